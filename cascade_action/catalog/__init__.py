@@ -1,0 +1,1 @@
+"""The catalog: a DataHub server or a metadata file, behind one protocol."""

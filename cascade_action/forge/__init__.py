@@ -1,0 +1,1 @@
+"""Git checkouts, and the forges where pull requests are opened."""

@@ -1,0 +1,62 @@
+"""What happened to a table."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from cascade_action.model.schema import Schema
+
+
+class Kind(StrEnum):
+    ADD = "add"
+    DROP = "drop"
+    RENAME = "rename"
+    RETYPE = "retype"
+    NULLABILITY = "nullability"
+    DROP_TABLE = "drop_table"
+
+
+class Retyping(StrEnum):
+    WIDENING = "widening"
+    NARROWING = "narrowing"
+    OTHER_FAMILY = "other_family"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: Kind
+    column: str = ""  # the name before the change; the new column for an add; empty for a dropped table
+    to: str | None = None  # the new name, the new type, or "nullable" / "not null"
+    certain: bool = True  # false for a suggested rename, which is a question and is never acted on
+    was: str | None = None  # the old type of a retype
+    retyping: Retyping | None = None
+    evidence: tuple[str, ...] = ()  # in words, for people
+
+    @property
+    def breaking(self) -> bool:
+        """Whether a reader of the column can fail or give other results."""
+        if self.kind is Kind.RETYPE:
+            return self.retyping is not Retyping.WIDENING
+        return self.kind in (Kind.DROP, Kind.RENAME, Kind.DROP_TABLE)
+
+    @property
+    def may_need_edits(self) -> bool:
+        """A widening breaks nothing, but a `data_type` in YAML has to follow it."""
+        return self.breaking or self.kind is Kind.RETYPE
+
+
+@dataclass(frozen=True)
+class TableChange:
+    """One table's changes, as the repair engine takes them."""
+
+    table: str  # dotted, with as many parts as are known: wh.raw.orders
+    changes: tuple[Change, ...]
+    before: Schema | None = None  # None when the table's columns are not known
+    after: Schema | None = None
+    platform: str = ""  # DataHub's name for the warehouse; the dialect, unless the project sets one
+    causes: tuple[str, ...] = ()  # opaque labels, copied to everything that this change leads to
+
+
+class Strategy(StrEnum):
+    BRIDGE = "bridge"
+    PROPAGATE = "propagate"

@@ -1,0 +1,75 @@
+"""What a change touches, and how much that matters."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Grade(StrEnum):
+    CONFIRMED = "confirmed"
+    POSSIBLE = "possible"
+
+
+class Basis(StrEnum):
+    """The strongest evidence that an asset is affected."""
+
+    SQL = "sql"
+    COLUMN_LINEAGE = "column_lineage"
+    NAME = "name"
+    TABLE_LINEAGE = "table_lineage"
+
+
+@dataclass(frozen=True)
+class Asset:
+    urn: str
+    kind: str  # DataHub's entity type: dataset, chart, dashboard, dataJob, assertion, mlFeature, mlModel…
+    name: str
+    path: tuple[str, ...]  # the shortest chain of URNs from the changed dataset to this asset, with both ends
+    grade: Grade
+    basis: Basis
+    reason: str  # in words: "filters on user_id in models/known_orders.sql:1"
+    parents: tuple[str, ...] = ()  # every affected asset that it reads, the changed dataset included
+    columns: tuple[str, ...] = ()  # its own affected columns; empty when all are, or none is known
+    owners: tuple[str, ...] = ()
+    siblings: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    repo: str | None = None  # the configured repository that builds it
+    file: str | None = None
+    in_catalog: bool = True  # false for a model that only its repository knows; nothing is written to it
+
+
+@dataclass(frozen=True)
+class Impact:
+    assets: tuple[Asset, ...] = ()
+    gaps: tuple[str, ...] = ()  # evidence that is missing, in words; with any, "no assets" is not "harmless"
+    owners: tuple[str, ...] = ()  # of the changed dataset itself
+
+
+class Decision(StrEnum):
+    PASS = "PASS"
+    PASS_WITH_REMEDIATION = "PASS_WITH_REMEDIATION"
+    REVIEW = "REVIEW"
+    BLOCK = "BLOCK"
+
+
+@dataclass(frozen=True)
+class Term:
+    label: str
+    points: int
+
+
+@dataclass(frozen=True)
+class AssetRisk:
+    urn: str
+    terms: tuple[Term, ...]
+    score: int
+    shielded: bool  # whether the patch keeps the change from reaching it
+
+
+@dataclass(frozen=True)
+class Risk:
+    original: int
+    residual: int
+    decision: Decision
+    reason: str  # why this decision, in words
+    terms: tuple[Term, ...] = ()  # the sum that gives `original`
+    assets: tuple[AssetRisk, ...] = ()

@@ -1,0 +1,76 @@
+"""An incident: one dataset's net change, and how far each repository is with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from cascade_action.model.change import Change
+from cascade_action.model.impact import Impact, Risk
+from cascade_action.model.passport import Writeback
+from cascade_action.model.patch import Findings
+from cascade_action.model.pull_request import PullRequest
+from cascade_action.model.schema import Schema
+
+
+class State(StrEnum):
+    SETTLING = "settling"
+    HELD = "held"
+    BLOCKED = "blocked"
+    HARMLESS = "harmless"
+    PLANNED = "planned"
+    NEEDS_PERSON = "needs_person"
+    PROPOSED = "proposed"
+    RESOLVED = "resolved"
+    DECLINED = "declined"
+    CANCELLED = "cancelled"
+
+    @property
+    def open(self) -> bool:
+        return self not in (State.HARMLESS, State.RESOLVED, State.CANCELLED)
+
+
+class Stage(StrEnum):
+    """Where one repository stands with one incident."""
+
+    CLEAN = "clean"  # it never needed anything
+    PROPOSED = "proposed"  # a pull request is open; leftovers may remain
+    EDITED = "edited"  # someone else pushed to that pull request, so Cascade leaves it alone
+    MANUAL = "manual"  # it is broken and Cascade has no edit to offer
+    DECLINED = "declined"
+    MENDED = "mended"  # it was broken, and its default branch now analyses clean
+    BLOCKED = "blocked"
+
+
+@dataclass(frozen=True)
+class Progress:
+    repo: str
+    stage: Stage
+    base: str = ""  # the commit that was analysed
+    findings: Findings = field(default_factory=Findings)  # once mended, the last repair that was offered
+    pull_request: PullRequest | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Incident:
+    id: str
+    dataset: str
+    opened: int  # the time of its first event
+    updated: int  # when it last changed in a way that people can see
+    state: State = State.SETTLING
+    reason: str = ""
+    schemas: tuple[Schema, ...] = ()  # each schema believed, from the one before the incident to the newest
+    changes: tuple[Change, ...] = ()
+    answers: Mapping[str, str | None] = field(default_factory=dict)  # old name to new name, or None for a drop
+    impact: Impact | None = None
+    risk: Risk | None = None
+    progress: tuple[Progress, ...] = ()
+    writeback: Writeback | None = None
+
+
+@dataclass(frozen=True)
+class Moment:
+    """One line of an incident's timeline."""
+
+    time: int
+    text: str

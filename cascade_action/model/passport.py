@@ -1,0 +1,84 @@
+"""What Cascade wants the catalog to hold about an incident."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Tag(StrEnum):
+    BREAKING_PENDING = "cascade:breaking-pending"
+    MIGRATED = "cascade:migrated"
+    IMPACTED = "cascade:impacted"
+    RETRAIN_SUGGESTED = "cascade:retrain-suggested"
+
+    @property
+    def urn(self) -> str:
+        return f"urn:li:tag:{self}"
+
+
+class Phase(StrEnum):
+    PENDING = "PENDING"
+    VERIFIED = "VERIFIED"
+
+
+def passport_urn(incident: str) -> str:
+    return f"urn:li:document:cascade-{incident}"
+
+
+@dataclass(frozen=True)
+class Passport:
+    incident: str
+    dataset: str
+    state: str
+    title: str
+    text: str  # Markdown
+    seal: str
+    created: int
+    updated: int
+    related: tuple[str, ...] = ()  # any URNs; the writer keeps those that a document can point to
+
+
+@dataclass(frozen=True)
+class Properties:
+    """The values of Cascade's structured properties on one asset."""
+
+    passport: str  # its URN
+    state: str
+    decision: str | None = None
+    risk: int | None = None
+
+
+@dataclass(frozen=True)
+class Marks:
+    """All of Cascade's marks on one asset. Those not listed are taken off; other people's are left alone."""
+
+    tags: frozenset[Tag] = frozenset()
+    properties: Properties | None = None
+
+
+@dataclass(frozen=True)
+class ColumnMove:
+    """A renamed column, whose descriptions, tags and terms belong on its new name."""
+
+    dataset: str
+    old_path: str  # field paths, as DataHub spells them
+    new_path: str
+    links: tuple[str, ...] = ()  # the pull requests
+    readers: tuple[str, ...] = ()  # datasets whose column lineage is to be repointed
+
+
+@dataclass(frozen=True)
+class Record:
+    passport: Passport
+    marks: Mapping[str, Marks] = field(default_factory=dict)  # by URN
+    moves: tuple[ColumnMove, ...] = ()
+    alarm: bool | None = None  # DataHub's own incident on the dataset: active, resolved, or not wanted
+
+
+@dataclass(frozen=True)
+class Writeback:
+    """How far a record has been written and read back."""
+
+    phase: Phase
+    problems: tuple[str, ...] = ()  # what could not be written or confirmed, in words
+    retry_after: float | None = None  # seconds, where the server said how long to wait

@@ -1,0 +1,98 @@
+"""What the repair engine finds and proposes. Paths are POSIX and relative to the project's folder."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from cascade_action.model.change import TableChange
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_RUN = "not_run"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The result of running something: the SQL in DuckDB, or the repository's own build."""
+
+    outcome: Outcome = Outcome.NOT_RUN
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Proof:
+    """One model that binds to its old meaning in every branch. A model that does not is never edited."""
+
+    path: str
+    branches: int = 1
+    executed: Trial = Trial()
+    by_language_model: bool = False
+    causes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    path: str
+    before: bytes
+    after: bytes
+    causes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """A place that needs a person."""
+
+    path: str
+    line: int
+    reason: str
+    causes: tuple[str, ...] = ()
+
+
+class Role(StrEnum):
+    CARRIES = "carries"  # selected as it is, under any name
+    COMPUTES = "computes"  # feeds the value of an output column
+    SHAPES = "shapes"  # filters, joins, groups or orders, and so decides which rows come out
+
+
+@dataclass(frozen=True)
+class Use:
+    table: str  # as the caller named it
+    column: str
+    role: Role
+    line: int
+    outputs: tuple[str, ...] = ()  # the model's columns that depend on it
+    through_star: bool = False  # only `*` reads it, so the SQL still runs and its output changes
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How one model reads some columns. No uses and no doubt is evidence that it does not read them."""
+
+    path: str
+    relation: str  # what the model builds, dotted, with as many parts as are known; empty if nothing
+    uses: tuple[Use, ...] = ()
+    doubt: str = ""  # why the uses may be incomplete
+    causes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Patch:
+    edits: tuple[FileEdit, ...] = ()
+    leftovers: tuple[Leftover, ...] = ()
+    proofs: tuple[Proof, ...] = ()
+    readers: tuple[Reading, ...] = ()  # every model, edited or not, that reads a changed table directly
+    outputs: tuple[TableChange, ...] = ()  # models whose own columns change once the patch is merged
+    draft: bool = False  # it removes a column that something left to a person still reads
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A patch as the journal keeps it and as reports show it: without whole files."""
+
+    changed: tuple[str, ...] = ()
+    diff: str = ""
+    leftovers: tuple[Leftover, ...] = ()
+    proofs: tuple[Proof, ...] = ()
+    outputs: tuple[TableChange, ...] = ()
+    built: Trial = Trial()

@@ -1,0 +1,1 @@
+"""Servers, stand-ins and builders that the tests share."""

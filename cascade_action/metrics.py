@@ -1,0 +1,14 @@
+"""Prometheus metrics. They join the default registry, beside those of the Actions framework."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+EVENTS = Counter("cascade_events", "Events received, by what became of them.", ["outcome"])
+API_CALLS = Counter("cascade_api_calls", "HTTP requests sent.", ["service"])
+INCIDENTS = Gauge("cascade_incidents", "Incidents in the journal.", ["state"])
+OLDEST_WORK = Gauge("cascade_oldest_work_seconds", "Age of the oldest event or incident that waits for Cascade.")
+LAST_PASS = Gauge("cascade_last_pass_timestamp_seconds", "When the worker last finished a pass.")
+EVENT_TO_PULL_REQUEST = Histogram(
+    "cascade_event_to_pull_request_seconds",
+    "Time from an incident's first event to its pull request.",
+    buckets=(10, 30, 60, 90, 120, 300, 600, 1800, 3600, 6 * 3600, 24 * 3600),
+)

@@ -1,0 +1,25 @@
+"""Everything that Cascade writes for people: pull requests, commits, passports, comments and alerts.
+
+All of it is pure and deterministic, and every foreign name goes through `quoting`.
+"""
+
+from cascade_action.report.commit import branch_name, commit_message
+from cascade_action.report.document import passport
+from cascade_action.report.messages import alert, comment_closed, comment_left_alone
+from cascade_action.report.pull_request import Context, pull_request_wording
+from cascade_action.report.seal import seal_holds
+from cascade_action.report.words import describe_change, headline
+
+__all__ = [
+    "Context",
+    "alert",
+    "branch_name",
+    "comment_closed",
+    "comment_left_alone",
+    "commit_message",
+    "describe_change",
+    "headline",
+    "passport",
+    "pull_request_wording",
+    "seal_holds",
+]

@@ -1,0 +1,52 @@
+"""A repair's branch name and commit message."""
+
+import textwrap
+from collections.abc import Sequence
+
+from cascade_action.model.change import Change, Kind
+from cascade_action.model.incident import Incident
+from cascade_action.model.patch import Findings
+from cascade_action.model.pull_request import BRANCH_PREFIX
+from cascade_action.model.urns import short_name
+from cascade_action.report import quoting, summary
+from cascade_action.report.quoting import name, slug
+
+_WIDTH = 72
+
+
+def branch_name(repo: str, incidents: Sequence[Incident]) -> str:
+    """It names no column, because later events may change those while the branch stays."""
+    first = incidents[0]
+    table = short_name(first.dataset).rpartition(".")[2]
+    return BRANCH_PREFIX + "-".join(filter(None, (slug(repo, 40), slug(table, 40), slug(first.id, 64))))
+
+
+def subject(incidents: Sequence[Incident]) -> str:
+    if len(incidents) > 1:
+        return f"Follow schema changes in {len(incidents):,} tables"
+    changes = summary.actionable(incidents)
+    table = name(".".join(short_name(incidents[0].dataset).split(".")[-2:]))
+    return _single(changes[0], table) if len(changes) == 1 else f"Follow schema changes in {table}"
+
+
+def commit_message(incidents: Sequence[Incident], findings: Findings) -> str:
+    story = (
+        f"{summary.what_changed(incidents, name)} {summary.what_it_does(incidents, findings, name)}",
+        summary.how_far_proved(findings),
+    )
+    wrapped = [textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False) for text in story]
+    trailers = "\n".join(f"Cascade-Incident: {name(incident.id)}" for incident in incidents)
+    return quoting.inert("\n\n".join([quoting.clip(subject(incidents), _WIDTH), *wrapped, trailers])) + "\n"
+
+
+def _single(change: Change, table: str) -> str:
+    column = f"{table}.{name(change.column)}"
+    match change.kind:
+        case Kind.RENAME:
+            return f"Follow the rename of {column} to {name(change.to or '')}"
+        case Kind.DROP:
+            return f"Stop reading the dropped column {column}"
+        case Kind.RETYPE:
+            return f"Follow the new type of {column}"
+        case _:
+            return f"Follow the removal of {table}"

@@ -1,0 +1,60 @@
+"""Short messages: comments on a pull request, and the alert for a chat channel."""
+
+from collections.abc import Sequence
+
+from cascade_action.model.incident import Incident, State
+from cascade_action.model.passport import passport_urn
+from cascade_action.model.urns import short_name
+from cascade_action.report import assets, markdown, quoting, sections, words
+from cascade_action.report.pull_request import BODY_LIMIT
+from cascade_action.report.quoting import code, prose, slack
+
+_ALERT_ROWS = 3
+
+
+def comment_left_alone(incidents: Sequence[Incident]) -> str:
+    def now(incident: Incident) -> str:
+        return f"{code(short_name(incident.dataset))}: {words.describe_changes(incident.changes, code, most=10)}"
+
+    def comment(rows: int) -> str:
+        return markdown.paragraphs(
+            "Someone else has pushed to this branch, so Cascade no longer updates it and will not overwrite that work.",
+            "Upstream, the change now stands as:",
+            markdown.bullets(incidents, now, rows),
+            "Please check that the branch covers this. Cascade looks at the base branch again once it is merged.",
+        )
+
+    return markdown.fitted(comment, 50, BODY_LIMIT)
+
+
+def comment_closed(reason: str) -> str:
+    return f"Cascade closed this pull request: {prose(words.sentence(reason))}"
+
+
+def alert(incident: Incident, catalog_url: str | None) -> str:
+    """The `text` of a Slack-compatible message."""
+    lines = [
+        f"*Cascade: {words.state_name(incident.state)}.* {slack(words.headline(incident))}",
+        slack(words.standing(incident)),
+    ]
+    if affected := assets.affected([incident]):
+        owners = list(dict.fromkeys(owner for asset in affected for owner in asset.owners))
+        lines.append(slack(f"Affected: {words.census(affected)}. Owners: {words.owner_names(owners)}."))
+    lines += [f"• {slack(task)}" for task in _tasks(incident)]
+    pages = [(p.pull_request.url, f"Pull request in {p.repo}") for p in incident.progress if p.pull_request]
+    pages.insert(0, (assets.catalog_page(passport_urn(incident.id), catalog_url) or "", "Passport"))
+    links = [quoting.slack_link(label, url) for url, label in pages if quoting.is_web_address(url)]
+    lines.append(" · ".join([*links[: _ALERT_ROWS + 1], f"`cascade explain {slack(incident.id)}`"]))
+    return "\n".join(lines)
+
+
+def _tasks(incident: Incident) -> list[str]:
+    tasks = sections.hold_commands(incident) if incident.state is State.HELD else []
+    tasks += [f"If it was a rename: {question.if_renamed}" for question in sections.questions([incident])]
+    tasks += [
+        f"{progress.repo}, {sections.place(leftover)}: {leftover.reason}"
+        for progress in sections.unfinished(incident)
+        for leftover in progress.findings.leftovers
+    ]
+    more = len(tasks) - _ALERT_ROWS
+    return tasks[:_ALERT_ROWS] + ([f"and {more:,} more"] if more > 0 else [])

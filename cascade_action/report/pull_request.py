@@ -1,0 +1,160 @@
+"""A pull request's title and description.
+
+Nothing here reads an incident's state, progress or clock, so the same repair always has the same words.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cascade_action.model.change import Kind, Strategy
+from cascade_action.model.impact import Asset, Decision
+from cascade_action.model.incident import Incident
+from cascade_action.model.passport import passport_urn
+from cascade_action.model.patch import Findings, Outcome
+from cascade_action.model.pull_request import Wording
+from cascade_action.model.urns import short_name
+from cascade_action.report import assets, markdown, quoting, sections, summary, words
+from cascade_action.report.commit import subject
+from cascade_action.report.quoting import code, link, prose
+
+TITLE_LIMIT = 200  # GitHub takes 256 characters
+BODY_LIMIT = 58_000  # bytes; GitHub takes 65,536 characters, and a forge may add a marker
+_ROWS = 50
+_UNFOLDED_ASSETS = 15
+
+_STRATEGIES = {
+    Strategy.BRIDGE: "The strategy is `bridge`: the first models to read a renamed column give it its old name again.",
+    Strategy.PROPAGATE: "The strategy is `propagate`: the new name travels downstream wherever that is safe.",
+}
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a description says beside the incidents and the patch."""
+
+    strategy: Strategy
+    draft: bool = False
+    catalog_url: str | None = None
+    sisters: tuple[tuple[str, str], ...] = ()  # repository name and pull request URL
+    merge_after: tuple[str, ...] = ()  # repositories whose pull requests merge first
+
+
+def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Findings, context: Context) -> Wording:
+    affected = assets.affected(incidents, repo)
+    opening = (
+        f"- **Changed upstream:** {summary.what_changed(incidents)}\n"
+        f"- **Broken now:** {summary.what_is_broken(incidents, affected)}\n"
+        f"- **This patch:** {summary.what_it_does(incidents, findings)}\n"
+        f"- **Proof:** {summary.how_far_proved(findings)}\n"
+        f"- **Before you merge:** {_before_merging(incidents, findings, context)}"
+    )
+
+    def body(rows: int) -> str:
+        return markdown.paragraphs(
+            opening,
+            markdown.section("Evidence", sections.change_list(incidents, rows)),
+            _patch(incidents, findings, context, rows),
+            _impact(incidents, affected, context, rows),
+            _for_a_person(incidents, findings, rows),
+            _links(incidents, context, rows),
+            _footer(incidents),
+        )
+
+    title = quoting.clip(quoting.inert(subject(incidents)), TITLE_LIMIT)
+    return Wording(title, markdown.fitted(body, _ROWS, BODY_LIMIT) + "\n", context.draft)
+
+
+def _before_merging(incidents: Sequence[Incident], findings: Findings, context: Context) -> str:
+    urls = dict(context.sisters)
+    steps = []
+    if context.draft:
+        steps.append("This is a draft, and not ready to merge as it is.")
+    if Outcome.FAILED in (findings.built.outcome, *(proof.executed.outcome for proof in findings.proofs)):
+        steps.append("Find out why a trial failed.")
+    if context.merge_after:
+        first = words.series(context.merge_after, quote=lambda repo: link(code(repo), urls.get(repo)))
+        steps.append(f"Merge the repair in {first} first.")
+    if findings.leftovers:
+        places = [sections.place(leftover) for leftover in findings.leftovers]
+        steps.append(f"A person has to see to {words.series(places, most=2, quote=code)}.")
+    if asked := sections.questions(incidents):
+        steps.append(f"Answer {words.count(len(asked), 'question')} below.")
+    return " ".join(steps) or "Review the diff; Cascade left nothing to do by hand in this repository."
+
+
+def _patch(incidents: Sequence[Incident], findings: Findings, context: Context, rows: int) -> str:
+    proved = {proof.path for proof in findings.proofs}
+    others = [path for path in findings.changed if path not in proved]
+    renames = any(change.kind is Kind.RENAME for change in summary.actionable(incidents))
+    return markdown.section(
+        "The patch",
+        _STRATEGIES[context.strategy] if renames else "",
+        sections.proof_table(findings, rows),
+        f"Also edited: {words.series(others, most=rows, quote=code)}." if others else "",
+        sections.build_result(findings) if findings.built.detail else "",
+        sections.output_list(findings, rows),
+        f"<sub>{sections.PROOF_LEGEND}</sub>" if findings.proofs else "",
+    )
+
+
+def _impact(incidents: Sequence[Incident], affected: Sequence[Asset], context: Context, rows: int) -> str:
+    table = assets.asset_table(affected, context.catalog_url, rows)
+    if len(affected) > _UNFOLDED_ASSETS:
+        owners = list(dict.fromkeys(owner for asset in affected for owner in asset.owners))
+        table = markdown.paragraphs(
+            f"{prose(words.census(affected))}. Owners: {words.owner_names(owners, prose, most=10)}.",
+            markdown.folded("The list, nearest first", table),
+        )
+    return markdown.section(
+        "Affected assets",
+        table,
+        assets.picture(affected, [incident.dataset for incident in incidents], rows),
+        sections.gap_list(incidents, rows),
+        _risk(incidents),
+    )
+
+
+def _risk(incidents: Sequence[Incident]) -> str:
+    risks = [incident.risk for incident in incidents if incident.risk]
+    if not risks:
+        return ""
+    gravest = max(risks, key=lambda risk: (list(Decision).index(risk.decision), risk.residual, risk.original))
+    which = f" (the gravest of {len(risks):,} incidents)" if len(risks) > 1 else ""
+    return f"**Risk{which}:** {sections.risk_sentence(gravest)}"
+
+
+def _for_a_person(incidents: Sequence[Incident], findings: Findings, rows: int) -> str:
+    return markdown.section(
+        "Needs a person",
+        sections.leftover_list(findings.leftovers, rows),
+        sections.question_list(sections.questions(incidents), rows),
+    )
+
+
+def _links(incidents: Sequence[Incident], context: Context, rows: int) -> str:
+    def sister(entry: tuple[str, str]) -> str:
+        repo, url = entry
+        where = link("pull request", url) if quoting.is_web_address(url) else code(url)
+        return f"The same change in {code(repo)}: {where}" + (
+            " (merge it first)" if repo in context.merge_after else ""
+        )
+
+    def in_catalog(incident: Incident) -> str:
+        dataset = link(code(short_name(incident.dataset)), assets.catalog_page(incident.dataset, context.catalog_url))
+        passport = link("its passport", assets.catalog_page(passport_urn(incident.id), context.catalog_url))
+        return f"In DataHub: {dataset} and {passport}"
+
+    return markdown.section(
+        "Links",
+        markdown.bullets(context.sisters, sister, rows),
+        markdown.bullets(incidents, in_catalog, rows) if context.catalog_url else "",
+    )
+
+
+def _footer(incidents: Sequence[Incident]) -> str:
+    explain = code(f"cascade explain {incidents[0].id}")
+    story = "the whole story" if len(incidents) == 1 else "the first incident in full, and `cascade status` lists all"
+    return (
+        "---\n<sub>Opened by Cascade, which never merges. Push to this branch and Cascade stops updating it; close "
+        f"this pull request and it is not proposed again. {explain} tells {story}.</sub>"
+    )

@@ -1,0 +1,147 @@
+"""What Cascade calls things, in every place where it speaks to people."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
+
+from cascade_action.model.change import Change, Kind, Retyping
+from cascade_action.model.impact import Asset, AssetRisk, Term
+from cascade_action.model.incident import Incident, Stage, State
+from cascade_action.model.patch import Outcome, Trial
+from cascade_action.model.urns import short_name
+from cascade_action.report import quoting
+
+Quote = Callable[[str], str]
+
+STATES = {
+    State.SETTLING: "Cascade is waiting for the table to be quiet.",
+    State.HELD: "This looks like an ingestion fault, so nothing is proposed until a person or a later event decides.",
+    State.BLOCKED: "Cascade cannot go on for now, and will try again.",
+    State.HARMLESS: "Nothing is affected.",
+    State.PLANNED: "This is a dry run: the repair is worked out, and nothing was pushed or written.",
+    State.NEEDS_PERSON: "Part of this needs a person.",
+    State.PROPOSED: "A pull request is open for every broken model. Nothing is mended until they merge.",
+    State.RESOLVED: "Nothing that Cascade knows of is still broken by this change.",
+    State.DECLINED: "A person closed the pull request. It will not be proposed again.",
+    State.CANCELLED: "The upstream change was undone.",
+}
+STAGES = {
+    Stage.CLEAN: "needs nothing",
+    Stage.PROPOSED: "repair proposed",
+    Stage.EDITED: "taken over by a person",
+    Stage.MANUAL: "needs a repair by hand",
+    Stage.DECLINED: "repair declined",
+    Stage.MENDED: "mended",
+    Stage.BLOCKED: "blocked",
+}
+_KINDS = {
+    "dataJob": "data job",
+    "dataFlow": "pipeline",
+    "dataProcessInstance": "run",
+    "mlFeature": "ML feature",
+    "mlPrimaryKey": "ML key",
+    "mlFeatureTable": "feature table",
+    "mlModel": "ML model",
+    "mlModelGroup": "ML model group",
+    "mlModelDeployment": "ML deployment",
+}
+_RETYPINGS = {Retyping.WIDENING: "was widened", Retyping.NARROWING: "was narrowed"}
+OUTCOMES = {Outcome.PASSED: "passed", Outcome.FAILED: "FAILED", Outcome.NOT_RUN: "not run"}
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + ("es" if noun.endswith("ch") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def series(items: Sequence[str], most: int = 3, quote: Quote = str) -> str:
+    """`a, b, c and 4 more`."""
+    shown = [quote(item) for item in items[:most]]
+    if len(items) > most:
+        shown.append(f"{len(items) - most:,} more")
+    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+
+
+def sentence(text: str) -> str:
+    """Ends it with a full stop. The first letter stays as it is, since it may begin a name."""
+    text = text.strip()
+    return text if not text or text[-1] in ".?!…" else text + "."
+
+
+def moment(time: int) -> str:
+    return datetime.fromtimestamp(time / 1000, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
+
+
+def state_name(state: State) -> str:
+    return "needs a person" if state is State.NEEDS_PERSON else state.value
+
+
+def standing(incident: Incident) -> str:
+    """What its state means, and why it is in it."""
+    return f"{STATES[incident.state]} {sentence(incident.reason)}".strip()
+
+
+def kind_name(kind: str) -> str:
+    return _KINDS.get(kind, kind)
+
+
+def census(assets: Iterable[Asset]) -> str:
+    """`2 datasets, 1 chart and 1 ML model`."""
+    kinds = Counter(kind_name(asset.kind) for asset in assets)
+    return series([count(number, kind) for kind, number in kinds.items()], most=8)
+
+
+def owner_names(owners: Sequence[str], quote: Quote = quoting.name, most: int = 3) -> str:
+    return series([short_name(owner) for owner in owners], most, quote) or "no owner"
+
+
+def trial(result: Trial) -> str:
+    return OUTCOMES[result.outcome] + (f" ({result.detail.strip()})" if result.detail else "")
+
+
+def arithmetic(terms: Sequence[Term]) -> str:
+    """`40 (renamed column) + 10 (sensitive tag) - 5 (distance)`."""
+    signed = " ".join(f"{'-' if term.points < 0 else '+'} {abs(term.points)} ({term.label})" for term in terms)
+    return signed.removeprefix("+ ")
+
+
+def by_score(risks: Iterable[AssetRisk]) -> list[AssetRisk]:
+    return sorted(risks, key=lambda risk: (-risk.score, risk.urn))
+
+
+def describe_change(change: Change, quote: Quote = quoting.name) -> str:
+    """A clause, in plain text unless `quote` marks names up."""
+    column, to = quote(change.column), quote(change.to or "")
+    match change.kind:
+        case Kind.RENAME:
+            return f"{column} {'was' if change.certain else 'may have been'} renamed to {to}"
+        case Kind.RETYPE:
+            verb = _RETYPINGS.get(change.retyping or Retyping.UNKNOWN, "changed type")
+            return f"{column} {verb}{f' from {quote(change.was)}' if change.was else ''} to {to}"
+        case Kind.NULLABILITY:
+            return f"{column} became {quoting.name(change.to or '')}"
+        case Kind.ADD:
+            return f"{column} was added"
+        case Kind.DROP:
+            return f"{column} was dropped"
+        case Kind.DROP_TABLE:
+            return "the table was removed"
+
+
+def by_weight(changes: Iterable[Change]) -> list[Change]:
+    """Those that break something first."""
+    return sorted(changes, key=lambda change: (not change.breaking, not change.may_need_edits))
+
+
+def describe_changes(changes: Sequence[Change], quote: Quote = quoting.name, most: int = 1) -> str:
+    clauses = [describe_change(change, quote) for change in by_weight(changes)[:most]]
+    if len(changes) > most:
+        return f"{', '.join(clauses)}, with {count(len(changes) - most, 'other change')}"
+    return series(clauses, most) or "no net change"
+
+
+def headline(incident: Incident, quote: Quote = quoting.name) -> str:
+    """`wh.raw.orders: user_id was renamed to customer_id`."""
+    undecided = incident.state in (State.SETTLING, State.HELD) and not incident.changes
+    changes = "the schema changed" if undecided else describe_changes(incident.changes, quote)
+    return f"{quote(short_name(incident.dataset))}: {changes}"

@@ -31,6 +31,7 @@ class Change:
     was: str | None = None  # the old type of a retype
     retyping: Retyping | None = None
     evidence: tuple[str, ...] = ()  # in words, for people
+    type: str = ""  # of an added or dropped column, where it is known
 
     @property
     def breaking(self) -> bool:

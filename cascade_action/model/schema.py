@@ -1,13 +1,16 @@
 """A table's columns, and how to read them from DataHub's `schemaMetadata` aspect."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from cascade_action.errors import CascadeError
+
 Json = dict[str, Any]
 
-_V2_ANNOTATION = re.compile(r"\[(?:version|type|key)=[^\]]*\]\.?")
+# A type may hold brackets of its own: [type=int[]].
+_V2_ANNOTATION = re.compile(r"\[(?:version|type|key)=.*?\](?:\.|$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,8 @@ class Column:
     description: str = ""
     family: str = ""  # DataHub's coarse type, such as NumberType
     field_path: str = ""  # DataHub's spelling of the name, where it differs
+    tags: tuple[str, ...] = ()  # URNs that ingestion put in the schema; people's edits are in another aspect
+    terms: tuple[str, ...] = ()
 
 
 Schema = tuple[Column, ...]
@@ -33,18 +38,52 @@ def column_name(field_path: str) -> str:
 
 def read_schema(aspect: Mapping[str, Any]) -> Schema:
     """Reads plain JSON, because the SDK's classes turn every type they do not know into a boolean."""
+    fields = aspect.get("fields") if isinstance(aspect, Mapping) else None
+    if not isinstance(fields, list):
+        raise CascadeError("the schema has no list of `fields`")
     columns: dict[str, Column] = {}
-    for field in aspect["fields"]:
-        path = field["fieldPath"]
-        name = column_name(path)
-        if name and name not in columns:  # a union lists its field again for each member type
-            columns[name] = Column(
-                name=name,
-                type=field.get("nativeDataType") or "",
-                nullable=bool(field.get("nullable", False)),
-                key=bool(field.get("isPartOfKey", False)),
-                description=field.get("description") or "",
-                family=next(iter(field.get("type", {}).get("type", {})), "").rpartition(".")[2],
-                field_path="" if path == name else path,
-            )
+    for position, field in enumerate(fields, 1):
+        try:
+            column = _read_column(field)
+        except (AttributeError, KeyError, TypeError):
+            raise CascadeError(f"field {position} of the schema is not a valid SchemaField") from None
+        if column.name:
+            columns.setdefault(column.name, column)  # a union lists its field again for each member type
     return tuple(columns.values())
+
+
+def _read_column(field: Json) -> Column:
+    path = _text(field["fieldPath"])
+    name = column_name(path)
+    tags, terms = field.get("globalTags"), field.get("glossaryTerms")
+    return Column(
+        name=name,
+        type=_text(field.get("nativeDataType") or ""),
+        nullable=bool(field.get("nullable")),
+        key=bool(field.get("isPartOfKey")),
+        description=_text(field.get("description") or ""),
+        family=next(iter((field.get("type") or {}).get("type") or ()), "").rpartition(".")[2],
+        field_path="" if path == name else path,
+        tags=tuple(_text(entry["tag"]) for entry in tags["tags"]) if tags else (),
+        terms=tuple(_text(entry["urn"]) for entry in terms["terms"]) if terms else (),
+    )
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(value)
+    return value
+
+
+def same_names(names: Iterable[str], among: Collection[str]) -> dict[str, str]:
+    """Each name's spelling among others: the exact one, or else the only one that differs in letter case alone."""
+    exact = set(among)
+    wanted = list(names)
+    found = {name: name for name in wanted if name in exact}
+    spellings: dict[str, list[str]] = {}
+    for other in exact - found.keys():
+        spellings.setdefault(other.casefold(), []).append(other)
+    for name in wanted:
+        if name not in found and len(spellings.get(name.casefold(), ())) == 1:
+            found[name] = spellings.pop(name.casefold())[0]
+    return found

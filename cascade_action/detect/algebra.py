@@ -1,0 +1,159 @@
+"""Arithmetic on changes: one after another, undone, or applied to a schema."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from cascade_action.detect.nesting import ancestors, follow
+from cascade_action.detect.types import retyping
+from cascade_action.model.change import Change, Kind
+from cascade_action.model.schema import Column, Schema, same_names
+
+NULLABLE = "nullable"
+NOT_NULL = "not null"
+
+_RANK = {kind: n for n, kind in enumerate((Kind.DROP_TABLE, Kind.DROP, Kind.RENAME, Kind.RETYPE, Kind.NULLABILITY))}
+
+_Story = dict[Kind, Change]  # all that happened to one column
+
+
+def in_order(changes: Iterable[Change]) -> tuple[Change, ...]:
+    """By column, with additions last."""
+    return tuple(
+        sorted(changes, key=lambda change: (change.kind is Kind.ADD, change.column, _RANK.get(change.kind, 0)))
+    )
+
+
+def retype(column: str, was: str, now: str, certain: bool = True) -> list[Change]:
+    """One change, or none if these are the same type."""
+    how = retyping(was, now)
+    return [Change(Kind.RETYPE, column, now, certain, was, how)] if how else []
+
+
+def compose(first: Sequence[Change], second: Sequence[Change]) -> tuple[Change, ...]:
+    """The net effect of `first` and then `second`, which names columns as `first` left them."""
+    if removal := [change for change in (*second, *first) if change.kind is Kind.DROP_TABLE]:
+        return (removal[0],)
+    added = {change.column: change for change in first if change.kind is Kind.ADD}
+    stories = _stories(change for change in first if change.kind is not Kind.ADD)
+    later = _stories(change for change in second if change.kind is not Kind.ADD)
+    origin_of = {new: old for old, new in _renames(first).items()}
+    spelling = same_names(later, {*added, *origin_of} | {name for name in stories if not _gone(stories[name])})
+    arrivals = [change for change in second if change.kind is Kind.ADD]
+    for name, story in later.items():
+        current = spelling.get(name, name)
+        if current in added:
+            arrivals += _as_added(added.pop(current), story)
+        elif not any(outer in added for outer in ancestors(current)):
+            origin = follow(current, origin_of)
+            stories[origin] = _continued(origin, stories.get(origin, {}), story)
+    return in_order(_with_arrivals(stories, [*added.values(), *arrivals]))
+
+
+def invert(changes: Sequence[Change]) -> tuple[Change, ...]:
+    """The changes that undo these. A dropped table has no inverse, since its columns are not known."""
+    renames = _renames(changes)
+    undone = []
+    for change in changes:
+        column = follow(change.column, renames)
+        match change.kind:
+            case Kind.ADD:
+                undone.append(Change(Kind.DROP, change.column, type=change.type))
+            case Kind.DROP:
+                undone.append(Change(Kind.ADD, change.column, type=change.type))
+            case Kind.RENAME:
+                undone.append(replace(change, column=column, to=change.column))
+            case Kind.RETYPE:
+                undone += retype(column, change.to or "", change.was or "", change.certain)
+            case Kind.NULLABILITY:
+                undone.append(replace(change, column=column, to=NOT_NULL if change.to == NULLABLE else NULLABLE))
+    return in_order(undone)
+
+
+def apply_changes(schema: Schema, changes: Sequence[Change]) -> Schema:
+    """The schema afterwards. Changes that it already shows are passed over."""
+    if any(change.kind is Kind.DROP_TABLE for change in changes):
+        return ()
+    spelling = same_names((change.column for change in changes), [column.name for column in schema])
+    fitting = [replace(change, column=spelling[change.column]) for change in changes if change.column in spelling]
+    stories, renames = _stories(fitting), _renames(fitting)
+    dropped = {name for name, story in stories.items() if Kind.DROP in story}
+    columns: dict[str, Column] = {}
+    for column in schema:
+        if dropped.isdisjoint((column.name, *ancestors(column.name))):
+            name = follow(column.name, renames)
+            if name == column.name or name not in columns:  # a rename onto an existing column leaves that one
+                columns[name] = _altered(column, name, stories.get(column.name, {}))
+    for change in changes:
+        if change.kind is Kind.ADD and spelling.get(change.column, change.column) not in columns:
+            columns[change.column] = Column(change.column, change.type)
+    return tuple(columns.values())
+
+
+def _altered(column: Column, name: str, story: _Story) -> Column:
+    if name != column.name:
+        column = replace(column, name=name, field_path="")
+    if change := story.get(Kind.RETYPE):
+        column = replace(column, type=change.to or "", family="", field_path="")
+    if change := story.get(Kind.NULLABILITY):
+        column = replace(column, nullable=change.to == NULLABLE)
+    return column
+
+
+def _renames(changes: Iterable[Change]) -> dict[str, str]:
+    return {change.column: change.to for change in changes if change.kind is Kind.RENAME and change.to}
+
+
+def _stories(changes: Iterable[Change]) -> dict[str, _Story]:
+    stories: dict[str, _Story] = {}
+    for change in changes:
+        stories.setdefault(change.column, {})[change.kind] = change
+    return stories
+
+
+def _gone(story: _Story) -> bool:
+    return Kind.DROP in story or Kind.RENAME in story
+
+
+def _as_added(addition: Change, story: _Story) -> list[Change]:
+    if Kind.DROP in story:
+        return []
+    column = _altered(Column(addition.column, addition.type), addition.column, story)
+    name = story[Kind.RENAME].to if Kind.RENAME in story else None
+    return [Change(Kind.ADD, name or column.name, type=column.type)]
+
+
+def _continued(origin: str, earlier: _Story, later: _Story) -> _Story:
+    if drop := later.get(Kind.DROP):
+        was = earlier[Kind.RETYPE].was if Kind.RETYPE in earlier else None
+        return {Kind.DROP: replace(drop, column=origin, type=was or drop.type)}
+    story = dict(earlier)
+    for kind, change in later.items():
+        before = story.pop(kind, None)
+        story |= {kind: net for net in (_merged(before, change) if before else [replace(change, column=origin)])}
+    certain = Kind.RENAME not in story or story[Kind.RENAME].certain
+    return {kind: replace(change, certain=certain) for kind, change in story.items()}
+
+
+def _merged(earlier: Change, later: Change) -> list[Change]:
+    """Two changes of one kind to one column."""
+    if later.kind is Kind.RETYPE:
+        return retype(earlier.column, earlier.was, later.to or "") if earlier.was else [replace(earlier, to=later.to)]
+    if later.kind is Kind.NULLABILITY:
+        return [earlier] if earlier.to == later.to else []
+    if earlier.column.casefold() == (later.to or "").casefold():
+        return []
+    evidence = tuple(dict.fromkeys(earlier.evidence + later.evidence))
+    return [replace(earlier, to=later.to, certain=earlier.certain and later.certain, evidence=evidence)]
+
+
+def _with_arrivals(stories: dict[str, _Story], arrivals: Sequence[Change]) -> Iterator[Change]:
+    """A column that was dropped and is added back has at most changed its type."""
+    dropped = [name for name, story in stories.items() if Kind.DROP in story]
+    returned = same_names((arrival.column for arrival in arrivals), dropped)
+    for arrival in arrivals:
+        if name := returned.get(arrival.column):
+            yield from retype(name, stories[name][Kind.DROP].type, arrival.type)
+        else:
+            yield arrival
+    for name in stories.keys() - returned.values():
+        yield from stories[name].values()

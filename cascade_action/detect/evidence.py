@@ -1,0 +1,127 @@
+"""What speaks for and against one column being another under a new name, apart from their order."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cascade_action.detect import names
+from cascade_action.detect.hints import Hints
+from cascade_action.detect.names import Likeness
+from cascade_action.detect.nesting import Tree, leaf
+from cascade_action.detect.types import retyping, same_family
+from cascade_action.model.schema import Column
+
+
+@dataclass(frozen=True)
+class Link:
+    """Says that a column of one schema is a column of a later one."""
+
+    old: str
+    new: str
+    certain: bool = True
+    evidence: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A column that went and one that came."""
+
+    old: Column
+    new: Column
+    labels: tuple[str, str]  # their names within their parents
+    likeness: Likeness
+    same_type: bool
+    same_family: bool
+    marks: tuple[str, ...]  # what both have and no other column does, in words
+    other_origins: bool
+
+    @property
+    def alike(self) -> bool:
+        """Whether their definitions differ in nothing but the name."""
+        return self.same_type and (self.old.nullable, self.old.key) == (self.new.nullable, self.new.key)
+
+    @property
+    def identified(self) -> bool:
+        """Whether something singles the new column out as the old one, wherever it stands."""
+        return self.likeness is Likeness.SAME or bool(self.marks)
+
+    @property
+    def related(self) -> bool:
+        return self.identified or self.likeness is Likeness.RELATED
+
+    @property
+    def contrasting(self) -> bool:
+        return names.contrast(*self.labels)
+
+    @property
+    def weight(self) -> float:
+        """Ranks rival pairs. Whether a pair is a rename is decided by rules, not by this number."""
+        definition = self.same_family + self.same_type + self.alike / 2
+        return 4 * self.identified + self.related + 2 * names.overlap(*self.labels) + definition
+
+    def link(self, certain: bool, *reasons: str) -> Link:
+        """No evidence makes a rename certain when the values may now mean something else."""
+        sure = certain and self.same_family and not self.contrasting
+        return Link(self.old.name, self.new.name, sure, (*reasons, *self.marks, *self._observations()))
+
+    def _observations(self) -> Iterator[str]:
+        if not self.same_type:
+            yield f"the type changed from {self.old.type} to {self.new.type}"
+        elif self.old.type and self.new.type:
+            yield f"both have the type {self.new.type}"
+        if self.old.nullable != self.new.nullable:
+            yield "only one of them may be null"
+        if self.old.key and self.new.key:
+            yield "both are part of the key"
+        if self.contrasting:
+            yield "the names suggest different meanings"
+        elif self.likeness is Likeness.SAME:
+            yield "the names have the same words"
+        else:
+            yield "the names are related" if self.likeness is Likeness.RELATED else "the names are not related"
+        if self.other_origins:
+            yield "they come from different upstream columns"
+
+
+class Comparison:
+    """Makes the pairs between two schemas."""
+
+    def __init__(self, before: Tree, after: Tree, hints: Hints) -> None:
+        self.before, self.after = before, after
+        origins_before = {name.casefold(): origins for name, origins in hints.origins_before.items()}
+        origins_after = {name.casefold(): origins for name, origins in hints.origins_after.items()}
+        self._origins = origins_before, origins_after
+        self._marks = _marks(before, origins_before), _marks(after, origins_after)
+
+    def pair(self, old: Column, new: Column) -> Pair:
+        labels = leaf(old.name, self.before.parent(old.name)), leaf(new.name, self.after.parent(new.name))
+        structs = bool(self.before.children(old.name) and self.after.children(new.name))
+        same_type = structs or retyping(old.type, new.type) is None
+        ours, theirs = self._marks[0][old.name], self._marks[1][new.name]
+        origins = self._origins[0].get(old.name.casefold()), self._origins[1].get(new.name.casefold())
+        return Pair(
+            old,
+            new,
+            labels,
+            names.likeness(*labels),
+            same_type,
+            same_family=same_type or same_family(old.type, new.type),
+            marks=tuple(wording for wording, value in ours.items() if theirs.get(wording) == value),
+            other_origins=all(origins) and origins[0] != origins[1],
+        )
+
+
+def _marks(tree: Tree, origins: dict[str, frozenset[str]]) -> dict[str, dict[str, object]]:
+    """Each column's distinguishing marks. A description that several columns share is boilerplate."""
+    traits: dict[str, dict[str, object]] = {
+        name: {
+            "both have the same description": column.description.strip(),
+            "both come from the same upstream columns": origins.get(name.casefold()),
+        }
+        for name, column in tree.columns.items()
+    }
+    seen = Counter(trait for found in traits.values() for trait in found.items())
+    return {
+        name: {wording: value for wording, value in found.items() if value and seen[wording, value] == 1}
+        for name, found in traits.items()
+    }

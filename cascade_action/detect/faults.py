@@ -1,0 +1,22 @@
+"""Tells a schema that ingestion got wrong from one that a migration changed."""
+
+from cascade_action.detect.hints import Hints
+from cascade_action.detect.nesting import ROOT, Tree
+from cascade_action.detect.step import link_columns
+from cascade_action.model.schema import Schema
+
+_FEW = 3  # a migration may well take this many columns from a small table
+
+
+def suspicion(before: Schema, after: Schema) -> str | None:
+    """Why `after` looks like an ingestion fault, in words; None if it can be believed."""
+    if before and not after:
+        return f"the schema arrived empty; it had {len(before)} column{'s' * (len(before) > 1)}"
+    old, new = Tree(before), Tree(after)
+    columns = {column.name for column in old.children(ROOT)}
+    if len(columns - new.columns.keys()) * 2 <= len(columns):
+        return None
+    lost = len(columns - {link.old for link in link_columns(old, new, Hints()) if link.certain})
+    if lost * 2 > len(columns) and (lost > _FEW or lost == len(columns) > 1):
+        return f"{lost} of its {len(columns)} columns vanished at once"
+    return None

@@ -1,0 +1,149 @@
+"""The net change over a table's successive schemas: follow each column step by step, then compare the two ends."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from cascade_action.detect import step
+from cascade_action.detect.algebra import NOT_NULL, NULLABLE, in_order, retype
+from cascade_action.detect.evidence import Comparison, Link, Pair
+from cascade_action.detect.hints import Hints
+from cascade_action.detect.names import Likeness
+from cascade_action.detect.nesting import ROOT, Tree, leaf
+from cascade_action.detect.types import same_family
+from cascade_action.model.change import Change, Kind
+from cascade_action.model.schema import Schema, same_names
+
+Links = dict[str, Link]  # by the column's name in the first schema
+
+
+def net_changes(schemas: Sequence[Schema], hints: Hints) -> tuple[Change, ...]:
+    """Takes at least two schemas, the oldest first."""
+    trees = [Tree(schema) for schema in schemas]
+    links = {name: Link(name, name) for name in trees[0].columns}
+    for before, after in pairwise(trees):
+        links = _advance(links, step.link_columns(before, after, hints))
+        links |= _returned(links, trees[0], after)
+    ends = Comparison(trees[0], trees[-1], hints)
+    links = _with_statements(links, ends, hints)
+    _extend(links, _twins(links, trees, ends, hints), ends, hints)
+    return in_order([*_fates(links, ends), *_additions(links, ends)])
+
+
+def _advance(links: Links, latest: Sequence[Link]) -> Links:
+    by_old = {link.old: link for link in latest}
+    advanced = {}
+    for name, link in links.items():
+        if then := by_old.get(link.new):
+            renamed_again = (f"it was called {link.new} in between",) if link.evidence and then.evidence else ()
+            evidence = tuple(dict.fromkeys(link.evidence + renamed_again + then.evidence))
+            back = then.new.casefold() == name.casefold()
+            advanced[name] = Link(name, then.new, back or (link.certain and then.certain), () if back else evidence)
+    return advanced
+
+
+def _returned(links: Links, first: Tree, now: Tree) -> Links:
+    """A name that is back is the column that its readers read, unless two certain renames passed it on."""
+    taken = {link.new for link in links.values() if link.certain}
+    return {
+        old: Link(old, new)
+        for old, new in same_names(first.columns, now.columns).items()
+        if not (old in links and links[old].certain and new in taken)
+    }
+
+
+def _with_statements(links: Links, ends: Comparison, hints: Hints) -> Links:
+    """People speak of the net change, whose two names may never have met in one step."""
+    kept = same_names(ends.before.columns, ends.after.columns)
+    went = [name for name in ends.before.columns if name not in kept]
+    stated, dropped = step.stated(went, ends.after.columns, hints)
+    established = set(kept.values()) - set(same_names(hints.added_earlier, ends.after.columns).values())
+    # A declaration may cover many tables, and some of them always had both columns.
+    stated = [
+        Link(link.old, link.new, False, (*link.evidence, f"but {link.new} was there already"))
+        if step.DECLARED in link.evidence and link.new in established
+        else link
+        for link in stated
+    ]
+    overruled, targets = dropped | {link.old for link in stated}, {link.new for link in stated}
+    links = {old: link for old, link in links.items() if old in kept or not (old in overruled or link.new in targets)}
+    _extend(links, stated, ends, hints)
+    return links
+
+
+def _twins(links: Links, trees: Sequence[Tree], ends: Comparison, hints: Hints) -> list[Link]:
+    """A migration without downtime adds the new column first and drops the old one later, or the other way round."""
+    went = [name for name in ends.before.columns if name not in links]
+    _, dropped = step.stated(went, (), hints)
+    targets = {link.new for link in links.values()}
+    renamed_to = {link.new for link in links.values() if link.evidence}
+    earlier = set(same_names(hints.added_earlier, ends.after.columns).values()) - renamed_to
+    came = [name for name in ends.after.columns if name in earlier or name not in targets]
+
+    def in_one_step(old: str, new: str) -> bool:
+        return all((old in tree.columns) != (new in tree.columns) for tree in trees)
+
+    pairs = (
+        ends.pair(ends.before.columns[old], ends.after.columns[new])
+        for old in went
+        for new in came
+        if old not in dropped and _same_parent(old, new, links, ends) and not in_one_step(old, new)
+    )
+    reason = "one was added and the other dropped at different times"
+    return [pair.link(False, reason) for pair in step.best_pairs(filter(_are_twins, pairs))]
+
+
+def _are_twins(pair: Pair) -> bool:
+    if pair.identified:
+        return True
+    return pair.same_family if pair.related else pair.same_type and pair.likeness is Likeness.FAINT
+
+
+def _extend(links: Links, more: Sequence[Link], ends: Comparison, hints: Hints) -> None:
+    for link in more:
+        links[link.old] = link
+        for inner in step.link_fields(link, ends, hints):
+            links.setdefault(inner.old, inner)
+
+
+def _same_parent(old: str, new: str, links: Links, ends: Comparison) -> bool:
+    parent = ends.before.parent(old)
+    if parent == ROOT:
+        return ends.after.parent(new) == ROOT
+    return parent in links and links[parent].new == ends.after.parent(new)
+
+
+def _fates(links: Links, ends: Comparison) -> Iterator[Change]:
+    """What became of each old column. A struct that is dropped or renamed speaks for its fields."""
+    pending = [(column, True) for column in ends.before.children(ROOT)]
+    while pending:
+        old, certain = pending.pop()
+        if link := links.get(old.name):
+            certain = certain and link.certain
+            yield from _differences(link, certain, links, ends)
+            pending += [(child, certain) for child in ends.before.children(old.name)]
+        else:
+            yield Change(Kind.DROP, old.name, type=old.type, evidence=("no column took its place",))
+
+
+def _differences(link: Link, certain: bool, links: Links, ends: Comparison) -> Iterator[Change]:
+    old, new = ends.before.columns[link.old], ends.after.columns[link.new]
+    labels = {
+        leaf(old.name, ends.before.parent(old.name)).casefold(),
+        leaf(new.name, ends.after.parent(new.name)).casefold(),
+    }
+    moved = old.name.casefold() != new.name.casefold() and not _same_parent(old.name, new.name, links, ends)
+    if len(labels) > 1 or moved:
+        yield Change(Kind.RENAME, old.name, new.name, certain, evidence=link.evidence)
+    # A struct's type spells out its fields, and their changes are reported on the fields.
+    has_fields = ends.before.children(old.name) and ends.after.children(new.name)
+    if not has_fields or same_family(old.type, "array") != same_family(new.type, "array"):
+        yield from retype(old.name, old.type, new.type, certain)
+    if old.nullable != new.nullable:
+        yield Change(Kind.NULLABILITY, old.name, NULLABLE if new.nullable else NOT_NULL, certain)
+
+
+def _additions(links: Links, ends: Comparison) -> Iterator[Change]:
+    known = {ROOT} | {link.new for link in links.values()}
+    for name, column in ends.after.columns.items():
+        if name not in known and ends.after.parent(name) in known:
+            yield Change(Kind.ADD, name, type=column.type)

@@ -1,0 +1,127 @@
+"""Finds renames by position, in a table that is altered in place.
+
+There a renamed column keeps its place and an added one goes to the end. So a new name that stands before a surviving
+column was not added, while a new name at the end may be either.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from cascade_action.detect import names
+from cascade_action.detect.evidence import Comparison, Link, Pair
+from cascade_action.model.schema import Column
+
+_SORTED_BY_CHANCE = 4  # more columns than this are in alphabetical order only if something sorted them
+_PATTERN = 3  # this many columns, all of a table, edited in the same way follow a convention
+
+
+@dataclass
+class Slot:
+    """The columns that went and came between two surviving neighbours."""
+
+    went: list[Column] = field(default_factory=list)
+    came: list[Column] = field(default_factory=list)
+
+
+def slots(olds: Sequence[Column], news: Sequence[Column], kept: dict[str, str]) -> list[Slot]:
+    """One slot before each survivor and a last one for the end. Empty when the survivors were reordered."""
+    arrived = set(kept.values())
+    survivors = [kept[column.name] for column in olds if column.name in kept]
+    if survivors != [column.name for column in news if column.name in arrived]:
+        return []
+    runs = zip(_runs(olds, set(kept)), _runs(news, arrived), strict=True)
+    return [Slot(went, came) for went, came in runs]
+
+
+def altered_in_place(found: Sequence[Slot], olds: Sequence[Column], news: Sequence[Column]) -> bool:
+    """Whether drops, renames and additions at the end can explain the new order."""
+    if not found or any(len(slot.came) > len(slot.went) for slot in found[:-1]):
+        return False
+    return not (_alphabetical(olds) and _alphabetical(news))
+
+
+def by_order(found: Sequence[Slot], comparison: Comparison) -> list[Link]:
+    *inner, end = found
+    placed = [(slot, _align(slot, comparison, at_end=False)) for slot in inner]
+    links = [link for slot, pairs in placed for link in _inside(slot, pairs, comparison)]
+    last = _align(end, comparison, at_end=True)
+    conventions = {names.edit(*pair.labels) for _, pairs in placed for pair in pairs if pair.related}
+    edits = {names.edit(*pair.labels) for pair in last}
+    if not inner and len(edits) == 1 and len(last) == len(end.went) >= _PATTERN:
+        conventions = edits
+    proved = max((n for n, pair in enumerate(last, 1) if _proved(pair, conventions)), default=0)
+    if proved:  # that column survives, so those before it are not at the end after all
+        head = Slot(end.went[: end.went.index(last[proved - 1].old)], end.came[: proved - 1])
+        links += _inside(head, last[: proved - 1], comparison)
+        links.append(last[proved - 1].link(True, "it stands in the old column's place"))
+    doubt = "it stands in the old column's place, but at the end of the table, where a new column would too"
+    return links + [pair.link(False, doubt) for pair in takewhile(_plausible, last[proved:])]
+
+
+def _inside(slot: Slot, pairs: Sequence[Pair], comparison: Comparison) -> list[Link]:
+    links = []
+    for pair in pairs:
+        if len(slot.went) == len(slot.came) or _unrivalled(pair, slot, comparison):
+            certain = pair.same_type or pair.related
+            links.append(pair.link(certain, "it stands in the old column's place, where a new column is not added"))
+        else:
+            links.append(pair.link(False, "it stands where several columns went, and could be another of them"))
+    return links
+
+
+def _unrivalled(pair: Pair, slot: Slot, comparison: Comparison) -> bool:
+    """Whether the name, or else the type, rules out each other column that could have stood in this place."""
+    place = slot.came.index(pair.new)
+    others = slot.went[place : place + len(slot.went) - len(slot.came) + 1]
+    rivals = [comparison.pair(old, pair.new) for old in others if old is not pair.old]
+    return all(
+        not rival.same_family or (pair.identified, pair.related) > (rival.identified, rival.related) for rival in rivals
+    )
+
+
+def _proved(pair: Pair, conventions: set[tuple[names.Words, names.Words]]) -> bool:
+    if not pair.alike or pair.contrasting:
+        return False
+    return pair.identified or names.edit(*pair.labels) in conventions
+
+
+def _plausible(pair: Pair) -> bool:
+    return pair.alike or pair.identified or (pair.related and pair.same_family)
+
+
+def _align(slot: Slot, comparison: Comparison, at_end: bool) -> list[Pair]:
+    """The best way to give each new name, in order, an old column. At the end, the later names may get none."""
+    # After each round, best[n] pairs all the new names so far with columns among the first n that went.
+    best: list[tuple[float, tuple[Pair, ...]] | None] = [(0.0, ())] * (len(slot.went) + 1)
+    chosen: tuple[Pair, ...] = ()
+    highest = 0.0
+    for place, new in enumerate(slot.came[: len(slot.went)]):
+        reach = len(slot.went) if at_end else len(slot.went) - len(slot.came) + place + 1
+        previous, best = best, [None] * len(best)
+        for n, old in enumerate(slot.went):
+            best[n + 1] = leader = best[n]
+            if (start := previous[n]) and n < reach:
+                pair = comparison.pair(old, new)
+                if (not at_end or _plausible(pair)) and (not leader or start[0] + pair.weight > leader[0]):
+                    best[n + 1] = start[0] + pair.weight, (*start[1], pair)
+        if best[-1] is None:
+            break
+        if not at_end or best[-1][0] > highest:
+            highest, chosen = best[-1]
+    return list(chosen)
+
+
+def _runs(columns: Sequence[Column], survivors: set[str]) -> list[list[Column]]:
+    runs: list[list[Column]] = [[]]
+    for column in columns:
+        if column.name in survivors:
+            runs.append([])
+        else:
+            runs[-1].append(column)
+    return runs
+
+
+def _alphabetical(columns: Sequence[Column]) -> bool:
+    listed = [column.name.casefold() for column in columns]
+    return len(listed) > _SORTED_BY_CHANCE and listed == sorted(listed)

@@ -1,0 +1,118 @@
+"""Links the columns of two consecutive schemas: by name, by what people said, by order, and by likeness."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from cascade_action.detect import order
+from cascade_action.detect.evidence import Comparison, Link, Pair
+from cascade_action.detect.hints import Hints
+from cascade_action.detect.nesting import ROOT, Tree, leaf
+from cascade_action.model.schema import Column, same_names
+
+ANSWERED = "a person confirmed the rename"
+DECLARED = "the rename is declared"
+
+
+def link_columns(before: Tree, after: Tree, hints: Hints) -> list[Link]:
+    """A link for each column that is still there, under any name."""
+    return link_fields(Link(ROOT, ROOT), Comparison(before, after, hints), hints)
+
+
+def link_fields(parent: Link, comparison: Comparison, hints: Hints) -> list[Link]:
+    """The links within a struct, at every depth."""
+    olds, news = comparison.before.children(parent.old), comparison.after.children(parent.new)
+    if not (olds and news):
+        return []
+    old_names = {leaf(column.name, parent.old): column.name for column in olds}
+    new_names = {leaf(column.name, parent.new): column.name for column in news}
+    kept = {old_names[old]: new_names[new] for old, new in same_names(old_names, new_names).items()}
+    links = [Link(old, new) for old, new in kept.items()] + _renames(olds, news, kept, comparison, hints)
+    return links + [inner for link in links for inner in link_fields(link, comparison, hints)]
+
+
+def stated(went: Iterable[str], came: Iterable[str], hints: Hints) -> tuple[list[Link], set[str]]:
+    """The renames that people stated and that fit these names, and the columns that they said were dropped."""
+    gone, free = list(went), set(came)
+    links, dropped = [], set()
+    for statements, evidence in ((hints.answers, ANSWERED), (hints.declared, DECLARED)):
+        for spelt, old in same_names(statements, gone).items():
+            target = statements[spelt]
+            if target is None:
+                dropped.add(old)
+            elif new := same_names([target], free).get(target):
+                links.append(Link(old, new, True, (evidence,)))
+                free.remove(new)
+            else:
+                continue
+            gone.remove(old)
+    return links, dropped
+
+
+def best_pairs(pairs: Iterable[Pair]) -> list[Pair]:
+    """The weightiest first, using each column once."""
+    chosen, olds, news = [], set(), set()
+    for pair in sorted(pairs, key=lambda pair: -pair.weight):
+        if pair.old.name not in olds and pair.new.name not in news:
+            chosen.append(pair)
+            olds.add(pair.old.name)
+            news.add(pair.new.name)
+    return chosen
+
+
+def _renames(
+    olds: Sequence[Column], news: Sequence[Column], kept: dict[str, str], comparison: Comparison, hints: Hints
+) -> list[Link]:
+    arrived = set(kept.values())
+    went = [column for column in olds if column.name not in kept]
+    came = [column for column in news if column.name not in arrived]
+    if not (went and came):
+        return []
+    links, dropped = stated((column.name for column in went), (column.name for column in came), hints)
+    settled = dropped | {link.old for link in links}, {link.new for link in links}
+
+    def is_open(old: str, new: str) -> bool:
+        return old not in settled[0] and new not in settled[1]
+
+    pairs = [comparison.pair(old, new) for old in went for new in came if is_open(old.name, new.name)]
+    slots = order.slots(olds, news, kept)
+    if hints.in_place and order.altered_in_place(slots, olds, news):
+        return links + _in_place(order.by_order(slots, comparison), pairs, is_open)
+    return links + _rebuilt(pairs, slots)
+
+
+def _in_place(by_order: list[Link], pairs: Sequence[Pair], is_open: Callable[[str, str], bool]) -> list[Link]:
+    """Order decides, unless a name or a mark points elsewhere: then the table may have been rebuilt after all."""
+    identified = best_pairs(pair for pair in pairs if pair.identified)
+    placed = {(link.old, link.new) for link in by_order}
+    agreed = [pair for pair in pairs if pair.identified and (pair.old.name, pair.new.name) in placed]
+    olds, news = {pair.old.name for pair in agreed}, {pair.new.name for pair in agreed}
+    moved = [pair for pair in identified if pair.old.name not in olds and pair.new.name not in news]
+    olds, news = {pair.old.name for pair in moved}, {pair.new.name for pair in moved}
+    links = [link for link in by_order if is_open(link.old, link.new) and link.old not in olds and link.new not in news]
+    return links + [pair.link(False, "it is not in the old column's place, so it may be a copy") for pair in moved]
+
+
+def _rebuilt(pairs: Sequence[Pair], slots: Sequence[order.Slot]) -> list[Link]:
+    """Any column can stand anywhere, so the same place only suggests."""
+    same_place = {
+        (old.name, new.name)
+        for slot in slots
+        if len(slot.went) == len(slot.came)
+        for old, new in zip(slot.went, slot.came, strict=True)
+    }
+
+    def in_place(pair: Pair) -> bool:
+        return (pair.old.name, pair.new.name) in same_place
+
+    candidates = [
+        pair
+        for pair in pairs
+        if pair.identified or (pair.related and pair.same_family) or (pair.same_type and in_place(pair))
+    ]
+    claims = Counter(column.name for pair in candidates if pair.identified for column in (pair.old, pair.new))
+    links = []
+    for pair in best_pairs(sorted(candidates, key=in_place, reverse=True)):
+        unrivalled = pair.identified and claims[pair.old.name] == claims[pair.new.name] == 1
+        place = ("it stands in the old column's place, which proves little in a rebuilt table",) * in_place(pair)
+        links.append(pair.link(unrivalled and pair.same_type and not pair.other_origins, *place))
+    return links

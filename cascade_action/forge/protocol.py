@@ -38,3 +38,6 @@ class Forge(Protocol):
 
     def ensure_status(self, commit: str, verdict: str, summary: str, details: str) -> None:
         """Shows a check's verdict (pass, fail or inconclusive) on a commit."""
+
+    def probe(self) -> list[str]:
+        """What would stop a fetch, a push or a pull request, each with its mend. Writes nothing, raises nothing."""

@@ -1,0 +1,23 @@
+"""Chooses a repository's forge from its configuration. Nothing here touches the network or the disk."""
+
+from pathlib import Path
+
+from cascade_action.config import Mode, RepoConfig
+from cascade_action.forge.checkout import Checkout
+from cascade_action.forge.local import LocalForge
+from cascade_action.forge.protocol import Forge
+from cascade_action.forge.rehearsal import Rehearsal
+
+
+def open_forge(repo: RepoConfig, state_dir: Path, mode: Mode) -> tuple[Checkout, Forge]:
+    checkout, forge = _real_forge(repo, state_dir)
+    if mode is Mode.APPLY:
+        return checkout, forge
+    return checkout, Rehearsal(checkout, state_dir / "planned" / repo.name, repo.branch, forge)
+
+
+def _real_forge(repo: RepoConfig, state_dir: Path) -> tuple[Checkout, Forge]:
+    folder = state_dir / "checkouts" / f"{repo.name}.git"
+    token = repo.forge.token
+    checkout = Checkout(folder, repo.url, lambda: token.get_secret_value() if token else None)
+    return checkout, LocalForge(checkout, state_dir / "pull_requests" / repo.name, repo.branch)

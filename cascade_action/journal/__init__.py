@@ -1,0 +1,5 @@
+"""The journal: everything that Cascade must not forget, in SQLite or PostgreSQL."""
+
+from cascade_action.journal.store import Journal, Transaction
+
+__all__ = ["Journal", "Transaction"]

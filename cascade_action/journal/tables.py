@@ -1,0 +1,85 @@
+"""The journal's tables. A `body` is a model value as JSON; the other columns are there to find it by."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Integer, MetaData, Table, Text
+
+REVISION = "0001"  # the newest migration, which gives exactly these tables
+
+metadata = MetaData()
+Serial = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only an INTEGER key by itself
+
+facts = Table(
+    "cascade_facts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", BigInteger, nullable=False),
+)
+events = Table(
+    "cascade_events",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("arrived", BigInteger, nullable=False),
+    Column("urn", Text, nullable=False),
+    Column("aspect_name", Text, nullable=False),
+    Column("change_type", Text, nullable=False),
+    Column("time", BigInteger, nullable=False),
+    Column("aspect", Text),
+    Column("previous", Text),
+    Column("run_id", Text, nullable=False),
+)
+rejects = Table(
+    "cascade_rejects",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("time", BigInteger, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("text", Text, nullable=False),
+)
+instructions = Table(
+    "cascade_instructions",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("body", Text, nullable=False),
+)
+datasets = Table(
+    "cascade_datasets",
+    metadata,
+    Column("urn", Text, primary_key=True),
+    Column("body", Text, nullable=False),
+)
+cases = Table(
+    "cascade_cases",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("dataset", Text, nullable=False, index=True),
+    Column("state", Text, nullable=False, index=True),
+    Column("opened", BigInteger, nullable=False),
+    Column("updated", BigInteger, nullable=False),
+    Column("heard", BigInteger, index=True),
+    Column("due", BigInteger, index=True),
+    Column("body", Text, nullable=False),
+)
+proposals = Table(
+    "cascade_proposals",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("branch", Text, primary_key=True),
+    Column("rehearsal", Boolean, primary_key=True),
+    Column("finished", Boolean, nullable=False),
+    Column("first_incident", Text, nullable=False),
+    Column("body", Text, nullable=False),
+)
+outages = Table(
+    "cascade_outages",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("body", Text, nullable=False),
+)
+timeline = Table(
+    "cascade_timeline",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("incident", Text, nullable=False, index=True),
+    Column("time", BigInteger, nullable=False),
+    Column("text", Text, nullable=False),
+)

@@ -129,7 +129,8 @@ def _continued(origin: str, earlier: _Story, later: _Story) -> _Story:
     story = dict(earlier)
     for kind, change in later.items():
         before = story.pop(kind, None)
-        story |= {kind: net for net in (_merged(before, change) if before else [replace(change, column=origin)])}
+        for net in _merged(before, change) if before else [replace(change, column=origin)]:
+            story[kind] = net
     certain = Kind.RENAME not in story or story[Kind.RENAME].certain
     return {kind: replace(change, certain=certain) for kind, change in story.items()}
 

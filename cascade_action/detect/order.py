@@ -10,9 +10,10 @@ from itertools import takewhile
 
 from cascade_action.detect import names
 from cascade_action.detect.evidence import Comparison, Link, Pair
+from cascade_action.detect.types import both_text
 from cascade_action.model.schema import Column
 
-_SORTED_BY_CHANCE = 4  # more columns than this are in alphabetical order only if something sorted them
+_SORTED_BY_CHANCE = 6  # more columns than this are in alphabetical order only if something sorted them
 _PATTERN = 3  # this many columns, all of a table, edited in the same way follow a convention
 
 
@@ -46,11 +47,10 @@ def by_order(found: Sequence[Slot], comparison: Comparison) -> list[Link]:
     placed = [(slot, _align(slot, comparison, at_end=False)) for slot in inner]
     links = [link for slot, pairs in placed for link in _inside(slot, pairs, comparison)]
     last = _align(end, comparison, at_end=True)
-    conventions = {names.edit(*pair.labels) for _, pairs in placed for pair in pairs if pair.related}
-    edits = {names.edit(*pair.labels) for pair in last}
-    if not inner and len(edits) == 1 and len(last) == len(end.went) >= _PATTERN:
-        conventions = edits
-    proved = max((n for n, pair in enumerate(last, 1) if _proved(pair, conventions)), default=0)
+    uniform = len({names.edit(*pair.labels) for pair in last}) == 1
+    if uniform and not inner and len(last) == len(end.went) >= _PATTERN:
+        return [pair.link(pair.alike, "every column's name changed in the same way") for pair in last]
+    proved = _proved(last, [pair for _, pairs in placed for pair in pairs])
     if proved:  # that column survives, so those before it are not at the end after all
         head = Slot(end.went[: end.went.index(last[proved - 1].old)], end.came[: proved - 1])
         links += _inside(head, last[: proved - 1], comparison)
@@ -63,7 +63,7 @@ def _inside(slot: Slot, pairs: Sequence[Pair], comparison: Comparison) -> list[L
     links = []
     for pair in pairs:
         if len(slot.went) == len(slot.came) or _unrivalled(pair, slot, comparison):
-            certain = pair.same_type or pair.related
+            certain = pair.same_type or pair.related or both_text(pair.old.type, pair.new.type)
             links.append(pair.link(certain, "it stands in the old column's place, where a new column is not added"))
         else:
             links.append(pair.link(False, "it stands where several columns went, and could be another of them"))
@@ -80,10 +80,15 @@ def _unrivalled(pair: Pair, slot: Slot, comparison: Comparison) -> bool:
     )
 
 
-def _proved(pair: Pair, conventions: set[tuple[names.Words, names.Words]]) -> bool:
-    if not pair.alike or pair.contrasting:
-        return False
-    return pair.identified or names.edit(*pair.labels) in conventions
+def _proved(last: Sequence[Pair], earlier: Sequence[Pair]) -> int:
+    """How many of the last pairs are renames: up to one that is identified, or is edited like an earlier rename."""
+    conventions = {names.edit(*pair.labels) for pair in earlier if pair.related}
+    proved = 0
+    for count, pair in enumerate(last, 1):
+        if pair.alike and not pair.contrasting and (pair.identified or names.edit(*pair.labels) in conventions):
+            conventions |= {names.edit(*other.labels) for other in last[proved:count] if other.related}
+            proved = count
+    return proved
 
 
 def _plausible(pair: Pair) -> bool:

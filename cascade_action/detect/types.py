@@ -74,6 +74,10 @@ def same_family(old_type: str, new_type: str) -> bool:
     return _family(_parse(_tidy(old_type))) == _family(_parse(_tidy(new_type)))
 
 
+def both_text(old_type: str, new_type: str) -> bool:
+    return same_family(old_type, "text") and same_family(new_type, "text")
+
+
 def _compare(old: _Type, new: _Type) -> Retyping | None:
     if old == new:
         return None
@@ -95,7 +99,7 @@ def _holds(new: _Type, old: _Type) -> bool:
 
 
 def _family(type_: _Type) -> str:
-    return _FAMILIES.get(type_.kind, type_.kind)
+    return _FAMILIES.get(type_.kind, type_.kind) if type_.kind in _KINDS else "user-defined"
 
 
 @lru_cache(maxsize=4096)

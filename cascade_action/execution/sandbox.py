@@ -1,0 +1,97 @@
+"""DuckDB without files, network or extensions, under limits on time and memory."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+SECONDS = 10.0  # for one statement
+MEMORY = "1GB"
+MAX_ROWS = 100_000  # fetched by one statement
+
+
+class CannotRun(Exception):
+    """Why some SQL was not executed. This says nothing about whether the SQL is right."""
+
+
+class QueryFailed(CannotRun):
+    """DuckDB refused a statement or gave up on it."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(f"DuckDB cannot run it: {message}")
+        self.kind = kind  # DuckDB's class of error: Binder, Catalog, Conversion…
+        self.message = message  # may quote a value, unless the error came before any row was read
+
+
+@dataclass(frozen=True)
+class Rows:
+    columns: tuple[str, ...]
+    values: list[tuple[Any, ...]]
+
+
+class Sandbox:
+    """One connection, whose temporary tables no other sees."""
+
+    def __init__(self, connection: "DuckDBPyConnection", seconds: float) -> None:
+        self._connection = connection
+        self._seconds = seconds
+
+    def run(self, sql: str) -> Rows:
+        """Takes no parameters, because DuckDB imports pandas and NumPy to bind them."""
+        import duckdb
+
+        alarm = threading.Timer(self._seconds, self._connection.interrupt)
+        alarm.start()
+        try:
+            result = self._connection.execute(sql)
+            rows = Rows(tuple(column[0] for column in result.description), result.fetchmany(MAX_ROWS + 1))
+        except duckdb.Error as error:
+            if alarm.finished.is_set() or isinstance(error, duckdb.InterruptException):
+                raise CannotRun(f"it ran for more than {self._seconds:g} s") from None
+            kind = type(error).__name__.removesuffix("Exception")
+            raise QueryFailed(kind, str(error).partition("\n")[0].split(" Error: ", 1)[-1]) from None
+        finally:
+            alarm.cancel()
+        if len(rows.values) > MAX_ROWS:
+            raise CannotRun(f"it gives more than {MAX_ROWS:,} rows")
+        return rows
+
+
+@contextmanager
+def sandbox(seconds: float = SECONDS) -> Iterator[Sandbox]:
+    with _database().cursor() as connection:
+        yield Sandbox(connection, seconds)
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+@cache
+def _database() -> "DuckDBPyConnection":
+    """Opened once, since that takes longer than ten trials."""
+    import duckdb
+
+    database = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,  # or a table's name could reach a Python variable
+            "memory_limit": MEMORY,
+            "threads": 1,  # so that ties and sums of floats come out the same each time
+        }
+    )
+    database.execute(
+        "set temp_directory = ''; set enable_external_access = false;"
+        " set global TimeZone = 'UTC'; set lock_configuration = true"
+    )
+    return database

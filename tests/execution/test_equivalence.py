@@ -1,0 +1,153 @@
+import pytest
+
+from cascade_action.execution import Input, same_rows
+from cascade_action.model.patch import Outcome
+from cascade_action.model.schema import Column
+
+
+def schema(text):
+    return tuple(Column(*word.split(":")) for word in text.split())
+
+
+ORDERS = schema("id:int user_id:int seller_id:int status:text amount:numeric paid:boolean made_at:timestamp note:text")
+USERS = schema("user_id:int name:text country:text")
+RENAME = {"user_id": "buyer_id"}
+
+
+def trial(before, after, known=True, dialect="duckdb", **outputs):
+    inputs = [Input("wh.raw.orders", ORDERS if known else None, RENAME), Input("users", USERS if known else None)]
+    return same_rows(before, after, dialect, inputs, **outputs)
+
+
+# Each has `@` where it reads the renamed column.
+QUERIES = [
+    ("duckdb", "select @ as who, amount from wh.raw.orders"),
+    ("duckdb", "select raw.orders.@ as who from raw.orders"),
+    ("duckdb", "select sum(@) from orders"),
+    ("duckdb", "select id from orders where @ = 42 and status = 'it''s paid' and amount between 3 and 5 and paid"),
+    ("duckdb", "select @ as who from orders where not paid and note is null and status not in ('a', 'b')"),
+    ("duckdb", "select @ as who from orders where status like 'ship%' and amount < -5"),
+    ("duckdb", "select o.id, u.name from orders o join users u on o.@ = u.user_id where u.country = 'NZ'"),
+    ("duckdb", "select o.id from orders o left join users u on o.@ = u.user_id where u.user_id is null"),
+    ("duckdb", "select id from orders where @ in (select user_id from users where country in ('NZ', 'AU'))"),
+    ("duckdb", "select name from users u where exists (select 1 from orders o where o.@ = u.user_id)"),
+    ("duckdb", "with o as (select @ as user_id, id from orders) select id, u.name from o join users u using (user_id)"),
+    ("duckdb", "with a as (select * from orders), b as (select @ as k, status s from a) select k from b where s = 'x'"),
+    ("duckdb", "select @ as who from orders union all select user_id from users"),
+    ("duckdb", "select @ as who, cast(note as date) as day, status::int + 1 as next from orders"),
+    (
+        "duckdb",
+        "with recursive n(i) as (select 1 union all select i + 1 from n where i < 3) select @ + i from orders, n",
+    ),
+    ("postgres", "create view v as select @ as who from orders where made_at > now() - interval '3 days';"),
+    ("postgres", "with o as (select * from orders) insert into t (who) select @ from o where made_at < '2001-01-01'"),
+    ("postgres", "select @ as who, note::json ->> 'Plan' as plan, made_at::timestamptz as at from orders"),
+    ("snowflake", "select @ as who, iff(paid, amount, 0) as x, dateadd(day, 1, made_at) as due from WH.RAW.ORDERS"),
+    ("snowflake", "select @ as who from orders qualify row_number() over (partition by status order by id) = 1"),
+    (
+        "bigquery",
+        "select @ as who, safe_divide(amount, 2) as half from `wh.raw.orders` where date(made_at) > '2020-01-01'",
+    ),
+    ("redshift", "select @ as who, amount * 2 as twice, twice + 1 as more from orders where made_at < getdate()"),
+    ("databricks", "select `@` as who, count(*) as n from orders group by 1"),
+    ("trino", "select @ as who, date_trunc('month', made_at) as month from orders"),
+]
+
+
+@pytest.mark.parametrize("known", [True, False], ids=["known", "inferred"])
+@pytest.mark.parametrize(("dialect", "sql"), QUERIES)
+def test_a_right_patch_passes_and_a_rebound_column_does_not(dialect, sql, known):
+    before = sql.replace("@", "user_id")
+    right = trial(before, sql.replace("@", "buyer_id"), known, dialect)
+    assert right.outcome is Outcome.PASSED, right.detail
+    wrong = trial(before, sql.replace("@", "seller_id"), known, dialect)
+    assert wrong.outcome is (Outcome.FAILED if known else Outcome.NOT_RUN), wrong.detail
+
+
+@pytest.mark.parametrize(
+    ("after", "detail"),
+    [
+        ("select id, buyer_id from orders", "the columns id, buyer_id instead of id, user_id"),
+        ("select buyer_id as user_id, id from orders", "the columns user_id, id instead"),
+        ("select id, null as user_id from orders", "other values in user_id"),
+        ("select id, buyer_id as user_id from orders where paid", "rows instead of 24"),
+        ("select id, user_id from orders", "does not bind"),
+    ],
+)
+def test_a_failure_says_what_differs(after, detail):
+    result = trial("select id, user_id from orders", after)
+    assert result.outcome is Outcome.FAILED
+    assert detail in result.detail
+
+
+def test_an_old_name_that_now_binds_to_another_table_fails():
+    sql = "select name from users where exists (select 1 from orders where user_id = 7)"
+    assert trial(sql, sql).outcome is Outcome.FAILED
+
+
+@pytest.mark.parametrize(
+    ("sql", "reason"),
+    [
+        ("select id from orders where 1 = 0", "empty result"),
+        ("select count(*), sum(id) from orders where 1 = 0", "empty result"),
+        ("select id, random() as r from orders", "not deterministic"),
+        ("select our_udf(id) from orders", "our_udf"),
+        ("select from where", "cannot be parsed"),
+        ("select 1; select 2", "single statement"),
+        ("delete from orders", "not a query"),
+        ("select " + "(" * 2000 + "1" + ")" * 2000, "cannot be parsed"),
+        ("select * from range(1000000)", "more than 100,000 rows"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_what_proves_nothing_is_not_run(sql, reason):
+    result = trial(sql, sql)
+    assert result.outcome is Outcome.NOT_RUN
+    assert reason in result.detail
+
+
+def test_a_difference_that_the_order_of_rows_explains_is_no_failure():
+    result = trial("select id from orders limit 3", "select id from (from orders order by id desc) limit 3")
+    assert result.outcome is Outcome.NOT_RUN
+    assert "order" in result.detail
+
+
+def test_outputs_may_be_renamed_or_dropped_when_that_is_declared():
+    star = "select * from orders"
+    inputs = [Input("orders", ORDERS, {"USER_ID": "Buyer_Id"}, frozenset({"note"}))]
+    assert same_rows(star, star, "duckdb", inputs, RENAME, ["note"]).outcome is Outcome.PASSED
+    assert same_rows(star, star, "duckdb", inputs, RENAME).outcome is Outcome.FAILED
+    assert same_rows(star, star, "duckdb", inputs, {}, ["note"]).outcome is Outcome.FAILED
+
+
+def test_a_swap_shows():
+    inputs = [Input("orders", ORDERS, {"user_id": "seller_id", "seller_id": "user_id"})]
+    sql = "select user_id as who from orders"
+    assert same_rows(sql, sql, "duckdb", inputs).outcome is Outcome.FAILED
+    assert same_rows(sql, "select seller_id as who from orders", "duckdb", inputs).outcome is Outcome.PASSED
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        schema("address:record address.city:string address.zip:string"),
+        (Column("address", "struct<city string, zip string>"),),
+    ],
+)
+def test_a_field_of_a_struct(columns):
+    inputs = [Input("people", columns, {"address.city": "address.town"})]
+    before = "select p.address.city from people p where address.zip = '1010'"
+
+    def outcome(after, before=before):
+        return same_rows(before, after, "bigquery", inputs).outcome
+
+    assert outcome(before.replace("city", "town as city")) is Outcome.PASSED
+    assert outcome(before.replace("city", "zip as city")) is Outcome.FAILED
+    assert outcome(before) is Outcome.FAILED
+    assert outcome("select address from people", "select address from people") is Outcome.NOT_RUN
+
+
+def test_names_stay_text():
+    inputs = [Input("t", (Column("a\"b'; --", "text"),), {"a\"b'; --": "c"})]
+    result = same_rows('select "a""b\'; --" as x from t', "select c as x from t", "postgres", inputs)
+    assert result.outcome is Outcome.PASSED

@@ -4,9 +4,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from cascade_action.errors import Refused
 from cascade_action.model.schema import Json
 
-Aspects = dict[str, Json]  # by aspect name
+Aspects = dict[str, Json]  # by aspect name; shared with the catalog, so never changed in place
+
+ABSENT = "-1"  # the version of an aspect that does not exist
+
+
+class BadToken(Refused):
+    """The server does not accept the token, so no other call will fare better."""
 
 
 class Edge(NamedTuple):
@@ -18,7 +25,7 @@ class Edge(NamedTuple):
 @dataclass(frozen=True)
 class Versioned:
     value: Json | None
-    version: str  # "-1" when the aspect does not exist
+    version: str
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,7 @@ class Amend:
     urn: str
     aspect_name: str
     operations: Sequence[dict[str, Any]]
+    if_version: str | None = None
 
 
 Write = Upsert | Amend
@@ -60,4 +68,4 @@ class Catalog(Protocol):
         """
 
     def write(self, writes: Sequence[Write]) -> None:
-        """Raises `Conflict` when an `if_version` does not hold."""
+        """Raises `Conflict` when an `if_version` does not hold. After any error, some writes may have been made."""

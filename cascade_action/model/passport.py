@@ -39,6 +39,17 @@ class Passport:
 
 
 @dataclass(frozen=True)
+class StoredPassport:
+    """A passport as the catalog holds it now."""
+
+    title: str
+    text: str
+    state: str
+    phase: Phase
+    seal: str
+
+
+@dataclass(frozen=True)
 class Properties:
     """The values of Cascade's structured properties on one asset."""
 
@@ -65,6 +76,9 @@ class ColumnMove:
     new_path: str
     links: tuple[str, ...] = ()  # the pull requests
     readers: tuple[str, ...] = ()  # datasets whose column lineage is to be repointed
+    description: str = ""  # these three were ingested with the old column, and went with it
+    tags: tuple[str, ...] = ()  # URNs
+    terms: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

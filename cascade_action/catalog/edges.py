@@ -1,0 +1,83 @@
+"""The edges that a server's graph index derives from an aspect, as far as they bear on impact."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from cascade_action.catalog.protocol import Edge
+from cascade_action.model.schema import Json
+from cascade_action.model.urns import field_urn
+
+_JOBS = {"trainingJobs": "TrainedBy", "downstreamJobs": "UsedBy"}
+_ASSERTED = (
+    "datasetAssertion.dataset",
+    "datasetAssertion.fields",
+    "customAssertion.field",
+    "customAssertion.fields",
+    *(f"{kind}Assertion.entity" for kind in ("custom", "field", "freshness", "schema", "sql", "volume")),
+)
+
+# By aspect: where the destinations are, and the relationship to them.
+RELATIONSHIPS: dict[str, dict[str, str]] = {
+    "assertionInfo": dict.fromkeys(_ASSERTED, "Asserts"),
+    "chartInfo": {"inputs.string": "Consumes", "inputEdges.destinationUrn": "Consumes"},
+    "dashboardInfo": {
+        "charts": "Contains",
+        "chartEdges.destinationUrn": "Contains",
+        "datasets": "Consumes",
+        "datasetEdges.destinationUrn": "Consumes",
+        "dashboards.destinationUrn": "DashboardContainsDashboard",
+    },
+    "dataJobInputOutput": {
+        "inputDatasets": "Consumes",
+        "inputDatasetEdges.destinationUrn": "Consumes",
+        "inputDatasetFields": "Consumes",
+        "outputDatasets": "Produces",
+        "outputDatasetEdges.destinationUrn": "Produces",
+        "outputDatasetFields": "Produces",
+        "inputDatajobs": "DownstreamOf",
+        "inputDatajobEdges.destinationUrn": "DownstreamOf",
+    },
+    "dataProcessInstanceInput": {"inputs": "Consumes", "inputEdges.destinationUrn": "DataProcessInstanceConsumes"},
+    "dataProcessInstanceOutput": {"outputs": "Produces", "outputEdges.destinationUrn": "DataProcessInstanceProduces"},
+    "incidentInfo": {"entities": "IncidentOn"},
+    "inputFields": {"fields.schemaFieldUrn": "consumesField"},
+    "mlFeatureProperties": {"sources": "DerivedFrom"},
+    "mlFeatureTableProperties": {"mlFeatures": "Contains", "mlPrimaryKeys": "KeyedBy"},
+    "mlModelGroupProperties": _JOBS,
+    "mlModelProperties": _JOBS | {"mlFeatures": "Consumes", "deployments": "DeployedTo", "groups": "MemberOf"},
+    "mlPrimaryKeyProperties": {"sources": "DerivedFrom"},
+    "siblings": {"siblings": "SiblingOf"},
+    "upstreamLineage": {"upstreams.dataset": "DownstreamOf"},
+}
+
+
+def edges_of(urn: str, name: str, value: Json) -> Iterator[Edge]:
+    for path, relationship in RELATIONSHIPS.get(name, {}).items():
+        for destination in strings_at(value, path):
+            yield Edge(urn, relationship, destination)
+
+
+def column_edges_of(urn: str, name: str, value: Json) -> Iterator[Edge]:
+    """From column to column."""
+    if name in ("upstreamLineage", "dataJobInputOutput"):
+        for entry in _values_at(value, "fineGrainedLineages"):
+            for column in strings_at(entry, "downstreams"):
+                yield from (Edge(column, "DownstreamOf", upstream) for upstream in strings_at(entry, "upstreams"))
+    elif name == "inputFields":
+        for entry in _values_at(value, "fields"):
+            for path in strings_at(entry, "schemaField.fieldPath"):
+                column = field_urn(urn, path)
+                yield from (Edge(column, "DownstreamOf", upstream) for upstream in strings_at(entry, "schemaFieldUrn"))
+
+
+def strings_at(value: Any, path: str) -> list[str]:
+    """The strings at a dotted path, through any lists on the way."""
+    return [found for found in _values_at(value, path) if isinstance(found, str)]
+
+
+def _values_at(value: Any, path: str) -> list[Any]:
+    values = [value]
+    for field in path.split("."):
+        children = [record[field] for record in values if isinstance(record, dict) and field in record]
+        values = [item for child in children for item in (child if isinstance(child, list) else [child])]
+    return values

@@ -1,0 +1,204 @@
+"""A catalog without a server: a metadata file, with events and Cascade's writes laid over it."""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from cascade_action.catalog.aspects import checked, digest, key_aspect, parse
+from cascade_action.catalog.edges import column_edges_of, edges_of
+from cascade_action.catalog.local import Stamp, by_digest, stamp_of, value_after
+from cascade_action.catalog.metadata_file import Entities, as_proposal, read_entities
+from cascade_action.catalog.names import is_named
+from cascade_action.catalog.overlay import Overlay, Sighting, Slot
+from cascade_action.catalog.protocol import Aspects, Edge, Versioned, Write
+from cascade_action.catalog.siblings import CAUSES, missing_siblings
+from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.model.event import Event
+from cascade_action.model.schema import Json
+from cascade_action.model.urns import entity_type
+
+logger = logging.getLogger("datahub_actions.cascade")
+
+_Index = dict[str, list[tuple[Slot, Edge]]]  # by destination, with the aspect that holds each edge
+
+
+class _File:
+    """The metadata file at one moment. One that cannot be read has a `problem` and no entities."""
+
+    def __init__(self, path: Path) -> None:
+        self.stamp: Stamp = stamp_of(path)
+        self.entities: Entities = {}
+        self.problem = ""
+        try:
+            self.entities = read_entities(path)
+        except CascadeError as error:
+            self.problem = str(error)
+
+    def value(self, slot: Slot) -> Json | None:
+        return self.entities.get(slot.urn, {}).get(slot.name)
+
+    def base(self, slot: Slot) -> str | None:
+        return None if self.problem else digest(self.value(slot))
+
+    def incoming(self, urn: str) -> list[tuple[Slot, Edge]]:
+        found = self._edges.get(urn, [])
+        return found + self._column_edges.get(urn, []) if entity_type(urn) == "schemaField" else found
+
+    @cached_property
+    def _edges(self) -> _Index:
+        return self._index(edges_of)
+
+    @cached_property
+    def _column_edges(self) -> _Index:
+        return self._index(column_edges_of)
+
+    def _index(self, derive: Callable[[str, str, Json], Iterator[Edge]]) -> _Index:
+        index: _Index = defaultdict(list)
+        for urn, aspects in self.entities.items():
+            for name, value in aspects.items():
+                for edge in derive(urn, name, value):
+                    index[edge.destination].append((Slot(urn, name), edge))
+        return index
+
+
+class EmbeddedCatalog:
+    """Never changes the file, and reads it again when someone else does. Safe across threads and processes."""
+
+    def __init__(self, path: Path, state_dir: Path) -> None:
+        self._path = path
+        self._overlay = Overlay(state_dir / "catalog.sqlite")
+        self._file: _File | None = None
+        self._lock = threading.RLock()
+
+    def aspects(self, urns: Collection[str], names: Collection[str]) -> dict[str, Aspects]:
+        with self._opened() as file:
+            return self._read(file, urns, names)
+
+    def versioned(self, urns: Collection[str], name: str) -> dict[str, Versioned]:
+        return by_digest(self.aspects(urns, [name]), urns, name)
+
+    def incoming(self, urns: Collection[str], relationships: Collection[str]) -> list[Edge]:
+        with self._opened() as file:
+            filed = [found for urn in urns for found in file.incoming(urn)]
+            covered = self._overlay.presence({slot.urn for slot, _ in filed})
+            edges = {edge for slot, edge in filed if slot not in covered}.union(self._overlay.incoming(urns))
+        return sorted(edge for edge in edges if edge.relationship in relationships)
+
+    def find_datasets(self, name: str) -> list[str]:
+        with self._opened() as file:
+            urns = sorted(urn for urn in {*file.entities, *self._overlay.urns()} if is_named(urn, name))
+            found = self._read(file, urns, ["datasetKey", "status"])
+        return [urn for urn in urns if urn in found and not found[urn].get("status", {}).get("removed")]
+
+    def write(self, writes: Sequence[Write]) -> None:
+        with self._opened(writing=True) as file:
+            for write in writes:
+                slot = Slot(write.urn, write.aspect_name)
+                self._overlay.put(slot, value_after(write, self._value(file, slot)), file.base(slot))
+                self._overlay.note_written(slot)
+
+    def apply(self, event: Event) -> None:
+        """Does what the server did when it sent this event, even while the file cannot be read."""
+        deleted = event.change_type == "DELETE"
+        try:
+            value = None if deleted else checked(event.aspect_name, parse(event.aspect or "null"))
+        except (ValueError, RecursionError) as error:
+            logger.warning("The embedded catalog leaves out a malformed event on %s: %s", event.urn, error)
+            return
+        slot = Slot(event.urn, event.aspect_name or key_aspect(event.urn))
+        sighting = Sighting.of(event)
+        with self._lock:
+            file = self._current_file()
+            with self._overlay.transaction(writing=True):
+                if deleted and slot.name == key_aspect(slot.urn):
+                    self._delete_entity(file, slot.urn, sighting)
+                elif self._is_news(slot, sighting):
+                    self._take(file, slot, value, sighting)
+
+    def export(self) -> list[Json]:
+        """Each aspect that Cascade wrote, whole and as it now stands, as the entries of a metadata file."""
+        if not self._overlay.path.exists():
+            return []
+        with self._opened() as file:
+            values = {slot: self._value(file, slot) for slot in self._overlay.written()}
+        return [as_proposal(*slot, value) for slot, value in values.items() if value is not None]
+
+    def close(self) -> None:
+        with self._lock:
+            self._overlay.close()
+
+    @contextmanager
+    def _opened(self, *, writing: bool = False) -> Iterator[_File]:
+        with self._lock:
+            file = self._current_file()
+            if file.problem:  # an ingestion may be writing it now
+                raise Unavailable(file.problem)
+            with self._overlay.transaction(writing=writing):
+                yield file
+
+    def _current_file(self) -> _File:
+        if self._file is None or self._file.stamp != stamp_of(self._path):
+            self._file = None  # frees the old entities before the new ones are read
+            file = _File(self._path)
+            self._yield_to(file)
+            self._file = file
+        return self._file
+
+    def _yield_to(self, file: _File) -> None:
+        """A value that has changed in the file is a new ingestion, which replaces what was there."""
+        if file.problem:
+            return
+        with self._overlay.transaction(writing=True):
+            for slot, base in self._overlay.bases().items():
+                if base is None:
+                    self._overlay.note_base(slot, digest(file.value(slot)))
+                elif base != file.base(slot):
+                    self._overlay.withdraw(slot)
+
+    def _read(self, file: _File, urns: Collection[str], names: Collection[str]) -> dict[str, Aspects]:
+        overlaid = self._overlay.values(urns, names)
+        found: dict[str, Aspects] = {}
+        for urn in urns:
+            for name in names:
+                slot = Slot(urn, name)
+                if (value := overlaid[slot] if slot in overlaid else file.value(slot)) is not None:
+                    found.setdefault(urn, {})[name] = value
+        # A server gives each entity a key aspect; files seldom hold one.
+        for slot in self._slots(file, [urn for urn in urns if key_aspect(urn) in names]):
+            found.setdefault(slot.urn, {}).setdefault(key_aspect(slot.urn), {})
+        return found
+
+    def _value(self, file: _File, slot: Slot) -> Json | None:
+        return self._overlay.values([slot.urn], [slot.name]).get(slot, file.value(slot))
+
+    def _slots(self, file: _File, urns: Collection[str]) -> list[Slot]:
+        """Every aspect that these entities have now."""
+        filed = {Slot(urn, name): True for urn in urns for name in file.entities.get(urn, ())}
+        return [slot for slot, there in (filed | self._overlay.presence(urns)).items() if there]
+
+    def _is_news(self, slot: Slot, sighting: Sighting) -> bool:
+        last = self._overlay.sighting(slot)
+        if last and (last == sighting or last.time > sighting.time):
+            return False
+        key = self._overlay.sighting(Slot(slot.urn, key_aspect(slot.urn)))
+        return not (key and key.is_deletion and key.time > sighting.time)
+
+    def _take(self, file: _File, slot: Slot, value: Json | None, sighting: Sighting) -> None:
+        self._overlay.put(slot, value, file.base(slot))
+        self._overlay.note_sighting(slot, sighting)
+        if slot.name in CAUSES and entity_type(slot.urn) == "dataset":
+            pair = missing_siblings(slot.urn, lambda urn, name: self._value(file, Slot(urn, name)))
+            for urn, siblings in pair.items():
+                self._overlay.put(Slot(urn, "siblings"), siblings, file.base(Slot(urn, "siblings")))
+
+    def _delete_entity(self, file: _File, urn: str, deletion: Sighting) -> None:
+        key = Slot(urn, key_aspect(urn))
+        if self._is_news(key, deletion):
+            for slot in {key, *self._slots(file, [urn])}:
+                if self._is_news(slot, deletion):
+                    self._overlay.put(slot, None, file.base(slot))
+                    self._overlay.note_sighting(slot, deletion)

@@ -1,0 +1,171 @@
+"""Reads DataHub metadata files, as the `file` sink writes them, into what a server would hold after ingesting them."""
+
+import gc
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from cascade_action.catalog.aspects import checked, decoder_for, key_aspect, parse
+from cascade_action.catalog.patches import patched
+from cascade_action.catalog.protocol import Aspects
+from cascade_action.catalog.siblings import missing_siblings
+from cascade_action.errors import CascadeError
+from cascade_action.model.schema import Json, Schema, read_schema
+from cascade_action.model.urns import entity_type
+from cascade_action.text import MEGABYTE, read_text
+
+SIZE_LIMIT = 256 * MEGABYTE
+
+Entities = dict[str, Aspects]  # by URN
+
+_BLANK = re.compile(r"\s*")
+_CHANGE_TYPES = ("UPSERT", "UPDATE", "RESTATE", "CREATE", "CREATE_ENTITY", "PATCH", "DELETE")
+
+
+def read_entities(path: Path) -> Entities:
+    entities: Entities = {}
+    with _collector_paused():
+        for number, entry in enumerate(read_entries(path), 1):
+            try:
+                _ingest(entities, entry)
+            except (ValueError, RecursionError) as error:
+                raise CascadeError(f"{path}: entry {number}{_label(entry)}: {error}") from None
+        for urn in list(entities):
+            pair = missing_siblings(urn, lambda urn, name: entities.get(urn, {}).get(name))
+            for member, siblings in pair.items():
+                entities.setdefault(member, {})["siblings"] = siblings
+    return entities
+
+
+def read_schemas(path: Path) -> dict[str, Schema]:
+    """The columns of each dataset that is not removed, by URN."""
+    return {
+        urn: read_schema(aspects["schemaMetadata"])
+        for urn, aspects in read_entities(path).items()
+        if "schemaMetadata" in aspects and not aspects.get("status", {}).get("removed")
+    }
+
+
+def read_entries(path: Path) -> list[Any]:
+    """The file is a JSON array, or entries one after another, as in JSON Lines."""
+    text = read_text(path, SIZE_LIMIT)
+    decoder, entries = decoder_for(text), []
+    position = _skip_blanks(text, 0)
+    if position == len(text):
+        raise CascadeError(f"{path} is empty; a metadata file without entries holds []")
+    try:
+        while position < len(text):
+            value, end = decoder.raw_decode(text, position)
+            entries += value if isinstance(value, list) else [value]
+            position = _skip_blanks(text, end)
+    except json.JSONDecodeError as error:
+        raise CascadeError(f"{path}:{error.lineno}:{error.colno}: this is not JSON: {error.msg}") from None
+    except (ValueError, RecursionError):
+        raise CascadeError(f"{path}: a value is too long or nested too deeply to be metadata") from None
+    return entries
+
+
+def as_proposal(urn: str, name: str, value: Json) -> Json:
+    return {
+        "entityType": entity_type(urn),
+        "entityUrn": urn,
+        "changeType": "UPSERT",
+        "aspectName": name,
+        "aspect": {"json": value},
+    }
+
+
+def _ingest(entities: Entities, entry: Any) -> None:
+    if not isinstance(entry, dict):
+        raise ValueError("expected a JSON object")
+    if "proposedSnapshot" in entry:
+        _ingest_snapshot(entities, _union_member(entry["proposedSnapshot"])[1])
+    elif "entityUrn" in entry:
+        _ingest_proposal(entities, entry)
+    elif "bucket" not in entry:  # old files hold usage counts, which no entity owns
+        raise ValueError("it has neither `entityUrn` nor `proposedSnapshot`; is this the output of a `file` sink?")
+
+
+def _ingest_snapshot(entities: Entities, snapshot: Json) -> None:
+    aspects = entities.setdefault(_urn(snapshot.get("urn")), {})
+    if not isinstance(snapshot.get("aspects"), list):
+        raise ValueError("the snapshot has no list of `aspects`")
+    for member in snapshot["aspects"]:
+        record, value = _union_member(member)
+        name = _aspect_name(record.rpartition(".")[2])
+        aspects[name] = checked(name, value)
+
+
+def _ingest_proposal(entities: Entities, proposal: Json) -> None:
+    urn, name = _urn(proposal["entityUrn"]), proposal.get("aspectName")
+    change = proposal.get("changeType", "UPSERT")
+    if change not in _CHANGE_TYPES:
+        raise ValueError(f"`changeType` is not one of {', '.join(_CHANGE_TYPES)}")
+    if change == "DELETE" and name in (None, key_aspect(urn)):
+        entities.pop(urn, None)
+        return
+    if not isinstance(name, str):
+        raise ValueError("it has no `aspectName`")
+    if change == "DELETE":
+        entities.get(urn, {}).pop(name, None)
+        return
+    aspects, value = entities.setdefault(urn, {}), _payload(proposal.get("aspect"))
+    if change == "PATCH":
+        aspects[name] = checked(name, patched(name, aspects.get(name), value))
+    elif not (change.startswith("CREATE") and name in aspects):
+        aspects[name] = checked(name, value)
+
+
+def _payload(aspect: Any) -> Any:
+    match aspect:
+        case {"json": value}:
+            return value
+        case {"value": str(text)}:
+            try:
+                return parse(text)
+            except json.JSONDecodeError as error:
+                raise ValueError(f"`aspect.value` is not JSON: {error}") from None
+    raise ValueError("its `aspect` has neither `json` nor a string in `value`")
+
+
+def _union_member(union: Any) -> tuple[str, Json]:
+    match list(union.items()) if isinstance(union, dict) else None:
+        case [(record, dict(value))]:
+            return record, value
+    raise ValueError("a snapshot and each of its aspects is an object under the name of its type")
+
+
+def _aspect_name(record: str) -> str:
+    """MLModelProperties is mlModelProperties. The few model-card aspects with other names are never read."""
+    return "ml" + record[2:] if record.startswith("ML") else record[:1].lower() + record[1:]
+
+
+def _urn(urn: Any) -> str:
+    if not (isinstance(urn, str) and urn.startswith("urn:li:") and entity_type(urn)):
+        raise ValueError(f"{urn!r:.80} is not a URN")
+    return urn
+
+
+def _label(entry: Any) -> str:
+    urn = entry.get("entityUrn") if isinstance(entry, dict) else None
+    return f" ({urn!s:.200})" if urn else ""
+
+
+def _skip_blanks(text: str, position: int) -> int:
+    blanks = _BLANK.match(text, position)
+    return blanks.end() if blanks else position
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """JSON has no cycles, and searching millions of new objects for them takes longer than parsing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

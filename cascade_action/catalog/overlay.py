@@ -1,0 +1,178 @@
+"""What events and Cascade's writes have laid over a metadata file, kept in SQLite."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
+
+from cascade_action.catalog.edges import column_edges_of, edges_of
+from cascade_action.catalog.protocol import Edge
+from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.model.event import Event
+from cascade_action.model.schema import Json
+
+FORMAT = 1
+
+_BUSY_SECONDS = 30
+_TABLES = (
+    """create table if not exists aspects (
+        urn text not null,
+        name text not null,
+        live integer not null default 1,     -- false once the file has taken the aspect back
+        base text,                           -- digest of the file's value beneath; null if it could not be read
+        written integer not null default 0,  -- whether Cascade ever wrote it
+        event_time integer,                  -- of the newest event applied
+        event_digest text,
+        value text,                          -- null for a deleted aspect
+        primary key (urn, name)
+    )""",
+    """create table if not exists edges (
+        urn text not null, name text not null,  -- the aspect that holds the edge
+        source text not null, relationship text not null, destination text not null
+    )""",
+    "create index if not exists edges_by_aspect on edges (urn, name)",
+    "create index if not exists edges_by_destination on edges (destination)",
+)
+_AMONG = "in (select value from json_each(?))"
+
+
+class Slot(NamedTuple):
+    urn: str
+    name: str
+
+
+class Sighting(NamedTuple):
+    """The newest event applied to an aspect."""
+
+    time: int
+    digest: str  # of the event's text; empty for a deletion
+
+    @classmethod
+    def of(cls, event: Event) -> "Sighting":
+        if event.change_type == "DELETE":
+            return cls(event.time, "")
+        return cls(event.time, hashlib.sha256((event.aspect or "").encode(errors="replace")).hexdigest())
+
+    @property
+    def is_deletion(self) -> bool:
+        return not self.digest
+
+
+class Overlay:
+    """Shared safely between processes; threads must take turns. Every call belongs inside a `transaction`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connection: sqlite3.Connection | None = None
+
+    @contextmanager
+    def transaction(self, *, writing: bool) -> Iterator[None]:
+        try:
+            connection = self._connected()
+            with connection:
+                connection.execute("begin immediate" if writing else "begin")
+                yield
+        except (sqlite3.Error, OSError) as error:
+            raise Unavailable(f"cannot use {self.path}: {error}") from None
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def values(self, urns: Collection[str], names: Collection[str]) -> dict[Slot, Json | None]:
+        query = f"select urn, name, value from aspects where live and urn {_AMONG} and name {_AMONG}"
+        rows = self._run(query, json.dumps(list(urns)), json.dumps(list(names)))
+        return {Slot(urn, name): value and json.loads(value) for urn, name, value in rows}
+
+    def presence(self, urns: Collection[str]) -> dict[Slot, bool]:
+        """Each overlaid aspect of these entities, and whether it has a value or is deleted."""
+        query = f"select urn, name, value is not null from aspects where live and urn {_AMONG}"
+        return {Slot(urn, name): bool(there) for urn, name, there in self._run(query, json.dumps(list(urns)))}
+
+    def urns(self) -> list[str]:
+        return [urn for (urn,) in self._run("select distinct urn from aspects where live")]
+
+    def incoming(self, urns: Collection[str]) -> list[Edge]:
+        query = f"select source, relationship, destination from edges where destination {_AMONG}"
+        return [Edge(*row) for row in self._run(query, json.dumps(list(urns)))]
+
+    def written(self) -> list[Slot]:
+        return [Slot(*row) for row in self._run("select urn, name from aspects where written order by urn, name")]
+
+    def bases(self) -> dict[Slot, str | None]:
+        rows = self._run("select urn, name, base from aspects where live")
+        return {Slot(urn, name): base for urn, name, base in rows}
+
+    def sighting(self, slot: Slot) -> Sighting | None:
+        query = "select event_time, event_digest from aspects where urn = ? and name = ? and event_time is not null"
+        row = self._run(query, *slot).fetchone()
+        return Sighting(*row) if row else None
+
+    def put(self, slot: Slot, value: Json | None, base: str | None) -> None:
+        self._run(
+            """insert into aspects (urn, name, base, value) values (?, ?, ?, ?)
+               on conflict (urn, name) do update set live = 1, base = excluded.base, value = excluded.value""",
+            *slot,
+            base,
+            None if value is None else json.dumps(value),
+        )
+        self._run("delete from edges where urn = ? and name = ?", *slot)
+        for edge in (*edges_of(*slot, value or {}), *column_edges_of(*slot, value or {})):
+            self._run("insert into edges values (?, ?, ?, ?, ?)", *slot, *edge)
+
+    def note_written(self, slot: Slot) -> None:
+        self._run("update aspects set written = 1 where urn = ? and name = ?", *slot)
+
+    def note_sighting(self, slot: Slot, sighting: Sighting) -> None:
+        self._run("update aspects set event_time = ?, event_digest = ? where urn = ? and name = ?", *sighting, *slot)
+
+    def note_base(self, slot: Slot, base: str) -> None:
+        self._run("update aspects set base = ? where urn = ? and name = ?", base, *slot)
+
+    def withdraw(self, slot: Slot) -> None:
+        """Lets the file's value show again. The sighting stays, so that a redelivered event does not undo this."""
+        self._run("update aspects set live = 0, value = null where urn = ? and name = ?", *slot)
+        self._run("delete from edges where urn = ? and name = ?", *slot)
+
+    def _run(self, statement: str, *parameters: Any) -> sqlite3.Cursor:
+        return self._connected().execute(statement, parameters)
+
+    def _connected(self) -> sqlite3.Connection:
+        if not self._connection:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            connection = sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            try:
+                self._prepare(connection)
+            except BaseException:
+                connection.close()
+                raise
+            self._connection = connection
+        return self._connection
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        (found,) = connection.execute("pragma user_version").fetchone()
+        if found > FORMAT:
+            raise CascadeError(f"{self.path} was written by a newer Cascade (format {found}); upgrade to read it")
+        connection.execute("pragma synchronous = normal")  # survives a kill without a disk flush for each event
+        if found < FORMAT:
+            _use_write_ahead_log(connection)
+            with connection:
+                for statement in ("begin immediate", *_TABLES, f"pragma user_version = {FORMAT}"):
+                    connection.execute(statement)
+
+
+@retry(
+    retry=retry_if_exception_type(sqlite3.OperationalError),
+    stop=stop_after_attempt(20),
+    wait=wait_random(0, 0.1),
+    reraise=True,
+)
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait its turn for this when two processes create the file at once."""
+    connection.execute("pragma journal_mode = wal")

@@ -77,12 +77,13 @@ def apply_changes(schema: Schema, changes: Sequence[Change]) -> Schema:
     fitting = [replace(change, column=spelling[change.column]) for change in changes if change.column in spelling]
     stories, renames = _stories(fitting), _renames(fitting)
     dropped = {name for name, story in stories.items() if Kind.DROP in story}
+    remaining = [column for column in schema if dropped.isdisjoint((column.name, *ancestors(column.name)))]
+    unmoved = {column.name for column in remaining if follow(column.name, renames) == column.name}
     columns: dict[str, Column] = {}
-    for column in schema:
-        if dropped.isdisjoint((column.name, *ancestors(column.name))):
-            name = follow(column.name, renames)
-            if name == column.name or name not in columns:  # a rename onto an existing column leaves that one
-                columns[name] = _altered(column, name, stories.get(column.name, {}))
+    for column in remaining:
+        name = follow(column.name, renames)
+        if name == column.name or name not in unmoved:  # a rename onto an existing column leaves that one
+            columns[name] = _altered(column, name, stories.get(column.name, {}))
     for change in changes:
         if change.kind is Kind.ADD and spelling.get(change.column, change.column) not in columns:
             columns[change.column] = Column(change.column, change.type)

@@ -117,6 +117,7 @@ def _marks(tree: Tree, origins: dict[str, frozenset[str]]) -> dict[str, dict[str
         name: {
             "both have the same description": column.description.strip(),
             "both come from the same upstream columns": origins.get(name.casefold()),
+            "both have the same fields": frozenset(leaf(child.name, name) for child in tree.children(name)),
         }
         for name, column in tree.columns.items()
     }

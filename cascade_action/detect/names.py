@@ -7,7 +7,7 @@ from functools import lru_cache
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _WORD = re.compile(r"\d+|[^\W\d_]+")
-_ENDING = re.compile(r"(?<=...)(?:ies|ing|ed|es|e|y|(?<!s)s)$")
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|(?<!s)s)$")
 
 Words = frozenset[str]
 
@@ -23,7 +23,7 @@ class Likeness(IntEnum):
 def words(name: str) -> Words:
     """The stems of a name's words: `CreatedDates` and `date_create` have the same."""
     spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold()
-    return frozenset(_ENDING.sub("", word) for word in _WORD.findall(spaced))
+    return frozenset(_ENDING.sub("", re.sub("ie[sd]$", "y", word)) for word in _WORD.findall(spaced))
 
 
 # Words that restate a column's type, so that adding or removing one leaves its meaning alone.

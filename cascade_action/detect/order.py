@@ -6,7 +6,6 @@ column was not added, while a new name at the end may be either.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
 
 from cascade_action.detect import names
 from cascade_action.detect.evidence import Comparison, Link, Pair
@@ -56,7 +55,8 @@ def by_order(found: Sequence[Slot], comparison: Comparison) -> list[Link]:
         links += _inside(head, last[: proved - 1], comparison)
         links.append(last[proved - 1].link(True, "it stands in the old column's place"))
     doubt = "it stands in the old column's place, but at the end of the table, where a new column would too"
-    return links + [pair.link(False, doubt) for pair in takewhile(_plausible, last[proved:])]
+    crowded = len(end.went) > len(end.came)  # then a place and a type alone single nothing out
+    return links + [pair.link(False, doubt) for pair in last[proved:] if pair.related or not crowded]
 
 
 def _inside(slot: Slot, pairs: Sequence[Pair], comparison: Comparison) -> list[Link]:

@@ -13,6 +13,7 @@ from cascade_action.report import quoting
 
 Quote = Callable[[str], str]
 
+NO_OWNER = "no owner"
 STATES = {
     State.SETTLING: "Cascade is waiting for the table to be quiet.",
     State.HELD: "This looks like an ingestion fault, so nothing is proposed until a person or a later event decides.",
@@ -92,7 +93,7 @@ def census(assets: Iterable[Asset]) -> str:
 
 
 def owner_names(owners: Sequence[str], quote: Quote = quoting.name, most: int = 3) -> str:
-    return series([short_name(owner) for owner in owners], most, quote) or "no owner"
+    return series([short_name(owner) for owner in owners], most, quote) or NO_OWNER
 
 
 def trial(result: Trial) -> str:

@@ -1,0 +1,67 @@
+"""Lays the demo's files out in a folder, and plays the people who own its repositories."""
+
+import os
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ruamel.yaml import YAML
+
+from cascade_action.config import RepoConfig
+from cascade_action.errors import CascadeError
+from cascade_action.forge.git import Git
+
+PIPELINE_NAME = "cascade-demo"  # the review page labels a pipeline of this name as demo data
+EVENTS = "events.jsonl"
+
+# A fixed author and date, and none of the user's settings, give the same commits on every machine.
+_PERSON = {"NAME": "Larkspur Coffee", "EMAIL": "data@larkspur.example", "DATE": "2026-09-01T09:00:00Z"}
+_VARIABLES = {
+    **{f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in _PERSON.items()},
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+}
+
+
+def build(folder: Path) -> Path:
+    """Fills a new or empty folder, and returns the pipeline file. Its paths are absolute, so it works from anywhere."""
+    folder, world = folder.absolute(), _world()
+    yaml = YAML()
+    yaml.indent(sequence=4, offset=2)
+    pipeline = yaml.load(world / "cascade.yaml")
+    config = pipeline["action"]["config"]
+    paths = [(pipeline["source"]["config"], "path"), (config, "state_dir"), (config, "catalog_file")]
+    for block, key in paths + [(repo, "url") for repo in config["repos"]]:
+        block[key] = str(folder / block[key])
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise CascadeError(f"{folder} is not empty; give the demo a new or empty folder")
+        for name in ("catalog.json", EVENTS):
+            shutil.copyfile(world / name, folder / name)
+        yaml.dump(pipeline, folder / "cascade.yaml")
+    except OSError as error:
+        raise CascadeError(f"cannot lay the demo out in {folder}: {error.strerror}") from None
+    for repo in config["repos"]:
+        _publish(world / repo["name"], Path(repo["url"]))
+    return folder / "cascade.yaml"
+
+
+def merge(repo: RepoConfig, branch: str) -> None:
+    """Fast-forwards the repository's default branch, as its reviewer would."""
+    Git(_VARIABLES | {"GIT_DIR": repo.url}).run("fetch", "--quiet", repo.url, f"{branch}:{repo.branch}")
+
+
+def _world() -> Path:
+    """The wheel carries the world beside this module; a checkout has it among the fixtures."""
+    here = Path(__file__).resolve().parent
+    return here / "world" if (here / "world").is_dir() else here.parents[1] / "fixtures" / "demo"
+
+
+def _publish(project: Path, remote: Path) -> None:
+    Git(_VARIABLES).run("init", "--quiet", "--bare", "--initial-branch=main", str(remote))
+    with TemporaryDirectory() as scratch:
+        places = {"GIT_DIR": str(remote), "GIT_WORK_TREE": str(project), "GIT_INDEX_FILE": f"{scratch}/index"}
+        git = Git(_VARIABLES | places, folder=project)
+        git.run("-c", "core.fileMode=false", "-c", "core.autocrlf=input", "add", "--force", ".")
+        git.run("commit", "--quiet", "--message", f"Add the {project.name} project")

@@ -1,0 +1,133 @@
+"""Compares two tables in the sandbox. Only aggregates leave it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cascade_action.config import CheckConfig
+from cascade_action.execution.sandbox import Sandbox, quoted
+from cascade_action.model.check import Measurement, Metric
+
+_FEWEST_TO_SHOW = 5  # a sum of fewer private values could give one of them away
+_PLACES = 9  # floating point arithmetic in another order moves a figure by less than this
+_NUMBERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "FLOAT", "DOUBLE", "DECIMAL")
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # in the sandbox
+    types: Mapping[str, str]  # DuckDB's, by column
+    rows: int
+
+
+class _Side(NamedTuple):
+    """One column of one table."""
+
+    values: str  # a query that gives them as `value`
+    filled: int
+    null_rate: float
+    sum: float
+    size: float  # the mean of the absolute values
+
+
+def describe(box: Sandbox, name: str) -> Table:
+    types = {column: kind for column, kind, *_ in box.run(f"describe {quoted(name)}").values}
+    return Table(name, types, box.run(f"select count(*) from {quoted(name)}").values[0][0])
+
+
+def is_number(kind: str) -> bool:
+    return kind.removeprefix("U").partition("(")[0] in _NUMBERS and not kind.endswith("]")
+
+
+class Comparison:
+    def __init__(self, box: Sandbox, before: Table, after: Table, renamed: Mapping[str, str]) -> None:
+        self._box = box
+        self._before = before
+        self._after = after
+        # A name that is gone, and that nothing took over, is a change of schema and has nothing to be compared with.
+        self.pairs = {old: new for old in before.types if (new := renamed.get(old, old)) in after.types}
+
+    def is_identical(self) -> bool:
+        """Whether no reader could tell the two apart."""
+        if list(self._before.types.items()) != list(self._after.types.items()):
+            return False
+        return self._before.rows == self._after.rows and not self._unmatched({name: name for name in self.pairs})
+
+    def is_empty(self) -> bool:
+        """Whether there is no value on either side, as when an aggregate has been given no rows."""
+        filled = (f"(select 1 from {quoted(t.name)} where {_any_value(t)})" for t in (self._before, self._after))
+        return not self._box.run(f"{' union all '.join(filled)} limit 1").values
+
+    def measure(self, limits: CheckConfig, private: bool) -> list[Measurement]:
+        rows = self._before.rows, self._after.rows
+        found = [Measurement(Metric.ROW_COUNT, "", *rows, _relative(*rows), limits.row_count)]
+        for column in self.pairs:
+            found += self._column(column, limits, private)
+        steady = {m.column: self.pairs[m.column] for m in found if m.metric is Metric.DISTRIBUTION and not m.moved}
+        if len(steady) > 1 and rows[0] == rows[1] > 0:
+            moved = self._unmatched(steady) / rows[0]
+            found.append(Measurement(Metric.PAIRING, "", None, None, moved, limits.distribution))
+        return found
+
+    def _column(self, column: str, limits: CheckConfig, private: bool) -> Iterator[Measurement]:
+        numeric = self._is_numeric(column)
+        old, new = self._side(self._before, column, numeric), self._side(self._after, self.pairs[column], numeric)
+        moved = round(abs(new.null_rate - old.null_rate), _PLACES)
+        yield Measurement(Metric.NULL_RATE, column, old.null_rate, new.null_rate, moved, limits.null_rate)
+        if numeric:
+            hidden = private and min(old.filled, new.filled) < _FEWEST_TO_SHOW
+            sums = (None, None) if hidden else (old.sum, new.sum)
+            yield Measurement(Metric.SUM, column, *sums, _relative(old.sum, new.sum), limits.sum)
+        if old.filled and new.filled:
+            distance = round(min(1.0, self._distance(old, new, numeric)), _PLACES)
+            yield Measurement(Metric.DISTRIBUTION, column, None, None, distance, limits.distribution)
+
+    def _is_numeric(self, column: str) -> bool:
+        return is_number(self._before.types[column]) and is_number(self._after.types[self.pairs[column]])
+
+    def _side(self, table: Table, column: str, numeric: bool) -> _Side:
+        values = f"from (select {_comparable(column, numeric)} as value from {quoted(table.name)}) where value notnull"
+        totals = "fsum(value), avg(abs(value))" if numeric else "0, 0"
+        filled, total, size = self._box.run(f"select count(*), {totals} from ({values})").values[0]
+        return _Side(values, filled, 1 - filled / table.rows if table.rows else 0.0, total or 0.0, size or 0.0)
+
+    def _distance(self, old: _Side, new: _Side, numeric: bool) -> float:
+        """For numbers, how far the values have to move, as a share of their size. Else, the share that must change."""
+        surplus = f"""
+            select value, count_if(is_old) / {old.filled} - count_if(not is_old) / {new.filled} as surplus
+            from (select value, true as is_old from ({old.values}) union all select value, false from ({new.values}))
+            group by value"""
+        if not numeric:
+            return float(self._box.run(f"select sum(abs(surplus)) / 2 from ({surplus})").values[0][0])
+        steps = f"""
+            select abs(sum(surplus) over rising) * (lead(value) over rising - value) as work
+            from ({surplus}) window rising as (order by value)"""
+        work: float | None = self._box.run(f"select sum(work) from ({steps})").values[0][0]
+        return work / max(old.size, new.size) if work else 0.0
+
+    def _unmatched(self, pairs: Mapping[str, str]) -> int:
+        """How many of the old rows have no equal among the new, in these columns."""
+        old = ", ".join(_rounded(column, self._is_numeric(column)) for column in pairs)
+        new = ", ".join(_rounded(renamed, self._is_numeric(column)) for column, renamed in pairs.items())
+        lost = f"select {old} from {quoted(self._before.name)} except all select {new} from {quoted(self._after.name)}"
+        return int(self._box.run(f"select count(*) from ({lost})").values[0][0])
+
+
+def _comparable(column: str, numeric: bool) -> str:
+    """Infinity and NaN count as missing, since they would swallow every sum."""
+    value = quoted(column)
+    return f"case when isfinite({value}::double) then {value}::double end" if numeric else f"{value}::varchar"
+
+
+def _rounded(column: str, numeric: bool) -> str:
+    return f"printf('%.12g', {quoted(column)}::double + 0)" if numeric else f"{quoted(column)}::varchar"
+
+
+def _any_value(table: Table) -> str:
+    return " or ".join(f"{quoted(column)}::varchar <> '0'" for column in table.types)
+
+
+def _relative(before: float, after: float) -> float:
+    if abs(after - before) < 10**-_PLACES:
+        return 0.0
+    return round(abs(after - before) / abs(before), _PLACES) if before else 1.0

@@ -1,0 +1,103 @@
+"""What `cascade check` finds out about a change that is not merged yet. None of it holds a row of data."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from cascade_action.model.change import Change
+from cascade_action.model.impact import Impact, Risk
+from cascade_action.model.incident import Progress
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    INCONCLUSIVE = "inconclusive"
+
+
+class RowSource(StrEnum):
+    SEEDS = "seeds"
+    SAMPLES = "samples"
+    GENERATED = "generated rows"
+
+
+class Metric(StrEnum):
+    ROW_COUNT = "row_count"
+    NULL_RATE = "null_rate"
+    SUM = "sum"
+    DISTRIBUTION = "distribution"
+    PAIRING = "pairing"  # each column holds the same values, but in other rows
+
+
+@dataclass(frozen=True)
+class Measurement:
+    metric: Metric
+    column: str  # its name before the change; empty for a metric of the whole model
+    before: float | None  # None where only the distance has a meaning, or where the figure would show a row
+    after: float | None
+    moved: float  # a share, like the limit
+    limit: float
+
+    @property
+    def breached(self) -> bool:
+        return self.moved > self.limit
+
+
+@dataclass(frozen=True)
+class Run:
+    """One model, executed as it was and as it will be."""
+
+    table: str
+    path: str
+    branch: str = ""  # the Jinja conditions, where they are not the defaults
+    rows_from: tuple[RowSource, ...] = ()
+    measurements: tuple[Measurement, ...] = ()
+    not_run: str = ""  # why there are no measurements
+
+
+@dataclass(frozen=True)
+class ChangedTable:
+    """A table whose columns or values change, with the consumers that the change itself does not mend."""
+
+    table: str
+    path: str
+    dataset: str | None  # None if the catalog does not have it
+    changes: tuple[Change, ...]
+    other_values: tuple[str, ...]  # the columns whose measurements breach a limit
+    impact: Impact
+    risk: Risk
+
+
+class Rule(StrEnum):
+    """Why a check fails, beside a metric that is over its limit."""
+
+    BROKEN_CONSUMER = "broken_consumer"
+    BROKEN_MODEL = "broken_model"
+    REPAIR_REQUIRED = "repair_required"
+
+
+@dataclass(frozen=True)
+class Breach:
+    rule: Rule | Metric
+    table: str
+    detail: str  # in words
+    measurement: Measurement | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    repo: str
+    base: str  # a commit, or `sha256:` and the digest of a manifest
+    head: str  # the same, or the digest of a diff
+    checked: int  # milliseconds since the epoch
+    tables: tuple[ChangedTable, ...] = ()
+    runs: tuple[Run, ...] = ()
+    breaches: tuple[Breach, ...] = ()
+    gaps: tuple[str, ...] = ()  # what could not be run or read, in words
+    repairs: tuple[Progress, ...] = ()  # what Cascade can mend, in each repository that needs it
+    pull_request: str = ""  # the URL of the one that was checked
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.breaches:
+            return Verdict.FAIL
+        return Verdict.INCONCLUSIVE if self.gaps else Verdict.PASS

@@ -63,7 +63,8 @@ class Comparison:
         found = [Measurement(Metric.ROW_COUNT, "", *rows, _relative(*rows), limits.row_count)]
         for column in self.pairs:
             found += self._column(column, limits, private)
-        steady = {m.column: self.pairs[m.column] for m in found if m.metric is Metric.DISTRIBUTION and not m.moved}
+        unsteady = {measurement.column for measurement in found if measurement.moved}
+        steady = {old: new for old, new in self.pairs.items() if old not in unsteady}
         if len(steady) > 1 and rows[0] == rows[1] > 0:
             moved = self._unmatched(steady) / rows[0]
             found.append(Measurement(Metric.PAIRING, "", None, None, moved, limits.distribution))
@@ -76,8 +77,8 @@ class Comparison:
         yield Measurement(Metric.NULL_RATE, column, old.null_rate, new.null_rate, moved, limits.null_rate)
         if numeric:
             hidden = private and min(old.filled, new.filled) < _FEWEST_TO_SHOW
-            sums = (None, None) if hidden else (old.sum, new.sum)
-            yield Measurement(Metric.SUM, column, *sums, _relative(old.sum, new.sum), limits.sum)
+            before, after = (None, None) if hidden else (old.sum, new.sum)
+            yield Measurement(Metric.SUM, column, before, after, _relative(old.sum, new.sum), limits.sum)
         if old.filled and new.filled:
             distance = round(min(1.0, self._distance(old, new, numeric)), _PLACES)
             yield Measurement(Metric.DISTRIBUTION, column, None, None, distance, limits.distribution)

@@ -1,0 +1,177 @@
+"""The schema changes that new or edited DDL makes: ALTER TABLE, DROP, and CREATE TABLE with a list of columns."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import sqlglot
+from sqlglot import TokenType, exp
+from sqlglot.errors import SqlglotError
+
+from cascade_action.detect import Hints, apply_changes, compose, net_changes
+from cascade_action.detect.algebra import NOT_NULL, NULLABLE, retype
+from cascade_action.model.change import Change, Kind, Retyping, TableChange
+from cascade_action.model.schema import Column, Schema
+
+_ROLLBACK_FILE = re.compile(r"(^|[/._-])(down|undo|rollback)\.sql$|(^|/)(U\d[^/]*__[^/]*|revert/.*)$")
+_ROLLBACK_PART = re.compile(r"^--\s*(\+goose down|\+migrate down|migrate:down)", re.IGNORECASE | re.MULTILINE)
+_RELATION = r"(external |materialized |transient |foreign )*(table|view|schema|database)\b"
+_OF_INTEREST = re.compile(rf"(alter|drop|create( or replace)?) {_RELATION}", re.IGNORECASE)
+_UNJUDGED = re.compile(r"(update|delete|truncate|merge|do|call|execute|declare|rename)\b", re.IGNORECASE)
+_HARMLESS = re.compile(r"alter \w+ [^,]* (owner to|row level security|validate constraint)\b[^,]*$", re.IGNORECASE)
+_NO_CHANGE = (exp.AddConstraint, exp.AlterSet, exp.AlterIndex, exp.AlterSortKey, exp.AlterDistStyle, exp.Cluster)
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    words: str  # without comments or layout
+    line: int
+
+
+class Migration:
+    """Takes files in the order that they run, and keeps each table's net change."""
+
+    def __init__(self, dialect: str, columns_of: Callable[[str], Schema | None]) -> None:
+        self._dialect = dialect
+        self._columns_of = columns_of
+        self._tables: dict[str, tuple[str, TableChange]] = {}
+        self._declared: dict[str, Schema] = {}  # by a CREATE TABLE that the change replaces
+        self._created: set[str] = set()  # new tables, which nothing can be reading yet
+        self.gaps: list[str] = []
+
+    @property
+    def changes(self) -> list[tuple[str, TableChange]]:
+        """Each with the first file that changes the table."""
+        return [(path, table) for path, table in self._tables.values() if table.changes]
+
+    def read(self, path: str, before: str, after: str) -> None:
+        if _ROLLBACK_FILE.search(path):
+            return
+        try:
+            old, new = _statements(before, self._dialect), _statements(after, self._dialect)
+        except SqlglotError:
+            self.gaps.append(f"{path} cannot be read as {self._dialect} SQL")
+            return
+        for statement in _only_in(old, new):
+            tree = self._parse(statement)
+            if isinstance(tree, exp.Create) and (columns := self._columns(tree)):
+                self._declared[_name(tree.this.this)] = columns
+        for statement in _only_in(new, old):
+            if _UNJUDGED.match(statement.words):
+                self.gaps.append(f"{path}:{statement.line} changes data or runs a program, which Cascade cannot judge")
+            elif _OF_INTEREST.match(statement.words) and not self._apply(path, statement):
+                self.gaps.append(f"{path}:{statement.line} is DDL whose effect Cascade cannot tell")
+
+    def _apply(self, path: str, statement: Statement) -> bool:
+        """Whether the statement was understood."""
+        if _HARMLESS.match(statement.words):
+            return True
+        tree = self._parse(statement)
+        if isinstance(tree, exp.Alter):
+            steps = [self._action(_name(tree.this), action) for action in tree.actions]
+            for step in filter(None, steps):
+                self._note(path, _name(tree.this), step)
+            return None not in steps
+        if isinstance(tree, exp.Drop) and tree.kind in ("TABLE", "VIEW"):
+            for table in tree.find_all(exp.Table):
+                self._note(path, _name(table), [Change(Kind.DROP_TABLE)])
+            return True
+        return isinstance(tree, exp.Create) and self._create(path, tree)
+
+    def _create(self, path: str, tree: exp.Create) -> bool:
+        if tree.kind not in ("TABLE", "VIEW"):
+            return True
+        name, columns = _name(tree.this.find(exp.Table)), self._columns(tree)
+        before = self._before(name)
+        if before is None:
+            self._created.add(name)
+        elif columns:
+            changes = net_changes([before, columns], Hints(in_place=False))
+            self._tables[name] = path, TableChange(name, changes, before, columns)
+        return before is None or bool(columns)
+
+    def _action(self, table: str, action: exp.Expr) -> list[Change] | None:
+        if isinstance(action, exp.RenameColumn):
+            old = _name(action.this)
+            new = old[: old.rfind(".") + 1] + action.args["to"].name
+            return [Change(Kind.RENAME, old, new, evidence=("ALTER TABLE renames it",))]
+        if isinstance(action, exp.Drop):
+            return [Change(Kind.DROP, name) for name in _dropped_columns(action)]
+        if isinstance(action, exp.ColumnDef | exp.Schema):
+            added = map(self._column, action.find_all(exp.ColumnDef))
+            return [Change(Kind.ADD, column.name, type=column.type) for column in added]
+        if isinstance(action, exp.AlterColumn):
+            return list(self._alteration(table, action))
+        if isinstance(action, exp.AlterRename):
+            return [Change(Kind.DROP_TABLE, evidence=(f"it is renamed to {_name(action.this)}",))]
+        return [] if isinstance(action, _NO_CHANGE) else None
+
+    def _alteration(self, table: str, action: exp.AlterColumn) -> Iterator[Change]:
+        if kind := action.args.get("dtype"):
+            current = self._tables[table][1].after if table in self._tables else self._before(table)
+            was = next((column.type for column in current or () if column.name.lower() == action.name.lower()), "")
+            now = kind.sql(self._dialect)
+            unknown = Change(Kind.RETYPE, action.name, now, retyping=Retyping.UNKNOWN)
+            yield from retype(action.name, was, now) if was else [unknown]
+        if (nullable := action.args.get("allow_null")) is not None:
+            yield Change(Kind.NULLABILITY, action.name, NULLABLE if nullable else NOT_NULL)
+
+    def _note(self, path: str, name: str, step: list[Change]) -> None:
+        if name not in self._created:
+            path, table = self._tables.get(name) or (path, TableChange(name, (), self._before(name)))
+            changes = compose(table.changes, step)
+            after = table.before and apply_changes(table.before, changes)
+            self._tables[name] = path, replace(table, changes=changes, after=after)
+
+    def _before(self, name: str) -> Schema | None:
+        return self._declared.get(name) or self._columns_of(name)
+
+    def _columns(self, tree: exp.Create) -> Schema:
+        listed = tree.this.expressions if isinstance(tree.this, exp.Schema) else []
+        return tuple(self._column(each) for each in listed if isinstance(each, exp.ColumnDef))
+
+    def _column(self, definition: exp.ColumnDef) -> Column:
+        return Column(definition.name, definition.kind.sql(self._dialect) if definition.kind else "")
+
+    def _parse(self, statement: Statement) -> exp.Expr | None:
+        if not _OF_INTEREST.match(statement.words):
+            return None
+        try:
+            return sqlglot.parse_one(statement.text, read=self._dialect)
+        except (SqlglotError, RecursionError):
+            return None
+
+
+def _statements(text: str, dialect: str) -> list[Statement]:
+    """Split before parsing, so that one statement that sqlglot does not know hides no other."""
+    text = _ROLLBACK_PART.split(text)[0]
+    groups = groupby(sqlglot.tokenize(text, read=dialect), key=lambda token: token.token_type is TokenType.SEMICOLON)
+    runs = [list(tokens) for is_end, tokens in groups if not is_end]
+    return [
+        Statement(text[run[0].start : run[-1].end + 1], " ".join(token.text for token in run), run[0].line)
+        for run in runs
+    ]
+
+
+def _only_in(statements: list[Statement], others: list[Statement]) -> Iterator[Statement]:
+    seen = Counter(statement.words for statement in others)
+    for statement in statements:
+        seen[statement.words] -= 1
+        if seen[statement.words] < 0:
+            yield statement
+
+
+def _dropped_columns(action: exp.Drop) -> list[str]:
+    if action.kind not in ("COLUMN", "COLUMNS"):
+        return []
+    nodes = action.walk(prune=lambda node: isinstance(node, exp.Column))
+    return [_name(node) for node in nodes if isinstance(node, exp.Column | exp.Identifier)]
+
+
+def _name(node: exp.Expr) -> str:
+    if isinstance(node, exp.Table):
+        return ".".join(part.name for part in node.parts).lower()
+    return ".".join(part.name for part in node.parts) if isinstance(node, exp.Column) else node.name

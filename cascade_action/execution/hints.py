@@ -24,7 +24,10 @@ _NEGATED = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "l
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 _TAKE_NUMBERS = (exp.Sum, exp.Avg, exp.Mul, exp.Div, exp.Mod, exp.Neg, exp.Abs, exp.Round, exp.Floor, exp.Ceil)
-_TAKE_TEXT = (exp.Lower, exp.Upper, exp.Trim, exp.Length, exp.Substring, exp.SplitPart, exp.Like, exp.ILike, exp.MD5)
+_TAKE_TEXT = (
+    *(exp.Lower, exp.Upper, exp.Trim, exp.Length, exp.Substring, exp.SplitPart, exp.Split, exp.Replace, exp.MD5),
+    *(exp.Like, exp.ILike, exp.RegexpLike, exp.RegexpExtract, exp.RegexpReplace, exp.StartsWith, exp.StrPosition),
+)
 _TAKE_TIMES = (
     *(exp.DateTrunc, exp.TimestampTrunc, exp.DateDiff, exp.TimestampDiff, exp.Extract),
     *(exp.Year, exp.Month, exp.Day, exp.Date, exp.TsOrDsToDate, exp.TimeToStr, exp.AtTimeZone),

@@ -18,6 +18,15 @@ def open_forge(repo: RepoConfig, state_dir: Path, mode: Mode) -> tuple[Checkout,
 
 def _real_forge(repo: RepoConfig, state_dir: Path) -> tuple[Checkout, Forge]:
     folder = state_dir / "checkouts" / f"{repo.name}.git"
-    token = repo.forge.token
-    checkout = Checkout(folder, repo.url, lambda: token.get_secret_value() if token else None)
-    return checkout, LocalForge(checkout, state_dir / "pull_requests" / repo.name, repo.branch)
+    if repo.forge.type == "local":
+        token = repo.forge.token
+        checkout = Checkout(folder, repo.url, lambda: token.get_secret_value() if token else None)
+        return checkout, LocalForge(checkout, state_dir / "pull_requests" / repo.name, repo.branch)
+
+    # PyGithub is slow to import, and a local forge has no use for it.
+    from cascade_action.forge.github import GitHubForge
+    from cascade_action.forge.github_api import Api
+
+    api = Api(repo.forge)
+    checkout = Checkout(folder, repo.url, api.token)
+    return checkout, GitHubForge(checkout, api, repo)

@@ -1,0 +1,33 @@
+import pytest
+
+from cascade_action.forge.checkout import Checkout
+from tests.support.github import running_github
+from tests.support.remotes import Remote
+
+FILES = {"README.md": "Analytics\n", "dbt/models/orders.sql": "select user_id from orders\n"}
+
+
+@pytest.fixture
+def remote(tmp_path):
+    return Remote.create(tmp_path / "analytics.git", FILES)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "state/checkout.git"
+
+
+@pytest.fixture
+def checkout(folder, remote):
+    return Checkout(folder, remote.url)
+
+
+@pytest.fixture
+def github(tmp_path):
+    with running_github(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture
+def repo(github):
+    return github.create_repo("Acme/DBT", FILES)

@@ -37,21 +37,21 @@ def asset_page(asset: Asset, catalog_url: str | None) -> str | None:
     return catalog_page(asset.urn, catalog_url) if asset.in_catalog else None
 
 
-def distance(asset: Asset) -> int:
-    return max(1, len(asset.path) - 1)
-
-
 def affected(incidents: Sequence[Incident], repo: str | None = None) -> list[Asset]:
     """Each asset once: the confirmed before the possible, the near before the far, `repo`'s before the others'."""
 
     def order(asset: Asset) -> tuple[bool, int, bool, str, str]:
-        return asset.grade is Grade.POSSIBLE, distance(asset), bool(repo) and asset.repo != repo, asset.name, asset.urn
+        return asset.grade is Grade.POSSIBLE, asset.distance, bool(repo) and asset.repo != repo, asset.name, asset.urn
 
     everything = [asset for incident in incidents if incident.impact for asset in incident.impact.assets]
     unique: dict[str, Asset] = {}
     for asset in sorted(everything, key=order):
         unique.setdefault(asset.urn, asset)
     return list(unique.values())
+
+
+def owners(assets: Sequence[Asset]) -> list[str]:
+    return list(dict.fromkeys(owner for asset in assets for owner in asset.owners))
 
 
 def gaps(incidents: Sequence[Incident]) -> list[str]:

@@ -90,7 +90,7 @@ def _repairs(progress: Sequence[Progress], rows: int) -> str:
 
 def _repair(progress: Progress, rows: int) -> str:
     findings, pull = progress.findings, progress.pull_request
-    facts = [prose(words.sentence(progress.reason))] if progress.reason else []
+    facts = [f"Why: {prose(progress.reason)}"] if progress.reason else []
     if pull:
         facts.append(f"Pull request: {link(code(pull.branch), pull.url)}, {pull.state}")
     if pull and pull.head:

@@ -38,7 +38,7 @@ def alert(incident: Incident, catalog_url: str | None) -> str:
         slack(words.standing(incident)),
     ]
     if affected := assets.affected([incident]):
-        owners = list(dict.fromkeys(owner for asset in affected for owner in asset.owners))
+        owners = assets.owners(affected)
         lines.append(slack(f"Affected: {words.census(affected)}. Owners: {words.owner_names(owners)}."))
     lines += [f"• {slack(task)}" for task in _tasks(incident)]
     pages = [(p.pull_request.url, f"Pull request in {p.repo}") for p in incident.progress if p.pull_request]
@@ -51,10 +51,6 @@ def alert(incident: Incident, catalog_url: str | None) -> str:
 def _tasks(incident: Incident) -> list[str]:
     tasks = sections.hold_commands(incident) if incident.state is State.HELD else []
     tasks += [f"If it was a rename: {question.if_renamed}" for question in sections.questions([incident])]
-    tasks += [
-        f"{progress.repo}, {sections.place(leftover)}: {leftover.reason}"
-        for progress in sections.unfinished(incident)
-        for leftover in progress.findings.leftovers
-    ]
+    tasks += sections.leftover_lines(incident)
     more = len(tasks) - _ALERT_ROWS
     return tasks[:_ALERT_ROWS] + ([f"and {more:,} more"] if more > 0 else [])

@@ -41,9 +41,10 @@ class Context:
 
 def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Findings, context: Context) -> Wording:
     affected = assets.affected(incidents, repo)
+    ahead = all(incident.announced for incident in incidents)
     opening = (
-        f"- **Changed upstream:** {summary.what_changed(incidents)}\n"
-        f"- **Broken now:** {summary.what_is_broken(incidents, affected)}\n"
+        f"- **{'Planned' if ahead else 'Changed'} upstream:** {summary.what_changed(incidents)}\n"
+        f"- **{'Will break' if ahead else 'Broken now'}:** {summary.what_is_broken(incidents, affected)}\n"
         f"- **This patch:** {summary.what_it_does(incidents, findings)}\n"
         f"- **Proof:** {summary.how_far_proved(findings)}\n"
         f"- **Before you merge:** {_before_merging(incidents, findings, context)}"
@@ -69,6 +70,8 @@ def _before_merging(incidents: Sequence[Incident], findings: Findings, context: 
     steps = []
     if context.draft:
         steps.append("This is a draft, and not ready to merge as it is.")
+    if any(incident.announced for incident in incidents):
+        steps.append("Wait until the planned change is made in the warehouse.")
     if Outcome.FAILED in (findings.built.outcome, *(proof.executed.outcome for proof in findings.proofs)):
         steps.append("Find out why a trial failed.")
     if context.merge_after:
@@ -100,7 +103,7 @@ def _patch(incidents: Sequence[Incident], findings: Findings, context: Context, 
 def _impact(incidents: Sequence[Incident], affected: Sequence[Asset], context: Context, rows: int) -> str:
     table = assets.asset_table(affected, context.catalog_url, rows)
     if len(affected) > _UNFOLDED_ASSETS:
-        owners = list(dict.fromkeys(owner for asset in affected for owner in asset.owners))
+        owners = assets.owners(affected)
         table = markdown.paragraphs(
             f"{prose(words.census(affected))}. Owners: {words.owner_names(owners, prose, most=10)}.",
             markdown.folded("The list, nearest first", table),

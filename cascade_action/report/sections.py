@@ -10,7 +10,7 @@ from cascade_action.model.incident import Incident, Progress, Stage
 from cascade_action.model.patch import Findings, Leftover, Outcome, Proof
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, words
-from cascade_action.report.quoting import block, code, prose
+from cascade_action.report.quoting import block, code, prose, visible
 
 _EVIDENCE_PER_CHANGE = 10
 
@@ -26,12 +26,13 @@ class Question(NamedTuple):
         return decide_command(self.incident, "--rename", f"{self.change.column}={self.change.to}")
 
     @property
-    def if_dropped(self) -> str:
-        return decide_command(self.incident, "--drop", self.change.column)
+    def answers(self) -> list[str]:
+        if_dropped = decide_command(self.incident, "--drop", self.change.column)
+        return [f"{self.if_renamed}  # it was renamed", f"{if_dropped}  # it is gone"]
 
 
 def decide_command(incident: str, *arguments: str) -> str:
-    return shlex.join(["cascade", "decide", incident, *arguments])
+    return visible(shlex.join(["cascade", "decide", incident, *arguments]))
 
 
 def hold_commands(incident: Incident) -> list[str]:
@@ -60,21 +61,22 @@ def question_list(asked: Sequence[Question], rows: int) -> str:
         change = question.change
         return markdown.paragraphs(
             f"Was {code(change.column)} renamed? Cascade suggests {code(change.to or '')} but cannot be sure.",
-            block(f"{question.if_renamed}  # it was\n{question.if_dropped}  # it is gone", "sh"),
+            block("\n".join(question.answers), "sh"),
         )
 
     return markdown.paragraphs(*map(ask, asked[:rows]), markdown.left_out(asked, rows))
 
 
 def change_list(incidents: Sequence[Incident], rows: int) -> str:
-    def describe(entry: tuple[str, Change]) -> str:
-        dataset, change = entry
+    def describe(entry: tuple[Incident, Change]) -> str:
+        incident, change = entry
+        clause = words.describe_change(change, code, incident.announced)
         evidence = [prose(line) for line in change.evidence[:_EVIDENCE_PER_CHANGE]]
         if len(change.evidence) > _EVIDENCE_PER_CHANGE:
             evidence.append(f"and {len(change.evidence) - _EVIDENCE_PER_CHANGE} more")
-        return "\n  - ".join([f"{code(short_name(dataset))}: {words.describe_change(change, code)}", *evidence])
+        return "\n  - ".join([f"{code(short_name(incident.dataset))}: {clause}", *evidence])
 
-    changes = [(incident.dataset, change) for incident in incidents for change in incident.changes]
+    changes = [(incident, change) for incident in incidents for change in incident.changes]
     return markdown.bullets(sorted(changes, key=lambda entry: not entry[1].breaking), describe, rows)
 
 
@@ -90,6 +92,15 @@ def risk_sentence(risk: Risk) -> str:
 
 def place(leftover: Leftover) -> str:
     return f"{leftover.path}:{leftover.line}" if leftover.line else leftover.path
+
+
+def leftover_lines(incident: Incident) -> list[str]:
+    """In plain text, for all repositories."""
+    return [
+        f"{progress.repo}, {place(leftover)}: {leftover.reason}"
+        for progress in unfinished(incident)
+        for leftover in progress.findings.leftovers
+    ]
 
 
 def leftover_list(leftovers: Sequence[Leftover], rows: int) -> str:
@@ -130,7 +141,7 @@ def build_result(findings: Findings) -> str:
 def output_list(findings: Findings, rows: int) -> str:
     outputs = markdown.bullets(
         findings.outputs,
-        lambda output: f"{code(output.table)}: {words.describe_changes(output.changes, code, 3)}",
+        lambda output: f"{code(output.table)}: {words.describe_changes(output.changes, code, most=3, ahead=True)}",
         rows,
     )
     return outputs and markdown.paragraphs("Once this is merged, these models have other columns:", outputs)

@@ -26,7 +26,9 @@ def actionable(incidents: Sequence[Incident]) -> list[Change]:
 
 def what_changed(incidents: Sequence[Incident], quote: Quote = code) -> str:
     first = incidents[0]
-    clause = f"{quote(short_name(first.dataset))}, {describe_changes(first.changes, quote, most=3)}"
+    clause = (
+        f"{quote(short_name(first.dataset))}, {describe_changes(first.changes, quote, most=3, ahead=first.announced)}"
+    )
     if len(incidents) == 1:
         return f"In {clause}."
     others = [short_name(incident.dataset) for incident in incidents[1:]]
@@ -37,7 +39,7 @@ def what_is_broken(incidents: Sequence[Incident], affected: Sequence[Asset]) -> 
     if all(incident.impact is None for incident in incidents):
         return "The impact has not been worked out."
     confirmed = [asset for asset in affected if asset.grade is Grade.CONFIRMED]
-    direct = [asset for asset in confirmed if assets.distance(asset) == 1] or confirmed[:1]
+    direct = [asset for asset in confirmed if asset.distance == 1] or confirmed[:1]
     named = {asset.urn for asset in direct}
     below = [asset for asset in confirmed if asset.urn not in named]
     possible = [asset for asset in affected if asset.grade is Grade.POSSIBLE]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 
 from cascade_action.model.change import Change, Kind, Retyping
-from cascade_action.model.impact import Asset, AssetRisk, Term
+from cascade_action.model.impact import Asset, AssetRisk, Decision, Term
 from cascade_action.model.incident import Incident, Stage, State
 from cascade_action.model.patch import Outcome, Trial
 from cascade_action.model.urns import short_name
@@ -46,7 +46,7 @@ _KINDS = {
     "mlModelGroup": "ML model group",
     "mlModelDeployment": "ML deployment",
 }
-_RETYPINGS = {Retyping.WIDENING: "was widened", Retyping.NARROWING: "was narrowed"}
+_RETYPINGS = {Retyping.WIDENING: "widened", Retyping.NARROWING: "narrowed"}
 OUTCOMES = {Outcome.PASSED: "passed", Outcome.FAILED: "FAILED", Outcome.NOT_RUN: "not run"}
 
 
@@ -79,7 +79,11 @@ def state_name(state: State) -> str:
 
 def standing(incident: Incident) -> str:
     """What its state means, and why it is in it."""
-    return f"{STATES[incident.state]} {sentence(incident.reason)}".strip()
+    return STATES[incident.state] + (f" Why: {sentence(incident.reason)}" if incident.reason else "")
+
+
+def decision_name(decision: Decision) -> str:
+    return decision.replace("_", " ").lower()
 
 
 def kind_name(kind: str) -> str:
@@ -110,23 +114,24 @@ def by_score(risks: Iterable[AssetRisk]) -> list[AssetRisk]:
     return sorted(risks, key=lambda risk: (-risk.score, risk.urn))
 
 
-def describe_change(change: Change, quote: Quote = quoting.name) -> str:
-    """A clause, in plain text unless `quote` marks names up."""
+def describe_change(change: Change, quote: Quote = quoting.name, ahead: bool = False) -> str:
+    """A clause, in plain text unless `quote` marks names up. `ahead` is for a change that is not made yet."""
+    was = "will be" if ahead else "was"
     column, to = quote(change.column), quote(change.to or "")
     match change.kind:
         case Kind.RENAME:
-            return f"{column} {'was' if change.certain else 'may have been'} renamed to {to}"
+            return f"{column} {was if change.certain else 'may have been'} renamed to {to}"
         case Kind.RETYPE:
-            verb = _RETYPINGS.get(change.retyping or Retyping.UNKNOWN, "changed type")
-            return f"{column} {verb}{f' from {quote(change.was)}' if change.was else ''} to {to}"
+            verb = _RETYPINGS.get(change.retyping or Retyping.UNKNOWN, "retyped")
+            return f"{column} {was} {verb}{f' from {quote(change.was)}' if change.was else ''} to {to}"
         case Kind.NULLABILITY:
-            return f"{column} became {quoting.name(change.to or '')}"
+            return f"{column} {was} made {to}"
         case Kind.ADD:
-            return f"{column} was added"
+            return f"{column} {was} added"
         case Kind.DROP:
-            return f"{column} was dropped"
+            return f"{column} {was} dropped"
         case Kind.DROP_TABLE:
-            return "the table was removed"
+            return f"the table {was} removed"
 
 
 def by_weight(changes: Iterable[Change]) -> list[Change]:
@@ -134,8 +139,8 @@ def by_weight(changes: Iterable[Change]) -> list[Change]:
     return sorted(changes, key=lambda change: (not change.breaking, not change.may_need_edits))
 
 
-def describe_changes(changes: Sequence[Change], quote: Quote = quoting.name, most: int = 1) -> str:
-    clauses = [describe_change(change, quote) for change in by_weight(changes)[:most]]
+def describe_changes(changes: Sequence[Change], quote: Quote = quoting.name, most: int = 1, ahead: bool = False) -> str:
+    clauses = [describe_change(change, quote, ahead) for change in by_weight(changes)[:most]]
     if len(changes) > most:
         return f"{', '.join(clauses)}, with {count(len(changes) - most, 'other change')}"
     return series(clauses, most) or "no net change"
@@ -144,5 +149,5 @@ def describe_changes(changes: Sequence[Change], quote: Quote = quoting.name, mos
 def headline(incident: Incident, quote: Quote = quoting.name) -> str:
     """`wh.raw.orders: user_id was renamed to customer_id`."""
     undecided = incident.state in (State.SETTLING, State.HELD) and not incident.changes
-    changes = "the schema changed" if undecided else describe_changes(incident.changes, quote)
+    changes = "the schema changed" if undecided else describe_changes(incident.changes, quote, ahead=incident.announced)
     return f"{quote(short_name(incident.dataset))}: {changes}"

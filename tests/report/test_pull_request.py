@@ -72,6 +72,13 @@ def test_what_stands_in_the_way_of_merging_is_in_the_opening():
     assert "1 of 3 ERROR" in result.body
 
 
+def test_an_announced_change_is_not_told_as_done():
+    lines = opening(incidents=[incident(announced=True)])
+    assert lines[0] == "- **Planned upstream:** In `wh.raw.orders`, `user_id` will be renamed to `customer_id`."
+    assert lines[1].startswith("- **Will break:**")
+    assert "Wait until the planned change is made" in lines[4]
+
+
 def test_missing_evidence_is_not_called_safe():
     cut = incident(impact=Impact(gaps=("the walk stopped at depth 20",)))
     assert "evidence is missing" in opening(incidents=[cut])[1]
@@ -114,8 +121,8 @@ def test_three_hundred_tables_fit(name):
             Change(Kind.RETYPE, "a", "int", was="bigint", retyping=Retyping.NARROWING),
             "a was narrowed from bigint to int",
         ),
-        (Change(Kind.RETYPE, "a", "int"), "a changed type to int"),
-        (Change(Kind.NULLABILITY, "a", "not null"), "a became not null"),
+        (Change(Kind.RETYPE, "a", "int"), "a was retyped to int"),
+        (Change(Kind.NULLABILITY, "a", "not null"), "a was made not null"),
         (Change(Kind.DROP_TABLE), "the table was removed"),
     ],
 )

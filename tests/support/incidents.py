@@ -1,10 +1,13 @@
 """Made-up incidents for the tests of reports and pages: an ordinary one, a huge one, and one with awkward names."""
 
+from contextlib import closing
 from dataclasses import replace
 
+from cascade_action import wiring
+from cascade_action.model.case import Case
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.impact import Asset, AssetRisk, Basis, Decision, Grade, Impact, Risk, Term
-from cascade_action.model.incident import Incident, Progress, Stage, State
+from cascade_action.model.incident import Incident, Moment, Progress, Stage, State
 from cascade_action.model.patch import Findings, Leftover, Outcome, Proof, Trial
 from cascade_action.model.pull_request import PullRequest, PullState
 from cascade_action.model.urns import DatasetKey
@@ -92,3 +95,10 @@ def named(text):
         risk=Risk(1, 1, Decision.REVIEW, text, terms, (AssetRisk(reader.urn, terms, 1, shielded=False),)),
         progress=(Progress("analytics", Stage.PROPOSED, "", findings, replace(PULL, url=text), text),),
     )
+
+
+def journal(config, incidents):
+    """Puts incidents into a pipeline's journal, as the worker would."""
+    with closing(wiring.open_journal(config)) as opened, opened.claim(wait=True), opened.transaction() as transaction:
+        transaction.save_cases(Case(each, each.opened) for each in incidents)
+        transaction.note([(each.id, Moment(each.opened, "the schema changed")) for each in incidents])

@@ -1,0 +1,45 @@
+"""`cascade explain`: the story of one incident."""
+
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from cascade_action.cli.options import config_option, console, json_option, print_json
+
+_ROWS = 40
+
+
+@click.command()
+@click.argument("incident_id", metavar="ID")
+@config_option
+@json_option
+@click.option("--all", "everything", is_flag=True, help=f"List every asset, not only the first {_ROWS}.")
+def explain(incident_id: str, config_path: Path, as_json: bool, everything: bool) -> None:
+    """Tell an incident's story, and check its passport's seal.
+
+    Shows the change and its evidence, the impact, the patch and its proof, the arithmetic of the risk, and the
+    timeline. The first few characters of ID are enough.
+
+    \b
+    Examples:
+      cascade explain 3f9a
+      cascade explain 3f9a --json | jq .passport.seal
+    """
+    from cascade_action import pipeline_file, wiring
+    from cascade_action.catalog.writer import read_passport
+    from cascade_action.report import terminal
+    from cascade_action.report.audit import audit
+
+    pipeline = pipeline_file.load(config_path)
+    with closing(wiring.open_journal(pipeline.config)) as journal:
+        incident = journal.find(incident_id.strip())
+        timeline = journal.timeline(incident.id)
+    checked = audit(incident, lambda: read_passport(wiring.open_real_catalog(pipeline), incident.id), pipeline.config)
+    if as_json:
+        stored = asdict(checked.stored) if checked.stored else None
+        passport = {"seal": checked.seal, "finding": checked.finding, "stored": stored}
+        print_json(asdict(incident) | {"timeline": [asdict(moment) for moment in timeline], "passport": passport})
+    else:
+        console().print(terminal.story(incident, timeline, checked, None if everything else _ROWS), crop=False)

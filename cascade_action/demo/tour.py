@@ -1,0 +1,80 @@
+"""Runs the real pipeline on the demo company, and tells what it finds in the journal and the catalog."""
+
+import shlex
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from cascade_action import pipeline_file, runs, wiring
+from cascade_action.catalog.writer import read_passport
+from cascade_action.demo.company import EVENTS, merge
+from cascade_action.model.incident import Incident, State
+from cascade_action.model.urns import short_name
+from cascade_action.report import assets, terminal, words
+from cascade_action.report.audit import audit
+
+
+class Tour:
+    def __init__(self, config_path: Path, console: Console) -> None:
+        self._pipeline = pipeline_file.load(config_path)
+        self._console = console
+
+    def up_to_the_pull_requests(self) -> None:
+        label = Text(" DEMO DATA ", "bold black on yellow")
+        self._console.print(label, "Larkspur Coffee is invented. The pipeline is the real one, and runs offline.")
+        with self._console.status("Replaying DataHub's change events"):
+            runs.replay(self._pipeline, self._pipeline.path.with_name(EVENTS))
+        incidents = self._incidents()
+        self._tell("1. DataHub ingests the warehouse, and Cascade hears of it", map(terminal.summary_line, incidents))
+        for incident in self._harmful(incidents):
+            self._tell("2. The evidence", terminal.changes(incident))
+            self._tell("3. What it breaks", terminal.impact(incident, rows=None))
+            self._tell("4. A pull request in each repository that reads the column", terminal.repairs(incident))
+            self._tell("5. The record in the catalog", [*terminal.risk(incident), *self._record(incident)])
+
+    def through_the_merge(self) -> None:
+        repos = {repo.name: repo for repo in self._pipeline.config.repos}
+        for incident in self._incidents():
+            for progress in incident.progress:
+                if progress.pull_request:
+                    merge(repos[progress.repo], progress.pull_request.branch)
+        with self._console.status("Looking at the repositories again"):
+            runs.sync(self._pipeline)
+        for incident in self._harmful(self._incidents()):
+            title = "6. The reviewers merge, and Cascade looks again"
+            self._tell(title, [terminal.summary_line(incident), *self._record(incident)])
+
+    def suggest_next_steps(self, kept: Path | None) -> None:
+        steps = [("cascade init", "try it on your own project, as a dry run")]
+        if kept:
+            config = shlex.quote(str(kept / self._pipeline.path.name))
+            steps.append((f"cascade serve -c {config}", "see this demo in the browser"))
+        else:
+            steps.append(("cascade demo --serve", "see this demo in the browser"))
+        self._tell("Next", [terminal.grid(steps)])
+
+    def _record(self, incident: Incident) -> list[RenderableType]:
+        catalog = wiring.open_real_catalog(self._pipeline)
+        checked = audit(incident, lambda: read_passport(catalog, incident.id), self._pipeline.config)
+        names = {incident.dataset: short_name(incident.dataset)}
+        names |= {asset.urn: asset.name for asset in assets.affected([incident])}
+        tagged: dict[str, list[str]] = {}
+        for urn, aspects in catalog.aspects(names, ["globalTags"]).items():
+            for entry in aspects["globalTags"]["tags"]:
+                tagged.setdefault(short_name(entry["tag"]), []).append(names[urn])
+        tags = [(tag, words.series(on, most=1)) for tag, on in sorted(tagged.items()) if tag.startswith("cascade:")]
+        return [*terminal.passport(incident, checked), terminal.grid(tags)]
+
+    def _incidents(self) -> list[Incident]:
+        with closing(wiring.open_journal(self._pipeline.config)) as journal:
+            return journal.incidents()
+
+    @staticmethod
+    def _harmful(incidents: Iterable[Incident]) -> list[Incident]:
+        return [incident for incident in incidents if incident.state is not State.HARMLESS]
+
+    def _tell(self, title: str, contents: Iterable[RenderableType]) -> None:
+        self._console.print(terminal.part(title, contents))

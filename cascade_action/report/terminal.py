@@ -1,0 +1,155 @@
+"""An incident for the terminal, as things that rich can print. Only the commands that print import this."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+from rich.tree import Tree
+
+from cascade_action.model.impact import Asset, Grade
+from cascade_action.model.incident import Incident, Moment, Progress, Stage, State
+from cascade_action.model.patch import Outcome
+from cascade_action.model.urns import short_name
+from cascade_action.report import assets, sections, words
+from cascade_action.report.audit import Audit, Seal
+from cascade_action.report.quoting import visible, visible_lines
+
+_STATE_STYLES = {State.RESOLVED: "green", State.HARMLESS: "green", State.PROPOSED: "cyan", State.PLANNED: "cyan"}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def story(incident: Incident, timeline: Sequence[Moment], checked: Audit, rows: int | None) -> RenderableType:
+    """`rows` bounds the lists of assets; None shows them all."""
+    return Group(
+        summary_line(incident),
+        _line(f"{words.standing(incident)} Incident {incident.id}."),
+        tasks(incident),
+        part("What changed", changes(incident)),
+        part("What it reaches", impact(incident, rows)),
+        part("The repair", repairs(incident)),
+        part("Risk", (*risk(incident), *arithmetic(incident, rows))),
+        part("Passport", passport(incident, checked)),
+        part("Timeline", [grid((words.moment(moment.time), moment.text) for moment in timeline)] if timeline else []),
+    )
+
+
+def part(title: str, contents: Iterable[RenderableType]) -> RenderableType:
+    """Prints nothing if it has no contents."""
+    listed = list(contents)
+    return Group("", _line(title, "bold"), Padding(Group(*listed), (0, 0, 0, 2), expand=False)) if listed else Group()
+
+
+def grid(rows: Iterable[tuple[str, str]]) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(overflow="fold")
+    for row in rows:
+        table.add_row(*map(_line, row))
+    return table
+
+
+def summary_line(incident: Incident) -> RenderableType:
+    state = Text(words.state_name(incident.state), f"bold {_STATE_STYLES.get(incident.state, 'yellow')}")
+    return Text.assemble(state, "  ", _line(words.headline(incident)))
+
+
+def tasks(incident: Incident) -> RenderableType:
+    """Its lines are not wrapped, so that a command can be copied whole."""
+    lines = sections.hold_commands(incident) if incident.state is State.HELD else []
+    for question in sections.questions([incident]):
+        lines += [f"Was {question.change.column} renamed to {question.change.to}?", *question.answers]
+    lines += sections.leftover_lines(incident)
+    if not (lines and incident.state.open):
+        return Group()
+    unwrapped = (Text(f"  {visible(line)}", "yellow", no_wrap=True, overflow="ignore") for line in lines)
+    return Group("", _line("Needs a person", "bold"), *unwrapped)
+
+
+def changes(incident: Incident) -> Iterator[RenderableType]:
+    for change in words.by_weight(incident.changes):
+        yield _line(words.describe_change(change, ahead=incident.announced))
+        yield from (_line(f"  {evidence}", "dim") for evidence in change.evidence)
+
+
+def impact(incident: Incident, rows: int | None) -> Iterator[RenderableType]:
+    if incident.impact is None:
+        return
+    affected = assets.affected([incident])
+    nearest = sorted(affected, key=lambda asset: asset.distance)[:rows]
+    tree = Tree(_line(short_name(incident.dataset), "bold"), guide_style="dim")
+    branches = defaultdict(lambda: tree, {incident.dataset: tree})
+    for asset in nearest:
+        branches[asset.urn] = branches[next(iter(assets.parents(asset)), "")].add(_asset(asset))
+    yield tree if affected else _line("No affected asset was found.")
+    yield from _left_out(len(affected) - len(nearest))
+    yield from (_line(f"Evidence is missing: {gap}", "yellow") for gap in incident.impact.gaps)
+
+
+def repairs(incident: Incident) -> Iterator[RenderableType]:
+    for number, progress in enumerate(entry for entry in incident.progress if entry.stage is not Stage.CLEAN):
+        if number:
+            yield ""
+        yield from _repair(progress)
+    if clean := [progress.repo for progress in incident.progress if progress.stage is Stage.CLEAN]:
+        yield _line(f"Searched, with nothing to repair: {', '.join(clean)}.", "dim")
+
+
+def risk(incident: Incident) -> Iterator[RenderableType]:
+    if found := incident.risk:
+        yield _line(f"{found.original} of 100 before the repair, {found.residual} after it.")
+        yield Text.assemble((found.decision, "bold"), ": ", _line(words.sentence(found.reason)))
+
+
+def arithmetic(incident: Incident, rows: int | None) -> Iterator[RenderableType]:
+    if incident.risk is None or not incident.risk.assets:
+        return
+    names = {asset.urn: asset.name for asset in assets.affected([incident])}
+    scores = words.by_score(incident.risk.assets)
+    yield _line(f"{incident.risk.original} = {words.arithmetic(incident.risk.terms)}", "dim")
+    for score in scores[:rows]:
+        shielded = " (shielded by the repair)" if score.shielded else ""
+        yield _line(f"{score.score:>3}  {names.get(score.urn) or short_name(score.urn)}{shielded}")
+        yield Padding(_line(words.arithmetic(score.terms), "dim"), (0, 0, 0, 5), expand=False)
+    yield from _left_out(len(scores) - len(scores[:rows]))
+
+
+def passport(incident: Incident, checked: Audit) -> Iterator[RenderableType]:
+    if stored := checked.stored:
+        yield grid([("Title", stored.title), ("Write-back", stored.phase), ("Seal", stored.seal)])
+    yield _line(checked.finding, "bold red" if checked.alarming else "green" if checked.seal is Seal.INTACT else "")
+    yield from (_line(problem, "yellow") for problem in (incident.writeback.problems if incident.writeback else ()))
+
+
+def _repair(progress: Progress) -> Iterator[RenderableType]:
+    findings, pull = progress.findings, progress.pull_request
+    reason = f" ({progress.reason})" if progress.reason else ""
+    yield Text.assemble(_line(progress.repo, "bold"), _line(f": {words.STAGES[progress.stage]}{reason}"))
+    if pull:
+        yield _line(f"{pull.url if pull.number else pull.branch} ({pull.state})", "dim")
+    for line in visible_lines(findings.diff).splitlines():
+        yield Text(line, "dim" if line.startswith(("--- a/", "+++ b/")) else _DIFF_STYLES.get(line[:1], ""))
+    for proof in sections.by_doubt(findings.proofs):
+        author = ", edited by a language model" if proof.by_language_model else ""
+        said = f"{proof.path}{author}. Bound: {sections.bound(proof)}. Executed: {words.trial(proof.executed)}."
+        yield _line(said, "red" if proof.executed.outcome is Outcome.FAILED else "")
+    if findings.changed:
+        built = visible_lines(f"The repository's own build: {words.trial(findings.built)}.")
+        yield Text(built, "red" if findings.built.outcome is Outcome.FAILED else "dim")
+
+
+def _asset(asset: Asset) -> Text:
+    doubt = ", possibly affected" if asset.grade is Grade.POSSIBLE else ""
+    facts = _line(f"  {words.kind_name(asset.kind)}{doubt} · {words.owner_names(asset.owners)}", "cyan")
+    return Text.assemble(_line(asset.name), facts, "\n", _line(asset.reason, "dim"))
+
+
+def _left_out(number: int) -> Iterator[RenderableType]:
+    if number:
+        yield _line(f"and {number:,} more; --all lists them", "dim")
+
+
+def _line(text: str, style: str = "") -> Text:
+    return Text(visible(text), style)

@@ -1,0 +1,122 @@
+"""Lays out the lineage picture: a column for each step from the change, with crowds folded into one box a type."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import mean
+
+from cascade_action.model.impact import Grade
+from cascade_action.model.incident import Incident
+from cascade_action.model.urns import short_name
+from cascade_action.report import assets, quoting, words
+from cascade_action.web.impact import Row
+
+WIDTH, HEIGHT = 184, 52
+_COLUMN, _ROW, _MARGIN = 228, 66, 4
+_ROOMY = 7  # a column with more assets than this is folded
+_KEPT = 5
+
+
+@dataclass(frozen=True)
+class Box:
+    label: str
+    note: str
+    tooltip: str
+    look: str  # CSS classes
+    urns: tuple[str, ...]
+    parents: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Node:
+    box: Box
+    x: int
+    y: int
+
+
+@dataclass(frozen=True)
+class Picture:
+    nodes: tuple[Node, ...]
+    edges: tuple[str, ...]  # SVG paths
+    width: int
+    height: int
+
+
+def draw(incident: Incident, rows: Sequence[Row]) -> Picture:
+    table = short_name(incident.dataset)
+    note = words.owner_names(incident.impact.owners if incident.impact else ())
+    root = Node(Box(_last_part(table), f"changed · {note}", table, "changed", (incident.dataset,)), _MARGIN, _MARGIN)
+    nodes, edges = [root], []
+    placed = {incident.dataset: root}
+    for step, column in enumerate(_columns(rows), start=1):
+        new = _place(_boxes(column), _MARGIN + step * _COLUMN, placed)
+        edges += [_curve(source, node) for node in new for source in _sources(node.box, placed)]
+        placed |= {urn: node for node in new for urn in node.box.urns}
+        nodes += new
+    width, height = max(node.x for node in nodes) + WIDTH, max(node.y for node in nodes) + HEIGHT
+    return Picture(tuple(nodes), tuple(edges), width + _MARGIN, height + _MARGIN)
+
+
+def _columns(rows: Sequence[Row]) -> list[list[Row]]:
+    by_distance = defaultdict(list)
+    for row in rows:
+        by_distance[row.asset.distance].append(row)
+    return [by_distance[distance] for distance in sorted(by_distance)]
+
+
+def _boxes(column: Sequence[Row]) -> list[Box]:
+    if len(column) <= _ROOMY:
+        return [_single(row) for row in column]
+    gravest_first = sorted(column, key=lambda row: (row.shielded, -(row.risk.score if row.risk else 0)))
+    crowds = defaultdict(list)
+    for row in gravest_first[_KEPT:]:
+        crowds[row.asset.kind].append(row)
+    folded = [_crowd(crowd) if len(crowd) > 1 else _single(crowd[0]) for crowd in crowds.values()]
+    return [*map(_single, gravest_first[:_KEPT]), *folded]
+
+
+def _single(row: Row) -> Box:
+    asset = row.asset
+    label = _last_part(asset.name) if asset.kind == "dataset" else asset.name
+    note = f"{words.kind_name(asset.kind)} · {words.owner_names(asset.owners)}"
+    look = ("shielded" if row.shielded else "exposed") + (" possible" if asset.grade is Grade.POSSIBLE else "")
+    return Box(label, note, f"{asset.name}: {asset.reason}", look, (asset.urn,), tuple(assets.parents(asset)))
+
+
+def _crowd(rows: Sequence[Row]) -> Box:
+    label = words.count(len(rows), f"more {words.kind_name(rows[0].asset.kind)}")
+    exposed = sum(not row.shielded for row in rows)
+    return Box(
+        label=label,
+        note=f"{exposed:,} not shielded" if exposed else "all shielded",
+        tooltip=words.series([row.asset.name for row in rows], 10, quoting.name),
+        look="crowd exposed" if exposed else "crowd shielded",
+        urns=tuple(row.asset.urn for row in rows),
+        parents=tuple(dict.fromkeys(parent for row in rows for parent in assets.parents(row.asset))),
+    )
+
+
+def _last_part(table: str) -> str:
+    return table.rpartition(".")[2] or table
+
+
+def _place(boxes: Sequence[Box], x: int, placed: dict[str, Node]) -> list[Node]:
+    """Each box as level with its sources as the boxes above it allow, which keeps edges from crossing."""
+    levels = [(mean([node.y for node in _sources(box, placed)] or [_MARGIN]), box) for box in boxes]
+    nodes: list[Node] = []
+    for level, box in sorted(levels, key=lambda entry: entry[0]):
+        free = nodes[-1].y + _ROW if nodes else _MARGIN
+        # In a full column there is no slack to spend, or each column would start lower than the last.
+        nodes.append(Node(box, x, free if len(boxes) > _KEPT else max(free, round(level))))
+    return nodes
+
+
+def _sources(box: Box, placed: dict[str, Node]) -> list[Node]:
+    """Only earlier columns are placed yet, so edges run left to right even through a cycle."""
+    return list({(node.x, node.y): node for urn in box.parents if (node := placed.get(urn))}.values())
+
+
+def _curve(source: Node, target: Node) -> str:
+    x1, y1, x2, y2 = source.x + WIDTH, source.y + HEIGHT // 2, target.x - 2, target.y + HEIGHT // 2
+    middle = (x1 + x2) // 2
+    return f"M{x1} {y1}C{middle} {y1} {middle - 4} {y2} {x2 - 6} {y2}H{x2}"

@@ -1,0 +1,137 @@
+"""The pages. Each answers GET alone."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+from threading import Lock
+from typing import Annotated, NamedTuple
+
+from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi.responses import HTMLResponse
+
+from cascade_action import report
+from cascade_action.check import evidence
+from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.model.check import Evidence
+from cascade_action.model.incident import Incident, State
+from cascade_action.web import impact, lineage, what_if
+from cascade_action.web.paging import Page, page_of
+from cascade_action.web.rendering import environment
+from cascade_action.web.site import Site
+
+router = APIRouter()
+
+_TEMPLATES = environment()
+_ONE_PREVIEW = Lock()  # previews share checkouts, and each may take a core
+_GROUPS = {
+    "person": ("Needs a person", (State.NEEDS_PERSON, State.HELD, State.BLOCKED, State.DECLINED)),
+    "open": ("Under way", (State.PROPOSED, State.PLANNED, State.SETTLING)),
+    "closed": ("Closed", (State.RESOLVED, State.CANCELLED)),
+    "harmless": ("Harmless", (State.HARMLESS,)),
+}
+
+
+class Group(NamedTuple):
+    key: str
+    title: str
+    page: Page
+
+
+def render(request: Request, template: str, status: int = HTTPStatus.OK, **values: object) -> HTMLResponse:
+    return HTMLResponse(
+        _TEMPLATES.get_template(template).render(request=request, site=_site(request), **values), status
+    )
+
+
+@router.get("/")
+def incidents(request: Request) -> HTMLResponse:
+    journal = _site(request).journal
+    groups = _groups(journal.incidents(), request)
+    return render(request, "incidents.html", groups=groups, heartbeat=journal.heartbeat())
+
+
+@router.get("/incidents/{prefix}")
+def incident(request: Request, prefix: str) -> HTMLResponse:
+    found = _find(request, prefix)
+    timeline = _site(request).journal.timeline(found.id)
+    return render(request, "incident.html", HTTPStatus.OK, timeline=timeline, **_story(request, found))
+
+
+@router.get("/incidents/{prefix}/passport")
+def passport(request: Request, prefix: str) -> HTMLResponse:
+    site, found = _site(request), _find(request, prefix)
+    audit = site.audit(found)
+    document = audit.stored or report.passport(found, site.config.catalog_url)
+    return render(request, "passport.html", incident=found, audit=audit, document=document)
+
+
+@router.get("/what-if")
+def ask(request: Request, form: Annotated[what_if.Form, Depends()]) -> HTMLResponse:
+    site, status = _site(request), HTTPStatus.OK
+    values: dict[str, object] = {"form": form, "choices": what_if.CHOICES, "incident": None, "problem": ""}
+    # A link from another site fills the form in, and no more: a preview fetches repositories.
+    if form.table and request.headers.get("sec-fetch-site") != "cross-site":
+        try:
+            with _ONE_PREVIEW:
+                values |= _story(request, what_if.answer(form, site.config, site.catalog()))
+        except CascadeError as error:
+            status = HTTPStatus.SERVICE_UNAVAILABLE if isinstance(error, Unavailable) else HTTPStatus.BAD_REQUEST
+            values["problem"] = str(error)
+    return render(request, "what_if.html", status, **values)
+
+
+@router.get("/checks")
+def checks(request: Request) -> HTMLResponse:
+    page = page_of(list(_checks(request).items()), request.query_params.get("page"))
+    return render(request, "checks.html", page=page)
+
+
+@router.get("/checks/{name}")
+def check(request: Request, name: str) -> HTMLResponse:
+    found = _checks(request).get(name)
+    if found is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND, f"no check is called {name}")
+    return render(request, "check.html", check=found, repairs=found.repairs)
+
+
+def _checks(request: Request) -> dict[str, Evidence]:
+    folder = _site(request).config.state_dir
+    return {evidence.path_for(each, folder).stem: each for each in evidence.read_all(folder)}
+
+
+def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+def _find(request: Request, prefix: str) -> Incident:
+    try:
+        return _site(request).journal.find(prefix)
+    except Unavailable:
+        raise
+    except CascadeError as error:
+        raise HTTPException(HTTPStatus.NOT_FOUND, str(error)) from None
+
+
+def _groups(everything: Sequence[Incident], request: Request) -> list[Group]:
+    newest_first = sorted(everything, key=lambda each: -each.opened)
+    groups = []
+    for key, (title, states) in _GROUPS.items():
+        if members := [each for each in newest_first if each.state in states]:
+            groups.append(Group(key, title, page_of(members, request.query_params.get(key))))
+    return groups
+
+
+def _story(request: Request, found: Incident) -> dict[str, object]:
+    """What the templates in `parts/` need."""
+    rows = impact.rows_of(found)
+    search, owner = request.query_params.get("q", ""), request.query_params.get("owner", "")
+    return {
+        "incident": found,
+        "repairs": found.progress,
+        "rows": rows,
+        "picture": lineage.draw(found, rows),
+        "owners": impact.owner_counts(rows),
+        "search": search,
+        "chosen_owner": owner,
+        "page": page_of(impact.matching(rows, search, owner), request.query_params.get("page")),
+    }

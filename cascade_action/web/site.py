@@ -1,0 +1,44 @@
+"""What the pages read from: one pipeline's journal and catalog."""
+
+from dataclasses import dataclass
+
+from cascade_action import wiring
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.catalog.writer import read_passport
+from cascade_action.config import Config, Mode
+from cascade_action.demo import PIPELINE_NAME
+from cascade_action.journal import Journal
+from cascade_action.model.incident import Incident
+from cascade_action.pipeline_file import PipelineFile
+from cascade_action.report.audit import Audit, audit
+
+
+@dataclass(frozen=True)
+class Site:
+    pipeline: PipelineFile
+    journal: Journal
+
+    @property
+    def config(self) -> Config:
+        return self.pipeline.config
+
+    @property
+    def dry_run(self) -> bool:
+        return self.config.mode is Mode.DRY_RUN
+
+    @property
+    def is_demo(self) -> bool:
+        return self.pipeline.written.get("name") == PIPELINE_NAME
+
+    @property
+    def label(self) -> str:
+        if self.is_demo:
+            return "Demo data"
+        return f"Data from {self.config.catalog_file.name}" if self.config.catalog_file else "Live data"
+
+    def catalog(self) -> Catalog:
+        """Opened for each page that needs it, so that the others work while the catalog is down."""
+        return wiring.open_real_catalog(self.pipeline)
+
+    def audit(self, incident: Incident) -> Audit:
+        return audit(incident, lambda: read_passport(self.catalog(), incident.id), self.config)

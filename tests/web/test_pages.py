@@ -1,0 +1,138 @@
+import socket
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+import requests
+from click.testing import CliRunner
+from playwright.sync_api import expect
+
+from cascade_action import wiring
+from cascade_action.cli import main
+
+
+def written(pipeline):
+    """All that a page must leave alone."""
+    with closing(wiring.open_journal(pipeline.config)) as journal:
+        incidents = journal.incidents()
+    refs = [subprocess.check_output(["git", "ls-remote", repo.url]) for repo in pipeline.config.repos]
+    return incidents, refs, CliRunner().invoke(main, ["export", "-c", str(pipeline.path)]).stdout
+
+
+def test_from_the_list_to_the_passport(page):
+    page.goto("/")
+    expect(page.locator("h2").first).to_contain_text("Needs a person")
+    expect(page.locator("nav")).to_contain_text("Demo data")
+    page.get_by_role("link", name="warehouse.raw.orders").click()
+    expect(page.locator("#repo-analytics .added")).to_contain_text("customer_id as user_id")
+    expect(page.locator("#repo-finance mark")).to_have_text(["user_id", "customer_id"])
+    expect(page.locator("#repo-finance")).to_contain_text("executed: passed")
+    expect(page.locator(".lineage")).to_contain_text("churn-endpoint")
+    expect(page.locator("#passport .badge")).to_have_text("VERIFIED")
+    page.get_by_role("link", name="check its seal").click()
+    expect(page.locator("#seal")).to_contain_text("agrees with the journal")
+
+
+def test_a_thousand_assets_are_folded_paged_and_searched(page):
+    page.goto("/incidents/huge")
+    assert page.locator(".lineage g").count() < 40
+    expect(page.locator(".lineage")).to_contain_text("dashboard")
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator("#assets")).to_contain_text("Page 2 of 40")
+    page.get_by_role("link", name="team-1 ").click()
+    expect(page.locator("#assets")).to_contain_text("Page 1 of 4, 84 in all")
+    page.get_by_role("searchbox").fill("MODEL_00013")
+    page.keyboard.press("Enter")
+    expect(page.locator("#assets td:first-child")).to_have_text(["wh.marts.model_00013 dataset"])
+
+
+@pytest.mark.parametrize("path", ["/", "/incidents/awkward", "/incidents/awkward/passport", "/what-if?table=<img src>"])
+def test_names_stay_text(page, path):
+    page.goto(path)
+    expect(page.locator("main")).to_contain_text("<img src")
+    assert page.locator("main img").count() == 0
+    assert "\x1b" not in page.content()
+
+
+@pytest.mark.parametrize("path", ["/", "/incidents/huge", "/incidents/awkward", "/incidents/huge/passport", "/what-if"])
+def test_nothing_overflows_a_phone(page, path):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(path)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_what_if_shows_the_patch_and_writes_nothing(page, pipeline):
+    before = written(pipeline)
+    page.goto("/what-if")
+    page.get_by_label("Table", exact=True).fill("RAW.customers")
+    page.get_by_label("Column", exact=True).fill("Country")
+    page.get_by_label("New name or type").fill("country_code")
+    page.get_by_role("button").click()
+    expect(page.locator("#repo-analytics .added")).to_contain_text("country_code as country")
+    expect(page.locator("#assets")).to_contain_text("customer_value")
+    assert written(pipeline) == before
+
+
+def test_a_checks_measurements(page):
+    page.goto("/checks")
+    page.get_by_role("link", name="analytics").click()
+    expect(page.locator("#measurements td")).to_have_text(["discount_rate", "sum", "0.35", "35", "9,900.0%", "5.0%"])
+
+
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [
+        ("table=nowhere", "no table called nowhere"),
+        ("table=raw.customers&column=contry&to=x", "Did you mean country?"),
+        ("table=raw.customers&change=drop", "Name the column. It has id, email"),
+        ("table=raw.customers&column=country", "Give the new name"),
+        ("table=raw.customers&column=country&to=EMAIL", "already has a column"),
+        ("table=raw.customers&change=retype&column=id&to=int8", "is bigint already"),
+        ("table=raw.customers&change=other", "Choose a change"),
+    ],
+)
+def test_a_mistake_in_the_form_is_explained(address, query, said):
+    response = requests.get(f"{address}/what-if?{query}", timeout=30)
+    assert response.status_code == 400
+    assert said in response.text
+
+
+def test_a_link_from_another_site_only_fills_the_form(address):
+    url = f"{address}/what-if?table=raw.customers&change=drop_table"
+    assert 'id="lineage"' in requests.get(url, timeout=30).text
+    assert 'id="lineage"' not in requests.get(url, headers={"Sec-Fetch-Site": "cross-site"}, timeout=30).text
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [("localhost:1", 200), ("[::1]:1", 200), ("Review.test", 200), ("other.test", 400), ("localhost.other.test", 400)],
+)
+def test_it_answers_only_to_its_own_names(address, host, status):
+    assert requests.get(address, headers={"Host": host}, timeout=30).status_code == status
+
+
+def test_wrong_addresses_and_methods(address):
+    for path, status in {
+        "/incidents/none": 404,
+        "/checks/none": 404,
+        "/docs": 404,
+        "/incidents/huge?page=x": 200,
+    }.items():
+        assert requests.get(address + path, timeout=30).status_code == status
+    assert requests.post(f"{address}/what-if", timeout=30).status_code == 405
+
+
+def test_a_port_in_use_is_named(pipeline):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = CliRunner().invoke(main, ["serve", "-c", str(pipeline.path), "--port", str(taken.getsockname()[1])])
+    assert result.exit_code == 1
+    assert "choose another --port" in result.stderr
+
+
+@pytest.mark.parametrize("command", [["serve"], ["demo", "--serve"]])
+def test_a_missing_extra_is_named(monkeypatch, command):
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+    result = CliRunner().invoke(main, command)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "cascade-action[web]" in result.stderr

@@ -1,6 +1,8 @@
 """Prometheus metrics. They join the default registry, beside those of the Actions framework."""
 
-from prometheus_client import Counter, Gauge, Histogram
+from prometheus_client import Counter, Gauge, Histogram, start_http_server
+
+from cascade_action.errors import CascadeError
 
 EVENTS = Counter("cascade_events", "Events received, by what became of them.", ["outcome"])
 API_CALLS = Counter("cascade_api_calls", "HTTP requests sent.", ["service"])
@@ -12,3 +14,10 @@ EVENT_TO_PULL_REQUEST = Histogram(
     "Time from an incident's first event to its pull request.",
     buckets=(10, 30, 60, 90, 120, 300, 600, 1800, 3600, 6 * 3600, 24 * 3600),
 )
+
+
+def serve(host: str, port: int) -> None:
+    try:
+        start_http_server(port, host)
+    except OSError as error:
+        raise CascadeError(f"metrics_port: cannot listen on {host}:{port}: {error.strerror}") from None

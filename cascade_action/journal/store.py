@@ -136,11 +136,11 @@ class Journal:
     def cases_in(self, state: State) -> list[Case]:
         return self._cases(tables.cases.c.state == state.value)
 
-    def cases_at_work(self, due_by: int) -> list[Case]:
-        """Those that are open and have settled once, and closed ones that are due for another look."""
+    def cases_at_work(self, due_by: int | None) -> list[Case]:
+        """Those that are open and have settled once, and closed ones that are due for another look, or ever will be."""
         columns = tables.cases.c
         under_way = columns.state.in_(_OPEN_STATES) & (columns.state != State.SETTLING.value)
-        return self._cases(under_way | (columns.due <= due_by))
+        return self._cases(under_way | (columns.due.is_not(None) if due_by is None else columns.due <= due_by))
 
     def quiet_cases(self, heard_by: int, limit: int) -> list[Case]:
         return self._cases(tables.cases.c.heard <= heard_by, limit)

@@ -25,6 +25,7 @@ events = Table(
     Column("aspect", Text),
     Column("previous", Text),
     Column("run_id", Text, nullable=False),
+    Column("origin", Text, nullable=False),
 )
 rejects = Table(
     "cascade_rejects",

@@ -33,34 +33,39 @@ class Echo:
 
 @dataclass
 class Case:
-    """An incident, with what the worker must remember to carry it on."""
+    """An incident, with what the worker must remember to carry it on.
+
+    Fields are replaced, never changed in place, so a shallow copy shows whether a case needs saving.
+    """
 
     incident: Incident
     last_event: int
-    run_ids: list[str] = field(default_factory=list)
+    run_ids: tuple[str, ...] = ()
 
     # What was heard and is not believed yet.
     heard: int | None = None  # when the newest unsettled event arrived
-    pending: list[Schema] = field(default_factory=list)
+    pending: tuple[Schema, ...] = ()
     removed: bool = False
     hold: str = ""  # why it looks like an ingestion fault
     released: bool = False  # a person said that it is none
+    stale: bool = True  # its changes must be worked out again
 
     accepted: bool = False  # its changes are believed, so repositories are searched for them
     superseded: bool = False  # later events on the dataset belong to a later incident
     dismissed: bool = False
-    cancelled: str = ""  # why, when it is for another reason than the change being undone
-    echoes: list[Echo] = field(default_factory=list)
+    cancelled: str = ""  # why
+    echoes: tuple[Echo, ...] = ()
+    unverifiable: tuple[str, ...] = ()  # repositories where repaired SQL cannot be told from broken SQL
 
     due: int | None = None  # when to look again
     failures: int = 0
     second_look: bool = False  # a harmless verdict was checked again, after the lineage index had time
-    exposed: list[str] = field(default_factory=list)  # assets that the repairs do not shield
+    exposed: tuple[str, ...] = ()  # assets that the repairs do not shield
 
     # What was written, so that it can be taken back.
     published: bool = False
-    marked: list[str] = field(default_factory=list)
-    moved: dict[str, str] = field(default_factory=dict)  # a column's first field path to where its metadata is now
+    marked: tuple[str, ...] = ()
+    moved: dict[str, tuple[str, ...]] = field(default_factory=dict)  # a column to the field paths that it has had
     alerted: str = ""
 
     @property
@@ -103,6 +108,7 @@ class Proposal:
     built: Trial = field(default_factory=Trial)
     pull: PullRequest | None = None
     wording: str = ""  # a digest of what the pull request says
+    comment: str = ""  # and of what Cascade last said on a branch that someone else pushed to
     introduced: bool = False  # labels and reviewers were asked for
     finished: bool = False  # nothing is left to watch or tidy
 

@@ -38,6 +38,7 @@ def upgrade() -> None:
         sa.Column("aspect", sa.Text),
         sa.Column("previous", sa.Text),
         _text("run_id"),
+        _text("origin"),
     )
     op.create_table("cascade_rejects", _key("digest"), _number("time"), _text("origin"), _text("reason"), _text("text"))
     op.create_table("cascade_instructions", _serial(), _text("body"))

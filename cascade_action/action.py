@@ -1,0 +1,110 @@
+"""The `cascade` action. `act` only journals: a slow `act` would livelock the Kafka source."""
+
+import logging
+import os
+from typing import Any
+
+from datahub_actions.action.action import Action
+from datahub_actions.event.event_envelope import EventEnvelope
+from datahub_actions.pipeline.pipeline_context import PipelineContext
+
+from cascade_action import clock, metrics, wiring
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.config import Config
+from cascade_action.errors import CascadeError
+from cascade_action.journal import Reject
+from cascade_action.model.event import Event
+from cascade_action.pipeline_file import parse_config
+from cascade_action.reconcile.intake import Intake, reject
+from cascade_action.reconcile.replay import Replay
+from cascade_action.reconcile.worker import Reconciler, Worker
+from cascade_action.recording import MCL
+from cascade_action.replay_source import ORIGIN, ReplaySource
+from cascade_action.startup import plain_refusal
+
+logger = logging.getLogger("datahub_actions.cascade")
+
+
+class CascadeAction(Action):
+    def __init__(self, config: Config, ctx: PipelineContext) -> None:
+        embedded = wiring.open_embedded(config, has_server=ctx.graph is not None)
+        self._journal = wiring.open_journal(config)
+        reconciler = Reconciler(config, self._journal, wiring.in_mode(embedded or _server(ctx), config))
+        self._replay = self._worker = None
+        if isinstance(ctx.event_source, ReplaySource):
+            self._intake = Intake(config, self._journal, embedded, since=0)
+            self._replay = ctx.event_source.audience = Replay(reconciler)
+            return
+        since = round(config.since.timestamp() * 1000) if config.since else self._journal.first_start(clock.now())
+        self._intake = Intake(config, self._journal, embedded, since)
+        if config.metrics_port:
+            metrics.serve(config.metrics_host, config.metrics_port)
+        self._worker = Worker(reconciler, on_death=_exit)
+        self._worker.start()
+        logger.info("Cascade is watching, in %s mode, with %d repositories", config.mode, len(config.repos))
+
+    @classmethod
+    def create(cls, config_dict: dict[str, Any], ctx: PipelineContext) -> "CascadeAction":
+        with plain_refusal():
+            return cls(parse_config(config_dict), ctx)
+
+    def act(self, event: EventEnvelope) -> None:
+        if event.event_type != MCL:
+            return
+        now = self._replay.now if self._replay else clock.now()
+        try:
+            change = _read(event, now)
+        except CascadeError as error:
+            reject(self._journal, Reject(now, _origin(event), str(error), repr(event.event)))
+            return
+        self._intake.receive(change, self._replay.advance(change.time) if self._replay else now)
+
+    def close(self) -> None:
+        if self._worker is None or self._worker.stop():
+            self._journal.close()
+
+
+def _server(ctx: PipelineContext) -> Catalog:
+    from cascade_action.catalog.gms import GmsCatalog
+
+    assert ctx.graph is not None
+    return GmsCatalog(ctx.graph.graph)
+
+
+def _read(envelope: EventEnvelope, now: int) -> Event:
+    log: Any = envelope.event
+    system = log.systemMetadata
+    if not log.entityUrn:
+        raise CascadeError("the event has no `entityUrn`")
+    event = Event(
+        urn=log.entityUrn,
+        aspect_name=log.aspectName or "",
+        change_type=log.changeType,
+        time=(log.created and log.created.time) or (system and system.lastObserved) or now,
+        aspect=_text(log.aspect),
+        previous=_text(log.previousAspectValue),
+        run_id=(system and system.runId) or "",
+        origin=_origin(envelope),
+    )
+    event.check()
+    return event
+
+
+def _text(aspect: Any) -> str | None:
+    try:
+        return None if aspect is None else bytes(aspect.value).decode()
+    except UnicodeDecodeError:
+        raise CascadeError("the aspect is not UTF-8 text") from None
+
+
+def _origin(event: EventEnvelope) -> str:
+    meta = event.meta or {}
+    if kafka := meta.get("kafka"):
+        return f"{kafka.get('topic')}, partition {kafka.get('partition')}, offset {kafka.get('offset')}"
+    return str(meta.get(ORIGIN, "an event"))
+
+
+def _exit() -> None:
+    """The framework exits with 0 for anything but a failure in `act`, which a quiet topic may not call for days."""
+    logging.shutdown()
+    os._exit(1)

@@ -1,0 +1,52 @@
+"""`cascade decide`."""
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from cascade_action.cli.options import config_option
+
+_EXAMPLES = """\b
+Examples:
+  cascade decide 3f9a --rename amount=amount_cents
+  cascade decide 3f9a --drop amount
+  cascade decide 3f9a --retry"""
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("incident_id", metavar="ID")
+@config_option
+@click.option("--rename", "renames", multiple=True, metavar="OLD=NEW", help="The column was renamed.")
+@click.option("--drop", "drops", multiple=True, metavar="COL", help="The column was dropped, not renamed.")
+@click.option("--dismiss", is_flag=True, help="What is left needs nothing; for a hold, it was an ingestion fault.")
+@click.option("--retry", is_flag=True, help="Release a hold, or propose a declined repair again.")
+def decide(
+    incident_id: str, config_path: Path, renames: tuple[str, ...], drops: tuple[str, ...], dismiss: bool, retry: bool
+) -> None:
+    """Answer an incident's question, or release its hold.
+
+    The next pass acts on it: the daemon's, or that of `cascade sync`.
+    """
+    from cascade_action import pipeline_file, wiring
+    from cascade_action.model.case import Verb
+    from cascade_action.reconcile.instructions import checked_instruction
+
+    verbs = [
+        verb for verb, given in ((Verb.ANSWER, renames or drops), (Verb.DISMISS, dismiss), (Verb.RETRY, retry)) if given
+    ]
+    if len(verbs) != 1:
+        raise click.UsageError("give --rename or --drop, or --dismiss, or --retry")
+    answers = [*map(_rename, renames), *((column, None) for column in drops)]
+    with closing(wiring.open_journal(pipeline_file.load(config_path).config)) as journal:
+        incident = journal.find(incident_id)
+        (case,) = journal.cases([incident.id])
+        journal.instruct(checked_instruction(case, verbs[0], answers))
+    click.echo(f"Noted for {incident.id}. The daemon acts on it within seconds; without one, run `cascade sync`.")
+
+
+def _rename(text: str) -> tuple[str, str]:
+    old, _, new = (part.strip() for part in text.partition("="))
+    if not (old and new):
+        raise click.BadParameter(f"{text!r} is not OLD=NEW", param_hint="--rename")
+    return old, new

@@ -1,0 +1,58 @@
+"""Shows the worker's log while a command runs it, and the incidents afterwards."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from cascade_action.cli.status import print_incidents
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+    from cascade_action.config import Config
+
+
+class _Narrator(logging.Handler):
+    """Warnings stay on stderr. On a terminal, the latest step shows beside a spinner."""
+
+    def __init__(self, spinner: "Status | None") -> None:
+        super().__init__()
+        self._spinner = spinner
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            click.echo(self.format(record), err=True)
+        elif self._spinner:
+            from rich.text import Text
+
+            self._spinner.update(Text(record.getMessage()[:200]))
+
+
+@contextmanager
+def narrated(task: str) -> Iterator[None]:
+    logger = logging.getLogger("datahub_actions.cascade")
+    with ExitStack() as stack:
+        spinner = None
+        if sys.stderr.isatty():
+            from rich.console import Console
+
+            spinner = stack.enter_context(Console(stderr=True).status(task))
+        narrator = _Narrator(spinner)
+        logger.setLevel(logging.INFO)
+        logger.addHandler(narrator)
+        stack.callback(logger.removeHandler, narrator)
+        yield
+
+
+def print_outcome(config: "Config") -> None:
+    from cascade_action import wiring
+    from cascade_action.config import Mode
+
+    with closing(wiring.open_journal(config)) as journal:
+        print_incidents(journal.incidents())
+    if config.mode is Mode.DRY_RUN:
+        click.echo(f"\nThis was a dry run. What it would have written is in {config.state_dir / 'planned'}")

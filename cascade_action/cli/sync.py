@@ -1,0 +1,23 @@
+"""`cascade sync`."""
+
+from pathlib import Path
+
+import click
+
+from cascade_action.cli.options import config_option
+from cascade_action.cli.progress import narrated, print_outcome
+
+
+@click.command(epilog="\b\nExample:\n  cascade sync -c cascade.yaml")
+@config_option
+def sync(config_path: Path) -> None:
+    """Reconcile once, without events.
+
+    Notices merges, closed pull requests, answers, wiped tags, and schema changes whose events were lost.
+    """
+    from cascade_action import pipeline_file, runs
+
+    pipeline = pipeline_file.load(config_path)
+    with narrated("Reconciling"):
+        runs.sync(pipeline)
+    print_outcome(pipeline.config)

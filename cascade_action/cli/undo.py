@@ -1,0 +1,31 @@
+"""`cascade undo`."""
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from cascade_action.cli.options import config_option
+from cascade_action.cli.progress import narrated
+from cascade_action.cli.status import print_incidents
+
+
+@click.command(epilog="\b\nExample:\n  cascade undo 3f9a")
+@click.argument("incident_id", metavar="ID")
+@config_option
+def undo(incident_id: str, config_path: Path) -> None:
+    """Take back Cascade's marks and untouched pull requests.
+
+    The incident is cancelled, and its passport stays as the record. Merged commits, branches that
+    someone else pushed to, and other people's tags are left as they are.
+    """
+    from cascade_action import pipeline_file, runs, wiring
+    from cascade_action.model.case import Instruction, Verb
+
+    pipeline = pipeline_file.load(config_path)
+    with closing(wiring.open_journal(pipeline.config)) as journal:
+        incident = journal.find(incident_id)
+        journal.instruct(Instruction(incident.id, Verb.UNDO))
+        with narrated("Taking it back"):
+            runs.sync(pipeline)
+        print_incidents([journal.find(incident.id)])

@@ -1,0 +1,43 @@
+"""What each case asks of the repositories, in the repair engine's terms."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+
+from cascade_action.detect import compose
+from cascade_action.model.case import Case
+from cascade_action.model.change import Change, Kind, TableChange
+from cascade_action.model.incident import Incident
+from cascade_action.model.urns import DatasetKey, dataset_key
+from cascade_action.reconcile.docket import Docket, digest
+
+
+def table_change(incident: Incident, changes: Sequence[Change] | None = None) -> TableChange:
+    key = dataset_key(incident.dataset) or DatasetKey("", incident.dataset, "")
+    before, after = (incident.schemas[0] or None, incident.schemas[-1] or None) if incident.schemas else (None, None)
+    if changes is not None:
+        before = None  # these are not the incident's own changes, so its first schema does not precede them
+    return TableChange(key.name, tuple(changes or incident.changes), before, after, key.platform, (incident.id,))
+
+
+def demand(case: Case, docket: Docket) -> TableChange:
+    """A superseded case is carried through the later ones: SQL that still reads `a` after a->b->c needs `c`."""
+    if not case.superseded:
+        return table_change(case.incident)
+    history = docket.history(case.dataset)
+    later = [other.incident for other in history[history.index(case) + 1 :] if other.accepted and not other.cancelled]
+    own = {change.column for change in case.incident.changes}
+    net = reduce(compose, (incident.changes for incident in later), case.incident.changes)
+    changes = tuple(change for change in net if change.column in own or change.kind is Kind.DROP_TABLE)
+    newest = later[-1] if later else case.incident
+    return replace(table_change(case.incident), changes=changes, before=None, after=newest.schemas[-1] or None)
+
+
+def reuses_a_name(change: TableChange) -> bool:
+    """After a swap, repaired SQL still names the old column, so repairing it again would break it."""
+    present = {column.name.lower() for column in change.after or ()}
+    return any(each.kind is Kind.RENAME and each.column.lower() in present for each in change.changes)
+
+
+def fingerprint(change: TableChange) -> str:
+    return digest(*((c.kind.value, c.column, c.to) for c in change.changes if c.may_need_edits and c.certain))

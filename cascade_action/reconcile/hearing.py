@@ -1,0 +1,170 @@
+"""Folds journalled events, and differences found in the catalog, into cases. No network work, and no judgement."""
+
+import json
+import logging
+from collections.abc import Callable
+from dataclasses import asdict
+
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.errors import CascadeError
+from cascade_action.journal import Journal, Reject
+from cascade_action.model.case import Case
+from cascade_action.model.event import SCHEMA, STATUS, Event
+from cascade_action.model.incident import State
+from cascade_action.model.schema import Schema, read_schema
+from cascade_action.reconcile.docket import Docket
+from cascade_action.reconcile.intake import reject
+
+logger = logging.getLogger("datahub_actions.cascade")
+
+_BATCH = 500
+_PENDING_KEPT = 20  # of a dataset that never stops changing; the net change stays the same
+_RUNS_KEPT = 20
+_NO_RUN = ("", "no-run-id-provided")
+
+
+def shape(schema: Schema | None) -> frozenset[tuple[str, str, bool]] | None:
+    """What must differ for there to be a change at all. Order and descriptions are only evidence."""
+    return None if schema is None else frozenset((column.name, column.type, column.nullable) for column in schema)
+
+
+def hear_events(journal: Journal, now: int) -> None:
+    while arrivals := journal.arrivals(_BATCH):
+        docket = Docket(journal, now)
+        docket.recall(arrival.event.urn for arrival in arrivals)
+        for _, arrived, event in arrivals:
+            try:
+                _hear(docket, event, arrived)
+            except CascadeError as error:
+                reject(journal, Reject(now, event.origin, str(error), json.dumps(asdict(event))))
+        with journal.transaction() as transaction:
+            docket.save_in(transaction)
+            transaction.forget_arrivals([arrival.id for arrival in arrivals])
+        if len(arrivals) < _BATCH or arrivals[-1].time > now:
+            return  # or a steady stream would keep the rest of the pass waiting
+
+
+def hear_drift(journal: Journal, catalog: Catalog, now: int, watches: Callable[[str], bool]) -> None:
+    """Compares every tracked schema with the catalog's, because a source can skip events."""
+    urns = list(filter(watches, journal.tracked_urns()))
+    for start in range(0, len(urns), _BATCH):
+        docket = Docket(journal, now)
+        current = catalog.aspects(urns[start : start + _BATCH], (SCHEMA, STATUS))
+        docket.recall(current)
+        for urn, aspects in current.items():
+            if any(case.heard is not None for case in docket.history(urn)):
+                continue  # it is read again when it has settled
+            try:
+                schema = read_schema(aspects[SCHEMA]) if SCHEMA in aspects else None
+            except CascadeError as error:
+                logger.warning("The schema of %s in the catalog cannot be read: %s", urn, error)
+                continue
+            if case := see(docket, urn, schema, removed=bool(aspects.get(STATUS, {}).get("removed"))):
+                docket.note(case, "the catalog differs from the last event")
+                case.due = now
+        docket.save()
+
+
+def see(docket: Docket, dataset: str, schema: Schema | None, removed: bool) -> Case | None:
+    """Takes in what the catalog shows now. Returns the case that this is news to, if any."""
+    found = _see_schema(docket, dataset, docket.now, schema) if schema is not None else None
+    if removed or schema is not None:  # a dataset without either may be hard-deleted, and is left as it was heard
+        found = _see_removal(docket, dataset, docket.now, removed) or found
+    return found
+
+
+def _hear(docket: Docket, event: Event, arrived: int) -> None:
+    case = _hear_schema(docket, event) if event.aspect_name == SCHEMA else _hear_removal(docket, event)
+    if case:
+        case.heard = arrived
+        if event.run_id not in (*_NO_RUN, *case.run_ids):
+            case.run_ids = (*case.run_ids, event.run_id)[-_RUNS_KEPT:]
+
+
+def _hear_schema(docket: Docket, event: Event) -> Case | None:
+    tracked = docket.tracked(event.urn)
+    if event.time < tracked.schema_time:
+        return None
+    schema, case = event.schema(), None
+    differs = tracked.schema is None or shape(schema) != shape(tracked.schema)
+    previous = event.previous_schema() if differs else None
+    tracked.schema_time = event.time
+    if schema and event.previous is None and event.is_news:  # a table that was made again has no past
+        case = _hear_removal_state(docket, event, removed=False)
+    if previous is not None:
+        # If it is not the one journalled, an event was lost; the step in between is better evidence than the leap.
+        case = _see_schema(docket, event.urn, event.time, previous) or case
+    return _see_schema(docket, event.urn, event.time, schema) or case
+
+
+def _hear_removal(docket: Docket, event: Event) -> Case | None:
+    tracked, removed = docket.tracked(event.urn), event.removed()
+    if removed and tracked.schema is None and (event.was_removed() or not event.is_news):
+        tracked.removed = True  # it went before Cascade was there to hear it
+    return _hear_removal_state(docket, event, removed)
+
+
+def _hear_removal_state(docket: Docket, event: Event, removed: bool) -> Case | None:
+    tracked = docket.tracked(event.urn)
+    if event.time < tracked.removed_time:
+        return None
+    tracked.removed_time = event.time
+    return _see_removal(docket, event.urn, event.time, removed)
+
+
+def _see_schema(docket: Docket, dataset: str, time: int, schema: Schema) -> Case | None:
+    tracked = docket.tracked(dataset)
+    before = tracked.schema
+    if tracked.dismissed is not None and shape(schema) == shape(tracked.dismissed):
+        return None
+    tracked.schema, tracked.dismissed = schema, None
+    if before is None or shape(before) == shape(schema):
+        return None
+    case = (
+        _announced(docket, dataset, before, schema) or _listening(docket, dataset) or docket.open(dataset, time, before)
+    )
+    case.pending = (*case.pending, schema)[-_PENDING_KEPT:]
+    return _stirred(case, time)
+
+
+def _see_removal(docket: Docket, dataset: str, time: int, removed: bool) -> Case | None:
+    tracked = docket.tracked(dataset)
+    if tracked.removed == removed:
+        return None
+    tracked.removed = removed
+    case = _listening(docket, dataset)
+    if case is None and not removed:
+        return None
+    case = case or docket.open(dataset, time, tracked.schema or ())
+    case.removed, case.hold = removed, ""
+    return _stirred(case, time)
+
+
+def _stirred(case: Case, time: int) -> Case:
+    case.last_event = max(case.last_event, time)
+    case.stale, case.released = True, False
+    return case
+
+
+def _listening(docket: Docket, dataset: str) -> Case | None:
+    """The case that new events on this dataset fold into."""
+    for case in reversed(docket.history(dataset)):
+        if not case.incident.announced:
+            return case if case.incident.state.open and not (case.superseded or case.cancelled) else None
+    return None
+
+
+def _announced(docket: Docket, dataset: str, before: Schema, schema: Schema) -> Case | None:
+    """The approved plan that this schema carries out, now turned into an ordinary case."""
+    differences = (shape(before) or frozenset()) - (shape(schema) or frozenset())
+    altered = {name.lower() for name, _, _ in differences}
+    for case in docket.history(dataset):
+        planned = {change.column.lower() for change in case.incident.changes if change.may_need_edits}
+        if case.incident.announced and case.incident.state.open and planned & altered:
+            docket.note(case, "the planned change has arrived")
+            if earlier := _listening(docket, dataset):
+                earlier.superseded = True
+            case.amend(announced=False, schemas=(before,), state=State.SETTLING)
+            case.accepted = False
+            return case
+    return None

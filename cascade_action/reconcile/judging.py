@@ -1,0 +1,179 @@
+"""Decides what a settled case's schemas mean: a change to believe, an ingestion fault to hold, or nothing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.clock import DAY
+from cascade_action.config import Config
+from cascade_action.detect import Hints, net_changes, suspicion
+from cascade_action.impact import Subject, describe
+from cascade_action.model.case import Case
+from cascade_action.model.change import Change, Kind
+from cascade_action.model.incident import Stage
+from cascade_action.model.schema import Schema
+from cascade_action.model.urns import dataset_key, short_name
+from cascade_action.reconcile.docket import Docket
+from cascade_action.reconcile.hearing import see, shape
+from cascade_action.report import describe_change
+
+UNDONE = "the upstream change was undone"
+_MANY_TABLES = 5  # this many vanishing together is more often a lost privilege or a changed filter than a migration
+_TWIN_WINDOW = 90 * DAY
+_VANISHING = (Kind.DROP, Kind.RENAME)
+
+
+@dataclass
+class Judge:
+    docket: Docket
+    config: Config
+    catalog: Catalog
+    is_read: Callable[[Case, Sequence[Change]], bool]  # whether a repository may read the columns that these change
+
+    def judge(self, cases: Sequence[Case]) -> dict[str, Subject]:
+        """Returns what the catalog says of their datasets."""
+        subjects = describe(self.catalog, {case.dataset for case in cases})
+        self.docket.recall(urn for subject in subjects.values() for urn in (subject.urn, *subject.siblings))
+        for case in cases:
+            if not (case.superseded or case.incident.announced):
+                subject = subjects[case.dataset]
+                see(self.docket, case.dataset, subject.schema, subject.removed)
+        vanished = [case for case in cases if case.removed and not (case.accepted or case.released)]
+        if len(vanished) >= _MANY_TABLES:
+            for case in vanished:
+                case.hold = case.hold or f"{len(vanished)} tables vanished at once"
+        for case in cases:
+            if (case.stale or case.hold) and not case.incident.announced:
+                self._reconsider(case, subjects[case.dataset])
+        return subjects
+
+    def _reconsider(self, case: Case, subject: Subject) -> None:
+        believed, doubt = _believe(case)
+        if case.accepted and self._must_split(case, believed, subject):
+            case = self._split(case, believed)
+            believed, doubt = _believe(case)
+        changes = self._changes(case, believed, subject)
+        if case.removed:
+            doubt = "" if case.released else case.hold
+        if not (doubt or case.released or case.accepted):
+            doubt = _disagreement(case, changes, subject)
+        case.hold, case.stale = doubt, False
+        case.pending = case.pending[-1:] if case.pending and shape(case.pending[-1]) != shape(believed[-1]) else ()
+        case.amend(schemas=believed)
+        if doubt and not (case.accepted or any(change.breaking for change in changes)):
+            case.amend(changes=self._changes(case, believed + case.pending, subject))  # only to be shown
+        elif doubt and not case.accepted:
+            case.amend(changes=changes)
+        else:
+            self._accept(case, changes)
+
+    def _accept(self, case: Case, changes: tuple[Change, ...]) -> None:
+        earlier = case.incident.changes
+        if _matter(earlier) and not _matter(changes) and (case.accepted or case.published):
+            case.cancelled = UNDONE if case.accepted else "the catalog shows the columns again"
+        elif not changes and (case.accepted or case.published):
+            case.cancelled = UNDONE
+        elif not changes:
+            self.docket.forget(case)
+        else:
+            if changes != earlier or not case.accepted:
+                self.docket.note(case, f"{short_name(case.dataset)}: {'; '.join(map(describe_change, changes[:20]))}")
+            if _columns(earlier) - _columns(changes):
+                case.amend(impact=None)  # what was seen first was seen of another change
+            if changes != earlier:
+                case.dismissed = case.dismissed and _columns(changes) <= _columns(earlier)
+            case.amend(changes=changes)
+            case.accepted = True
+
+    def _must_split(self, case: Case, believed: tuple[Schema, ...], subject: Subject) -> bool:
+        """Events fold into an incident only while no repository has taken up the change as it stood."""
+        last = case.incident.schemas[-1]
+        if shape(believed[-1]) == shape(last):
+            was_removed = any(change.kind is Kind.DROP_TABLE for change in case.incident.changes)
+            return case.removed and not was_removed and _has_stage(case, Stage.MENDED)
+        if _has_stage(case, Stage.MENDED):
+            return True
+        if _has_stage(case, Stage.DECLINED) and len(believed) > 1:
+            return True  # a refusal covers the change that was refused, and no later one
+        new_names = {change.to for change in case.incident.changes if change.kind is Kind.RENAME}
+        step = net_changes((last, believed[-1]), self._hints(case, subject))
+        again = [change for change in step if change.may_need_edits and change.column in new_names]
+        return bool(again) and self.is_read(case, again)
+
+    def _split(self, case: Case, believed: tuple[Schema, ...]) -> Case:
+        later = self.docket.open(case.dataset, case.last_event, case.incident.schemas[-1])
+        later.pending, later.removed, later.released = case.pending, case.removed, case.released
+        later.run_ids, later.due = case.run_ids, self.docket.now
+        case.pending, case.removed, case.hold, case.stale, case.superseded = (), False, "", False, True
+        self.docket.note(case, f"the table changed again, which is incident {later.id}")
+        return later
+
+    def _changes(self, case: Case, schemas: Sequence[Schema], subject: Subject) -> tuple[Change, ...]:
+        if case.removed and (case.released or not (case.accepted and case.hold)):
+            return (Change(Kind.DROP_TABLE, evidence=("the catalog marks the table as removed",)),)
+        return net_changes(schemas, self._hints(case, subject)) if len(schemas) > 1 else ()
+
+    def _hints(self, case: Case, subject: Subject) -> Hints:
+        earlier = [past.incident for past in self.docket.history(case.dataset) if past is not case and past.accepted]
+        confirmed = {old: new for past in earlier for old, new in past.answers.items() if new}
+        return Hints(
+            in_place=subject.in_place,
+            declared=self.config.declared_renames(case.dataset),
+            # A confirmed rename is remembered, and so is its reverse.
+            answers={**{new: old for old, new in confirmed.items()}, **confirmed, **case.incident.answers},
+            origins_before=subject.origins,
+            origins_after=subject.origins,
+            added_earlier={
+                change.column
+                for past in earlier
+                for change in past.changes
+                if change.kind is Kind.ADD and past.opened > case.incident.opened - _TWIN_WINDOW
+            },
+        )
+
+
+def _believe(case: Case) -> tuple[tuple[Schema, ...], str]:
+    """The believed schemas once the pending ones are weighed, and the doubt about the newest."""
+    believed, doubt = list(case.incident.schemas), None
+    for position, schema in enumerate(case.pending, 1):
+        vouched_for = case.released and position == len(case.pending)
+        doubt = None if vouched_for else suspicion(believed[-1], schema)
+        if not doubt:
+            shapes = [shape(known) for known in believed]
+            # Coming back to an earlier schema undoes every step since.
+            del believed[shapes.index(shape(schema)) if shape(schema) in shapes else len(believed) :]
+            believed.append(schema)
+    return tuple(believed), doubt or ""
+
+
+def warehouse_sibling(subject: Subject) -> str | None:
+    """For a dbt node, the table whose schema is the authority."""
+    return next((urn for urn in subject.sibling_schemas if not _is_dbt(urn)), None) if _is_dbt(subject.urn) else None
+
+
+def _disagreement(case: Case, changes: Sequence[Change], subject: Subject) -> str:
+    table = warehouse_sibling(subject)
+    if table is None:
+        return ""
+    if case.removed:
+        return "the dbt node is gone, but its table in the warehouse is not"
+    present = {column.name.lower() for column in subject.sibling_schemas[table]}
+    kept = [change.column for change in changes if change.kind in _VANISHING and change.column.lower() in present]
+    return f"its table in the warehouse still has {', '.join(kept[:5])}" if kept else ""
+
+
+def _is_dbt(urn: str) -> bool:
+    key = dataset_key(urn)
+    return key is not None and key.platform == "dbt"
+
+
+def _has_stage(case: Case, stage: Stage) -> bool:
+    return any(progress.stage is stage for progress in case.incident.progress)
+
+
+def _matter(changes: Sequence[Change]) -> bool:
+    return any(change.may_need_edits for change in changes)
+
+
+def _columns(changes: Sequence[Change]) -> set[str]:
+    return {change.column for change in changes if change.may_need_edits}

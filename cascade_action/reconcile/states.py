@@ -1,0 +1,96 @@
+"""Derives where a repository and an incident stand. Pure."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cascade_action.model.case import Case, Fate, Proposal
+from cascade_action.model.change import Kind
+from cascade_action.model.incident import Progress, Stage, State
+from cascade_action.model.patch import Findings, Outcome
+from cascade_action.model.pull_request import PullState
+
+_STAGES = {Fate.OPEN: Stage.PROPOSED, Fate.EDITED: Stage.EDITED, Fate.DECLINED: Stage.DECLINED}
+
+
+def advance(earlier: Progress, base: str, needs: Findings, proposal: Proposal | None, current: bool) -> Progress:
+    """`current` says whether the proposal was pushed for the change as it now stands."""
+    now = Progress(earlier.repo, Stage.MANUAL, base, needs, proposal.pull if proposal else earlier.pull_request)
+    if not (needs.changed or needs.leftovers):
+        if not (earlier.findings.changed or earlier.findings.leftovers):
+            return replace(now, stage=Stage.CLEAN)
+        mended_at = earlier.base if earlier.stage is Stage.MENDED else base
+        return replace(now, stage=Stage.MENDED, base=mended_at, findings=earlier.findings)
+    if not needs.changed or proposal is None:
+        return now
+    if proposal.fate not in _STAGES:
+        return replace(now, reason="its repair was merged, yet the default branch needs it again")
+    now = replace(now, stage=_STAGES[proposal.fate], findings=replace(needs, built=proposal.built))
+    if proposal.fate is Fate.EDITED and not current:
+        return replace(now, reason="someone else pushed to its branch, and the change has moved on since")
+    if proposal.fate is Fate.OPEN and proposal.built.outcome is Outcome.FAILED:
+        return replace(now, reason="`verify_command` fails on the repair, so the pull request is a draft")
+    return now
+
+
+def state_of(case: Case) -> tuple[State, str]:
+    """The state, and the reason for it in words."""
+    progress = case.incident.progress
+    if case.cancelled:
+        return State.CANCELLED, case.cancelled
+    if case.hold:
+        return State.HELD, case.hold
+    if blocked := _at(progress, Stage.BLOCKED):
+        return State.BLOCKED, "; ".join(f"{each.repo}: {each.reason}" for each in blocked)
+    if (declined := _at(progress, Stage.DECLINED)) and not case.dismissed:
+        return State.DECLINED, f"a person closed the pull request in {_names(declined)}"
+    offered = _at(progress, Stage.PROPOSED, Stage.EDITED)
+    if not case.dismissed and (tasks := _tasks(case, waiting_for_merge=bool(offered))):
+        return State.NEEDS_PERSON, "; ".join(tasks)
+    if any(each.pull_request and each.pull_request.state is PullState.PLANNED for each in offered):
+        return State.PLANNED, ""
+    if offered or case.incident.announced:
+        return State.PROPOSED, "the planned change has not arrived yet" if case.incident.announced else ""
+    return _ending(case)
+
+
+def _tasks(case: Case, waiting_for_merge: bool) -> list[str]:
+    incident = case.incident
+    gaps = incident.impact.gaps if incident.impact else ()
+    unmended = [each for each in incident.progress if each.stage is not Stage.MENDED]
+    tasks = [f"{each.repo}: {each.reason}" for each in unmended if each.reason]
+    if incident.impact and (incident.impact.assets or gaps):
+        doubts = (change for change in incident.changes if change.kind is Kind.RENAME and not change.certain)
+        tasks += [f"was {change.column} renamed to {change.to}?" for change in doubts]
+    if places := sum(len(each.findings.leftovers) for each in unmended):
+        tasks.append(f"Cascade could not repair {_count(places, 'place')}")
+    if case.exposed and not tasks:
+        tasks.append(f"no repair shields {_count(len(case.exposed), 'affected asset')}")
+    return tasks + ([] if waiting_for_merge else list(gaps))
+
+
+def _ending(case: Case) -> tuple[State, str]:
+    incident = case.incident
+    mended = _at(incident.progress, Stage.MENDED)
+    merged = any(each.pull_request and each.pull_request.state is PullState.MERGED for each in incident.progress)
+    if case.dismissed:
+        unanswered = not all(change.certain for change in incident.changes)
+        if (unanswered or _at(incident.progress, Stage.MANUAL, Stage.DECLINED)) and not (mended or merged):
+            return State.CANCELLED, "a person dismissed it, and nothing was repaired"
+        return State.RESOLVED, "a person dismissed what was left"
+    if mended:
+        return State.RESOLVED, f"the default branch is mended in {_names(mended)}"
+    if incident.impact and incident.impact.assets:
+        return State.RESOLVED, "nothing that reads the column needs a repair"
+    return State.HARMLESS, ""
+
+
+def _at(progress: Sequence[Progress], *stages: Stage) -> list[Progress]:
+    return [each for each in progress if each.stage in stages]
+
+
+def _names(progress: Sequence[Progress]) -> str:
+    return ", ".join(each.repo for each in progress)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

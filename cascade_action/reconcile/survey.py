@@ -1,0 +1,104 @@
+"""Asks the repair engine what the default branches need, for the length of one pass."""
+
+import logging
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from cascade_action.impact import Repository
+from cascade_action.model.change import TableChange
+from cascade_action.model.patch import FileEdit, Findings, Patch
+from cascade_action.repair import Project, Suggest, TableLookup, repair, unified_diff
+from cascade_action.repositories import Remote
+
+logger = logging.getLogger("datahub_actions.cascade")
+
+FED_BY = "repo:"  # labels a change that another repository's patch makes
+
+
+class Survey:
+    """One repository at one commit."""
+
+    def __init__(self, remote: Remote, base: str, tables: TableLookup, suggest: Suggest | None = None) -> None:
+        self.remote = remote
+        self.base = base
+        self.changes: tuple[TableChange, ...] = ()  # all that it has to follow
+        self._tables = tables
+        self._suggest = suggest
+        self._patches: dict[tuple[TableChange, ...], Patch] = {(): Patch()}
+
+    @cached_property
+    def project(self) -> Project:
+        return self.remote.project(self.base, self._tables)
+
+    @property
+    def patch(self) -> Patch:
+        return self.repair(self.changes)
+
+    @property
+    def repository(self) -> Repository:
+        return Repository(self.remote.config, self.project, self.patch)
+
+    def follow(self, changes: tuple[TableChange, ...]) -> None:
+        """Repairs at once, so that a failure is laid at this repository's door."""
+        self.changes = changes
+        if changes:
+            self.repair(changes)
+
+    def patch_for(self, incidents: Collection[str]) -> Patch:
+        """The patch for these incidents alone."""
+        whole = self.patch
+        causes = {cause for part in (*whole.edits, *whole.leftovers) for cause in part.causes}
+        if all(cause in incidents or cause.startswith(FED_BY) for cause in causes):
+            return whole
+        return self.repair([change for change in self.changes if set(change.causes) & set(incidents)])
+
+    def repair(self, changes: Sequence[TableChange]) -> Patch:
+        key = tuple(changes)
+        if key not in self._patches:
+            self._patches[key] = self._repair_in_layers(key)
+        return self._patches[key]
+
+    def _repair_in_layers(self, changes: Sequence[TableChange]) -> Patch:
+        """The engine takes each table once, so a table's second incident is repaired on top of its first."""
+        layers: list[dict[str, TableChange]] = []
+        for change in changes:
+            depth = sum(change.table in layer for layer in layers)
+            layers += [{}] if depth == len(layers) else []
+            layers[depth][change.table] = change
+        patch = Patch()
+        for layer in layers:
+            edited = {edit.path: edit.after for edit in patch.edits}
+            project = self.project.with_files(edited) if edited else self.project
+            patch = _stacked(patch, repair(project, list(layer.values()), self.remote.strategy, self._suggest))
+        return patch
+
+
+def findings(patch: Patch, incident: str | None = None) -> Findings:
+    """Of a whole patch, or of the parts that one incident caused."""
+
+    def caused(causes: tuple[str, ...]) -> bool:
+        return incident is None or incident in causes
+
+    edits = [edit for edit in patch.edits if caused(edit.causes)]
+    return Findings(
+        changed=tuple(edit.path for edit in edits),
+        diff=unified_diff(edits),
+        leftovers=tuple(leftover for leftover in patch.leftovers if caused(leftover.causes)),
+        proofs=tuple(proof for proof in patch.proofs if caused(proof.causes)),
+        outputs=tuple(output for output in patch.outputs if caused(output.causes)),
+    )
+
+
+def _stacked(lower: Patch, upper: Patch) -> Patch:
+    edits = {edit.path: edit for edit in lower.edits}
+    for edit in upper.edits:
+        below = edits.get(edit.path)
+        edits[edit.path] = FileEdit(edit.path, below.before, edit.after, below.causes + edit.causes) if below else edit
+    return Patch(
+        edits=tuple(edit for edit in edits.values() if edit.before != edit.after),
+        leftovers=lower.leftovers + upper.leftovers,
+        proofs=lower.proofs + upper.proofs,
+        readers=lower.readers + upper.readers,
+        outputs=lower.outputs + upper.outputs,
+        draft=lower.draft or upper.draft,
+    )

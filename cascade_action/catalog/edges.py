@@ -58,7 +58,9 @@ def edges_of(urn: str, name: str, value: Json) -> Iterator[Edge]:
 
 
 def column_edges_of(urn: str, name: str, value: Json) -> Iterator[Edge]:
-    """From column to column."""
+    """The many edges that end at a column, which are derived only when someone asks about one."""
+    if name == "upstreamLineage":
+        yield from (Edge(urn, "DownstreamOf", column) for column in strings_at(value, "fineGrainedLineages.upstreams"))
     if name in ("upstreamLineage", "dataJobInputOutput"):
         for entry in _values_at(value, "fineGrainedLineages"):
             for column in strings_at(entry, "downstreams"):

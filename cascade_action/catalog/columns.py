@@ -1,0 +1,166 @@
+"""What follows a renamed column: its documentation, that of its own entity, and its readers' column lineage.
+
+A move is made once, so that what a person later takes off the new column stays off. The passport lists the moves made.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from cascade_action.catalog import column_docs
+from cascade_action.catalog.column_docs import Transfer
+from cascade_action.catalog.goals import Goal, Key, Pursuit
+from cascade_action.catalog.patches import pointer
+from cascade_action.catalog.protocol import ABSENT, Amend, Upsert, Versioned, Write
+from cascade_action.model.passport import ColumnMove
+from cascade_action.model.schema import Json, Schema, column_name, read_schema
+from cascade_action.model.urns import field_urn, split_field_urn
+
+_EDITS = "editableSchemaMetadata"
+_RECEIPTS = "moved"  # among the passport's custom properties
+# A column entity's own aspects, with the list and its key where there is one to merge.
+_OWN_ASPECTS = {
+    "globalTags": ("tags", "tag"),
+    "glossaryTerms": ("terms", "urn"),
+    "structuredProperties": ("properties", "propertyUrn"),
+    "documentation": None,
+}
+
+
+class _Receipt(NamedTuple):
+    dataset: str
+    old_path: str
+    new_path: str
+
+
+class Moves:
+    """One record's moves, beside those that its passport says were made."""
+
+    def __init__(self, moves: Sequence[ColumnMove], properties: Mapping[str, str]) -> None:
+        self._moves = moves
+        self._made = _read_receipts(properties)
+
+    def transfers(self, *, remembered: bool) -> list[Transfer]:
+        return [Transfer(move, self._sources(move), remembered) for move in self._moves]
+
+    def receipts(self) -> dict[str, str]:
+        """The passport's properties once the moves are made."""
+        if not self._moves:
+            return {}
+        emptied = {(move.dataset, path) for move in self._moves for path in self._sources(move)}
+        standing = {made for made in self._made if (made.dataset, made.new_path) not in emptied}
+        return {_RECEIPTS: json.dumps(sorted(standing.union(map(_receipt, self._moves))), ensure_ascii=False)}
+
+    def touched(self) -> set[Key]:
+        """Every aspect that the moves read or write, but for lineage."""
+        transfers = self.transfers(remembered=True)
+        return {
+            *((move.dataset, _EDITS) for move in self._moves),
+            *_needed(transfers),
+            *(_own_key(each.move, each.move.new_path, name) for each in transfers for name in _OWN_ASPECTS),
+        }
+
+    def _sources(self, move: ColumnMove) -> tuple[str, ...]:
+        """After a to b was made, a to c finds the documentation on b."""
+        if _receipt(move) in self._made:
+            return ()
+        since = (made.new_path for made in self._made if made[:2] == (move.dataset, move.old_path))
+        return (move.old_path, *sorted(since))
+
+
+def transfer_goals(pursuit: Pursuit, transfers: Sequence[Transfer]) -> list[Goal]:
+    found = pursuit.read(_needed(transfers))
+    by_dataset = defaultdict(list)
+    for transfer in transfers:
+        by_dataset[transfer.move.dataset].append(transfer)
+    goals = [goal for transfer in transfers for goal in _own_goals(transfer, found)]
+    for urn, together in by_dataset.items():
+        if (urn, "schemaMetadata") not in pursuit.failures:
+            aspect = found.get((urn, "schemaMetadata"), Versioned(None, ABSENT)).value
+            goals.append(Goal(urn, _EDITS, partial(_edit, urn, together, read_schema(aspect) if aspect else ())))
+    return goals
+
+
+def lineage_goals(moves: Collection[ColumnMove]) -> list[Goal]:
+    by_reader = defaultdict(list)
+    for move in moves:
+        for reader in move.readers:
+            by_reader[reader].append(move)
+    return [Goal(urn, "upstreamLineage", partial(_repoint, urn, read)) for urn, read in by_reader.items()]
+
+
+def _edit(urn: str, transfers: Sequence[Transfer], schema: Schema, current: Versioned) -> Write | None:
+    # Conditional, since a patch alone would replace a description that a person saves at this moment.
+    operations = column_docs.operations(current.value, transfers, schema)
+    return Amend(urn, _EDITS, operations, current.version) if operations else None
+
+
+def _needed(transfers: Sequence[Transfer]) -> Iterator[Key]:
+    for transfer in transfers:
+        for path in transfer.sources:
+            yield transfer.move.dataset, "schemaMetadata"
+            yield from (_own_key(transfer.move, path, name) for name in _OWN_ASPECTS)
+
+
+def _own_key(move: ColumnMove, path: str, name: str) -> Key:
+    return field_urn(move.dataset, path), name
+
+
+def _own_goals(transfer: Transfer, found: Mapping[Key, Versioned]) -> Iterator[Goal]:
+    for name in _OWN_ASPECTS:
+        olds = (found.get(_own_key(transfer.move, path, name)) for path in reversed(transfer.sources))
+        if value := next((old.value for old in olds if old and old.value), None):
+            key = _own_key(transfer.move, transfer.move.new_path, name)
+            yield Goal(*key, partial(_copy, key, value, transfer.remembered))
+
+
+def _copy(key: Key, old: Json, may_merge: bool, current: Versioned) -> Write | None:
+    if current.value is None:
+        return Upsert(*key, old, ABSENT)
+    shape = _OWN_ASPECTS[key[1]]
+    if not (shape and may_merge):
+        return None
+    field, identity = shape
+    present = {entry[identity] for entry in current.value.get(field, [])}
+    missing = [entry for entry in old.get(field, []) if entry[identity] not in present]
+    operations = [{"op": "add", "path": pointer(field, entry[identity]), "value": entry} for entry in missing]
+    return Amend(*key, operations) if operations else None
+
+
+def _repoint(urn: str, moves: Sequence[ColumnMove], current: Versioned) -> Write | None:
+    """A whole write, because the lineage patch cannot name an edge with several downstream columns."""
+    lineage = current.value or {}
+    entries = lineage.get("fineGrainedLineages", [])
+    repointed = []
+    for entry in entries:
+        upstreams = entry.get("upstreams", [])
+        renamed = [_renamed(column, moves) for column in upstreams]
+        repointed.append(entry if renamed == upstreams else entry | {"upstreams": list(dict.fromkeys(renamed))})
+    if repointed == entries:
+        return None
+    return Upsert(urn, "upstreamLineage", lineage | {"fineGrainedLineages": repointed}, current.version)
+
+
+def _renamed(column: str, moves: Sequence[ColumnMove]) -> str:
+    dataset, path = split_field_urn(column) or ("", "")
+    name = column_name(path)
+    here = [move for move in moves if move.dataset == dataset]
+    if any(name == column_name(move.new_path) for move in here):
+        return column
+    for move in here:
+        if name.lower() == column_name(move.old_path).lower():  # parsers of SQL often change the case
+            return field_urn(dataset, column_name(move.new_path) if name == path else move.new_path)
+    return column
+
+
+def _receipt(move: ColumnMove) -> _Receipt:
+    return _Receipt(move.dataset, move.old_path, move.new_path)
+
+
+def _read_receipts(properties: Mapping[str, str]) -> set[_Receipt]:
+    try:
+        return {_Receipt(*map(str, made)) for made in json.loads(properties.get(_RECEIPTS, "[]"))}
+    except (TypeError, ValueError):  # edited by hand; making a move again loses nothing
+        return set()

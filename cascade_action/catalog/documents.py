@@ -1,0 +1,102 @@
+"""A passport as a DataHub document, and the incident that DataHub shows on the changed dataset."""
+
+from collections.abc import Mapping
+
+from cascade_action.catalog.edges import strings_at
+from cascade_action.catalog.goals import Goal, Key
+from cascade_action.catalog.protocol import ABSENT, Catalog, Upsert, Versioned, Write
+from cascade_action.model.passport import Passport, Phase, StoredPassport, passport_urn
+from cascade_action.model.schema import Json
+from cascade_action.model.urns import entity_type
+
+ACTOR = "urn:li:corpuser:cascade"
+
+_MOST_RELATED = 1000
+_RELATABLE = (
+    *("dataset", "chart", "dashboard", "dataFlow", "dataJob", "container"),
+    *("mlFeature", "mlFeatureTable", "mlPrimaryKey", "mlModel", "mlModelGroup"),
+)
+
+
+def read_passport(catalog: Catalog, incident: str) -> StoredPassport | None:
+    urn, name = document_key(incident)
+    document = catalog.aspects([urn], [name]).get(urn, {}).get(name)
+    if document is None:
+        return None
+    properties = custom_properties(document)
+    return StoredPassport(
+        title=document.get("title", ""),
+        text=document.get("contents", {}).get("text", ""),
+        state=properties.get("state", ""),
+        phase=Phase.VERIFIED if properties.get("writeback") == Phase.VERIFIED else Phase.PENDING,
+        seal=properties.get("seal", ""),
+    )
+
+
+def document_key(incident: str) -> Key:
+    return passport_urn(incident), "documentInfo"
+
+
+def custom_properties(document: Json | None) -> Mapping[str, str]:
+    properties: Mapping[str, str] = (document or {}).get("customProperties", {})
+    return properties
+
+
+def document_goal(passport: Passport, phase: Phase, extras: Mapping[str, str]) -> Goal:
+    """Text and phase share one aspect, so no reader sees new text under an old VERIFIED."""
+    urn, name = document_key(passport.incident)
+    properties = {"incident": passport.incident, "state": str(passport.state), "writeback": phase.value}
+
+    def plan(current: Versioned) -> Write | None:
+        old = current.value or {
+            "status": {"state": "PUBLISHED"},
+            "source": {"sourceType": "NATIVE"},
+            "created": _stamp(passport.created),
+        }
+        new = old | {
+            "title": passport.title,
+            "contents": {"text": passport.text},
+            "customProperties": {**custom_properties(old), **properties, "seal": passport.seal, **extras},
+            "relatedAssets": _related_assets(passport, old),
+        }
+        if new == old:
+            return None
+        return Upsert(urn, name, new | {"lastModified": _stamp(passport.updated)}, current.version)
+
+    return Goal(urn, name, plan)
+
+
+def alarm_goal(passport: Passport, active: bool) -> Goal:
+    urn, name = f"urn:li:incident:cascade-{passport.incident}", "incidentInfo"
+    state = "ACTIVE" if active else "RESOLVED"
+    status = {"state": state, "lastUpdated": _stamp(passport.updated)}
+    words = {
+        "title": passport.title,
+        "description": f"Cascade's passport has the details: {passport_urn(passport.incident)}",
+    }
+
+    def plan(current: Versioned) -> Write | None:
+        if current.value is None:
+            origin = {"type": "DATA_SCHEMA", "entities": [passport.dataset], "created": _stamp(passport.created)}
+            return Upsert(urn, name, origin | words | {"status": status}, ABSENT) if active else None
+        old = current.value
+        if strings_at(old, "status.state") == [state]:
+            new = old | {"title": passport.title}
+        elif active and strings_at(old, "status.lastUpdated.actor") != [ACTOR]:
+            return None  # a person resolved it
+        else:
+            new = old | {"title": passport.title, "status": status}
+        return None if new == old else Upsert(urn, name, new, current.version)
+
+    return Goal(urn, name, plan)
+
+
+def _related_assets(passport: Passport, document: Json) -> list[Json]:
+    """Only grows, as a person may have related an asset too."""
+    known = set(strings_at(document, "relatedAssets.asset"))
+    wanted = [urn for urn in dict.fromkeys((passport.dataset, *passport.related)) if entity_type(urn) in _RELATABLE]
+    return [*document.get("relatedAssets", []), *({"asset": urn} for urn in wanted[:_MOST_RELATED] if urn not in known)]
+
+
+def _stamp(time: int) -> Json:
+    return {"time": time, "actor": ACTOR}

@@ -1,0 +1,133 @@
+"""Brings aspects to a wanted state: read, write what differs, read back. A refusal spoils only its own goal."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from tenacity import Retrying, retry_if_result, stop_after_attempt, wait_exponential
+
+from cascade_action.catalog.protocol import BadToken, Catalog, Versioned, Write
+from cascade_action.errors import Conflict, Refused
+
+Key = tuple[str, str]  # URN and aspect name
+
+_READ_BACKS = 6
+_PAUSE = wait_exponential(multiplier=0.05, max=1)
+_MOST_REFUSALS_IN_A_ROW = 40  # beyond this the token can probably do nothing here
+
+
+@dataclass(frozen=True)
+class Goal:
+    urn: str
+    aspect_name: str
+    plan: Callable[[Versioned], Write | None]  # from what is there to what is still to write
+
+    @property
+    def key(self) -> Key:
+        return self.urn, self.aspect_name
+
+
+@dataclass(frozen=True)
+class Step:
+    goal: Goal
+    write: Write
+    version: str  # what it was planned on
+
+
+class Pursuit:
+    """One pass's reads and writes. Raises only `Unavailable` and `BadToken`; other failures go to `failures`."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self.failures: dict[Key, str] = {}
+
+    def read(self, keys: Iterable[Key]) -> dict[Key, Versioned]:
+        """Leaves out what has failed."""
+        by_name = defaultdict(list)
+        for key in dict.fromkeys(keys):
+            if key not in self.failures:
+                by_name[key[1]].append(key)
+        found: dict[Key, Versioned] = {}
+
+        def fetch(batch: Sequence[Key]) -> None:
+            name = batch[0][1]
+            answer = self._catalog.versioned([urn for urn, _ in batch], name)
+            found.update({(urn, name): current for urn, current in answer.items()})
+
+        for same_name in by_name.values():
+            self.failures |= _isolate_refusals(same_name, fetch)
+        return found
+
+    def plan(self, goals: Iterable[Goal]) -> list[Step]:
+        """A step for each goal that is not met."""
+        by_key = {goal.key: goal for goal in goals}
+        return [
+            Step(by_key[key], write, current.version)
+            for key, current in self.read(by_key).items()
+            if (write := by_key[key].plan(current))
+        ]
+
+    def carry_out(self, steps: Sequence[Step]) -> None:
+        """Afterwards each goal has been read back as met, or is among the failures."""
+        left = list(steps)
+        tried: set[tuple[Key, str]] = set()
+
+        def write_and_read_back() -> list[Step]:
+            # On a version already tried, the write is made and the read lags. On a new one, someone else wrote.
+            fresh = [step for step in left if (step.goal.key, step.version) not in tried]
+            tried.update((step.goal.key, step.version) for step in fresh)
+            self._write(fresh)
+            left[:] = self.plan(step.goal for step in left)
+            return left
+
+        stop = stop_after_attempt(_READ_BACKS)
+        Retrying(retry=retry_if_result(bool), stop=stop, wait=_PAUSE, retry_error_callback=lambda _: None)(
+            write_and_read_back
+        )
+        self.failures |= {step.goal.key: "it does not read back as written" for step in left}
+
+    def reach(self, goals: Iterable[Goal]) -> None:
+        self.carry_out(self.plan(goals))
+
+    def _write(self, steps: Sequence[Step]) -> None:
+        # Each aspect by itself, as a privilege or a feature is often missing for one alone.
+        by_name: dict[str, dict[Key, Write]] = defaultdict(dict)
+        for step in steps:
+            by_name[step.goal.aspect_name][step.goal.key] = step.write
+        for writes in by_name.values():
+            self._write_alike(writes)
+
+    def _write_alike(self, writes: dict[Key, Write]) -> None:
+        self.failures |= _isolate_refusals(
+            list(writes), lambda keys: self._catalog.write([writes[key] for key in keys])
+        )
+
+
+def _isolate_refusals(keys: Sequence[Key], attempt: Callable[[Sequence[Key]], None]) -> dict[Key, str]:
+    """A server fails a whole batch for one entry, so a failed one is halved until that entry is alone."""
+    refused: dict[Key, str] = {}
+    waiting, in_a_row = [list(keys)], 0
+    while waiting:
+        batch = waiting.pop()
+        try:
+            attempt(batch)
+            in_a_row = 0
+        except BadToken:
+            raise
+        except Conflict:  # the read-back finds the new version, and plans again
+            waiting += _halves(batch)
+        except Refused as error:
+            in_a_row += 1
+            if in_a_row >= _MOST_REFUSALS_IN_A_ROW:
+                return refused | {key: str(error) for rest in (batch, *waiting) for key in rest}
+            waiting += _halves(batch)
+            if len(batch) == 1:
+                refused[batch[0]] = str(error)
+    return refused
+
+
+def _halves(batch: list[Key]) -> list[list[Key]]:
+    """Shuffled, so that a long run of refused entries does not look like a token that can do nothing."""
+    shuffled, middle = random.sample(batch, len(batch)), len(batch) // 2
+    return [shuffled[:middle], shuffled[middle:]] if middle else []

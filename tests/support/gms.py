@@ -1,0 +1,352 @@
+"""A stand-in for DataHub's server, over real HTTP on loopback.
+
+    with gms.serve(proposals, version="v1.5.0") as server:
+        server.fail("write", 429, times=2, retry_after=30)
+        catalog = connect(server.block)
+        ...
+        assert server.tags(urn) == {"PII"} and server.count("batchGet") < 10
+
+The routes are `config`, `batchGet`, `scroll`, `related` (before 1.6), `list` and `write`. A fault names one, or `*`.
+"""
+
+import json
+import re
+import threading
+from collections import Counter
+from collections.abc import Callable
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, NamedTuple
+from urllib.parse import parse_qs, unquote_plus, urlsplit
+
+from tests.support import gms_schemas, gms_store
+from tests.support.gms_schemas import Invalid, kind
+
+TOKEN = "stand-in-token-5f3a"
+FOREVER = float("inf")
+
+_ROUTES = {
+    "config": r"GET /config",
+    "batchGet": r"POST /openapi/v3/entity/(\w+)/batchGet",
+    "scroll": r"POST /openapi/v3/relationship/scroll",
+    "related": r"GET /openapi/relationships/v1/",
+    "list": r"GET /openapi/v3/entity/(\w+)",
+    "write": r"POST /aspects",
+}
+
+
+class Request(NamedTuple):
+    route: str
+    entity_type: str
+    query: dict[str, list[str]]
+    body: Any
+
+    def option(self, name, default=None):
+        return self.query.get(name, [default])[0]
+
+
+class Failure(Exception):
+    def __init__(self, status, message, retry_after=None):
+        super().__init__(message)
+        self.status, self.retry_after = status, retry_after
+
+
+class _Hangup(Exception):
+    pass
+
+
+@dataclass
+class _Fault:
+    route: str
+    action: Callable[[], None]
+    times: float
+    skip: int
+    afterwards: bool = False
+
+
+class StandIn:
+    def __init__(self, version):
+        self.url = ""
+        self.version = version
+        self.requests = []  # every Request, refused ones too
+        self.writes = []  # (urn, aspect name, value) for every proposal that was accepted
+        self.page_size = 10_000  # the most that any page holds
+        self.read_lag = 0  # how many reads of a written aspect still give its old value
+        self.index_is_empty = False  # the graph index has not caught up
+        self.unwritable = set()  # URNs or entity types; one of them fails its whole batch with 403
+        self.unreadable = set()
+        self._store = gms_store.Store()
+        self._stale = {}
+        self._stale_reads = Counter()
+        self._faults = []
+        self._lock = threading.RLock()
+        self._released = threading.Event()
+
+    @property
+    def block(self):
+        """A pipeline's `datahub:` block."""
+        return {"server": self.url, "token": TOKEN}
+
+    # What other writers do, and what the server holds.
+
+    def load(self, proposals):
+        """Whole aspects in `aspect.json`, taken without validation."""
+        for proposal in proposals:
+            self.put(proposal["entityUrn"], proposal["aspectName"], proposal["aspect"]["json"])
+
+    def put(self, urn, name, value):
+        with self._lock:
+            self._store.put(urn, name, value)
+
+    def delete(self, urn, name=None):
+        """One aspect, or the whole entity."""
+        with self._lock:
+            for key in [key for key in self._store.rows if key[0] == urn and name in (None, key[1])]:
+                self._store.delete(*key)
+
+    def get(self, urn, name):
+        with self._lock:
+            row = self._store.rows.get((urn, name))
+        return row.value if row else None
+
+    def all(self, name):
+        """One aspect of every entity that has it, by URN."""
+        with self._lock:
+            return {urn: row.value for (urn, found), row in self._store.rows.items() if found == name}
+
+    def tags(self, urn):
+        return {
+            entry["tag"].removeprefix("urn:li:tag:") for entry in (self.get(urn, "globalTags") or {"tags": []})["tags"]
+        }
+
+    def count(self, route="*"):
+        return sum(route in ("*", request.route) for request in self.requests)
+
+    # Faults. Each lets `skip` requests pass, then strikes `times` times.
+
+    def before(self, route, action, times=1, skip=0):
+        self._faults.append(_Fault(route, action, times, skip))
+
+    def after(self, route, action, times=1, skip=0):
+        """Once the request has taken effect, and before the reply."""
+        self._faults.append(_Fault(route, action, times, skip, afterwards=True))
+
+    def fail(self, route, status, times=FOREVER, skip=0, retry_after=None):
+        self.before(route, lambda: _throw(Failure(status, "Told to fail", retry_after)), times, skip)
+
+    def hang(self, route, times=FOREVER, skip=0):
+        """Never answers, and does not act. Give the client a short `timeout_sec`."""
+        self.before(route, lambda: (self._released.wait(), _throw(_Hangup())), times, skip)
+
+    def lose_reply(self, route="write", times=1, skip=0):
+        self.after(route, lambda: _throw(_Hangup()), times, skip)
+
+    def heal(self):
+        """Ends every fault, lag and refusal."""
+        with self._lock:
+            for trouble in (self._faults, self._stale_reads, self.unwritable, self.unreadable):
+                trouble.clear()
+            self.read_lag, self.index_is_empty = 0, False
+
+    # The server.
+
+    def _answer(self, request, authorization):
+        self.requests.append(request)
+        self._strike(request.route, afterwards=False)
+        if request.route != "config" and authorization != f"Bearer {TOKEN}":
+            raise Failure(401, "Unauthorized to perform this action.")
+        handlers = {"config": self._config, "batchGet": self._batch_get, "scroll": self._scroll}
+        handlers |= {"related": self._related, "list": self._list, "write": self._write}
+        if request.route not in handlers:
+            raise Failure(404, "No such endpoint")
+        with self._lock:
+            answer = handlers[request.route](request)
+        self._strike(request.route, afterwards=True)
+        return answer
+
+    def _strike(self, route, afterwards):
+        due = []
+        with self._lock:
+            for fault in self._faults:
+                if fault.route in ("*", route) and fault.afterwards == afterwards and fault.times:
+                    if fault.skip:
+                        fault.skip -= 1
+                    else:
+                        fault.times -= 1
+                        due.append(fault.action)
+        for action in due:
+            action()
+
+    def _is_before(self, *number):
+        """A version without a number, such as `head`, poses as 1.5."""
+        return (tuple(map(int, re.findall(r"\d+", self.version))) or (1, 5)) < number
+
+    def _aspects_of(self, entity_type):
+        if entity_type not in gms_schemas.entities() or (entity_type == "document" and self._is_before(1, 4)):
+            raise Failure(400, f"Failed to find entity with name {entity_type} in EntityRegistry")
+        return gms_schemas.entities()[entity_type]
+
+    def _config(self, _):
+        versions = {"acryldata/datahub": {"version": self.version}}
+        return {"noCode": "true", "versions": versions, "datahub": {"serverEnv": "core"}}
+
+    def _batch_get(self, request):
+        known, entities = self._aspects_of(request.entity_type), []
+        _authorize(self.unreadable, [wanted["urn"] for wanted in request.body])
+        for wanted in request.body:
+            rows = {
+                name: self._read(wanted["urn"], name) for name in [name for name in wanted if name in known] or known
+            }
+            entity = {name: {"value": row.value} for name, row in rows.items() if row}
+            for name in entity if request.option("systemMetadata") == "true" else ():
+                entity[name]["systemMetadata"] = {"version": str(rows[name].version)}
+            entities += [{"urn": wanted["urn"], **entity}] if entity else []
+        return entities
+
+    def _read(self, *key):
+        if self._stale_reads[key]:
+            self._stale_reads[key] -= 1
+            return self._stale[key]
+        return self._store.rows.get(key)
+
+    def _incoming(self, urns, request):
+        return [] if self.index_is_empty else self._store.incoming(urns, request.query["relationshipTypes"])
+
+    def _scroll(self, request):
+        if self._is_before(1, 6):
+            raise Failure(405, "Request method 'POST' is not supported")
+        [criterion] = request.body["destinationFilter"]["and"][0]["criteria"]
+        edges, position = self._page(self._incoming(criterion["values"], request), request)
+        results = [
+            {"relationshipType": relationship, "source": _end(source), "destination": _end(destination)}
+            for source, relationship, destination in edges
+        ]
+        return {"scrollId": position, "results": results}
+
+    def _related(self, request):
+        if request.option("direction") != "INCOMING":
+            raise Failure(400, "Only INCOMING is served here")
+        edges, start = self._incoming([unquote_plus(request.option("urn"))], request), int(request.option("start", 0))
+        page = edges[start : start + min(200, self.page_size)]
+        entities = [{"urn": source, "relationshipType": relationship} for source, relationship, _ in page]
+        return {"start": start, "count": len(page), "total": len(edges), "entities": entities}
+
+    def _list(self, request):
+        removed = {urn for urn, status in self.all("status").items() if status.get("removed")}
+        urns, position = self._page(
+            sorted(self.all(self._aspects_of(request.entity_type)[0]).keys() - removed), request
+        )
+        return {"scrollId": position, "entities": [{"urn": urn} for urn in urns]}
+
+    def _page(self, items, request):
+        count, start = int(request.option("count", 10)), int(request.option("scrollId", 0))
+        end = start + min(5000 if count > 10_000 else count, self.page_size)
+        return items[start:end], str(end) if end <= len(items) else None
+
+    def _write(self, request):
+        if request.option("action") != "ingestProposalBatch" or request.body["async"] != "false":
+            raise Failure(400, "Only synchronous batches are served here")
+        proposals, staged = request.body["proposals"], {}
+        _authorize(self.unwritable, [proposal["entityUrn"] for proposal in proposals])
+        for proposal in proposals:
+            self._aspects_of(proposal["entityType"])
+            key = proposal["entityUrn"], proposal["aspectName"]
+            try:
+                staged[key] = self._value_after(proposal, staged.get(key) or self.get(*key))
+            except Invalid as error:
+                raise Failure(422, f"Failed to validate MCP: {error}") from None
+        for key, value in staged.items():
+            self._stale[key], self._stale_reads[key] = self._store.rows.get(key), self.read_lag
+            self._store.put(*key, value)
+            self.writes.append((*key, value))
+        return {"value": "success"}
+
+    def _value_after(self, proposal, current):
+        urn, name = proposal["entityUrn"], proposal["aspectName"]
+        row, expected = self._store.rows.get((urn, name)), proposal.get("headers", {}).get("If-Version-Match")
+        if expected not in (None, actual := str(row.version) if row else "-1"):
+            raise Invalid(f"Expected version {expected}, actual version {actual}")
+        value = json.loads(proposal["aspect"]["value"].encode("latin-1"))  # Rest.li's bytes
+        form = proposal["changeType"], proposal["aspect"]["contentType"]
+        if form == ("PATCH", "application/json-patch+json"):
+            value = gms_store.patch(name, current, value)
+        elif form != ("UPSERT", "application/json"):
+            raise Invalid(f"Unsupported change {form}")
+        gms_schemas.validate(urn, name, value)
+        if name == "structuredProperties":
+            added = [entry for entry in value["properties"] if entry not in (current or {}).get("properties", ())]
+            self._store.check_properties(added)
+        return value
+
+
+def _throw(error):
+    raise error
+
+
+def _end(urn):
+    return {"urn": urn, "entityType": kind(urn)}
+
+
+def _authorize(forbidden, urns):
+    for urn in urns:
+        if urn in forbidden or kind(urn) in forbidden:
+            raise Failure(403, f"User urn:li:corpuser:cascade is unauthorized to access entity {urn}")
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(ConnectionError):  # a client that was killed or gave up
+            super().handle()
+
+    def do_GET(self):
+        try:
+            self._reply(200, self.server.stand_in._answer(self._request(), self.headers["Authorization"]))
+        except Failure as failure:
+            field = "message" if self.path.startswith("/aspects") else "error"
+            self._reply(failure.status, {field: str(failure)}, failure.retry_after)
+        except _Hangup:
+            self.close_connection = True
+
+    def do_POST(self):
+        self.do_GET()
+
+    def log_message(self, *_):
+        pass
+
+    def _request(self):
+        url, length = urlsplit(self.path), int(self.headers["Content-Length"] or 0)
+        data = self.rfile.read(length)
+        if len(data) < length:
+            raise _Hangup
+        for route, pattern in _ROUTES.items():
+            if found := re.fullmatch(pattern, f"{self.command} {url.path}"):
+                return Request(route, "".join(found.groups()), parse_qs(url.query), json.loads(data or "null"))
+        return Request(url.path, "", {}, None)
+
+    def _reply(self, status, answer, retry_after=None):
+        data = json.dumps(answer).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        if retry_after is not None:
+            self.send_header("Retry-After", str(retry_after))
+        self.end_headers()
+        self.wfile.write(data)
+
+
+@contextmanager
+def serve(proposals=(), version="v1.6.0"):
+    stand_in = StandIn(version)
+    stand_in.load(proposals)
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.stand_in, stand_in.url = stand_in, f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield stand_in
+        finally:
+            stand_in._released.set()
+            server.shutdown()

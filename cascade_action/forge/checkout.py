@@ -13,7 +13,9 @@ from cascade_action.forge.repository import Repository, T
 from cascade_action.model.pull_request import BRANCH_PREFIX
 
 _OWN_BRANCHES = f"refs/heads/{BRANCH_PREFIX}"
-_FETCHED = "refs/cascade/fetched"
+_ALL_OWN = {f"{_OWN_BRANCHES}*": f"{_OWN_BRANCHES}*"}
+# Each is reused by the next fetch, so refs do not pile up.
+_BASE, _FETCHED = "refs/cascade/base", "refs/cascade/fetched"
 _NOT_IN_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|(\.lock|[./])$|^$")
 
 
@@ -22,22 +24,22 @@ class Checkout(Repository):
         self.url = url
         self._clone = Clone(folder, url)
         self._remote = Remote(url, token)
-        self._wanted = {f"{_OWN_BRANCHES}*": f"{_OWN_BRANCHES}*"}  # what a new clone must fetch: source by local ref
+        self._wanted = _ALL_OWN  # what a new clone starts with: each local ref and its source
         super().__init__(self._clone.git, url)
 
     def refresh(self, branch: str) -> str:
         """Fetches `branch` and Cascade's own branches, and returns the commit of `branch`."""
-        ref = f"refs/heads/{_valid(branch)}"
-        return self._fetch({f"{_OWN_BRANCHES}*": f"{_OWN_BRANCHES}*", ref: ref}, ref)
+        self._wanted = refs = _ALL_OWN | {_BASE: f"refs/heads/{_valid(branch)}"}
+        return self._write(lambda git: self._fetch(git, refs, _BASE), fills=True)
 
     def fetch(self, ref: str) -> str:
         """Fetches a branch, a commit or a ref such as `refs/pull/7/head`, and returns its commit."""
-        return self._fetch({_FETCHED: _valid(ref)}, _FETCHED)
+        refs = {_FETCHED: _valid(ref)}
+        return self._write(lambda git: self._fetch(git, refs, _FETCHED))
 
     def heads(self) -> dict[str, str]:
         """Cascade's branches and their commits, as of the last refresh, push or delete."""
-        listing = self._run("for-each-ref", "--format=%(refname:strip=2) %(objectname)", _OWN_BRANCHES)
-        return dict(line.split(" ") for line in listing.text.split("\n") if line)
+        return self._read(_own_heads)
 
     def commit(self, parent: str, files: Mapping[str, bytes], message: str, time_ms: int) -> str:
         """Makes a commit, in this clone only. Paths start at the root. The same arguments give the same commit."""
@@ -45,11 +47,13 @@ class Checkout(Repository):
         return self._write(lambda git: objects.write_commit(git, parent, files, message, time_ms))
 
     def merges_cleanly(self, commit: str, base: str) -> bool:
-        fork = self.merge_base(commit, base)
-        if set(self.changed_paths(fork, commit)).isdisjoint(self.changed_paths(fork, base)):
-            return True
-        # Before 2.38 git cannot merge without a working tree, and a file changed on both sides counts as a conflict.
-        return self._run("merge-tree", "--write-tree", base, commit, statuses=(0, 1, 128, 129)).status == 0
+        ours, theirs = self.resolve(commit), self.resolve(base)
+        merge = self._read(lambda git: git.run("merge-tree", "--write-tree", theirs, ours, statuses=(0, 1, 128, 129)))
+        if merge.status in (0, 1):
+            return merge.status == 0
+        # Before 2.38 git cannot merge without a working tree, so a file changed on both sides counts as a conflict.
+        fork = self._ask("merge-base", ours, theirs)
+        return fork is not None and set(self.changed_paths(fork, ours)).isdisjoint(self.changed_paths(fork, theirs))
 
     def patch(self, commit: str) -> bytes:
         """A commit in the form that `git am` and `git apply` take."""
@@ -96,17 +100,11 @@ class Checkout(Repository):
             return [str(error)]
         return []
 
-    def _fetch(self, refs: Mapping[str, str], result: str) -> str:
-        def fetch(git: Git) -> str:
-            self._remote.fetch(git, refs)
-            self._clone.mark_made()
-            git.run("gc", "--auto", "--quiet")
-            return git.run("rev-parse", "--verify", f"{result}^{{commit}}").text
-
-        # A first refresh fetches all that a new clone needs, so it is spared a second trip.
-        commit = self._write(fetch, fills=self._wanted.keys() <= refs.keys())
-        self._wanted |= refs
-        return commit
+    def _fetch(self, git: Git, refs: Mapping[str, str], result: str) -> str:
+        self._remote.fetch(git, refs)
+        self._clone.mark_made()
+        git.run("gc", "--auto", "--quiet")
+        return git.run("rev-parse", "--verify", f"{result}^{{commit}}").text
 
     def _read(self, reading: Callable[[Git], T]) -> T:
         if self._clone.is_made():
@@ -117,6 +115,7 @@ class Checkout(Repository):
         return self._write(reading)
 
     def _write(self, writing: Callable[[Git], T], fills: bool = False) -> T:
+        """Makes the clone first if it is missing or damaged. `fills` says that `writing` fetches all it needs."""
         with self._clone.writing() as git:
             if self._clone.is_made():
                 try:
@@ -137,6 +136,13 @@ def own_ref(branch: str) -> str:
     if not branch.startswith(BRANCH_PREFIX):
         raise Refused(f"Cascade writes only to branches that start with {BRANCH_PREFIX}, not to {branch!r}")
     return f"refs/heads/{_valid(branch)}"
+
+
+def _own_heads(git: Git) -> dict[str, str]:
+    listing = git.run("for-each-ref", "--format=%(refname:strip=2) %(objectname)", _OWN_BRANCHES)
+    if "broken ref" in listing.complaint:  # git only warns, and the branch would seem to have been deleted
+        raise GitError("for-each-ref", listing.complaint)
+    return dict(line.split(" ") for line in listing.text.split("\n") if line)
 
 
 def _valid(ref: str) -> str:

@@ -33,6 +33,7 @@ _SETTINGS = (
     ("http.lowSpeedTime", "60"),
 )
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "0"}
+_LITERAL = {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_LITERAL_PATHSPECS": "1"}
 # Other GIT_ variables name another repository, as they do within a hook, or trace what is sent.
 _INHERITED = ("GIT_CONFIG_", "GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_EXEC_PATH", "GIT_ALLOW_PROTOCOL")
 _COMPLAINT_LENGTH = 500
@@ -102,6 +103,13 @@ class Git:
             raise GitError(arguments[0], output.complaint or f"exit status {output.status}")
         return output
 
+    def ask(self, *arguments: str) -> str | None:
+        """For commands that exit with 1 to say no. Git says no to what it cannot read too, but then it complains."""
+        output = self.run(*arguments, statuses=(0, 1))
+        if output.status == 1 and output.complaint:
+            raise GitError(arguments[0], output.complaint)
+        return output.text if output.status == 0 else None
+
     def _environment(self) -> dict[str, str]:
         environment = {
             name: value
@@ -113,7 +121,7 @@ class Git:
             environment[f"GIT_CONFIG_KEY_{index}"] = key
             environment[f"GIT_CONFIG_VALUE_{index}"] = value
             environment["GIT_CONFIG_COUNT"] = str(index + 1)
-        return environment | _NO_PROMPTS | {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", **self.variables}
+        return {**environment, **_NO_PROMPTS, **_LITERAL, **self.variables}
 
     def _complaint(self, errors: bytes) -> str:
         lines = mask(errors.decode(errors="replace"), self.secrets).splitlines()

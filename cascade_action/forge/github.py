@@ -217,8 +217,8 @@ class GitHubForge:
     def _setup_problems(self) -> list[str]:
         name, url = self._repo.full_name, self._config.url
         problems = [f"{name} is archived; unarchive it or take it out of `repos`"] if self._repo.archived else []
-        names = (name.lower(), str(self._config.forge.repository).lower())
-        if not url.startswith("/") and not url.lower().rstrip("/").removesuffix(".git").endswith(names):
+        in_url = "/".join(re.split("[/:]", url.lower().rstrip("/").removesuffix(".git"))[-2:])
+        if not url.startswith("/") and in_url not in (name.lower(), str(self._config.forge.repository).lower()):
             problems.append(f"`url` is {url} but `forge.repository` is {name}; make them the same repository")
         granted = self._api.app_permissions()
         return problems + [

@@ -3,6 +3,7 @@
 It uses PyGithub's requester and not its objects, which fetch behind the caller's back and do not fit Gitea.
 """
 
+import logging
 import re
 import threading
 from collections.abc import Mapping
@@ -22,7 +23,7 @@ from pydantic import TypeAdapter, ValidationError
 from cascade_action.config import ForgeConfig, GitHubAppConfig
 from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.forge.github_limits import allowance_of, retry_after
-from cascade_action.forge.github_replies import Complaint, GraphReply, InstallationToken, User, Viewer
+from cascade_action.forge.github_replies import Complaint, InstallationToken, User, Viewer
 from cascade_action.forge.process import mask
 from cascade_action.metrics import API_CALLS
 
@@ -36,6 +37,9 @@ _MENDS = {
     403: "the token or App lacks a permission",
     404: "check `forge.repository` and `forge.api_url`, and that the token or App may see the repository",
 }
+
+# At debug level PyGithub logs whole replies, and one of them holds an App's token.
+logging.getLogger("github.Requester").addFilter(lambda record: "/access_tokens" not in record.getMessage())
 
 
 class Rejected(Refused):
@@ -104,7 +108,7 @@ class Api:
             except Rejected as error:
                 if error.status != 403:  # the answer to an installation's token, such as a workflow's GITHUB_TOKEN
                     raise
-        return self._graph("query { viewer { login } }", {}, Viewer).viewer.login
+        return self._graph("query { viewer { login } }", {}, Viewer).login
 
     def get(self, path: str, shape: type[T], **query: Any) -> T:
         return self._call(_Request("GET", path, query)).read(shape)
@@ -128,14 +132,11 @@ class Api:
     def _graph(self, query: str, variables: Mapping[str, str], shape: type[T]) -> T:
         body = {"query": query, "variables": variables}
         request = _Request("POST", f"{self._url.removesuffix('/v3')}/graphql", None, body, query.startswith("mutation"))
-        reply = self._call(request).read(GraphReply)
-        if reply.errors:
-            self._allowance.observe(403, {}, str(reply))  # GraphQL reports a rate limit with status 200
-            raise Refused(f"GitHub refused a GraphQL request: {reply}")
-        try:
-            return TypeAdapter(shape).validate_python(reply.data)
-        except ValidationError:
-            raise Unavailable(f"the reply to {request} is not GitHub's; check `forge.api_url`") from None
+        reply = self._call(request)
+        if (complaint := reply.read(Complaint)).errors:
+            self._allowance.observe(403, {}, str(complaint))  # GraphQL reports a rate limit with status 200
+            raise Refused(f"GitHub refused a GraphQL request: {complaint}")
+        return reply.read(shape)
 
     def _call(self, request: _Request) -> _Reply:
         with self._lock:

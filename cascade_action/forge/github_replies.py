@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from pydantic import AliasChoices, BaseModel, Field, SecretStr
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, SecretStr
 
 from cascade_action.model.pull_request import PullRequest, PullState
 
@@ -110,7 +110,7 @@ class InstallationToken(BaseModel):
 
 
 class Viewer(BaseModel):
-    viewer: User
+    login: str = Field(validation_alias=AliasPath("data", "viewer", "login"))
 
 
 class Problem(BaseModel):
@@ -128,7 +128,3 @@ class Complaint(BaseModel):
 
     def __str__(self) -> str:
         return "; ".join(filter(None, [self.message, *map(str, self.errors or ())]))
-
-
-class GraphReply(Complaint):
-    data: object = None

@@ -59,14 +59,17 @@ class Files(Mapping[str, bytes]):
         return len(self._entries)
 
 
-def list_tree(git: Git, tree: str) -> dict[str, Entry]:
-    """Everything below a tree, by path. A path that git itself would refuse to check out is left out."""
+def list_tree(git: Git, tree: str, folder: str = ".") -> dict[str, Entry]:
+    """Everything below `folder`, by its path there. A path that git would refuse to check out is left out."""
+    prefix = "".join(f"{part}/" for part in PurePosixPath(folder).parts)
+    if prefix and not _stays_inside(prefix[:-1]):
+        return {}
     entries = {}
-    for record in git.run("ls-tree", "-r", "-z", "--long", "--full-tree", "--end-of-options", tree).records:
+    for record in git.run("ls-tree", "-r", "-z", "--long", "--full-tree", tree, "--", prefix or ".").records:
         description, path = record.split("\t", 1)
         mode, _, blob, size = description.split()
-        if _stays_inside(path):
-            entries[path] = Entry(mode, blob, int(size) if size.isdigit() else 0)
+        if path.startswith(prefix) and _stays_inside(path):
+            entries[path.removeprefix(prefix)] = Entry(mode, blob, int(size) if size.isdigit() else 0)
     return entries
 
 

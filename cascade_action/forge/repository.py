@@ -20,11 +20,11 @@ class Repository:
         self._name = name  # for errors
 
     def has(self, commit: str) -> bool:
-        return self._lookup(f"{commit}^{{commit}}") is not None
+        return self._lookup(commit) is not None
 
     def resolve(self, revision: str) -> str:
         """The commit that a branch, tag or abbreviation names."""
-        if commit := self._lookup(f"{revision}^{{commit}}"):
+        if commit := self._lookup(revision):
             return commit
         raise CascadeError(f"{self._name} has no commit or branch {revision!r}; check the name, or fetch it first")
 
@@ -39,10 +39,10 @@ class Repository:
         """Whether `commit` is or descends from `ancestor`, which need not exist any more."""
         if not self.has(ancestor):
             return False
-        return self._run("merge-base", "--is-ancestor", ancestor, commit, statuses=(0, 1)).status == 0
+        return self._ask("merge-base", "--is-ancestor", ancestor, self.resolve(commit)) is not None
 
     def merge_base(self, one: str, other: str) -> str:
-        found = self._run("merge-base", self.resolve(one), self.resolve(other), statuses=(0, 1)).text
+        found = self._ask("merge-base", self.resolve(one), self.resolve(other))
         if not found:
             raise CascadeError(
                 f"{one} and {other} share no history in {self._name}; in a shallow clone, run `git fetch --unshallow`"
@@ -85,21 +85,24 @@ class Repository:
             link.unlink()
 
     def _entries(self, commit: str, folder: str) -> dict[str, objects.Entry]:
-        path = "/".join(PurePosixPath(folder).parts)
-        tree = self._lookup(f"{self.resolve(commit)}:{path and path + '/'}")
-        if tree is None:
+        commit = self.resolve(commit)
+        entries = self._read(lambda git: objects.list_tree(git, commit, folder))
+        if not entries and PurePosixPath(folder).parts:
             raise CascadeError(f"{self._name} has no folder {folder} at {commit[:12]}; check `project_dir`")
-        return self._read(lambda git: objects.list_tree(git, tree))
+        return entries
 
     def _blobs(self, blobs: Collection[str]) -> dict[str, bytes]:
         return self._read(lambda git: objects.read_blobs(git, blobs))
 
-    def _lookup(self, name: str) -> str | None:
-        found = self._run("rev-parse", "--quiet", "--verify", "--end-of-options", name, statuses=(0, 1))
-        return found.text if found.status == 0 else None
+    def _lookup(self, revision: str) -> str | None:
+        found = self._ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return found if found and found.isalnum() else None  # git also accepts `^main`, which names no commit
 
-    def _run(self, *arguments: str, statuses: Collection[int] = (0,)) -> Output:
-        return self._read(lambda git: git.run(*arguments, statuses=statuses))
+    def _ask(self, *arguments: str) -> str | None:
+        return self._read(lambda git: git.ask(*arguments))
+
+    def _run(self, *arguments: str) -> Output:
+        return self._read(lambda git: git.run(*arguments))
 
     def _read(self, reading: Callable[[Git], T]) -> T:
         """Every read passes through here, so that a checkout can mend itself and try again."""

@@ -1,16 +1,17 @@
 """A user's own repository, for `cascade check` and `cascade init`. Nothing in it is changed."""
 
+import re
 import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from cascade_action.errors import CascadeError
 from cascade_action.forge import objects
 from cascade_action.forge.git import Git, GitError
 from cascade_action.forge.repository import Repository
-from cascade_action.text import decode, encoding_of
+from cascade_action.text import Encoding, decode, encoding_of
 
 
 class WorkingCopy(Repository):
@@ -28,7 +29,7 @@ class WorkingCopy(Repository):
     @property
     def remote_urls(self) -> list[str]:
         """Those of `origin` first, and without any credentials that they hold."""
-        listing = self._run("config", "-z", "--get-regexp", r"^remote\..*\.url$", statuses=(0, 1))
+        listing = self._git.run("config", "-z", "--get-regexp", r"^remote\..*\.url$", statuses=(0, 1))
         settings = sorted(listing.records, key=lambda setting: not setting.startswith("remote.origin."))
         return [_without_credentials(setting.partition("\n")[2]) for setting in settings]
 
@@ -48,8 +49,8 @@ class WorkingCopy(Repository):
         with tempfile.TemporaryDirectory(prefix="cascade-diff-") as scratch:
             git = self._writing_to(Path(scratch))
             git.run("read-tree", self.resolve(commit))
-            _apply(git, diff, commit)
-            after = _below(folder, objects.list_tree(git, git.run("write-tree").text))
+            _apply(git, _as_git_wrote_it(diff), commit)
+            after = objects.list_tree(git, git.run("write-tree").text, folder)
             added = objects.read_blobs(git, {entry.blob for entry in after.values() if entry.is_file} - before)
         if not after:
             raise CascadeError(f"{self.root} has no folder {folder} once the diff is applied; check `project_dir`")
@@ -64,27 +65,29 @@ class WorkingCopy(Repository):
         return replace(self._git, variables=variables, settings=(("core.splitIndex", "false"),))
 
     def _target(self, symbolic_ref: str) -> str:
-        return self._run("symbolic-ref", "--quiet", symbolic_ref, statuses=(0, 1)).text
+        return self._ask("symbolic-ref", "--quiet", symbolic_ref) or ""
+
+
+def _as_git_wrote_it(diff: bytes) -> bytes:
+    """Undoes what a shell or an editor does on saving."""
+    if encoding_of(diff) != Encoding():
+        diff = decode(diff, "the diff").encode()
+    # A carriage return that ends the first line was put there on saving; in later lines alone, it is the files' own.
+    if ending := re.search(rb"\r\n|\r|\n", diff):
+        diff = diff.replace(ending.group(), b"\n")
+    return diff.removesuffix(b"\n") + b"\n"
 
 
 def _apply(git: Git, diff: bytes, commit: str) -> None:
-    if encoding_of(diff) != encoding_of(b""):
-        diff = decode(diff, "the diff").encode()
-    # A CRLF in the first line was put there on saving; in later lines alone, it belongs to the files.
-    first_line, newline, _ = diff.partition(b"\n")
-    if first_line.endswith(b"\r") or not newline:
-        diff = diff.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not diff.strip():
         raise CascadeError("the diff is empty; make it with `git diff`")
+    has_no_prefixes = re.search(rb"^diff --git (.+) \1$", diff, re.MULTILINE)
+    command = ("apply", "--cached", "--whitespace=nowarn", "-p0" if has_no_prefixes else "-p1")
     try:
-        git.run("apply", "--cached", "--whitespace=nowarn", stdin=diff.removesuffix(b"\n") + b"\n")
+        if git.run(*command, stdin=diff, statuses=(0, 1)).status != 0:
+            git.run(*command, "--ignore-whitespace", stdin=diff)  # saving may have lost the files' own line endings
     except GitError as error:
         raise CascadeError(f"the diff does not apply to {commit}: {error.complaint}") from None
-
-
-def _below(folder: str, entries: Mapping[str, objects.Entry]) -> dict[str, objects.Entry]:
-    prefix = "".join(f"{part}/" for part in PurePosixPath(folder).parts)
-    return {path.removeprefix(prefix): entry for path, entry in entries.items() if path.startswith(prefix)}
 
 
 def _without_credentials(url: str) -> str:

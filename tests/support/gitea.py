@@ -109,12 +109,12 @@ class Gitea:
             raise RuntimeError(f"could not create {login}:\n{self._log()}")
         basic = b64encode(f"{login}:{password}".encode()).decode()
         wanted = {"name": "rig", "scopes": ["all"]}
-        return User(login, self._post(f"/users/{login}/tokens", f"Basic {basic}", wanted)["sha1"])
+        return User(login, self._call(f"/users/{login}/tokens", f"Basic {basic}", wanted)["sha1"])
 
     def create_repo(self, owner: User, name: str) -> str:
         """Create a private repository with one commit on main and return its full name."""
         wanted = {"name": name, "private": True, "auto_init": True}
-        return self._post("/user/repos", f"token {owner.token}", wanted)["full_name"]
+        return self._call("/user/repos", f"token {owner.token}", wanted)["full_name"]
 
     # Gitea answers 405 until it has worked out, in the background, that the pull request can be merged.
     @retry(
@@ -126,11 +126,14 @@ class Gitea:
     def merge(self, user: User, repo: str, number: int) -> None:
         """Squash a pull request and delete its branch."""
         wanted = {"Do": "squash", "delete_branch_after_merge": True}
-        self._post(f"/repos/{repo}/pulls/{number}/merge", f"token {user.token}", wanted)
+        self._call(f"/repos/{repo}/pulls/{number}/merge", f"token {user.token}", wanted)
 
-    def _post(self, path: str, authorization: str, body: dict[str, Any]) -> Any:
+    def get(self, user: User, path: str) -> Any:
+        return self._call(path, f"token {user.token}")
+
+    def _call(self, path: str, authorization: str, body: dict[str, Any] | None = None) -> Any:
         headers = {"Authorization": authorization, "Content-Type": "application/json"}
-        request = urllib.request.Request(self.api_url + path, json.dumps(body).encode(), headers)
+        request = urllib.request.Request(self.api_url + path, body and json.dumps(body).encode(), headers)
         with _http.open(request, timeout=30) as response:
             return json.loads(response.read() or b"null")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import requests
 from datahub.ingestion.graph.client import DataHubGraph
+from requests.adapters import HTTPAdapter
 from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attempt, wait_random_exponential
 
 from cascade_action.catalog.protocol import BadToken
@@ -34,8 +35,11 @@ def _pause(state: RetryCallState) -> float:
 class Client:
     def __init__(self, graph: DataHubGraph) -> None:
         # The SDK's own retries can hold one call for minutes, and the framework shares its client with others.
-        own = DataHubGraph(graph.config.model_copy(update={"retry_max_times": 0, "retry_status_codes": []}))
+        own = DataHubGraph(graph.config)
         self._session = own.session
+        for adapter in self._session.adapters.values():
+            if isinstance(adapter, HTTPAdapter):
+                adapter.max_retries = HTTPAdapter().max_retries  # none
         self._server = own._gms_server  # with the SDK's corrections, such as /api/gms for DataHub Cloud
         self._name = "DataHub at " + re.sub(r"//[^/]*@", "//", self._server)
         self._secrets = [text for text in (graph.config.token, *(graph.config.extra_headers or {}).values()) if text]

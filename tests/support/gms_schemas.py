@@ -44,7 +44,7 @@ def validate(urn, name, value):
 
 
 def relationships(name, value):
-    for path, annotation in _annotations(name):
+    for path, annotation in annotations(name):
         for destination in _follow(value, path):
             yield annotation["name"], destination, annotation["entityTypes"]
 
@@ -60,7 +60,7 @@ def _follow(value, path):
 
 
 @cache
-def _annotations(name):
+def annotations(name):
     return list(_find_annotations(_aspects()[name], _named_types(name), (), ())) if name in _aspects() else []
 
 

@@ -1,0 +1,36 @@
+import pytest
+
+from cascade_action.catalog.metadata_file import read_entities
+from cascade_action.catalog.rehearsal import FILE_NAME, RehearsalCatalog
+from cascade_action.catalog.writer import read_passport
+from cascade_action.errors import Unavailable
+from cascade_action.model.passport import Phase, Tag
+from tests.catalog.company import PII, tags
+from tests.catalog.reading import ensure, tags_of
+
+
+def test_writes_go_only_to_a_metadata_file_and_outlive_a_restart(server, remote, company, tmp_path):
+    ensure(RehearsalCatalog(remote, tmp_path), company.record())
+    assert server.count("write") == 0
+    assert read_entities(tmp_path / FILE_NAME)[company.orders]["globalTags"] == tags(PII, Tag.BREAKING_PENDING.urn)
+    assert read_passport(RehearsalCatalog(remote, tmp_path), company.prefix).phase == Phase.VERIFIED
+
+
+def test_a_later_change_in_the_real_catalog_shows(server, remote, company, tmp_path):
+    rehearsal = RehearsalCatalog(remote, tmp_path)
+    ensure(rehearsal, company.record())
+    server.put(company.orders, "globalTags", tags("urn:li:tag:gold"))
+    assert tags_of(rehearsal, company.orders) == {"urn:li:tag:gold"}
+    ensure(rehearsal, company.record())
+    assert tags_of(rehearsal, company.orders) == {"urn:li:tag:gold", Tag.BREAKING_PENDING.urn}
+
+
+def test_a_spoiled_file_is_named_and_can_be_deleted(embedded, company, tmp_path):
+    rehearsal = RehearsalCatalog(embedded, tmp_path)
+    ensure(rehearsal, company.record())
+    (tmp_path / FILE_NAME).write_text("[3]")
+    with pytest.raises(Unavailable, match="delete it"):
+        read_passport(rehearsal, company.prefix)
+    (tmp_path / FILE_NAME).unlink()
+    assert read_passport(rehearsal, company.prefix) is None
+    ensure(rehearsal, company.record())

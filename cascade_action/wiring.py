@@ -30,7 +30,9 @@ def open_embedded(config: Config, has_server: bool) -> "EmbeddedCatalog | None":
         raise CascadeError("the pipeline has no catalog; add a `datahub:` block, or set `catalog_file`")
     if not config.catalog_file.is_file():
         raise CascadeError(f"catalog_file: {config.catalog_file} is not a file; paths start at the working directory")
-    return EmbeddedCatalog(config.catalog_file, config.state_dir)
+    embedded = EmbeddedCatalog(config.catalog_file, config.state_dir)
+    embedded.aspects((), ())  # so that a file that cannot be read is refused at the start
+    return embedded
 
 
 def open_real_catalog(pipeline: "PipelineFile") -> Catalog:

@@ -65,7 +65,7 @@ class Case:
     # What was written, so that it can be taken back.
     published: bool = False
     marked: tuple[str, ...] = ()
-    moved: dict[str, tuple[str, ...]] = field(default_factory=dict)  # a column to the field paths that it has had
+    moved: dict[str, str] = field(default_factory=dict)  # a column to the field path that its metadata was moved to
     alerted: str = ""
 
     @property

@@ -80,7 +80,7 @@ class Estate:
             for name, survey in list(self._surveys.items()):
                 with self._setting_aside(name):
                     others = [other for other in self._surveys.values() if other is not survey]
-                    survey.follow(own[name] + fed_changes(others, cases, self._catalog))
+                    survey.follow(own[name] + fed_changes(others, cases, self._catalog, self._config.envs))
 
     def has_moved(self, case: Case) -> bool:
         """Whether a default branch is no longer the one that the case was assessed on."""

@@ -117,12 +117,11 @@ def _moves(case: Case, config: Config) -> Iterator[ColumnMove]:
     assets = incident.impact.assets if repoint and incident.impact else ()
     readers = tuple(asset.urn for asset in assets if asset.kind == "dataset" and asset.in_catalog)
     for old, new in _successors(before, after, renames):
-        path = _path(new)
-        places = case.moved.get(old.name, (_path(old),) if old.name.lower() != new.name.lower() else ())
-        if places and path not in places:
-            case.moved = {**case.moved, old.name: (*places, path)}
-        for place in (place for place in places if place != path):
-            yield ColumnMove(case.dataset, place, path, links, readers, old.description, old.tags, old.terms)
+        if old.name.lower() != new.name.lower():
+            case.moved = {**case.moved, old.name: _path(new)}
+            yield ColumnMove(case.dataset, _path(old), _path(new), links, readers, old.description, old.tags, old.terms)
+        elif old.name in case.moved:
+            yield ColumnMove(case.dataset, case.moved[old.name], _path(new))
 
 
 def _successors(before: Schema, after: Schema, renames: Mapping[str, str]) -> Iterator[tuple[Column, Column]]:

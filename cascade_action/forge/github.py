@@ -2,12 +2,13 @@
 
 import logging
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cached_property
 from urllib.parse import quote
 
 from cascade_action.config import RepoConfig
 from cascade_action.errors import CascadeError, Refused, Unavailable
+from cascade_action.forge.branches import Branches
 from cascade_action.forge.checkout import Checkout
 from cascade_action.forge.github_api import Api, Rejected
 from cascade_action.forge.github_replies import CheckRuns, CombinedStatus, Comment, Pull, Repo, Status
@@ -27,21 +28,12 @@ _STATES = {"pass": "success", "fail": "failure", "inconclusive": "error"}
 _APP_NEEDS = {"contents": "Contents", "pull_requests": "Pull requests"}
 
 
-class GitHubForge:
+class GitHubForge(Branches):
     def __init__(self, checkout: Checkout, api: Api, repo: RepoConfig) -> None:
-        self._checkout = checkout
+        super().__init__(checkout)
         self._api = api
         self._config = repo
         self._check_name = f"cascade/{repo.name}"  # projects that share a repository each have their own verdict
-
-    def heads(self) -> Mapping[str, str]:
-        return self._checkout.heads()
-
-    def push(self, branch: str, commit: str, expected: str | None) -> None:
-        self._checkout.push(branch, commit, expected)
-
-    def delete(self, branch: str, expected: str) -> None:
-        self._checkout.delete(branch, expected)
 
     def find(self, branch: str) -> PullRequest | None:
         pull = self._find(branch)

@@ -1,10 +1,11 @@
 """The forge for a plain git remote: real branches, with each pull request's wording kept in `state_dir`."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 
 from cascade_action.errors import Refused
+from cascade_action.forge.branches import Branches
 from cascade_action.forge.checkout import Checkout
 from cascade_action.forge.receipts import Receipts
 from cascade_action.model.pull_request import PullRequest, PullState, Wording
@@ -12,24 +13,15 @@ from cascade_action.model.pull_request import PullRequest, PullState, Wording
 logger = logging.getLogger("datahub_actions.cascade")
 
 
-class LocalForge:
+class LocalForge(Branches):
     """A pull request is open for as long as its branch exists."""
 
     _state = PullState.OPEN
 
     def __init__(self, checkout: Checkout, folder: Path, base: str) -> None:
-        self._checkout = checkout
+        super().__init__(checkout)
         self._receipts = Receipts(folder)
         self._base = base
-
-    def heads(self) -> Mapping[str, str]:
-        return self._checkout.heads()
-
-    def push(self, branch: str, commit: str, expected: str | None) -> None:
-        self._checkout.push(branch, commit, expected)
-
-    def delete(self, branch: str, expected: str) -> None:
-        self._checkout.delete(branch, expected)
 
     def find(self, branch: str) -> PullRequest | None:
         return self._pull(branch, self._base)

@@ -9,6 +9,7 @@ from cascade_action.model.pull_request import BRANCH_PREFIX
 
 # The first pattern that fits a complaint decides. One that none fits may be the clone's own fault.
 _MEANINGS: tuple[tuple[str, type[CascadeError], str], ...] = (
+    (r"No space left|Disk quota exceeded", Unavailable, "a disk is full; free some space"),
     (r"couldn't find remote ref|not our ref", Refused, "check `branch`"),
     (r"returned error: 3\d\d", Refused, "it has moved; set `url` to its new address"),
     (r"returned error: (408|429|5\d\d)", Unavailable, "Cascade will try again"),
@@ -30,6 +31,8 @@ _MEANINGS: tuple[tuple[str, type[CascadeError], str], ...] = (
         "check the network and `url`",
     ),
 )
+# Git often adds that the remote hung up, which would pass a damaged clone off as an outage.
+_DAMAGE = re.compile(r"corrupt|object file .* is empty|bad (tree )?object|unable to read \w{40}|unresolved delta")
 _LOST_RACE = re.compile(r"stale info|but expected|reference already exists|incorrect old value")
 _BUSY = re.compile(r"\.lock'|failed to lock|unpacker error|remote failure|No space left|Internal Server Error")
 
@@ -71,7 +74,7 @@ class Remote:
 
     def _rejection(self, branch: str, output: Output) -> CascadeError:
         verdicts = [line.rpartition("\t")[2] for line in output.text.splitlines() if line.startswith("!")]
-        if not verdicts:
+        if not verdicts or _DAMAGE.search(output.complaint):
             return self._explained("push", output.complaint)
         reason = f"{verdicts[0]}; {output.complaint}"
         if _LOST_RACE.search(reason):
@@ -80,6 +83,8 @@ class Remote:
         return kind(f"{self._url} did not accept the branch {branch}: {reason}")
 
     def _explained(self, command: str, complaint: str) -> CascadeError:
+        if _DAMAGE.search(complaint):
+            return GitError(command, complaint)
         for pattern, kind, mend in _MEANINGS:
             if re.search(pattern, complaint, re.IGNORECASE):
                 action = "push to" if command == "push" else "read"

@@ -37,9 +37,8 @@ class Repository:
 
     def is_ancestor(self, ancestor: str, commit: str) -> bool:
         """Whether `commit` is or descends from `ancestor`, which need not exist any more."""
-        if not self.has(ancestor):
-            return False
-        return self._ask("merge-base", "--is-ancestor", ancestor, self.resolve(commit)) is not None
+        # merge-base would also walk the history of `ancestor`, which may be gone after a forced push.
+        return self._lookup(ancestor) in self._run("rev-list", self.resolve(commit)).text.split()
 
     def merge_base(self, one: str, other: str) -> str:
         found = self._ask("merge-base", self.resolve(one), self.resolve(other))

@@ -80,6 +80,17 @@ def test_a_planned_commit_outlives_the_checkout(state, remote):
     assert forge.find(BRANCH) == pull
 
 
+def test_a_planned_commit_whose_base_was_rewritten_can_be_replaced(state, remote):
+    pull = propose(*connect(state, {"url": remote.url}, Mode.DRY_RUN))
+    shutil.rmtree(state / "checkouts")
+    remote.git("update-ref", "refs/heads/main", remote.git("commit-tree", "-m", "Start again", "main^{tree}").strip())
+    checkout, forge = connect(state, {"url": remote.url}, Mode.DRY_RUN)
+    base = checkout.refresh("main")
+    assert not checkout.is_ancestor(forge.heads()[BRANCH], base)
+    forge.push(BRANCH, repair(checkout), pull.head)
+    assert checkout.is_ancestor(base, forge.heads()[BRANCH])
+
+
 def test_a_real_run_knows_nothing_of_a_dry_run(state, remote):
     planned = propose(*connect(state, {"url": remote.url}, Mode.DRY_RUN))
     checkout, forge = connect(state, {"url": remote.url})

@@ -21,8 +21,8 @@ def overwrite(paths, content):
         path.write_bytes(content)
 
 
-def object_of(folder, path):
-    name = git(folder, "rev-parse", f"refs/cascade/base:{path}").strip()
+def object_of(folder, path, commit="refs/cascade/base"):
+    name = git(folder, "rev-parse", f"{commit}:{path}").strip()
     return folder / "objects" / name[:2] / name[2:]
 
 
@@ -44,12 +44,13 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_a_damaged_checkout_mends_itself(checkout, remote, folder, damage):
+def test_a_damaged_checkout_mends_itself(github, repo, folder, damage):
+    checkout, remote = Checkout(folder, repo.url, lambda: github.token), repo.remote
     ours = repair(checkout)
     checkout.push(BRANCH, ours, None)
     DAMAGE[damage](folder)
     remote.commit({"README.md": "More.\n"})
-    restarted = Checkout(folder, remote.url)
+    restarted = Checkout(folder, repo.url, lambda: github.token)
     assert restarted.files(restarted.refresh("main"), "dbt")["models/orders.sql"] == remote.read(MODEL).encode()
     assert restarted.heads() == {BRANCH: ours}
     restarted.push(BRANCH, repair(restarted, "buyer_id"), ours)
@@ -63,6 +64,15 @@ def test_damage_after_a_refresh_is_not_taken_for_an_answer(checkout, remote, fol
     DAMAGE[damage](folder)
     assert checkout.heads() == {BRANCH: ours}
     assert checkout.files(remote.head(), "dbt")["models/orders.sql"] == remote.read(MODEL).encode()
+
+
+def test_damage_that_a_push_meets_is_not_taken_for_an_outage(checkout, remote, folder):
+    ours = repair(checkout)
+    overwrite([object_of(folder, MODEL, ours)], b"garbage")
+    with pytest.raises(CascadeError):
+        checkout.push(BRANCH, ours, None)
+    checkout.push(BRANCH, repair(checkout), None)
+    assert remote.branches() == {BRANCH: ours}
 
 
 def test_a_repository_around_a_damaged_checkout_is_left_alone(remote, tmp_path):

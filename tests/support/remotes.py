@@ -22,7 +22,8 @@ _PERSON = {
 def git(folder, *arguments):
     """Runs git as a person with no configuration, and returns its output as it is."""
     environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", **_PERSON}
-    done = subprocess.run(["git", *arguments], cwd=folder, env=environment, capture_output=True, check=False)
+    command = ["git", "-c", "gc.auto=0", *arguments]  # a gc in the background would race the test
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=False)
     assert done.returncode == 0, f"git {' '.join(map(str, arguments))}: {done.stderr.decode()}"
     return done.stdout.decode(errors="surrogateescape")
 
@@ -46,6 +47,7 @@ class Remote:
     def create(cls, path, files):
         path.mkdir(parents=True)
         git(path, "init", "-q", "--bare", "--template=", "-b", "main")
+        git(path, "config", "receive.autoGc", "false")
         remote = cls(path)
         remote.commit(files)
         return remote

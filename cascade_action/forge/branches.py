@@ -1,0 +1,19 @@
+"""The part of a forge that is plain git."""
+
+from collections.abc import Mapping
+
+from cascade_action.forge.checkout import Checkout
+
+
+class Branches:
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+
+    def heads(self) -> Mapping[str, str]:
+        return self._checkout.heads()
+
+    def push(self, branch: str, commit: str, expected: str | None) -> None:
+        self._checkout.push(branch, commit, expected)
+
+    def delete(self, branch: str, expected: str) -> None:
+        self._checkout.delete(branch, expected)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from cascade_action.catalog.documents import ACTOR
-from cascade_action.catalog.patches import pointer
+from cascade_action.catalog.patches import LABEL_LISTS, pointer
 from cascade_action.model.passport import ColumnMove
 from cascade_action.model.schema import Column, Json, Schema, column_name
 
 _ENTRIES = "editableSchemaFieldInfo"
-_LABELS = {"globalTags": ("tags", "tag"), "glossaryTerms": ("terms", "urn")}  # the list and its key
+_LABELS = ("globalTags", "glossaryTerms")
 _NOTE = re.compile(r"(?:\n\n|^)Renamed from `(?P<name>[^`\n]*)`\.(?: See <[^\n]*>\.)?\Z")
 
 _Entries = dict[str, Json]  # by field path
@@ -66,7 +66,8 @@ def _carry(entries: _Entries, transfer: Transfer, old_paths: list[str], columns:
 def _labels(olds: list[Json], new: Json, ingested: set[str]) -> Json:
     """The new entry's tags and terms, where the old ones add to them."""
     merged: Json = {}
-    for aspect, (field, key) in _LABELS.items():
+    for aspect in _LABELS:
+        field, key = LABEL_LISTS[aspect]
         present = new.get(aspect, {}).get(field, [])
         known = ingested | {label[key] for label in present}
         more = {label[key]: label for old in reversed(olds) for label in old.get(aspect, {}).get(field, [])}

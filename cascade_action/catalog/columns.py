@@ -12,7 +12,7 @@ from typing import NamedTuple
 from cascade_action.catalog import column_docs
 from cascade_action.catalog.column_docs import Transfer
 from cascade_action.catalog.goals import Goal, Key, Pursuit
-from cascade_action.catalog.patches import pointer
+from cascade_action.catalog.patches import LABEL_LISTS, pointer
 from cascade_action.catalog.protocol import ABSENT, Amend, Upsert, Versioned, Write
 from cascade_action.model.passport import ColumnMove
 from cascade_action.model.schema import Json, Schema, column_name, read_schema
@@ -20,13 +20,7 @@ from cascade_action.model.urns import field_urn, split_field_urn
 
 _EDITS = "editableSchemaMetadata"
 _RECEIPTS = "moved"  # among the passport's custom properties
-# A column entity's own aspects, with the list and its key where there is one to merge.
-_OWN_ASPECTS = {
-    "globalTags": ("tags", "tag"),
-    "glossaryTerms": ("terms", "urn"),
-    "structuredProperties": ("properties", "propertyUrn"),
-    "documentation": None,
-}
+_OWN_ASPECTS = (*LABEL_LISTS, "documentation")  # of a column's own entity
 
 
 class _Receipt(NamedTuple):
@@ -119,7 +113,7 @@ def _own_goals(transfer: Transfer, found: Mapping[Key, Versioned]) -> Iterator[G
 def _copy(key: Key, old: Json, may_merge: bool, current: Versioned) -> Write | None:
     if current.value is None:
         return Upsert(*key, old, ABSENT)
-    shape = _OWN_ASPECTS[key[1]]
+    shape = LABEL_LISTS.get(key[1])
     if not (shape and may_merge):
         return None
     field, identity = shape

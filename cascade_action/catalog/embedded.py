@@ -1,6 +1,5 @@
 """A catalog without a server: a metadata file, with events and Cascade's writes laid over it."""
 
-import logging
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -12,16 +11,14 @@ from cascade_action.catalog.aspects import checked, digest, key_aspect, parse
 from cascade_action.catalog.edges import column_edges_of, edges_of
 from cascade_action.catalog.local import Stamp, by_digest, stamp_of, value_after
 from cascade_action.catalog.metadata_file import Entities, as_proposal, read_entities
-from cascade_action.catalog.names import is_named
+from cascade_action.catalog.names import NameIndex
 from cascade_action.catalog.overlay import Overlay, Sighting, Slot
 from cascade_action.catalog.protocol import Aspects, Edge, Versioned, Write
 from cascade_action.catalog.siblings import CAUSES, missing_siblings
-from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.model.event import Event
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import entity_type
-
-logger = logging.getLogger("datahub_actions.cascade")
 
 _Index = dict[str, list[tuple[Slot, Edge]]]  # by destination, with the aspect that holds each edge
 
@@ -47,6 +44,10 @@ class _File:
     def incoming(self, urn: str) -> list[tuple[Slot, Edge]]:
         found = self._edges.get(urn, [])
         return found + self._column_edges.get(urn, []) if entity_type(urn) == "schemaField" else found
+
+    @cached_property
+    def names(self) -> NameIndex:
+        return NameIndex(self.entities)
 
     @cached_property
     def _edges(self) -> _Index:
@@ -90,7 +91,8 @@ class EmbeddedCatalog:
 
     def find_datasets(self, name: str) -> list[str]:
         with self._opened() as file:
-            urns = sorted(urn for urn in {*file.entities, *self._overlay.urns()} if is_named(urn, name))
+            added = NameIndex(urn for urn in self._overlay.urns() if urn not in file.entities)
+            urns = sorted(file.names.find(name) + added.find(name))
             found = self._read(file, urns, ["datasetKey", "status"])
         return [urn for urn in urns if urn in found and not found[urn].get("status", {}).get("removed")]
 
@@ -102,13 +104,15 @@ class EmbeddedCatalog:
                 self._overlay.note_written(slot)
 
     def apply(self, event: Event) -> None:
-        """Does what the server did when it sent this event, even while the file cannot be read."""
+        """Does what the server did when it sent this event, even while the file cannot be read.
+
+        Raises `Refused` for a malformed aspect, and `Unavailable` if the event could not be stored.
+        """
         deleted = event.change_type == "DELETE"
         try:
             value = None if deleted else checked(event.aspect_name, parse(event.aspect or "null"))
         except (ValueError, RecursionError) as error:
-            logger.warning("The embedded catalog leaves out a malformed event on %s: %s", event.urn, error)
-            return
+            raise Refused(f"the event's {event.aspect_name} of {event.urn} is malformed: {error}") from None
         slot = Slot(event.urn, event.aspect_name or key_aspect(event.urn))
         sighting = Sighting.of(event)
         with self._lock:

@@ -9,13 +9,14 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from datahub.configuration.common import ConfigurationError
 from datahub.ingestion.graph.client import DataHubGraph
 from datahub.ingestion.graph.config import DatahubClientConfig
 from pydantic import ValidationError
 
 from cascade_action.catalog.aspects import key_aspect
 from cascade_action.catalog.gms_http import Client, NoSuchRoute
-from cascade_action.catalog.names import is_named
+from cascade_action.catalog.names import NameIndex
 from cascade_action.catalog.protocol import ABSENT, Aspects, Edge, Upsert, Versioned, Write
 from cascade_action.errors import CascadeError, Refused
 from cascade_action.model.schema import Json
@@ -27,6 +28,7 @@ _PAGE = 5000
 _PROPOSALS_PER_WRITE = 200
 _BYTES_PER_WRITE = 5_000_000
 _VERSION_SECONDS = 600  # a server may be upgraded under a running daemon
+_LISTING_SECONDS = 30  # so that the names looked up in one pass share a listing
 
 _DOCUMENTS_SINCE = (1, 4)
 _SCROLL_SINCE = (1, 6)
@@ -35,6 +37,11 @@ _SCROLL_SINCE = (1, 6)
 class _Release(NamedTuple):
     name: str
     number: tuple[int, int] | None  # None for a build from source, and for DataHub Cloud, which counts its own way
+    seen: float
+
+
+class _Listing(NamedTuple):
+    names: NameIndex
     seen: float
 
 
@@ -47,13 +54,17 @@ def connect(datahub_block: Mapping[str, Any]) -> "GmsCatalog":
         raise CascadeError(f"{'.'.join(map(str, ('datahub', *first['loc'])))}: {first['msg']}") from None
     if not re.match(r"(?i)https?://[^/\s]", config.server):
         raise CascadeError("datahub.server: give the URL of GMS, such as http://localhost:8080")
-    return GmsCatalog(DataHubGraph(config))
+    try:
+        return GmsCatalog(DataHubGraph(config))
+    except (ConfigurationError, KeyError, ValueError):  # whose text may quote a secret
+        raise CascadeError("datahub.auth: its type is unknown, or its config does not fit that type") from None
 
 
 class GmsCatalog:
     def __init__(self, graph: DataHubGraph) -> None:
         self._client = Client(graph)
         self._release: _Release | None = None
+        self._listing: _Listing | None = None
 
     def version(self) -> str:
         """As the server spells it, such as v1.6.0."""
@@ -89,10 +100,13 @@ class GmsCatalog:
 
     def find_datasets(self, name: str) -> list[str]:
         # Lists them all, because what a search finds depends on how the index splits names into words.
-        query = {"aspects": "datasetKey", "skipCache": "true"}
-        with self._expecting_gms():
-            urns = {entity["urn"] for entity in self._scroll("/openapi/v3/entity/dataset", "entities", query)}
-        return sorted(urn for urn in urns if is_named(urn, name))
+        if not self._listing or time.monotonic() - self._listing.seen > _LISTING_SECONDS:
+            entities = self._scroll(
+                "/openapi/v3/entity/dataset", "entities", {"aspects": "datasetKey", "skipCache": "true"}
+            )
+            with self._expecting_gms():
+                self._listing = _Listing(NameIndex(entity["urn"] for entity in entities), time.monotonic())
+        return self._listing.names.find(name)
 
     def write(self, writes: Sequence[Write]) -> None:
         if not all(self._has(entity_type(write.urn)) for write in writes):

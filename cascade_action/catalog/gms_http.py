@@ -5,6 +5,7 @@ from http import HTTPStatus
 from typing import Any
 
 import requests
+from datahub.configuration.common import ConfigurationError
 from datahub.ingestion.graph.client import DataHubGraph
 from requests.adapters import HTTPAdapter
 from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attempt, wait_random_exponential
@@ -54,9 +55,11 @@ class Client:
             )
         except (requests.exceptions.InvalidHeader, UnicodeError):
             raise BadToken("the DataHub token holds a line break or another character that HTTP cannot carry") from None
+        except ConfigurationError:
+            raise BadToken("the provider in `datahub.auth` gave no token; check its config") from None
         except requests.Timeout:
             raise Unavailable(f"{self._name} did not answer in time") from None
-        except requests.RequestException as error:  # whose text may quote the URL's credentials
+        except OSError as error:  # whose text may quote the URL's credentials
             raise Unavailable(f"cannot reach {self._name} ({type(error).__name__})") from None
         if not response.ok:
             raise self._failure(response)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import partial
 
 from cascade_action.catalog.goals import Goal, Key
-from cascade_action.catalog.patches import pointer
+from cascade_action.catalog.patches import LABEL_LISTS, pointer
 from cascade_action.catalog.protocol import ABSENT, Amend, Upsert, Versioned, Write
 from cascade_action.model.passport import Marks, Tag
 from cascade_action.model.schema import Json
@@ -29,7 +29,6 @@ _PROPERTIES = {
     "decision": ("string", "PASS, PASS_WITH_REMEDIATION, REVIEW or BLOCK."),
     "risk": ("number", "The risk of the change, from 0 to 100."),
 }
-_LISTS = {"globalTags": ("tags", "tag"), "structuredProperties": ("properties", "propertyUrn")}  # field and key
 
 
 def property_urn(name: str) -> str:
@@ -37,7 +36,7 @@ def property_urn(name: str) -> str:
 
 
 def mark_keys(urn: str) -> list[Key]:
-    return [(urn, name) for name in _LISTS]
+    return [(urn, "globalTags"), (urn, "structuredProperties")]
 
 
 def mark_goals(urn: str, marks: Marks) -> Iterator[Goal]:
@@ -61,7 +60,7 @@ def definition_goals(marks: Mapping[str, Marks]) -> list[Goal]:
 
 
 def _amend(urn: str, name: str, wanted: dict[str, Json | None], current: Versioned) -> Write | None:
-    field, key = _LISTS[name]
+    field, key = LABEL_LISTS[name]
     present = {entry.get(key): entry for entry in (current.value or {}).get(field, [])}
     operations: list[Json] = []
     for mark, entry in wanted.items():

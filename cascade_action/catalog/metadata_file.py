@@ -167,5 +167,7 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # with unfreeze, moves them to the oldest generation unsearched
+        gc.unfreeze()
         if was_enabled:
             gc.enable()

@@ -1,9 +1,23 @@
-"""Matches a table's name, given with as many of its last parts as are known."""
+"""Finds datasets by name, given with as many of its last parts as are known."""
+
+from collections import defaultdict
+from collections.abc import Iterable
 
 from cascade_action.model.urns import dataset_key
 
 
-def is_named(urn: str, name: str) -> bool:
-    """An empty name fits every dataset."""
-    key = dataset_key(urn)
-    return key is not None and (not name or f".{key.name}".lower().endswith(f".{name}".lower()))
+class NameIndex:
+    def __init__(self, urns: Iterable[str]) -> None:
+        self._by_last_part: dict[str, dict[str, str]] = defaultdict(dict)
+        for urn in urns:
+            if key := dataset_key(urn):
+                name = f".{key.name.lower()}"
+                self._by_last_part[name.rpartition(".")[2]][urn] = name
+
+    def find(self, name: str) -> list[str]:
+        """In any letter case. An empty name fits every dataset."""
+        if not name:
+            return sorted(urn for names in self._by_last_part.values() for urn in names)
+        ending = f".{name.lower()}"
+        names = self._by_last_part.get(ending.rpartition(".")[2], {})
+        return sorted(urn for urn, whole in names.items() if whole.endswith(ending))

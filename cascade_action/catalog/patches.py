@@ -6,6 +6,13 @@ from typing import Any
 
 from cascade_action.model.schema import Json
 
+# The aspects that are one list of labels: the list's field, and the key of its items.
+LABEL_LISTS = {
+    "globalTags": ("tags", "tag"),
+    "glossaryTerms": ("terms", "urn"),
+    "structuredProperties": ("properties", "propertyUrn"),
+}
+
 _NESTED_KEY = "\u241f"
 _COLUMN_LINEAGE = "fineGrainedLineages"
 _STAMP = {"time": 0, "actor": "urn:li:corpuser:__datahub_system"}
@@ -27,11 +34,9 @@ _KEYS: dict[str, Sequence[str]] = {
     "outputDatasetEdges": ["destinationUrn"],
     "outputDatasetFields": [],
     "owners": ["owner", "type"],
-    "properties": ["propertyUrn"],
     "siblings": [],
-    "tags": ["tag"],
-    "terms": ["urn"],
     "upstreams": ["dataset"],
+    **{field: [key] for field, key in LABEL_LISTS.values()},
 }
 _BLANKS: dict[str, Json] = {
     "glossaryTerms": {"terms": [], "auditStamp": _STAMP},

@@ -64,7 +64,7 @@ class Catalog(Protocol):
     def find_datasets(self, name: str) -> list[str]:
         """The URNs of datasets, not removed, whose dotted name ends with these parts in any letter case.
 
-        An empty name lists them all.
+        An empty name lists them all. On a server the answer may be half a minute old.
         """
 
     def write(self, writes: Sequence[Write]) -> None:

@@ -140,6 +140,7 @@ class _Writer:
 
 
 def _is_asset(urn: str) -> bool:
+    """Incidents and columns become entities only by being written to."""
     return entity_type(urn) not in ("incident", "schemaField")
 
 

@@ -14,7 +14,7 @@ from cascade_action.catalog import edges
 from cascade_action.catalog.embedded import EmbeddedCatalog
 from cascade_action.catalog.metadata_file import as_proposal
 from cascade_action.catalog.protocol import ABSENT, Edge, Upsert
-from cascade_action.errors import CascadeError, Conflict, Unavailable
+from cascade_action.errors import CascadeError, Conflict, Refused, Unavailable
 from cascade_action.model.event import Event
 from cascade_action.model.passport import Tag
 from tests.catalog.company import PII, dataset, lineage, schema, tags
@@ -46,6 +46,11 @@ def test_events_and_writes_last_and_leave_the_file_alone(embedded, other, compan
     assert value_of(other, company.orders, "schemaMetadata") == schema("id")
     assert Tag.IMPACTED.urn in tags_of(other, company.staging)
     assert catalog_file.read_bytes() == before
+
+
+def test_a_dataset_that_only_an_event_knows_is_found(embedded, company):
+    embedded.apply(upsert(new := dataset("wh.new.Orders"), "schemaMetadata", schema("id")))
+    assert embedded.find_datasets("orders") == [new, company.orders]
 
 
 def test_an_older_event_is_ignored(embedded, company):
@@ -86,10 +91,10 @@ def test_deleting_the_key_deletes_the_entity_until_it_is_ingested_again(embedded
 
 
 @pytest.mark.parametrize("aspect", [None, "{", "[]", '{"fields": 3}'])
-def test_a_malformed_event_is_logged_and_changes_nothing(embedded, company, caplog, aspect):
-    embedded.apply(Event(company.orders, "schemaMetadata", "UPSERT", 10, aspect))
+def test_a_malformed_event_is_refused_and_changes_nothing(embedded, company, aspect):
+    with pytest.raises(Refused, match="is malformed"):
+        embedded.apply(Event(company.orders, "schemaMetadata", "UPSERT", 10, aspect))
     assert value_of(embedded, company.orders, "schemaMetadata") == schema("order_id", "customer_id")
-    assert f"malformed event on {company.orders}" in caplog.text
 
 
 def test_a_value_that_changes_in_the_file_wins_for_good(embedded, company, catalog_file):

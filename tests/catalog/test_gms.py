@@ -33,6 +33,19 @@ def test_a_server_without_the_scroll(server, remote, company, version, scrolls):
     assert server.count("scroll") == scrolls
 
 
+def test_names_looked_up_together_share_a_listing(server, remote, company):
+    assert [remote.find_datasets(name) for name in ("orders", "stg_orders")] == [[company.orders], [company.staging]]
+    assert server.count("list") == 1
+
+
+def test_a_token_provider_that_fails(server, tmp_path):
+    with pytest.raises(CascadeError, match="its type is unknown"):
+        connect({"server": server.url, "auth": {"type": "no_such_type"}})
+    auth = {"type": "k8s_oidc", "config": {"token_file": str(tmp_path / "missing")}}
+    with pytest.raises(BadToken, match="gave no token"):
+        connect({"server": server.url, "auth": auth}).version()
+
+
 def test_large_writes_are_split(server, remote):
     value = {"description": "x" * 2_000_000}
     remote.write([Upsert(dataset(f"t{number}"), "editableDatasetProperties", value) for number in range(3)])

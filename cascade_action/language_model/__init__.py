@@ -1,0 +1,21 @@
+"""The optional language model. It only proposes: the repair engine proves its patches, and a person its readings."""
+
+from typing import TYPE_CHECKING
+
+from cascade_action.config import Config
+
+if TYPE_CHECKING:
+    from cascade_action.repair import Suggest
+
+
+def suggester(config: Config) -> "Suggest | None":
+    """None unless the configuration names a model. Keep it from pass to pass, as it counts its calls."""
+    if config.language_model is None:
+        return None
+    from cascade_action.language_model.allowance import Allowance
+    from cascade_action.language_model.endpoint import Endpoint
+    from cascade_action.language_model.memory import Memory
+    from cascade_action.language_model.patches import Suggester
+
+    memory = Memory(config.state_dir / "language_model")
+    return Suggester(Endpoint(config.language_model), memory, Allowance(rest=config.sync_seconds))

@@ -1,0 +1,30 @@
+"""Bounds what a language model can cost a pass, in calls and in waiting."""
+
+import time
+
+CALLS = 20
+PAUSE = 600  # seconds
+
+
+class Allowance:
+    """So many calls, and as many again after a rest as long as the time between two passes."""
+
+    def __init__(self, rest: float) -> None:
+        self._rest = rest
+        self._left = CALLS
+        self._renewal = 0.0
+
+    def take(self) -> bool:
+        if time.monotonic() >= self._renewal:
+            self._left = CALLS
+        if not self._left:
+            return False
+        self._left -= 1
+        return True
+
+    def rest(self) -> None:
+        """After a call rather than before it, so that a slow model does not earn more calls."""
+        self._renewal = time.monotonic() + self._rest
+
+    def pause(self) -> None:
+        self._left, self._renewal = 0, time.monotonic() + PAUSE

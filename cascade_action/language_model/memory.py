@@ -1,0 +1,35 @@
+"""Answers kept on disk. Every pass repairs anew, and must get the same patch without paying for it again."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from cascade_action.model.schema import Json
+
+KEPT = 1000
+
+
+class Memory:
+    """One file an answer, so that a command and the daemon can share the folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def recall(self, key: str) -> Json | None:
+        path = self._folder / f"{key}.json"
+        try:
+            answer = json.loads(path.read_bytes())
+            os.utime(path)  # an answer that is still in use is the last to be forgotten
+        except (FileNotFoundError, ValueError):
+            return None
+        return answer if isinstance(answer, dict) else None
+
+    def keep(self, key: str, answer: Json) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        draft = self._folder / f"{key}.{os.getpid()}"
+        draft.write_text(json.dumps(answer), encoding="ascii")
+        draft.replace(self._folder / f"{key}.json")
+        with suppress(FileNotFoundError):  # another process is forgetting too
+            for path in sorted(self._folder.iterdir(), key=lambda path: path.stat().st_mtime_ns)[:-KEPT]:
+                path.unlink()

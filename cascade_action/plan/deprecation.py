@@ -1,0 +1,36 @@
+"""A DataHub metadata file that marks the columns that are going as deprecated."""
+
+from collections.abc import Sequence
+
+from cascade_action.catalog.documents import ACTOR
+from cascade_action.model.change import Change, Kind
+from cascade_action.model.schema import Json, same_names
+from cascade_action.model.urns import field_urn
+from cascade_action.plan.table import Table
+from cascade_action.report.words import describe_change
+
+
+def deprecations(table: Table, changes: Sequence[Change]) -> tuple[Json, ...]:
+    """For the sibling too, since DataHub shows a dbt node's page in place of its table's."""
+    entries = []
+    for dataset, schema in {table.urn: table.schema, **table.siblings}.items():
+        paths = {column.name: column.field_path or column.name for column in schema}
+        for change in changes:
+            name = same_names([change.column], paths).get(change.column)
+            if name and change.kind is not Kind.RETYPE:
+                entries.append(_entry(dataset, paths[name], change))
+    return tuple(entries)
+
+
+def _entry(dataset: str, path: str, change: Change) -> Json:
+    aspect = {"deprecated": True, "note": f"{describe_change(change, ahead=True)}.", "actor": ACTOR}
+    if change.to:
+        stem = path.removesuffix(path.rpartition(".")[2])
+        aspect["replacement"] = field_urn(dataset, stem + change.to.rpartition(".")[2])
+    return {
+        "entityType": "schemaField",
+        "entityUrn": field_urn(dataset, path),
+        "changeType": "UPSERT",
+        "aspectName": "deprecation",
+        "aspect": {"json": aspect},
+    }

@@ -1,0 +1,135 @@
+"""The DDL that makes a change, and the DDL that takes it back. What no DDL can do is said in words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from cascade_action.detect import retyping
+from cascade_action.detect.nesting import Tree
+from cascade_action.detect.types import same_family
+from cascade_action.model.change import Change, Kind, Retyping
+from cascade_action.model.plan import Migration, Script
+from cascade_action.plan.bridge import bridge
+from cascade_action.plan.table import Making, Table
+from cascade_action.plan.column_types import is_type
+from cascade_action.plan.warehouses import Warehouse
+
+_ORDER = (Kind.DROP, Kind.RETYPE, Kind.RENAME)  # renames last, since the others name columns as they were
+_WITHOUT_MEMBERS = ("array", "map", "struct", "record", "row")
+
+
+def migration(table: Table, changes: Sequence[Change], warehouse: Warehouse | None) -> Migration:
+    view = bridge(table, changes, warehouse) if warehouse and table.making is not Making.EPHEMERAL else None
+    if warehouse and table.making is Making.ALTERED:
+        ordered = sorted(changes, key=lambda change: _ORDER.index(change.kind))
+        alterations = _Alterations(table, warehouse)
+        forward = _joined(map(alterations.make, ordered))
+        rollback = _joined(map(alterations.take_back, reversed(ordered)))
+    else:
+        forward = Script(by_hand=(_why_no_ddl(table),))
+        rollback = Script(by_hand=("Take the change back in the way that it was made.",))
+    if view:
+        rollback = replace(rollback, statements=(f"DROP VIEW IF EXISTS {view.name}", *rollback.statements))
+    return Migration(
+        dialect=warehouse.dialect.name if warehouse else None,
+        forward=_atomic(forward, warehouse),
+        rollback=_atomic(rollback, warehouse),
+        losses=tuple(filter(None, (_loss(change, table) for change in changes))),
+        bridge=view,
+    )
+
+
+@dataclass(frozen=True)
+class _Alterations:
+    table: Table
+    warehouse: Warehouse
+
+    def make(self, change: Change) -> Script:
+        if Tree(self.table.schema).parent(change.column):
+            return Script(by_hand=(f"{change.column} is a nested field, for which Cascade writes no DDL.",))
+        if change.kind is Kind.RENAME:
+            script = self._rename(change.column, change.to or "")
+        elif change.kind is Kind.RETYPE:
+            script = self._retype(change.column, change.was or "", change.to or "")
+        else:
+            script = self._alter(f"DROP COLUMN {self.warehouse.identifier(change.column)}")
+        caution = self.warehouse.cautions.get(change.kind)
+        return replace(script, cautions=(caution,)) if caution and script.statements else script
+
+    def take_back(self, change: Change) -> Script:
+        if self.make(change).by_hand:
+            return Script(by_hand=(f"Take back the change to {change.column} in the way that it was made.",))
+        if change.kind is Kind.RENAME:
+            return self._rename(change.to or "", change.column)
+        old_type = change.was or change.type
+        if not self._can_be_written(old_type):
+            return Script(by_hand=(f"Restore {change.column}: the catalog's type for it ('{old_type}') is not SQL.",))
+        if change.kind is Kind.RETYPE:
+            script = self._retype(change.column, change.to or "", old_type)
+            caution = f"Values written to {change.column} since then may not fit {old_type} exactly."
+            return replace(script, cautions=(caution,)) if script.statements else script
+        return self._alter(f"ADD COLUMN {self.warehouse.identifier(change.column)} {old_type}")
+
+    def _rename(self, old: str, new: str) -> Script:
+        return self._alter(f"RENAME COLUMN {self.warehouse.identifier(old)} TO {self.warehouse.identifier(new)}")
+
+    def _retype(self, name: str, old: str, new: str) -> Script:
+        if not self.warehouse.retypes_in_place(old, new):
+            task = (
+                f"Cascade knows no DDL for {self.warehouse.title} that turns {name} from {old or 'its type'} into "
+                f"{new} in place: rebuild the table with a cast, or copy the values to a new column."
+            )
+            return Script(by_hand=(task,))
+        column = self.warehouse.identifier(name)
+        cast = f" USING CAST({column} AS {new})" if self._needs_cast(old, new) else ""
+        return self._alter(f"ALTER COLUMN {column} {self.warehouse.set_type} {new}{cast}")
+
+    def _needs_cast(self, old: str, new: str) -> bool:
+        """PostgreSQL gets a cast only where it must: an explicit one cuts text short, and its own refuses to."""
+        implicit = same_family(new, "text") or retyping(old, new) in (Retyping.WIDENING, Retyping.NARROWING)
+        return self.warehouse.dialect.name == "postgres" and not implicit
+
+    def _can_be_written(self, type_: str) -> bool:
+        dialect = self.warehouse.dialect.name
+        return is_type(type_, dialect) and (dialect == "snowflake" or type_.lower() not in _WITHOUT_MEMBERS)
+
+    def _alter(self, action: str) -> Script:
+        return Script((f"ALTER TABLE {self.warehouse.relation(self.table.name)} {action}",))
+
+
+def _why_no_ddl(table: Table) -> str:
+    if table.making in (Making.BY_DBT, Making.EPHEMERAL):
+        source = table.file or "its dbt project"
+        return f"dbt builds {table.name}, and its next run would undo any DDL: make the change in {source}."
+    if table.making is Making.DEFINED:
+        return f"{table.name} is a view, or is written anew like one: make the change in its definition."
+    return f"Cascade writes no DDL for {table.platform}: make the change there, or choose a dialect with --dialect."
+
+
+def _loss(change: Change, table: Table) -> str | None:
+    """A view holds no data. A dbt model may: a snapshot's history, or an incremental model's."""
+    if table.making is Making.EPHEMERAL or table.making is Making.DEFINED:
+        return None
+    if change.kind is Kind.DROP and table.making is Making.BY_DBT:
+        return f"The values of {change.column} come back only if dbt can build them again."
+    if change.kind is Kind.DROP:
+        return f"The values of {change.column} are lost. It comes back empty, last, and without default or constraints."
+    if change.kind is Kind.RETYPE and change.retyping is not Retyping.WIDENING:
+        return f"Whatever is rounded, cut or respelled when {change.column} becomes {change.to} is lost."
+    return None
+
+
+def _joined(scripts: Iterable[Script]) -> Script:
+    parts = list(scripts)
+    return Script(
+        statements=tuple(statement for part in parts for statement in part.statements),
+        by_hand=tuple(dict.fromkeys(task for part in parts for task in part.by_hand)),
+        cautions=tuple(dict.fromkeys(caution for part in parts for caution in part.cautions)),
+    )
+
+
+def _atomic(script: Script, warehouse: Warehouse | None) -> Script:
+    if warehouse is None or len(script.statements) < 2:
+        return script
+    if warehouse.transactional:
+        return replace(script, statements=("BEGIN", *script.statements, "COMMIT"))
+    return replace(script, cautions=(*script.cautions, "If a statement fails, those before it stay in effect."))

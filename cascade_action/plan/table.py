@@ -1,0 +1,132 @@
+"""Finds the one table that a name means, and what the catalog knows of how it is made."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.config import Config
+from cascade_action.errors import CascadeError
+from cascade_action.impact import Subject, describe
+from cascade_action.impact.entity import DBT, Entity, platform_of
+from cascade_action.model.schema import Schema
+from cascade_action.model.urns import dataset_key, short_name
+from cascade_action.report import quoting
+
+_LISTED = 20
+
+
+class Making(Enum):
+    ALTERED = auto()  # an ordinary table
+    BY_DBT = auto()
+    EPHEMERAL = auto()  # a dbt model that is never in the warehouse
+    DEFINED = auto()  # a view, or something else that is made anew from its definition
+
+
+@dataclass(frozen=True)
+class Table:
+    urn: str
+    name: str  # dotted, in the warehouse's letter case where the catalog kept it
+    platform: str
+    schema: Schema
+    making: Making = Making.ALTERED
+    file: str = ""  # of its dbt node
+    siblings: Mapping[str, Schema] = field(default_factory=dict)
+
+    def is_called(self, name: str) -> bool:
+        return any(urn == name or _ends_with(short_name(urn), name) for urn in (self.urn, *self.siblings))
+
+
+def find_table(catalog: Catalog, config: Config, name: str) -> Table:
+    """`name` is a URN, or the last parts of a dotted name."""
+    if not name.strip():
+        raise CascadeError('name the table, as in "… in customers", or with --table')
+    found = [name] if dataset_key(name) else catalog.find_datasets(name)
+    watched = [urn for urn in found if config.watches(urn)]
+    if found and not watched:
+        raise CascadeError(f"`envs` or `ignore` keeps Cascade from watching {quoting.name(found[0])}")
+    if not watched:
+        raise CascadeError(f"the catalog has no table {quoting.name(name)}{_similar(catalog, config, name)}")
+    candidates = _distinct(describe(catalog, watched))
+    if len(candidates) > 1:
+        raise CascadeError(_ambiguity(name, candidates))
+    subject = describe(catalog, candidates)[candidates[0]]
+    if subject.removed or not subject.schema:
+        raise CascadeError(f"the catalog has no columns for {quoting.name(name)}")
+    return _table(catalog, subject, subject.schema, twins=set(watched) - {subject.urn})
+
+
+def _distinct(subjects: dict[str, Subject]) -> list[str]:
+    """A dbt node and its warehouse table are one. The table stands for both, unless only the node has columns."""
+    families: dict[object, dict[str, bool]] = {}
+    for urn, subject in subjects.items():
+        members = {urn: bool(subject.schema)} | dict.fromkeys(subject.sibling_schemas, True)
+        tables = [each for each in (urn, *subject.siblings) if platform_of(each) != DBT]
+        # DataHub pairs siblings some time after it has ingested them.
+        namesakes = [each for each in subjects if platform_of(each) != DBT and _place(each) == _place(urn)]
+        home = tables[0] if tables else namesakes[0] if len(namesakes) == 1 else urn
+        families.setdefault(home, {}).update(members)
+    return sorted(
+        min(members, key=lambda urn: (not members[urn], platform_of(urn) == DBT, urn != home))
+        for home, members in families.items()
+    )
+
+
+def _place(urn: str) -> tuple[str, str] | None:
+    key = dataset_key(urn)
+    return (key.name.lower(), key.env) if key else None
+
+
+def _table(catalog: Catalog, subject: Subject, schema: Schema, twins: set[str]) -> Table:
+    urns = sorted({subject.urn, *subject.siblings, *twins})
+    known = catalog.aspects(urns, ("datasetProperties", "subTypes"))
+    family = Entity.of({urn: known.get(urn, {}) for urn in urns})
+    properties = family.properties()
+    in_dbt_alone = platform_of(family.urn) == DBT
+    # A URN may be in lower case, and may begin with a platform instance.
+    qualified = family.strings("datasetProperties", "qualifiedName")
+    spellings = [name for name in qualified if "." in name and _ends_with(family.table, name)]
+    return Table(
+        urn=subject.urn,
+        name=spellings[0] if spellings else family.table,
+        platform=str(properties.get("manifest_adapter", DBT)) if in_dbt_alone else platform_of(family.urn),
+        schema=schema,
+        making=_making(family, subject),
+        file=str(properties.get("dbt_file_path", "")),
+        siblings=subject.sibling_schemas,
+    )
+
+
+def _ends_with(name: str, last_parts: str) -> bool:
+    return f".{name}".lower().endswith(f".{last_parts}".lower())
+
+
+def _making(family: Entity, subject: Subject) -> Making:
+    properties = family.properties()
+    kinds = {properties.get("node_type"), *map(str.lower, family.strings("subTypes", "typeNames"))}
+    if properties.get("materialization") == "ephemeral":
+        return Making.EPHEMERAL
+    if DBT in map(platform_of, family.members) and "source" not in kinds:
+        return Making.BY_DBT
+    return Making.ALTERED if subject.in_place else Making.DEFINED
+
+
+def _ambiguity(name: str, urns: list[str]) -> str:
+    """Each candidate is listed as it can be given back: by its name, or by its URN where the name is not enough."""
+    names = [short_name(urn) for urn in urns]
+    lines = [
+        urn if sum(_ends_with(other, short_name(urn)) for other in names) > 1 else short_name(urn)
+        for urn in urns[:_LISTED]
+    ]
+    more = [f"and {len(urns) - _LISTED:,} more"] if len(urns) > _LISTED else []
+    listed = "".join(f"\n  {quoting.plain(line)}" for line in (*lines, *more))
+    return f"{len(urns):,} tables fit {quoting.name(name)}; name one of them:{listed}"
+
+
+def _similar(catalog: Catalog, config: Config, name: str) -> str:
+    """Only namesakes in other schemas, since listing a large catalog takes long."""
+    last = name.rpartition(".")[2]
+    others = [short_name(urn) for urn in catalog.find_datasets(last) if config.watches(urn)] if last != name else []
+    close = difflib.get_close_matches(name, others, n=1, cutoff=0.5)
+    return f"; did you mean {quoting.name(close[0])}?" if close else ""

@@ -1,0 +1,88 @@
+"""`cascade init`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from cascade_action.cli.options import config_option
+from cascade_action.errors import CascadeError
+
+if TYPE_CHECKING:
+    from cascade_action.forge.working_copy import WorkingCopy
+    from cascade_action.onboarding.guess import Guess
+
+
+@click.command(epilog="\b\nExamples:\n  cascade init\n  cascade init --workflow\n  cascade init -c deploy/cascade.yaml")
+@config_option
+@click.option("--workflow", is_flag=True, help="Also write the GitHub workflow that checks each pull request.")
+def init(config_path: Path, workflow: bool) -> None:
+    """Write a pipeline in dry-run mode.
+
+    In a checkout, it guesses the repository, its dbt projects, their dialect and what they build.
+    It overwrites nothing, and connects to nothing.
+    """
+    from cascade_action.forge.working_copy import WorkingCopy
+    from cascade_action.pipeline_file import SUFFIXES
+
+    if config_path.suffix not in SUFFIXES:
+        raise CascadeError(f"`datahub actions` would not read {config_path}; end the name with .yaml")
+    try:
+        checkout = WorkingCopy(Path.cwd())
+    except CascadeError as error:
+        if workflow:
+            raise CascadeError(f"the workflow belongs in a checkout: {error}") from None
+        checkout = None
+    if checkout and workflow:
+        _write_workflow(checkout, config_path)
+    if not _write_pipeline(checkout, config_path):
+        if not workflow:
+            raise CascadeError(f"{config_path} exists already; move it away, or name another file with -c")
+        click.echo(f"Kept {config_path} as it is.")
+
+
+def _write_workflow(checkout: "WorkingCopy", config_path: Path) -> None:
+    from cascade_action.onboarding import scaffold
+
+    if not config_path.resolve().is_relative_to(checkout.root):
+        raise CascadeError(f"the workflow can read only files of the repository, and {config_path} is outside it")
+    text = scaffold.workflow_text(config_path.resolve().relative_to(checkout.root).as_posix())
+    path = Path(os.path.relpath(checkout.root / scaffold.WORKFLOW))
+    if not scaffold.write_new(path, text):
+        raise CascadeError(f"{path} exists already; move it away, or leave out --workflow")
+    click.echo(f"Wrote {path}. Its first lines say what to set on GitHub.")
+
+
+def _write_pipeline(checkout: "WorkingCopy | None", path: Path) -> bool:
+    from cascade_action.onboarding import scaffold
+    from cascade_action.onboarding.guess import guess_repos
+
+    repos = guess_repos(checkout) if checkout else []
+    if not scaffold.write_new(path, scaffold.pipeline_text(repos, path.name)):
+        return False
+    click.echo(f"Wrote {path}, in dry-run mode.")
+    for repo in repos:
+        _print_guess(repo)
+    variables = ["DATAHUB_GMS_URL", "DATAHUB_GMS_TOKEN", "KAFKA_BOOTSTRAP_SERVER", "SCHEMA_REGISTRY_URL"]
+    variables += ["GITHUB_TOKEN"] if any(repo.github for repo in repos) else []
+    steps = [
+        "Check the guesses, and add .cascade/ to .gitignore." if repos else "Fill in `repos`: no checkout is here.",
+        f"Set {', '.join(variables)}.",
+        f"Run `cascade doctor{'' if path == Path('cascade.yaml') else f' -c {path}'}`.",
+    ]
+    click.echo("\nNext:\n" + "\n".join(f"  {number}. {step}" for number, step in enumerate(steps, 1)))
+    return True
+
+
+def _print_guess(repo: "Guess") -> None:
+    facts = {
+        "url": f"{repo.url} ({repo.branch})",
+        "project": repo.project_dir,
+        "dialect": repo.dialect or "not found; it will follow each dataset's platform",
+        "datasets": ", ".join(repo.datasets) or "not found; add the globs of what it builds",
+        "forge": f"github, {repo.github.repository}" if repo.github else "local: branches, but no pull requests",
+    }
+    click.secho(f"\n{repo.name}", bold=True)
+    for name, fact in facts.items():
+        click.echo(f"  {name:<9} {fact}")

@@ -1,0 +1,190 @@
+"""The steps of `cascade doctor`. None writes to a forge, a catalog or Kafka, and one that fails stops no other."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from cascade_action import pipeline_file, wiring
+from cascade_action.catalog.gms import GmsCatalog
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.config import Mode, RepoConfig, matches
+from cascade_action.errors import CascadeError, Refused
+from cascade_action.forge.factory import open_forge
+from cascade_action.impact.rules import load_rules
+from cascade_action.model.event import SCHEMA
+from cascade_action.model.urns import dataset_key, short_name
+from cascade_action.onboarding import delivery, framework
+from cascade_action.onboarding.findings import Finding, failed, ok, unknown, warning
+from cascade_action.onboarding.privileges import privileges
+from cascade_action.onboarding.topic import Span, Topic
+from cascade_action.pipeline_file import PipelineFile
+from cascade_action.report.words import count, series
+
+Step = Callable[[], Iterator[Finding]]
+
+_DOCUMENTS_SINCE = (1, 4)
+_MESSAGES_TRIED = 5
+
+
+def examine(path: Path, patience: float) -> Iterator[tuple[str, Finding]]:
+    """Each finding, after the name of its step."""
+    try:
+        pipeline_file.require_variables(path)
+        examination = _Examination(pipeline_file.load(path), patience)
+    except CascadeError as error:
+        yield from (("pipeline", failed(problem)) for problem in str(error).splitlines())
+        yield "the rest", unknown("nothing else is examined until the pipeline can be read")
+        return
+    for name, step in examination.steps():
+        try:
+            yield from ((name, finding) for finding in step())
+        except CascadeError as error:
+            yield name, failed(str(error))
+
+
+class _Examination:
+    def __init__(self, pipeline: PipelineFile, patience: float) -> None:
+        self._pipeline = pipeline
+        self._config = pipeline.config
+        self._patience = patience
+        self._daemon = framework.pipeline_config(pipeline)
+        self._watched: list[str] | None = None  # None until the catalog has answered
+
+    def steps(self) -> Iterator[tuple[str, Step]]:
+        yield "pipeline", self._file
+        yield "delivery", self._delivery
+        yield "source", self._source
+        yield "journal", self._journal
+        yield "catalog", self._catalog
+        for repo in self._config.repos:
+            yield f"repo {repo.name}", partial(self._repository, repo)
+        yield "mapping", self._mapping
+
+    def _file(self) -> Iterator[Finding]:
+        framework.require_readable(self._pipeline.path)
+        load_rules(self._config.risk_rules)
+        yield ok(f"{self._pipeline.path} is valid, in {self._config.mode} mode")
+        for table, path in self._config.check.samples.items():
+            if not path.is_file():
+                yield failed(f"check.samples.{table}: {path} is not a file; paths start at the working directory")
+
+    def _delivery(self) -> Iterator[Finding]:
+        hazards = list(delivery.hazards(self._daemon, self._pipeline.block("options") or {}))
+        yield from hazards or [ok("no setting loses events")]
+
+    def _source(self) -> Iterator[Finding]:
+        source = self._daemon.source
+        if source.type == "kafka":
+            with closing(Topic(self._pipeline, f"{self._daemon.name}-doctor", self._patience)) as topic:
+                yield from self._kafka(topic)
+        elif source.type == "cascade_replay":
+            path = Path(str((source.config or {}).get("path", ""))).expanduser().absolute()
+            mend = "set `source.config.path` to a file that `cascade record` made"
+            yield ok(f"the recording is {path}") if path.is_file() else failed(f"{path} is not a file; {mend}")
+        else:
+            yield unknown(f"whether a source of type `{source.type}` can be reached; only `kafka` is tried")
+
+    def _kafka(self, topic: Topic) -> Iterator[Finding]:
+        spans = topic.spans()
+        held = sum(span.end - span.start for span in spans)
+        yield ok(f"{topic.name} at {topic.bootstrap} holds {count(held, 'message')}")
+        newest = [Span(span.partition, max(span.start, span.end - _MESSAGES_TRIED), span.end) for span in spans[:3]]
+        problems = [message.problem for span in newest for message in topic.read(span)]
+        if not problems:
+            yield unknown("whether the schema registry works: the topic has no message to decode")
+        elif all(problems):
+            yield failed(f"no recent message can be read, as {problems[-1]}; check the topic and `schema_registry_url`")
+        else:
+            yield ok("the schema registry decodes recent messages")
+        group = topic.daemon_group or self._daemon.name
+        yield unknown(f"whether this user may join the group `{group}`: trying would disturb a running daemon")
+
+    def _journal(self) -> Iterator[Finding]:
+        try:
+            wiring.open_journal(self._config).close()
+        except CascadeError as error:
+            yield failed(f"{error}; check `{'journal_url' if self._config.journal_url else 'state_dir'}`")
+        else:
+            yield ok("PostgreSQL answers" if self._config.journal_url else f"SQLite in {self._config.state_dir}")
+
+    def _catalog(self) -> Iterator[Finding]:
+        catalog = wiring.open_real_catalog(self._pipeline)
+        if not isinstance(catalog, GmsCatalog):
+            yield self._list_datasets(catalog)
+            return
+        with closing(catalog):
+            try:
+                yield self._release(catalog.version())
+                yield self._list_datasets(catalog)
+            except CascadeError as error:
+                mend = "give `datahub.token` a token that may view every entity"
+                yield failed(f"{error}; {mend if isinstance(error, Refused) else 'check `datahub.server`'}")
+        if self._watched:
+            yield from privileges(self._daemon, self._watched[0])
+
+    def _release(self, version: str) -> Finding:
+        digits = re.match(r"v?([1-9]\d*)\.(\d+)", version)
+        if not digits:  # DataHub Cloud, too, counts from 0.x
+            return unknown(f"whether DataHub {version} has documents, which passports need; 1.4 and later do")
+        if (int(digits[1]), int(digits[2])) < _DOCUMENTS_SINCE:
+            return self._for_apply(f"DataHub {version} has no documents to hold passports; upgrade to 1.4 or later")
+        return ok(f"DataHub {version}")
+
+    def _list_datasets(self, catalog: Catalog) -> Finding:
+        datasets = catalog.find_datasets("")
+        watched = list(filter(self._config.watches, datasets))
+        catalog.aspects(watched[:1], (SCHEMA,))
+        catalog.incoming(watched[:1], ("DownstreamOf",))
+        self._watched = watched
+        if not datasets:
+            return warning("the catalog shows no dataset; ingest your warehouse, or let the token view it")
+        if not watched:
+            envs = series(sorted({key.env for key in map(dataset_key, datasets) if key}))
+            return failed(f"none of {count(len(datasets), 'dataset')} in {envs} is watched; check `envs` and `ignore`")
+        return ok(f"watching {len(watched):,} of {count(len(datasets), 'dataset')}; schemas and lineage can be read")
+
+    def _repository(self, repo: RepoConfig) -> Iterator[Finding]:
+        checkout, forge = open_forge(repo, self._config.state_dir, self._config.mode)
+        files = checkout.files(checkout.refresh(repo.branch), repo.project_dir)
+        if sql := sum(path.lower().endswith(".sql") for path in files):
+            yield ok(f"{repo.branch} has {count(sql, 'SQL file')} in `{repo.project_dir}`")
+        else:
+            yield failed(f"{repo.branch} has no SQL file in `{repo.project_dir}`; check `branch` and `project_dir`")
+        for name, path in repo.files.items():
+            if path not in files:
+                yield failed(f"files.{name}: the project has no {path}; give the path from `project_dir`")
+        if problems := forge.probe():
+            yield from map(self._for_apply, problems)
+        elif repo.forge.type == "github" and repo.forge.token:
+            yield ok("the token may push, and read pull requests")
+            yield unknown("whether it may open one: GitHub does not tell that of a token")
+        else:
+            yield ok("the App may push and open pull requests" if repo.forge.app else "a trial push is accepted")
+
+    def _mapping(self) -> Iterator[Finding]:
+        if not self._config.repos:
+            yield warning("no repository is configured, so nothing will be repaired; add one to `repos`")
+        elif not self._watched:
+            yield unknown("what the repositories cover: the catalog gave no datasets")
+        else:
+            yield from _coverage(self._config.repos, self._watched)
+
+    def _for_apply(self, problem: str) -> Finding:
+        """What does not hinder a dry run."""
+        return failed(problem) if self._config.mode is Mode.APPLY else warning(f"before `mode: apply`: {problem}")
+
+
+def _coverage(repos: tuple[RepoConfig, ...], watched: list[str]) -> Iterator[Finding]:
+    covered = set()
+    for repo in repos:
+        built = {urn for urn in watched if matches(urn, repo.datasets)}
+        covered |= built
+        if built:
+            yield ok(f"{repo.name} builds {count(len(built), 'dataset')}")
+        else:
+            yield warning(
+                f"{repo.name} matches no dataset; set its `datasets` to globs of names like {short_name(watched[0])}"
+            )
+    yield ok(f"{len(covered):,} of {count(len(watched), 'watched dataset')} belong to a repository")

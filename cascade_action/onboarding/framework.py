@@ -1,0 +1,96 @@
+"""Reads the parts of a pipeline that belong to DataHub Actions with its own classes, so that the two cannot differ."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from datahub_actions.cli.actions import load_raw_config_file
+from datahub_actions.event.event_envelope import EventEnvelope
+from datahub_actions.pipeline.pipeline_config import PipelineConfig
+from datahub_actions.pipeline.pipeline_context import PipelineContext
+from datahub_actions.pipeline.pipeline_util import create_filter_transformer, create_filters
+from datahub_actions.plugin.source.kafka.kafka_event_source import KafkaEventSourceConfig
+from pydantic import ValidationError
+
+from cascade_action.errors import CascadeError
+from cascade_action.model.event import KEY, SCHEMA, STATUS
+from cascade_action.model.urns import DatasetKey
+from cascade_action.pipeline_file import SUFFIXES, PipelineFile
+from cascade_action.recording import MCL
+
+
+class Kind(NamedTuple):
+    aspect_name: str
+    change_type: str
+    tells_of: str
+
+
+NEEDED = (
+    Kind(SCHEMA, "UPSERT", "a changed schema"),
+    Kind(SCHEMA, "CREATE", "a table that was made anew"),
+    Kind(SCHEMA, "DELETE", "a deleted schema"),
+    Kind(STATUS, "UPSERT", "a soft-deleted table"),
+    Kind(KEY, "DELETE", "a hard-deleted table"),
+)
+
+
+def require_readable(path: Path) -> None:
+    """`cascade` reads more than the daemon does."""
+    if path.suffix not in (*SUFFIXES, ".json"):
+        raise CascadeError(f"`datahub actions` would not read {path}; end its name with .yaml")
+    try:
+        load_raw_config_file(path)
+        if path.suffix == ".json":
+            json.loads(path.read_text())
+    except Exception:  # noqa: BLE001 (the framework raises nothing more exact)
+        mend = "save it as UTF-8 without a byte order mark, and run the daemon in a UTF-8 locale"
+        raise CascadeError(f"`datahub actions` cannot read {path}; {mend}") from None
+
+
+def pipeline_config(pipeline: PipelineFile) -> PipelineConfig:
+    with _refusing(""):
+        return PipelineConfig.model_validate({key: pipeline.block(key) for key in pipeline.written})
+
+
+def kafka_config(block: object) -> KafkaEventSourceConfig:
+    """`block` is the pipeline's `source.config`."""
+    with _refusing("source.config."):
+        return KafkaEventSourceConfig.model_validate(block or {})
+
+
+def dropped_kinds(config: PipelineConfig) -> list[Kind]:
+    """Tries the pipeline's filters on each kind of event that Cascade needs."""
+    context = PipelineContext(config.name, None)
+    with _refusing("filters: "):
+        filters = create_filters(config.filters, context)
+        old = create_filter_transformer(config.filter, context) if config.filter else None
+
+    def passes(event: EventEnvelope) -> bool:
+        return all(each.matches(event) for each in filters) and (old is None or old.transform(event) is not None)
+
+    return [kind for kind in NEEDED if not passes(_sample(kind))]
+
+
+def _sample(kind: Kind) -> EventEnvelope:
+    event = {
+        "entityType": "dataset",
+        "entityUrn": DatasetKey("snowflake", "warehouse.raw.orders", "PROD").urn,
+        "aspectName": kind.aspect_name,
+        "changeType": kind.change_type,
+    }
+    return EventEnvelope.from_json(json.dumps({"event_type": MCL, "event": event}))
+
+
+@contextmanager
+def _refusing(where: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # noqa: BLE001 (the framework wraps whatever a plugin raises)
+        cause = error if isinstance(error, ValidationError) else error.__cause__ or error
+        if not isinstance(cause, ValidationError):
+            raise CascadeError(f"{where.rstrip('.: ') or 'the pipeline'}: {cause}") from None
+        problem = cause.errors()[0]  # not its whole text, which quotes the input
+        message = "unknown key; remove it" if problem["type"] == "extra_forbidden" else problem["msg"]
+        raise CascadeError(f"{where}{'.'.join(map(str, problem['loc']))}: {message}") from None

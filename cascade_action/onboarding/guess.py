@@ -1,0 +1,164 @@
+"""Guesses the `repos` of a pipeline from a checkout. What the checkout does not tell is left out."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import urlsplit
+
+import yaml
+
+from cascade_action.config import DIALECTS
+from cascade_action.errors import CascadeError
+from cascade_action.forge.working_copy import WorkingCopy
+from cascade_action.model.schema import Json
+from cascade_action.text import MEGABYTE, read_text
+
+_NOT_OURS = {"dbt_packages", "dbt_modules", "integration_tests", "site-packages", "target"}
+_NAMING_A_DIALECT = (".sqlfluff", "requirements.txt", "pyproject.toml", "Pipfile")
+_DIALECT = re.compile(rf"^[^#\n]*(?:\bdbt[-_]|\bdialect\W+)({'|'.join(DIALECTS)})\b", re.MULTILINE)
+_PRODUCTION = ("prod", "production", "prd")
+_SCP_URL = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.+)")  # git@host:owner/name
+_ENV_VAR_DEFAULT = re.compile(r"""\{\{\s*env_var\([^,]+,\s*['"]([^'"]+)['"]\s*\)\s*\}\}""")
+
+
+@dataclass(frozen=True)
+class GitHub:
+    repository: str
+    api_url: str | None  # None for github.com
+
+
+@dataclass(frozen=True)
+class Guess:
+    name: str
+    url: str
+    branch: str
+    project_dir: str
+    dialect: str | None
+    datasets: tuple[str, ...]
+    github: GitHub | None
+
+
+def guess_repos(checkout: WorkingCopy) -> list[Guess]:
+    """One for each committed dbt project, or one for the whole repository if it has only plain SQL."""
+    url = _url(checkout)
+    github = _github(url)
+    committed = checkout.files("HEAD") if checkout.has("HEAD") else {}
+    guesses = []
+    for project, name in _named(_projects(committed), url).items():
+        folders = (checkout.root / project, checkout.root)
+        targets = _targets(folders)
+        dialect = _dialect_of_profile(targets) or _dialect_of_tools(folders)
+        guesses.append(Guess(name, url, checkout.default_branch, project, dialect, _globs(targets), github))
+    return guesses
+
+
+def _url(checkout: WorkingCopy) -> str:
+    url = next(iter(checkout.remote_urls), ".")
+    host, path = _host_and_path(url)
+    if _github(url) and not url.startswith("http"):
+        return f"https://{host}/{path}"  # so that the token serves git too, and the daemon needs no SSH key
+    return url if host or "://" in url else str((checkout.root / url).resolve())
+
+
+def _host_and_path(url: str) -> tuple[str, str]:
+    if found := _SCP_URL.fullmatch(url):
+        return found[1], found[2].strip("/")
+    parts = urlsplit(url)
+    return parts.hostname or "", parts.path.strip("/")
+
+
+def _github(url: str) -> GitHub | None:
+    host, path = _host_and_path(url)
+    repository = path.removesuffix(".git")
+    if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository):
+        return None
+    if host == "github.com":
+        return GitHub(repository, None)
+    if host.endswith(".ghe.com"):
+        return GitHub(repository, f"https://api.{host}")
+    # A name such as github.com-work is an alias in someone's SSH settings, and no server.
+    if host.startswith("github.") and not host.startswith("github.com-"):
+        return GitHub(repository, f"https://{urlsplit(url).netloc if url.startswith('http') else host}/api/v3")
+    return None
+
+
+def _projects(committed: Mapping[str, bytes]) -> list[str]:
+    found = (path.parent for path in map(PurePosixPath, committed) if path.name == "dbt_project.yml")
+    return sorted(str(folder) for folder in found if _NOT_OURS.isdisjoint(folder.parts)) or ["."]
+
+
+def _named(projects: list[str], url: str) -> dict[str, str]:
+    repository = re.split("[/:]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
+    names: dict[str, str] = {}
+    for project in projects:
+        words = repository if len(projects) == 1 or project == "." else project
+        name = re.sub(r"[^\w.-]+", "-", words).strip(".-").lower() or "repository"
+        names[project] = f"{name}-{len(names) + 1}" if name in names.values() else name
+    return names
+
+
+def _targets(folders: tuple[Path, Path]) -> list[tuple[str, Json]]:
+    """Those of the project's profile, where the checkout has a profiles.yml."""
+    name = str(_yaml(folders[0] / "dbt_project.yml").get("profile"))
+    for folder in folders:
+        outputs = _block(_block(_yaml(folder / "profiles.yml").get(name)).get("outputs"))
+        if outputs:
+            return [(str(target).lower(), _block(output)) for target, output in outputs.items()]
+    return []
+
+
+def _dialect_of_profile(targets: list[tuple[str, Json]]) -> str | None:
+    production = [output for name, output in targets if name in _PRODUCTION]
+    return _only({_literal(output, "type") for output in production or dict(targets).values()} & set(DIALECTS))
+
+
+def _dialect_of_tools(folders: tuple[Path, Path]) -> str | None:
+    texts = (_text(folder / name) for folder in folders for name in _NAMING_A_DIALECT)
+    return next(filter(None, (_only(set(_DIALECT.findall(text))) for text in texts)), None)
+
+
+def _globs(targets: list[tuple[str, Json]]) -> tuple[str, ...]:
+    """From the production target, or the only one. Any other builds into a schema that nobody watches."""
+    outputs = [output for name, output in targets if name in _PRODUCTION or len(targets) == 1]
+    return tuple(dict.fromkeys(glob for output in outputs for glob in _built_by(output)))
+
+
+def _built_by(output: Json) -> Iterator[str]:
+    database = _literal(output, "database", "dbname", "project", "catalog")
+    schema = _literal(output, "schema", "dataset")
+    if output.get("type") == "duckdb":
+        database = database or Path(_literal(output, "path") or "memory").stem.strip(":")
+        schema = schema or "main"
+    if schema:
+        yield f"{database or '*'}.{schema}.*"
+        yield f"{database or '*'}.{schema}_*"  # dbt puts a model with `schema: marts` in SCHEMA_marts
+
+
+def _literal(output: Json, *keys: str) -> str | None:
+    text = next((str(output[key]) for key in keys if output.get(key)), "")
+    text = _ENV_VAR_DEFAULT.sub(r"\1", text)
+    return text.lower() if text and "{" not in text else None
+
+
+def _only(values: set[Any]) -> str | None:
+    return str(values.pop()) if len(values) == 1 else None
+
+
+def _block(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def _yaml(path: Path) -> Json:
+    with suppress(yaml.YAMLError, ValueError, RecursionError):
+        return _block(yaml.safe_load(_text(path)))
+    return {}
+
+
+def _text(path: Path) -> str:
+    """A file that cannot be read gives no hint, and `cascade init` says what it could not guess."""
+    with suppress(CascadeError):
+        return read_text(path, MEGABYTE)
+    return ""

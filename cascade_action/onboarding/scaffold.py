@@ -1,0 +1,45 @@
+"""Writes the files that a new user starts from. None of them replaces a file that is there."""
+
+import json
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+
+from cascade_action.errors import CascadeError
+from cascade_action.onboarding.guess import Guess
+
+WORKFLOW = Path(".github/workflows/cascade.yml")
+
+
+def pipeline_text(repos: Sequence[Guess], file_name: str) -> str:
+    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
+    # JSON is YAML that cannot be misread, as a branch named `no` or `1.10` would be.
+    environment.filters["quoted"] = lambda value: json.dumps(value, ensure_ascii=False)
+    template = environment.from_string(_resource("onboarding/pipeline.yaml.j2"))
+    return template.render(repos=repos, file_name=file_name)
+
+
+def workflow_text(pipeline: str) -> str:
+    """`pipeline` is the pipeline file's path from the repository's root."""
+    if not all(character.isalnum() or character in "._-/" for character in pipeline):
+        raise CascadeError(f"the workflow cannot name {pipeline}; use only letters, digits and ._-/ in that path")
+    return _resource("check/workflow.yml").replace("cascade.yaml", pipeline)
+
+
+def write_new(path: Path, text: str) -> bool:
+    """False if something is there already."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() or path.is_symlink():
+            return False
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise CascadeError(f"cannot write {path}: {error.strerror}") from None
+    return True
+
+
+def _resource(name: str) -> str:
+    return files("cascade_action").joinpath(name).read_text("utf-8")

@@ -1,0 +1,59 @@
+# Each target sets up what it needs in .venv. To choose the interpreter: make test PYTHON=python3.12
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+PYTEST_ARGS ?= -n 2
+BIN := .venv/bin
+
+# The release that DataHub's ingestion extras pin, compiled as they have it.
+PINNED_SQLGLOT := sqlglot[c]==30.12.0
+
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+export DATAHUB_TELEMETRY_ENABLED := false
+
+# uv is much quicker, but only pip knows of a mirror in pip's own settings.
+install = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python $(1) \
+	|| $(BIN)/python -m pip install --quiet $(1)
+
+.PHONY: demo test test-pinned-sqlglot lint format wheel-check setup
+
+demo: .venv/run.stamp
+	$(BIN)/cascade demo
+
+test: setup
+	$(BIN)/pytest $(PYTEST_ARGS)
+
+test-pinned-sqlglot: setup .venv/pinned-sqlglot
+	PYTHONPATH="$(CURDIR)/.venv/pinned-sqlglot" $(BIN)/pytest $(PYTEST_ARGS) tests/repair tests/execution
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: setup
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+wheel-check: $(BIN)/uv
+	.ci/wheel-check
+
+setup: .venv/dev.stamp
+
+$(BIN)/uv:
+	$(if $(PYTHON),,$(error Cascade needs Python 3.11 or newer, and none is on PATH))
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/run.stamp: pyproject.toml | $(BIN)/uv
+	@echo "Installing Cascade into .venv"
+	@$(call install,--editable '.[web]')
+	@touch $@
+
+.venv/dev.stamp: pyproject.toml | $(BIN)/uv
+	@echo "Installing Cascade and its development tools into .venv"
+	@$(call install,--editable '.[dev]')
+	@touch $@ .venv/run.stamp
+
+.venv/pinned-sqlglot: | $(BIN)/uv
+	$(call install,--target $@ '$(PINNED_SQLGLOT)')

@@ -1,7 +1,6 @@
 """`cascade explain`: the story of one incident."""
 
 from contextlib import closing
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -25,12 +24,13 @@ def explain(incident_id: str, config_path: Path, as_json: bool, everything: bool
     \b
     Examples:
       cascade explain 3f9a
-      cascade explain 3f9a --json | jq .passport.seal
+      cascade explain 3f9a --json | jq .audit.seal
     """
     from cascade_action import pipeline_file, wiring
     from cascade_action.catalog.writer import read_passport
     from cascade_action.report import terminal
     from cascade_action.report.audit import audit
+    from cascade_action.report.story import story_data
 
     pipeline = pipeline_file.load(config_path)
     with closing(wiring.open_journal(pipeline.config)) as journal:
@@ -38,8 +38,6 @@ def explain(incident_id: str, config_path: Path, as_json: bool, everything: bool
         timeline = journal.timeline(incident.id)
     checked = audit(incident, lambda: read_passport(wiring.open_real_catalog(pipeline), incident.id), pipeline.config)
     if as_json:
-        stored = asdict(checked.stored) if checked.stored else None
-        passport = {"seal": checked.seal, "finding": checked.finding, "stored": stored}
-        print_json(asdict(incident) | {"timeline": [asdict(moment) for moment in timeline], "passport": passport})
+        print_json(story_data(incident, timeline, checked))
     else:
         console().print(terminal.story(incident, timeline, checked, None if everything else _ROWS), crop=False)

@@ -5,7 +5,7 @@ All of it is pure and deterministic, and every foreign name goes through `quotin
 
 from cascade_action.report.commit import branch_name, commit_message
 from cascade_action.report.document import passport
-from cascade_action.report.messages import alert, comment_closed, comment_left_alone
+from cascade_action.report.messages import alert, comment_closed, comment_left_alone, comment_not_needed
 from cascade_action.report.pull_request import Context, pull_request_wording
 from cascade_action.report.seal import seal_holds
 from cascade_action.report.words import describe_change, headline
@@ -16,6 +16,7 @@ __all__ = [
     "branch_name",
     "comment_closed",
     "comment_left_alone",
+    "comment_not_needed",
     "commit_message",
     "describe_change",
     "headline",

@@ -31,6 +31,13 @@ def comment_closed(reason: str) -> str:
     return f"Cascade closed this pull request: {prose(words.sentence(reason))}"
 
 
+def comment_not_needed(reason: str) -> str:
+    return (
+        f"Cascade would close this pull request: {prose(words.sentence(reason))} "
+        "It stays open because someone else has pushed to it; close it if it is of no more use."
+    )
+
+
 def alert(incident: Incident, catalog_url: str | None) -> str:
     """The `text` of a Slack-compatible message."""
     lines = [

@@ -1,6 +1,6 @@
 """Turns the what-if form into a change of a table that the catalog knows, and previews it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 from cascade_action import detect
@@ -35,7 +35,7 @@ def answer(form: Form, config: Config, catalog: Catalog) -> Incident:
     aspect = catalog.aspects([dataset], ["schemaMetadata"]).get(dataset, {}).get("schemaMetadata")
     if aspect is None:
         raise CascadeError(f"The catalog has no columns for {short_name(dataset)}.")
-    return replace(preview(config, catalog, dataset, (_change(form, read_schema(aspect)),)), announced=True)
+    return preview(config, catalog, dataset, [_change(form, read_schema(aspect))])
 
 
 def _dataset(table: str, config: Config, catalog: Catalog) -> str:

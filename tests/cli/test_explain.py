@@ -29,7 +29,7 @@ def explain(pipeline, *arguments, exits=0):
 
 
 def seal(pipeline):
-    return json.loads(explain(pipeline, "a1b", "--json"))["passport"]["seal"]
+    return json.loads(explain(pipeline, "a1b", "--json"))["audit"]["seal"]
 
 
 def store(pipeline, passport):
@@ -44,6 +44,15 @@ def test_the_story_has_every_part(pipeline):
     parts = ("same position", "└── Sales", "+select order_id, customer_id as user_id", "15 (sensitive tag)")
     for part in (*parts, "Executed: passed", "The seal holds", "14:13:20 UTC  the schema changed"):
         assert part in story
+
+
+def test_the_json_adds_the_evidence_to_what_status_gives(pipeline):
+    data = json.loads(explain(pipeline, "a1", "--json"))
+    assert data["state"] == "proposed"
+    assert data["patches"][0]["diff"] == incidents.DIFF
+    assert data["patches"][0]["proofs"][0]["executed"] == {"outcome": "passed", "detail": "40 rows"}
+    assert all(sum(term["points"] for term in each["terms"]) == each["score"] for each in data["scores"])
+    assert data["timeline"] == [{"time": "2026-09-21T14:13:20+00:00", "text": "the schema changed"}]
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,7 @@ def documents(name):
         report.passport(incident, "https://hub.example").text,
         report.comment_left_alone([incident]),
         report.comment_closed(name),
+        report.comment_not_needed(name),
     ]
 
 

@@ -113,12 +113,8 @@ def test_it_answers_only_to_its_own_names(address, host, status):
 
 
 def test_wrong_addresses_and_methods(address):
-    for path, status in {
-        "/incidents/none": 404,
-        "/checks/none": 404,
-        "/docs": 404,
-        "/incidents/huge?page=x": 200,
-    }.items():
+    statuses = {"/incidents/none": 404, "/checks/none": 404, "/docs": 404, "/incidents/huge?page=x": 200}
+    for path, status in statuses.items():
         assert requests.get(address + path, timeout=30).status_code == status
     assert requests.post(f"{address}/what-if", timeout=30).status_code == 405
 

@@ -1,0 +1,60 @@
+"""Finds the models that read a table: by text first, then by binding those that are left."""
+
+import re
+
+from cascade_action.repair.analysis.shift import Shift
+from cascade_action.repair.analysis.world import World
+from cascade_action.repair.contents.layout import Package
+from cascade_action.repair.contents.models import Model
+from cascade_action.repair.contents.search import has_word
+from cascade_action.repair.names import Name, Table
+from cascade_action.text import encoding_of
+
+_CALL = re.compile(r"""\b(ref|source)\s*\(\s*(?:["']([^"']*)["']\s*,\s*)?["']([^"']*)["']\s*\)""")
+
+
+def candidates(world: World, shift: Shift) -> list[Model]:
+    """Every model that may read the table, and some that do not."""
+    inventory = world.inventory
+    paths = inventory.search.using(names_in_project(world, shift)) | inventory.search.computing_tables
+    return [inventory.models[path] for path in sorted(paths) if not shift.built or path != shift.built.model]
+
+
+def may_read(world: World, model: Model, shift: Shift) -> bool:
+    """For a file that cannot be rendered, which leaves only its text and that of its macros to go by."""
+    inventory = world.inventory
+    own = inventory.files[model.path]
+    own_text = own.decode(encoding_of(own).codec, "replace")
+    variables = model.file.package.variables() if model.file.package else {}
+    text = "\n".join([own_text, *(macro.definition.source for macro in inventory.macros.reached_from(own_text))])
+    text += "".join(f"\n{value}" for name, value in variables.items() if name in text)
+    for call in _CALL.finditer(text):
+        found = world.shift_of(table_called(world, model.file.package, call))
+        if found and found[0].key == shift.key:
+            return True
+    rest = _CALL.sub("", text).lower()
+    is_computed = model.path in inventory.search.computing_tables and any(has_word(rest, w) for w in shift.words)
+    return is_computed or any(has_word(rest, name.lower()) for name in names_in_project(world, shift))
+
+
+def table_in(world: World, package: Package | None, text: str) -> Table | None:
+    """The table of a `ref(…)` or `source(…)` in YAML."""
+    call = _CALL.search(re.sub(r",\s*v(?:ersion)?\s*=\s*[\"']?\w+[\"']?", "", text))
+    version = re.search(r",\s*v(?:ersion)?\s*=\s*[\"']?(\w+)", text)
+    return table_called(world, package, call, version and version[1]) if call else None
+
+
+def table_called(world: World, package: Package | None, call: re.Match[str], version: object = None) -> Table:
+    function, first, name = call.groups()
+    if function == "source":
+        return world.inventory.source(first or "", name, package)
+    return world.inventory.ref(name, package, first, version)
+
+
+def names_in_project(world: World, shift: Shift) -> set[str]:
+    """What SQL, `source()` and `ref()` call the table."""
+    inventory, table = world.inventory, Name.of(shift.table).table
+    built = [shift.built] if shift.built else inventory.built_as(table)
+    builders = [inventory.models.get(each.model) or inventory.seeds[each.seed] for each in built]
+    sources = [] if shift.built else inventory.sources_called(table)
+    return {table, *(source.name for source in sources), *(model.name for model in builders if model.file.package)}

@@ -1,0 +1,201 @@
+"""Renders and binds a model against the tables on one side of a change."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from copy import copy
+from dataclasses import dataclass, field, replace
+
+from cascade_action.model.schema import Column, Schema
+from cascade_action.repair import limits
+from cascade_action.repair.analysis.matching import Fit, Matcher
+from cascade_action.repair.analysis.shift import Shape, Shift, listed, relation_of, side_of
+from cascade_action.repair.binding.statements import Bound, Statement, bind
+from cascade_action.repair.binding.values import Field, Origin, Relation
+from cascade_action.repair.contents.inventory import Inventory, Overlay
+from cascade_action.repair.contents.layout import FileKind
+from cascade_action.repair.contents.models import Model
+from cascade_action.repair.limits import CannotTell
+from cascade_action.repair.names import Name, Table
+from cascade_action.repair.template.rendering import Branch
+
+
+@dataclass(frozen=True)
+class Side:
+    """Before the change, but for the renames in `adopted`; or after all of it."""
+
+    adopted: frozenset[Origin] = frozenset()
+    is_after: bool = False
+
+
+BEFORE = Side()
+AFTER = Side(is_after=True)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One branch of a model, bound."""
+
+    branch: Branch
+    bound: Bound
+    tables: dict[tuple[str, ...], Table] = field(default_factory=dict)  # by the name in its SQL
+
+    @property
+    def own_statements(self) -> list[Statement]:
+        """Without the queries that it runs on the side."""
+        return [statement for statement in self.bound.statements if statement.start >= self.branch.own_start]
+
+
+class World:
+    def __init__(self, inventory: Inventory, matcher: Matcher, shifts: Iterable[Shift] = ()) -> None:
+        self.inventory = inventory
+        self.matcher = matcher
+        self.dialect = inventory.dialect
+        self.shifts = {shift.key: shift for shift in shifts}
+        self._given = list(self.shifts.values())
+        self._shapes: dict[Table, Shape] = {}
+        self._relations: dict[Table, Relation] = {}
+        self._following: list[Table] = []
+
+    def let_travel(self, instead_of: Iterable[Shift], shifts: Iterable[Shift]) -> None:
+        for shift in instead_of:
+            del self.shifts[shift.key]
+        self.shifts.update((shift.key, shift) for shift in shifts)
+
+    def supposing(self, shift: Shift) -> "World":
+        """A copy in which one more change travels."""
+        world = copy(self)
+        world.shifts = self.shifts | {shift.key: shift}
+        world._shapes, world._relations = dict(self._shapes), dict(self._relations)
+        return world
+
+    def shape_named(self, dotted: str) -> Shape:
+        """The columns of a table that a caller names: from the catalog, or else from the project if that builds it."""
+        name = self.inventory.completed(Name.of(dotted))
+        if columns := self.matcher.columns(Table(name)):
+            return listed(columns)
+        built = [table for table in self.inventory.built_as(name.table) if self.matcher.fit(table, dotted) is Fit.YES]
+        return self.shape(built[0]) if len(built) == 1 else Shape()
+
+    def shift_of(self, table: Table) -> tuple[Shift, Fit] | None:
+        if table.model and not table.is_this and (travelling := self.shifts.get(key_of(table))):
+            return travelling, Fit.YES
+        fits = [(shift, self.matcher.fit(table, shift.table)) for shift in self._given]
+        return max((pair for pair in fits if pair[1] is not Fit.NO), key=lambda pair: pair[1].value, default=None)
+
+    def shifts_read_by(self, runs: Iterable[Run]) -> dict[str, tuple[Shift, Fit]]:
+        tables = dict.fromkeys(table for run in runs for table in self.tables_of(run))
+        return {found[0].key: found for table in tables if (found := self.shift_of(table))}
+
+    def tables_of(self, run: Run) -> list[Table]:
+        """Also those that a statement which could not be parsed may name."""
+        written = [found for item in run.bound.unparsed for found in re.findall(r"[\w\"`$.-]+", item.text)]
+        changed = {Name.of(shift.table).table for shift in self.shifts.values()}
+        named = [self.matcher.table((n,), run.branch.trace) for n in written if Name.of(n).table in changed]
+        return [*run.tables.values(), *run.branch.trace.inspected, *named]
+
+    def runs(self, model: Model, side: Side, overlay: Overlay | None = None, exact: bool = True) -> list[Run]:
+        branches = self.inventory.branches(model, self.columns_on(side), overlay)
+        done: dict[str, Run] = {}
+        for branch in branches:
+            if branch.sql not in done:
+                done[branch.sql] = self.run(branch, side, exact)
+        runs = [replace(done[branch.sql], branch=branch) for branch in branches]
+        return [run for run in runs if not (run.bound.unparsed and run.branch.choices.is_for_another_warehouse)]
+
+    def run(self, branch: Branch, side: Side, exact: bool = True) -> Run:
+        tables: dict[tuple[str, ...], Table] = {}
+
+        def relation(parts: tuple[str, ...]) -> Relation:
+            tables[parts] = self.matcher.table(parts, branch.trace)
+            return self._relation(tables[parts], side)
+
+        return Run(branch, bind(branch.sql, self.dialect, relation, exact), tables)
+
+    def columns_on(self, side: Side) -> Callable[[Table], Schema | None]:
+        """What `adapter.get_columns_in_relation` answers."""
+
+        def columns(table: Table) -> Schema | None:
+            found = self.shift_of(table)
+            shape = found[0].before if found else self.shape(table)
+            if not shape.is_listed or not found:
+                return shape.columns if shape.is_listed else None
+            if side.is_after:
+                return found[0].columns_after()
+            adopted = _adopted(found[0], side)
+            return tuple(
+                replace(column, name=found[0].new_path(column.name)) if column.name.lower() in adopted else column
+                for column in shape.columns
+            )
+
+        return columns
+
+    def shape(self, table: Table) -> Shape:
+        """An unchanged table's columns. A model's own SQL knows them better than the catalog does."""
+        table = replace(table, is_this=False)
+        if table in self._shapes:
+            return self._shapes[table]
+        if table in self._following or len(self._following) >= limits.UPSTREAM_DEPTH:
+            return listed(self.matcher.columns(table))
+        shape = self._shape_from_sql(table) if table.model else Shape()
+        if not shape.is_listed and (columns := self.matcher.columns(table)):
+            shape = listed(columns)
+        self._shapes[table] = shape
+        return shape
+
+    def _shape_from_sql(self, table: Table) -> Shape:
+        model = self.inventory.models[table.model]
+        if model.kind is FileKind.SNAPSHOT:  # dbt adds columns of its own
+            return Shape()
+        self._following.append(table)
+        try:
+            return shape_of([result_for(table, run) for run in self.runs(model, BEFORE)])
+        except CannotTell:
+            return Shape()
+        finally:
+            self._following.pop()
+
+    def _relation(self, table: Table, side: Side) -> Relation:
+        if found := self.shift_of(table):
+            renamed = None if side.is_after else _adopted(found[0], side)
+            return side_of(found[0], self.dialect, renamed, is_lenient=not side.is_after)
+        if table not in self._relations:
+            identity = key_of(table) + " as last built" * table.is_this
+            relation = relation_of(identity, self.shape(table), self.dialect)
+            if replace(table, is_this=False) not in self._shapes:
+                return relation  # its columns are still being worked out
+            self._relations[table] = relation
+        return self._relations[table]
+
+
+def key_of(table: Table) -> str:
+    return f"{table.model}:{table.name.table}" if table.model else ".".join(table.name)
+
+
+def result_for(table: Table, run: Run) -> Relation | None:
+    """The query whose result the table holds."""
+    statements = run.own_statements
+    if any(item.offset >= run.branch.own_start for item in run.bound.unparsed) and len(statements) < 2:
+        return None
+    creating = [each for each in statements if each.builds and Name.of(*each.builds).agrees_with(table.name)]
+    if creating:
+        return creating[-1].result
+    return statements[0].result if len(statements) == 1 and statements[0].is_query else None
+
+
+def shape_of(results: list[Relation | None]) -> Shape:
+    """From a model's result in each branch, the default first."""
+    if results[0] is None:
+        return Shape()
+    names = [[field.name for field in result.fields] if result else None for result in results]
+    varies = any(other != names[0] for other in names) or any(result and result.is_open for result in results)
+    columns = tuple(Column(catalog_name(field)) for field in results[0].fields if field.name)
+    return Shape(columns, is_listed=not results[0].is_open, has_more=varies)
+
+
+def catalog_name(field: Field) -> str:
+    """As a catalog would show it: Snowflake's plain names in the letter case of the SQL, if that is lower."""
+    return field.spelling if field.spelling == field.name.lower() else field.name
+
+
+def _adopted(shift: Shift, side: Side) -> Collection[str]:
+    return shift.renames if shift.is_adopted else {o.column for o in side.adopted if o.table == shift.key}

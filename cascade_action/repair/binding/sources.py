@@ -1,0 +1,254 @@
+"""Binds a FROM clause: tables, subqueries, table functions and the joins between them."""
+
+from collections.abc import Callable, Iterator
+
+from sqlglot import exp
+
+from cascade_action.model.patch import Role
+from cascade_action.repair.binding.expressions import BindQuery, Expressions
+from cascade_action.repair.binding.lookup import Lookup
+from cascade_action.repair.binding.scope import Match, Place, Scope, Source, Using, Visible, columns_of
+from cascade_action.repair.binding.values import (
+    Entry,
+    Field,
+    Relation,
+    Rest,
+    Value,
+    contents,
+    meaning,
+    named_contents,
+    open_relation,
+    reads_of,
+    tagged,
+)
+
+Tables = Callable[[tuple[str, ...]], Relation]
+
+_TABLE_NAME = ("this", "db", "catalog", "alias", "joins", "laterals", "pivots", "with_")
+_MAKES_PLAIN_VALUES = (exp.Split, exp.GenerateSeries, exp.GenerateDateArray, exp.RegexpExtractAll, exp.JSONExtractArray)
+
+
+def name_of(table: exp.Table) -> tuple[str, ...]:
+    return tuple(part.name.lower() for part in table.parts)
+
+
+class Sources:
+    def __init__(self, lookup: Lookup, expressions: Expressions, bind_query: BindQuery, tables: Tables) -> None:
+        self._lookup = lookup
+        self._notes = lookup.notes
+        self._expressions = expressions
+        self._bind_query = bind_query
+        self._tables = tables
+
+    def bind(self, items: list[exp.Expr], place: Place) -> None:
+        """Fills the place's scope from a first table and the joins and lateral views after it."""
+        scope, steps = place.scope, list(_flattened(items))
+        rows: list[object] = []
+        for position, (join, node, depth) in enumerate(steps):
+            relation = self._relation(node, place)
+            entries = relation.entries
+            if len(steps) > 1:  # two items may hold the same column, as in a self-join
+                tag = self._expressions.tag(position, relation.rows, rows)
+                entries = tuple(tagged(entry, tag) for entry in entries) if tag is not None else entries
+            source = self._source(node, entries)
+            scope.sources.append(source)
+            rows += [relation.rows, depth, self._join(join, source, place)]
+        scope.rows = relation.rows if len(steps) == 1 else meaning(rows)
+
+    def with_column_list(self, relation: Relation, names: list[exp.Expr]) -> Relation:
+        """`t (a, b)` names the first columns by position."""
+        if not names:
+            return relation
+        values = [entry.value for entry in relation.fields]
+        rest = relation.entries[len(names) :]
+        if relation.is_open:
+            whole, reads = contents(relation.entries), reads_of(relation.entries)
+            values = [Value(meaning(whole, position), reads) for position in range(len(names))]
+            rest = ()
+        elif len(values) < len(names):
+            self._notes.fault(("too few", len(names)), "a column list names more columns than there are", names[0])
+        listed = [
+            Field(self._lookup.fold(name), value, self._lookup.spelling(name))
+            for name, value in zip(map(_identifier, names), values, strict=False)
+        ]
+        return Relation(relation.rows, (*listed, *rest))
+
+    def reshaped(self, relation: Relation, clause: object, node: exp.Expr) -> Relation:
+        """PIVOT and its like make columns from names and group by all the others, so all of that must stay."""
+        reads = reads_of(relation.entries)
+        self._notes.touch(reads, Role.SHAPES, node)
+        clauses = clause if isinstance(clause, list) else [clause]
+        text = [item.sql(comments=False).lower() for item in clauses if isinstance(item, exp.Expr)]
+        return open_relation(meaning(relation.rows, named_contents(relation.entries), text), reads)
+
+    def _relation(self, node: exp.Expr, place: Place) -> Relation:
+        inner = node.this if isinstance(node, exp.Lateral) else node
+        if isinstance(inner, exp.Table) and isinstance(inner.this, exp.Identifier | exp.Dot):
+            relation = self._table(inner, place)
+        elif isinstance(inner, exp.Query):
+            sees_neighbours = isinstance(node, exp.Lateral) or self._lookup.dialect.name == "duckdb"
+            outer = place if sees_neighbours else place._replace(scope=Scope(place.scope.parent))
+            relation = self._bind_query(inner, outer)
+        else:
+            return self._function(node, place)
+        if pivots := node.args.get("pivots"):
+            return self.reshaped(relation, pivots, node)
+        alias = node.args.get("alias") or inner.args.get("alias")
+        return self.with_column_list(relation, alias.columns if alias else [])
+
+    def _table(self, table: exp.Table, place: Place) -> Relation:
+        name = name_of(table)
+        if len(name) == 1 and name[0] in place.ctes:
+            relation = place.ctes[name[0]]
+        elif (
+            len(name) > 1
+            and any(scope.source_named(name[:1]) for scope in place.scope.outwards())
+            and (self._lookup.dialect.name in ("bigquery", "redshift"))
+        ):
+            parts = [part for part in table.parts if isinstance(part, exp.Identifier)]
+            array = self._lookup.column(parts, place).value  # `from orders o, o.items` unnests a column
+            self._notes.touch(array.all_reads, Role.SHAPES, table)
+            return open_relation(meaning("elements", array.whole), array.all_reads)
+        else:
+            relation = self._tables(name)
+            self._notes.tables.append((table, relation))
+        options = [(key, item) for key, item in sorted(table.args.items()) if item and key not in _TABLE_NAME]
+        if options:
+            return relation._replace(rows=meaning(relation.rows, [str(option) for option in options]))
+        return relation
+
+    def _function(self, node: exp.Expr, place: Place) -> Relation:
+        """UNNEST, FLATTEN, VALUES and the like."""
+        alias = node.args.get("alias")
+        place = place.at_least(Role.SHAPES)
+        arrays = node.expressions if isinstance(node, exp.Unnest) else []
+        if len(arrays) == 1:
+            made = self._expressions.element(arrays[0], place)
+        else:
+            made = self._expressions.value_without_alias(node, place)
+        names = [*(alias.columns if alias else []), node.args.get("offset")]
+        fields: list[Entry] = [
+            Field(
+                self._lookup.fold(name),
+                Value(meaning(made.meaning, position), made.reads, members=() if position else made.members),
+                self._lookup.spelling(name),
+            )
+            for position, name in enumerate(_identifier(name) for name in names if isinstance(name, exp.Expr))
+        ]
+        opens_structs = self._lookup.dialect.name == "bigquery" and any(map(_may_hold_structs, arrays))
+        if not fields or opens_structs:
+            hidden = frozenset(member.name for member in made.members)
+            fields += [*self._lookup.opened(made), Rest(made.meaning, hidden, reads=made.reads)]
+        return Relation(made.meaning, tuple(fields))
+
+    def _source(self, node: exp.Expr, entries: tuple[Entry, ...]) -> Source:
+        pivots = node.args.get("pivots") or []
+        holders = [*pivots[-1:], node, *([node.this] if isinstance(node, exp.Lateral) else [])]
+        alias = next((holder.args["alias"].this for holder in holders if holder.args.get("alias")), None)
+        if isinstance(alias, exp.Identifier):
+            return Source((alias.name.lower(),), self._lookup.spelling(alias), entries, node)
+        if isinstance(node, exp.Table) and node.name:
+            return Source(name_of(node), self._lookup.spelling(node.parts[-1]), entries, node)
+        return Source((), "", entries, node)
+
+    def _join(self, join: exp.Join | None, source: Source, place: Place) -> object:
+        scope, place = place.scope, place.at_least(Role.SHAPES)
+        if join is None:
+            scope.columns += columns_of(source)
+            return None
+        left, options = scope.columns, [join.side, join.kind if join.kind not in ("INNER", "OUTER") else ""]
+        if join.args.get("using") or join.method == "NATURAL":
+            condition: object = self._using(join, source, place)
+        else:
+            scope.columns = left + columns_of(source)
+            condition = self._expressions.conjuncts(join.args.get("on"), place)
+        rest = [self._expressions.shape(join.args.get(key), place) for key in ("match_condition", "expressions")]
+        if join.kind in ("SEMI", "ANTI"):
+            scope.columns = left
+        if pivots := join.args.get("pivots"):
+            joined = Relation(b"", tuple(column.entry for column in scope.columns))
+            source.entries = self.reshaped(joined, pivots, join).entries
+            scope.columns = columns_of(source)
+        return options, join.method if join.method != "NATURAL" else "", condition, rest
+
+    def _using(self, join: exp.Join, source: Source, place: Place) -> list[object]:
+        left, right = place.scope.columns, columns_of(source)
+        names = [_identifier(name) for name in join.args.get("using") or self._shared_names(left, right)]
+        condition: list[object] = []
+        if not join.args.get("using") and any(isinstance(column.entry, Rest) for column in left + right):
+            condition.append(named_contents(column.entry for column in left + right))
+        pairs = []
+        for name in names:
+            ours, theirs = self._lookup.among(left, name), self._lookup.among(right, name)
+            if ours and theirs:
+                pairs.append((name, ours, theirs))
+                condition.append(self._expressions.equality(ours.field.value, theirs.field.value))
+                self._notes.touch(reads_of([ours.field, theirs.field]), Role.SHAPES, name if name.meta else join)
+        self._notes.usings.append(Using(join, pairs))
+        merged = [_merged(join, ours, theirs, source) for _, ours, theirs in pairs]
+        values = {match.field.value for _, *sides in pairs for match in sides}
+        joined = frozenset(name.name.lower() for name in names)
+        others = [
+            Visible(owner, entry._replace(excluded=entry.excluded | joined) if isinstance(entry, Rest) else entry)
+            for owner, entry in left + right
+            if isinstance(entry, Rest) or not (entry.value in values and _is_called(entry, joined))
+        ]
+        place.scope.columns = merged + others
+        if self._lookup.dialect.name == "duckdb":  # it leaves a joined column where the left table has it
+            order = {c.entry.name.lower(): i for i, c in reversed(list(enumerate(left))) if isinstance(c.entry, Field)}
+            for column in sorted(merged, key=lambda column: order.get(_lower_name(column.entry), 0)):
+                others.insert(order.get(_lower_name(column.entry), 0), column)
+            place.scope.columns = others
+        return condition
+
+    def _shared_names(self, left: list[Visible], right: list[Visible]) -> list[exp.Expr]:
+        theirs = {_lower_name(column.entry) for column in right}
+        shared = [c.entry.name for c in left if isinstance(c.entry, Field) and c.entry.name.lower() in theirs]
+        return [exp.to_identifier(name, quoted=True) for name in dict.fromkeys(shared)]
+
+
+def _flattened(items: list[exp.Expr], depth: int = 0) -> Iterator[tuple[exp.Join | None, exp.Expr, int]]:
+    """The tables in order. In `a join (b join c on p) on q`, `q` is bound after all three."""
+    for item in items:
+        join = item if isinstance(item, exp.Join) else None
+        node = item.this if join else item
+        while isinstance(node, exp.Subquery) and not node.alias and _holds_tables(node):
+            node = node.this
+        nested = [*(node.args.get("joins") or []), *(node.args.get("laterals") or [])]
+        nested = [] if isinstance(node, exp.Select) else nested
+        yield (None if nested else join), node, depth
+        yield from _flattened(nested, depth + 1)
+        if nested and join:
+            yield join, exp.Values(alias=exp.TableAlias(columns=[exp.to_identifier("dbt__joined")])), depth
+
+
+def _holds_tables(node: exp.Subquery) -> bool:
+    inner = node.this
+    return isinstance(inner, exp.Table) or (isinstance(inner, exp.Subquery) and bool(inner.args.get("joins")))
+
+
+def _merged(join: exp.Join, left: Match, right: Match, source: Source) -> Visible:
+    if join.side == "FULL":
+        reads = reads_of([left.field, right.field])
+        value = Value(meaning("coalesce", left.field.value.whole, right.field.value.whole), reads)
+        return Visible(source, Field(left.field.name, value, left.field.spelling, any_case=left.field.any_case))
+    match = right if join.side == "RIGHT" else left
+    return Visible(match.source or source, match.field)
+
+
+def _may_hold_structs(array: exp.Expr) -> bool:
+    if isinstance(array, exp.Array):
+        return not all(isinstance(element, exp.Literal) for element in array.expressions)
+    return not isinstance(array, _MAKES_PLAIN_VALUES)
+
+
+def _is_called(field: Field, names: frozenset[str]) -> bool:
+    return field.name.lower() in names or field.fallback in names
+
+
+def _lower_name(entry: Entry) -> str:
+    return entry.name.lower() if isinstance(entry, Field) else ""
+
+
+def _identifier(node: exp.Expr) -> exp.Identifier:
+    return node.find(exp.Identifier) or exp.to_identifier(node.name)

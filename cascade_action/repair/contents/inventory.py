@@ -1,0 +1,260 @@
+"""Everything in a project, tied together: which table each `ref` and `source` is, and how each model renders."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from yaml import Node
+
+from cascade_action.repair import limits
+from cascade_action.repair.contents.layout import File, FileKind, Layout, Package
+from cascade_action.repair.contents.macros import Macros, definitions
+from cascade_action.repair.contents.models import Declaration, Model
+from cascade_action.repair.contents.properties import Entry, Properties
+from cascade_action.repair.contents.search import Search
+from cascade_action.repair.documents import child, items, scalar, text_of
+from cascade_action.repair.limits import CannotTell
+from cascade_action.repair.names import UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Name, Table
+from cascade_action.repair.template.adapter import Columns, Trace
+from cascade_action.repair.template.branches import Choices
+from cascade_action.repair.template.context import Target
+from cascade_action.repair.template.rendering import Branch, Renderer
+
+Overlay = Mapping[str, str]  # path to the text that stands in for the file
+
+
+@dataclass(frozen=True)
+class SourceTable:
+    source: str
+    name: str
+    table: Table
+    entry: Entry  # of the whole source
+    node: Node
+
+
+class Inventory:
+    def __init__(self, files: Mapping[str, bytes], target: Target) -> None:
+        self.files = files
+        self.target = target
+        self.dialect = target.dialect
+        self.layout = Layout(files)
+        self.properties = Properties(self.layout.properties, files)
+        self.models = {file.path: self._model(file) for file in self.layout.code if file.kind is not FileKind.MACRO}
+        self.seeds = {file.path: self._model(file) for file in self.layout.seeds}
+        self._renderings: dict[str, list[Branch]] = {}
+        self._places: dict[tuple[object, ...], str] = {}
+
+    def text(self, path: str) -> str:
+        return text_of(self.files[path], limits.FILE_BYTES)
+
+    @cached_property
+    def macros(self) -> Macros:
+        return Macros(
+            (file, self._text_if_readable(file.path)) for file in self.layout.code if file.kind is FileKind.MACRO
+        )
+
+    @cached_property
+    def search(self) -> Search:
+        variables = [item for package in self.layout.packages for item in package.variables().items()]
+        return Search({path: self.files[path] for path in self.models}, self.macros.all, variables)
+
+    @cached_property
+    def sources(self) -> dict[tuple[str, str], list[SourceTable]]:
+        found = defaultdict(list)
+        for entry in self.properties.entries("sources"):
+            for source in self._source_tables(entry):
+                found[source.source, source.name].append(source)
+        return dict(found)
+
+    def sources_called(self, table: str) -> list[SourceTable]:
+        """The declared tables with this name in the warehouse."""
+        return self._sources_by_table.get(table, [])
+
+    def built_as(self, table: str) -> list[Table]:
+        """The models, seeds and plain SQL views with this name in the warehouse."""
+        return self._built.get(table, [])
+
+    def ref(self, name: str, caller: Package | None, package: str | None = None, version: object = None) -> Table:
+        fitting = [
+            model
+            for model in self._by_name.get(name, ())
+            if model.file.package and package in (None, model.file.package.name)
+            if not model.version or (model.version.number == str(version) if version else model.version.is_latest)
+        ]
+        fitting = [model for model in fitting if _is_seen(model.file.package, caller)]
+        if not fitting:  # a model of a package that is not installed, or of another project
+            return Table(Name(UNKNOWN_DATABASE, f"{UNKNOWN_SCHEMA}_elsewhere", name.lower()))
+        return min(fitting, key=lambda model: model.file.package is not caller).table
+
+    def source(self, source: str, name: str, caller: Package | None) -> Table:
+        fitting = [
+            found for found in self.sources.get((source, name), ()) if _is_seen(found.entry.file.package, caller)
+        ]
+        if not fitting:
+            return Table(Name(UNKNOWN_DATABASE, f"{UNKNOWN_SCHEMA}_{source.lower()}", name.lower()))
+        return min(fitting, key=lambda found: found.entry.file.package is not caller).table
+
+    def branches(self, model: Model, columns: Columns, overlay: Overlay | None = None) -> list[Branch]:
+        if not overlay and model.path in self._renderings:
+            return self._renderings[model.path]
+        text = self._text_of(model, overlay)
+        if model.file.package is None:
+            return [Branch(text, 0, Choices(), Trace())]
+        branches = self._renderer(model, columns, overlay).branches(text)
+        if not overlay and not any(branch.trace.inspected for branch in branches):
+            self._renderings[model.path] = branches
+        return branches
+
+    def branch(self, model: Model, columns: Columns, overlay: Overlay, flipped: frozenset[str]) -> Branch:
+        return self._renderer(model, columns, overlay).branch(self._text_of(model, overlay), flipped)
+
+    def evaluated(self, text: str, package: Package | None, with_importers: bool = False) -> list[Branch]:
+        """A string from YAML, which may hold Jinja, through its branches."""
+        package = package or Package("", {})
+        surroundings = _Surroundings(self, package, package.variables(with_importers or package.is_installed))
+        return Renderer(surroundings, self.target, lambda table: None).branches(text)
+
+    def _text_of(self, model: Model, overlay: Overlay | None) -> str:
+        if model.is_python:
+            raise CannotTell("it is a Python model")
+        return overlay[model.path] if overlay and model.path in overlay else self.text(model.path)
+
+    def _renderer(self, model: Model, columns: Columns, overlay: Overlay | None) -> Renderer:
+        package = model.file.package or Package("", {})
+        return Renderer(_Surroundings(self, package, package.variables(), model, overlay), self.target, columns)
+
+    def _model(self, file: File) -> Model:
+        return Model(file, self._text_if_readable, self._declaration, self._locate)
+
+    def _text_if_readable(self, path: str) -> str:
+        """For names and settings only. Rendering the file reports why it cannot be read."""
+        with suppress(CannotTell):
+            return self.text(path)
+        return ""
+
+    def _declaration(self, model: Model) -> Declaration:
+        return self.properties.declarations.get((model.file.package, model.stem)) or Declaration()
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Model]]:
+        found = defaultdict(list)
+        for model in (*self.models.values(), *self.seeds.values()):
+            if model.kind in (FileKind.MODEL, FileKind.SNAPSHOT, FileKind.SEED):
+                found[model.name].append(model)
+        return found
+
+    @cached_property
+    def _built(self) -> dict[str, list[Table]]:
+        tables = [model.table for models in self._by_name.values() for model in models]
+        scripts = [model for model in self.models.values() if model.kind is FileKind.SCRIPT]
+        tables += [Table(self.completed(name), model.path) for model in scripts for name in model.creates]
+        found = defaultdict(list)
+        for table in tables:
+            found[table.name.table].append(table)
+        return found
+
+    @cached_property
+    def _sources_by_table(self) -> dict[str, list[SourceTable]]:
+        found = defaultdict(list)
+        for source in (source for sources in self.sources.values() for source in sources):
+            for table in {name.table for name in source.table.names}:
+                found[table].append(source)
+        return found
+
+    def completed(self, name: Name) -> Name:
+        """With the repository's `database` and `schema` for the parts that SQL leaves out."""
+        return Name(name.database or self.target.database, name.schema or self.target.schema, name.table)
+
+    def _source_tables(self, entry: Entry) -> list[SourceTable]:
+        source, package = scalar(entry.node, "name"), entry.file.package
+        database = scalar(entry.node, "database") or scalar(entry.node, "project") or self.target.database
+        schema = scalar(entry.node, "schema") or scalar(entry.node, "dataset") or source
+        variants = (False, True) if package and package.importer else (False,)
+        places = [[self._value(part, package, variant) for part in (database, schema)] for variant in variants]
+        found = []
+        for node in items(child(entry.node, "tables")):
+            identifier = scalar(node, "identifier") or scalar(node, "name")
+            names = dict.fromkeys(
+                Name(database or UNKNOWN_DATABASE, schema, self._value(identifier, package, variant))
+                for (database, schema), variant in zip(places, variants, strict=True)
+            )
+            name, *others = names
+            found.append(SourceTable(source, scalar(node, "name"), Table(name, other_names=tuple(others)), entry, node))
+        return found
+
+    def _value(self, text: str, package: Package | None, with_importers: bool = False) -> str:
+        """A part of a name. One that depends on the target is not known."""
+        if "{" in text:
+            try:
+                branches = self.evaluated(text, package, with_importers)
+            except CannotTell:
+                return UNKNOWN_VALUE
+            values = {b.sql.strip() for b in branches if all("'target'" in key for key in b.choices.flipped)}
+            text = values.pop() if len(values) == 1 else UNKNOWN_VALUE
+        return text.strip('"`').lower()
+
+    def _locate(self, model: Model) -> Name:
+        package, version = model.file.package, model.version
+        table = model.setting("alias") or (f"{version.of}_v{version.number}" if version else model.stem)
+        database = model.setting("target_database") or model.setting("database")
+        fixed = model.setting("target_schema") if model.kind is FileKind.SNAPSHOT else None
+        return Name(
+            self._generated("database", database, model),
+            self._value(str(fixed), package) if fixed else self._generated("schema", model.setting("schema"), model),
+            self._value(str(table), package),
+        )
+
+    def _generated(self, part: str, custom: object, model: Model) -> str:
+        """What dbt's `generate_schema_name` or `generate_database_name` gives, or the project's own."""
+        package = model.file.package
+        key = part, str(custom), model.kind, package
+        if key not in self._places:
+            value = self._value(str(custom), package) if custom else None
+            macro = self.macros.find(f"generate_{part}_name", None, package) if package else None
+            if macro is None:
+                default = getattr(self.target, part)
+                place = default if not value else f"{default}_{value}" if part == "schema" else value
+            else:
+                node = {"resource_type": str(model.kind), "name": UNKNOWN_VALUE, "fqn": [UNKNOWN_VALUE] * 3}
+                place = self._value(f"{{{{ {macro.name}({value!r}, {node!r}) }}}}", package)
+            is_name = place.replace("-", "_").isidentifier() and place != UNKNOWN_VALUE
+            self._places[key] = place if is_name else f"{UNKNOWN}{part}" + (f"_{value}" if value else "")
+        return self._places[key]
+
+
+def _is_seen(owner: Package | None, caller: Package | None) -> bool:
+    """Unrelated projects in one folder do not see each other's models."""
+    return not owner or not caller or owner.root is caller.root or owner.importer is not None
+
+
+@dataclass(frozen=True)
+class _Surroundings:
+    inventory: Inventory
+    package: Package
+    variables: Mapping[str, Any]
+    model: Model | None = None
+    overlay: Overlay | None = None
+
+    def macro(self, name: str, package: str | None) -> str | None:
+        macro = self.inventory.macros.find(name, package, self.package)
+        if macro and self.overlay and macro.file.path in self.overlay:
+            return definitions(self.overlay[macro.file.path]).get(name, macro.definition).source
+        return macro.definition.source if macro else None
+
+    def has_package(self, name: str) -> bool:
+        return any(package.name == name for package in self.inventory.layout.packages)
+
+    def ref(self, name: str, package: str | None, version: object) -> Table:
+        return self.inventory.ref(name, self.package, package, version)
+
+    def source(self, source: str, table: str) -> Table:
+        return self.inventory.source(source, table, self.package)
+
+    def this(self) -> Table:
+        return replace(self.model.table, is_this=True) if self.model else Table(Name("", "", UNKNOWN_VALUE))
+
+    def setting(self, key: str) -> Any:
+        return self.model.setting(key) if self.model else None

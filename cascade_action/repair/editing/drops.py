@@ -1,0 +1,86 @@
+"""Removes what only carried a dropped column: items of select lists and of EXCLUDE, with ordinals renumbered."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from cascade_action.repair.analysis.source_map import Span
+from cascade_action.repair.binding.expressions import star_of
+from cascade_action.repair.binding.values import Entry, Field
+from cascade_action.repair.editing.draft import Draft
+from cascade_action.repair.editing.splices import Splice, put, removals
+
+
+def drop_splices(drafts: list[Draft]) -> list[Splice]:
+    """All branches at once, as neighbouring items share their commas."""
+    if not drafts[0].baseline.dropped:
+        return []
+    items = [_whole_item(draft, span) for draft in drafts for span in _carriers(draft) if span]
+    texts = drafts[0].source.texts
+    splices = [splice for draft in drafts for splice in (*_emptied_excludes(draft), *_renumbered(draft))]
+    for path in {span.path for span in items}:
+        splices += removals(path, texts[path], [(span.start, span.end) for span in items if span.path == path])
+    return splices
+
+
+def _is_gone(draft: Draft, entry: Entry) -> bool:
+    return isinstance(entry, Field) and bool(entry.value.carries) and entry.value.carries <= draft.baseline.dropped
+
+
+def _carriers(draft: Draft) -> Iterator[Span | None]:
+    for select, by_projection in draft.run.bound.notes.selects:
+        for node, entries in zip(select.expressions, by_projection, strict=True):
+            if star := star_of(node):
+                gone = _gone_modifiers(draft, star, "except_") + _gone_modifiers(draft, star, "rename")
+                yield from (draft.span(item) for item in gone)
+            elif _is_gone(draft, entries[0]):
+                yield draft.span(node)
+
+
+def _gone_modifiers(draft: Draft, star: exp.Star, key: str) -> list[exp.Expr]:
+    references = draft.run.bound.notes.references
+    gone = {id(reference.name) for reference in references if _is_gone(draft, reference.match.field)}
+    return [
+        item for item in star.args.get(key) or [] if any(id(name) in gone for name in item.find_all(exp.Identifier))
+    ]
+
+
+def _emptied_excludes(draft: Draft) -> Iterator[Splice]:
+    for expansion in draft.run.bound.notes.expansions:
+        star, extent = star_of(expansion.node), draft.star_extent(expansion.node)
+        for modifier in extent[2] if extent else ():
+            key = "except_" if modifier.word in ("exclude", "except") else modifier.word
+            if star and key != "replace" and len(_gone_modifiers(draft, star, key)) == len(star.args.get(key) or []):
+                span = draft.source.span(modifier.previous_end - 1, modifier.end)
+                yield from put(span and span._replace(start=span.start + 1), "")
+
+
+def _renumbered(draft: Draft) -> Iterator[Splice]:
+    for select, by_projection in draft.run.bound.notes.selects:
+        gone = [_is_gone(draft, entry) for entries in by_projection for entry in entries]
+        for number in _ordinals(select) if any(gone) else ():
+            position = int(number.name)
+            yield from put(draft.span(number), str(position - sum(gone[: position - 1])))
+
+
+def _ordinals(select: exp.Expr) -> Iterator[exp.Expr]:
+    """Its own, and those of a UNION that it starts."""
+    distinct = select.args.get("distinct")
+    clauses = [select.args.get("group"), select.args.get("order"), distinct and distinct.args.get("on")]
+    while isinstance(select.parent, exp.SetOperation | exp.Subquery) and select.arg_key == "this":
+        select = select.parent
+        clauses.append(select.args.get("order"))
+    keys = [key for clause in clauses if clause for key in clause.iter_expressions()]
+    for key in keys:
+        if isinstance(key, exp.Ordered | exp.Rollup | exp.Cube | exp.GroupingSets | exp.Tuple):
+            keys += key.iter_expressions()
+        elif key.is_int:
+            yield key
+
+
+def _whole_item(draft: Draft, span: Span) -> Span:
+    """A name that is a whole Jinja string goes out of its list with its quotes."""
+    text = draft.source.texts[span.path]
+    if span.quote and text[span.start - 1] == text[span.end] == span.quote:
+        return span._replace(start=span.start - 1, end=span.end + 1)
+    return span

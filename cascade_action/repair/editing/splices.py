@@ -1,0 +1,133 @@
+"""Edits by offset, and the ways of writing that make them look like the rest of the file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from cascade_action.repair.analysis.source_map import Span
+
+_LINE_WIDTH = 120
+_GAP = r"(?:\s|--[^\n]*|/\*.*?\*/|\{#.*?#\})*+"
+_COMMA_AFTER = re.compile(_GAP + ",", re.DOTALL)
+_COMMENTS = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|'[^'\n]*'", re.DOTALL)
+_REST_OF_LINE = re.compile(r"[ \t]*(?:--[^\r\n]*|#[^\r\n]*)?(?:\r?\n|\Z)")
+
+
+class Splice(NamedTuple):
+    path: str
+    start: int
+    end: int
+    text: str
+
+
+def put(span: Span | None, text: str) -> list[Splice]:
+    """Nothing if there is no place for it."""
+    if span is None:
+        return []
+    if span.quote:
+        text = text.replace("\\", "\\\\").replace(span.quote, "\\" + span.quote)
+    return [Splice(span.path, span.start, span.end, text)]
+
+
+def spliced(text: str, splices: Iterable[Splice]) -> str:
+    """Of two that overlap, the first and widest wins."""
+    parts, position = [], 0
+    for splice in sorted(dict.fromkeys(splices), key=lambda each: (each.start, each.end > each.start, -each.end)):
+        if splice.start < position:
+            position = max(position, splice.end) if not splice.text else position
+        else:
+            parts += [text[position : splice.start], splice.text]
+            position = splice.end
+    return "".join(parts) + text[position:]
+
+
+def applied(texts: Mapping[str, str], splices: Iterable[Splice]) -> dict[str, str]:
+    by_path = defaultdict(list)
+    for splice in splices:
+        by_path[splice.path].append(splice)
+    edited = {path: spliced(texts[path], own) for path, own in sorted(by_path.items())}
+    return {path: text for path, text in edited.items() if text != texts[path]}
+
+
+def noted(path: str, text: str, start: str, comment: str) -> list[Splice]:
+    """A comment on a last line of its own, in place of any that starts in the same way."""
+    if earlier := re.search(rf"^{re.escape(start)}[^\r\n]*", text, re.MULTILINE):
+        return [Splice(path, *earlier.span(), comment)]
+    newline = newline_of(text)
+    return [Splice(path, len(text), len(text), ("" if text.endswith("\n") else newline) + comment + newline)]
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def keywords_like(text: str, words: str) -> str:
+    return words.upper() if text.count("SELECT") > text.count("select") else words
+
+
+def in_case_of(written: str, name: str) -> str:
+    return name.upper() if written.isupper() else name.lower() if written.islower() and name.isupper() else name
+
+
+def line_start(text: str, offset: int) -> int:
+    return text.rfind("\n", 0, offset) + 1
+
+
+def laid_out(items: list[str], text: str, offset: int) -> str:
+    """A list that goes in at this offset: on the same line if it fits, else one item to a line."""
+    lead = text[line_start(text, offset) : offset]
+    one_line = ", ".join(items)
+    if lead.strip() and len(lead) + len(one_line) <= _LINE_WIDTH:
+        return one_line
+    indent = lead[: len(lead) - len(lead.lstrip())]
+    if not lead.strip():
+        return f",{newline_of(text)}{indent}".join(items)
+    return f",{newline_of(text)}{indent}    ".join(items)
+
+
+def removals(path: str, text: str, items: Iterable[tuple[int, int]]) -> list[Splice]:
+    """Takes items out of comma-separated lists, each with one comma, and with its line if nothing else is on it."""
+    taken: set[int] = set()
+    code = _COMMENTS.sub(lambda found: found[0] if found[0][0] == "'" else " " * len(found[0]), text)
+    splices, ordered = [], sorted(set(items))
+    for start, end in ordered:
+        after = _COMMA_AFTER.match(text, end)
+        following, preceding = after.end() - 1 if after else None, _comma_before(code, start, ordered, taken)
+        leads_line = preceding is not None and preceding >= line_start(text, start) and _is_first(text, preceding)
+        comma = preceding if leads_line or following is None else following
+        if comma is not None:
+            taken.add(comma)
+            if comma > start and not text[end:comma].strip(" \t"):
+                end = comma + 1
+            elif comma < start and not text[comma + 1 : start].strip(" \t"):
+                start = comma
+            else:
+                spaces = len(text[comma + 1 :]) - len(text[comma + 1 :].lstrip(" ")) if _is_first(text, comma) else 0
+                splices.append(Splice(path, comma, comma + 1 + spaces, ""))
+        splices.append(Splice(path, *_widened(text, start, end), ""))
+    return splices
+
+
+def _comma_before(code: str, start: int, items: list[tuple[int, int]], taken: set[int]) -> int | None:
+    """The nearest one that no neighbour has taken with it."""
+    starts_by_end = {end: begin for begin, end in items}
+    position = len(code[:start].rstrip())
+    while position - 1 in taken or position in starts_by_end:
+        position = len(code[: starts_by_end.get(position, position - 1)].rstrip())
+    return position - 1 if code[position - 1 : position] == "," else None
+
+
+def _is_first(text: str, offset: int) -> bool:
+    return not text[line_start(text, offset) : offset].strip()
+
+
+def _widened(text: str, start: int, end: int) -> tuple[int, int]:
+    rest = _REST_OF_LINE.match(text, end)
+    if rest and _is_first(text, start):
+        return line_start(text, start), rest.end()
+    if rest:
+        return len(text[:start].rstrip(" \t")), end
+    if text[end - 1] == "," or text[start - 1 : start].isspace():
+        return start, len(text) - len(text[end:].lstrip(" \t"))
+    return start, end

@@ -1,0 +1,62 @@
+"""Edits to Jinja strings that steer a macro without landing in the SQL themselves."""
+
+import re
+from collections.abc import Iterator
+
+from cascade_action.repair.analysis.source_map import Made, Span, words_in_strings
+from cascade_action.repair.contents.models import config_calls
+from cascade_action.repair.editing.draft import Draft
+from cascade_action.repair.editing.splices import Splice, in_case_of, put
+from cascade_action.repair.template.segments import Kind, Segment, segments
+
+_ENTRY = re.compile(r"""\{[^{}]*?(["'])name\1\s*:\s*(["'])(\w+)\2[^{}]*\}""")
+
+
+def unlanded_strings(drafts: list[Draft]) -> list[Splice]:
+    """Such as the `except` list of `dbt_utils.star`."""
+    text, path, renames = drafts[0].text, drafts[0].source.path, _renames(drafts[0])
+    spans = (region.piece for draft in drafts for region in draft.source.regions)
+    landed = {piece.span.start for piece in spans if piece.made is Made.STRING and piece.span.path == path}
+    configs = dict(config_calls(text))
+    tags = [tag for tag in segments(text) if tag.kind in (Kind.OUTPUT, Kind.STATEMENT) and tag.start not in configs]
+    return [
+        splice
+        for tag in tags
+        for start, end, quote in words_in_strings(text, tag, renames)
+        if start not in landed
+        for splice in put(Span(path, start, end, quote), in_case_of(text[start:end], renames[text[start:end].lower()]))
+    ]
+
+
+def config_strings(draft: Draft) -> list[Splice]:
+    """Such as `cluster_by`, for when the model's own column takes the new name."""
+    text, renames = draft.text, _renames(draft)
+    return [
+        splice
+        for tag in config_calls(text)
+        for start, end, quote in words_in_strings(text, Segment(Kind.OUTPUT, *tag), renames)
+        for splice in put(
+            Span(draft.source.path, start, end, quote), in_case_of(text[start:end], renames[text[start:end].lower()])
+        )
+    ]
+
+
+def column_list_entries(draft: Draft) -> Iterator[list[Splice]]:
+    """Fivetran's `{"name": "old", …}` becomes `{"name": "new", "alias": "old", …}`: a file at a time, then all."""
+    renames, everywhere = _renames(draft), []
+    for path, text in sorted(draft.source.texts.items()):
+        splices = []
+        for entry in _ENTRY.finditer(text):
+            key_quote, quote, old = entry.groups()
+            if new := renames.get(old.lower()):
+                splices += put(Span(path, *entry.span(3), quote), new)
+                if not re.search(r"""["']alias["']\s*:""", entry[0]):
+                    alias = f", {key_quote}alias{key_quote}: {quote}{old}{quote}"
+                    splices.append(Splice(path, entry.end(3) + 1, entry.end(3) + 1, alias))
+        everywhere += splices
+        yield splices
+    yield everywhere
+
+
+def _renames(draft: Draft) -> dict[str, str]:
+    return {old: new for shift in draft.baseline.shifts.values() for old, new in shift.renames.items()}

@@ -1,0 +1,18 @@
+"""How much the engine will read, and the way in which it says that it cannot tell."""
+
+FILE_BYTES = 2 * 1024 * 1024  # one SQL file
+YAML_BYTES = 32 * 1024 * 1024
+RENDERED_CHARACTERS = 4 * 1024 * 1024  # the SQL of one branch, and any string or list on the way to it
+BRANCHES = 512  # of one model
+LOOP_STEPS = 200_000  # loop iterations and macro calls in one branch
+RENDER_SECONDS = 10.0  # processor time for all branches of one model
+UPSTREAM_DEPTH = 12  # models whose SQL is followed to learn a table's columns, before the catalog is asked
+
+
+class CannotTell(Exception):
+    """A file is beyond the engine. The reason is written for the person who gets the leftover."""
+
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.line = line

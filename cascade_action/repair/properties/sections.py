@@ -1,0 +1,204 @@
+"""Finds each place in a project's YAML that speaks of a changed table's columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from yaml import Node, ScalarNode
+
+from cascade_action.model.patch import Leftover
+from cascade_action.repair import limits
+from cascade_action.repair.analysis.baseline import note_of, note_start
+from cascade_action.repair.analysis.matching import Fit
+from cascade_action.repair.analysis.readers import names_in_project, table_in
+from cascade_action.repair.analysis.shift import Shift
+from cascade_action.repair.analysis.world import World
+from cascade_action.repair.contents.properties import Entry
+from cascade_action.repair.documents import Document, child, items, line_at, pairs, scalar, text_of
+from cascade_action.repair.editing.splices import Splice, in_case_of, noted, spliced
+from cascade_action.repair.limits import CannotTell
+from cascade_action.repair.names import Name, Table
+from cascade_action.repair.properties.editor import Editor
+
+_CONFIG_KEYS = ("unique_key", "cluster_by", "partition_by", "sort", "dist", "indexes", "event_time", "loaded_at_field")
+
+
+@dataclass(frozen=True)
+class PropertyEdits:
+    splices: tuple[Splice, ...]
+    leftovers: tuple[Leftover, ...]
+    causes: tuple[str, ...]
+
+
+def property_edits(world: World) -> list[PropertyEdits]:
+    shifts = [s for s in world.shifts.values() if not s.is_adopted and (s.renames or s.drops or s.retypes)]
+    return [_Sections(world, shift).edits() for shift in shifts]
+
+
+class _Sections:
+    def __init__(self, world: World, shift: Shift) -> None:
+        self._world = world
+        self._inventory = world.inventory
+        self._shift = shift
+        self._names = sorted(names_in_project(world, shift))
+        self._editors: dict[str, tuple[Entry, Editor]] = {}
+        self._splices: list[Splice] = []
+        self._problems: list[tuple[str, CannotTell]] = []
+
+    def edits(self) -> PropertyEdits:
+        self._sources()
+        self._built_tables()
+        self._relationships()
+        self._unit_tests()
+        self._semantic_models()
+        self._snapshots()
+        for path, (entry, editor) in self._editors.items():
+            self._collect(path, entry, editor)
+        for path, problem in self._inventory.properties.unreadable(*self._names):
+            self._problems.append(
+                (path, CannotTell(f"it may describe {self._shift.table}, but {problem.reason}", problem.line))
+            )
+        causes = self._shift.causes
+        leftovers = tuple(Leftover(path, problem.line, problem.reason, causes) for path, problem in self._problems)
+        return PropertyEdits(tuple(self._splices), leftovers, causes)
+
+    def _collect(self, path: str, entry: Entry, editor: Editor) -> None:
+        text, shift, splices = entry.document.text, self._shift, editor.splices
+        if (entry.file.package and entry.file.package.is_installed) or (shift.reuses_names and note_of(shift) in text):
+            return
+        if splices and shift.reuses_names:
+            splices = splices + noted(path, text, f"# {note_start(shift)}", f"# {note_of(shift)}")
+        self._problems += [(path, problem) for problem in editor.problems]
+        try:
+            Document(spliced(text, splices) if splices else "")
+        except CannotTell:
+            reason = f"it names a changed column of {shift.table}, and an edit here would not be valid YAML"
+            self._problems.append((path, CannotTell(reason, line_at(text, splices[0].start))))
+        else:
+            self._splices += splices
+
+    def _sources(self) -> None:
+        for source in self._inventory.sources_called(Name.of(self._shift.table).table):
+            if not self._is_ours(source.table):
+                continue
+            editor = self._editor(source.entry)
+            editor.columns(source.node)
+            editor.tests(source.node)
+            for keys in (("loaded_at_field",), ("freshness", "filter"), ("loaded_at_query",), ("event_time",)):
+                own = child(source.node, "config", *keys) or child(source.node, *keys)
+                inherited = child(source.entry.node, "config", *keys) or child(source.entry.node, *keys)
+                if own is None and len(items(child(source.entry.node, "tables"))) > 1:
+                    editor.override(source.node, keys, inherited, in_config=child(source.entry.node, *keys) is None)
+                else:
+                    editor.expressions(own or inherited)
+
+    def _built_tables(self) -> None:
+        for section in ("models", "seeds", "snapshots"):
+            for entry in self._entries(section):
+                name, versions = scalar(entry.node, "name"), items(child(entry.node, "versions"))
+                numbers = [scalar(version, "v") for version in versions] or [None]
+                ours = [self._is_ours(self._inventory.ref(name, entry.file.package, None, v)) for v in numbers]
+                owners = [version for version, is_ours in zip(versions, ours, strict=False) if is_ours]
+                for owner in [*owners, entry.node] if all(ours) else owners:
+                    self._describes_table(self._editor(entry), owner)
+                if any(ours) and not all(ours):
+                    self._shared_by_versions(entry)
+
+    def _describes_table(self, editor: Editor, node: Node) -> None:
+        editor.columns(node)
+        editor.tests(node)
+        for key in _CONFIG_KEYS:
+            editor.expressions(child(node, "config", key))
+        for key, _ in pairs(child(node, "config", "column_types")):
+            editor.name(key)
+
+    def _shared_by_versions(self, entry: Entry) -> None:
+        for column in items(child(entry.node, "columns")):
+            if scalar(column, "name").lower() in (*self._shift.renames, *self._shift.drops):
+                reason = f"this column changes in {self._shift.table}, but other versions of the model share its entry"
+                self._problems.append((entry.file.path, CannotTell(reason, column.start_mark.line + 1)))
+
+    def _relationships(self) -> None:
+        """Tests and foreign keys of other tables that point at this one."""
+        for section in ("sources", "models", "seeds", "snapshots"):
+            for entry in self._entries(section, also="to:"):
+                for node in _mappings(entry.node):
+                    if self._names_ours(entry, scalar(node, "to")):
+                        for key in ("field", "to_columns", "to_condition"):
+                            self._editor(entry).expressions(child(node, key))
+
+    def _unit_tests(self) -> None:
+        for entry in self._entries("unit_tests"):
+            is_tested = self._is_ours(self._inventory.ref(scalar(entry.node, "model"), entry.file.package))
+            fixtures = [
+                each for each in items(child(entry.node, "given")) if self._names_ours(entry, scalar(each, "input"))
+            ]
+            for fixture in [*fixtures, child(entry.node, "expect")] if is_tested else fixtures:
+                self._editor(entry).fixture(fixture)
+                self._fixture_file(scalar(fixture, "fixture"))
+
+    def _fixture_file(self, name: str) -> None:
+        for file in self._inventory.layout.fixtures if name else ():
+            if file.path.rpartition("/")[2].rpartition(".")[0] != name:
+                continue
+            try:
+                text = text_of(self._inventory.files[file.path], limits.YAML_BYTES)
+            except CannotTell as problem:
+                self._problems.append((file.path, problem))
+                continue
+            for word in re.finditer(r"(?<!['\w])\w+", text.partition("\n")[0] if file.path.endswith(".csv") else text):
+                if word[0].lower() in self._shift.drops or (
+                    word[0].lower() in self._shift.renames and self._shift.reuses_names
+                ):
+                    reason = f"this fixture has the changed column {word[0]} of {self._shift.table}"
+                    self._problems.append((file.path, CannotTell(reason, line_at(text, word.start()))))
+                elif new := self._shift.renames.get(word[0].lower()):
+                    self._splices.append(Splice(file.path, *word.span(), in_case_of(word[0], new)))
+
+    def _semantic_models(self) -> None:
+        for entry in self._entries("semantic_models"):
+            if self._names_ours(entry, scalar(entry.node, "model")):
+                for key in ("entities", "dimensions", "measures"):
+                    for node in items(child(entry.node, key)):
+                        self._editor(entry).named_expression(node)
+
+    def _snapshots(self) -> None:
+        """One that is declared in YAML is `select *` with no SQL in which to bridge."""
+        for entry in self._entries("snapshots"):
+            relation = child(entry.node, "relation")
+            is_breaking = any(change.breaking and change.certain for change in self._shift.changes)
+            if isinstance(relation, ScalarNode) and is_breaking and self._names_ours(entry, relation.value):
+                reason = (
+                    f"this snapshot keeps the history of {self._shift.table}; point it at a model with the old columns"
+                )
+                self._problems.append((entry.file.path, CannotTell(reason, relation.start_mark.line + 1)))
+
+    def _entries(self, section: str, also: str = "") -> Iterator[Entry]:
+        """From the files that name both the table and, unless it is a snapshot's, a changed column."""
+        words = () if section == "snapshots" else [name.rpartition(".")[2] for name in self._shift.columns]
+        return self._inventory.properties.entries(section, self._names, words, [also] if also else ())
+
+    def _editor(self, entry: Entry) -> Editor:
+        if entry.file.path not in self._editors:
+            self._editors[entry.file.path] = (
+                entry,
+                Editor(entry.file.path, entry.document, self._shift, self._world.dialect),
+            )
+        return self._editors[entry.file.path][1]
+
+    def _names_ours(self, entry: Entry, call: str) -> bool:
+        table = table_in(self._world, entry.file.package, call) if call else None
+        return table is not None and self._is_ours(table)
+
+    def _is_ours(self, table: Table) -> bool:
+        found = self._world.shift_of(table)
+        return found is not None and found[0].key == self._shift.key and found[1] is Fit.YES
+
+
+def _mappings(root: Node) -> Iterator[Node]:
+    pending, seen = [root], {id(root)}
+    for node in pending:
+        yield node
+        children = [value for _, value in pairs(node)] + items(node)
+        pending += [each for each in children if id(each) not in seen and not isinstance(each, ScalarNode)]
+        seen.update(map(id, children))

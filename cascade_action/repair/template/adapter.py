@@ -1,0 +1,138 @@
+"""dbt's relations, columns and adapter, answered from the project and the catalog instead of a warehouse."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from cascade_action.model.schema import Schema
+from cascade_action.repair.dialects import Dialect, is_plain
+from cascade_action.repair.limits import CannotTell
+from cascade_action.repair.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, Name, Table
+from cascade_action.repair.template.unknowns import WholeTable
+
+Columns = Callable[[Table], Schema | None]
+
+
+@dataclass(frozen=True)
+class Relation(WholeTable):
+    database: str
+    schema: str
+    identifier: str
+    _dialect: Dialect = field(compare=False, repr=False)
+
+    type = "table"
+    is_table = True
+    is_view = is_cte = False
+
+    @property
+    def name(self) -> str:
+        return self.identifier
+
+    table = name
+
+    def include(self, database: bool = True, schema: bool = True, identifier: bool = True) -> "Relation":
+        kept = self.database * database, self.schema * schema, self.identifier * identifier
+        return Relation(*kept, self._dialect)
+
+    def incorporate(self, path: dict[str, str] | None = None, **_: Any) -> "Relation":
+        parts = {"database": self.database, "schema": self.schema, "identifier": self.identifier} | (path or {})
+        return replace(self, database=parts["database"], schema=parts["schema"], identifier=parts["identifier"])
+
+    def quote(self, *_: Any, **__: Any) -> "Relation":
+        return self
+
+    def render(self) -> str:
+        return str(self)
+
+    def __str__(self) -> str:
+        parts = [part for part in (self.database, self.schema, self.identifier) if part]
+        return ".".join(part if is_plain(part) else self._dialect.quoted(part) for part in parts)
+
+
+@dataclass(frozen=True)
+class TableColumn:
+    name: str
+    data_type: str
+    quoted: str
+
+    @property
+    def column(self) -> str:
+        return self.name
+
+    @property
+    def dtype(self) -> str:
+        return self.data_type
+
+    def is_string(self) -> bool:
+        return self._is_any("char", "text", "string")
+
+    def is_integer(self) -> bool:
+        return self._is_any("int")
+
+    def is_float(self) -> bool:
+        return self._is_any("float", "double", "real")
+
+    def is_numeric(self) -> bool:
+        return self._is_any("numeric", "decimal", "number")
+
+    def is_number(self) -> bool:
+        return self.is_integer() or self.is_float() or self.is_numeric()
+
+    def string_size(self) -> int:
+        return 256
+
+    def _is_any(self, *words: str) -> bool:
+        return any(word in self.data_type.lower() for word in words)
+
+
+@dataclass
+class Trace:
+    """What one branch did, beside giving SQL."""
+
+    tables: dict[Name, Table] = field(default_factory=dict)
+    queries: list[str] = field(default_factory=list)  # run while rendering, or as hooks
+    inspected: set[Table] = field(default_factory=set)  # tables whose columns it asked for
+    config: dict[str, Any] = field(default_factory=dict)
+
+
+class Adapter:
+    """Templates can call whatever has no underscore before its name."""
+
+    def __init__(self, dialect: Dialect, columns: Columns, trace: Trace, dispatch: Callable[..., Any]) -> None:
+        self._dialect = dialect
+        self._columns = columns
+        self._trace = trace
+        self.dispatch = dispatch
+
+    def type(self) -> str:
+        return self._dialect.name
+
+    def quote(self, name: object) -> str:
+        return self._dialect.quoted(str(name))
+
+    def get_relation(
+        self, database: object = None, schema: object = None, identifier: object = "", **_: Any
+    ) -> Relation:
+        return Relation(
+            str(database or UNKNOWN_DATABASE), str(schema or UNKNOWN_SCHEMA), str(identifier), self._dialect
+        )
+
+    def check_schema_exists(self, *_: Any, **__: Any) -> bool:
+        return True
+
+    def get_columns_in_relation(self, relation: object) -> list[TableColumn]:
+        name = Name.of(str(relation).strip())
+        table = self._trace.tables.get(name) or Table(name)
+        self._trace.inspected.add(table)
+        columns = self._columns(table)
+        if columns is None:
+            raise UnknownColumns(f"its Jinja lists the columns of {name.dotted}, which the catalog does not have")
+        default_type = "string" if self._dialect.quote == "`" else "varchar"
+        named = [(self._dialect.stored(c.name), c) for c in columns if "." not in c.name]
+        keeps_case = self._dialect.quotes_keep_case
+        named = [(stored if keeps_case else column.name, column) for stored, column in named]
+        return [TableColumn(name, column.type or default_type, self.quote(name)) for name, column in named]
+
+
+class UnknownColumns(CannotTell):
+    pass

@@ -71,7 +71,7 @@ def _before_merging(incidents: Sequence[Incident], findings: Findings, context: 
     if context.draft:
         steps.append("This is a draft, and not ready to merge as it is.")
     if any(incident.announced for incident in incidents):
-        steps.append("Wait until the planned change is made in the warehouse.")
+        steps.append("The change has not happened yet: merge this right after it is made in the warehouse.")
     if Outcome.FAILED in (findings.built.outcome, *(proof.executed.outcome for proof in findings.proofs)):
         steps.append("Find out why a trial failed.")
     if context.merge_after:

@@ -76,7 +76,7 @@ def test_an_announced_change_is_not_told_as_done():
     lines = opening(incidents=[incident(announced=True)])
     assert lines[0] == "- **Planned upstream:** In `wh.raw.orders`, `user_id` will be renamed to `customer_id`."
     assert lines[1].startswith("- **Will break:**")
-    assert "Wait until the planned change is made" in lines[4]
+    assert "The change has not happened yet" in lines[4]
 
 
 def test_missing_evidence_is_not_called_safe():

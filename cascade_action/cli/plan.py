@@ -1,9 +1,138 @@
 """`cascade plan`."""
 
+import shlex
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
 import click
 
+from cascade_action import clock
+from cascade_action.cli import NEEDS_PERSON
+from cascade_action.cli.change_flags import change_flags, changes_from
+from cascade_action.cli.options import config_option, console, json_option, print_json
+from cascade_action.cli.progress import narrated
+from cascade_action.cli.status import print_incidents
+from cascade_action.model.incident import Incident, State
 
-@click.command()
-def plan() -> None:
-    """Plan a migration before the change is made."""
-    raise click.ClickException("`cascade plan` is not available yet")
+if TYPE_CHECKING:
+    from cascade_action.config import Config
+    from cascade_action.model.plan import Plan
+    from cascade_action.pipeline_file import PipelineFile
+
+_EXAMPLES = """\b
+Examples:
+  cascade plan "rename email to contact_email in customers"
+  cascade plan "drop fax and pager from customers" --out migrations/customers
+  cascade plan --table raw.orders --retype "total=numeric(12, 2)" --yes --json"""
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("words", nargs=-1)
+@config_option
+@click.option("--table", default="", metavar="TABLE", help="The last parts of the table's name, or its URN.")
+@change_flags
+@click.option("--dialect", metavar="DIALECT", help="Of the migration. Default: from the table's platform.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Default: a folder in state_dir/plans.")
+@click.option("--yes", "-y", is_flag=True, help="Approve without asking.")
+@json_option
+def plan(
+    words: tuple[str, ...],
+    config_path: Path,
+    table: str,
+    renames: tuple[str, ...],
+    drops: tuple[str, ...],
+    retypes: tuple[str, ...],
+    dialect: str | None,
+    out: Path | None,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Plan a migration before the change is made.
+
+    Shows what it would break, and writes the DDL, its rollback, the downstream patches and the order of steps to a
+    folder. Once you approve, it opens the pull requests as drafts. It never runs the DDL.
+    """
+    from cascade_action import pipeline_file, wiring
+    from cascade_action.plan.planning import Request, make_plan
+
+    said, flagged = " ".join(words).strip(), bool(renames or drops or retypes)
+    if bool(said) == flagged:
+        raise click.UsageError("give the change in words, or with --rename, --drop or --retype, but not both")
+    request = Request(said, changes_from(renames, drops, retypes) if flagged else (), table, dialect)
+    pipeline = pipeline_file.load(config_path)
+    with narrated("Planning"):
+        made = make_plan(request, pipeline.config, wiring.open_catalog(pipeline))
+    folder = _write(made, pipeline.config, out)
+
+    if as_json:
+        incident = _approve_for_a_script(made, folder, pipeline, yes)
+    else:
+        incident = _approve_for_a_person(made, folder, pipeline, yes)
+    if yes and incident is None:
+        _ask_for_flags(made)
+    if incident and incident.state is State.BLOCKED:
+        raise click.ClickException(f"the plan is approved, but blocked: {incident.reason}\n`cascade sync` tries again")
+
+
+def _write(made: "Plan", config: "Config", out: Path | None) -> Path:
+    from cascade_action.plan.folder import write_folder
+    from cascade_action.report.plan import folder_name, plan_files
+
+    folder = out or config.state_dir / "plans" / folder_name(made)
+    write_folder(folder, plan_files(made, config.catalog_url))
+    return folder
+
+
+def _approve_for_a_script(made: "Plan", folder: Path, pipeline: "PipelineFile", yes: bool) -> Incident | None:
+    from cascade_action.report.plan import plan_data
+
+    incident = _propose(made, pipeline) if yes and not made.by_language_model else None
+    print_json(plan_data(made, str(folder), incident))
+    return incident
+
+
+def _approve_for_a_person(made: "Plan", folder: Path, pipeline: "PipelineFile", yes: bool) -> Incident | None:
+    from cascade_action.config import Mode
+    from cascade_action.report.plan import plan_story
+
+    console().print(plan_story(made))
+    click.echo(f"\nThe plan is in {folder}\n")
+    if pipeline.config.mode is Mode.DRY_RUN:
+        click.echo("The mode is dry_run, so approving is a dry run too: nothing is pushed or written to the catalog.")
+    approved = not made.by_language_model if yes else _confirmed()
+    if not approved:
+        click.echo("Not approved: nothing was pushed, and nothing was written to the catalog.")
+        return None
+    incident = _propose(made, pipeline)
+    print_incidents([incident])
+    click.echo(f"\n`cascade undo {incident.id}` withdraws the plan.")
+    return incident
+
+
+def _confirmed() -> bool:
+    try:
+        return click.confirm("Open the pull requests as drafts, and record the plan in the catalog?")
+    except click.Abort:  # as when there is no terminal to ask
+        click.echo()
+        return False
+
+
+def _propose(made: "Plan", pipeline: "PipelineFile") -> Incident:
+    from cascade_action import runs, wiring
+    from cascade_action.reconcile.preview import announce
+
+    with closing(wiring.open_journal(pipeline.config)) as journal, narrated("Opening the pull requests"):
+        incident_id = announce(journal, made.preview, clock.now())
+        runs.sync(pipeline)
+        return journal.find(incident_id)
+
+
+def _ask_for_flags(made: "Plan") -> NoReturn:
+    """`--yes` was typed before the model spoke, so it cannot be for what the model understood."""
+    flags = ["--table", made.preview.dataset]
+    for change in made.preview.changes:
+        flags += [f"--{change.kind}", f"{change.column}={change.to}" if change.to else change.column]
+    click.echo("--yes does not approve a language model's reading. If it is right, give it as flags:", err=True)
+    click.echo(f"  {shlex.join(flags)}", err=True)
+    raise SystemExit(NEEDS_PERSON)

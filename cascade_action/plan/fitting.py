@@ -9,8 +9,8 @@ from cascade_action.detect.nesting import Tree, ancestors, leaf
 from cascade_action.errors import CascadeError
 from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.schema import Column, same_names
-from cascade_action.plan.table import Table
 from cascade_action.plan.column_types import is_type
+from cascade_action.plan.table import Table
 from cascade_action.plan.warehouses import Warehouse
 from cascade_action.plan.wording import unquoted
 from cascade_action.report import quoting, words

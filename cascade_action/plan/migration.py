@@ -9,8 +9,8 @@ from cascade_action.detect.types import same_family
 from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.plan import Migration, Script
 from cascade_action.plan.bridge import bridge
-from cascade_action.plan.table import Making, Table
 from cascade_action.plan.column_types import is_type
+from cascade_action.plan.table import Making, Table
 from cascade_action.plan.warehouses import Warehouse
 
 _ORDER = (Kind.DROP, Kind.RETYPE, Kind.RENAME)  # renames last, since the others name columns as they were

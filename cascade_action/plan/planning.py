@@ -1,6 +1,7 @@
 """From words or flags to a plan."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config import Config
@@ -17,6 +18,7 @@ from cascade_action.plan.table import Table, find_table
 from cascade_action.plan.warehouses import WAREHOUSES, Warehouse, warehouse_of
 from cascade_action.plan.wording import Intention, read_wording
 from cascade_action.reconcile.preview import preview
+from cascade_action.repair.dialects import dialect_named
 
 _PHRASINGS = """say it as one of these, or use --table with --rename, --drop or --retype:
   rename email to contact_email in customers
@@ -34,41 +36,43 @@ class Request:
     dialect: str | None = None
 
 
-@dataclass(frozen=True)
-class Understanding:
+class _Understood(NamedTuple):
     """A request that fits the catalog."""
 
     table: Table
     changes: tuple[Change, ...]
     warehouse: Warehouse | None
-    by_language_model: bool = False
 
 
-def understand(request: Request, config: Config, catalog: Catalog) -> Understanding:
+def make_plan(request: Request, config: Config, catalog: Catalog) -> Plan:
     intention = read_wording(request.words) if request.words else Intention("", request.changes)
-    if intention:
-        return _fit(intention, request, config, catalog)
-    if config.language_model is None:
-        raise CascadeError(f"Cascade does not understand that; {_PHRASINGS}")
-    try:
-        intention = read_freely(request.words, request.table, config, catalog)
-        return replace(_fit(intention, request, config, catalog), by_language_model=True)
-    except CascadeError as error:
-        raise CascadeError(f"asking the language model did not help: {error}\nYou can {_PHRASINGS}") from error
-
-
-def make_plan(understood: Understanding, config: Config, catalog: Catalog) -> Plan:
-    table, changes = understood.table, understood.changes
+    table, changes, warehouse = (
+        _fit(intention, request, config, catalog) if intention else _ask_the_model(request, config, catalog)
+    )
     previewed = preview(config, catalog, table.urn, changes, suggester(config))
-    scripts = migration(table, changes, understood.warehouse)
-    deprecated = deprecations(table, changes)
-    return Plan(previewed, scripts, deprecated, steps(previewed, scripts), understood.by_language_model)
+    scripts = migration(table, changes, warehouse)
+    return Plan(
+        preview=previewed,
+        migration=scripts,
+        deprecations=deprecations(table, changes),
+        steps=steps(previewed, scripts),
+        by_language_model=intention is None,
+    )
 
 
-def _fit(intention: Intention, request: Request, config: Config, catalog: Catalog) -> Understanding:
+def _fit(intention: Intention, request: Request, config: Config, catalog: Catalog) -> _Understood:
     table = find_table(catalog, config, request.table or intention.table)
     # --table settles a name that is ambiguous in the words, but may not overrule it.
     if request.table and intention.table and not table.is_called(intention.table):
         raise CascadeError(f"the words name {intention.table}, but --table names {table.name}")
-    warehouse = WAREHOUSES[request.dialect] if request.dialect else warehouse_of(table.platform)
-    return Understanding(table, fitted(intention.changes, table, warehouse), warehouse)
+    warehouse = WAREHOUSES[dialect_named(request.dialect).name] if request.dialect else warehouse_of(table.platform)
+    return _Understood(table, fitted(intention.changes, table, warehouse), warehouse)
+
+
+def _ask_the_model(request: Request, config: Config, catalog: Catalog) -> _Understood:
+    if config.language_model is None:
+        raise CascadeError(f"Cascade does not understand that; {_PHRASINGS}")
+    try:
+        return _fit(read_freely(request.words, request.table, config, catalog), request, config, catalog)
+    except CascadeError as error:
+        raise CascadeError(f"asking the language model did not help: {error}\nYou can {_PHRASINGS}") from error

@@ -7,17 +7,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from cascade_action.model.incident import Progress
+from cascade_action.model.incident import Incident, Progress
 from cascade_action.model.plan import Migration, Plan, PlanFile, Script, Step, patch_file
 from cascade_action.model.schema import Json
+from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, sections, summary, terminal, words
 from cascade_action.report.data import incident_data
-from cascade_action.report.quoting import block, code, prose, visible
+from cascade_action.report.quoting import block, code, prose, slug, visible
 
 _ROWS = 200
 _SHOWN = 25
 _COMMENT_WIDTH = 100
 _FROM_THE_INCIDENT = ("dataset", "changes", "impacted", "gaps", "risk", "repositories")
+
+
+def folder_name(plan: Plan) -> str:
+    return f"{slug(short_name(plan.preview.dataset), 60) or 'plan'}-{plan.preview.id[:8]}"
 
 
 def plan_files(plan: Plan, catalog_url: str | None) -> dict[str, str]:
@@ -28,7 +33,8 @@ def plan_files(plan: Plan, catalog_url: str | None) -> dict[str, str]:
     return files | {patch_file(each.repo): each.findings.diff for each in plan.preview.progress if each.findings.diff}
 
 
-def plan_data(plan: Plan) -> Json:
+def plan_data(plan: Plan, folder: str, incident: Incident | None) -> Json:
+    """`incident` is the one that approval opened."""
     migration, previewed = plan.migration, incident_data(plan.preview)
     return {key: previewed[key] for key in _FROM_THE_INCIDENT} | {
         "read_by_language_model": plan.by_language_model,
@@ -37,6 +43,9 @@ def plan_data(plan: Plan) -> Json:
         "rollback": _script_data(migration.rollback) | {"losses": list(migration.losses)},
         "compatibility_view": migration.bridge and migration.bridge.name,
         "steps": [{"text": step.text, "owners": list(step.owners)} for step in plan.steps],
+        "folder": folder,
+        "approved": incident is not None,
+        "incident": incident and incident_data(incident),
     }
 
 

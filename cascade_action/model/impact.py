@@ -16,6 +16,7 @@ class Basis(StrEnum):
     COLUMN_LINEAGE = "column_lineage"
     NAME = "name"
     TABLE_LINEAGE = "table_lineage"
+    NOT_RULED_OUT = "not_ruled_out"  # what is known points away from it, but could hide a use such as a filter
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,21 @@ class Asset:
     basis: Basis
     reason: str  # in words: "filters on user_id in models/known_orders.sql:1"
     parents: tuple[str, ...] = ()  # every affected asset that it reads, the changed dataset included
-    columns: tuple[str, ...] = ()  # its own affected columns; empty when all are, or none is known
+    columns: tuple[str, ...] = ()  # its own columns that are known to come from the changed ones
     owners: tuple[str, ...] = ()
     siblings: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     repo: str | None = None  # the configured repository that builds it
     file: str | None = None
     in_catalog: bool = True  # false for a model that only its repository knows; nothing is written to it
+    whole: bool = False  # all that it holds is affected, as when it filters on the column
+    reads: tuple[str, ...] | None = None  # the affected columns that it takes from its parents; None if not known
+    terms: tuple[str, ...] = ()  # glossary terms
+    queries: int = 0  # in the catalog's latest usage record
+
+    @property
+    def distance(self) -> int:
+        return len(self.path) - 1
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,8 @@ class Impact:
     assets: tuple[Asset, ...] = ()
     gaps: tuple[str, ...] = ()  # evidence that is missing, in words; with any, "no assets" is not "harmless"
     owners: tuple[str, ...] = ()  # of the changed dataset itself
+    labels: tuple[str, ...] = ()  # the tags and glossary terms of the changed columns
+    cleared: tuple[str, ...] = ()  # direct consumers now known to be out of reach: mended by their owners, or removed
 
 
 class Decision(StrEnum):

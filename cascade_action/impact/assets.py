@@ -1,0 +1,70 @@
+"""Turns what a walk found into the values that are recorded and reported."""
+
+from collections.abc import Sequence
+
+from cascade_action.catalog.edges import strings_at
+from cascade_action.impact.entity import Entity
+from cascade_action.impact.graph import RUN, Node
+from cascade_action.impact.reach import Reach
+from cascade_action.model.change import TableChange
+from cascade_action.model.impact import Asset
+from cascade_action.model.schema import column_name
+
+
+def assets_of(affected: Sequence[Node], dataset: str, root: Node, reach: Reach) -> tuple[Asset, ...]:
+    """The nearest first. A run of a job is listed only where it leads to a model."""
+    parents = {parent for node in affected for parent in node.hits}
+    urns = {node: node.entity.urn for node in affected} | {root: dataset}
+    listed = (node for node in affected if node.entity.kind != RUN or node in parents)
+    assets = (_asset(node, urns, reach) for node in listed)
+    return tuple(sorted(assets, key=lambda asset: (asset.distance, asset.urn)))
+
+
+def column_labels(changed: Entity, change: TableChange) -> tuple[str, ...]:
+    """The tags and terms of the changed columns, from ingestion and from people."""
+    names = {each.column.casefold() for each in change.changes if each.breaking}
+    labels = set()
+    for column in (*(change.before or ()), *(changed.schema or ())):
+        if column.name.casefold() in names or "" in names:
+            labels |= {*column.tags, *column.terms}
+    for aspect in changed.aspects("editableSchemaMetadata"):
+        for entry in aspect.get("editableSchemaFieldInfo") or ():
+            if column_name(entry.get("fieldPath", "")).casefold() in names or "" in names:
+                labels |= {*strings_at(entry, "globalTags.tags.tag"), *strings_at(entry, "glossaryTerms.terms.urn")}
+    return tuple(sorted(labels))
+
+
+def _asset(node: Node, urns: dict[Node, str], reach: Reach) -> Asset:
+    entity = node.entity
+    hits = {parent: hit for parent, hit in node.hits.items() if not hit.faint} or node.hits
+    best = max(hits.values(), key=lambda hit: hit.strength)
+    known = all(hit.reads is not None for hit in hits.values())
+    repository = node.place.repository if node.place else reach.tester_of(node)
+    return Asset(
+        urn=entity.urn,
+        kind=entity.kind,
+        name=node.name,
+        path=_path(node, urns),
+        grade=best.grade,
+        basis=best.basis,
+        reason=best.reason,
+        parents=tuple(sorted(urns[parent] for parent in hits)),
+        columns=tuple(sorted(node.taint.columns)),
+        owners=entity.owners,
+        siblings=tuple(entity.members)[1:],
+        tags=entity.tags,
+        repo=repository.config.name if repository else None,
+        file=node.place.path if node.place else None,
+        in_catalog=node.in_catalog,
+        whole=node.taint.whole is not None,
+        reads=tuple(sorted({name for hit in hits.values() for name in hit.reads or ()})) if known else None,
+        terms=entity.terms,
+        queries=entity.queries,
+    )
+
+
+def _path(node: Node, urns: dict[Node, str]) -> tuple[str, ...]:
+    chain = [node]
+    while chain[-1].via:
+        chain.append(chain[-1].via)
+    return tuple(urns[link] for link in reversed(chain))

@@ -1,0 +1,131 @@
+"""One thing in the catalog, as impact sees it. A dbt node and its warehouse table are one entity."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from cascade_action.catalog.edges import strings_at
+from cascade_action.catalog.protocol import Aspects
+from cascade_action.errors import CascadeError
+from cascade_action.model.schema import Json, Schema, column_name, read_schema
+from cascade_action.model.urns import dataset_key, entity_type, short_name, split_field_urn
+
+DBT = "dbt"
+
+_TITLES = (("chartInfo", "title"), ("dashboardInfo", "title"), ("dataJobInfo", "name"), ("mlModelProperties", "name"))
+_USAGE = (("datasetUsageStatistics", "totalSqlQueries"), ("usageFeatures", "queryCountLast30Days"))
+
+
+class Field(NamedTuple):
+    parent: str
+    column: str  # folded, since connectors disagree about letter case
+
+
+class Flow(NamedTuple):
+    """One entry of column lineage."""
+
+    upstreams: list[Field]
+    downstreams: list[Field]
+
+
+def fields_in(urns: Iterable[str]) -> list[Field]:
+    parts = filter(None, map(split_field_urn, urns))
+    return [Field(parent, column_name(path).casefold()) for parent, path in parts]
+
+
+def platform_of(urn: str) -> str:
+    key = dataset_key(urn)
+    return key.platform if key else ""
+
+
+def is_removed(aspects: Aspects) -> bool:
+    return bool(aspects.get("status", {}).get("removed"))
+
+
+def siblings_in(aspects: Aspects) -> list[str]:
+    return strings_at(aspects.get("siblings"), "siblings")
+
+
+@dataclass(frozen=True, eq=False)
+class Entity:
+    members: dict[str, Aspects]  # by URN; the first stands for all
+
+    @classmethod
+    def of(cls, members: dict[str, Aspects]) -> "Entity":
+        """The warehouse's table leads, as its schema is the authority."""
+        return cls(dict(sorted(members.items(), key=lambda member: (platform_of(member[0]) == DBT, member[0]))))
+
+    @cached_property
+    def urn(self) -> str:
+        return next(iter(self.members))
+
+    @cached_property
+    def kind(self) -> str:
+        return entity_type(self.urn)
+
+    @cached_property
+    def table(self) -> str:
+        return short_name(self.urn)
+
+    @property
+    def name(self) -> str:
+        """Tools that identify things by number keep the name that people know in an aspect."""
+        titles = [title for aspect, path in _TITLES for title in self.strings(aspect, path)]
+        if platform_of(self.urn) == "tableau":
+            titles += self.strings("datasetProperties", "name")
+        if self.kind == "assertion":
+            titles += self.strings("assertionInfo", "description", "customAssertion.nativeType")
+            titles += self.strings("assertionInfo", "datasetAssertion.nativeType", "customAssertion.type")
+        return next(filter(None, titles), self.table)
+
+    @property
+    def owners(self) -> tuple[str, ...]:
+        return self.strings("ownership", "owners.owner")
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return self.strings("globalTags", "tags.tag")
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return self.strings("glossaryTerms", "terms.urn")
+
+    @property
+    def queries(self) -> int:
+        counts = (aspect.get(field) for name, field in _USAGE for aspect in self.aspects(name))
+        return max((count for count in counts if isinstance(count, int)), default=0)
+
+    @cached_property
+    def schema(self) -> Schema | None:
+        """None where no member has one that can be read."""
+        for aspect in self.aspects("schemaMetadata"):
+            with suppress(CascadeError):
+                return read_schema(aspect)
+        return None
+
+    @cached_property
+    def flows(self) -> list[Flow]:
+        entries = (
+            entry
+            for name in ("upstreamLineage", "dataJobInputOutput")
+            for aspect in self.aspects(name)
+            for entry in aspect.get("fineGrainedLineages") or ()
+        )
+        return [
+            Flow(*(fields_in(strings_at(entry, side)) for side in ("upstreams", "downstreams"))) for entry in entries
+        ]
+
+    def aspects(self, name: str) -> Iterator[Json]:
+        return (aspects[name] for aspects in self.members.values() if name in aspects)
+
+    def strings(self, name: str, *paths: str) -> tuple[str, ...]:
+        """The distinct strings at these dotted paths, in every member's aspect of this name."""
+        found = (text for aspect in self.aspects(name) for path in paths for text in strings_at(aspect, path))
+        return tuple(dict.fromkeys(found))
+
+    def properties(self, name: str = "datasetProperties") -> dict[str, Any]:
+        return {
+            key: value for aspect in self.aspects(name) for key, value in (aspect.get("customProperties") or {}).items()
+        }

@@ -1,0 +1,125 @@
+"""What a change still reaches once the patches are merged, and what must be remembered to tell. Pure."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from cascade_action.impact.repository import Place, Repository
+from cascade_action.impact.taint import Taint
+from cascade_action.model.change import TableChange
+from cascade_action.model.impact import Asset, Basis, Impact
+
+
+def union(first_sight: Impact, now: Impact) -> Impact:
+    """Keeps what was seen earlier, since ingestion erases edges and a merged repair erases the evidence in SQL."""
+    current = {key: asset for asset in now.assets for key in _keys(asset)}
+    assets = {asset.urn: asset for asset in now.assets}
+    renamed = {}
+    for earlier in first_sight.assets:
+        later = next((current[key] for key in _keys(earlier) if key in current), None)
+        renamed[earlier.urn] = later.urn if later else earlier.urn
+        assets[renamed[earlier.urn]] = _merged(earlier, later) if later else earlier
+    relinked = (
+        replace(asset, path=_relinked(asset.path, renamed), parents=_relinked(asset.parents, renamed))
+        for asset in assets.values()
+    )
+    cleared = {*now.cleared, *(urn for urn in first_sight.cleared if urn not in current)}
+    return replace(
+        now,
+        assets=tuple(sorted(relinked, key=lambda asset: (asset.distance, asset.urn))),
+        labels=tuple(sorted({*first_sight.labels, *now.labels})),
+        cleared=tuple(sorted(cleared)),
+    )
+
+
+def exposed(impact: Impact, change: TableChange, repositories: Sequence[Repository]) -> frozenset[str]:
+    """The URNs of the assets that no patch shields. What merely cannot be ruled out is not among them."""
+    assets = [
+        asset for asset in impact.assets if asset.basis is not Basis.NOT_RULED_OUT and asset.urn not in impact.cleared
+    ]
+    judge = _Exposure(assets, change, repositories)
+    return frozenset(judge.below(asset.urn for asset in assets if judge.is_reached(asset)))
+
+
+class _Exposure:
+    def __init__(self, assets: Sequence[Asset], change: TableChange, repositories: Sequence[Repository]) -> None:
+        self._change = change
+        self._assets = {asset.urn: asset for asset in assets}
+        self._repositories = {repository.config.name: repository for repository in repositories}
+        self._children: dict[str, list[str]] = defaultdict(list)
+        for asset in assets:
+            for parent in asset.parents:
+                self._children[parent].append(asset.urn)
+        self._awaiting = self.below(asset.urn for asset in assets if (at := self._place(asset)) and at.is_edited)
+        self._questioned = {c.column.casefold() for c in change.changes if not c.certain}
+        self._altered: dict[str, Taint] = {}
+
+    def below(self, urns: Iterable[str]) -> set[str]:
+        """These and all that depends on them."""
+        found = set(urns)
+        queue = deque(found)
+        while queue:
+            fresh = set(self._children[queue.popleft()]) - found
+            found |= fresh
+            queue += fresh
+        return found
+
+    def is_reached(self, asset: Asset) -> bool:
+        """Whether the change gets to it with nothing exposed in between."""
+        direct = asset.path[0] in asset.parents
+        if direct and self._questioned and (asset.reads is None or self._questioned.intersection(asset.reads)):
+            return True
+        place = self._place(asset)
+        if place and place.has_leftovers(self._change):
+            return True
+        altered = [parent for urn in asset.parents if (parent := self._assets.get(urn)) and self._alters(parent, asset)]
+        if asset.repo not in self._repositories:
+            return direct or bool(altered)
+        if place is None or place.reading_for(self._change):  # no place: a dbt test, which follows its YAML
+            return False
+        # A repository's patch answers for its own models, but not for SQL that it could not read or was not shown.
+        unread = direct and asset.basis is not Basis.SQL
+        return unread or any(parent.repo != asset.repo for parent in altered)
+
+    def _alters(self, parent: Asset, consumer: Asset) -> bool:
+        if parent.urn not in self._altered:
+            self._altered[parent.urn] = Taint(self._altered_columns(parent))
+        altered = self._altered[parent.urn]
+        return bool(altered if consumer.reads is None else altered.among(consumer.reads))
+
+    def _altered_columns(self, asset: Asset) -> frozenset[str]:
+        """The columns of a model that its consumers will miss, or get in another type."""
+        place = self._place(asset)
+        if place is None:
+            return frozenset()
+        if asset.urn in self._awaiting:
+            return place.altered_by_patch(self._change)
+        return place.altered_by_patch(self._change) | place.missing(asset.columns)
+
+    def _place(self, asset: Asset) -> Place | None:
+        repository = self._repositories.get(asset.repo or "")
+        return Place(repository, asset.file) if repository and asset.file else None
+
+
+def _keys(asset: Asset) -> list[str]:
+    """A model that only its repository knew may have a dataset by now."""
+    return [asset.urn, *asset.siblings, *([f"{asset.repo}/{asset.file}"] if asset.file else [])]
+
+
+def _merged(earlier: Asset, later: Asset) -> Asset:
+    """Today's facts, with the earlier evidence where that was stronger."""
+    if earlier.basis is Basis.NOT_RULED_OUT:
+        return later
+    if later.basis is Basis.NOT_RULED_OUT:
+        return replace(earlier, urn=later.urn, owners=later.owners, tags=later.tags)
+    known = earlier.reads is not None and later.reads is not None
+    return replace(
+        later,
+        parents=tuple(sorted({*earlier.parents, *later.parents})),
+        columns=tuple(sorted({*earlier.columns, *later.columns})),
+        reads=tuple(sorted({*(earlier.reads or ()), *(later.reads or ())})) if known else None,
+    )
+
+
+def _relinked(urns: tuple[str, ...], renamed: dict[str, str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(renamed.get(urn, urn) for urn in urns))

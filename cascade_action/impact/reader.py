@@ -1,0 +1,97 @@
+"""Reads the catalog for one walk: in batches, nothing twice, and with a note of whatever it may not read."""
+
+from collections.abc import Collection, Iterable
+
+from cascade_action.catalog.protocol import Aspects, BadToken, Catalog, Edge
+from cascade_action.errors import Refused
+from cascade_action.impact.entity import DBT, Entity, is_removed, platform_of, siblings_in
+from cascade_action.model.urns import short_name
+
+_ASPECTS = (
+    *("status", "ownership", "globalTags", "glossaryTerms", "siblings"),
+    *("schemaMetadata", "upstreamLineage", "viewProperties", "datasetProperties"),
+    *("datasetUsageStatistics", "usageFeatures"),
+    *("chartInfo", "dashboardInfo", "inputFields", "assertionInfo"),
+    *("dataJobInfo", "dataJobInputOutput", "dataProcessInstanceOutput"),
+    *("mlFeatureProperties", "mlPrimaryKeyProperties", "mlModelProperties"),
+)
+_REFUSALS = 64  # the search for the unreadable few ends here, since a token may be allowed to read nothing
+
+
+class Reader:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._aspects: dict[str, Aspects] = {}
+        self._refusals: list[str] = []
+        self._unreadable: list[str] = []
+        self._failures: dict[str, None] = {}
+
+    def __len__(self) -> int:
+        return len(self._aspects)
+
+    @property
+    def gaps(self) -> list[str]:
+        if not self._unreadable:
+            return list(self._failures)
+        others = f" and {len(self._unreadable) - 1} more" if self._unreadable[1:] else ""
+        return [f"cannot read {short_name(self._unreadable[0])}{others}: {self._refusals[-1]}", *self._failures]
+
+    def changed(self, urn: str) -> Entity:
+        """The dataset that the walk starts from, removed or not, with what people wrote about its columns."""
+        names = (*_ASPECTS, "editableSchemaMetadata")
+        self._fetch([urn], names)
+        self._fetch(siblings_in(self._aspects[urn]), names)
+        return Entity.of({member: self._aspects[member] for member in self._family(urn)})
+
+    def entities(self, urns: Collection[str]) -> dict[str, Entity]:
+        """Leaves out those that were removed."""
+        self._fetch(urns, _ASPECTS)
+        self._fetch((sibling for urn in urns for sibling in siblings_in(self._aspects[urn])), _ASPECTS)
+        return {urn: entity for urn in urns if (entity := self._living(urn))}
+
+    def incoming(self, urns: Collection[str], relationships: Collection[str]) -> list[Edge]:
+        try:
+            return sorted(self._catalog.incoming(urns, relationships)) if urns else []
+        except BadToken:
+            raise
+        except Refused as refusal:
+            self._failures[f"cannot read lineage: {refusal}"] = None
+            return []
+
+    def find(self, name: str) -> list[str]:
+        try:
+            return self._catalog.find_datasets(name)
+        except BadToken:
+            raise
+        except Refused as refusal:
+            self._failures[f"cannot search the catalog: {refusal}"] = None
+            return []
+
+    def _family(self, urn: str) -> list[str]:
+        return [urn, *siblings_in(self._aspects[urn])]
+
+    def _living(self, urn: str) -> Entity | None:
+        family = {member: self._aspects[member] for member in self._family(urn)}
+        members = {member: aspects for member, aspects in family.items() if not is_removed(aspects)}
+        # dbt ingestion leaves a stub for each model's table, and does not remove it with the model.
+        real = any("schemaMetadata" in aspects or platform_of(member) == DBT for member, aspects in members.items())
+        return Entity.of(members) if real or len(members) == len(family) else None
+
+    def _fetch(self, urns: Iterable[str], names: Collection[str]) -> None:
+        wanted = sorted({urn for urn in urns if urn not in self._aspects})
+        found = self._readable(wanted, names) if wanted else {}
+        self._aspects |= {urn: found.get(urn, {}) for urn in wanted}
+
+    def _readable(self, urns: list[str], names: Collection[str]) -> dict[str, Aspects]:
+        """One forbidden entity fails its whole batch, so a refused batch is halved."""
+        try:
+            return self._catalog.aspects(urns, names)
+        except BadToken:
+            raise
+        except Refused as refusal:
+            self._refusals.append(str(refusal))
+        if len(urns) == 1 or len(self._refusals) >= _REFUSALS:
+            self._unreadable += urns
+            return {}
+        middle = len(urns) // 2
+        return self._readable(urns[:middle], names) | self._readable(urns[middle:], names)

@@ -1,0 +1,108 @@
+"""A configured repository, and what its SQL and its patch say about one model."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from cascade_action.config import RepoConfig
+from cascade_action.model.change import Kind, TableChange
+from cascade_action.model.patch import Patch, Reading
+from cascade_action.model.urns import DatasetKey
+from cascade_action.repair import Project
+from cascade_action.repair.analysis.readers import candidates
+from cascade_action.repair.analysis.shift import Shape, Shift
+from cascade_action.repair.names import Name
+
+
+@dataclass(frozen=True, eq=False)
+class Repository:
+    config: RepoConfig
+    project: Project  # at the default branch
+    patch: Patch = Patch()  # for all the changes that it has to follow
+
+    def naming(self, table: str) -> list[str]:
+        """Every file that may read the table, and some that do not. It parses nothing."""
+        return [model.path for model in candidates(self.project.world(), Shift(table, (), Shape()))]
+
+    def declares_source(self, table: str) -> bool:
+        name = Name.of(table)
+        sources = self.project.world().inventory.sources_called(name.table)
+        return any(source.table.may_be(name) for source in sources)
+
+    @cached_property
+    def readings(self) -> dict[str, list[Reading]]:
+        found: dict[str, list[Reading]] = {}
+        for reading in self.patch.readers:
+            found.setdefault(reading.path, []).append(reading)
+        return found
+
+    @cached_property
+    def edited(self) -> frozenset[str]:
+        return frozenset(edit.path for edit in self.patch.edits)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A file that builds a dataset, or that only queries some."""
+
+    repository: Repository
+    path: str
+
+    @property
+    def relation(self) -> str:
+        """Empty for a file that builds nothing, or is no longer there."""
+        model = self.repository.project.models.get(self.path)
+        return model.relation if model else ""
+
+    @property
+    def name(self) -> str:
+        return self.relation or self.path
+
+    @property
+    def made_up_urn(self) -> str:
+        """For a model that the catalog does not know."""
+        return DatasetKey("cascade", f"{self.repository.config.name}/{self.path}", "PROD").urn
+
+    @property
+    def is_edited(self) -> bool:
+        return self.path in self.repository.edited
+
+    def read(self, table: str, columns: Collection[str]) -> Reading:
+        return self.repository.project.read(self.path, {table: sorted(columns)})
+
+    def reading_for(self, change: TableChange) -> Reading | None:
+        """What the repair engine found when it read this file for the change."""
+        readings = self.repository.readings.get(self.path, ())
+        return next((reading for reading in readings if _caused(reading.causes, change)), None)
+
+    def broken_by(self, change: TableChange) -> Reading | None:
+        """The engine's reading, where it can stand in for a new one.
+
+        It cannot for a doubtful rename, which the engine leaves alone, or a mended model, which it reads as it was.
+        """
+        reading = self.reading_for(change) if all(each.certain for each in change.changes) else None
+        return reading if reading and (not reading.uses or self.is_edited or self.has_leftovers(change)) else None
+
+    def has_leftovers(self, change: TableChange) -> bool:
+        return any(each.path == self.path and _caused(each.causes, change) for each in self.repository.patch.leftovers)
+
+    def altered_by_patch(self, change: TableChange) -> frozenset[str]:
+        """Its columns, folded, that go or change once the patch is merged."""
+        outputs = (each for each in self.repository.patch.outputs if _caused(each.causes, change))
+        changes = [one for each in outputs if each.table.lower() == self.relation.lower() for one in each.changes]
+        return frozenset(one.column.casefold() for one in changes if one.breaking and one.kind is not Kind.DROP_TABLE)
+
+    def missing(self, columns: Collection[str]) -> frozenset[str]:
+        """Those of these columns that the model is known not to have any more."""
+        if self.path not in self.repository.project.models:
+            return frozenset(columns)
+        outputs = self.repository.project.outputs(self.path) if columns else None
+        if outputs is None or outputs.doubt:
+            return frozenset()
+        present = {column.name.casefold() for column in outputs.columns}
+        return frozenset(name for name in columns if name not in present and name.partition(".")[0] not in present)
+
+
+def _caused(causes: Collection[str], change: TableChange) -> bool:
+    """A change without causes is the only one that its patch was made for."""
+    return not change.causes or any(cause in causes for cause in change.causes)

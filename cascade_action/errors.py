@@ -13,6 +13,10 @@ class Unavailable(CascadeError):
         self.retry_after = retry_after  # seconds, where the server said how long
 
 
+class JournalDown(Unavailable):
+    """The journal cannot be read or written. All work stops, since none of it could be remembered."""
+
+
 class Refused(CascadeError):
     """A server understood the call and said no, as for a missing privilege or an invalid value."""
 

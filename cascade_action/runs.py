@@ -26,7 +26,7 @@ def replay(pipeline: PipelineFile, events: Path) -> None:
         problem = error.errors()[0]
         raise CascadeError(f"{pipeline.path}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
     except Exception as error:  # the framework wraps whatever a plugin raises
-        raise CascadeError(f"{pipeline.path}: {error.__cause__ or error}") from error
+        raise CascadeError(f"{pipeline.path}: {_first_cause(error)}") from error
     with closing(run), _Failure() as failure:
         try:
             run.run()
@@ -40,6 +40,10 @@ def sync(pipeline: PipelineFile) -> None:
     catalog = wiring.open_catalog(pipeline)
     with closing(wiring.open_journal(pipeline.config)) as journal:
         Reconciler(pipeline.config, journal, catalog).sync(clock.now())
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    return error if isinstance(error, CascadeError) or error.__cause__ is None else _first_cause(error.__cause__)
 
 
 class _Failure(logging.Filter):

@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import settings
 
 os.environ["DATAHUB_TELEMETRY_ENABLED"] = "false"
@@ -7,3 +8,19 @@ os.environ["DO_NOT_TRACK"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import running_postgres
+
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def company(tmp_path):
+    from tests.support.company import running_company
+
+    with running_company(tmp_path) as company:
+        yield company

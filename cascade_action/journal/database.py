@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.errors import CascadeError, JournalDown
 from cascade_action.journal import tables
 
 _MIGRATION_LOCK, _WORK_LOCK = 0xCA5CADE0, 0xCA5CADE1  # advisory lock keys
@@ -46,6 +46,8 @@ class Database:
     def confirm_claim(self) -> None:
         """An advisory lock ends with its connection. A worker that has lost it must stop before its next effect."""
         if self._claim is not None:
+            if self._claim.invalidated:
+                raise JournalDown("the journal's lock was lost")
             with _explained():
                 self._claim.exec_driver_sql("select 1")
 
@@ -147,4 +149,4 @@ def _explained() -> Iterator[None]:
     except sa.exc.DBAPIError as error:
         if isinstance(error, sa.exc.IntegrityError | sa.exc.DataError):
             raise  # a bug, which waiting will not mend
-        raise Unavailable(f"the journal cannot be used: {str(error.orig).strip()}") from error
+        raise JournalDown(f"the journal cannot be used: {str(error.orig).strip()}") from error

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
@@ -286,14 +286,14 @@ def _chunks(values: Collection[Value]) -> Iterator[list[Value]]:
 
 
 @cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
+def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def _dump(value: object) -> str:
-    return _adapter(type(value)).dump_json(value).decode()
+def _dump(value: Any) -> str:
+    return _adapter(value.__class__).dump_json(value).decode()
 
 
 def _load(kind: type[Value], body: str) -> Value:
-    value: Value = _adapter(kind).validate_json(body)
+    value: Value = _adapter(cast(Any, kind)).validate_json(body)
     return value

@@ -70,7 +70,7 @@ class Estate:
     def survey(self, cases: Sequence[Case]) -> None:
         """Works out each repository's patch. A patch that changes a model's columns is a change for the others."""
         demands = {case.id: demand(case, self._docket) for case in cases}
-        own = {}
+        incidents, own = [case.incident for case in cases], {}
         for name, survey in list(self._surveys.items()):
             with self._setting_aside(name):
                 followed = (case for case in cases if not self._is_unverifiable(case, survey))
@@ -80,7 +80,7 @@ class Estate:
             for name, survey in list(self._surveys.items()):
                 with self._setting_aside(name):
                     others = [other for other in self._surveys.values() if other is not survey]
-                    survey.follow(own[name] + fed_changes(others, cases, self._catalog, self._config.envs))
+                    survey.follow(own[name] + fed_changes(others, incidents, self._catalog, self._config.envs))
 
     def has_moved(self, case: Case) -> bool:
         """Whether a default branch is no longer the one that the case was assessed on."""

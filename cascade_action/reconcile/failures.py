@@ -2,13 +2,15 @@
 
 import logging
 
-from cascade_action.errors import CascadeError
+from cascade_action.errors import CascadeError, JournalDown
 
 logger = logging.getLogger("datahub_actions.cascade")
 
 
 def explain(error: Exception) -> CascadeError:
     """A bug that one incident or repository sets off is logged in full, and must not stop the others."""
+    if isinstance(error, JournalDown):
+        raise error
     if isinstance(error, CascadeError):
         return error
     if isinstance(error, OSError):

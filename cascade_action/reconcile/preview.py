@@ -10,7 +10,6 @@ from cascade_action.detect import apply_changes
 from cascade_action.errors import CascadeError
 from cascade_action.impact import Limits, assess, describe, exposed, load_rules, score, table_lookup
 from cascade_action.journal import Journal
-from cascade_action.model.case import Case
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.incident import Incident, Progress, Stage, State
 from cascade_action.model.urns import short_name
@@ -38,7 +37,7 @@ def preview(
     for _ in surveys:
         for survey in surveys:
             others = [other for other in surveys if other is not survey]
-            survey.follow((change, *fed_changes(others, [Case(incident, now)], catalog, config.envs)))
+            survey.follow((change, *fed_changes(others, [incident], catalog, config.envs)))
 
     repositories = [survey.repository for survey in surveys]
     impact = assess(catalog, dataset, change, repositories, Limits(config.max_depth, config.max_assets))

@@ -20,7 +20,9 @@ def advance(earlier: Progress, base: str, needs: Findings, proposal: Proposal | 
             return replace(now, stage=Stage.CLEAN)
         mended_at = earlier.base if earlier.stage is Stage.MENDED else base
         return replace(now, stage=Stage.MENDED, base=mended_at, findings=earlier.findings)
-    if not needs.changed or proposal is None:
+    if not needs.changed:  # what a merged patch changed downstream stays true while leftovers remain
+        return replace(now, findings=replace(needs, outputs=needs.outputs or earlier.findings.outputs))
+    if proposal is None:
         return now
     if proposal.fate not in _STAGES:
         return replace(now, reason="its repair was merged, yet the default branch needs it again")

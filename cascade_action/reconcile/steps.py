@@ -9,7 +9,7 @@ from cascade_action.catalog.protocol import Catalog
 from cascade_action.catalog.writer import ensure_records
 from cascade_action.config import Config, Mode
 from cascade_action.errors import CascadeError, Unavailable
-from cascade_action.impact import Limits, Rules, assess, exposed, score, union
+from cascade_action.impact import Limits, Rules, Subject, assess, exposed, score, union
 from cascade_action.journal import Journal
 from cascade_action.model.case import Case
 from cascade_action.model.impact import Impact
@@ -56,6 +56,7 @@ class Pass:
         self._proposals = setting.journal.proposals(rehearsal=self._config.mode is Mode.DRY_RUN)
         self._estate = Estate(self._docket, setting.config, setting.catalog, self._proposals, setting.suggest)
         self._failed: dict[str, CascadeError] = {}  # by incident id
+        self._subjects: dict[str, Subject] = {}
 
     def run(self) -> None:
         follow_instructions(self._docket, self._proposals)
@@ -64,10 +65,10 @@ class Pass:
         self._judge(due)
         self._assess()
         self._estate.propose(self._working())
-        self._conclude()
-        self._write_back()
-        self._alert()
-        self._schedule()
+        concluded = self._conclude()
+        self._write_back(concluded)
+        self._alert(concluded)
+        self._schedule(concluded)
 
     def _take_due_cases(self) -> list[Case]:
         docket, journal, now = self._docket, self._setting.journal, self._docket.now
@@ -85,7 +86,6 @@ class Pass:
         """What changed, given the catalog as it is now?"""
         cases = [case for case in due if case.heard is None and case.incident.state.open and not case.cancelled]
         judge = Judge(self._docket, self._config, self._setting.catalog, self._estate.is_read)
-        self._subjects = {}
         for batch in self._isolating(cases):
             with self._blocking(batch):
                 self._subjects |= judge.judge(batch)
@@ -116,18 +116,22 @@ class Pass:
             patched = self._estate.repairs(case) or any(each.findings.changed for each in incident.progress)
             case.amend(risk=score(incident.impact, incident.changes, case.exposed, self._setting.rules, patched))
 
-    def _conclude(self) -> None:
+    def _conclude(self) -> list[Case]:
+        """Derives the states. Returns the cases that were due or have news."""
         working = {case.id for case in self._working()}
         for case in self._docket:
             if case.id in self._failed:
                 self._docket.enter(case, State.BLOCKED, str(self._failed[case.id]))
             elif case.id in working or case.cancelled or case.hold:
                 self._docket.enter(case, *state_of(case))
-        self._concluded = [case for case in self._docket if self._is_due(case) or self._docket.has_news(case)]
+        concluded = [case for case in self._docket if self._is_due(case) or self._docket.has_news(case)]
+        for case in concluded:
+            case.due = self._docket.now  # until it is scheduled anew, so that a restart finishes its record
         self._docket.save()
+        return concluded
 
-    def _write_back(self) -> None:
-        cases = [case for case in self._concluded if deserves_passport(case) and case.id not in self._failed]
+    def _write_back(self, concluded: Sequence[Case]) -> None:
+        cases = [case for case in concluded if deserves_passport(case) and case.id not in self._failed]
         records = prepare_records(cases, self._docket, self._config)
         self._docket.save()  # first, so that after a crash Cascade knows which marks may be its own
         results = ensure_records(self._setting.catalog, records) if records else {}
@@ -137,20 +141,20 @@ class Pass:
                 self._docket.note(case, "; ".join((f"the passport is {writeback.phase}", *writeback.problems)))
             case.amend(writeback=writeback)
 
-    def _alert(self) -> None:
+    def _alert(self, concluded: Sequence[Case]) -> None:
         if self._config.webhook_url and self._config.mode is Mode.APPLY:
-            send_alerts(self._concluded, self._config.webhook_url.get_secret_value(), self._config.catalog_url)
+            send_alerts(concluded, self._config.webhook_url.get_secret_value(), self._config.catalog_url)
 
-    def _schedule(self) -> None:
+    def _schedule(self, concluded: Sequence[Case]) -> None:
         now = self._docket.now
-        for case in self._concluded:
+        for case in concluded:
             writeback, state = case.incident.writeback, case.incident.state
             failure = self._failed.get(case.id)
             unwritten = writeback is not None and writeback.phase is Phase.PENDING
             if state is State.BLOCKED or unwritten or (not state.open and self._estate.is_untidy(case)):
                 case.failures += 1
-                asked = failure.retry_after if isinstance(failure, Unavailable) else writeback and writeback.retry_after
-                case.due = schedule.back_off(now, case.failures, asked)
+                asker = failure if isinstance(failure, Unavailable) else writeback
+                case.due = schedule.back_off(now, case.failures, asker.retry_after if asker else None)
                 continue
             case.failures, case.due = 0, schedule.next_look(now, self._config) if state.open else None
             if state is State.HARMLESS and case.published and not case.second_look:

@@ -47,7 +47,8 @@ class Survey:
     def patch_for(self, incidents: Collection[str]) -> Patch:
         """The patch for these incidents alone."""
         whole = self.patch
-        causes = {cause for part in (*whole.edits, *whole.leftovers) for cause in part.causes}
+        causes = {cause for edit in whole.edits for cause in edit.causes}
+        causes |= {cause for leftover in whole.leftovers for cause in leftover.causes}
         if all(cause in incidents or cause.startswith(FED_BY) for cause in causes):
             return whole
         return self.repair([change for change in self.changes if set(change.causes) & set(incidents)])

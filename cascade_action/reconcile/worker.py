@@ -11,6 +11,7 @@ from cascade_action.config import Config
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.impact import load_rules
 from cascade_action.journal import Journal
+from cascade_action.language_model import suggester
 from cascade_action.reconcile import schedule
 from cascade_action.reconcile.hearing import hear_drift, hear_events
 from cascade_action.reconcile.steps import Pass, Setting
@@ -27,7 +28,7 @@ _GRACE = 15.0  # for a pass to end on shutdown; cutting it short loses nothing
 class Reconciler:
     def __init__(self, config: Config, journal: Journal, catalog: Catalog) -> None:
         remotes = [Remote(repo, config) for repo in config.repos]
-        self._setting = Setting(config, journal, catalog, remotes, load_rules(config.risk_rules))
+        self._setting = Setting(config, journal, catalog, remotes, load_rules(config.risk_rules), suggester(config))
         self.config = config
         self.journal = journal
 

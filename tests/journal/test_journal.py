@@ -1,0 +1,182 @@
+"""The same behaviour on SQLite and on PostgreSQL."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.journal import Journal, Reject, tables
+from cascade_action.journal.database import migrate
+from cascade_action.model.case import Case, Instruction, Proposal, Tracked, Verb
+from cascade_action.model.event import Event
+from cascade_action.model.incident import Incident, Moment, State
+from tests.support.schemas import schema
+
+EVENT = Event(
+    "urn:größe", "schemaMetadata", "UPSERT", 1_790_000_000_000, '{"fields": ["列"]}', None, "run", "a.jsonl:1"
+)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def url(request):
+    return request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
+
+
+@pytest.fixture
+def connect(tmp_path, url):
+    opened = []
+    yield lambda: opened.append(Journal(tmp_path, url)) or opened[-1]
+    for journal in opened:
+        journal.close()
+
+
+@pytest.fixture
+def engine(tmp_path, url):
+    engine = sa.create_engine(
+        url.replace("postgresql:", "postgresql+psycopg2:") if url else f"sqlite:///{tmp_path}/journal.db"
+    )
+    yield engine
+    engine.dispose()
+
+
+def case(id, state=State.PROPOSED, updated=1, **fields):
+    return Case(Incident(id, f"urn:{id}", 1, updated, state, schemas=(schema("a b:int"),)), last_event=1, **fields)
+
+
+def save(journal, *cases):
+    with journal.transaction() as transaction:
+        transaction.save_cases(cases)
+
+
+def test_what_one_process_wrote_another_reads(connect):
+    writer, reader = connect(), connect()
+    writer.append(EVENT, arrived=7)
+    writer.instruct(Instruction("ab", Verb.ANSWER, {"a": None}))
+    with writer.transaction() as transaction:
+        transaction.save_cases([case("ab", pending=(schema("a"),))])
+        transaction.save_tracked([Tracked("urn:ab", schema("a"))])
+        transaction.save_proposal(Proposal("analytics", "cascade/ab", False, ["ab"]))
+        transaction.note([("ab", Moment(3, "opened"))])
+
+    assert [(arrival.time, arrival.event) for arrival in reader.arrivals(10)] == [(7, EVENT)]
+    assert list(reader.instructions().values()) == [Instruction("ab", Verb.ANSWER, {"a": None})]
+    assert reader.cases(["ab"]) == [case("ab", pending=(schema("a"),))]
+    assert reader.tracked(["urn:ab", "urn:other"]) == {"urn:ab": Tracked("urn:ab", schema("a"))}
+    assert ([each.branch for each in reader.proposals(rehearsal=False)], reader.proposals(rehearsal=True)) == (
+        ["cascade/ab"],
+        [],
+    )
+    assert reader.timeline("ab") == [Moment(3, "opened")]
+
+
+def test_a_transaction_that_fails_leaves_nothing(connect):
+    journal = connect()
+    journal.append(EVENT, arrived=7)
+
+    def half_done():
+        with journal.transaction() as transaction:
+            transaction.forget_arrivals([journal.arrivals(1)[0].id])
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        half_done()
+    assert len(journal.arrivals(10)) == 1
+
+
+def test_only_one_holds_the_claim(connect):
+    one, other = connect(), connect()
+    with one.claim(wait=False) as first, other.claim(wait=False) as second:
+        assert (first, second) == (True, False)
+    with other.claim(wait=False) as claimed:
+        assert claimed
+
+
+def test_a_worker_that_lost_its_lock_cannot_write(tmp_path, postgres):
+    url = postgres.new_database()
+    with closing(Journal(tmp_path, url)) as journal, journal.claim(wait=False):
+        administrator = sa.create_engine(url.replace("postgresql:", "postgresql+psycopg2:"), poolclass=sa.NullPool)
+        with administrator.connect() as connection:
+            connection.exec_driver_sql(
+                "select pg_terminate_backend(pid, 5000) from pg_locks where locktype = 'advisory' "
+                "and database = (select oid from pg_database where datname = current_database())"
+            )
+        for _ in range(2):
+            with pytest.raises(Unavailable):
+                save(journal, case("ab"))
+        assert journal.incidents() == []
+
+
+def test_the_first_start_is_kept(connect):
+    assert (connect().first_start(100), connect().first_start(200)) == (100, 100)
+
+
+def test_an_incident_is_found_by_the_start_of_its_id(connect):
+    journal = connect()
+    save(journal, case("ab1"), case("ab2"))
+    assert journal.find("AB2").id == "ab2"
+    for prefix, message in (("ab", "fits several"), ("%", "no incident"), ("", "no incident")):
+        with pytest.raises(CascadeError, match=message):
+            journal.find(prefix)
+
+
+def test_any_bytes_can_be_kept_as_a_reject_and_only_once(connect):
+    journal = connect()
+    for _ in range(2):
+        journal.reject(Reject(1, "a.jsonl:2", "not JSON", "\0\udcff"))
+    assert [reject.text for reject in journal.rejects()] == ["\\x00\\udcff"]
+
+
+def test_pruning_takes_only_what_is_old_and_closed(connect):
+    journal = connect()
+    save(
+        journal,
+        case("old", State.RESOLVED),
+        case("open"),
+        case("new", State.RESOLVED, 99),
+        case("due", State.CANCELLED, due=5),
+    )
+    with journal.transaction() as transaction:
+        transaction.note([("old", Moment(1, "opened"))])
+        transaction.save_proposal(Proposal("analytics", "cascade/old", False, ["old"], finished=True))
+        transaction.prune(closed_before=50)
+    assert {incident.id for incident in journal.incidents()} == {"open", "new", "due"}
+    assert (journal.timeline("old"), journal.branches_used("analytics", False)) == ([], set())
+
+
+def test_the_migrations_give_the_tables_that_a_new_journal_gets(engine, connect):
+    with engine.begin() as connection:
+        migrate(connection)
+        context = MigrationContext.configure(connection, opts={"version_table": "cascade_version"})
+        assert (context.get_current_revision(), compare_metadata(context, tables.metadata)) == (tables.REVISION, [])
+    assert connect().incidents() == []
+
+
+def test_a_journal_from_a_newer_release_is_refused(engine, connect):
+    connect()
+    with engine.begin() as connection:
+        connection.exec_driver_sql("update cascade_version set version_num = '9999'")
+    with pytest.raises(CascadeError, match="newer release"):
+        connect()
+
+
+def test_sqlite_is_in_wal_mode(tmp_path):
+    Journal(tmp_path).close()
+    with closing(sqlite3.connect(tmp_path / "journal.db")) as connection:
+        assert connection.execute("pragma journal_mode").fetchone() == ("wal",)
+
+
+def test_a_damaged_file_is_named_and_left_as_it_is(tmp_path):
+    (tmp_path / "journal.db").write_text("not a database, " * 100)
+    with pytest.raises(CascadeError, match="the journal cannot be used"):
+        Journal(tmp_path)
+    assert (tmp_path / "journal.db").read_text().startswith("not a database")
+
+
+def test_another_kind_of_url_is_refused_without_showing_it(tmp_path):
+    with pytest.raises(CascadeError, match="give postgresql://") as raised:
+        Journal(tmp_path, "mysql://cascade:hunter2@127.0.0.1/journal")
+    assert "hunter2" not in str(raised.value)

@@ -1,0 +1,239 @@
+"""What becomes of an incident after its pull requests are open."""
+
+import shutil
+
+import pytest
+
+from cascade_action.model.case import Instruction, Verb
+from tests.support.company import (
+    BEFORE,
+    BRIDGED_SQL,
+    KNOWN,
+    KNOWN_FILE,
+    KNOWN_SQL,
+    ORDERS,
+    RENAMED,
+    RENAMED_AGAIN,
+    STAGING,
+    STAGING_FILE,
+    STAGING_SQL,
+    USERS,
+    USERS_BEFORE,
+    USERS_RENAMED,
+    schema_aspect,
+)
+
+
+@pytest.fixture
+def proposed(company):
+    company.change(RENAMED)
+    company.settle()
+    return company
+
+
+@pytest.mark.parametrize("how", [{}, {"squash": True}, {"delete_branch": False}], ids=str)
+def test_merging_resolves_on_the_timer(proposed, how):
+    proposed.merge("analytics", **how)
+    proposed.wait(300)
+    assert proposed.states() == ["proposed"]
+    assert (proposed.datahub.tags(STAGING), proposed.datahub.tags(KNOWN)) == (set(), {"cascade:impacted"})
+
+    proposed.merge("finance", **how)
+    proposed.wait(300)
+    assert proposed.passports() == [("resolved", "VERIFIED")]
+    assert (proposed.datahub.tags(ORDERS), proposed.branches()) == ({"PII", "cascade:migrated"}, [])
+    assert [each.pull_request.state for each in proposed.incident().progress] == ["merged", "merged"]
+
+
+def test_a_fix_by_hand_closes_the_pull_request(proposed):
+    proposed.repos["analytics"].remote.commit({STAGING_FILE: BRIDGED_SQL})
+    proposed.sync()
+    (pull,) = proposed.pulls("analytics", "closed")
+    assert "no longer needs it" in pull.comments[0].body
+    assert (proposed.states(), len(proposed.branches())) == (["proposed"], 1)
+
+
+def test_a_refusal_stands_until_a_person_says_retry(proposed):
+    proposed.repos["analytics"].close(proposed.pull("analytics"))
+    proposed.sync()
+    proposed.repos["analytics"].remote.commit({"README.md": "The base moves on.\n"})
+    proposed.wait(3600)
+    assert (proposed.states(), proposed.pulls("analytics")) == (["declined"], [])
+    assert "cascade:breaking-pending" in proposed.datahub.tags(ORDERS)
+
+    proposed.decide("retry")
+    assert (proposed.states(), proposed.proposed("analytics", STAGING_FILE)) == (["proposed"], BRIDGED_SQL)
+
+
+def test_a_refused_pull_request_may_be_reopened_or_overtaken(proposed):
+    pull = proposed.pull("analytics")
+    proposed.repos["analytics"].close(pull)
+    proposed.repos["finance"].close(proposed.pull("finance"))
+    proposed.sync()
+    pull.state = "open"
+    proposed.repos["finance"].remote.commit({KNOWN_FILE: KNOWN_SQL.replace("user_id", "customer_id")})
+    proposed.sync()
+    assert proposed.states() == ["proposed"]
+
+
+def test_a_moved_base_regenerates_the_same_pull_request(proposed):
+    remote = proposed.repos["analytics"].remote
+    base = remote.commit({STAGING_FILE: STAGING_SQL.replace("amount", "amount,\n    status")})
+    proposed.sync()
+    (pull,) = proposed.pulls("analytics", None)
+    assert remote.head(f"{pull.branch}~") == base
+    assert proposed.proposed("analytics", STAGING_FILE) == BRIDGED_SQL.replace("amount", "amount,\n    status")
+
+
+def test_a_second_rename_folds_into_the_same_incident(proposed):
+    proposed.change(RENAMED_AGAIN)
+    proposed.settle()
+    assert [(change.column, change.to) for change in proposed.incident().changes] == [("user_id", "buyer_id")]
+    assert len(proposed.pulls("analytics", None)) == 1
+    assert "buyer_id as user_id" in proposed.proposed("analytics", STAGING_FILE)
+
+
+def test_a_second_rename_after_one_merge_is_right_in_both_repositories(proposed):
+    proposed.merge("analytics")
+    proposed.change(RENAMED_AGAIN)
+    proposed.settle()
+    assert proposed.proposed("analytics", STAGING_FILE) == STAGING_SQL.replace("user_id", "buyer_id as user_id")
+    assert proposed.proposed("finance", KNOWN_FILE) == KNOWN_SQL.replace("user_id", "buyer_id")
+
+    proposed.merge()
+    proposed.sync()
+    assert proposed.states() == ["resolved", "resolved"]
+
+
+def test_a_branch_that_someone_pushed_to_is_left_with_one_comment(proposed):
+    remote, pull = proposed.repos["analytics"].remote, proposed.pull("analytics")
+    remote.commit({"notes.md": "Checked.\n"}, branch=pull.branch)
+    head = remote.commit({"notes.md": "Formatted.\n"}, branch=pull.branch)
+    proposed.change(RENAMED_AGAIN)
+    proposed.settle()
+    proposed.sync()
+    assert (remote.head(pull.branch), len(pull.comments), proposed.states()) == (head, 1, ["needs_person"])
+
+    proposed.change(BEFORE)
+    proposed.settle()
+    assert (remote.head(pull.branch), len(pull.comments), pull.state) == (head, 1, "open")
+    assert proposed.states() == ["cancelled"]
+
+
+def test_undoing_the_change_takes_everything_back(proposed):
+    proposed.change(BEFORE)
+    proposed.settle()
+    assert (proposed.passports(), proposed.branches()) == ([("cancelled", "VERIFIED")], [])
+    assert (proposed.datahub.tags(ORDERS), proposed.datahub.tags(STAGING)) == ({"PII"}, set())
+    assert "undone" in proposed.pulls("finance", "closed")[0].comments[0].body
+
+
+def test_undoing_one_of_two_tables_shrinks_the_shared_pull_request(company):
+    company.change(RENAMED)
+    company.change(USERS_RENAMED, USERS)
+    company.settle()
+    company.change(USERS_BEFORE, USERS)
+    company.settle()
+    assert company.repos["analytics"].remote.changed(company.pull("analytics").branch) == [STAGING_FILE]
+
+
+@pytest.mark.parametrize("merged", [("analytics",), ("analytics", "finance")], ids=["one merged", "resolved"])
+def test_undoing_a_merged_change_proposes_the_reverse(proposed, merged):
+    proposed.merge(*merged)
+    proposed.sync()
+    proposed.change(BEFORE)
+    proposed.settle()
+    assert proposed.proposed("analytics", STAGING_FILE) == STAGING_SQL
+    assert len(proposed.pulls("finance")) == len(merged) - 1
+    assert proposed.states() == ["cancelled" if len(merged) == 1 else "resolved", "proposed"]
+
+
+def test_a_reverted_merge_is_not_proposed_in_a_loop(proposed):
+    proposed.merge("analytics")
+    proposed.repos["analytics"].remote.commit({STAGING_FILE: STAGING_SQL})
+    proposed.sync()
+    proposed.sync()
+    assert (proposed.states(), proposed.pulls("analytics")) == (["needs_person"], [])
+
+
+def test_a_reader_written_after_the_merge_gets_its_own_repair(proposed):
+    proposed.merge("analytics")
+    proposed.repos["analytics"].remote.commit({"models/late.sql": KNOWN_SQL})
+    proposed.sync()
+    assert proposed.repos["analytics"].remote.changed(proposed.pull("analytics").branch) == ["models/late.sql"]
+
+
+def test_a_name_that_is_passed_on_is_never_repaired_twice(company):
+    company.settings["renames"] = {"wh.raw.orders": {"user_id": "customer_id", "order_id": "user_id"}}
+    company.change(RENAMED)
+    company.change(RENAMED.replace("order_id", "user_id"))
+    company.settle()
+    repaired = company.proposed("analytics", STAGING_FILE)
+    assert "user_id as order_id" in repaired
+
+    company.repos["analytics"].remote.commit({STAGING_FILE: repaired})
+    company.sync()
+    assert (company.states(), company.pulls("analytics")) == (["needs_person"], [])
+
+
+def test_marks_that_an_ingestion_wiped_are_put_back(proposed):
+    proposed.datahub.put(ORDERS, "globalTags", {"tags": [{"tag": "urn:li:tag:Tier1"}]})
+    proposed.datahub.delete(ORDERS, "structuredProperties")
+    writes = len(proposed.github.writes)
+    proposed.wait(300)
+    assert proposed.datahub.tags(ORDERS) == {"Tier1", "cascade:breaking-pending"}
+    assert proposed.datahub.get(ORDERS, "structuredProperties")["properties"]
+    assert len(proposed.github.writes) == writes
+
+
+def test_sync_finds_a_change_whose_event_was_lost(company):
+    company.change(f"{BEFORE} note")
+    company.settle()
+    company.ingest(ORDERS, "schemaMetadata", schema_aspect(f"{RENAMED} note"))
+    company.sync()
+    assert company.states() == ["harmless", "proposed"]
+
+
+def test_a_columns_tags_follow_it_there_and_back(company):
+    def tagged():
+        fields = company.datahub.get(ORDERS, "editableSchemaMetadata")["editableSchemaFieldInfo"]
+        return [field["fieldPath"] for field in fields if field.get("globalTags", {}).get("tags")]
+
+    field = {"fieldPath": "user_id", "globalTags": {"tags": [{"tag": "urn:li:tag:PII"}]}}
+    company.datahub.put(ORDERS, "editableSchemaMetadata", {"editableSchemaFieldInfo": [field]})
+    for columns, name in ((RENAMED, "customer_id"), (RENAMED_AGAIN, "buyer_id"), (BEFORE, "user_id")):
+        company.change(columns)
+        company.settle()
+        assert name in tagged()
+
+
+def test_undo_takes_back_marks_and_untouched_pull_requests(proposed):
+    edited = proposed.pull("finance")
+    proposed.repos["finance"].remote.commit({"notes.md": "Checked.\n"}, branch=edited.branch)
+    proposed.journal.instruct(Instruction(proposed.incident().id, Verb.UNDO))
+    proposed.sync()
+    proposed.sync()
+    assert (proposed.states(), proposed.branches()) == (["cancelled"], [edited.branch])
+    assert proposed.datahub.tags(ORDERS) == {"PII"}
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_lost_journal_repeats_no_pull_request(company, closed):
+    event = company.change(RENAMED)
+    company.settle()
+    if closed:
+        company.repos["analytics"].close(company.pull("analytics"))
+    company.restart()
+    shutil.rmtree(company.folder / "state")
+    company.deliver(event)
+    company.settle()
+    assert [len(repo.pulls) for repo in company.repos.values()] == [1, 1]
+    assert company.passports() == [("declined" if closed else "proposed", "VERIFIED")]
+
+
+def test_closed_incidents_are_forgotten_in_time_and_open_ones_never(proposed):
+    proposed.change(f"{USERS_BEFORE} note", USERS)
+    proposed.settle()
+    proposed.now += 400 * 24 * 3600 * 1000
+    proposed.sync()
+    assert (proposed.states(), proposed.states(USERS)) == (["proposed"], [])

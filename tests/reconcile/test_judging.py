@@ -1,0 +1,274 @@
+"""Which events are believed, held, questioned or recognised as another's echo."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from cascade_action.errors import CascadeError
+from cascade_action.model.event import Event
+from tests.support.company import (
+    BEFORE,
+    BRIDGED_SQL,
+    ORDERS,
+    RENAMED,
+    RENAMED_AGAIN,
+    STAGING,
+    STAGING_FILE,
+    STAGING_SQL,
+    dataset,
+    schema_aspect,
+)
+from tests.support.schemas import brief
+
+DOUBTFUL = BEFORE.replace("amount", "shipping_fee")
+DBT_ORDERS = dataset("raw.orders", "dbt")
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [[RENAMED, BEFORE], [BEFORE.upper()], [" ".join(reversed(BEFORE.split()))], ["", BEFORE]],
+    ids=["there and back", "letter case", "order", "a blink"],
+)
+def test_no_incident_for(company, steps):
+    for columns in steps:
+        company.change(columns)
+    company.settle()
+    assert (company.states(), company.github.writes, company.datahub.writes) == ([], [], [])
+
+
+@pytest.mark.parametrize("urn", [ORDERS.replace("PROD", "DEV"), dataset("raw.orders__dbt_tmp"), dataset("scratch.x")])
+def test_datasets_that_are_not_watched_are_not_journalled(company, urn):
+    company.settings["ignore"] = ["wh.scratch.*"]
+    company.add_dataset(urn, BEFORE)
+    company.change(RENAMED, urn)
+    assert company.journal.arrivals(1) == []
+
+
+def test_an_added_column_is_harmless_and_leaves_no_trace(company):
+    company.change(f"{BEFORE} note")
+    company.settle()
+    assert (company.states(), company.github.writes, company.datahub.writes) == (["harmless"], [], [])
+
+
+def test_a_first_ingestion_and_a_restatement_are_only_remembered(company):
+    company.deliver(Event(ORDERS, "schemaMetadata", "RESTATE", company.now, json.dumps(schema_aspect(BEFORE))))
+    company.settle()
+    assert company.states() == []
+    company.deliver(replace(company.ingest(ORDERS, "schemaMetadata", schema_aspect(RENAMED)), previous=None))
+    company.settle()
+    assert brief(company.incident().changes) == "user_id>customer_id"
+
+
+def test_an_older_event_is_ignored(company):
+    first = company.ingest(ORDERS, "schemaMetadata", schema_aspect(f"{BEFORE} note"))
+    company.change(f"{RENAMED} note")
+    company.deliver(first)
+    company.settle()
+    assert brief(company.incident().changes) == "user_id>customer_id"
+
+
+def test_the_schema_is_read_again_before_proposing(company):
+    company.change(RENAMED)
+    company.ingest(ORDERS, "schemaMetadata", schema_aspect(RENAMED_AGAIN))
+    company.settle()
+    assert "buyer_id as user_id" in company.proposed("analytics", STAGING_FILE)
+
+
+def test_an_empty_schema_is_held_however_often_it_comes(company):
+    for _ in range(2):
+        company.change("")
+        company.settle()
+        company.sync()
+    assert (company.passports(), company.datahub.tags(ORDERS)) == ([("held", "VERIFIED")], {"PII"})
+
+
+@pytest.mark.parametrize(("columns", "state"), [(BEFORE, "cancelled"), (RENAMED, "proposed")])
+def test_columns_that_come_back_are_compared_with_the_last_believed(company, columns, state):
+    company.change("")
+    company.settle()
+    company.change(columns)
+    company.settle()
+    assert company.passports() == [(state, "VERIFIED")]
+
+
+def test_a_dismissed_fault_is_not_the_next_baseline(company):
+    company.change("")
+    company.settle()
+    company.decide("dismiss")
+    company.sync()
+    company.change(RENAMED)
+    company.settle()
+    assert company.states() == ["cancelled", "proposed"]
+    assert company.proposed("analytics", STAGING_FILE) == BRIDGED_SQL
+
+
+def test_a_fault_during_an_incident_leaves_its_pull_requests(company):
+    company.change(RENAMED)
+    company.settle()
+    writes = len(company.github.writes)
+    for columns, state in (("", "held"), (RENAMED, "proposed")):
+        company.change(columns)
+        company.settle()
+        assert (company.states(), len(company.github.writes)) == ([state], writes)
+
+
+def test_a_released_hold_is_acted_on(company):
+    company.change("order_id:int")
+    company.settle()
+    assert company.states() == ["held"]
+    company.decide("retry")
+    assert company.states() == ["needs_person"]
+    assert brief(company.incident().changes) == "-amount -coupon -status -user_id"
+
+
+def test_a_removed_table_needs_a_person_until_it_returns(company):
+    company.remove(ORDERS)
+    company.settle()
+    assert (company.states(), brief(company.incident().changes)) == (["needs_person"], "-*")
+    company.remove(ORDERS, removed=False)
+    company.settle()
+    assert company.passports() == [("cancelled", "VERIFIED")]
+
+
+def test_a_table_that_is_deleted_and_made_again_is_compared_with_its_past(company):
+    company.change(f"{BEFORE} note")
+    company.settle()
+    company.datahub.delete(ORDERS)
+    company.deliver(Event(ORDERS, "datasetKey", "DELETE", company.now))
+    company.change(f"{RENAMED} note")
+    company.settle()
+    assert brief(company.incidents()[-1].changes) == "user_id>customer_id"
+
+
+def test_many_tables_vanishing_at_once_are_held(company):
+    tables = [dataset(f"raw.t{number}") for number in range(6)]
+    for urn in tables:
+        company.add_dataset(urn, BEFORE)
+        company.remove(urn)
+    company.settle()
+    for urn in tables[:4]:
+        company.remove(urn, removed=False)
+    company.settle()
+    company.sync()
+    assert [company.incident(urn).state for urn in tables] == ["cancelled"] * 4 + ["held"] * 2
+
+
+def test_a_doubtful_rename_is_asked_once_and_remembered(company):
+    company.change(DOUBTFUL)
+    company.settle()
+    assert (company.states(), company.branches()) == (["needs_person"], [])
+    assert "amount=shipping_fee" in company.passport_text()
+
+    company.decide("answer", AMOUNT="shipping_fee")
+    assert "shipping_fee as amount" in company.proposed("analytics", STAGING_FILE)
+    company.merge("analytics")
+    company.sync()
+    company.change(BEFORE)
+    company.settle()
+    assert company.proposed("analytics", STAGING_FILE) == STAGING_SQL
+
+
+def test_an_answer_that_does_not_fit_is_refused(company):
+    company.change(DOUBTFUL)
+    company.settle()
+    with pytest.raises(CascadeError, match="status is not among the columns that went: amount"):
+        company.decide("answer", status="shipping_fee")
+
+
+def test_the_twin_of_a_column_added_earlier_is_suggested(company):
+    company.change(f"{BEFORE} UserId:int")
+    company.settle()
+    company.change(f"{BEFORE} UserId:int".replace(" user_id:int", ""))
+    company.settle()
+    assert (brief(company.incidents()[-1].changes), company.branches()) == ("user_id>UserId?", [])
+
+
+@pytest.fixture
+def siblings(company):
+    company.add_dataset(DBT_ORDERS, BEFORE)
+    company.datahub.put(DBT_ORDERS, "siblings", {"siblings": [ORDERS], "primary": True})
+    company.datahub.put(ORDERS, "siblings", {"siblings": [DBT_ORDERS], "primary": False})
+    return company
+
+
+@pytest.mark.parametrize("pause", [0, 3600])
+def test_a_dbt_node_and_its_table_are_one_incident(siblings, pause):
+    siblings.change(RENAMED)
+    siblings.wait(pause)
+    siblings.change(RENAMED, DBT_ORDERS)
+    siblings.settle()
+    assert (siblings.states(), siblings.states(DBT_ORDERS)) == (["proposed"], [])
+
+
+def test_a_dbt_node_is_held_until_its_table_agrees(siblings):
+    siblings.change(RENAMED, DBT_ORDERS)
+    siblings.settle()
+    assert (siblings.states(DBT_ORDERS), siblings.branches()) == (["held"], [])
+    siblings.change(RENAMED)
+    siblings.settle()
+    siblings.sync()
+    assert (siblings.states(), siblings.states(DBT_ORDERS)) == (["proposed"], ["cancelled"])
+
+
+def test_a_view_that_follows_the_rename_and_then_the_bridge_is_an_echo(company):
+    company.repos["analytics"].remote.commit({STAGING_FILE: "select * from {{ source('shop', 'orders') }}\n"})
+    company.add_dataset(STAGING, BEFORE, ORDERS, "order_id user_id status coupon amount")
+    company.change(RENAMED)
+    company.change(RENAMED, STAGING)
+    company.settle()
+    assert company.repos["analytics"].remote.changed(company.pull("analytics").branch) == [STAGING_FILE]
+    company.merge()
+    company.sync()
+    company.change(BEFORE, STAGING)
+    company.settle()
+    assert (company.states(), company.states(STAGING), company.branches()) == (["resolved"], [], [])
+
+
+def test_a_column_that_cascades_patch_renamed_is_an_echo_after_the_end(company):
+    company.settings["strategy"] = "propagate"
+    company.change(RENAMED)
+    company.settle()
+    company.merge()
+    company.sync()
+    company.change("order_id:int customer_id:int amount:numeric", STAGING)
+    company.settle()
+    assert (company.states(), company.states(STAGING)) == (["resolved"], [])
+
+
+def test_a_models_own_rename_after_a_bridge_is_no_echo(company):
+    company.change(RENAMED)
+    company.settle()
+    company.merge()
+    company.sync()
+    company.change("order_id:int customer_id:int amount:numeric", STAGING)
+    company.settle()
+    assert len(company.incidents(STAGING)) == 1
+
+
+def test_a_harmless_verdict_is_checked_again_when_the_index_has_caught_up(company):
+    company.add_dataset(dataset("exports.coupons"), "coupon", ORDERS, "coupon")
+    company.datahub.index_is_empty = True
+    company.change(BEFORE.replace(" coupon", ""))
+    company.settle()
+    company.datahub.heal()
+    company.wait(601)
+    assert company.passports() == [("needs_person", "VERIFIED")]
+
+
+def test_without_repositories_an_empty_lineage_is_not_harmless(company):
+    company.settings["repos"] = []
+    company.datahub.index_is_empty = True
+    company.change(RENAMED)
+    company.settle()
+    assert company.states() == ["needs_person"]
+
+
+@pytest.mark.parametrize("aspect", ["{", "[]", '{"fields": [{}]}', '{"fields": [{"fieldPath": "\\ud800"}]}', None])
+def test_a_malformed_event_is_kept_and_blocks_nothing(company, aspect):
+    company.settings["repos"] = []
+    company.deliver(Event(ORDERS, "schemaMetadata", "UPSERT", company.now, aspect, origin="events.jsonl:12"))
+    company.change(RENAMED)
+    company.settle()
+    assert [reject.origin for reject in company.journal.rejects()] == ["events.jsonl:12"]
+    assert brief(company.incident().changes) == "user_id>customer_id"

@@ -1,0 +1,246 @@
+"""A small company behind real HTTP: a DataHub, a GitHub with two dbt repositories, and Cascade on a clock of its own.
+
+company.change(RENAMED)   # the warehouse changes, DataHub ingests it, and Cascade gets the event
+company.settle()
+assert company.incident().state == "proposed"
+"""
+
+import json
+from contextlib import contextmanager
+from functools import cached_property
+
+import yaml
+
+from cascade_action import wiring
+from cascade_action.catalog.gms import connect
+from cascade_action.model.case import Verb
+from cascade_action.model.event import Event
+from cascade_action.model.passport import passport_urn
+from cascade_action.model.urns import DatasetKey, field_urn
+from cascade_action.pipeline_file import parse_config
+from cascade_action.reconcile.instructions import checked_instruction
+from cascade_action.reconcile.intake import Intake
+from cascade_action.reconcile.worker import Reconciler
+from tests.support import gms
+from tests.support.github import running_github
+
+START = 1_790_000_000_000
+
+
+def dataset(name, platform="postgres"):
+    return DatasetKey(platform, f"wh.{name}", "PROD").urn
+
+
+ORDERS = dataset("raw.orders")
+USERS = dataset("raw.users")
+STAGING = dataset("analytics.stg_orders")
+SPEND = dataset("analytics.fct_spend")
+KNOWN = dataset("finance.known_orders")
+FINANCE_TEAM = "urn:li:corpGroup:finance"
+
+BEFORE = "order_id:int user_id:int status coupon amount:numeric"
+RENAMED = BEFORE.replace("user_id", "customer_id")
+RENAMED_AGAIN = BEFORE.replace("user_id", "buyer_id")
+USERS_BEFORE = "id:int email country signed_up:date"
+USERS_RENAMED = USERS_BEFORE.replace("email", "email_address")
+
+STAGING_FILE = "models/stg_orders.sql"
+STAGING_SQL = "select\n    order_id,\n    user_id,\n    amount\nfrom {{ source('shop', 'orders') }}\n"
+BRIDGED_SQL = STAGING_SQL.replace("user_id", "customer_id as user_id")
+KNOWN_FILE = "models/known_orders.sql"
+KNOWN_SQL = "select order_id from {{ source('shop', 'orders') }} where user_id is not null\n"
+SOURCES = "sources:\n  - name: shop\n    database: wh\n    schema: raw\n    tables:\n      - name: orders\n      - name: users\n"
+MODELS = {
+    "analytics": {
+        STAGING_FILE: STAGING_SQL,
+        "models/fct_spend.sql": "select user_id, sum(amount) as spend from {{ ref('stg_orders') }} group by 1\n",
+        "models/stg_users.sql": "select id, email from {{ source('shop', 'users') }}\n",
+    },
+    "finance": {KNOWN_FILE: KNOWN_SQL},
+}
+
+
+def schema_aspect(columns):
+    """'id:int name' as `schemaMetadata`. The type is text unless given."""
+    fields = [
+        {"fieldPath": name, "nativeDataType": kind or "text", "nullable": True, "type": {"type": {}}}
+        for name, _, kind in (word.partition(":") for word in columns.split())
+    ]
+    return {"schemaName": "table", "fields": fields}
+
+
+def lineage_aspect(urn, upstream, columns):
+    flows = [
+        {"upstreams": [field_urn(upstream, column)], "downstreams": [field_urn(urn, column)]}
+        for column in columns.split()
+    ]
+    return {"upstreams": [{"dataset": upstream, "type": "TRANSFORMED"}], "fineGrainedLineages": flows}
+
+
+def envelope(event):
+    """An event as a line of a recording holds it."""
+    aspects = {"aspect": event.aspect, "previousAspectValue": event.previous}
+    log = {
+        "entityType": "dataset",
+        "entityUrn": event.urn,
+        "changeType": event.change_type,
+        "aspectName": event.aspect_name,
+        "created": {"time": event.time, "actor": "urn:li:corpuser:datahub"},
+        **{key: {"value": text, "contentType": "application/json"} for key, text in aspects.items() if text},
+    }
+    return {"event_type": "MetadataChangeLogEvent_v1", "event": log, "meta": {}}
+
+
+class Company:
+    def __init__(self, folder, datahub, github):
+        self.folder, self.datahub, self.github = folder, datahub, github
+        self.now = START
+        self.repos = {
+            name: github.create_repo(
+                f"acme/{name}", {"dbt_project.yml": f"name: {name}\n", "models/sources.yml": SOURCES, **models}
+            )
+            for name, models in MODELS.items()
+        }
+        self.settings = {
+            "mode": "apply",
+            "state_dir": str(folder / "state"),
+            "repos": [
+                {"name": name, "datasets": [f"wh.{name}.*"], **repo.config()} for name, repo in self.repos.items()
+            ],
+        }
+        self.add_dataset(ORDERS, BEFORE)
+        self.add_dataset(USERS, USERS_BEFORE)
+        self.add_dataset(STAGING, "order_id:int user_id:int amount:numeric", ORDERS, "order_id user_id amount")
+        self.add_dataset(SPEND, "user_id:int spend:numeric", STAGING, "user_id")
+        self.add_dataset(KNOWN, "order_id:int", ORDERS, "order_id")
+        datahub.put(ORDERS, "globalTags", {"tags": [{"tag": "urn:li:tag:PII"}]})
+        datahub.put(KNOWN, "ownership", {"owners": [{"owner": FINANCE_TEAM, "type": "TECHNICAL_OWNER"}]})
+
+    # The world around Cascade
+
+    def add_dataset(self, urn, columns, upstream=None, carried=""):
+        self.datahub.put(urn, "schemaMetadata", schema_aspect(columns))
+        if upstream:
+            self.datahub.put(urn, "upstreamLineage", lineage_aspect(urn, upstream, carried))
+
+    def ingest(self, urn, name, aspect, run_id=""):
+        """Changes the catalog, and returns the event without delivering it."""
+        previous = self.datahub.get(urn, name)
+        self.datahub.put(urn, name, aspect)
+        self.now += 1000
+        return Event(urn, name, "UPSERT", self.now, json.dumps(aspect), previous and json.dumps(previous), run_id)
+
+    def change(self, columns, urn=ORDERS, run_id=""):
+        return self.deliver(self.ingest(urn, "schemaMetadata", schema_aspect(columns), run_id))
+
+    def remove(self, urn, removed=True):
+        return self.deliver(self.ingest(urn, "status", {"removed": removed}))
+
+    def deliver(self, event):
+        Intake(self.reconciler.config, self.journal, None, since=0).receive(event, self.now)
+        return event
+
+    # Cascade
+
+    @cached_property
+    def reconciler(self):
+        return reconciler_for(self.settings, self.datahub.block)
+
+    @property
+    def journal(self):
+        return self.reconciler.journal
+
+    def restart(self, **settings):
+        if "reconciler" in vars(self):
+            self.journal.close()
+            del self.reconciler
+        self.settings |= settings
+
+    def wait(self, seconds):
+        """As the daemon would after this long."""
+        self.now += seconds * 1000
+        self.reconciler.step(self.now)
+
+    def settle(self):
+        self.wait(61)
+
+    def sync(self):
+        self.now += 1000
+        self.reconciler.sync(self.now)
+
+    def decide(self, verb, urn=ORDERS, **answers):
+        (case,) = self.journal.cases([self.incidents(urn)[-1].id])
+        self.journal.instruct(checked_instruction(case, Verb(verb), list(answers.items())))
+        self.wait(1)
+
+    def pipeline_file(self, source=None, name="cascade"):
+        source = source or {"type": "cascade_replay", "config": {"path": str(self.folder / "events.jsonl")}}
+        options = {"failure_mode": "THROW", "failed_events_dir": str(self.folder / "failed")}
+        action = {"type": "cascade", "config": self.settings}
+        pipeline = {
+            "name": "cascade",
+            "source": source,
+            "datahub": self.datahub.block,
+            "action": action,
+            "options": options,
+        }
+        path = self.folder / f"{name}.yaml"
+        path.write_text(yaml.safe_dump(pipeline))
+        return path
+
+    # What there is to see
+
+    def incidents(self, urn=ORDERS):
+        return [incident for incident in self.journal.incidents() if incident.dataset == urn]
+
+    def incident(self, urn=ORDERS):
+        (incident,) = self.incidents(urn)
+        return incident
+
+    def states(self, urn=ORDERS):
+        return [incident.state for incident in self.incidents(urn)]
+
+    def pulls(self, repo, state="open"):
+        return [pull for pull in self.repos[repo].pulls if state in (None, pull.state)]
+
+    def pull(self, repo):
+        (pull,) = self.pulls(repo)
+        return pull
+
+    def proposed(self, repo, path):
+        return self.repos[repo].remote.read(path, self.pull(repo).branch)
+
+    def merge(self, *repos, **how):
+        for repo in repos or self.repos:
+            self.repos[repo].merge(self.pull(repo), **how)
+
+    def branches(self):
+        return [branch for repo in self.repos.values() for branch in repo.remote.branches()]
+
+    def passports(self):
+        """The state and phase of each."""
+        documents = self.datahub.all("documentInfo").values()
+        return sorted((each["customProperties"]["state"], each["customProperties"]["writeback"]) for each in documents)
+
+    def passport_text(self, urn=ORDERS):
+        return self.datahub.get(passport_urn(self.incident(urn).id), "documentInfo")["contents"]["text"]
+
+
+def reconciler_for(settings, datahub_block):
+    config = parse_config(settings)
+    return Reconciler(config, wiring.open_journal(config), wiring.in_mode(connect(datahub_block), config))
+
+
+@contextmanager
+def running_company(folder):
+    with gms.serve() as datahub, running_github(folder) as github:
+        company = Company(folder, datahub, github)
+        try:
+            yield company
+        finally:
+            company.restart()
+
+
+def sync_once(settings, datahub_block, now):
+    """For a process of its own."""
+    reconciler_for(settings, datahub_block).sync(now)

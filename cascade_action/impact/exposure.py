@@ -75,11 +75,16 @@ class _Exposure:
         altered = [parent for urn in asset.parents if (parent := self._assets.get(urn)) and self._alters(parent, asset)]
         if asset.repo not in self._repositories:
             return direct or bool(altered)
-        if place is None or place.reading_for(self._change):  # no place: a dbt test, which follows its YAML
+        if place is None or not place.exists:  # a dbt test, which follows its YAML, or a model that was deleted
             return False
-        # A repository's patch answers for its own models, but not for SQL that it could not read or was not shown.
-        unread = direct and asset.basis is not Basis.SQL
-        return unread or any(parent.repo != asset.repo for parent in altered)
+        # A repository's patch answers for its own models, but not for a change that it was not shown.
+        return not place.is_edited and any(
+            self._still_reads(place, each) for each in altered if each.repo != asset.repo
+        )
+
+    def _still_reads(self, place: Place, parent: Asset) -> bool:
+        reading = place.read(parent.name, self._altered[parent.urn].columns)
+        return bool(reading.doubt) or any(not use.through_star for use in reading.uses)
 
     def _alters(self, parent: Asset, consumer: Asset) -> bool:
         if parent.urn not in self._altered:

@@ -122,9 +122,10 @@ class Reach:
         return _joined(None if own and own.faint else own, self._inherited(parent, node))
 
     def _inherited(self, parent: Node, node: Node) -> Hit:
-        """All that reads a wholly affected asset is affected, so no SQL is parsed. Lineage still tells which columns."""
+        """All that reads a wholly affected asset is affected, so no SQL is parsed. Lineage tells the columns."""
         grade = parent.taint.whole or Grade.POSSIBLE
-        strongest = max(parent.hits.values(), key=lambda hit: hit.strength, default=None)
+        causes = (hit for hit in parent.hits.values() if hit.grade is grade)
+        strongest = max(causes, key=lambda hit: hit.strength, default=None)
         basis = strongest.basis if strongest else Basis.TABLE_LINEAGE
         hit = Hit(grade, basis, f"depends on {parent.name}", Taint(whole=grade))
         if not parent.taint.columns or parent.entity.kind != "dataset":

@@ -1,7 +1,7 @@
 """A configured repository, and what its SQL and its patch say about one model."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from cascade_action.config import RepoConfig
@@ -18,7 +18,7 @@ from cascade_action.repair.names import Name
 class Repository:
     config: RepoConfig
     project: Project  # at the default branch
-    patch: Patch = Patch()  # for all the changes that it has to follow
+    patch: Patch = field(default_factory=Patch)  # for all the changes that it has to follow
 
     def naming(self, table: str) -> list[str]:
         """Every file that may read the table, and some that do not. It parses nothing."""
@@ -64,23 +64,23 @@ class Place:
         return DatasetKey("cascade", f"{self.repository.config.name}/{self.path}", "PROD").urn
 
     @property
+    def exists(self) -> bool:
+        return self.path in self.repository.project.models
+
+    @property
     def is_edited(self) -> bool:
         return self.path in self.repository.edited
 
     def read(self, table: str, columns: Collection[str]) -> Reading:
         return self.repository.project.read(self.path, {table: sorted(columns)})
 
-    def reading_for(self, change: TableChange) -> Reading | None:
-        """What the repair engine found when it read this file for the change."""
-        readings = self.repository.readings.get(self.path, ())
-        return next((reading for reading in readings if _caused(reading.causes, change)), None)
-
     def broken_by(self, change: TableChange) -> Reading | None:
         """The engine's reading, where it can stand in for a new one.
 
         It cannot for a doubtful rename, which the engine leaves alone, or a mended model, which it reads as it was.
         """
-        reading = self.reading_for(change) if all(each.certain for each in change.changes) else None
+        readings = self.repository.readings.get(self.path, ()) if all(each.certain for each in change.changes) else ()
+        reading = next((each for each in readings if _caused(each.causes, change)), None)
         return reading if reading and (not reading.uses or self.is_edited or self.has_leftovers(change)) else None
 
     def has_leftovers(self, change: TableChange) -> bool:
@@ -94,7 +94,7 @@ class Place:
 
     def missing(self, columns: Collection[str]) -> frozenset[str]:
         """Those of these columns that the model is known not to have any more."""
-        if self.path not in self.repository.project.models:
+        if not self.exists:
             return frozenset(columns)
         outputs = self.repository.project.outputs(self.path) if columns else None
         if outputs is None or outputs.doubt:

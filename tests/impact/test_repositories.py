@@ -1,0 +1,171 @@
+"""What a change touches where SQL is at hand, and what the patches then shield."""
+
+from dataclasses import replace
+
+import pytest
+
+from cascade_action.impact import union
+from cascade_action.model.change import Strategy
+from cascade_action.model.urns import field_urn
+from tests.support.estate import COLUMNS, ORDERS, RAW, RENAMED, table
+
+NO_USER = "id:int coupon amount:numeric"
+STG = "{{ ref('stg') }}"
+
+
+@pytest.fixture
+def shop(estate):
+    """raw.orders -> stg -> spend, with a chart on each."""
+    estate.repo("analytics", stg=f"select id, user_id, amount from {RAW}", spend=f"select id, amount from {STG}")
+    stg = estate.dataset("analytics.stg", {ORDERS: "id user_id amount"})
+    estate.chart("buyers", stg, "user_id")
+    estate.chart("money", estate.dataset("analytics.spend", {stg: "id amount"}), "amount")
+    return estate
+
+
+def after_merging(estate, finding, after=RENAMED):
+    estate.merge(finding)
+    now = estate.assess(after)
+    assert not any(repository.patch.edits for repository in now.repositories)
+    return replace(now, impact=union(finding.impact, now.impact))
+
+
+def test_sql_decides_and_a_bridge_shields_all_below(shop):
+    shop.feature("coupon")
+    found = shop.assess()
+    assert found.grades == {"stg": "confirmed sql", "buyers": "confirmed column_lineage"}
+    stg = found.assets["stg"]
+    assert (stg.repo, stg.file, stg.reason) == ("analytics", "models/stg.sql", "selects user_id in models/stg.sql:1")
+    assert found.exposed == set()
+
+    mended = after_merging(shop, found)
+    assert (set(mended.assets), mended.exposed, mended.impact.gaps) == ({"stg", "buyers"}, set(), ())
+
+
+def test_a_model_that_was_mended_by_hand_is_not_affected(shop):
+    shop.repo("analytics", stg=f"select id, customer_id as user_id, amount from {RAW}")
+    assert shop.assess().impact.assets == ()
+
+
+def test_a_filter_taints_all_below_without_reading_their_sql(shop):
+    shop.repo("analytics", stg=f"select id, amount from {RAW} where user_id > 0", spend=f"not SQL {STG} {{% if")
+    assert shop.assess().grades == dict.fromkeys(["stg", "spend", "buyers", "money"], "confirmed sql")
+
+
+@pytest.mark.parametrize("after", [RENAMED, NO_USER])
+def test_a_star_carries_the_column(estate, after):
+    estate.repo(
+        "analytics", stg=f"select * from {RAW}", users=f"select user_id from {STG}", ids=f"select id from {STG}"
+    )
+    found = estate.assess(after)
+    assert set(found.assets) == {"stg", "users"}
+    assert found.assets["stg"].reason == "passes user_id on through * in models/stg.sql:1"
+
+
+def test_readers_that_lineage_does_not_know_are_found(estate):
+    """datahub-project/datahub#18623"""
+    estate.repo("analytics", stg=f"select id from {RAW} where user_id > 0", unbuilt=f"select id from {STG}")
+    estate.repo("finance", books="select id from {{ source('shared', 'stg') }}")
+    estate.chart("view", estate.dataset("analytics.stg"))
+    estate.dataset("finance.books")
+    found = estate.assess()
+    assert {name: asset.in_catalog for name, asset in found.assets.items()} == {
+        "stg": True,
+        "view": True,
+        "books": True,
+        "unbuilt": False,
+    }
+    assert found.assets["unbuilt"].path[:2] == (ORDERS, table("analytics.stg"))
+
+    estate.dataset("analytics.unbuilt")
+    later = union(found.impact, estate.assess().impact)
+    assert [asset.in_catalog for asset in later.assets] == [True] * 4
+
+
+def test_a_table_that_no_sql_is_seen_to_read_is_a_gap(shop):
+    shop.repo("analytics", stg="select user_id from legacy.order_feed")
+    (gap,) = shop.assess().impact.gaps
+    assert gap.startswith("lineage says that wh.analytics.stg takes a changed column, but no SQL in analytics reads")
+
+
+def test_a_model_that_cannot_be_read_falls_back_on_lineage_and_stays_exposed(shop):
+    shop.repo("analytics", stg=f"select user_id from {RAW} {{% if", spend=f"select id, amount from {STG}")
+    found = shop.assess()
+    assert found.grades["stg"] == "confirmed column_lineage"
+    assert found.grades["money"] == "possible table_lineage"
+    assert found.exposed == {"stg", "buyers", "spend", "money"}
+
+
+def test_a_doubtful_rename_counts_as_gone_and_nothing_shields_it(shop):
+    found = shop.assess(COLUMNS.replace("amount", "shipping_fee"))
+    assert set(found.assets) == found.exposed == {"stg", "spend", "money"}
+
+
+def test_consumers_outside_the_repositories_stay_exposed(shop):
+    shop.chart("below", shop.dataset("bi.copy", {ORDERS: "user_id"}), "user_id")
+    shop.chart("unknown_fields", ORDERS)
+    shop.dataset("bi.ids", {ORDERS: "id"})
+    shop.feature("loyalty")
+    found = shop.assess()
+    assert {"ids", "loyalty"} <= set(found.assets)
+    assert found.exposed == after_merging(shop, found).exposed == {"copy", "below", "unknown_fields"}
+
+
+def test_a_consumer_is_cleared_by_evidence_but_not_by_an_erased_edge(shop):
+    for name in ("followed", "removed", "erased"):
+        shop.chart(name, ORDERS, "user_id")
+    shop.dataset("bi.view", {ORDERS: ""}, sql="select user_id from raw.orders")
+    found = shop.assess()
+    shop.chart("followed", ORDERS, "customer_id")
+    shop.chart("erased", ORDERS, "id")
+    shop.put("urn:li:chart:(bi,removed)", status={"removed": True})
+    shop.dataset("bi.view", {ORDERS: ""}, sql="select customer_id from raw.orders")
+    assert after_merging(shop, found).exposed == {"erased"}
+
+
+@pytest.mark.parametrize(("strategy", "after"), [(Strategy.PROPAGATE, RENAMED), (Strategy.BRIDGE, NO_USER)])
+def test_a_column_that_a_model_loses_exposes_its_outside_readers(shop, strategy, after):
+    shop.strategy = strategy
+    shop.repo("finance", books="select user_id + 1 as next from {{ source('shared', 'stg') }}")
+    found = shop.assess(after)
+    assert found.exposed == after_merging(shop, found, after).exposed == {"buyers", "books"}
+
+
+def test_propagation_spares_readers_of_other_columns(shop):
+    shop.strategy = Strategy.PROPAGATE
+    shop.repo("analytics", stg=f"select id, user_id, amount from {RAW} where user_id > 0")
+    shop.chart("amounts", table("analytics.stg"), "amount")
+    found = shop.assess()
+    assert "amounts" in found.assets
+    assert found.exposed == after_merging(shop, found).exposed == {"buyers"}
+
+
+def test_a_leftover_exposes_the_model_and_all_below(shop):
+    shop.repo("analytics", stg=f"select id, amount from {RAW} where user_id > 0", spend=f"select id, amount from {STG}")
+    assert shop.assess(NO_USER).exposed == {"stg", "buyers", "spend", "money"}
+
+
+def test_another_type_travels_through_a_model(shop):
+    assert "buyers" in shop.assess(COLUMNS.replace("user_id:int", "user_id:text")).exposed
+
+
+def test_a_dropped_table_is_over_once_its_readers_have_moved(shop):
+    found = shop.assess(None)
+    assert found.exposed == {"stg", "buyers", "spend", "money"}
+    shop.repo("analytics", stg="select id, user_id, amount from raw.purchases", spend=f"select id, amount from {STG}")
+    assert after_merging(shop, found, None).exposed == set()
+
+
+def test_a_dbt_test_follows_its_repository(shop):
+    for name, package in (("ours", "analytics"), ("theirs", "marketing")):
+        checked = {"entity": ORDERS, "field": field_urn(ORDERS, "user_id")}
+        info = {"customAssertion": checked, "customProperties": {"dbt_unique_id": f"test.{package}.not_null.1f"}}
+        shop.put(f"urn:li:assertion:{name}", assertionInfo=info)
+    assert shop.assess().exposed == {"theirs"}
+
+
+def test_the_job_that_runs_dbt_is_no_consumer_of_its_own(shop):
+    lineage = {"inputDatasets": [ORDERS], "outputDatasets": [table("analytics.stg"), table("analytics.spend")]}
+    shop.put("urn:li:dataJob:(urn:li:dataFlow:(airflow,etl,PROD),dbt_run)", dataJobInputOutput=lineage)
+    found = shop.assess()
+    assert (set(found.assets), found.exposed) == ({"stg", "buyers", "dbt_run"}, set())

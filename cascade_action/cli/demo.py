@@ -8,6 +8,7 @@ import click
 
 from cascade_action.cli import serve
 from cascade_action.cli.options import console
+from cascade_action.cli.progress import narrated
 
 
 @click.command()
@@ -33,9 +34,13 @@ def demo(serving: bool, port: int, folder: Path | None) -> None:
     with ExitStack() as stack:
         config_path = build(folder or Path(stack.enter_context(TemporaryDirectory(prefix="cascade-demo-"))))
         tour = Tour(config_path, console())
-        tour.up_to_the_pull_requests()
+        with narrated("Replaying DataHub's change events"):
+            tour.replay_events()
+        tour.show_proposals()
         if serving:
             serve.show(config_path, serve.LOOPBACK, port)
-        else:
-            tour.through_the_merge()
-            tour.suggest_next_steps(kept=folder)
+            return
+        with narrated("Merging the pull requests"):
+            tour.merge_and_sync()
+        tour.show_outcome()
+        tour.suggest_next_steps(kept=folder)

@@ -22,11 +22,12 @@ class Tour:
         self._pipeline = pipeline_file.load(config_path)
         self._console = console
 
-    def up_to_the_pull_requests(self) -> None:
+    def replay_events(self) -> None:
+        runs.replay(self._pipeline, self._pipeline.path.with_name(EVENTS))
+
+    def show_proposals(self) -> None:
         label = Text(" DEMO DATA ", "bold black on yellow")
-        self._console.print(label, "Larkspur Coffee is invented. The pipeline is the real one, and runs offline.")
-        with self._console.status("Replaying DataHub's change events"):
-            runs.replay(self._pipeline, self._pipeline.path.with_name(EVENTS))
+        self._console.print(label, "The company is invented; the pipeline is the real one.")
         incidents = self._incidents()
         self._tell("1. DataHub ingests the warehouse, and Cascade hears of it", map(terminal.summary_line, incidents))
         for incident in self._harmful(incidents):
@@ -35,14 +36,15 @@ class Tour:
             self._tell("4. A pull request in each repository that reads the column", terminal.repairs(incident))
             self._tell("5. The record in the catalog", [*terminal.risk(incident), *self._record(incident)])
 
-    def through_the_merge(self) -> None:
+    def merge_and_sync(self) -> None:
         repos = {repo.name: repo for repo in self._pipeline.config.repos}
         for incident in self._incidents():
             for progress in incident.progress:
                 if progress.pull_request:
                     merge(repos[progress.repo], progress.pull_request.branch)
-        with self._console.status("Looking at the repositories again"):
-            runs.sync(self._pipeline)
+        runs.sync(self._pipeline)
+
+    def show_outcome(self) -> None:
         for incident in self._harmful(self._incidents()):
             title = "6. The reviewers merge, and Cascade looks again"
             self._tell(title, [terminal.summary_line(incident), *self._record(incident)])

@@ -50,6 +50,13 @@ def affected(incidents: Sequence[Incident], repo: str | None = None) -> list[Ass
     return list(unique.values())
 
 
+def unshielded(incidents: Sequence[Incident]) -> list[Asset]:
+    """What the change still reaches once every repair is merged."""
+    risks = (risk for incident in incidents if incident.risk for risk in incident.risk.assets)
+    reached = {risk.urn for risk in risks if not risk.shielded}
+    return [asset for asset in affected(incidents) if asset.urn in reached]
+
+
 def owners(assets: Sequence[Asset]) -> list[str]:
     return list(dict.fromkeys(owner for asset in assets for owner in asset.owners))
 

@@ -73,7 +73,8 @@ def _for_a_person(incident: Incident, rows: int) -> str:
     if incident.state is State.HELD:
         release = quoting.block("\n".join(sections.hold_commands(incident)), "sh")
     asked = sections.question_list(sections.questions([incident]), rows)
-    return markdown.section("Needs a person", release, asked, *leftovers[:rows], markdown.left_out(leftovers, rows))
+    places = markdown.paragraphs(*leftovers[:rows], markdown.left_out(leftovers, rows))
+    return markdown.section("Needs a person", release, asked, places, sections.unshielded_list([incident], rows))
 
 
 def _repairs(progress: Sequence[Progress], rows: int) -> str:
@@ -99,7 +100,7 @@ def _repair(progress: Progress, rows: int) -> str:
         facts.append(f"Analysed at: {code(progress.base)}")
     if findings.changed:
         facts.append(f"Files: {words.series(findings.changed, rows, code)}")
-        facts.append(f"Proof: {summary.how_far_proved(findings)}")
+        facts.append(summary.how_far_proved(findings))
     return markdown.paragraphs(
         f"#### {code(progress.repo)}: {words.STAGES[progress.stage]}",
         "\n".join(f"- {fact}" for fact in facts),

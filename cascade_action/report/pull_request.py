@@ -23,7 +23,7 @@ _ROWS = 50
 _UNFOLDED_ASSETS = 15
 
 _STRATEGIES = {
-    Strategy.BRIDGE: "The strategy is `bridge`: the first models to read a renamed column give it its old name again.",
+    Strategy.BRIDGE: "The strategy is `bridge`: a model that passes a renamed column on keeps the old name for it.",
     Strategy.PROPAGATE: "The strategy is `propagate`: the new name travels downstream wherever that is safe.",
 }
 
@@ -44,7 +44,7 @@ def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Fin
     ahead = all(incident.announced for incident in incidents)
     opening = (
         f"- **{'Planned' if ahead else 'Changed'} upstream:** {summary.what_changed(incidents)}\n"
-        f"- **{'Will break' if ahead else 'Broken now'}:** {summary.what_is_broken(incidents, affected)}\n"
+        f"- **{_harm(incidents, ahead)}:** {summary.what_is_broken(incidents, affected)}\n"
         f"- **This patch:** {summary.what_it_does(incidents, findings)}\n"
         f"- **Proof:** {summary.how_far_proved(findings)}\n"
         f"- **Before you merge:** {_before_merging(incidents, findings, context)}"
@@ -65,6 +65,13 @@ def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Fin
     return Wording(title, markdown.fitted(body, _ROWS, BODY_LIMIT) + "\n", context.draft)
 
 
+def _harm(incidents: Sequence[Incident], ahead: bool) -> str:
+    """The reader of a column that is gone is broken. The reader of a retyped one may well still run."""
+    if all(change.kind is Kind.RETYPE for change in summary.actionable(incidents)):
+        return "Affected"
+    return "Will break" if ahead else "Broken now"
+
+
 def _before_merging(incidents: Sequence[Incident], findings: Findings, context: Context) -> str:
     urls = dict(context.sisters)
     steps = []
@@ -82,6 +89,8 @@ def _before_merging(incidents: Sequence[Incident], findings: Findings, context: 
         steps.append(f"A person has to see to {words.series(places, most=2, quote=code)}.")
     if asked := sections.questions(incidents):
         steps.append(f"Answer {words.count(len(asked), 'question')} below.")
+    if unshielded := assets.unshielded(incidents):
+        steps.append(f"No repair shields {words.count(len(unshielded), 'affected asset')}; the owners are named below.")
     return " ".join(steps) or "Review the diff; Cascade left nothing to do by hand in this repository."
 
 
@@ -131,6 +140,7 @@ def _for_a_person(incidents: Sequence[Incident], findings: Findings, rows: int) 
         "Needs a person",
         sections.leftover_list(findings.leftovers, rows),
         sections.question_list(sections.questions(incidents), rows),
+        sections.unshielded_list(incidents, rows),
     )
 
 

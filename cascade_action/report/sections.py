@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cascade_action.model.change import Change, Kind
-from cascade_action.model.impact import Risk
+from cascade_action.model.impact import Asset, Risk
 from cascade_action.model.incident import Incident, Progress, Stage
 from cascade_action.model.patch import Findings, Leftover, Outcome, Proof
 from cascade_action.model.urns import short_name
@@ -13,6 +13,7 @@ from cascade_action.report import assets, markdown, words
 from cascade_action.report.quoting import block, code, prose, visible
 
 _EVIDENCE_PER_CHANGE = 10
+_UNSHIELDED = 20
 
 
 class Question(NamedTuple):
@@ -88,6 +89,14 @@ def gap_list(incidents: Sequence[Incident], rows: int) -> str:
 def risk_sentence(risk: Risk) -> str:
     scores = f"{risk.original} of 100 before the repair, {risk.residual} after it"
     return f"{scores}. {code(risk.decision)}: {prose(words.sentence(risk.reason))}"
+
+
+def unshielded_list(incidents: Sequence[Incident], rows: int) -> str:
+    def describe(asset: Asset) -> str:
+        return f"{code(asset.name)}, {prose(words.kind_name(asset.kind))} ({words.owner_names(asset.owners, prose)})"
+
+    listed = markdown.bullets(assets.unshielded(incidents), describe, min(rows, _UNSHIELDED))
+    return listed and markdown.paragraphs("No repair shields these assets, so their owners need to know:", listed)
 
 
 def place(leftover: Leftover) -> str:

@@ -70,11 +70,17 @@ def how_far_proved(findings: Findings) -> str:
     proofs = findings.proofs
     if not proofs:
         return f"No model was bound or executed. {_BUILDS[findings.built.outcome]}"
-    subject = "the model keeps its" if len(proofs) == 1 else f"all {len(proofs):,} models keep their"
-    parts = [f"Bound: {subject} meaning on the new schema.", _executed(findings), _BUILDS[findings.built.outcome]]
+    parts = [_bound(findings), _executed(findings), _BUILDS[findings.built.outcome]]
     if guessed := sum(proof.by_language_model for proof in proofs):
         parts.append(f"A language model wrote the edit to {count(guessed, 'model')}.")
     return " ".join(parts)
+
+
+def _bound(findings: Findings) -> str:
+    total = len(findings.proofs)
+    subject = "the model keeps its" if total == 1 else f"all {total:,} models keep their"
+    removes = any(change.kind is Kind.DROP for output in findings.outputs for change in output.changes)
+    return f"Bound: {subject} meaning on the new schema{', but for the columns that are removed' if removes else ''}."
 
 
 def _executed(findings: Findings) -> str:

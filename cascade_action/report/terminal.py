@@ -130,10 +130,14 @@ def _repair(progress: Progress) -> Iterator[RenderableType]:
     if pull:
         yield _line(f"{pull.url if pull.number else pull.branch} ({pull.state})", "dim")
     for line in visible_lines(findings.diff).splitlines():
-        yield Text(line, "dim" if line.startswith(("--- a/", "+++ b/")) else _DIFF_STYLES.get(line[:1], ""))
+        if line.startswith("+++ b/"):
+            yield Text(line.removeprefix("+++ b/"), "underline")
+        elif not line.startswith(("diff --git ", "--- a/")):
+            yield Text(line, _DIFF_STYLES.get(line[:1], ""))
     for proof in sections.by_doubt(findings.proofs):
         author = ", edited by a language model" if proof.by_language_model else ""
-        said = f"{proof.path}{author}. Bound: {sections.bound(proof)}. Executed: {words.trial(proof.executed)}."
+        yield _line(f"Proof of {proof.path}{author}", "bold")
+        said = f"  Bound: {sections.bound(proof)}. Executed: {words.trial(proof.executed)}."
         yield _line(said, "red" if proof.executed.outcome is Outcome.FAILED else "")
     if findings.changed:
         built = visible_lines(f"The repository's own build: {words.trial(findings.built)}.")
@@ -141,9 +145,12 @@ def _repair(progress: Progress) -> Iterator[RenderableType]:
 
 
 def _asset(asset: Asset) -> Text:
-    doubt = ", possibly affected" if asset.grade is Grade.POSSIBLE else ""
+    doubt = ", possible" if asset.grade is Grade.POSSIBLE else ""
     facts = _line(f"  {words.kind_name(asset.kind)}{doubt} · {words.owner_names(asset.owners)}", "cyan")
-    return Text.assemble(_line(asset.name), facts, "\n", _line(asset.reason, "dim"))
+    entry = Text.assemble(_line(asset.name), facts)
+    if asset.reason.startswith("depends on "):  # which the tree itself shows
+        return entry
+    return Text.assemble(entry, "\n", _line(asset.reason, "dim"))
 
 
 def _left_out(number: int) -> Iterator[RenderableType]:

@@ -35,7 +35,10 @@ STAGES = {
     Stage.MENDED: "mended",
     Stage.BLOCKED: "blocked",
 }
-_KINDS = {
+_KINDS = {  # in the order in which they are counted
+    "dataset": "dataset",
+    "chart": "chart",
+    "dashboard": "dashboard",
     "dataJob": "data job",
     "dataFlow": "pipeline",
     "dataProcessInstance": "run",
@@ -92,8 +95,9 @@ def kind_name(kind: str) -> str:
 
 def census(assets: Iterable[Asset]) -> str:
     """`2 datasets, 1 chart and 1 ML model`."""
-    kinds = Counter(kind_name(asset.kind) for asset in assets)
-    return series([count(number, kind) for kind, number in kinds.items()], most=8)
+    kinds = Counter(dict.fromkeys(_KINDS, 0))
+    kinds.update(asset.kind for asset in assets)
+    return series([count(number, kind_name(kind)) for kind, number in kinds.items() if number], most=8)
 
 
 def owner_names(owners: Sequence[str], quote: Quote = quoting.name, most: int = 3) -> str:

@@ -46,6 +46,11 @@ def read_diff(diff: str) -> list[File]:
     return files
 
 
+def models_first(files: list[File]) -> list[File]:
+    """The SQL is what needs review; the YAML only follows it."""
+    return sorted(files, key=lambda file: not file.path.lower().endswith(".sql"))
+
+
 def _pick_out(before: Line, after: Line) -> None:
     old, new = _WORDS.findall(before.text), _WORDS.findall(after.text)
     head = _shared_start(old, new)

@@ -11,14 +11,15 @@ from cascade_action.model.urns import short_name
 from cascade_action.report import assets, quoting, words
 from cascade_action.web.impact import Row
 
-WIDTH, HEIGHT = 184, 52
-_COLUMN, _ROW, _MARGIN = 228, 66, 4
+WIDTH, HEIGHT = 184, 64
+_COLUMN, _ROW, _MARGIN = 228, 76, 4
 _ROOMY = 7  # a column with more assets than this is folded
 _KEPT = 5
 
 
 @dataclass(frozen=True)
 class Box:
+    kind: str
     label: str
     note: str
     tooltip: str
@@ -45,7 +46,7 @@ class Picture:
 def draw(incident: Incident, rows: Sequence[Row]) -> Picture:
     table = short_name(incident.dataset)
     note = words.owner_names(incident.impact.owners if incident.impact else ())
-    root = Node(Box(_last_part(table), f"changed · {note}", table, "changed", (incident.dataset,)), _MARGIN, _MARGIN)
+    root = Node(Box("changed table", _last_part(table), note, table, "changed", (incident.dataset,)), _MARGIN, _MARGIN)
     nodes, edges = [root], []
     placed = {incident.dataset: root}
     for step, column in enumerate(_columns(rows), start=1):
@@ -78,16 +79,23 @@ def _boxes(column: Sequence[Row]) -> list[Box]:
 def _single(row: Row) -> Box:
     asset = row.asset
     label = _last_part(asset.name) if asset.kind == "dataset" else asset.name
-    note = f"{words.kind_name(asset.kind)} · {words.owner_names(asset.owners)}"
     look = ("shielded" if row.shielded else "exposed") + (" possible" if asset.grade is Grade.POSSIBLE else "")
-    return Box(label, note, f"{asset.name}: {asset.reason}", look, (asset.urn,), tuple(assets.parents(asset)))
+    return Box(
+        kind=words.kind_name(asset.kind),
+        label=label,
+        note=words.owner_names(asset.owners),
+        tooltip=f"{asset.name}: {asset.reason}",
+        look=look,
+        urns=(asset.urn,),
+        parents=tuple(assets.parents(asset)),
+    )
 
 
 def _crowd(rows: Sequence[Row]) -> Box:
-    label = words.count(len(rows), f"more {words.kind_name(rows[0].asset.kind)}")
     exposed = sum(not row.shielded for row in rows)
     return Box(
-        label=label,
+        kind=words.kind_name(rows[0].asset.kind),
+        label=f"{len(rows):,} more",
         note=f"{exposed:,} not shielded" if exposed else "all shielded",
         tooltip=words.series([row.asset.name for row in rows], 10, quoting.name),
         look="crowd exposed" if exposed else "crowd shielded",

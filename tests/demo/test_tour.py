@@ -7,7 +7,7 @@ from cascade_action.cli import main
 
 def test_the_demo_goes_from_the_event_to_the_merge(tmp_path):
     result = CliRunner().invoke(main, ["demo", "--dir", str(tmp_path / "kept")], catch_exceptions=False)
-    assert result.exit_code == 0
+    assert (result.exit_code, result.stderr) == (0, "")
     rest = result.stdout
     for part in (
         "DEMO DATA",

@@ -79,6 +79,19 @@ def test_an_announced_change_is_not_told_as_done():
     assert "The change has not happened yet" in lines[4]
 
 
+def test_an_asset_that_no_repair_shields_is_named_with_its_owners():
+    usual = incident()
+    scores = tuple(replace(score, shielded="Sales" not in score.urn) for score in usual.risk.assets)
+    body = wording([replace(usual, risk=replace(usual.risk, assets=scores))]).body
+    assert "No repair shields 1 affected asset" in body.splitlines()[4]
+    assert "- `Sales`, dashboard (no owner)" in body.partition("### Needs a person")[2]
+
+
+def test_the_reader_of_a_retyped_column_is_not_called_broken():
+    narrowed = incident(changes=(Change(Kind.RETYPE, "a", "int", retyping=Retyping.NARROWING),))
+    assert opening(incidents=[narrowed])[1].startswith("- **Affected:**")
+
+
 def test_missing_evidence_is_not_called_safe():
     cut = incident(impact=Impact(gaps=("the walk stopped at depth 20",)))
     assert "evidence is missing" in opening(incidents=[cut])[1]

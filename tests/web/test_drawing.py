@@ -18,7 +18,7 @@ def test_every_asset_is_in_one_box_and_no_boxes_overlap(number):
     drawn = picture(assets)
     assert sorted(urn for node in drawn.nodes for urn in node.box.urns) == sorted([ORDERS, *(a.urn for a in assets)])
     assert all(a.x != b.x or abs(a.y - b.y) > lineage.HEIGHT for a, b in combinations(drawn.nodes, 2))
-    assert drawn.height < 500
+    assert drawn.height < 600
 
 
 def test_a_cycle_is_drawn_forwards_only():

@@ -25,7 +25,7 @@ def test_from_the_list_to_the_passport(page):
     expect(page.locator("h2").first).to_contain_text("Needs a person")
     expect(page.locator("nav")).to_contain_text("Demo data")
     page.get_by_role("link", name="warehouse.raw.orders").click()
-    expect(page.locator("#repo-analytics .added")).to_contain_text("customer_id as user_id")
+    expect(page.locator("#repo-analytics .added").first).to_contain_text("customer_id as user_id")
     expect(page.locator("#repo-finance mark")).to_have_text(["user_id", "customer_id"])
     expect(page.locator("#repo-finance")).to_contain_text("executed: passed")
     expect(page.locator(".lineage")).to_contain_text("churn-endpoint")
@@ -37,10 +37,10 @@ def test_from_the_list_to_the_passport(page):
 def test_a_thousand_assets_are_folded_paged_and_searched(page):
     page.goto("/incidents/huge")
     assert page.locator(".lineage g").count() < 40
-    expect(page.locator(".lineage")).to_contain_text("dashboard")
+    expect(page.locator(".lineage")).to_contain_text("DASHBOARD")
     page.get_by_role("link", name="Next").click()
     expect(page.locator("#assets")).to_contain_text("Page 2 of 40")
-    page.get_by_role("link", name="team-1 ").click()
+    page.get_by_role("link", name="team-1 84").click()
     expect(page.locator("#assets")).to_contain_text("Page 1 of 4, 84 in all")
     page.get_by_role("searchbox").fill("MODEL_00013")
     page.keyboard.press("Enter")
@@ -55,7 +55,9 @@ def test_names_stay_text(page, path):
     assert "\x1b" not in page.content()
 
 
-@pytest.mark.parametrize("path", ["/", "/incidents/huge", "/incidents/awkward", "/incidents/huge/passport", "/what-if"])
+@pytest.mark.parametrize(
+    "path", ["/", "/incidents/huge", "/incidents/awkward", "/incidents/awkward/passport", "/what-if"]
+)
 def test_nothing_overflows_a_phone(page, path):
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(path)

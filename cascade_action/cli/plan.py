@@ -112,7 +112,7 @@ def _approve_for_a_person(made: "Plan", folder: Path, pipeline: "PipelineFile", 
 
 def _confirmed() -> bool:
     try:
-        return click.confirm("Open the pull requests as drafts, and record the plan in the catalog?")
+        return click.confirm("Approve? This opens the patches as draft pull requests, and marks the catalog.")
     except click.Abort:  # as when there is no terminal to ask
         click.echo()
         return False

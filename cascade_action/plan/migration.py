@@ -97,9 +97,9 @@ class _Alterations:
 
 
 def _why_no_ddl(table: Table) -> str:
-    if table.making in (Making.BY_DBT, Making.EPHEMERAL):
+    if table.making in (Making.BUILT, Making.EPHEMERAL):
         source = table.file or "its dbt project"
-        return f"dbt builds {table.name}, and its next run would undo any DDL: make the change in {source}."
+        return f"The next build of {table.name} could undo any DDL: make the change in {source}."
     if table.making is Making.DEFINED:
         return f"{table.name} is a view, or is written anew like one: make the change in its definition."
     return f"Cascade writes no DDL for {table.platform}: make the change there, or choose a dialect with --dialect."
@@ -107,10 +107,10 @@ def _why_no_ddl(table: Table) -> str:
 
 def _loss(change: Change, table: Table) -> str | None:
     """A view holds no data. A dbt model may: a snapshot's history, or an incremental model's."""
-    if table.making is Making.EPHEMERAL or table.making is Making.DEFINED:
+    if table.making in (Making.EPHEMERAL, Making.DEFINED):
         return None
-    if change.kind is Kind.DROP and table.making is Making.BY_DBT:
-        return f"The values of {change.column} come back only if dbt can build them again."
+    if change.kind is Kind.DROP and table.making is Making.BUILT:
+        return f"The values of {change.column} come back only if they can be built again."
     if change.kind is Kind.DROP:
         return f"The values of {change.column} are lost. It comes back empty, last, and without default or constraints."
     if change.kind is Kind.RETYPE and change.retyping is not Retyping.WIDENING:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config import Config
 from cascade_action.errors import CascadeError
+from cascade_action.impact import locate_dataset
 from cascade_action.language_model import suggester
 from cascade_action.model.change import Change
 from cascade_action.model.plan import Plan
@@ -17,7 +18,7 @@ from cascade_action.plan.steps import steps
 from cascade_action.plan.table import Table, find_table
 from cascade_action.plan.warehouses import WAREHOUSES, Warehouse, warehouse_of
 from cascade_action.plan.wording import Intention, read_wording
-from cascade_action.reconcile.preview import preview
+from cascade_action.reconcile.preview import preview_with_repositories
 from cascade_action.repair.dialects import dialect_named
 
 _PHRASINGS = """say it as one of these, or use --table with --rename, --drop or --retype:
@@ -49,7 +50,9 @@ def make_plan(request: Request, config: Config, catalog: Catalog) -> Plan:
     table, changes, warehouse = (
         _fit(intention, request, config, catalog) if intention else _ask_the_model(request, config, catalog)
     )
-    previewed = preview(config, catalog, table.urn, changes, suggester(config))
+    previewed, repositories = preview_with_repositories(config, catalog, table.urn, changes, suggester(config))
+    if place := locate_dataset(catalog, table.urn, repositories):  # the catalog may not know that it is a model
+        table = table.built_from(f"{place.path} in {place.repository.config.name}")
     scripts = migration(table, changes, warehouse)
     return Plan(
         preview=previewed,

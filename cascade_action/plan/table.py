@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from cascade_action.catalog.protocol import Catalog
@@ -19,7 +19,7 @@ _LISTED = 20
 
 class Making(Enum):
     ALTERED = auto()  # an ordinary table
-    BY_DBT = auto()
+    BUILT = auto()  # by dbt, or by a repository's plain SQL
     EPHEMERAL = auto()  # a dbt model that is never in the warehouse
     DEFINED = auto()  # a view, or something else that is made anew from its definition
 
@@ -31,8 +31,11 @@ class Table:
     platform: str
     schema: Schema
     making: Making = Making.ALTERED
-    file: str = ""  # of its dbt node
+    file: str = ""  # that builds it
     siblings: Mapping[str, Schema] = field(default_factory=dict)
+
+    def built_from(self, file: str) -> "Table":
+        return replace(self, file=file, making=self.making if self.making is Making.EPHEMERAL else Making.BUILT)
 
     def is_called(self, name: str) -> bool:
         return any(urn == name or _ends_with(short_name(urn), name) for urn in (self.urn, *self.siblings))
@@ -108,7 +111,7 @@ def _making(family: Entity, subject: Subject) -> Making:
     if properties.get("materialization") == "ephemeral":
         return Making.EPHEMERAL
     if DBT in map(platform_of, family.members) and "source" not in kinds:
-        return Making.BY_DBT
+        return Making.BUILT
     return Making.ALTERED if subject.in_place else Making.DEFINED
 
 

@@ -8,7 +8,7 @@ from cascade_action.catalog.protocol import Catalog
 from cascade_action.config import Config
 from cascade_action.detect import apply_changes
 from cascade_action.errors import CascadeError
-from cascade_action.impact import Limits, assess, describe, exposed, load_rules, score, table_lookup
+from cascade_action.impact import Limits, Repository, assess, describe, exposed, load_rules, score, table_lookup
 from cascade_action.journal import Journal
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.incident import Incident, Progress, Stage, State
@@ -25,6 +25,12 @@ def preview(
     config: Config, catalog: Catalog, dataset: str, changes: Sequence[Change], suggest: Suggest | None = None
 ) -> Incident:
     """Impact, risk and patches. It fetches the repositories, and writes to no journal, forge or catalog."""
+    return preview_with_repositories(config, catalog, dataset, changes, suggest)[0]
+
+
+def preview_with_repositories(
+    config: Config, catalog: Catalog, dataset: str, changes: Sequence[Change], suggest: Suggest | None
+) -> tuple[Incident, list[Repository]]:
     before = describe(catalog, [dataset])[dataset].schema
     if not before:
         raise CascadeError(f"the catalog has no columns for {short_name(dataset)}")
@@ -43,7 +49,8 @@ def preview(
     impact = assess(catalog, dataset, change, repositories, Limits(config.max_depth, config.max_assets))
     patched = any(survey.patch.edits for survey in surveys)
     risk = score(impact, changes, exposed(impact, change, repositories), load_rules(config.risk_rules), patched)
-    return replace(incident, impact=impact, risk=risk, progress=tuple(map(_progress, surveys)), announced=True)
+    progress = tuple(map(_progress, surveys))
+    return replace(incident, impact=impact, risk=risk, progress=progress, announced=True), repositories
 
 
 def announce(journal: Journal, previewed: Incident, now: int) -> str:

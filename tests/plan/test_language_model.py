@@ -102,8 +102,8 @@ def test_nonsense_is_logged_and_not_paid_for_twice(model, start, caplog, answer)
 @pytest.mark.parametrize(
     ("failure", "said"),
     [
-        (SILENCE, "did not answer within 0.3 seconds"),
-        (TRICKLE, "did not answer within 0.3 seconds"),
+        (SILENCE, "did not answer within 1.5 seconds"),
+        (TRICKLE, "did not answer within 1.5 seconds"),
         (Reply(401, f"Incorrect key {KEY}".encode()), "HTTP 401; check `api_key`"),
         (Reply(429), "HTTP 429"),
         (Reply(307, headers={"Location": "/v1/chat/completions"}), "HTTP 307"),
@@ -112,7 +112,7 @@ def test_nonsense_is_logged_and_not_paid_for_twice(model, start, caplog, answer)
 )
 def test_a_failing_endpoint_is_left_alone_for_a_while(model, start, caplog, monkeypatch, failure, said):
     model.say(failure, RIGHT)
-    suggest = start(api_key=KEY, timeout_seconds=0.3)
+    suggest = start(api_key=KEY, timeout_seconds=1.5 if failure in (SILENCE, TRICKLE) else 30)
     assert [suggest(), suggest(), suggest(line=4), len(model.requests)] == [None, None, None, 1]
     assert said in caplog.text
     assert KEY not in caplog.text

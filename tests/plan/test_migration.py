@@ -104,8 +104,8 @@ def test_the_rollback_admits_what_it_cannot_bring_back(words, loses):
 @pytest.mark.parametrize(
     ("facts", "said", "has_view"),
     [
-        ({"making": Making.BY_DBT, "file": "models/customers.sql"}, "make the change in models/customers.sql", True),
-        ({"making": Making.EPHEMERAL}, "dbt builds wh.shop.customers", False),
+        ({"making": Making.BUILT, "file": "models/customers.sql"}, "make the change in models/customers.sql", True),
+        ({"making": Making.EPHEMERAL}, "make the change in its dbt project", False),
         ({"making": Making.DEFINED}, "make the change in its definition", True),
         ({"platform": "mysql"}, "no DDL for mysql", False),
         ({"platform": "athena"}, "no DDL for athena", False),

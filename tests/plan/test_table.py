@@ -83,7 +83,7 @@ def find(tmp_path):
         (urn("wh.old.orders", "snowflake"), urn("wh.old.orders", "snowflake"), "snowflake", Making.ALTERED),
         ("active", urn("wh.raw.active"), "postgres", Making.DEFINED),
         ("feed", urn("wh.raw.feed", "dbt"), "redshift", Making.ALTERED),
-        ("spend", urn("wh.marts.spend", "dbt"), "postgres", Making.BY_DBT),
+        ("spend", urn("wh.marts.spend", "dbt"), "postgres", Making.BUILT),
         ("helper", urn("wh.marts.helper", "dbt"), "dbt", Making.EPHEMERAL),
     ],
 )

@@ -75,7 +75,12 @@ def test_a_plan_is_for_one_table(words):
 
 
 @settings(max_examples=150)
-@given(st.lists(st.sampled_from([*"rename drop cast to in and a t.a int".split(), *"\"'`(),.;<>\n"]), max_size=10))
+@given(
+    st.lists(
+        st.sampled_from(["rename", "drop", "cast", "to", "in", "and", "a", "t.a", "int", *"\"'`(),.;<>\n"]),
+        max_size=10,
+    )
+)
 def test_no_words_crash_it(tokens):
     try:
         intention = read_wording(" ".join(tokens))

@@ -30,6 +30,8 @@ _PIPELINE_KEYS = ("name", "enabled", "source", "filter", "filters", "transform",
 _BAD_VARIABLE = "a variable here is malformed or has no value; write ${NAME} or ${NAME:-default}"
 _YAML_MENDS = {
     "'\\t'": "indent with spaces, not tabs",
+    "'`'": "remove the Markdown fence",
+    "alias": "put a glob that starts with * in quotes",
     "double-quoted scalar": "close the quotes, and write a path with / or in single quotes",
     "flow mapping": "within {…}, put a value such as ${NAME} in quotes",
     "another document": "keep one pipeline in a file",
@@ -57,7 +59,7 @@ def load(path: Path) -> PipelineFile:
         raise CascadeError(f"{path}: {key}: unknown key{hint}")
     action = _expanded(written.get("action"), path, "action")
     if not isinstance(action, dict) or action.get("type") not in ACTION_TYPES:
-        raise CascadeError(f"{path}: action.type: this pipeline does not run Cascade; set it to `cascade`")
+        raise CascadeError(f"{path}: action.type: this pipeline does not run Cascade; set it to exactly `cascade`")
     for key in action.keys() - {"type", "config"}:
         raise CascadeError(f"{path}: action.{key}: unknown key; move it under action.config")
     return PipelineFile(path, parse_config(action.get("config") or {}, f"{path}: "), written)

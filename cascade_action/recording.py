@@ -124,7 +124,8 @@ def _as_datahub_sends_it(written: Json) -> Json:
 
 
 def _with_usual_keys(value: Any) -> Json:
-    return {_KEYS.get(key.lower(), key): item for key, item in value.items()} if isinstance(value, dict) else {}
+    written: Json = value if isinstance(value, dict) else {}
+    return {_KEYS.get(key.lower(), key): item for key, item in written.items()}
 
 
 def _usual_name(name: Any) -> Any:

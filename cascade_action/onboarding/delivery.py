@@ -29,7 +29,8 @@ def hazards(config: PipelineConfig, options: Json) -> Iterator[Finding]:
     for key in options.keys() - PipelineOptions.model_fields.keys():
         yield failed(f"options.{key} is ignored in silence; use one of {', '.join(PipelineOptions.model_fields)}")
     if not config.options or config.options.failure_mode is not FailureMode.THROW:
-        yield failed("an event that could not be stored would be skipped; set `options.failure_mode: THROW`")
+        verdict = warning if config.source.type == "cascade_replay" else failed  # a file can be replayed again
+        yield verdict("an event that could not be stored would be skipped; set `options.failure_mode: THROW`")
     yield from _filters(config)
     if config.source.type == "kafka":
         source = framework.kafka_config(config.source.config)

@@ -8,19 +8,21 @@ from pathlib import Path
 
 from cascade_action import pipeline_file, wiring
 from cascade_action.catalog.gms import GmsCatalog
+from cascade_action.catalog.gms_http import NoSuchRoute
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config import Mode, RepoConfig, matches
+from cascade_action.config import Mode, RepoConfig
 from cascade_action.errors import CascadeError, Refused
-from cascade_action.forge.factory import open_forge
-from cascade_action.impact.rules import load_rules
+from cascade_action.impact import Repository, load_rules, table_lookup
 from cascade_action.model.event import SCHEMA
-from cascade_action.model.urns import dataset_key, short_name
+from cascade_action.model.urns import dataset_key
 from cascade_action.onboarding import delivery, framework
+from cascade_action.onboarding.coverage import coverage
 from cascade_action.onboarding.findings import Finding, failed, ok, unknown, warning
 from cascade_action.onboarding.privileges import privileges
 from cascade_action.onboarding.topic import Span, Topic
 from cascade_action.pipeline_file import PipelineFile
 from cascade_action.report.words import count, series
+from cascade_action.repositories import Remote
 
 Step = Callable[[], Iterator[Finding]]
 
@@ -37,11 +39,12 @@ def examine(path: Path, patience: float) -> Iterator[tuple[str, Finding]]:
         yield from (("pipeline", failed(problem)) for problem in str(error).splitlines())
         yield "the rest", unknown("nothing else is examined until the pipeline can be read")
         return
-    for name, step in examination.steps():
-        try:
-            yield from ((name, finding) for finding in step())
-        except CascadeError as error:
-            yield name, failed(str(error))
+    with closing(examination):
+        for name, step in examination.steps():
+            try:
+                yield from ((name, finding) for finding in step())
+            except CascadeError as error:
+                yield name, failed(str(error))
 
 
 class _Examination:
@@ -50,17 +53,24 @@ class _Examination:
         self._config = pipeline.config
         self._patience = patience
         self._daemon = framework.pipeline_config(pipeline)
-        self._watched: list[str] | None = None  # None until the catalog has answered
+        # What earlier steps found, for the last one.
+        self._catalog: Catalog | None = None
+        self._watched: list[str] = []
+        self._repositories: list[Repository] = []
 
     def steps(self) -> Iterator[tuple[str, Step]]:
         yield "pipeline", self._file
         yield "delivery", self._delivery
         yield "source", self._source
         yield "journal", self._journal
-        yield "catalog", self._catalog
+        yield "catalog", self._datahub
         for repo in self._config.repos:
             yield f"repo {repo.name}", partial(self._repository, repo)
         yield "mapping", self._mapping
+
+    def close(self) -> None:
+        if isinstance(self._catalog, GmsCatalog):
+            self._catalog.close()
 
     def _file(self) -> Iterator[Finding]:
         framework.require_readable(self._pipeline.path)
@@ -109,18 +119,18 @@ class _Examination:
         else:
             yield ok("PostgreSQL answers" if self._config.journal_url else f"SQLite in {self._config.state_dir}")
 
-    def _catalog(self) -> Iterator[Finding]:
-        catalog = wiring.open_real_catalog(self._pipeline)
+    def _datahub(self) -> Iterator[Finding]:
+        catalog = self._catalog = wiring.open_real_catalog(self._pipeline)
         if not isinstance(catalog, GmsCatalog):
             yield self._list_datasets(catalog)
             return
-        with closing(catalog):
-            try:
-                yield self._release(catalog.version())
-                yield self._list_datasets(catalog)
-            except CascadeError as error:
-                mend = "give `datahub.token` a token that may view every entity"
-                yield failed(f"{error}; {mend if isinstance(error, Refused) else 'check `datahub.server`'}")
+        try:
+            yield self._release(catalog.version())
+            yield self._list_datasets(catalog)
+        except CascadeError as error:
+            is_denied = isinstance(error, Refused) and not isinstance(error, NoSuchRoute)
+            mend = "give `datahub.token` a token that may view every entity" if is_denied else "check `datahub.server`"
+            yield failed(f"{error}; {mend}")
         if self._watched:
             yield from privileges(self._daemon, self._watched[0])
 
@@ -146,8 +156,9 @@ class _Examination:
         return ok(f"watching {len(watched):,} of {count(len(datasets), 'dataset')}; schemas and lineage can be read")
 
     def _repository(self, repo: RepoConfig) -> Iterator[Finding]:
-        checkout, forge = open_forge(repo, self._config.state_dir, self._config.mode)
-        files = checkout.files(checkout.refresh(repo.branch), repo.project_dir)
+        remote = Remote(repo, self._config)
+        commit = remote.refresh()
+        files = remote.checkout.files(commit, repo.project_dir)
         if sql := sum(path.lower().endswith(".sql") for path in files):
             yield ok(f"{repo.branch} has {count(sql, 'SQL file')} in `{repo.project_dir}`")
         else:
@@ -155,36 +166,29 @@ class _Examination:
         for name, path in repo.files.items():
             if path not in files:
                 yield failed(f"files.{name}: the project has no {path}; give the path from `project_dir`")
-        if problems := forge.probe():
+        yield from self._forge(remote)
+        if self._catalog and self._watched:
+            tables = table_lookup(self._catalog, self._config.envs)
+            self._repositories.append(Repository(repo, remote.project(commit, tables)))
+
+    def _forge(self, remote: Remote) -> Iterator[Finding]:
+        forge = remote.config.forge
+        if problems := remote.forge.probe():
             yield from map(self._for_apply, problems)
-        elif repo.forge.type == "github" and repo.forge.token:
+        elif forge.type == "github" and forge.token:
             yield ok("the token may push, and read pull requests")
             yield unknown("whether it may open one: GitHub does not tell that of a token")
         else:
-            yield ok("the App may push and open pull requests" if repo.forge.app else "a trial push is accepted")
+            yield ok("the App may push and open pull requests" if forge.app else "a trial push is accepted")
 
     def _mapping(self) -> Iterator[Finding]:
         if not self._config.repos:
             yield warning("no repository is configured, so nothing will be repaired; add one to `repos`")
-        elif not self._watched:
-            yield unknown("what the repositories cover: the catalog gave no datasets")
+        elif self._catalog and self._repositories:
+            yield from coverage(self._catalog, self._repositories, self._watched, self._config.envs)
         else:
-            yield from _coverage(self._config.repos, self._watched)
+            yield unknown("what the repositories cover: that takes the catalog's datasets and a repository's files")
 
     def _for_apply(self, problem: str) -> Finding:
         """What does not hinder a dry run."""
         return failed(problem) if self._config.mode is Mode.APPLY else warning(f"before `mode: apply`: {problem}")
-
-
-def _coverage(repos: tuple[RepoConfig, ...], watched: list[str]) -> Iterator[Finding]:
-    covered = set()
-    for repo in repos:
-        built = {urn for urn in watched if matches(urn, repo.datasets)}
-        covered |= built
-        if built:
-            yield ok(f"{repo.name} builds {count(len(built), 'dataset')}")
-        else:
-            yield warning(
-                f"{repo.name} matches no dataset; set its `datasets` to globs of names like {short_name(watched[0])}"
-            )
-    yield ok(f"{len(covered):,} of {count(len(watched), 'watched dataset')} belong to a repository")

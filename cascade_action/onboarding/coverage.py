@@ -1,0 +1,39 @@
+"""Counts how far the configuration leads from the catalog's datasets to the files that build them."""
+
+from collections.abc import Iterator, Sequence
+
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.config import matches
+from cascade_action.impact import Place, Repository
+from cascade_action.impact.mapping import datasets_of
+from cascade_action.impact.reader import Reader
+from cascade_action.model.urns import short_name
+from cascade_action.onboarding.findings import Finding, ok, unknown, warning
+from cascade_action.report.words import count, series
+
+
+def coverage(
+    catalog: Catalog, repositories: Sequence[Repository], watched: Sequence[str], envs: Sequence[str]
+) -> Iterator[Finding]:
+    reader, covered = Reader(catalog), set[str]()
+    for repository in repositories:
+        places = [Place(repository, path) for path, model in repository.project.models.items() if model.relation]
+        mapped = datasets_of(reader, places, envs, platform="")
+        covered.update(urn for entity in mapped.values() for urn in entity.members)
+        yield _verdict(repository, len(mapped), [place.path for place in places if place not in mapped], watched)
+    yield from map(unknown, reader.gaps)
+    share = f"{len(covered.intersection(watched)):,} of {count(len(watched), 'watched dataset')}"
+    yield ok(f"{share} map to a file; an affected one that does not is reported with its owners")
+
+
+def _verdict(repository: Repository, mapped: int, unmapped: list[str], watched: Sequence[str]) -> Finding:
+    name, globs = repository.config.name, repository.config.datasets
+    if globs and not any(matches(urn, globs) for urn in watched):
+        return warning(f"{name}: `datasets` matches nothing; give globs of names like {short_name(watched[0])}")
+    if not unmapped:
+        return ok(f"{name}: the catalog has {mapped:,} of {count(mapped, 'model')}")
+    return warning(
+        f"{name}: the catalog has {mapped:,} of {count(mapped + len(unmapped), 'model')}, and not {series(unmapped)}. "
+        "Their SQL is still repaired, but their owners and consumers are unknown; "
+        "ingest them, widen `datasets`, or list them in `files`"
+    )

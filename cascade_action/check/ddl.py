@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -34,12 +34,13 @@ class Statement:
 class Migration:
     """Takes files in the order that they run, and keeps each table's net change."""
 
-    def __init__(self, dialect: str, columns_of: Callable[[str], Schema | None]) -> None:
+    def __init__(self, dialect: str, columns_of: Callable[[str], Schema | None], models: Collection[str] = ()) -> None:
+        """`models` are the tables whose queries are compared as models, and so are passed over here."""
         self._dialect = dialect
         self._columns_of = columns_of
         self._tables: dict[str, tuple[str, TableChange]] = {}
         self._declared: dict[str, Schema] = {}  # by a CREATE TABLE that the change replaces
-        self._created: set[str] = set()  # new tables, which nothing can be reading yet
+        self._passed_over = set(models)  # also new tables, which nothing can be reading yet
         self.gaps: list[str] = []
 
     @property
@@ -86,12 +87,13 @@ class Migration:
             return True
         name, columns = _name(tree.this.find(exp.Table)), self._columns(tree)
         before = self._before(name)
-        if before is None:
-            self._created.add(name)
-        elif columns:
+        if before is None or name in self._passed_over:
+            self._passed_over.add(name)
+            return True
+        if columns:
             changes = net_changes([before, columns], Hints(in_place=False))
             self._tables[name] = path, TableChange(name, changes, before, columns)
-        return before is None or bool(columns)
+        return bool(columns)
 
     def _action(self, table: str, action: exp.Expr) -> list[Change] | None:
         if isinstance(action, exp.RenameColumn):
@@ -120,7 +122,7 @@ class Migration:
             yield Change(Kind.NULLABILITY, action.name, NULLABLE if nullable else NOT_NULL)
 
     def _note(self, path: str, name: str, step: list[Change]) -> None:
-        if name not in self._created:
+        if name not in self._passed_over:
             path, table = self._tables.get(name) or (path, TableChange(name, (), self._before(name)))
             changes = compose(table.changes, step)
             after = table.before and apply_changes(table.before, changes)

@@ -47,12 +47,6 @@ class Comparison:
         # A name that is gone, and that nothing took over, is a change of schema and has nothing to be compared with.
         self.pairs = {old: new for old in before.types if (new := renamed.get(old, old)) in after.types}
 
-    def is_identical(self) -> bool:
-        """Whether no reader could tell the two apart."""
-        if list(self._before.types.items()) != list(self._after.types.items()):
-            return False
-        return self._before.rows == self._after.rows and not self._unmatched({name: name for name in self.pairs})
-
     def is_empty(self) -> bool:
         """Whether there is no value on either side, as when an aggregate has been given no rows."""
         filled = (f"(select 1 from {quoted(t.name)} where {_any_value(t)})" for t in (self._before, self._after))

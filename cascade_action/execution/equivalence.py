@@ -16,8 +16,6 @@ from cascade_action.execution.values import fill
 from cascade_action.model.patch import Outcome, Trial
 from cascade_action.model.schema import Schema
 
-_UNBOUND = re.compile(r"not found in FROM|does not have a column named|Could not find key|Ambiguous reference")
-
 
 @dataclass(frozen=True)
 class Input:
@@ -72,9 +70,6 @@ class _Stage:
         self._inputs = given | {name: Input(name, None) for name in query.tables if not matching_name(name, given)}
         self._tables = {name: _table(each, dialect) for name, each in self._inputs.items()}
         gather_hints(query, {name: self._tables[self._known_as(name)] for name in query.tables})
-        for table in self._tables.values():
-            if table.open:
-                table.member("any other column")  # so that `*` has more to it than the SQL names
         self._fillings = fill(self._tables.values())
         self._loaded: set[str] = set()
 
@@ -94,7 +89,7 @@ class _Stage:
         gone = [name.rpartition(".")[2] for each in self._inputs.values() for name in (*each.renamed, *each.dropped)]
         guessed = any(table.open for table in self._tables.values())
         named = any(quoted(name) in error.message for name in gone)
-        return bool(_UNBOUND.search(error.message)) and (named or not guessed)
+        return error.is_unbound and (named or not guessed)
 
     def rule_out_chance(self, query: Query, rows: Rows) -> None:
         """Raises if something other than the patch can explain a difference."""

@@ -79,6 +79,11 @@ def table_of(columns: Schema | None, dialect: str) -> Field:
     return table
 
 
+def declared_sort(type_name: str, dialect: str) -> Sort | None:
+    kind = _parse_type(type_name, dialect)
+    return sort_of(kind) if kind else None
+
+
 def sort_of(kind: exp.DataType) -> Sort | None:
     scale = [parameter.name for parameter in kind.expressions[1:]]
     if kind.is_type(*exp.DataType.INTEGER_TYPES) or scale == ["0"]:

@@ -97,6 +97,8 @@ def _prepare(tree: exp.Query) -> None:
             node.set("this", node.name.lower())
         elif isinstance(node, _RANDOM) or function in _RANDOM_NAMES:
             raise CannotRun(f"it is not deterministic: {node.sql().strip()}")
+        elif isinstance(node, exp.Div) and node.args.get("typed"):
+            node.replace(exp.IntDiv(this=node.this, expression=node.expression))  # whole only for two integers
         elif kind := _CLOCKS.get(type(node)) or _CLOCK_NAMES.get(function):
             node.replace(exp.cast(exp.Literal.string(str(NOW.date() if kind == "date" else NOW)), kind))
 

@@ -1,5 +1,6 @@
 """DuckDB without files, network or extensions, under limits on time and memory."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ SECONDS = 10.0  # for one statement
 MEMORY = "1GB"
 MAX_ROWS = 100_000  # fetched by one statement
 
+_UNBOUND = re.compile(r"not found in FROM|does not have a column named|Could not find key|Ambiguous reference")
+
 
 class CannotRun(Exception):
     """Why some SQL was not executed. This says nothing about whether the SQL is right."""
@@ -26,6 +29,11 @@ class QueryFailed(CannotRun):
         super().__init__(f"DuckDB cannot run it: {message}")
         self.kind = kind  # DuckDB's class of error: Binder, Catalog, Conversion…
         self.message = message  # may quote a value, unless the error came before any row was read
+
+    @property
+    def is_unbound(self) -> bool:
+        """Whether it names a column that is not there, which no warehouse would take either."""
+        return self.kind == "Binder" and bool(_UNBOUND.search(self.message))
 
 
 @dataclass(frozen=True)

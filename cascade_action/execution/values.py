@@ -8,7 +8,7 @@ values on either side of each constant. Every column has a range of its own, so 
 import math
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -19,6 +19,7 @@ from cascade_action.execution.fields import Condition, Field, Sort
 from cascade_action.execution.query import NOW
 
 ROWS = 24
+OTHER_COLUMN = "any other column"  # in a table whose columns are inferred, so that `*` is more than the SQL names
 _ALIGNED = 8
 _DAYS_AGO = (0, 1, 2, 4, 6, 13, 27, 45, 80, 170, 350, 500)
 
@@ -35,8 +36,11 @@ class Filling:
     values: list[Any]
 
 
-def fill(tables: Iterable[Field]) -> dict[Field, Filling]:
+def fill(tables: Collection[Field]) -> dict[Field, Filling]:
     """Values for each column that is not a struct, and for each member of those that are."""
+    for table in tables:
+        if table.open:
+            table.member(OTHER_COLUMN)
     leaves = [leaf for table in tables for leaf in table.leaves()]
     numbers = {field: number for number, (_, field) in enumerate(leaves)}
     names = {field: name for name, field in leaves}

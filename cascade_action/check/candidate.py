@@ -1,0 +1,96 @@
+"""The change to be judged: a project's files before and after it, from two commits or from a diff."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from cascade_action.config import Config, RepoConfig
+from cascade_action.errors import CascadeError
+from cascade_action.forge.repository import Repository
+from cascade_action.forge.working_copy import WorkingCopy
+from cascade_action.text import MEGABYTE
+
+Files = Mapping[str, bytes]
+
+_LARGEST_DIFF = 100 * MEGABYTE
+_READ_BY_DBT = (".sql", ".yml", ".yaml", ".py", ".csv")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    repo: RepoConfig
+    base: str
+    head: str
+    before: Files  # by path from the repository's root, since migrations are often kept beside the project
+    after: Files
+    changed: tuple[str, ...]
+    gaps: tuple[str, ...] = ()
+
+    def within(self, path: str) -> str | None:
+        """A path from the root as a path in the project, if it is in it."""
+        prefix = "" if self.repo.project_dir == "." else f"{self.repo.project_dir}/"
+        return path.removeprefix(prefix) if path.startswith(prefix) else None
+
+    def project_files(self, files: Files) -> Files:
+        paths = {inner: path for path in files if (inner := self.within(path)) and path.lower().endswith(_READ_BY_DBT)}
+        return {inner: files[path] for inner, path in paths.items()}
+
+
+def from_commits(repo: RepoConfig, git: Repository, base: str, head: str) -> Candidate:
+    """Starts where the two parted, so that what `base` gained since is not taken for something that `head` undoes."""
+    base, head = git.merge_base(base, head), git.resolve(head)
+    return Candidate(repo, base, head, git.files(base), git.files(head), tuple(git.changed_paths(base, head)))
+
+
+def from_diff(repo: RepoConfig, git: WorkingCopy, base: str, diff_file: Path) -> Candidate:
+    try:
+        if diff_file.stat().st_size > _LARGEST_DIFF:
+            raise CascadeError(f"{diff_file} is larger than the limit of {_LARGEST_DIFF // MEGABYTE} MB")
+        diff = diff_file.read_bytes()
+    except OSError as error:
+        raise CascadeError(f"cannot read {diff_file}: {error.strerror}") from None
+    base = git.resolve(base)
+    before, after = git.files(base), git.files_with_diff(base, diff)
+    return Candidate(repo, base, digest(diff), before, after, changed_between(before, after))
+
+
+def changed_between(before: Files, after: Files) -> tuple[str, ...]:
+    paths = sorted(path for path in {*before, *after} if path.lower().endswith(_READ_BY_DBT))
+    return tuple(path for path in paths if before.get(path) != after.get(path))
+
+
+def digest(data: bytes) -> str:
+    return f"sha256:{sha256(data).hexdigest()}"
+
+
+def named_repo(config: Config, name: str) -> RepoConfig:
+    for repo in config.repos:
+        if repo.name.lower() == name.lower():
+            return repo
+    raise CascadeError(f"no repository is named {name}; {_choices(config)}")
+
+
+def repo_of(config: Config, git: WorkingCopy) -> RepoConfig:
+    """The configured repository that this is a checkout of."""
+    places = {_place(url) for url in (*git.remote_urls, str(git.root))}
+    fitting = [repo for repo in config.repos if _place(repo.url) in places]
+    if len(fitting) != 1:
+        how_many = "more than one" if fitting else "no"
+        raise CascadeError(f"the remotes of {git.root} match {how_many} configured repository; {_choices(config)}")
+    return fitting[0]
+
+
+def _choices(config: Config) -> str:
+    names = ", ".join(repo.name for repo in config.repos)
+    return f"give --name and one of {names}" if names else "add it to `repos` in the pipeline file"
+
+
+def _place(url: str) -> str:
+    """The same for `git@host:acme/dbt.git` and `https://host/Acme/DBT`."""
+    if "://" not in url and ":" in url.partition("/")[0]:
+        url = "ssh://" + url.replace(":", "/", 1)
+    parts = urlsplit(url)
+    place = f"{parts.hostname}{parts.path}".lower() if parts.hostname else str(Path(parts.path).resolve())
+    return place.rstrip("/").removesuffix(".git").rstrip("/")

@@ -1,0 +1,82 @@
+"""Seeds and samples: CSV files, typed as dbt would type them. The sandbox cannot open a file, so Python reads them."""
+
+import csv
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+
+from cascade_action.errors import CascadeError
+from cascade_action.execution.fields import declared_sort
+from cascade_action.execution.sandbox import Sandbox, literal, quoted
+from cascade_action.text import MEGABYTE, decode, read_text
+
+LARGEST = 50 * MEGABYTE
+
+# The first type whose pattern fits every value, and that every value can be cast to.
+_TYPES = {
+    "BIGINT": r"[-+]?\d+",
+    "DOUBLE": r"[-+]?[\d.]+(e[-+]?\d+)?",
+    "BOOLEAN": r"true|false",
+    "DATE": r"\d{4}-\d\d-\d\d",
+    "TIMESTAMP": r"\d{4}-\d\d-\d\d.*",
+}
+
+
+@dataclass(frozen=True)
+class CsvTable:
+    columns: Mapping[str, list[str | None]]
+    types: Mapping[str, str]  # those that are declared, in the warehouse's words
+
+
+def read_sample(path: Path) -> CsvTable:
+    """Spreadsheets save CSV with semicolons or tabs too."""
+    text = read_text(path, LARGEST)
+    header = text.lstrip().partition("\n")[0]
+    return read_csv(text.encode(), str(path), max(",;\t", key=header.count), {})
+
+
+def read_csv(data: bytes, name: str, delimiter: str, types: Mapping[str, object]) -> CsvTable:
+    if len(data) > LARGEST:
+        raise CascadeError(f"{name} is larger than the limit of {LARGEST // MEGABYTE} MB")
+    reader = csv.reader(io.StringIO(decode(data, name), newline=""), delimiter=delimiter[0], strict=True)
+    rows: list[list[str]] = []
+    try:
+        for row in filter(None, reader):
+            if rows and len(row) > len(rows[0]):
+                raise csv.Error("this row has more fields than the header")
+            rows.append(row)
+    except csv.Error as error:
+        raise CascadeError(f"{name}:{reader.line_num}: {error}") from None
+    header = [column.strip().lower() for column in rows[0]] if rows else []
+    if not header or "" in header or len(set(header)) < len(header):
+        raise CascadeError(f"{name}:1: the first row has to give each column a name of its own")
+    values = [[_value(cell) for cell in column[1:]] for column in zip_longest(*rows, fillvalue="")]
+    return CsvTable(dict(zip(header, values, strict=True)), {str(key).lower(): str(types[key]) for key in types})
+
+
+def load_csv(box: Sandbox, name: str, table: CsvTable, dialect: str) -> None:
+    texts = (
+        f"unnest({literal(json.dumps(values))}::json::varchar[]) as {quoted(column)}"
+        for column, values in table.columns.items()
+    )
+    box.run(f"create temp table {quoted(name)} as select {', '.join(texts)}")
+    for column in table.columns:
+        kind = declared_sort(table.types.get(column, ""), dialect) or _fitting_type(box, name, column)
+        box.run(f"alter table {quoted(name)} alter {quoted(column)} type {kind}")
+
+
+def _fitting_type(box: Sandbox, table: str, column: str) -> str:
+    text = f"trim({quoted(column)})"
+    tests = (
+        f"bool_and(regexp_full_match({text}, '{pattern}', 'i') and try_cast({text} as {kind}) notnull)"
+        for kind, pattern in _TYPES.items()
+    )
+    [fits] = box.run(f"select {', '.join(tests)} from {quoted(table)} where {text} notnull").values
+    return next((kind for kind, fit in zip(_TYPES, fits, strict=True) if fit), "VARCHAR")
+
+
+def _value(cell: str) -> str | None:
+    return None if cell.strip().lower() in ("", "null") else cell

@@ -1,0 +1,144 @@
+"""What reading the SQL shows: which nodes a change edits, which lie downstream, and whose columns change."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
+
+from cascade_action.check.revision import Revision
+from cascade_action.detect import Hints, net_changes
+from cascade_action.detect.algebra import in_order
+from cascade_action.model.change import Change, Kind, TableChange
+from cascade_action.model.schema import Column, Schema
+from cascade_action.repair import Outputs
+
+_SAME_EXPRESSION = "its expression is the same"
+
+
+@dataclass
+class Difference:
+    """A table that the change edits or reaches."""
+
+    table: str
+    path: str
+    key: str = ""  # of its node; empty for a table that DDL alters
+    edited: bool = True
+    parents: list["Difference"] = field(default_factory=list, repr=False, compare=False)
+    changes: tuple[Change, ...] = ()
+    before: Schema | None = None
+    gaps: list[str] = field(default_factory=list)
+
+    @property
+    def renamed(self) -> dict[str, str]:
+        renames = (change for change in self.changes if change.kind is Kind.RENAME and change.certain)
+        return {change.column.lower(): (change.to or "").lower() for change in renames}
+
+    @property
+    def table_change(self) -> TableChange:
+        return TableChange(self.table, self.changes, self.before)
+
+    @property
+    def own_change(self) -> TableChange:
+        """Without what it only passes on, which the repair engine follows from the table where it starts."""
+        inherited = {(change.kind, change.column.lower()) for parent in self.parents for change in parent.changes}
+        own = [change for change in self.changes if (change.kind, change.column.lower()) not in inherited]
+        return TableChange(self.table, tuple(own) if self.edited else (), self.before)
+
+
+def differences(
+    base: Revision, head: Revision, changed: Collection[str], altered: Sequence[Difference]
+) -> list[Difference]:
+    """Each comes after those that it reads. `changed` holds paths, and `altered` the tables that DDL changes."""
+    found = {key: _of(key, base, head) for key in _edited(base, head, changed)}
+    pending = [*altered, *found.values()]
+    for parent in pending:
+        now_called = head.nodes[parent.key].relation if parent.key in head.nodes else parent.table
+        for key in head.readers(now_called):
+            if key not in found:
+                found[key] = replace(_of(key, base, head), edited=False)
+                pending.append(found[key])
+            if key != parent.key:
+                found[key].parents.append(parent)
+    ordered = _upstream_first(found)
+    for difference in ordered:
+        _compare(difference, base, head)
+    return [*altered, *ordered]
+
+
+def _of(key: str, base: Revision, head: Revision) -> Difference:
+    return Difference(
+        (base.nodes.get(key) or head.nodes[key]).relation, (head.nodes.get(key) or base.nodes[key]).path, key
+    )
+
+
+def _edited(base: Revision, head: Revision, changed: Collection[str]) -> Iterator[str]:
+    paths = base.keys | head.keys
+    # A macro, a var or a setting can change any model.
+    suspects = {paths[path] for path in changed} if paths.keys() >= set(changed) else {*base.nodes, *head.nodes}
+    for key in sorted(suspects):
+        if key not in base.nodes or key not in head.nodes or _is_moved(key, base, head):
+            yield key
+            continue
+        old, new = base.definition(key), head.definition(key)
+        is_opaque = new.doubt and base.project.files[base.nodes[key].path] != head.project.files[head.nodes[key].path]
+        if (old.words, old.side_effects) != (new.words, new.side_effects) or is_opaque:
+            yield key
+
+
+def _is_moved(key: str, base: Revision, head: Revision) -> bool:
+    return bool(base.nodes[key].unique_id) and base.nodes[key].table.name != head.nodes[key].table.name
+
+
+def _upstream_first(found: dict[str, Difference]) -> list[Difference]:
+    graph = {key: [parent.key for parent in each.parents if parent.key] for key, each in found.items()}
+    try:
+        return [found[key] for key in TopologicalSorter(graph).static_order()]
+    except CycleError:
+        return list(found.values())  # running them reports the circle
+
+
+def _compare(difference: Difference, base: Revision, head: Revision) -> None:
+    key = difference.key
+    if key not in base.nodes:
+        return
+    old = base.outputs(key)
+    difference.before = None if old.doubt else _schema(output.name for output in old.columns)
+    if key not in head.nodes:
+        difference.changes = (Change(Kind.DROP_TABLE, evidence=(f"{difference.path} is removed",)),)
+        return
+    if _is_moved(key, base, head):
+        difference.gaps.append(f"{difference.table} is built under another name or schema, so its old table goes stale")
+    was, now = base.definition(key).side_effects, head.definition(key).side_effects
+    if settings := [name for name in was if name in now and was[name] != now[name]]:
+        difference.gaps.append(f"{difference.path} changes {', '.join(settings)}, whose effect no run can show")
+    new = head.outputs(key)
+    if old.doubt == new.doubt:
+        difference.changes = _column_changes(old, new, difference.parents)
+    else:
+        difference.gaps.append(f"the columns of {difference.table} cannot be compared: {new.doubt or old.doubt}")
+
+
+def _column_changes(old: Outputs, new: Outputs, parents: Sequence[Difference]) -> tuple[Change, ...]:
+    before, after = ({o.name.lower(): o for o in outputs.columns if o.name} for outputs in (old, new))
+    went = {name: output for name, output in before.items() if name not in after}
+    came = {name: output for name, output in after.items() if name not in before}
+    by_meaning = {output.meaning: name for name, output in came.items()}
+    rivals = Counter(output.meaning for output in (*went.values(), *came.values()))
+    upstream = {was: (now, parent.table) for parent in parents for was, now in parent.renamed.items()}
+    renames = []
+    for name, output in list(went.items()):
+        if output.meaning in by_meaning and rivals[output.meaning] == 2:
+            target, evidence = by_meaning[output.meaning], _SAME_EXPRESSION
+        else:
+            target, source = upstream.get(name, ("", ""))
+            evidence = f"it passes on the rename in {source}"
+        if target in came:
+            renames.append(Change(Kind.RENAME, went.pop(name).name, came.pop(target).name, evidence=(evidence,)))
+    rest = [_schema(output.name for output in side.values()) for side in (went, came)]
+    # Only the expression makes a rename certain here; a likeness of names merely suggests one.
+    guessed = (replace(each, certain=each.kind is not Kind.RENAME) for each in net_changes(rest, Hints(in_place=False)))
+    return in_order([*renames, *guessed])
+
+
+def _schema(names: Iterable[str]) -> Schema:
+    return tuple(Column(name) for name in names if name)

@@ -1,0 +1,180 @@
+"""The steps of a check, in order. It reads the repositories and the catalog, and writes nothing."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from cascade_action import clock
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.check.candidate import Candidate, Files
+from cascade_action.check.consumers import Consumers, Finding
+from cascade_action.check.ddl import Migration
+from cascade_action.check.differences import Difference, differences
+from cascade_action.check.revision import Revision
+from cascade_action.check.runs import Results, run_models
+from cascade_action.config import Config
+from cascade_action.detect import apply_changes
+from cascade_action.errors import CascadeError
+from cascade_action.execution.query import matching_name
+from cascade_action.impact import Repository, table_lookup
+from cascade_action.model.check import Breach, Evidence, Rule
+from cascade_action.model.incident import Progress, Stage
+from cascade_action.model.patch import Findings, Patch
+from cascade_action.model.schema import Schema
+from cascade_action.model.urns import dataset_key
+from cascade_action.repair import Project, TableLookup, dialect_of, unified_diff
+from cascade_action.report.check import describe_measurement
+from cascade_action.repositories import Remote, settings_of
+from cascade_action.text import decode
+
+_PACKAGE_FILES = ("packages.yml", "dependencies.yml", "package-lock.yml")
+_NAMES_TO_TRY = 20  # to learn the warehouse from the catalog
+
+
+@dataclass(frozen=True)
+class Judgement:
+    evidence: Evidence
+    patch: Patch  # what the repository that was checked needs on top of the change
+
+
+def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
+    candidate = _with_dialect(candidate, catalog)
+    tables = table_lookup(catalog, config.envs)
+    base, head = (_revision(candidate, files, tables) for files in (candidate.before, candidate.after))
+
+    migration = _read_ddl(candidate, base, head, tables)
+    altered = [Difference(t.table, path, changes=t.changes, before=t.before) for path, t in migration.changes]
+    if altered:
+        head = _revision(candidate, candidate.after, _after_ddl(tables, altered))
+
+    changed = [inner for path in candidate.changed if (inner := candidate.within(path))]
+    reached = differences(base, head, changed, altered)
+    results = run_models(base, head, reached, config.check)
+
+    moved = {difference.path: _other_values(difference, results) for difference in reached}
+    subjects = [each for each in reached if each.changes or moved[each.path]]
+    others, unread = _other_repositories(candidate, config, tables) if subjects else ([], [])
+    sides = Repository(candidate.repo, base.project), Repository(candidate.repo, head.project)
+    consumers = Consumers(config, catalog, *sides, others, reached)
+    found = [consumers.of(each, moved[each.path]) for each in subjects]
+
+    is_breaking = any(change.breaking for each in reached for change in each.changes)
+    gaps = [*candidate.gaps, *migration.gaps, *_package_gaps(changed), *_gaps(reached, results, found)]
+    evidence = Evidence(
+        candidate.repo.name,
+        candidate.base,
+        candidate.head,
+        clock.now(),
+        tables=tuple(finding.table for finding in found),
+        runs=tuple(results.runs),
+        breaches=tuple(_breaches(reached, results, found)),
+        gaps=tuple(dict.fromkeys(gaps + unread * is_breaking)),
+        repairs=tuple(_repairs(consumers.patches)),
+    )
+    return Judgement(evidence, consumers.patches[candidate.repo.name])
+
+
+def _with_dialect(candidate: Candidate, catalog: Catalog) -> Candidate:
+    """Unless it is configured, the dialect is that of the warehouse in which the catalog has these models."""
+    if candidate.repo.dialect:
+        return candidate
+    paths = [path for path in (*candidate.changed, *candidate.before) if path.endswith(".sql")]
+    for name in [*(PurePosixPath(path).stem for path in paths[:_NAMES_TO_TRY]), ""]:
+        keys = filter(None, map(dataset_key, catalog.find_datasets(name)))
+        if len(dialects := {dialect for key in keys if (dialect := dialect_of(key.platform))}) == 1:
+            return replace(candidate, repo=candidate.repo.model_copy(update={"dialect": dialects.pop()}))
+    raise CascadeError(f"the catalog does not show which SQL dialect {candidate.repo.name} is in; set its `dialect`")
+
+
+def _revision(candidate: Candidate, files: Files, tables: TableLookup) -> Revision:
+    return Revision(Project(candidate.project_files(files), settings_of(candidate.repo), tables))
+
+
+def _read_ddl(candidate: Candidate, base: Revision, head: Revision, tables: TableLookup) -> Migration:
+    compared = {
+        base.nodes[key].relation for key in base.nodes.keys() & head.nodes.keys() if not base.nodes[key].unique_id
+    }
+
+    def columns_of(table: str) -> Schema | None:
+        found = list(tables(table).values())
+        return found[0] if len(found) == 1 else None
+
+    migration = Migration(head.dialect, columns_of, compared)
+    for path in sorted(candidate.changed):
+        if path.lower().endswith(".sql") and candidate.within(path) not in base.templates | head.templates:
+            try:
+                migration.read(
+                    path, *(decode(files.get(path, b""), path) for files in (candidate.before, candidate.after))
+                )
+            except CascadeError as error:
+                migration.gaps.append(str(error))
+    return migration
+
+
+def _after_ddl(tables: TableLookup, altered: Sequence[Difference]) -> TableLookup:
+    changes = {each.table: each.changes for each in altered}
+
+    def lookup(name: str) -> Mapping[str, Schema]:
+        found = tables(name).items()
+        return {
+            full: apply_changes(schema, changes.get(matching_name(full, changes) or "", ())) for full, schema in found
+        }
+
+    return lookup
+
+
+def _other_repositories(
+    candidate: Candidate, config: Config, tables: TableLookup
+) -> tuple[list[Repository], list[str]]:
+    """Each at its default branch, and the reasons for those that cannot be read."""
+    found, unread = [], []
+    for remote in (Remote(repo, config) for repo in config.repos if repo.name != candidate.repo.name):
+        try:
+            files = remote.checkout.files(remote.refresh(), remote.config.project_dir)
+            settings = replace(settings_of(remote.config), dialect=remote.config.dialect or candidate.repo.dialect)
+            project = Project(files, settings, tables)
+            if project.models:
+                found.append(Repository(remote.config, project))
+        except CascadeError as error:
+            unread.append(f"{remote.name} was not searched for readers: {error}")
+    return found, unread
+
+
+def _other_values(difference: Difference, results: Results) -> list[str]:
+    runs = (run for run in results.runs if run.path == difference.path)
+    return list(dict.fromkeys(each.column for run in runs for each in run.measurements if each.breached))
+
+
+def _breaches(reached: Sequence[Difference], results: Results, found: Sequence[Finding]) -> Iterator[Breach]:
+    for finding in found:
+        yield from finding.breaches
+    explained = {path for finding in found for path in finding.broken}
+    for each in reached:
+        if each.path in results.unbound and each.path not in explained:
+            yield Breach(Rule.BROKEN_MODEL, each.table, f"it no longer runs: {results.unbound[each.path]}")
+    for run in results.runs:
+        for measurement in (each for each in run.measurements if each.breached):
+            yield Breach(measurement.metric, run.table, describe_measurement(measurement), measurement)
+
+
+def _gaps(reached: Sequence[Difference], results: Results, found: Sequence[Finding]) -> Iterator[str]:
+    broken = {path for finding in found for path in finding.broken}
+    for difference in reached:
+        yield from difference.gaps
+        yield from results.gaps.get(difference.path, ()) if difference.path not in broken else ()
+    for finding in found:
+        yield from finding.gaps
+
+
+def _package_gaps(changed: Sequence[str]) -> list[str]:
+    return [
+        f"{path} changes, and the macros of packages are not compared" for path in changed if path in _PACKAGE_FILES
+    ]
+
+
+def _repairs(patches: Mapping[str, Patch]) -> Iterator[Progress]:
+    for name, patch in patches.items():
+        if patch.edits or patch.leftovers:
+            changed = tuple(edit.path for edit in patch.edits)
+            findings = Findings(changed, unified_diff(patch.edits), patch.leftovers, patch.proofs, patch.outputs)
+            yield Progress(name, Stage.MANUAL, findings=findings)  # until a pull request is opened

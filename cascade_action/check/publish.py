@@ -1,0 +1,54 @@
+"""A check of a pull request: where its commits come from, and where its verdict goes."""
+
+from dataclasses import replace
+
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.catalog.writer import ensure_records
+from cascade_action.check.candidate import Candidate, from_commits
+from cascade_action.errors import CascadeError
+from cascade_action.impact import Rules
+from cascade_action.model.check import Breach, Evidence, Rule
+from cascade_action.model.passport import Phase, Record, passport_urn
+from cascade_action.model.pull_request import PullRequest, PullState
+from cascade_action.report import check as wording
+from cascade_action.repositories import Remote
+
+_TOPIC = "check"
+
+
+def from_pull_request(remote: Remote, number: int) -> tuple[Candidate, PullRequest]:
+    pull = remote.forge.get(number)
+    if pull.state is not PullState.OPEN:
+        raise CascadeError(f"pull request {number} is {pull.state}")
+    base = remote.checkout.refresh(pull.base)
+    # The verdict belongs to the commit that was fetched, even if another has been pushed since.
+    pull = replace(pull, head=remote.checkout.fetch(f"refs/pull/{number}/head"))
+    return from_commits(remote.config, remote.checkout, base, pull.head), pull
+
+
+def requiring_repair(evidence: Evidence, rules: Rules) -> Evidence:
+    """A high risk fails, confirmed or not, unless an open repair brings it down."""
+    is_open = any(repair.pull_request for repair in evidence.repairs)
+    risks = {table.table: table.risk.residual if is_open else table.risk.original for table in evidence.tables}
+    breaches = [
+        Breach(Rule.REPAIR_REQUIRED, table, f"the risk is {risk} of 100, and no open repair brings it down")
+        for table, risk in risks.items()
+        if risk >= rules.decision.block_from
+    ]
+    return replace(evidence, breaches=(*evidence.breaches, *breaches))
+
+
+def ensure_verdict_shown(remote: Remote, pull: PullRequest, evidence: Evidence, catalog_url: str | None) -> None:
+    """The status goes first, as it is what holds a merge back."""
+    comment = wording.comment(evidence, catalog_url)
+    remote.forge.ensure_status(evidence.head, evidence.verdict, wording.summary(evidence), comment)
+    remote.forge.ensure_comment(pull, _TOPIC, comment)
+
+
+def ensure_passport(catalog: Catalog, evidence: Evidence, catalog_url: str | None) -> str:
+    """Gives its URN. It tags nothing, since nothing has broken yet."""
+    passport = wording.passport(evidence, catalog_url)
+    writeback = ensure_records(catalog, [Record(passport)])[passport.incident]
+    if writeback.phase is not Phase.VERIFIED:
+        raise CascadeError(f"the passport could not be written: {'; '.join(writeback.problems)}")
+    return passport_urn(passport.incident)

@@ -1,0 +1,151 @@
+"""The project on one side of the change: the tables that it builds, and the SQL of each in every Jinja branch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import sqlglot
+from sqlglot.errors import SqlglotError
+
+from cascade_action.check.csv_tables import CsvTable, read_csv
+from cascade_action.errors import CascadeError
+from cascade_action.model.schema import Column, Schema
+from cascade_action.repair import Model, Output, Outputs, Project
+from cascade_action.repair.analysis.world import BEFORE, Run
+from cascade_action.repair.binding.statements import query_text
+from cascade_action.repair.contents.layout import FileKind
+from cascade_action.repair.limits import CannotTell
+from cascade_action.repair.names import Table
+
+Branch = frozenset[str]  # the Jinja tests that do not have their default outcome
+DEFAULT: Branch = frozenset()
+
+# These decide what a table holds, in ways that running its query does not show.
+_SETTINGS = ("enabled", "unique_key", "incremental_strategy", "strategy", "check_cols", "updated_at")
+
+
+@dataclass(frozen=True)
+class Read:
+    """A table that a query reads."""
+
+    relation: str
+    node: str  # its key, if the project builds it
+    columns: Schema | None
+    is_this: bool = False
+
+
+@dataclass(frozen=True)
+class Variant:
+    sql: str
+    reads: Mapping[str, Read]  # by the name in the SQL
+
+
+@dataclass(frozen=True)
+class Definition:
+    variants: Mapping[Branch, Variant] = field(default_factory=dict)
+    doubt: str = ""  # why it cannot be run
+    words: Mapping[Branch, object] = field(default_factory=dict)  # equal for SQL that differs only in layout
+    side_effects: Mapping[str, object] = field(default_factory=dict)  # hooks and settings, by name
+
+
+class Revision:
+    """A node is a model, snapshot, seed or plain SQL view. Its key outlasts a move to another folder."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._world = project.world()
+        self.dialect = self._world.dialect.name
+        self._definitions: dict[str, Definition] = {}
+
+    @cached_property
+    def nodes(self) -> dict[str, Model]:
+        everything = (*self.project.models.values(), *self._world.inventory.seeds.values())
+        return {node.unique_id or node.relation: node for node in everything if self._builds_a_table(node)}
+
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        """By path."""
+        return {node.path: key for key, node in self.nodes.items()}
+
+    @cached_property
+    def templates(self) -> set[str]:
+        """The paths of the SQL that belongs to dbt, and so is no migration."""
+        layout = self._world.inventory.layout
+        return {file.path for file in (*layout.code, *layout.fixtures) if file.package}
+
+    def is_seed(self, key: str) -> bool:
+        return self.nodes[key].kind is FileKind.SEED
+
+    def seed(self, key: str) -> CsvTable:
+        node = self.nodes[key]
+        types = node.setting("column_types")
+        delimiter = str(node.setting("delimiter") or ",")
+        return read_csv(self.project.files[node.path], node.path, delimiter, types if isinstance(types, dict) else {})
+
+    def outputs(self, key: str) -> Outputs:
+        if not self.is_seed(key):
+            return self.project.outputs(self.nodes[key].path)
+        try:
+            return Outputs(tuple(Output(name, repr(values)) for name, values in self.seed(key).columns.items()))
+        except CascadeError as error:
+            return Outputs(doubt=str(error))
+
+    def readers(self, relation: str) -> list[str]:
+        return [self.keys[path] for path in self.project.readers(relation) if path in self.keys]
+
+    def definition(self, key: str) -> Definition:
+        if key not in self._definitions:
+            self._definitions[key] = self._define(self.nodes[key])
+        return self._definitions[key]
+
+    def _define(self, node: Model) -> Definition:
+        text = self.project.files[node.path]
+        if node.kind is FileKind.SEED:
+            return Definition(words={DEFAULT: (text, node.setting("column_types"), node.setting("delimiter"))})
+        try:
+            runs = self._world.runs(node, BEFORE)
+        except CannotTell as problem:
+            macros = self._world.inventory.macros.reached_from(text.decode(errors="replace"))
+            return Definition(doubt=problem.reason, words={DEFAULT: (text, [m.definition.source for m in macros])})
+        branches = {DEFAULT: runs[0]} | {run.branch.choices.flipped: run for run in runs[1:]}
+        first = runs[0].branch
+        settings = {name: first.trace.config.get(name, node.setting(name)) for name in _SETTINGS}
+        return Definition(
+            variants={branch: self._variant(run) for branch, run in branches.items()},
+            doubt=self.project.render(node.path).doubt,
+            words={branch: self._words(run.branch.sql[run.branch.own_start :]) for branch, run in branches.items()},
+            side_effects={
+                **settings,
+                "hooks": {self._words(run.branch.sql[: run.branch.own_start]) for run in runs},
+                "materialized": node.setting("materialized") == "ephemeral",
+            },
+        )
+
+    def _variant(self, run: Run) -> Variant:
+        sql = ";".join(filter(None, (query_text(run.bound, statement) for statement in run.own_statements)))
+        return Variant(sql, {".".join(parts).lower(): self._read(table) for parts, table in run.tables.items()})
+
+    def _read(self, table: Table) -> Read:
+        """A model's SQL knows its columns best, and the catalog their types."""
+        shape = self._world.shape(table)
+        typed = {column.name.lower(): column for column in self._world.matcher.columns(table) or ()}
+        columns = tuple(typed.get(column.name.lower()) or Column(column.name) for column in shape.columns)
+        key = self.keys.get(table.model or table.seed, "")
+        return Read(table.name.dotted, key, columns if shape.is_listed else None, table.is_this)
+
+    def _words(self, sql: str) -> object:
+        try:
+            tokens = sqlglot.tokenize(sql, read=self.dialect)
+        except SqlglotError:
+            return sql
+        return tuple((token.token_type, token.text) for token in tokens)
+
+    def _builds_a_table(self, node: Model) -> bool:
+        if node.kind is not FileKind.SCRIPT:
+            return bool(node.relation)
+        try:
+            run = self._world.runs(node, BEFORE)[0] if node.relation else None
+        except CannotTell:
+            return True
+        # A CREATE TABLE with a list of columns is a migration's business.
+        return bool(run and (run.bound.unparsed or run.own_statements))

@@ -1,0 +1,125 @@
+"""Runs the models that a change reaches, before and after it, and measures how far their values move."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from cascade_action.check.differences import Difference
+from cascade_action.check.measure import Comparison, Table
+from cascade_action.check.revision import DEFAULT, Branch, Revision
+from cascade_action.check.stage import Built, InputNotRun, Stage
+from cascade_action.config import CheckConfig
+from cascade_action.detect.algebra import in_order, retype
+from cascade_action.detect.types import same_family
+from cascade_action.execution.sandbox import CannotRun, QueryFailed, Sandbox, sandbox
+from cascade_action.execution.values import OTHER_COLUMN
+from cascade_action.model.change import Change, Kind
+from cascade_action.model.check import RowSource, Run
+
+MOST_BRANCHES = 16  # of one model
+_SECONDS = 60.0
+_BEFORE_ANY_ROW = ("Binder", "Catalog", "Parser", "NotImplemented")  # errors whose messages cannot quote data
+
+
+@dataclass
+class Results:
+    runs: list[Run] = field(default_factory=list)
+    gaps: dict[str, list[str]] = field(default_factory=dict)  # by path
+    unbound: dict[str, str] = field(default_factory=dict)  # by path: why a model that used to run no longer can
+
+
+def run_models(base: Revision, head: Revision, reached: Sequence[Difference], limits: CheckConfig) -> Results:
+    """Also adds to each difference the changes of columns that only a run can show."""
+    with sandbox(_SECONDS) as box:
+        runner = _Runner(box, base, head, reached, limits)
+        for difference in reached:
+            runner.visit(difference)
+    return runner.results
+
+
+class _Runner:
+    def __init__(
+        self, box: Sandbox, base: Revision, head: Revision, reached: Sequence[Difference], limits: CheckConfig
+    ) -> None:
+        self._box, self._base, self._head, self._limits = box, base, head, limits
+        self._stage = Stage(box, (base, head), reached, limits.samples)
+        self._steady: set[str] = set()  # the paths of those that give their readers just what they did before
+        self.results = Results()
+
+    def visit(self, difference: Difference) -> None:
+        key = difference.key
+        if key not in self._base.nodes or key not in self._head.nodes or self._head.is_seed(key):
+            return
+        if not (difference.edited or difference.changes) and all(p.path in self._steady for p in difference.parents):
+            self._steady.add(difference.path)
+            return
+        branches = list(self._branches(key))
+        if len(branches) > MOST_BRANCHES:
+            self._note_gap(difference, f"{difference.path} changes in more than {MOST_BRANCHES} Jinja branches")
+        runs = [self._run(difference, *pair) for pair in branches[:MOST_BRANCHES]]
+        self.results.runs += runs
+        moved = any(run.not_run or any(each.moved for each in run.measurements) for run in runs)
+        if not moved and not any(change.breaking for change in difference.changes):
+            self._steady.add(difference.path)
+
+    def _branches(self, key: str) -> Iterator[tuple[Branch, Branch]]:
+        """The default, and each other whose SQL changes. One that a side lacks is compared with that side's default."""
+        old, new = self._base.definition(key).words, self._head.definition(key).words
+        yield DEFAULT, DEFAULT
+        seen = [(old[DEFAULT], new[DEFAULT])]
+        for branch in {**old, **new}:
+            before, after = (branch if branch in side else DEFAULT for side in (old, new))
+            if old[before] != new[after] and (old[before], new[after]) not in seen:
+                seen.append((old[before], new[after]))
+                yield before, after
+
+    def _run(self, difference: Difference, before: Branch, after: Branch) -> Run:
+        label = _label(before | after)
+        old: Built | None = None
+        try:
+            old = self._stage.build(self._base, difference.key, before)
+            new = self._stage.build(self._head, difference.key, after)
+            comparison = Comparison(self._box, old.table, new.table, difference.renamed)
+            if not label:
+                difference.changes = in_order([*difference.changes, *_unseen(difference, old.table, new.table)])
+            rows_from = tuple(source for source in RowSource if source in old.rows_from | new.rows_from)
+            if comparison.is_empty():
+                raise CannotRun(f"it gives no values on {' and '.join(rows_from) or 'its own'}; give it samples")
+            measurements = comparison.measure(self._limits, private=RowSource.SAMPLES in rows_from)
+        except CannotRun as error:
+            reason = _without_data(error) + (" (before the change)" if old is None and difference.edited else "")
+            if old and not old.is_guessed and isinstance(error, QueryFailed) and error.is_unbound:
+                self.results.unbound[difference.path] = error.message
+            elif not isinstance(error, InputNotRun) or self._is_unexplained():
+                self._note_gap(difference, f"{difference.path}{f' ({label})' if label else ''} was not run: {reason}")
+            return Run(difference.table, difference.path, label, not_run=reason)
+        return Run(difference.table, difference.path, label, rows_from, tuple(measurements))
+
+    def _is_unexplained(self) -> bool:
+        """A model that lacks an input is worth a line only if nothing has been reported upstream."""
+        return not (self.results.gaps or self.results.unbound)
+
+    def _note_gap(self, difference: Difference, gap: str) -> None:
+        self.results.gaps.setdefault(difference.path, []).append(gap)
+
+
+def _unseen(difference: Difference, old: Table, new: Table) -> Iterator[Change]:
+    """A type of another family, and a column that goes from behind a `*` on a table whose columns are not known."""
+    known = {change.column.lower() for change in difference.changes}
+    for name, was in old.types.items():
+        now = new.types.get(difference.renamed.get(name, name))
+        if now and not same_family(was, now):
+            yield from retype(name, was, now)
+        elif not now and name not in known and name != OTHER_COLUMN and name.isidentifier():
+            yield Change(Kind.DROP, name, evidence=("it is missing when the model is run",))
+
+
+def _without_data(error: CannotRun) -> str:
+    if isinstance(error, QueryFailed) and error.kind not in _BEFORE_ANY_ROW:
+        return f"DuckDB cannot run it on these rows ({error.kind} error)"
+    return str(error)
+
+
+def _label(branch: Branch) -> str:
+    """A test is known by its syntax tree, unless it is a plain var or `is_incremental`."""
+    tests = sorted({"a Jinja test" if "(" in test else test for test in branch})
+    return f"with {' and '.join(tests)} switched" if tests else ""

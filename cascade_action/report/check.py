@@ -1,0 +1,239 @@
+"""The words of `cascade check`: its comment, its one-line status, and the pull request that it stacks."""
+
+from collections.abc import Sequence
+
+from cascade_action.model.check import Breach, ChangedTable, Evidence, Measurement, Metric, Run, Verdict
+from cascade_action.model.impact import Asset
+from cascade_action.model.incident import Progress
+from cascade_action.model.passport import Passport
+from cascade_action.model.patch import Findings
+from cascade_action.model.pull_request import Wording
+from cascade_action.report import assets, markdown, quoting, sections, words
+from cascade_action.report.pull_request import BODY_LIMIT, TITLE_LIMIT
+from cascade_action.report.quoting import code, link, prose
+from cascade_action.report.seal import sealed
+
+MEASUREMENT_HEADINGS = ("Model", "Column", "Measure", "Before", "After", "Moved", "Limit")
+
+_ROWS = 40
+_METRICS = {
+    Metric.ROW_COUNT: "row count",
+    Metric.NULL_RATE: "null rate",
+    Metric.SUM: "sum",
+    Metric.DISTRIBUTION: "distribution",
+    Metric.PAIRING: "pairing of values",
+}
+
+
+def summary(evidence: Evidence) -> str:
+    """One line of plain text."""
+    reasons = [explain(breach) for breach in evidence.breaches] or evidence.gaps
+    if reasons:
+        return quoting.plain(reasons[0]) + (f" (and {len(reasons) - 1:,} more)" if len(reasons) > 1 else "")
+    measured = {run.table for run in evidence.runs}
+    stayed = f"{words.count(len(measured), 'model')} ran within the limits"
+    return f"No consumer breaks, and {stayed}" if measured else "No consumer breaks, and no model's SQL changes"
+
+
+def explain(breach: Breach, quote: words.Quote = quoting.name, say: words.Quote = str) -> str:
+    return f"{quote(breach.table)}: {say(breach.detail)}"
+
+
+def describe_measurement(measurement: Measurement) -> str:
+    subject = _METRICS[measurement.metric] + (f" of {measurement.column}" if measurement.column else "")
+    _, before, after, moved, limit = figures(measurement)
+    change = f"moves by {moved}" if measurement.before is None else f"goes from {before} to {after}"
+    return f"the {subject} {change}, and the limit is {limit}"
+
+
+def figures(measurement: Measurement) -> tuple[str, str, str, str, str]:
+    """The measure, before, after, how far it moved, and its limit."""
+    style = _share if measurement.metric is Metric.NULL_RATE else _number
+    before, after = ("-" if value is None else style(value) for value in (measurement.before, measurement.after))
+    return _METRICS[measurement.metric], before, after, _share(measurement.moved), _share(measurement.limit)
+
+
+def moved(runs: Sequence[Run]) -> list[tuple[Run, Measurement]]:
+    """The measurements that are not the same on both sides, the breaches first."""
+    found = [(run, measurement) for run in runs for measurement in run.measurements if measurement.moved]
+    return sorted(found, key=lambda pair: not pair[1].breached)
+
+
+def run_name(run: Run, quote: words.Quote = quoting.name) -> str:
+    return quote(run.table) + (f" ({run.branch})" if run.branch else "")
+
+
+def how_run(run: Run) -> str:
+    if run.not_run:
+        return f"not run: {run.not_run}"
+    outcome = "over a limit" if any(each.breached for each in run.measurements) else "within the limits"
+    return f"{outcome}, on {words.series(run.rows_from) or 'its own SQL'}"
+
+
+def how_repaired(repair: Progress, quote: words.Quote = quoting.name) -> str:
+    findings = repair.findings
+    parts = [f"Cascade can repair {words.series(findings.changed, quote=quote)}"] if findings.changed else []
+    if findings.leftovers:
+        places = [sections.place(leftover) for leftover in findings.leftovers]
+        parts.append(f"a person has to see to {words.series(places, quote=quote)}")
+    return f"{quote(repair.repo)}: {'; '.join(parts)}"
+
+
+def outline(evidence: Evidence) -> dict[str, list[str]]:
+    """Plain lines under their headings, for a terminal."""
+
+    def affected(asset: Asset) -> str:
+        return f"{asset.name} ({words.kind_name(asset.kind)}; {words.owner_names(asset.owners)}): {asset.reason}"
+
+    def repaired(repair: Progress) -> str:
+        where = repair.pull_request.url if repair.pull_request else repair.reason
+        return f"{how_repaired(repair)}. {where}".strip()
+
+    return {
+        "Changes": [
+            f"{table.table}: {words.describe_change(each)}" for table in evidence.tables for each in table.changes
+        ],
+        "What breaks": [explain(breach) for breach in evidence.breaches if breach.measurement is None],
+        "Not checked": list(evidence.gaps),
+        "Affected assets": [affected(asset) for asset in consumers(evidence.tables)],
+        "Risk": [risk] if (risk := gravest(evidence.tables)) else [],
+        "Repair": [repaired(repair) for repair in evidence.repairs],
+        "Models run": [f"{run_name(run)}: {how_run(run)}" for run in evidence.runs],
+    }
+
+
+def passport(evidence: Evidence, catalog_url: str | None) -> Passport:
+    """One for each pair of commits."""
+    where = evidence.pull_request and link("The pull request", evidence.pull_request)
+    commits = f"Base {code(evidence.base)}, head {code(evidence.head)}."
+    text, seal = sealed(markdown.paragraphs(_report(evidence, catalog_url), where, commits))
+    datasets = [table.dataset for table in evidence.tables if table.dataset]
+    return Passport(
+        incident=f"check-{_short(evidence.base)}-{_short(evidence.head)}",
+        dataset=datasets[0] if datasets else "",
+        state=evidence.verdict,
+        title=f"[{evidence.verdict}] Check of {evidence.repo} at {_short(evidence.head)}",
+        text=text,
+        seal=seal,
+        created=evidence.checked,
+        updated=evidence.checked,
+        related=tuple(datasets),
+    )
+
+
+def comment(evidence: Evidence, catalog_url: str | None) -> str:
+    """It holds no time, so that checking the same commits again leaves the comment as it is."""
+    return (
+        f"{_report(evidence, catalog_url)}\n\n---\n<sub>Compared {code(_short(evidence.base))} with "
+        f"{code(_short(evidence.head))}. Models run in DuckDB; Cascade never connects to the warehouse.</sub>\n"
+    )
+
+
+def _report(evidence: Evidence, catalog_url: str | None) -> str:
+    def body(rows: int) -> str:
+        faults = [breach for breach in evidence.breaches if breach.measurement is None]
+        return markdown.paragraphs(
+            f"## Cascade: {evidence.verdict}",
+            prose(words.sentence(summary(evidence))),
+            markdown.section("What breaks", markdown.bullets(faults, lambda each: explain(each, code, prose), rows)),
+            markdown.section("Not checked", markdown.bullets(evidence.gaps, prose, rows)),
+            markdown.section("Changes", markdown.bullets(_reshaped(evidence), _changes, rows)),
+            _measurements(evidence.runs, rows),
+            _impact(evidence.tables, catalog_url, rows),
+            _repairs(evidence, rows),
+        )
+
+    return markdown.fitted(body, _ROWS, BODY_LIMIT)
+
+
+def stacked_wording(evidence: Evidence, number: int, findings: Findings, draft: bool) -> Wording:
+    def body(rows: int) -> str:
+        return markdown.paragraphs(
+            f"This repairs what #{number} would break. Merge it into that pull request, which is then checked again.",
+            markdown.section("Changes to follow", markdown.bullets(_reshaped(evidence), _changes, rows)),
+            markdown.section(
+                "The patch",
+                sections.proof_table(findings, rows),
+                sections.output_list(findings, rows),
+                f"<sub>{sections.PROOF_LEGEND}</sub>" if findings.proofs else "",
+            ),
+            markdown.section("Needs a person", sections.leftover_list(findings.leftovers, rows)),
+            "---\n<sub>Opened by Cascade, which never merges. Push to this branch and Cascade stops updating it.</sub>",
+        )
+
+    return Wording(stacked_subject(evidence), markdown.fitted(body, _ROWS, BODY_LIMIT) + "\n", draft)
+
+
+def stacked_subject(evidence: Evidence) -> str:
+    tables = words.series([table.table for table in _reshaped(evidence)], most=2, quote=quoting.name)
+    return quoting.clip(quoting.inert(f"Follow the changes to {tables}"), TITLE_LIMIT)
+
+
+def _reshaped(evidence: Evidence) -> list[ChangedTable]:
+    return [table for table in evidence.tables if table.changes]
+
+
+def _changes(table: ChangedTable) -> str:
+    return f"{code(table.table)}: {words.describe_changes(table.changes, code, most=8)}"
+
+
+def _measurements(runs: Sequence[Run], rows: int) -> str:
+    def row(pair: tuple[Run, Measurement]) -> list[str]:
+        run, measurement = pair
+        *rest, distance, limit = figures(measurement)
+        column = code(measurement.column) if measurement.column else ""
+        return [run_name(run, code), column, *rest, f"**{distance}**" if measurement.breached else distance, limit]
+
+    return markdown.section(
+        "Before and after",
+        markdown.table(MEASUREMENT_HEADINGS, moved(runs), row, rows),
+        markdown.bullets(runs, lambda run: f"{run_name(run, code)}: {prose(how_run(run))}", rows),
+    )
+
+
+def consumers(tables: Sequence[ChangedTable]) -> list[Asset]:
+    """Each affected asset once, the nearest first."""
+    unique: dict[str, Asset] = {}
+    for asset in sorted((asset for table in tables for asset in table.impact.assets), key=lambda a: len(a.path)):
+        unique.setdefault(asset.urn, asset)
+    return list(unique.values())
+
+
+def gravest(tables: Sequence[ChangedTable]) -> str:
+    """Empty if nothing is affected."""
+    worst = max(tables, key=lambda table: table.risk.original, default=None)
+    if worst is None or not worst.impact.assets:
+        return ""
+    return f"{worst.risk.original} of 100, and {worst.risk.residual} with Cascade's repairs"
+
+
+def _impact(tables: Sequence[ChangedTable], catalog_url: str | None, rows: int) -> str:
+    risk = gravest(tables)
+    return markdown.section(
+        "Affected assets", assets.asset_table(consumers(tables), catalog_url, rows), risk and f"**Risk:** {risk}."
+    )
+
+
+def _repairs(evidence: Evidence, rows: int) -> str:
+    def describe(repair: Progress) -> str:
+        text = words.sentence(how_repaired(repair, code))
+        if repair.pull_request:
+            return f"{text} {link('The repair is open on top of this pull request', repair.pull_request.url)}."
+        if repair.reason:
+            return f"{text} {prose(words.sentence(repair.reason))}"
+        can_stack = repair.repo == evidence.repo and repair.findings.changed and evidence.verdict is not Verdict.PASS
+        return f"{text} Ask for the patch with {code('/cascade stack')} or {code('--stack')}." if can_stack else text
+
+    return markdown.section("Repair", markdown.bullets(evidence.repairs, describe, rows))
+
+
+def _short(revision: str) -> str:
+    return revision.removeprefix("sha256:")[:12]
+
+
+def _share(value: float) -> str:
+    return "<0.1%" if 0 < value < 0.001 else f"{_number(round(value * 100, 1))}%"
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:,.5g}"

@@ -40,6 +40,7 @@ class Dialect:
     star_excludes: str = ""  # the keyword
     names_expressions_by_text: bool = False  # what `select max(x)` calls its column holds the name `x`
     names_casts_by_column: bool = False
+    struct_takes_aliases: bool = False
 
     def fold(self, name: str, quoted: bool) -> str:
         """The form in which the warehouse compares a name."""
@@ -71,8 +72,15 @@ _DATABRICKS = _LATERAL | {Clause.WHERE: Sight.COLUMN_ONLY, Clause.QUALIFY: Sight
 DIALECTS = {
     dialect.name: dialect
     for dialect in (
-        Dialect("bigquery", _BIGQUERY, quote="`", star_excludes="except"),
-        Dialect("databricks", _DATABRICKS, quote="`", star_excludes="except", names_expressions_by_text=True),
+        Dialect("bigquery", _BIGQUERY, quote="`", star_excludes="except", struct_takes_aliases=True),
+        Dialect(
+            "databricks",
+            _DATABRICKS,
+            quote="`",
+            star_excludes="except",
+            struct_takes_aliases=True,
+            names_expressions_by_text=True,
+        ),
         Dialect("duckdb", _LATERAL, star_renames=True, star_excludes="exclude", names_expressions_by_text=True),
         Dialect("postgres", {Clause.GROUP: Sight.COLUMN_FIRST}, quotes_keep_case=True, names_casts_by_column=True),
         Dialect("redshift", _LATERAL | {Clause.QUALIFY: Sight.EITHER}, names_casts_by_column=True),

@@ -136,11 +136,8 @@ def _compare_results(
 
 
 def _follows(baseline: Baseline, ours: Field, theirs: Field) -> bool:
-    return any(
-        origin.column.rpartition(".")[2] == ours.name.lower()
-        and (baseline.new_name(origin) or "").lower() == theirs.name.lower()
-        for origin in ours.value.reads
-    )
+    """Only a column that was selected as it is. An alias was someone's choice of name, and stays."""
+    return (baseline.new_name(ours.origin) or "").lower() == theirs.name.lower() != ""
 
 
 def _check_branches_agree(before: Run, after: Run, proved: Proved) -> None:

@@ -14,7 +14,8 @@ from cascade_action.repair.binding.values import Origin, reads_of
 from cascade_action.repair.contents.inventory import Overlay
 from cascade_action.repair.contents.macros import definitions
 from cascade_action.repair.contents.models import Model
-from cascade_action.repair.names import Name
+from cascade_action.repair.limits import CannotTell
+from cascade_action.repair.names import UNKNOWN_VALUE, Name
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class Baseline:
 def baseline_of(world: World, model: Model, overlay: Overlay | None = None) -> Baseline:
     runs = world.runs(model, BEFORE, overlay)
     found = world.shifts_read_by(runs)
+    if not found and any(UNKNOWN_VALUE in table.name.table for run in runs for table in run.tables.values()):
+        raise CannotTell("it takes a table's name from a query or from a var that has no value here")
     shifts = {key: shift for key, (shift, _) in found.items()}
     adopted = {origin for run in runs for origin in run.bound.notes.fallbacks}
     for shift in shifts.values():

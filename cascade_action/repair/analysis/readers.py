@@ -1,6 +1,7 @@
 """Finds the models that read a table: by text first, then by binding those that are left."""
 
 import re
+from fnmatch import fnmatch
 
 from cascade_action.repair.analysis.shift import Shift
 from cascade_action.repair.analysis.world import World
@@ -33,8 +34,20 @@ def may_read(world: World, model: Model, shift: Shift) -> bool:
         if found and found[0].key == shift.key:
             return True
     rest = _CALL.sub("", text).lower()
-    is_computed = model.path in inventory.search.computing_tables and any(has_word(rest, w) for w in shift.words)
-    return is_computed or any(has_word(rest, name.lower()) for name in names_in_project(world, shift))
+    names = "|".join(re.escape(name.lower()) for name in names_in_project(world, shift))
+    if re.search(rf"""(?:from|join|into|update|using|[.,"'`])\s*(?:{names})\b""", rest):
+        return True
+    return model.path in inventory.search.computing_tables and _may_compute(world, rest, shift)
+
+
+def _may_compute(world: World, text: str, shift: Shift) -> bool:
+    """A list of tables comes from a schema or a source, and then either all columns are read or those to include."""
+    name = Name.of(shift.table)
+    places = {name.schema, *(source.source.lower() for source in world.inventory.sources_called(name.table))}
+    patterns = [pattern for pattern in re.findall(r"""["']([\w%]*%[\w%]*)["']""", text) if pattern != "%"]
+    is_near = any(has_word(text, place) for place in places if place) or bool(shift.built and "ref(" in text)
+    is_near = is_near or any(fnmatch(name.schema, pattern.replace("%", "*")) for pattern in patterns)
+    return is_near and (any(has_word(text, word) for word in shift.words) or "include=" not in text)
 
 
 def table_in(world: World, package: Package | None, text: str) -> Table | None:

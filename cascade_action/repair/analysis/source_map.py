@@ -76,8 +76,11 @@ class SourceMap:
         return self._written(offset, at_end=False) or (tags[0]._replace(end=tags[0].start) if tags else None)
 
     def after(self, offset: int) -> Span | None:
+        return self._written(offset, at_end=True) or self.after_tag(offset)
+
+    def after_tag(self, offset: int) -> Span | None:
         tags = [region.piece.span for region in self._outputs if region.end == offset]
-        return self._written(offset, at_end=True) or (tags[0]._replace(start=tags[0].end) if tags else None)
+        return tags[0]._replace(start=tags[0].end) if tags else None
 
     def line(self, place: exp.Expr | int | None) -> int:
         """In the model's own file. For SQL out of a macro, it is the line of the call."""

@@ -119,6 +119,8 @@ class Lookup:
         """What the name may be in this scope, and whether it is certainly one of those."""
         folded = self.fold(name)
         columns, guesses = known(scope.columns, folded), possible(scope.columns, folded)
+        if self.dialect.name == "bigquery" and (elements := [m for m in columns if _is_element(m)]):
+            return elements, True  # `unnest(tags) as tags` hides the column
         alias = scope.aliases.get(folded.lower())
         sight = self._sight(place, columns or guesses) if place and alias else Sight.COLUMN_ONLY
         aliases = [Match(None, alias)] if alias and sight is not Sight.COLUMN_ONLY else []
@@ -171,6 +173,10 @@ class Lookup:
         key = name.name.lower()
         self.notes.fault(("unbound", key), f"no table here has a column {name.name}", name)
         return Field(self.fold(name), Value(meaning("unbound", key)))
+
+
+def _is_element(match: Match) -> bool:
+    return match.source is not None and isinstance(match.source.node, exp.Unnest) and match.field.placed
 
 
 def _member_value(struct: Value, member: Member) -> Value:

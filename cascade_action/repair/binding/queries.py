@@ -57,7 +57,7 @@ class Binder:
         elif isinstance(node, exp.Subquery):
             relation = self.query(node.this, outer)
         elif isinstance(node, exp.Pivot):
-            return self.sources.reshaped(self.query(node.this, outer), node, node)
+            return self.sources.reshaped(self.query(node.this, outer), [node], node)
         else:
             self.sources.bind([node], place)
             return Relation(place.scope.rows, tuple(column.entry for column in place.scope.columns))
@@ -92,7 +92,7 @@ class Binder:
             self.sources.bind(items, place)
         if pattern := select.args.get("match"):
             read = Relation(scope.rows, tuple(column.entry for column in scope.columns))
-            found = self.sources.reshaped(read, pattern, pattern)
+            found = self.sources.reshaped(read, [pattern], pattern)
             scope.sources = [Source((pattern.alias.lower(),), pattern.alias, found.entries, pattern)]
             scope.rows, scope.columns = found.rows, columns_of(scope.sources[0])
         entries = self._projections.bind(select, place._replace(clause=Clause.SELECT))

@@ -73,12 +73,13 @@ class Sources:
         ]
         return Relation(relation.rows, (*listed, *rest))
 
-    def reshaped(self, relation: Relation, clause: object, node: exp.Expr) -> Relation:
+    def reshaped(self, relation: Relation, clauses: list[exp.Expr], node: exp.Expr) -> Relation:
         """PIVOT and its like make columns from names and group by all the others, so all of that must stay."""
         reads = reads_of(relation.entries)
         self._notes.touch(reads, Role.SHAPES, node)
-        clauses = clause if isinstance(clause, list) else [clause]
-        text = [item.sql(comments=False).lower() for item in clauses if isinstance(item, exp.Expr)]
+        text = [
+            (clause.key, key, _text(item)) for clause in clauses for key, item in clause.args.items() if key != "this"
+        ]
         return open_relation(meaning(relation.rows, named_contents(relation.entries), text), reads)
 
     def _relation(self, node: exp.Expr, place: Place) -> Relation:
@@ -87,8 +88,9 @@ class Sources:
             relation = self._table(inner, place)
         elif isinstance(inner, exp.Query):
             sees_neighbours = isinstance(node, exp.Lateral) or self._lookup.dialect.name == "duckdb"
-            outer = place if sees_neighbours else place._replace(scope=Scope(place.scope.parent))
-            relation = self._bind_query(inner, outer)
+            scope = place.scope
+            seen = Scope(scope.parent, [*scope.sources], [*scope.columns]) if sees_neighbours else Scope(scope.parent)
+            relation = self._bind_query(inner, place._replace(scope=seen))
         else:
             return self._function(node, place)
         if pivots := node.args.get("pivots"):
@@ -220,6 +222,12 @@ def _flattened(items: list[exp.Expr], depth: int = 0) -> Iterator[tuple[exp.Join
         yield from _flattened(nested, depth + 1)
         if nested and join:
             yield join, exp.Values(alias=exp.TableAlias(columns=[exp.to_identifier("dbt__joined")])), depth
+
+
+def _text(item: object) -> object:
+    if isinstance(item, list):
+        return [_text(element) for element in item]
+    return item.sql(comments=False) if isinstance(item, exp.Expr) else item
 
 
 def _holds_tables(node: exp.Subquery) -> bool:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from sqlglot import Dialect as Grammar
 from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from cascade_action.model.patch import Role
 from cascade_action.repair.binding.expressions import last_name

@@ -82,7 +82,8 @@ class Macros:
 
     def reached_from(self, text: str) -> list[Macro]:
         """Every macro that this template may call, directly or not."""
-        pending, found = sorted(words_of(text)), {}
+        pending = sorted(words_of(text))
+        found: dict[Macro, None] = {}
         for word in pending:
             for macro in self._by_call.get(word, ()):
                 if macro not in found:

@@ -19,7 +19,7 @@ _COMPUTED_TABLE = [
         rf"source\s*\((?!{_LITERALS})",
         rf"from{_BUILT_NAME}",
         rf"join{_BUILT_NAME}",
-        r"get_relation\b",
+        r"get_relation",
         r"relation\.create",
     )
 ]

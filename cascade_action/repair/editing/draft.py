@@ -6,7 +6,7 @@ from functools import cached_property
 
 from sqlglot import Dialect as Grammar
 from sqlglot import exp
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from cascade_action.repair.analysis.baseline import Baseline
 from cascade_action.repair.analysis.source_map import SourceMap, Span

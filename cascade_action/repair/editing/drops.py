@@ -35,6 +35,18 @@ def _carriers(draft: Draft) -> Iterator[Span | None]:
                 yield from (draft.span(item) for item in gone)
             elif _is_gone(draft, entries[0]):
                 yield draft.span(node)
+        entries = [entry for group in by_projection for entry in group]
+        yield from (
+            draft.span(name) for name, e in zip(_column_list(select), entries, strict=False) if _is_gone(draft, e)
+        )
+
+
+def _column_list(select: exp.Select) -> list[exp.Expr]:
+    """The names in `t (a, b)` that a CTE, a subquery or a view gives to its columns."""
+    holder = select.parent
+    names = holder and (holder.args.get("alias") or (holder.this if isinstance(holder, exp.Create) else None))
+    listed = (names.args.get("columns") or names.args.get("expressions")) if isinstance(names, exp.Expr) else None
+    return [name for name in listed or () if isinstance(name, exp.Identifier)]
 
 
 def _gone_modifiers(draft: Draft, star: exp.Star, key: str) -> list[exp.Expr]:

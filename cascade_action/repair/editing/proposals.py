@@ -8,10 +8,10 @@ from cascade_action.repair.analysis.source_map import SourceMaps
 from cascade_action.repair.dialects import Dialect
 from cascade_action.repair.editing.draft import Draft
 from cascade_action.repair.editing.drops import drop_splices
-from cascade_action.repair.editing.renames import Bridges, Renaming
+from cascade_action.repair.editing.renames import Bridges, Renaming, Style
 from cascade_action.repair.editing.splices import Splice
 from cascade_action.repair.editing.strings import column_list_entries, config_strings, unlanded_strings
-from cascade_action.repair.editing.wraps import argument_wraps, model_wrap, table_wraps
+from cascade_action.repair.editing.wraps import argument_wraps, model_wrap, table_wraps, wraps_in_loops
 
 
 class Proposals:
@@ -42,6 +42,7 @@ class Proposals:
 
     def around_tables(self) -> Iterator[list[Splice]]:
         yield self._drops + [splice for draft in self._drafts for splice in table_wraps(draft)]
+        yield from (self._drops + splices for splices in wraps_in_loops(self._drafts[0]))
 
     def partial(self) -> Iterator[list[Splice]]:
         """In place as far as that goes, for `around_model` to finish."""
@@ -57,8 +58,8 @@ class Proposals:
         yield self._drops + [splice for draft in self._drafts for splice in argument_wraps(draft)]
 
     def _variations(self, bridges: Bridges) -> Iterator[list[Splice]]:
-        for qualifies_freely in (False, True):
-            splices = [s for draft in self._drafts for s in Renaming(draft, bridges, qualifies_freely).splices()]
+        for style in Style:
+            splices = [s for draft in self._drafts for s in Renaming(draft, bridges, style).splices()]
             yield self._drops + splices
             yield self._drops + splices + unlanded_strings(self._drafts)
 

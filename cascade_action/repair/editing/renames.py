@@ -20,11 +20,17 @@ class Bridges(Enum):
     EARLY = auto()  # also at the first `*`
 
 
+class Style(Enum):
+    PLAIN = auto()
+    QUALIFIED = auto()  # every renamed reference names its table
+    ALIAS_AFTER_TAG = auto()  # `{{ key }} as old`, for a Jinja string that is used in other places too
+
+
 class Renaming:
-    def __init__(self, draft: Draft, bridges: Bridges, qualifies_freely: bool = False) -> None:
+    def __init__(self, draft: Draft, bridges: Bridges, style: Style) -> None:
         self._draft = draft
         self._notes = draft.run.bound.notes
-        self._qualifies_freely = qualifies_freely
+        self._style = style
         self._bridges: set[int] = set()  # ids of nodes, since sqlglot compares nodes by their content
         self._stars: list[Splice] = []
         if bridges is not Bridges.NONE:
@@ -80,8 +86,10 @@ class Renaming:
         if source and source.qualifier and scope and self._is_contested(reference, scope, becomes, is_renamed):
             yield from put(self._draft.source.before(extent[0]), f"{source.qualifier}.")
         if is_renamed:
-            new = self._draft.new_spelling(field, name.name, name.quoted)
-            yield from put(self._draft.inner_span(name), new)
+            span = self._draft.inner_span(name)
+            like = self._draft.source.texts[span.path][span.start : span.end] if span and span.quote else name.name
+            new = self._draft.new_spelling(field, like, name.quoted)
+            yield from put(span, new)
             yield from self._alias(name, extent[1], new)
 
     def _alias(self, name: exp.Identifier, end: int, new: str) -> list[Splice]:
@@ -92,8 +100,9 @@ class Renaming:
         while isinstance(node.parent, exp.Paren):
             node = node.parent
             end = draft.tokens[draft.token_at(end)].end + 1
-        if id(node) in self._bridges or isinstance(node.parent, exp.Struct):
-            return put(draft.source.after(end), f" {draft.keyword('as')} {draft.written(name)}")
+        if id(node) in self._bridges or (isinstance(node.parent, exp.Struct) and draft.dialect.struct_takes_aliases):
+            after_tag = draft.source.after_tag(end) if self._style is Style.ALIAS_AFTER_TAG else None
+            return put(after_tag or draft.source.after(end), f" {draft.keyword('as')} {draft.written(name)}")
         return self._collapsed(node.parent, end, draft.dialect.fold(new.strip('"`'), name.quoted or new[0] in '"`'))
 
     def _collapsed(self, aliased: exp.Expr | None, end: int, new: str) -> list[Splice]:
@@ -118,7 +127,7 @@ class Renaming:
     def _is_contested(self, reference: Reference, scope: Scope, name: str, is_renamed: bool) -> bool:
         """Whether the bare name would mean another column too."""
         own, lower = reference.match.source, name.lower()
-        if is_renamed and self._qualifies_freely:
+        if is_renamed and self._style is Style.QUALIFIED:
             return True
         for outer in scope.outwards():
             others = [column for column in outer.columns if column.source is not own]

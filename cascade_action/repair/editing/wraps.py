@@ -1,7 +1,7 @@
 """The fallbacks: a subquery that restores the old names, around the changed table or around the whole model."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from sqlglot import exp
 
@@ -11,9 +11,10 @@ from cascade_action.repair.contents.models import config_calls
 from cascade_action.repair.editing.draft import Draft
 from cascade_action.repair.editing.splices import Splice, laid_out, newline_of, put
 from cascade_action.repair.editing.stars import bridge
-from cascade_action.repair.template.segments import Kind, segments
+from cascade_action.repair.template.segments import STRING, Kind, segments
 
 _CALL = re.compile(r"""(?:ref|source)\s*\((?:\s*["'][^"']*["']\s*,)?\s*["']([^"']*)["']\s*\)""")
+_LOOP_VARIABLE = re.compile(r"\{%[-+]?\s*for\s+(\w+)\s+in\b")
 _SNAPSHOT_TAG = re.compile(r"\{%[-+]?\s*(end)?snapshot\b.*?%\}", re.DOTALL)
 _LEADING_COMMENTS = re.compile(r"(?:\s|--[^\n]*|/\*.*?\*/|\{#.*?#\})*+", re.DOTALL)
 
@@ -31,6 +32,23 @@ def table_wraps(draft: Draft) -> list[Splice]:
             splices += put(start, f"({draft.keyword('select')} {columns} {draft.keyword('from')} ")
             splices += put(end, ")" + _alias(draft, table))
     return splices
+
+
+def wraps_in_loops(draft: Draft) -> Iterator[list[Splice]]:
+    """Where a loop's variable picks the table, only the turn that picks the changed one gets the subquery."""
+    variables = set(_LOOP_VARIABLE.findall(draft.text))
+    wraps = sorted(table_wraps(draft)) if variables else []
+    if len(wraps) != 2:
+        return
+    opening, closing = wraps
+    tag = draft.text[opening.start : closing.end]
+    for variable in sorted(variables.intersection(re.findall(r"\w+", tag))):
+        for string in dict.fromkeys(STRING.findall(draft.text)):
+            if any(string[1:-1].lower() in shift.table.lower() for shift in draft.baseline.shifts.values()):
+                either = (
+                    f"{{% if {variable} == {string} %}}{opening.text}{tag}{closing.text}{{% else %}}{tag}{{% endif %}}"
+                )
+                yield [Splice(opening.path, opening.start, closing.end, either)]
 
 
 def argument_wraps(draft: Draft) -> list[Splice]:

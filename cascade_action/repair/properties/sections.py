@@ -96,7 +96,7 @@ class _Sections:
         for section in ("models", "seeds", "snapshots"):
             for entry in self._entries(section):
                 name, versions = scalar(entry.node, "name"), items(child(entry.node, "versions"))
-                numbers = [scalar(version, "v") for version in versions] or [None]
+                numbers = [scalar(version, "v") for version in versions] or [""]
                 ours = [self._is_ours(self._inventory.ref(name, entry.file.package, None, v)) for v in numbers]
                 owners = [version for version, is_ours in zip(versions, ours, strict=False) if is_ours]
                 for owner in [*owners, entry.node] if all(ours) else owners:
@@ -109,8 +109,8 @@ class _Sections:
         editor.tests(node)
         for key in _CONFIG_KEYS:
             editor.expressions(child(node, "config", key))
-        for key, _ in pairs(child(node, "config", "column_types")):
-            editor.name(key)
+        for column, _ in pairs(child(node, "config", "column_types")):
+            editor.name(column)
 
     def _shared_by_versions(self, entry: Entry) -> None:
         for column in items(child(entry.node, "columns")):

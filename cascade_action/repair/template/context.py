@@ -270,7 +270,7 @@ class _FixedClock(datetime.datetime):
     def now(cls, tz: datetime.tzinfo | None = None) -> "_FixedClock":
         return cls(2026, 1, 1, tzinfo=tz)
 
-    utcnow = today = now  # type: ignore[assignment]
+    utcnow = today = now
 
 
 class _FixedDay(datetime.date):

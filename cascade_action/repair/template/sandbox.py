@@ -166,7 +166,7 @@ class _Sandbox(SandboxedEnvironment):
         _within_size(len(result) if isinstance(result, str | list) else 0)
         return result
 
-    def call(self, context: Context, function: Any, /, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *arguments: Any, **options: Any) -> Any:
         budget.get().step()
         if isinstance(function, Undefined):
             return function(*arguments, **options)
@@ -178,7 +178,7 @@ class _Sandbox(SandboxedEnvironment):
         _within_size(len(owner) if isinstance(owner, list) else len(result) if isinstance(result, str) else 0)
         return result
 
-    def concat(self, pieces: Iterable[str]) -> str:  # type: ignore[override]
+    def concat(self, pieces: Iterable[str]) -> str:
         pieces = list(pieces)
         _within_size(sum(map(len, pieces)))
         return "".join(pieces)

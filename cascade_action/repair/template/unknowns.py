@@ -61,6 +61,9 @@ class _Row:
     def values(self) -> tuple[str, ...]:
         return SAMPLE_VALUES
 
+    def dict(self) -> "_Row":
+        return self
+
 
 class _Rows:
     def __getitem__(self, key: object) -> _Row:

@@ -13,12 +13,12 @@ from cascade_action.model.impact import Asset, Grade
 from cascade_action.model.incident import Incident, Moment, Progress, Stage, State
 from cascade_action.model.patch import Outcome
 from cascade_action.model.urns import short_name
-from cascade_action.report import assets, sections, words
+from cascade_action.report import assets, diffs, sections, words
 from cascade_action.report.audit import Audit, Seal
 from cascade_action.report.quoting import visible, visible_lines
 
 _STATE_STYLES = {State.RESOLVED: "green", State.HARMLESS: "green", State.PROPOSED: "cyan", State.PLANNED: "cyan"}
-_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+_DIFF_LINES = {"added": ("+", "green"), "removed": ("-", "red")}
 
 
 def story(incident: Incident, timeline: Sequence[Moment], checked: Audit, rows: int | None) -> RenderableType:
@@ -129,11 +129,11 @@ def _repair(progress: Progress) -> Iterator[RenderableType]:
     yield Text.assemble(_line(progress.repo, "bold"), _line(f": {words.STAGES[progress.stage]}{reason}"))
     if pull:
         yield _line(f"{pull.url if pull.number else pull.branch} ({pull.state})", "dim")
-    for line in visible_lines(findings.diff).splitlines():
-        if line.startswith("+++ b/"):
-            yield Text(line.removeprefix("+++ b/"), "underline")
-        elif not line.startswith(("diff --git ", "--- a/")):
-            yield Text(line, _DIFF_STYLES.get(line[:1], ""))
+    for file in diffs.models_first(diffs.read_diff(findings.diff)):
+        yield _line(file.path, "underline")
+        for line in file.lines:
+            sign, style = _DIFF_LINES.get(line.kind, (" ", ""))
+            yield Text(f"{line.number or '':>4} {sign}{visible_lines(line.text)}", style)
     for proof in sections.by_doubt(findings.proofs):
         author = ", edited by a language model" if proof.by_language_model else ""
         yield _line(f"Proof of {proof.path}{author}", "bold")

@@ -5,8 +5,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from cascade_action import __version__
-from cascade_action.report import assets, quoting, sections, words
-from cascade_action.web import diffs, lineage, paging
+from cascade_action.report import assets, diffs, quoting, sections, words
+from cascade_action.web import lineage, paging
 
 # Whoever may edit a document in the catalog wrote this Markdown, so it gets neither HTML nor images.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")

@@ -41,7 +41,7 @@ def store(pipeline, passport):
 def test_the_story_has_every_part(pipeline):
     store(pipeline, PASSPORT)
     story = explain(pipeline, "A1")
-    parts = ("same position", "└── Sales", "+select order_id, customer_id as user_id", "15 (sensitive tag)")
+    parts = ("same position", "└── Sales", "1 +select order_id, customer_id as user_id", "15 (sensitive tag)")
     for part in (*parts, "Executed: passed", "The seal holds", "14:13:20 UTC  the schema changed"):
         assert part in story
 

@@ -3,7 +3,8 @@ from itertools import combinations
 
 import pytest
 
-from cascade_action.web import diffs, impact, lineage
+from cascade_action.report import diffs
+from cascade_action.web import impact, lineage
 from tests.support.incidents import ORDERS, asset, incident, many_assets
 
 

@@ -66,7 +66,7 @@ class Stack:
             forge.push(self._branch, self._commit(patch, clock.now()), head)
         wording = stacked_wording(judgement.evidence, self._pull.number or 0, own.findings, patch.draft)
         pull = forge.ensure_open(self._branch, self._pull.branch, wording)
-        if not is_current:
+        if earlier is None or earlier.state is not PullState.OPEN:
             forge.ensure_labels(pull, self._remote.config.forge.labels)
         return replace(own, stage=Stage.PROPOSED, base=self._pull.head, pull_request=pull)
 

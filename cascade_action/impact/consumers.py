@@ -33,10 +33,6 @@ def as_output(output: Entity, job: Entity, taint: Taint) -> Hit | None:
     return None
 
 
-def mentions(text: str, names: Iterable[str]) -> frozenset[str]:
-    return frozenset(name for name in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE))
-
-
 def _by_column_lineage(consumer: Entity, parent: Entity, taint: Taint) -> Hit | None:
     """Datasets and jobs."""
     inputs = _columns_of(parent, consumer.strings("dataJobInputOutput", "inputDatasetFields"))
@@ -69,7 +65,7 @@ def _by_assertion(consumer: Entity, parent: Entity, taint: Taint) -> Hit | None:
     checked += map(column_name, consumer.strings("assertionInfo", *_ASSERTED_PATHS))
     logic = "\n".join(consumer.strings("assertionInfo", *_ASSERTION_LOGIC))
     return _certainly("checks", taint.among(checked), parent) or _by_name(
-        "names", mentions(logic, taint.columns), parent
+        "names", _mentions(logic, taint.columns), parent
     )
 
 
@@ -91,6 +87,10 @@ def _named_after(feature: str, columns: set[str]) -> set[str]:
         return {feature.casefold()}
     within = {column for column in columns if words(column) and words(column) <= words(feature)}
     return {column for column in within if not any(words(column) < words(other) for other in within)}
+
+
+def _mentions(text: str, names: Iterable[str]) -> frozenset[str]:
+    return frozenset(name for name in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE))
 
 
 def _columns_of(parent: Entity, field_urns: Iterable[str]) -> list[str]:

@@ -97,6 +97,13 @@ class Entity:
         counts = (aspect.get(field) for name, field in _USAGE for aspect in self.aspects(name))
         return max((count for count in counts if isinstance(count, int)), default=0)
 
+    @property
+    def sql(self) -> str:
+        """A view's definition, compiled where it is a dbt model's; empty if the catalog has none."""
+        views = (view for view in self.aspects("viewProperties") if str(view.get("viewLanguage")).lower() == "sql")
+        texts = (view.get("formattedViewLogic") or view.get("viewLogic") or "" for view in views)
+        return next((text for text in texts if text and "{{" not in text and "{%" not in text), "")
+
     @cached_property
     def schema(self) -> Schema | None:
         """None where no member has one that can be read."""

@@ -51,7 +51,8 @@ class _Exposure:
             for parent in asset.parents:
                 self._children[parent].append(asset.urn)
         self._awaiting = self.below(asset.urn for asset in assets if (at := self._place(asset)) and at.is_edited)
-        self._questioned = {c.column.casefold() for c in change.changes if not c.certain}
+        self._broken = Taint.of(change.changes)
+        self._questioned = Taint.of([each for each in change.changes if not each.certain])
         self._altered: dict[str, Taint] = {}
 
     def below(self, urns: Iterable[str]) -> set[str]:
@@ -66,8 +67,10 @@ class _Exposure:
 
     def is_reached(self, asset: Asset) -> bool:
         """Whether the change gets to it with nothing exposed in between."""
-        direct = asset.path[0] in asset.parents
-        if direct and self._questioned and (asset.reads is None or self._questioned.intersection(asset.reads)):
+        reads_table = asset.path[0] in asset.parents
+        # It may have been recorded for a part of the change that has been undone since.
+        direct = reads_table and _takes(asset, self._broken)
+        if reads_table and _takes(asset, self._questioned):
             return True
         place = self._place(asset)
         if place and place.has_leftovers(self._change):
@@ -89,8 +92,7 @@ class _Exposure:
     def _alters(self, parent: Asset, consumer: Asset) -> bool:
         if parent.urn not in self._altered:
             self._altered[parent.urn] = Taint(self._altered_columns(parent))
-        altered = self._altered[parent.urn]
-        return bool(altered if consumer.reads is None else altered.among(consumer.reads))
+        return _takes(consumer, self._altered[parent.urn])
 
     def _altered_columns(self, asset: Asset) -> frozenset[str]:
         """The columns of a model that its consumers will miss, or get in another type."""
@@ -104,6 +106,10 @@ class _Exposure:
     def _place(self, asset: Asset) -> Place | None:
         repository = self._repositories.get(asset.repo or "")
         return Place(repository, asset.file) if repository and asset.file else None
+
+
+def _takes(consumer: Asset, taint: Taint) -> bool:
+    return bool(taint if consumer.reads is None or taint.whole else taint.among(consumer.reads))
 
 
 def _keys(asset: Asset) -> list[str]:

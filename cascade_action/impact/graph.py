@@ -81,6 +81,8 @@ class Graph:
         for entity in found.values():
             self._node(entity)
         for node in nodes:
+            if node.in_catalog and not node.entity.members.keys() <= members.keys():
+                continue  # it has just gained a member, whose consumers are not known yet
             consumers = {self._by_urn[urn]: Tie.LINEAGE for urn in neighbours[node] if urn in self._by_urn}
             for reader in self._readers(node):
                 consumers[reader] = consumers.get(reader, Tie.TEXT) | Tie.TEXT

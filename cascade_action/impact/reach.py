@@ -102,16 +102,14 @@ class Reach:
         return hit
 
     def _read_view(self, parent: Node, view: Entity) -> Reading | None:
-        """None where the catalog has no SQL that names the parent."""
-        table = self._graph.table_of(parent, None)
-        for aspect in view.aspects("viewProperties"):
-            sql = aspect.get("formattedViewLogic") or aspect.get("viewLogic") or ""
-            is_sql = str(aspect.get("viewLanguage")).lower() == "sql" and "{{" not in sql
-            if is_sql and consumers.mentions(sql, [table.rpartition(".")[2]]):
-                dialect = dialect_of(platform_of(parent.entity.urn)) or dialect_of(self._graph.platform)
-                known = {table: parent.entity.schema} if parent.entity.schema else {}
-                return read_sql(sql, {table: parent.taint.columns}, Settings(dialect), partial(_named, known))
-        return None
+        """None where the catalog has no SQL that is seen to read the parent."""
+        sql, table = view.sql, self._graph.table_of(parent, None)
+        if not sql:
+            return None
+        settings = Settings(dialect_of(platform_of(parent.entity.urn)) or dialect_of(self._graph.platform))
+        tables = partial(_named, {table: parent.entity.schema} if parent.entity.schema else {})
+        reading = read_sql(sql, {table: parent.taint.columns}, settings, tables)
+        return reading if reading.uses or read_sql(sql, {table: ()}, settings, tables).uses else None
 
     def _by_metadata(self, parent: Node, node: Node) -> Hit | None:
         return consumers.by_metadata(node.entity, parent.entity, parent.taint)

@@ -1,8 +1,9 @@
 """How much of an asset a change affects, and the evidence for one step of the way."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from cascade_action.model.change import Change, Kind
 from cascade_action.model.impact import Basis, Grade
 
 _STRENGTH = {basis: rank for rank, basis in enumerate(reversed(Basis))}
@@ -12,6 +13,13 @@ _STRENGTH = {basis: rank for rank, basis in enumerate(reversed(Basis))}
 class Taint:
     columns: frozenset[str] = frozenset()  # folded
     whole: Grade | None = None  # how surely all of its rows are affected
+
+    @classmethod
+    def of(cls, changes: Sequence[Change]) -> "Taint":
+        """Of the changed table itself."""
+        if any(change.kind is Kind.DROP_TABLE for change in changes):
+            return cls(whole=Grade.CONFIRMED)
+        return cls(frozenset(change.column.casefold() for change in changes if change.breaking))
 
     def __bool__(self) -> bool:
         return bool(self.columns or self.whole)

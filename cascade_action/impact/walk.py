@@ -10,8 +10,8 @@ from cascade_action.impact.reach import Reach
 from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import Repository
 from cascade_action.impact.taint import Hit, Taint
-from cascade_action.model.change import Kind, TableChange
-from cascade_action.model.impact import Grade, Impact
+from cascade_action.model.change import TableChange
+from cascade_action.model.impact import Impact
 
 _LOOKS_PER_ASSET = 5  # neighbours that prove unaffected cost reads too, so they are bounded with the assets
 
@@ -28,7 +28,7 @@ def assess(
     """What is affected while no patch is applied. A doubtful rename counts as the column being gone."""
     reader = Reader(catalog)
     graph = Graph(reader, dataset, change.table, repositories)
-    graph.root.taint = _taint_of(change)
+    graph.root.taint = Taint.of(change.changes)
     if not graph.root.taint:
         return Impact(owners=graph.root.entity.owners)
     reach = Reach(graph, change, repositories)
@@ -37,19 +37,14 @@ def assess(
     gaps = [*walk.cuts, *reader.gaps, *reach.contradictions()]
     if not repositories and not graph.root.consumers:
         gaps.append("lineage shows no consumer, but its index may lag and no repository is configured to search")
+    followed = (node.entity.urn for node in reach.cleared if not node.hits)
     return Impact(
         assets=assets_of(walk.affected, dataset, graph.root, reach),
         gaps=tuple(gaps),
         owners=graph.root.entity.owners,
         labels=column_labels(graph.root.entity, change),
-        cleared=tuple(sorted(graph.removed | {node.entity.urn for node in reach.cleared if not node.hits})),
+        cleared=tuple(sorted({*graph.removed, *followed, *graph.root.entity.members} - {dataset})),
     )
-
-
-def _taint_of(change: TableChange) -> Taint:
-    if any(each.kind is Kind.DROP_TABLE for each in change.changes):
-        return Taint(whole=Grade.CONFIRMED)
-    return Taint(frozenset(each.column.casefold() for each in change.changes if each.breaking))
 
 
 class _Walk:

@@ -52,7 +52,7 @@ class Impact:
     gaps: tuple[str, ...] = ()  # evidence that is missing, in words; with any, "no assets" is not "harmless"
     owners: tuple[str, ...] = ()  # of the changed dataset itself
     labels: tuple[str, ...] = ()  # the tags and glossary terms of the changed columns
-    cleared: tuple[str, ...] = ()  # direct consumers now known to be out of reach: mended by their owners, or removed
+    cleared: tuple[str, ...] = ()  # known to be out of reach: mended by their owners, removed, or its own siblings
 
 
 class Decision(StrEnum):

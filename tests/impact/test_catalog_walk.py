@@ -52,7 +52,7 @@ def test_a_views_definition_decides(estate):
     estate.chart("view", known, "id")
     estate.dataset("bi.ids", {ORDERS: ""}, sql="create view bi.ids as select id from wh.raw.orders")
     estate.dataset("bi.garbled", {ORDERS: ""}, sql="select user_id from from raw.orders (")
-    estate.dataset("bi.elsewhere", {ORDERS: ""}, sql="select id from table(a_function())")
+    estate.dataset("bi.elsewhere", {ORDERS: ""}, sql="select user_id from a_share.landing.orders")
     found = estate.assess()
     unsure = dict.fromkeys(["garbled", "elsewhere"], "possible table_lineage")
     assert found.grades == {"known": "confirmed sql", "view": "confirmed sql", **unsure}

@@ -1,12 +1,15 @@
 """What a change touches where SQL is at hand, and what the patches then shield."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
+from cascade_action.catalog.gms import connect
 from cascade_action.impact import union
 from cascade_action.model.change import Strategy
 from cascade_action.model.urns import field_urn
+from tests.support import gms
 from tests.support.estate import COLUMNS, ORDERS, RAW, RENAMED, table
 
 NO_USER = "id:int coupon amount:numeric"
@@ -169,3 +172,19 @@ def test_the_job_that_runs_dbt_is_no_consumer_of_its_own(shop):
     shop.put("urn:li:dataJob:(urn:li:dataFlow:(airflow,etl,PROD),dbt_run)", dataJobInputOutput=lineage)
     found = shop.assess()
     assert (set(found.assets), found.exposed) == ({"stg", "buyers", "dbt_run"}, set())
+
+
+def test_a_part_of_the_change_that_is_undone_exposes_nothing(shop):
+    shop.chart("coupons", ORDERS, "coupon")
+    found = shop.assess(RENAMED.replace(" coupon", ""))
+    assert found.exposed == {"coupons"}
+    assert after_merging(shop, found, RENAMED).exposed == set()
+
+
+def test_a_model_and_its_table_are_one_asset_before_the_server_pairs_them(estate):
+    estate.repo("analytics", stg=f"select user_id from {RAW}")
+    stg = estate.dataset("analytics.stg", {estate.dataset("analytics.stg", {ORDERS: ""}, "dbt"): "user_id"})
+    chart = estate.chart("buyers", stg, "user_id")
+    with gms.serve(estate.proposals) as server, closing(connect(server.block)) as catalog:
+        found = estate.assess(catalog=catalog)
+    assert [asset.path for asset in found.impact.assets] == [(ORDERS, stg), (ORDERS, stg, chart)]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from cascade_action.model.change import Strategy
-from cascade_action.model.patch import Leftover, Outcome, Proof, Reading
+from cascade_action.model.patch import Leftover, Outcome, Proof, Reading, Trial
 from cascade_action.repair import obstacles
 from cascade_action.repair.analysis import travel
 from cascade_action.repair.analysis.baseline import Baseline, baseline_of, note_of, note_start
@@ -49,6 +49,7 @@ class _Accepted:
     splices: list[Splice]
     proved: Proved
     by_language_model: bool = False
+    trial: Trial = field(default_factory=Trial)
 
 
 class Mender:
@@ -62,14 +63,15 @@ class Mender:
         self._keeping = Leeway(drops=self._may_lose_columns(), pinned=travel.pinned_by_project(baseline.model))
         self._following = replace(self._keeping, renames=True)
         self._results: dict[tuple[object, ...], Proved | Disproved] = {}
-        self._objections: list[str] = []
+        self._withdrawn: list[Proved] = []
+        self._objection = ""  # to the first edit that was tried, which is the one that a person would try too
 
     def mend(self) -> Mending:
         reading = reading_of(self._world, self._baseline, self._maps)
         mending = Mending(self._path, tuple(self._baseline.shifts.values()), self._baseline.causes, reading)
         blocking = obstacles.before_editing(self._world, self._baseline, self._maps)
         accepted = None if blocking else self._first_proved()
-        problems = blocking or ([] if accepted else obstacles.unproved(self._baseline, self._maps, self._objections))
+        problems = blocking or ([] if accepted else obstacles.unproved(self._baseline, self._maps, self._objection))
         if not accepted and not blocking and self._policy.suggest:
             accepted, problems = self._suggested(self._policy.suggest, problems)
         if (
@@ -79,34 +81,47 @@ class Mender:
         ):
             accepted, problems = None, refusal
         if accepted:
-            mending, problems = self._finished(mending, accepted)
+            mending = self._finished(mending, accepted)
+            problems = obstacles.remaining(self._world, self._baseline, self._maps)
         return replace(mending, leftovers=tuple(dict.fromkeys(map(self._leftover, problems))))
 
-    def _finished(self, mending: Mending, accepted: _Accepted) -> tuple[Mending, list[CannotTell]]:
-        proved, proof = accepted.proved, None
-        if accepted.splices:
-            trial = executed(self._world, self._baseline, proved)
-            if trial.outcome is Outcome.FAILED:
-                reason = f"the edit was withdrawn, because when it is run {trial.detail}"
-                return mending, obstacles.unproved(self._baseline, self._maps, [reason])
-            branches = len({before.branch.sql for before, _ in proved.pairs})
-            proof = Proof(self._path, branches, trial, accepted.by_language_model, mending.causes)
-        outputs = travel.shifts_from(self._world, self._baseline, proved.outputs)
-        leeway = self._following if proved.renames_outputs else self._keeping
-        mending = replace(mending, splices=tuple(accepted.splices), proof=proof, outputs=tuple(outputs), leeway=leeway)
-        return mending, obstacles.remaining(self._world, self._baseline, self._maps)
+    def _finished(self, mending: Mending, accepted: _Accepted) -> Mending:
+        proved = accepted.proved
+        branches = len({before.branch.sql for before, _ in proved.pairs})
+        proof = Proof(self._path, branches, accepted.trial, accepted.by_language_model, mending.causes)
+        return replace(
+            mending,
+            splices=tuple(accepted.splices),
+            proof=proof if accepted.splices else None,
+            outputs=tuple(travel.shifts_from(self._world, self._baseline, proved.outputs)),
+            leeway=self._following if proved.renames_outputs else self._keeping,
+        )
 
     def _first_proved(self) -> _Accepted | None:
         """The first that is proved and that a second run would leave alone; failing that, the first that is proved."""
         unstable = None
         for splices, leeway in self._attempts():
-            if accepted := self._attempt(splices, leeway):
-                if self._is_stable(accepted.splices, leeway):
-                    return accepted
-                if notes := self._notes():
-                    return self._attempt(accepted.splices + notes, leeway)
+            accepted = self._attempt(splices, leeway)
+            if accepted and not self._is_stable(accepted.splices, leeway):
+                notes = self._notes()
                 unstable = unstable or accepted
-        return unstable
+                accepted = self._attempt(accepted.splices + notes, leeway) if notes else None
+            if accepted and (tried := self._executed(accepted)):
+                return tried
+        return unstable and self._executed(unstable)
+
+    def _executed(self, accepted: _Accepted) -> _Accepted | None:
+        """An edit that gives other rows when it is run is withdrawn, whatever binding said."""
+        if not accepted.splices:
+            return accepted
+        if any(accepted.proved is withdrawn for withdrawn in self._withdrawn):
+            return None
+        trial = executed(self._world, self._baseline, accepted.proved)
+        if trial.outcome is not Outcome.FAILED:
+            return replace(accepted, trial=trial)
+        self._withdrawn.append(accepted.proved)
+        self._objection = f"when it is run, {trial.detail}"
+        return None
 
     def _attempts(self) -> Iterator[tuple[list[Splice], Leeway]]:
         def each(proposals: Iterable[list[Splice]], leeway: Leeway) -> Iterator[tuple[list[Splice], Leeway]]:
@@ -135,7 +150,8 @@ class Mender:
                 self._results[key] = prove(self._world, self._baseline, patched, leeway)
             except Disproved as objection:
                 self._results[key] = objection
-                self._objections.append(objection.reason)
+                is_first_edit = patched and len(self._results) <= 2
+                self._objection = objection.reason if is_first_edit or not self._objection else self._objection
         result = self._results[key]
         return _Accepted(splices if patched else [], result) if isinstance(result, Proved) else None
 
@@ -197,9 +213,11 @@ class Mender:
         if proposed is None or proposed == text:
             return None, problems
         whole = [Splice(self._path, 0, len(text), proposed)]
-        if accepted := self._attempt(whole, self._keeping):
-            return replace(accepted, by_language_model=True), []
-        remark = f"; the language model's suggestion was dropped, as {self._objections[-1]}"
+        self._objection = ""
+        accepted = self._attempt(whole, self._keeping)
+        if accepted and (tried := self._executed(accepted)):
+            return replace(tried, by_language_model=True), []
+        remark = f"; the language model's suggestion was dropped, as {self._objection}"
         return None, [CannotTell(problems[0].reason + remark, problems[0].line), *problems[1:]]
 
     def _leftover(self, problem: CannotTell) -> Leftover:

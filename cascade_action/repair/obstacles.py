@@ -61,7 +61,7 @@ def to_any_edit(world: World, baseline: Baseline, maps: SourceMaps) -> list[Cann
     return list(_guesses(baseline, maps))
 
 
-def unproved(baseline: Baseline, maps: SourceMaps, objections: list[str]) -> list[CannotTell]:
+def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[CannotTell]:
     """The uses of a dropped column that only a person can replace; failing those, why no edit was proved."""
     needed = [
         CannotTell(f"{_named(baseline, origin)} was dropped, and here it {_DOES[role]}", line)
@@ -77,7 +77,7 @@ def unproved(baseline: Baseline, maps: SourceMaps, objections: list[str]) -> lis
     lost = next((origin for origin in carried if origin in baseline.dropped), None)
     if lost and (travel.is_incremental(baseline) or baseline.model.kind is FileKind.SNAPSHOT):
         return [CannotTell(f"{_named(baseline, lost)} was dropped, and this model keeps its history", line)]
-    reason = f"no edit could be proved right: {objections[min(1, len(objections) - 1)]}"
+    reason = f"no edit could be proved right: {objection}"
     unlisted = [shift.table for shift in baseline.shifts.values() if not shift.before.is_listed]
     return [CannotTell(reason + (f" (the columns of {unlisted[0]} are not known)" if unlisted else ""), line)]
 

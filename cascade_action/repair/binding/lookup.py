@@ -138,9 +138,10 @@ class Lookup:
 
     def _sight(self, place: Place, columns: list[Match]) -> Sight:
         sight = self.dialect.sight.get(place.clause, Sight.COLUMN_ONLY)
-        if sight is Sight.COLUMN_ONLY:
-            return sight
         is_grouped = any(match.field.value.meaning in place.scope.grouped for match in columns)
+        if sight is Sight.COLUMN_ONLY:
+            is_loose = place.clause is Clause.HAVING and not (is_grouped or place.in_aggregate)
+            return Sight.EITHER if is_loose and columns else sight
         if place.in_aggregate or (place.clause is Clause.HAVING and is_grouped):
             return Sight.EITHER if self.dialect.name == "bigquery" else Sight.COLUMN_FIRST
         return sight

@@ -39,8 +39,9 @@ def _renamed(draft: Draft, end: int, modifiers: list[Modifier], lagging: list[Ma
 def _listed(draft: Draft, expansion: Expansion, extent: tuple[int, int], lagging: list[Match]) -> list[Splice]:
     span = draft.source.span(*extent)
     columns = [match for match in expansion.columns if match and match.field.placed and match.field.spelling]
-    if span is None or len(columns) < len(expansion.columns):
-        return []
+    has_using = any(using.join.parent is expansion.node.parent for using in draft.run.bound.notes.usings)
+    if span is None or len(columns) < len(expansion.columns) or (has_using and isinstance(expansion.node, exp.Star)):
+        return []  # warehouses differ on where `*` puts the columns of USING
     is_qualified = isinstance(expansion.node, exp.Column) or len(expansion.scope.sources) > 1
     items = []
     for match in columns:

@@ -71,7 +71,7 @@ class Rules(Section):
 def load_rules(path: Path | None) -> Rules:
     overrides = _parse(read_text(path, MEGABYTE), str(path)) if path else None
     try:
-        return Rules.model_validate(_override(_built_in(), {} if overrides is None else overrides, ()))
+        return Rules.model_validate(_override(_built_in(), overrides, ()))
     except ValidationError as error:
         first = error.errors()[0]
         problem = f"{'.'.join(map(str, first['loc']))}: {first['msg'].removeprefix('Value error, ')}"
@@ -97,6 +97,8 @@ def _parse(text: str, name: str) -> Any:
 def _override(default: Any, given: Any, keys: tuple[str, ...]) -> Any:
     if not isinstance(default, dict):
         return given
+    if given is None:  # a file or a section whose lines are all commented out
+        return default
     if not isinstance(given, dict):
         raise CascadeError(f"{'.'.join(keys) or 'the file'} must hold keys, such as `{next(iter(default))}:`")
     for key in given:

@@ -62,8 +62,9 @@ def test_rules_are_overridden_key_by_key(tmp_path, encoding):
     assert rules.tier.first_of(("urn:li:tag:gold", "urn:li:tag:Größte")) == "Größte"
 
 
-def test_an_empty_file_changes_nothing(tmp_path):
-    (tmp_path / "rules.yaml").write_text("# nothing yet\n")
+@pytest.mark.parametrize("text", ["", "decision:\n  # block_from: 75\n"])
+def test_an_empty_file_or_section_changes_nothing(tmp_path, text):
+    (tmp_path / "rules.yaml").write_text(text)
     assert load_rules(tmp_path / "rules.yaml") == RULES
 
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,10 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from cascade_action.clock import SECOND
 from cascade_action.errors import CascadeError
 from cascade_action.model.event import KEY, SCHEMA, STATUS
 from cascade_action.model.schema import Json
 from cascade_action.text import MEGABYTE, encoding_of, read_text
+
+logger = logging.getLogger("datahub_actions.cascade")
 
 MCL = "MetadataChangeLogEvent_v1"
 LINE_LIMIT = 32 * MEGABYTE  # twice what DataHub accepts for an aspect
@@ -55,6 +59,8 @@ def read_recording(path: Path) -> Iterator[Entry]:
             start = lines.tell()
             opening = lines.read(4096)
             lines.seek(start)
+            if not opening:
+                logger.warning("%s is empty", path)
             yield from _document(path) if _DOCUMENT.match(opening) else _lines(path, lines)
     except OSError as error:
         raise CascadeError(f"cannot read {path}: {error.strerror}") from None
@@ -105,7 +111,9 @@ def _entry(origin: str, text: str, value: Any) -> Entry:
         return Entry(origin, text, problem="this is no event: it has neither `event_type` and `event`, nor `entityUrn`")
     envelope["event_type"] = _usual_name(envelope["event_type"])
     if envelope["event_type"] == MCL:
-        envelope["event"] = _as_datahub_sends_it(envelope["event"])
+        event = envelope["event"] = _as_datahub_sends_it(envelope["event"])
+        if event.get("aspect") and not re.fullmatch(r"[\w.-]+", str(event.get("aspectName") or ""), re.ASCII):
+            return Entry(origin, text, problem="its `aspectName` is missing, or is no name such as schemaMetadata")
     return Entry(origin, text, envelope)
 
 
@@ -115,6 +123,10 @@ def _as_datahub_sends_it(written: Json) -> Json:
         event[key] = _usual_name(event[key])
     if isinstance(event.get("changeType"), str):
         event["changeType"] = event["changeType"].strip().upper()
+    for block, key in (("created", "time"), ("systemMetadata", "lastObserved")):
+        stamp = event.get(block)
+        if isinstance(stamp, dict) and isinstance(stamp.get(key), int | float) and 1e9 <= stamp[key] < 1e10:
+            stamp[key] = round(stamp[key] * SECOND)  # they are seconds: as milliseconds, this is January 1970
     for key in ("aspect", "previousAspectValue"):
         aspect = _with_usual_keys(event.get(key))
         if (body := aspect.get("value", aspect.get("json"))) is not None:

@@ -14,6 +14,7 @@ def event(column):
         "entityUrn": "urn:li:dataset:(urn:li:dataPlatform:snowflake,wh.raw.größen,PROD)",
         "changeType": "UPSERT",
         "aspectName": "schemaMetadata",
+        "created": {"time": 1_790_000_000_000, "actor": "urn:li:corpuser:ingestion"},
         "aspect": {"value": json.dumps({"fields": [{"fieldPath": column}]}), "contentType": "application/json"},
     }
 
@@ -42,6 +43,7 @@ SAVED = {
     "jq": "\n".join(json.dumps(each, indent=2) for each in ENVELOPES),
     "bare events": lines(EVENTS),
     "aspects as objects": lines(each | {"aspect": {"value": json.loads(each["aspect"]["value"])}} for each in EVENTS),
+    "times in seconds": lines(each | {"created": each["created"] | {"time": 1_790_000_000}} for each in EVENTS),
     "no content type": lines(each | {"aspect": {"value": each["aspect"]["value"]}} for each in EVENTS),
     "names in another case": lines({"event_type": MCL.lower(), "event": each | OTHER_CASE} for each in EVENTS),
     "keys in another case": lines({key.upper(): value for key, value in each.items()} for each in EVENTS),
@@ -72,6 +74,8 @@ def test_it_reads_the_same_events_however_they_were_saved(read, form):
         (b'{"a":' * 100_000, "not valid JSON"),
         (b'{"name": "orders"}', "no event"),
         (b"null", "no event"),
+        (json.dumps(EVENTS[0] | {"aspectName": None}).encode(), "`aspectName`"),
+        (json.dumps(EVENTS[0] | {"aspectName": "**schemaMetadata**"}).encode(), "`aspectName`"),
         ('{"entityUrn": "größe"}'.encode("cp1252"), "not UTF-8"),
         (b"    " + "{}".encode("utf-16-le"), "UTF-16"),
     ],
@@ -96,6 +100,11 @@ def test_a_bad_line_is_named_and_blocks_nothing(read, line, problem):
 def test_a_file_that_cannot_be_read_in_part_is_refused(read, content, message):
     with pytest.raises(CascadeError, match=message):
         read(content)
+
+
+def test_an_empty_file_is_pointed_out(read, caplog):
+    assert read("") == []
+    assert "mars.jsonl is empty" in caplog.text
 
 
 def test_oversized_input_is_refused_at_its_limit(read, tmp_path):

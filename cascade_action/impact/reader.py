@@ -1,6 +1,7 @@
 """Reads the catalog for one walk: in batches, nothing twice, and with a note of whatever it may not read."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 from cascade_action.catalog.protocol import Aspects, BadToken, Catalog, Edge
 from cascade_action.errors import Refused
@@ -50,22 +51,25 @@ class Reader:
         return {urn: entity for urn in urns if (entity := self._living(urn))}
 
     def incoming(self, urns: Collection[str], relationships: Collection[str]) -> list[Edge]:
-        try:
-            return sorted(self._catalog.incoming(urns, relationships)) if urns else []
-        except BadToken:
-            raise
-        except Refused as refusal:
-            self._failures[f"cannot read lineage: {refusal}"] = None
-            return []
+        edges = []
+        with self._noting_refusal("read lineage"):
+            edges = self._catalog.incoming(urns, relationships) if urns else []
+        return sorted(edges)
 
     def find(self, name: str) -> list[str]:
+        urns = []
+        with self._noting_refusal("search the catalog"):
+            urns = self._catalog.find_datasets(name)
+        return urns
+
+    @contextmanager
+    def _noting_refusal(self, action: str) -> Iterator[None]:
         try:
-            return self._catalog.find_datasets(name)
+            yield
         except BadToken:
             raise
         except Refused as refusal:
-            self._failures[f"cannot search the catalog: {refusal}"] = None
-            return []
+            self._failures[f"cannot {action}: {refusal}"] = None
 
     def _family(self, urn: str) -> list[str]:
         return [urn, *siblings_in(self._aspects[urn])]

@@ -51,16 +51,14 @@ class Reader:
         return {urn: entity for urn in urns if (entity := self._living(urn))}
 
     def incoming(self, urns: Collection[str], relationships: Collection[str]) -> list[Edge]:
-        edges = []
         with self._noting_refusal("read lineage"):
-            edges = self._catalog.incoming(urns, relationships) if urns else []
-        return sorted(edges)
+            return sorted(self._catalog.incoming(urns, relationships)) if urns else []
+        return []
 
     def find(self, name: str) -> list[str]:
-        urns = []
         with self._noting_refusal("search the catalog"):
-            urns = self._catalog.find_datasets(name)
-        return urns
+            return self._catalog.find_datasets(name)
+        return []
 
     @contextmanager
     def _noting_refusal(self, action: str) -> Iterator[None]:

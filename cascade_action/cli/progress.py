@@ -44,6 +44,8 @@ def narrated(task: str) -> Iterator[None]:
         narrator = _Narrator(spinner)
         logger.setLevel(logging.INFO)
         logger.addHandler(narrator)
+        stack.callback(setattr, logger, "propagate", logger.propagate)
+        logger.propagate = False  # the DataHub SDK gives the root logger a handler of its own
         stack.callback(logger.removeHandler, narrator)
         yield
 

@@ -53,7 +53,7 @@ def print_incidents(incidents: Sequence[Incident]) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    from cascade_action.report import describe_change
+    from cascade_action.report.words import describe_changes
 
     if not incidents:
         console().print("No incidents.")
@@ -61,10 +61,9 @@ def print_incidents(incidents: Sequence[Incident]) -> None:
     columns = [Column(name, no_wrap=True, min_width=12) for name in ("incident", "state")]
     table = Table(*columns, Column("dataset and change", overflow="fold"), box=None, pad_edge=False)
     for incident in sorted(incidents, key=lambda each: (list(_COLOURS).index(each.state), -each.updated)):
-        changes = sorted(incident.changes, key=lambda change: not change.breaking)
-        more = f"; and {len(changes) - 3} more" if len(changes) > 3 else ""
         story = Text(short_name(incident.dataset), "bold")
-        story.append(f"\n{'; '.join(map(describe_change, changes[:3]))}{more}" if changes else "", "not bold")
+        if incident.changes:
+            story.append(f"\n{describe_changes(incident.changes, most=3, ahead=incident.announced)}", "not bold")
         story.append("".join(f"\n{line}" for line in _details(incident)), "not bold dim")
         table.add_row(incident.id, Text(incident.state, _COLOURS[incident.state]), story)
     console().print(table)

@@ -76,6 +76,10 @@ class Case:
     def dataset(self) -> str:
         return self.incident.dataset
 
+    @property
+    def is_open(self) -> bool:
+        return self.incident.state.open and not self.cancelled
+
     def amend(self, **fields: Any) -> None:
         self.incident = replace(self.incident, **fields)
 

@@ -33,6 +33,18 @@ def demand(case: Case, docket: Docket) -> TableChange:
     return replace(table_change(case.incident), changes=changes, before=None, after=newest.schemas[-1] or None)
 
 
+def reversal(case: Case, docket: Docket) -> tuple[TableChange, TableChange] | None:
+    """Where a case undoes renames of the one that it superseded: that earlier change, and the part that undoes it."""
+    history = docket.history(case.dataset)
+    earlier = next((each for each in reversed(history[: history.index(case)]) if each.accepted), None)
+    if earlier is None or not earlier.superseded:
+        return None
+    made = {(change.to, change.column) for change in earlier.incident.changes if change.kind is Kind.RENAME}
+    whole = demand(case, docket)
+    undoing = tuple(change for change in whole.changes if (change.column, change.to) in made)
+    return (table_change(earlier.incident), replace(whole, changes=undoing)) if undoing else None
+
+
 def reuses_a_name(change: TableChange) -> bool:
     """After a swap, repaired SQL still names the old column, so repairing it again would break it."""
     present = {column.name.lower() for column in change.after or ()}

@@ -20,7 +20,7 @@ def drop_twins(docket: Docket, newcomers: Sequence[Case], subjects: Mapping[str,
             _drop(docket, case, f"{short_name(table)} in the warehouse speaks for this dbt node")
             continue
         for other in (other for urn in subjects[case.dataset].siblings for other in docket.history(urn)):
-            if other.accepted and other.incident.state.open and _all_explained(case, other.incident.changes):
+            if other.accepted and other.is_open and _all_explained(case, other.incident.changes):
                 _drop(docket, case, f"it is the same change as incident {other.id}")
                 break
 

@@ -10,10 +10,10 @@ from cascade_action.config import Config
 from cascade_action.errors import Unavailable
 from cascade_action.impact import Repository, table_lookup
 from cascade_action.model.case import Case, Fate, Outage, Proposal
-from cascade_action.model.change import Change
+from cascade_action.model.change import Change, TableChange
 from cascade_action.model.incident import Progress, Stage
 from cascade_action.reconcile import schedule
-from cascade_action.reconcile.demands import demand, reuses_a_name, table_change
+from cascade_action.reconcile.demands import demand, reuses_a_name, reversal, table_change
 from cascade_action.reconcile.docket import Docket
 from cascade_action.reconcile.failures import explain
 from cascade_action.reconcile.feeding import fed_changes
@@ -57,24 +57,25 @@ class Estate:
                 self._surveys[remote.name] = Survey(remote, self._observe(remote), tables, self._suggest)
 
     def is_read(self, case: Case, changes: Sequence[Change]) -> bool:
-        """Whether any default branch names a column that these change. One that cannot be searched may."""
+        """Whether a default branch has taken up the new names that these change. One that cannot be searched may."""
         certain = [replace(change, certain=True) for change in changes]
         for name, survey in list(self._surveys.items()):
             with self._setting_aside(name):
                 patch = survey.repair([table_change(case.incident, certain)])
-                named = any(not use.through_star for reader in patch.readers for use in reader.uses)
-                if named or patch.leftovers:
+                needy = {edit.path for edit in patch.edits} | {leftover.path for leftover in patch.leftovers}
+                if needy - survey.untouched_by(table_change(case.incident)):
                     return True
         return bool(self._down)
 
     def survey(self, cases: Sequence[Case]) -> None:
         """Works out each repository's patch. A patch that changes a model's columns is a change for the others."""
-        demands = {case.id: demand(case, self._docket) for case in cases}
         incidents, own = [case.incident for case in cases], {}
         for name, survey in list(self._surveys.items()):
             with self._setting_aside(name):
                 followed = (case for case in cases if not self._is_unverifiable(case, survey))
-                own[name] = tuple(demands[case.id] for case in followed if demands[case.id].changes)
+                own[name] = tuple(
+                    change for case in followed for change in self._demands(case, survey) if change.changes
+                )
                 survey.follow(own[name])
         for _ in self._config.repos[1:]:  # a name passes through each repository at most once
             for name, survey in list(self._surveys.items()):
@@ -124,6 +125,15 @@ class Estate:
             observe(proposal, remote, base)
         # The forge may know of a merge that came just after the fetch.
         return remote.refresh() if any(proposal.fate is Fate.MERGED for proposal in unmerged) else base
+
+    def _demands(self, case: Case, survey: Survey) -> Iterator[TableChange]:
+        whole = demand(case, self._docket)
+        if undone := reversal(case, self._docket):
+            earlier, undoing = undone
+            survey.spare(undoing, survey.untouched_by(earlier))
+            yield undoing
+            whole = replace(whole, changes=tuple(each for each in whole.changes if each not in undoing.changes))
+        yield whole
 
     def _is_unverifiable(self, case: Case, survey: Survey) -> bool:
         name, earlier = survey.remote.name, case.progress_in(survey.remote.name)

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from cascade_action.catalog.protocol import Catalog
+from cascade_action.detect import retyping, suspicion
 from cascade_action.errors import CascadeError
 from cascade_action.journal import Journal, Reject
 from cascade_action.model.case import Case
+from cascade_action.model.change import Change, Kind
 from cascade_action.model.event import SCHEMA, STATUS, Event
 from cascade_action.model.incident import State
 from cascade_action.model.schema import Schema, read_schema
@@ -148,23 +150,33 @@ def _stirred(case: Case, time: int) -> Case:
 
 def _listening(docket: Docket, dataset: str) -> Case | None:
     """The case that new events on this dataset fold into."""
-    for case in reversed(docket.history(dataset)):
-        if not case.incident.announced:
-            return case if case.incident.state.open and not (case.superseded or case.cancelled) else None
-    return None
+    cases = reversed(docket.history(dataset))
+    return next((case for case in cases if case.is_open and not (case.superseded or case.incident.announced)), None)
 
 
 def _announced(docket: Docket, dataset: str, before: Schema, schema: Schema) -> Case | None:
-    """The approved plan that this schema carries out, now turned into an ordinary case."""
-    differences = (shape(before) or frozenset()) - (shape(schema) or frozenset())
-    altered = {name.lower() for name, _, _ in differences}
-    for case in docket.history(dataset):
-        planned = {change.column.lower() for change in case.incident.changes if change.may_need_edits}
-        if case.incident.announced and case.incident.state.open and planned & altered:
-            docket.note(case, "the planned change has arrived")
-            if earlier := _listening(docket, dataset):
-                earlier.superseded = True
-            case.amend(announced=False, schemas=(before,), state=State.SETTLING)
-            case.accepted = False
-            return case
-    return None
+    """The approved plan that this schema completes, now turned into an ordinary case."""
+    plans = (case for case in docket.history(dataset) if case.incident.announced and case.is_open)
+    case = next((case for case in plans if all(_shows(schema, change) for change in case.incident.changes)), None)
+    if case is None or suspicion(case.incident.schemas[-1], schema):
+        return None
+    docket.note(case, "the planned change has arrived")
+    if earlier := _listening(docket, dataset):
+        earlier.superseded = True
+    # The plan may have been carried out in steps, so its own columns are compared with how they were at first.
+    changes = case.incident.changes
+    own = {change.column.lower() for change in changes}
+    own |= {change.to.lower() for change in changes if change.kind is Kind.RENAME and change.to}
+    first = {column.name: column for column in case.incident.schemas[0] if column.name.lower() in own}
+    others = {column.name: column for column in before if column.name in first or column.name.lower() not in own}
+    case.amend(announced=False, schemas=(tuple((others | first).values()),), state=State.SETTLING)
+    case.accepted = False
+    return case
+
+
+def _shows(schema: Schema, change: Change) -> bool:
+    types = {column.name.lower(): column.type for column in schema}
+    old, new = change.column.lower(), (change.to or "").lower()
+    if change.kind is Kind.RETYPE:
+        return old not in types or retyping(change.was or "", types[old]) is not None
+    return old not in types and (change.kind is not Kind.RENAME or new in types)

@@ -15,7 +15,7 @@ from cascade_action.model.schema import Schema
 from cascade_action.model.urns import dataset_key, short_name
 from cascade_action.reconcile.docket import Docket
 from cascade_action.reconcile.hearing import see, shape
-from cascade_action.report import describe_change
+from cascade_action.report.words import describe_changes
 
 UNDONE = "the upstream change was undone"
 _MANY_TABLES = 5  # this many vanishing together is more often a lost privilege or a changed filter than a migration
@@ -77,7 +77,7 @@ class Judge:
             self.docket.forget(case)
         else:
             if changes != earlier or not case.accepted:
-                self.docket.note(case, f"{short_name(case.dataset)}: {'; '.join(map(describe_change, changes[:20]))}")
+                self.docket.note(case, f"{short_name(case.dataset)}: {describe_changes(changes, most=20)}")
             if _columns(earlier) - _columns(changes):
                 case.amend(impact=None)  # what was seen first was seen of another change
             if changes != earlier:
@@ -114,7 +114,8 @@ class Judge:
         return net_changes(schemas, self._hints(case, subject)) if len(schemas) > 1 else ()
 
     def _hints(self, case: Case, subject: Subject) -> Hints:
-        earlier = [past.incident for past in self.docket.history(case.dataset) if past is not case and past.accepted]
+        history = (past for past in self.docket.history(case.dataset) if past is not case and past.accepted)
+        earlier = [past.incident for past in history if not (past.incident.announced and past.cancelled)]
         confirmed = {old: new for past in earlier for old, new in past.answers.items() if new}
         return Hints(
             in_place=subject.in_place,

@@ -94,7 +94,7 @@ class Proposer:
     def _waits(self, proposal: Proposal, working: Mapping[str, Case]) -> bool:
         """For an incident that is open but could not be looked at: its repair must not be taken out."""
         others = (self._docket.get(incident) for incident in proposal.incidents if incident not in working)
-        return any(case and case.incident.state.open and not case.cancelled for case in others)
+        return any(case and case.is_open for case in others)
 
     def _members(self, proposal: Proposal, working: Mapping[str, Case]) -> list[Case]:
         return [working[each] for each in proposal.incidents if each in working and each in self._needed]
@@ -153,7 +153,7 @@ class Proposer:
 
     def _ensure_pushed(self, proposal: Proposal, members: Sequence[Case], patch: Patch) -> None:
         message = report.commit_message([case.incident for case in members], findings(patch))
-        time = max(case.last_event for case in members)  # not the clock, so that the same repair is the same commit
+        time = max(case.incident.opened for case in members)  # not the clock: the same repair is the same commit
         commit = self._remote.commit(self._survey.base, patch.edits, message, time)
         if commit == proposal.head:
             return

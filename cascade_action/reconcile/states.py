@@ -10,6 +10,7 @@ from cascade_action.model.patch import Findings, Outcome
 from cascade_action.model.pull_request import PullState
 
 _STAGES = {Fate.OPEN: Stage.PROPOSED, Fate.EDITED: Stage.EDITED, Fate.DECLINED: Stage.DECLINED}
+_AWAITED = "the planned change has not been made yet"
 
 
 def advance(earlier: Progress, base: str, needs: Findings, proposal: Proposal | None, current: bool) -> Progress:
@@ -50,8 +51,10 @@ def state_of(case: Case) -> tuple[State, str]:
         return State.NEEDS_PERSON, "; ".join(tasks)
     if any(each.pull_request and each.pull_request.state is PullState.PLANNED for each in offered):
         return State.PLANNED, ""
-    if offered or case.incident.announced:
-        return State.PROPOSED, "the planned change has not arrived yet" if case.incident.announced else ""
+    if offered:
+        return State.PROPOSED, _AWAITED if case.incident.announced else ""
+    if case.incident.announced:
+        return State.NEEDS_PERSON, _AWAITED
     return _ending(case)
 
 
@@ -65,6 +68,8 @@ def _tasks(case: Case, waiting_for_merge: bool) -> list[str]:
         tasks += [f"was {change.column} renamed to {change.to}?" for change in doubts]
     if places := sum(len(each.findings.leftovers) for each in unmended):
         tasks.append(f"Cascade could not repair {_count(places, 'place')}")
+    if incident.announced and (early := _at(incident.progress, Stage.MENDED)):
+        tasks.append(f"the repair is merged in {_names(early)}, but {_AWAITED}")
     if case.exposed and not tasks:
         tasks.append(f"no repair shields {_count(len(case.exposed), 'affected asset')}")
     return tasks + ([] if waiting_for_merge else list(gaps))

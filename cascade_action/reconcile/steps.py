@@ -23,7 +23,7 @@ from cascade_action.reconcile.echoes import drop_echoes, drop_twins
 from cascade_action.reconcile.estate import Estate
 from cascade_action.reconcile.failures import explain
 from cascade_action.reconcile.instructions import follow_instructions
-from cascade_action.reconcile.judging import Judge
+from cascade_action.reconcile.judging import UNDONE, Judge
 from cascade_action.reconcile.records import deserves_passport, prepare_records
 from cascade_action.reconcile.states import state_of
 from cascade_action.repair import Suggest
@@ -84,16 +84,20 @@ class Pass:
 
     def _judge(self, due: Sequence[Case]) -> None:
         """What changed, given the catalog as it is now?"""
-        cases = [case for case in due if case.heard is None and case.incident.state.open and not case.cancelled]
+        cases = [case for case in due if case.heard is None and case.is_open]
         judge = Judge(self._docket, self._config, self._setting.catalog, self._estate.is_read)
         for batch in self._isolating(cases):
             with self._blocking(batch):
                 self._subjects |= judge.judge(batch)
+        for case in self._working():
+            if case.superseded and not any(change.may_need_edits for change in demand(case, self._docket).changes):
+                case.cancelled = UNDONE
         drop_twins(self._docket, self._newcomers(), self._subjects)
 
     def _assess(self) -> None:
         """What does it touch? Only then can a change be known as another's echo, and be taken out of the repairs."""
         newcomers = self._newcomers()
+        self._docket.recall(case.dataset for case in self._working())
         self._estate.survey(self._working())
         limits = Limits(self._config.max_depth, self._config.max_assets)
         for case in self._working():

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from cascade_action.impact import Repository
@@ -25,6 +26,7 @@ class Survey:
         self._tables = tables
         self._suggest = suggest
         self._patches: dict[tuple[TableChange, ...], Patch] = {(): Patch()}
+        self._spared: dict[TableChange, frozenset[str]] = {}
 
     @cached_property
     def project(self) -> Project:
@@ -59,19 +61,42 @@ class Survey:
             self._patches[key] = self._repair_in_layers(key)
         return self._patches[key]
 
+    def untouched_by(self, change: TableChange) -> frozenset[str]:
+        """The files that have not followed a change yet."""
+        return frozenset(edit.path for edit in self.repair([change]).edits)
+
+    def spare(self, change: TableChange, paths: frozenset[str]) -> None:
+        """A `select *` that never took up a rename must not be bridged back to it when the rename is undone."""
+        self._spared[change] = paths
+
     def _repair_in_layers(self, changes: Sequence[TableChange]) -> Patch:
         """The engine takes each table once, so a table's second incident is repaired on top of its first."""
         layers: list[dict[str, TableChange]] = []
-        for change in changes:
+        for change in (change for change in changes if change not in self._spared):
             depth = sum(change.table in layer for layer in layers)
             layers += [{}] if depth == len(layers) else []
             layers[depth][change.table] = change
         patch = Patch()
         for layer in layers:
-            edited = {edit.path: edit.after for edit in patch.edits}
-            project = self.project.with_files(edited) if edited else self.project
-            patch = _stacked(patch, repair(project, list(layer.values()), self.remote.strategy, self._suggest))
+            patch = _stacked(patch, self._repair_on(patch, list(layer.values())))
+        for change in (change for change in changes if change in self._spared):
+            patch = _stacked(patch, self._without(self._repair_on(patch, [change]), self._spared[change]))
         return patch
+
+    def _repair_on(self, patch: Patch, changes: Sequence[TableChange]) -> Patch:
+        edited = {edit.path: edit.after for edit in patch.edits}
+        project = self.project.with_files(edited) if edited else self.project
+        return repair(project, changes, self.remote.strategy, self._suggest)
+
+    def _without(self, patch: Patch, paths: frozenset[str]) -> Patch:
+        relations = {model.relation for path in paths if (model := self.project.models.get(path))}
+        return replace(
+            patch,
+            edits=tuple(edit for edit in patch.edits if edit.path not in paths),
+            leftovers=tuple(leftover for leftover in patch.leftovers if leftover.path not in paths),
+            proofs=tuple(proof for proof in patch.proofs if proof.path not in paths),
+            outputs=tuple(output for output in patch.outputs if output.table not in relations),
+        )
 
 
 def findings(patch: Patch, incident: str | None = None) -> Findings:

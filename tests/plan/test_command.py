@@ -197,7 +197,6 @@ def test_another_change_to_the_table_leaves_the_plan_waiting(approved):
     assert not approved.pull("analytics").draft
 
 
-@pytest.mark.xfail(strict=True, reason="any difference in one planned column is taken for the whole plan's arrival")
 @pytest.mark.parametrize(
     "meanwhile",
     [BEFORE.replace("coupon ", ""), BEFORE.replace("user_id:int", "user_id:bigint"), "order_id:int"],
@@ -209,6 +208,22 @@ def test_a_plan_waits_for_its_own_change(company, cascade, meanwhile):
         company.change(columns)
         company.settle()
         assert [(pull.state, pull.draft) for pull in company.pulls("analytics", state=None)] == [("open", True)]
+
+
+def test_a_plan_may_be_carried_out_in_steps(approved):
+    planned = approved.incident().id
+    for columns in (f"{BEFORE} customer_id:int", RENAMED):
+        approved.change(columns)
+        approved.settle()
+    assert [(each.id, each.state) for each in approved.incidents() if each.state.open] == [(planned, "proposed")]
+    assert [(pull.state, pull.draft) for pull in approved.pulls("analytics", state=None)] == [("open", False)]
+
+
+def test_a_withdrawn_plan_vouches_for_no_rename(approved, cascade):
+    cascade("undo", approved.incident().id)
+    approved.change(BEFORE.replace("user_id:int", "customer_id:date"))
+    approved.settle()
+    assert not any(change.kind == "rename" and change.certain for change in approved.incidents()[-1].changes)
 
 
 def test_the_dbt_source_s_event_is_the_same_change(company, cascade):

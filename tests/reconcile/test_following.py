@@ -148,6 +148,19 @@ def test_undoing_a_merged_change_proposes_the_reverse(proposed, merged):
     assert proposed.states() == ["cancelled" if len(merged) == 1 else "resolved", "proposed"]
 
 
+@pytest.mark.parametrize("merged", [[], ["finance"]], ids=str)
+def test_a_star_that_never_followed_the_rename_is_not_bridged_back(company, merged):
+    company.repos["analytics"].remote.commit({STAGING_FILE: "select * from {{ source('shop', 'orders') }}\n"})
+    company.change(RENAMED)
+    company.settle()
+    for repo in merged:
+        company.merge(repo)
+    company.change(BEFORE)
+    company.settle()
+    assert company.states() == ["cancelled"] + ["proposed"] * len(merged)
+    assert (company.pulls("analytics"), len(company.pulls("finance"))) == ([], len(merged))
+
+
 def test_a_reverted_merge_is_not_proposed_in_a_loop(proposed):
     proposed.merge("analytics")
     proposed.repos["analytics"].remote.commit({STAGING_FILE: STAGING_SQL})
@@ -168,6 +181,7 @@ def test_a_name_that_is_passed_on_is_never_repaired_twice(company):
     company.change(RENAMED)
     company.change(RENAMED.replace("order_id", "user_id"))
     company.settle()
+    company.decide("answer", order_id="user_id")
     repaired = company.proposed("analytics", STAGING_FILE)
     assert "user_id as order_id" in repaired
 

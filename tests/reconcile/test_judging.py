@@ -187,6 +187,7 @@ def test_the_twin_of_a_column_added_earlier_is_suggested(company):
 @pytest.fixture
 def siblings(company):
     company.add_dataset(DBT_ORDERS, BEFORE)
+    company.datahub.put(DBT_ORDERS, "subTypes", {"typeNames": ["Source"]})
     company.datahub.put(DBT_ORDERS, "siblings", {"siblings": [ORDERS], "primary": True})
     company.datahub.put(ORDERS, "siblings", {"siblings": [DBT_ORDERS], "primary": False})
     return company

@@ -49,7 +49,14 @@ STAGING_SQL = "select\n    order_id,\n    user_id,\n    amount\nfrom {{ source('
 BRIDGED_SQL = STAGING_SQL.replace("user_id", "customer_id as user_id")
 KNOWN_FILE = "models/known_orders.sql"
 KNOWN_SQL = "select order_id from {{ source('shop', 'orders') }} where user_id is not null\n"
-SOURCES = "sources:\n  - name: shop\n    database: wh\n    schema: raw\n    tables:\n      - name: orders\n      - name: users\n"
+SOURCES = """sources:
+  - name: shop
+    database: wh
+    schema: raw
+    tables:
+      - name: orders
+      - name: users
+"""
 MODELS = {
     "analytics": {
         STAGING_FILE: STAGING_SQL,

@@ -148,4 +148,5 @@ def test_the_manual_has_every_key_with_its_default_and_no_other(heading):
 
 
 def test_the_manual_has_every_block():
-    assert set(SECTIONS.values()) == set(config.Section.__subclasses__())
+    blocks = {block for block in config.Section.__subclasses__() if block.__module__ == config.__name__}
+    assert set(SECTIONS.values()) == blocks

@@ -79,6 +79,13 @@ class _Examination:
         for table, path in self._config.check.samples.items():
             if not path.is_file():
                 yield failed(f"check.samples.{table}: {path} is not a file; paths start at the working directory")
+        untried = {
+            "webhook_url": self._config.webhook_url,
+            "language_model": self._config.language_model,
+            "verify_command": any(repo.verify_command for repo in self._config.repos),
+        }
+        for key in (key for key, given in untried.items() if given):
+            yield unknown(f"whether `{key}` works: trying it would not be free of effects")
 
     def _delivery(self) -> Iterator[Finding]:
         hazards = list(delivery.hazards(self._daemon, self._pipeline.block("options") or {}))

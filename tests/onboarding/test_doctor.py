@@ -140,6 +140,17 @@ def test_a_mistake_in_a_repository_is_named(pipeline, change, trouble):
     assert trouble in troubles(pipeline)[0]
 
 
+def test_what_cannot_be_tried_without_an_effect_is_left_alone_and_said_so(pipeline, server, tmp_path):
+    config(pipeline)["webhook_url"] = f"{server.url}/hook"
+    config(pipeline)["repos"][0]["verify_command"] = f"touch {tmp_path}/ran"
+    save(pipeline)
+    assert [line.split("`")[1] for line in doctor() if line.startswith("unknown pipeline")] == [
+        "webhook_url",
+        "verify_command",
+    ]
+    assert (server.count("/hook"), (tmp_path / "ran").exists()) == (0, False)
+
+
 def test_watching_an_environment_that_has_no_datasets_fails(pipeline):
     config(pipeline)["envs"] = ["PRODUCTION"]
     assert troubles(pipeline) == [

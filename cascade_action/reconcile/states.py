@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cascade_action.model.case import Case, Fate, Proposal
 from cascade_action.model.change import Kind
+from cascade_action.model.impact import Basis
 from cascade_action.model.incident import Progress, Stage, State
 from cascade_action.model.patch import Findings, Outcome
 from cascade_action.model.pull_request import PullState
@@ -84,10 +85,13 @@ def _ending(case: Case) -> tuple[State, str]:
         if (unanswered or _at(incident.progress, Stage.MANUAL, Stage.DECLINED)) and not (mended or merged):
             return State.CANCELLED, "a person dismissed it, and nothing was repaired"
         return State.RESOLVED, "a person dismissed what was left"
+    assets = incident.impact.assets if incident.impact else ()
+    unknown = sum(asset.basis is Basis.NOT_RULED_OUT for asset in assets)
+    doubt = f"; {_count(unknown, 'asset')} could not be ruled out" if unknown else ""
     if mended:
-        return State.RESOLVED, f"the default branch is mended in {_names(mended)}"
-    if incident.impact and incident.impact.assets:
-        return State.RESOLVED, "nothing that reads the column needs a repair"
+        return State.RESOLVED, f"the default branch is mended in {_names(mended)}{doubt}"
+    if assets:
+        return State.RESOLVED, f"nothing that is known to read the column needs a repair{doubt}"
     return State.HARMLESS, ""
 
 

@@ -15,7 +15,6 @@ from cascade_action.text import MEGABYTE
 Files = Mapping[str, bytes]
 
 _LARGEST_DIFF = 100 * MEGABYTE
-_READ_BY_DBT = (".sql", ".yml", ".yaml", ".py", ".csv")
 
 
 @dataclass(frozen=True)
@@ -34,14 +33,15 @@ class Candidate:
         return path.removeprefix(prefix) if path.startswith(prefix) else None
 
     def project_files(self, files: Files) -> Files:
-        paths = {inner: path for path in files if (inner := self.within(path)) and path.lower().endswith(_READ_BY_DBT)}
+        paths = {inner: path for path in files if (inner := self.within(path)) and _matters(path)}
         return {inner: files[path] for inner, path in paths.items()}
 
 
 def from_commits(repo: RepoConfig, git: Repository, base: str, head: str) -> Candidate:
     """Starts where the two parted, so that what `base` gained since is not taken for something that `head` undoes."""
     base, head = git.merge_base(base, head), git.resolve(head)
-    return Candidate(repo, base, head, git.files(base), git.files(head), tuple(git.changed_paths(base, head)))
+    changed = tuple(filter(_matters, git.changed_paths(base, head)))
+    return Candidate(repo, base, head, git.files(base), git.files(head), changed)
 
 
 def from_diff(repo: RepoConfig, git: WorkingCopy, base: str, diff_file: Path) -> Candidate:
@@ -57,7 +57,7 @@ def from_diff(repo: RepoConfig, git: WorkingCopy, base: str, diff_file: Path) ->
 
 
 def changed_between(before: Files, after: Files) -> tuple[str, ...]:
-    paths = sorted(path for path in {*before, *after} if path.lower().endswith(_READ_BY_DBT))
+    paths = sorted(filter(_matters, {*before, *after}))
     return tuple(path for path in paths if before.get(path) != after.get(path))
 
 
@@ -80,6 +80,10 @@ def repo_of(config: Config, git: WorkingCopy) -> RepoConfig:
         how_many = "more than one" if fitting else "no"
         raise CascadeError(f"the remotes of {git.root} match {how_many} configured repository; {_choices(config)}")
     return fitting[0]
+
+
+def _matters(path: str) -> bool:
+    return path.lower().endswith((".sql", ".yml", ".yaml", ".py", ".csv"))
 
 
 def _choices(config: Config) -> str:

@@ -61,7 +61,8 @@ def differences(
                 found[key].parents.append(parent)
     ordered = _upstream_first(found)
     for difference in ordered:
-        _compare(difference, base, head)
+        if difference.edited or any(parent.changes for parent in difference.parents):
+            _compare(difference, base, head)
     return [*altered, *ordered]
 
 

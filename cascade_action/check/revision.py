@@ -1,7 +1,7 @@
 """The project on one side of the change: the tables that it builds, and the SQL of each in every Jinja branch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import sqlglot
@@ -11,9 +11,12 @@ from cascade_action.check.csv_tables import CsvTable, read_csv
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Column, Schema
 from cascade_action.repair import Model, Output, Outputs, Project
+from cascade_action.repair.analysis.readers import candidates, may_read
+from cascade_action.repair.analysis.shift import Shape, Shift
 from cascade_action.repair.analysis.world import BEFORE, Run
 from cascade_action.repair.binding.statements import query_text
-from cascade_action.repair.contents.layout import FileKind
+from cascade_action.repair.contents.layout import FileKind, as_mapping
+from cascade_action.repair.documents import data_of, scalar
 from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.names import Table
 
@@ -55,6 +58,7 @@ class Revision:
         self.project = project
         self._world = project.world()
         self.dialect = self._world.dialect.name
+        self._bound: dict[str, list[Run] | CannotTell] = {}
         self._definitions: dict[str, Definition] = {}
 
     @cached_property
@@ -91,7 +95,15 @@ class Revision:
             return Outputs(doubt=str(error))
 
     def readers(self, relation: str) -> list[str]:
-        return [self.keys[path] for path in self.project.readers(relation) if path in self.keys]
+        """As `Project.readers`, but binding each model once, since a check asks about a whole subgraph."""
+        shift = Shift(relation, (), Shape())
+        world = self.project.world(shifts=[shift])
+
+        def reads(model: Model) -> bool:
+            runs = self._runs(model)
+            return may_read(world, model, shift) if isinstance(runs, CannotTell) else bool(world.shifts_read_by(runs))
+
+        return [self.keys[model.path] for model in candidates(world, shift) if model.path in self.keys and reads(model)]
 
     def definition(self, key: str) -> Definition:
         if key not in self._definitions:
@@ -102,11 +114,10 @@ class Revision:
         text = self.project.files[node.path]
         if node.kind is FileKind.SEED:
             return Definition(words={DEFAULT: (text, node.setting("column_types"), node.setting("delimiter"))})
-        try:
-            runs = self._world.runs(node, BEFORE)
-        except CannotTell as problem:
+        runs = self._runs(node)
+        if isinstance(runs, CannotTell):
             macros = self._world.inventory.macros.reached_from(text.decode(errors="replace"))
-            return Definition(doubt=problem.reason, words={DEFAULT: (text, [m.definition.source for m in macros])})
+            return Definition(doubt=runs.reason, words={DEFAULT: (text, [m.definition.source for m in macros])})
         branches = {DEFAULT: runs[0]} | {run.branch.choices.flipped: run for run in runs[1:]}
         first = runs[0].branch
         settings = {name: first.trace.config.get(name, node.setting(name)) for name in _SETTINGS}
@@ -121,6 +132,14 @@ class Revision:
             },
         )
 
+    def _runs(self, model: Model) -> list[Run] | CannotTell:
+        if model.path not in self._bound:
+            try:
+                self._bound[model.path] = self._world.runs(model, BEFORE)
+            except CannotTell as problem:
+                self._bound[model.path] = problem
+        return self._bound[model.path]
+
     def _variant(self, run: Run) -> Variant:
         sql = ";".join(filter(None, (query_text(run.bound, statement) for statement in run.own_statements)))
         return Variant(sql, {".".join(parts).lower(): self._read(table) for parts, table in run.tables.items()})
@@ -131,7 +150,20 @@ class Revision:
         typed = {column.name.lower(): column for column in self._world.matcher.columns(table) or ()}
         columns = tuple(typed.get(column.name.lower()) or Column(column.name) for column in shape.columns)
         key = self.keys.get(table.model or table.seed, "")
-        return Read(table.name.dotted, key, columns if shape.is_listed else None, table.is_this)
+        tested = _as_tested(columns, self._entries(table)) if shape.is_listed else None
+        return Read(table.name.dotted, key, tested, table.is_this)
+
+    def _entries(self, table: Table) -> list[object]:
+        """What the project's YAML says of a table."""
+        inventory = self._world.inventory
+        nodes = [source.node for source in inventory.sources_called(table.name.table) if source.table == table]
+        if model := inventory.models.get(table.model):
+            entries = inventory.properties.entries("models", [model.name])
+            nodes += [entry.node for entry in entries if scalar(entry.node, "name") == model.name]
+        try:
+            return [data_of(node) for node in nodes]
+        except CannotTell:
+            return []  # its tests only make generated rows more lifelike
 
     def _words(self, sql: str) -> object:
         try:
@@ -141,11 +173,29 @@ class Revision:
         return tuple((token.token_type, token.text) for token in tokens)
 
     def _builds_a_table(self, node: Model) -> bool:
-        if node.kind is not FileKind.SCRIPT:
+        if node.kind is not FileKind.SCRIPT or not node.relation:
             return bool(node.relation)
-        try:
-            run = self._world.runs(node, BEFORE)[0] if node.relation else None
-        except CannotTell:
-            return True
+        runs = self._runs(node)
         # A CREATE TABLE with a list of columns is a migration's business.
-        return bool(run and (run.bound.unparsed or run.own_statements))
+        return isinstance(runs, CannotTell) or any(run.bound.unparsed or run.own_statements for run in runs)
+
+
+def _as_tested(columns: Schema, entries: list[object]) -> Schema:
+    """Generated rows keep to dbt's `unique` and `not_null` tests, so that a join on a key does not multiply them."""
+    listed = (as_mapping(column) for entry in entries for column in as_mapping(entry).get("columns") or ())
+    tests = {str(column.get("name")).lower(): _test_names(column) for column in listed}
+    key = next((name for name in tests if "unique" in tests[name]), None)
+    return tuple(
+        replace(
+            column,
+            key=column.name.lower() == key if key else column.key,
+            nullable=column.nullable and "not_null" not in tests.get(column.name.lower(), ()),
+        )
+        for column in columns
+    )
+
+
+def _test_names(column: Mapping[str, object]) -> set[str]:
+    """A test is its name, or a mapping from its name to its arguments."""
+    tests = column.get("data_tests") or column.get("tests")
+    return {str(name) for test in tests for name in as_mapping(test) or [test]} if isinstance(tests, list) else set()

@@ -1,7 +1,7 @@
 """Runs the models that a change reaches, before and after it, and measures how far their values move."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cascade_action.check.differences import Difference
 from cascade_action.check.measure import Comparison, Table
@@ -47,14 +47,17 @@ class _Runner:
 
     def visit(self, difference: Difference) -> None:
         key = difference.key
-        if key not in self._base.nodes or key not in self._head.nodes or self._head.is_seed(key):
+        if key not in self._head.nodes or self._head.is_seed(key):
+            return
+        if key not in self._base.nodes:
+            self._try_new(difference)
             return
         if not (difference.edited or difference.changes) and all(p.path in self._steady for p in difference.parents):
             self._steady.add(difference.path)
             return
         branches = list(self._branches(key))
         if len(branches) > MOST_BRANCHES:
-            self._note_gap(difference, f"{difference.path} changes in more than {MOST_BRANCHES} Jinja branches")
+            self._note_gap(difference.path, f"{difference.path} changes in more than {MOST_BRANCHES} Jinja branches")
         runs = [self._run(difference, *pair) for pair in branches[:MOST_BRANCHES]]
         self.results.runs += runs
         moved = any(run.not_run or any(each.moved for each in run.measurements) for run in runs)
@@ -73,33 +76,47 @@ class _Runner:
                 yield before, after
 
     def _run(self, difference: Difference, before: Branch, after: Branch) -> Run:
-        label = _label(before | after)
-        old: Built | None = None
+        run = Run(difference.table, difference.path, _label(before | after))
         try:
             old = self._stage.build(self._base, difference.key, before)
-            new = self._stage.build(self._head, difference.key, after)
-            comparison = Comparison(self._box, old.table, new.table, difference.renamed)
-            if not label:
-                difference.changes = in_order([*difference.changes, *_unseen(difference, old.table, new.table)])
-            rows_from = tuple(source for source in RowSource if source in old.rows_from | new.rows_from)
-            if comparison.is_empty():
-                raise CannotRun(f"it gives no values on {' and '.join(rows_from) or 'its own'}; give it samples")
-            measurements = comparison.measure(self._limits, private=RowSource.SAMPLES in rows_from)
         except CannotRun as error:
-            reason = _without_data(error) + (" (before the change)" if old is None and difference.edited else "")
-            if old and not old.is_guessed and isinstance(error, QueryFailed) and error.is_unbound:
-                self.results.unbound[difference.path] = error.message
-            elif not isinstance(error, InputNotRun) or self._is_unexplained():
-                self._note_gap(difference, f"{difference.path}{f' ({label})' if label else ''} was not run: {reason}")
-            return Run(difference.table, difference.path, label, not_run=reason)
-        return Run(difference.table, difference.path, label, rows_from, tuple(measurements))
+            return self._not_run(run, error, " before the change" if difference.edited else "")
+        try:
+            return self._measured(run, difference, old, self._stage.build(self._head, difference.key, after))
+        except CannotRun as error:
+            if isinstance(error, QueryFailed) and error.is_unbound and not old.is_guessed:
+                self.results.unbound[run.path] = error.message
+                return replace(run, not_run=str(error))
+            return self._not_run(run, error)
 
-    def _is_unexplained(self) -> bool:
-        """A model that lacks an input is worth a line only if nothing has been reported upstream."""
-        return not (self.results.gaps or self.results.unbound)
+    def _try_new(self, difference: Difference) -> None:
+        """There is nothing to compare it with, but it has to run."""
+        try:
+            self._stage.build(self._head, difference.key)
+        except CannotRun as error:
+            self.results.runs.append(self._not_run(Run(difference.table, difference.path), error))
 
-    def _note_gap(self, difference: Difference, gap: str) -> None:
-        self.results.gaps.setdefault(difference.path, []).append(gap)
+    def _measured(self, run: Run, difference: Difference, old: Built, new: Built) -> Run:
+        if old.generated - new.generated and (others := new.generated - old.generated):
+            raise CannotRun(f"it now reads {min(others)}, and generated rows cannot show that this holds the same")
+        if not run.branch:
+            difference.changes = in_order([*difference.changes, *_unseen(difference, old.table, new.table)])
+        rows_from = tuple(source for source in RowSource if source in old.rows_from | new.rows_from)
+        comparison = Comparison(self._box, old.table, new.table, difference.renamed)
+        if comparison.is_empty():
+            raise CannotRun(f"it gives no values on {' and '.join(rows_from) or 'its own'}; give it samples")
+        measurements = comparison.measure(self._limits, private=RowSource.SAMPLES in rows_from)
+        return replace(run, rows_from=rows_from, measurements=tuple(measurements))
+
+    def _not_run(self, run: Run, error: CannotRun, when: str = "") -> Run:
+        reason = _without_data(error)
+        # A model that only lacks an input is worth a line if nothing has been reported upstream.
+        if not (isinstance(error, InputNotRun) and (self.results.gaps or self.results.unbound)):
+            self._note_gap(run.path, f"{run.path} {run.branch}".strip() + f" was not run{when}: {reason}")
+        return replace(run, not_run=reason)
+
+    def _note_gap(self, path: str, gap: str) -> None:
+        self.results.gaps.setdefault(path, []).append(gap)
 
 
 def _unseen(difference: Difference, old: Table, new: Table) -> Iterator[Change]:

@@ -38,6 +38,7 @@ class Built:
     table: Table
     rows_from: frozenset[RowSource]
     is_guessed: bool = False  # some input's columns were inferred from the SQL
+    generated: frozenset[str] = frozenset()  # the relations upstream whose rows were generated
 
 
 class Stage:
@@ -78,13 +79,14 @@ class Stage:
         inputs = {name: self._input(side, read) for name, read in reads.items()}
         table = self._create(query.for_duckdb({name: built.table.name for name, built in inputs.items()}))
         rows_from = frozenset(source for built in inputs.values() for source in built.rows_from)
-        return Built(table, rows_from, any(built.is_guessed for built in inputs.values()))
+        generated = frozenset(relation for built in inputs.values() for relation in built.generated)
+        return Built(table, rows_from, any(built.is_guessed for built in inputs.values()), generated)
 
     def _input(self, side: Revision, read: Read) -> Built:
         if read.is_this:
             return self._earlier_build(read.node)
         if read.node not in self._reached:
-            return self._real_input(read) or self._generate(self._field(side, read))
+            return self._real_input(read) or self._generate(read.relation, self._field(side, read))
         try:
             return self.build(side, read.node)
         except CannotRun:
@@ -160,11 +162,12 @@ class Stage:
                 found = self._box.run(f"from ({keys}) where key notnull order by key limit {_SHARED_KEYS}")
                 column.conditions += [Condition("eq", key, filters=True) for (key,) in found.values]
 
-    def _generate(self, fields: Field) -> Built:
+    def _generate(self, relation: str, fields: Field) -> Built:
         if fields not in self._generated:
             name = self._new_name()
             load(self._box, name, fields, self._fillings)
-            self._generated[fields] = Built(describe(self._box, name), frozenset([RowSource.GENERATED]), fields.open)
+            table = describe(self._box, name)
+            self._generated[fields] = Built(table, frozenset([RowSource.GENERATED]), fields.open, frozenset([relation]))
         return self._generated[fields]
 
     def _load(self, rows: CsvTable, source: RowSource) -> Built:

@@ -154,17 +154,16 @@ def _show(evidence: "Evidence", saved: Path) -> None:
     from cascade_action.report.quoting import name, visible
 
     out = console()
-    out.print(
-        Text.assemble(
-            (evidence.verdict.upper(), f"bold {_COLOURS[evidence.verdict]}"), f"  {wording.summary(evidence)}"
-        )
-    )
+    verdict = evidence.verdict.upper(), f"bold {_COLOURS[evidence.verdict]}"
+    out.print(Text.assemble(verdict, f"  {wording.summary(evidence)}"), soft_wrap=True)
     for title, lines in wording.outline(evidence).items():
         if lines:
             out.print(Text(f"\n{title}", "bold"))
             out.print("\n".join(f"  {visible(line)}" for line in lines), soft_wrap=True)
     if moved := wording.moved(evidence.runs):
         table = Table(*wording.MEASUREMENT_HEADINGS, box=None, padding=(0, 0, 0, 2))
+        for column in table.columns:
+            column.overflow = "fold"
         for run, each in moved:
             cells = wording.run_name(run), name(each.column), *wording.figures(each)
             table.add_row(*cells, style="red" if each.breached else None)

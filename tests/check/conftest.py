@@ -13,7 +13,7 @@ from tests.support.remotes import Remote, git, write_files
 SOURCES = "sources:\n  - {name: shop, database: wh, schema: raw, tables: [{name: orders}]}\n"
 ANALYTICS = {
     "dbt_project.yml": "name: analytics\nvars: {scale: 100.0}\n",
-    "seeds/sales.csv": "order_id,amount,percent,day\n1,100.0,25,2024-01-01\n2,80.0,0,2024-01-02\n3,40.0,10,2024-01-03\n",
+    "seeds/sales.csv": "order_id,amount,percent,day\n1,100.0,25,2024-01-01\n2,80,0,2024-01-02\n3,40,10,2024-01-03\n",
     "macros/share.sql": "{% macro share(x) %}{{ x }} / {{ var('scale') }}{% endmacro %}",
     "models/sources.yml": SOURCES,
     "models/discounts.sql": "select order_id, amount, {{ share('percent') }} as rate from {{ ref('sales') }}\n",
@@ -27,7 +27,7 @@ ANALYTICS = {
 }
 FINANCE = {
     "dbt_project.yml": "name: finance\n",
-    "models/sources.yml": "sources:\n  - {name: marts, database: wh, schema: analytics, tables: [{name: stg_orders}]}\n",
+    "models/sources.yml": "sources: [{name: marts, database: wh, schema: analytics, tables: [{name: stg_orders}]}]",
     "models/paid.sql": "select order_id from {{ source('marts', 'stg_orders') }} where status = 'paid'\n",
 }
 TABLES = {

@@ -57,8 +57,12 @@ def manifest(schema, total):
     }
     nodes = {
         f"model.analytics.{name}": {
-            **{"resource_type": "model", "name": name, "alias": name, "package_name": "analytics"},
-            **{"original_file_path": f"models/{name}.sql", "relation_name": f'"wh"."{schema}"."{name}"'},
+            "resource_type": "model",
+            "name": name,
+            "alias": name,
+            "package_name": "analytics",
+            "original_file_path": f"models/{name}.sql",
+            "relation_name": f'"wh"."{schema}"."{name}"',
             "compiled_code": sql if total else None,
         }
         for name, sql in models.items()
@@ -115,13 +119,13 @@ def test_a_checkout_is_known_by_its_remote_in_any_spelling(shop):
 
 
 def test_a_seed_is_typed_by_its_values_unless_it_declares_a_type():
-    text = '\ufeffID,price,ok,day,at,zip,note\r\n1,1.5,TRUE,2024-01-31,2024-01-31 10:00:00,01234,"a,\nb"\r\n2,,false\r\n\r\n'
+    text = '\ufeffID,price,ok,day,at,zip,note\r\n1,1.5,TRUE,2024-01-31,2024-01-31 10:00,012,"a,\nb"\r\n2,,false\r\n\r\n'
     with sandbox() as box:
         load_csv(box, "t", read_csv(text.encode(), "t.csv", ",", {"ZIP": "varchar(5)"}), "postgres")
         types = describe(box, "t").types
         assert list(types.values()) == ["BIGINT", "DOUBLE", "BOOLEAN", "DATE", "TIMESTAMP", "VARCHAR", "VARCHAR"]
         assert box.run("select id, price, zip, note from t").values == [
-            (1, 1.5, "01234", "a,\nb"),
+            (1, 1.5, "012", "a,\nb"),
             (2, None, None, None),
         ]
 

@@ -86,7 +86,7 @@ def test_samples_are_used_and_none_of_their_values_is_reported(shop, edit, verdi
 
 def test_a_folder_of_plain_sql(shop):
     shop.analytics["project_dir"] = "views"
-    view = "create or replace view wh.analytics.spend as select user_id, sum(amount) as total from wh.raw.orders group by 1;"
+    view = "create view analytics.spend as select user_id, sum(amount) as total from wh.raw.orders group by 1;"
     shop.files = {"views/spend.sql": view, "views/top.sql": "create view top as select max(total) from analytics.spend"}
     base = shop.commit(shop.files)
 

@@ -71,6 +71,26 @@ an edit that only an incremental run has:
   edits: {models/log.sql: [day >, day <]}
   verdict: fail
   says: the row count goes from 2 to 0
+a join on a tested key, to add a column:
+  given:
+    models/schema.yml: "models: [{name: spend, columns: [{name: user_id, tests: [unique, {not_null: {}}]}]}]"
+    models/wide.sql: "select o.order_id, o.amount from {{ source('shop', 'orders') }} o"
+  edits:
+    models/wide.sql: >-
+      select o.order_id, o.amount, s.total from {{ source('shop', 'orders') }} o
+      left join {{ ref('spend') }} s using (user_id)
+  verdict: pass
+another table, on generated rows:
+  edits: {models/spend.sql: ["ref('stg_orders')", "source('shop', 'orders')"]}
+  verdict: inconclusive
+  says: it now reads wh.raw.orders
+a new model:
+  edits: {models/new.sql: "select amount from {{ ref('sales') }}"}
+  verdict: pass
+a new model that cannot be read:
+  edits: {models/new.sql: "select {{ amount from"}
+  verdict: inconclusive
+  says: models/new.sql was not run
 a new unique key:
   given: {models/log.sql: "{{ config(materialized='incremental', unique_key='day') }} select * from {{ ref('sales') }}"}
   edits: {models/log.sql: ["'day'", "'amount'"]}

@@ -101,7 +101,7 @@ def _ingest_snapshot(entities: Entities, snapshot: Json) -> None:
 
 def _ingest_proposal(entities: Entities, proposal: Json) -> None:
     urn, name = _urn(proposal["entityUrn"]), proposal.get("aspectName")
-    change = proposal.get("changeType", "UPSERT")
+    change = str(proposal.get("changeType", "UPSERT")).strip().upper()
     if change not in _CHANGE_TYPES:
         raise ValueError(f"`changeType` is not one of {', '.join(_CHANGE_TYPES)}")
     if change == "DELETE" and name in (None, key_aspect(urn)):

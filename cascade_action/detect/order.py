@@ -64,7 +64,7 @@ def _inside(slot: Slot, pairs: Sequence[Pair], comparison: Comparison) -> list[L
     for pair in pairs:
         if len(slot.went) == len(slot.came) or _unrivalled(pair, slot, comparison):
             certain = pair.same_type or pair.related or both_text(pair.old.type, pair.new.type)
-            links.append(pair.link(certain, "it stands in the old column's place, where a new column is not added"))
+            links.append(pair.link(certain, "it stands in the old column's place; an added column would come last"))
         else:
             links.append(pair.link(False, "it stands where several columns went, and could be another of them"))
     return links

@@ -1,7 +1,8 @@
 """What a change touches downstream, by lineage and by SQL, and how much that matters."""
 
 from cascade_action.impact.exposure import exposed, union
-from cascade_action.impact.mapping import dataset_of, locate_dataset
+from cascade_action.impact.mapping import dataset_of, datasets_of, locate_dataset
+from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import Place, Repository
 from cascade_action.impact.risk import score
 from cascade_action.impact.rules import Rules, load_rules
@@ -11,11 +12,13 @@ from cascade_action.impact.walk import Limits, assess
 __all__ = [
     "Limits",
     "Place",
+    "Reader",
     "Repository",
     "Rules",
     "Subject",
     "assess",
     "dataset_of",
+    "datasets_of",
     "describe",
     "exposed",
     "load_rules",

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from cascade_action.errors import CascadeError, JournalDown
 from cascade_action.journal import tables
+from cascade_action.journal.appender import Appender
 
 _MIGRATION_LOCK, _WORK_LOCK = 0xCA5CADE0, 0xCA5CADE1  # advisory lock keys
 _VERSION = sa.Table("cascade_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True))
@@ -26,6 +27,19 @@ class Database:
         self.engine = _postgres(url) if url else _sqlite(state_dir / "journal.db")
         self._shared = url is not None
         self._ensure_tables()
+        self._appender = None if url else Appender(state_dir / "journal.db", tables.events)
+
+    def close(self) -> None:
+        if self._appender:
+            self._appender.close()
+        self.engine.dispose()
+
+    def append_event(self, row: dict[str, Any]) -> None:
+        if self._appender:
+            self._appender.append(row)
+            return
+        with self.writing() as connection:
+            connection.execute(tables.events.insert(), row)
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
@@ -119,7 +133,7 @@ def _sqlite(path: Path) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
-        connection.execute("pragma synchronous = full")  # an acknowledged event must survive a power cut
+        connection.execute("pragma synchronous = full")  # what is journalled before an effect must survive a power cut
         connection.execute("pragma journal_size_limit = 16777216")
 
     return engine

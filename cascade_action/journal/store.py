@@ -52,10 +52,9 @@ class Journal:
 
     def __init__(self, state_dir: Path, url: str | None = None) -> None:
         self._database = Database(state_dir, url)
-        self._add_event = tables.events.insert()
 
     def close(self) -> None:
-        self._database.engine.dispose()
+        self._database.close()
 
     def claim(self, wait: bool) -> AbstractContextManager[bool]:
         return self._database.claim(wait)
@@ -70,11 +69,18 @@ class Journal:
 
     def append(self, event: Event, arrived: int) -> None:
         row = {name: getattr(event, name) for name in _EVENT_FIELDS}
-        self._write(self._add_event, row | {"arrived": arrived})
+        self._database.append_event(row | {"arrived": arrived})
 
     def arrivals(self, limit: int) -> list[Arrival]:
         rows = self._rows(sa.select(tables.events).order_by(tables.events.c.id).limit(limit))
         return [Arrival(row[0], row[1], Event(*row[2:])) for row in rows]
+
+    def arrival_span(self) -> tuple[int, int] | None:
+        """When the oldest and the newest of the waiting events arrived."""
+        columns = tables.events.c
+        ends = (sa.select(columns.arrived).order_by(order).limit(1) for order in (columns.id, columns.id.desc()))
+        oldest, newest = self._rows(sa.select(*(end.scalar_subquery() for end in ends)))[0]
+        return None if oldest is None else (oldest, newest)
 
     def reject(self, reject: Reject) -> None:
         """Keeps input that cannot be read, once however often it is delivered."""
@@ -159,11 +165,8 @@ class Journal:
         """The age of the oldest work that waits for Cascade rather than for a person."""
         columns = tables.cases.c
         waiting = columns.state.in_([State.SETTLING.value, State.BLOCKED.value])
-        queries = (
-            sa.select(sa.func.min(columns.updated)).where(waiting),
-            sa.select(sa.func.min(tables.events.c.arrived)),
-        )
-        return min((time for query in queries if (time := self._rows(query)[0][0]) is not None), default=None)
+        (oldest_case,) = self._rows(sa.select(sa.func.min(columns.updated)).where(waiting))[0]
+        return min((time for time in (oldest_case, *(self.arrival_span() or ())) if time is not None), default=None)
 
     # Datasets and repositories
 

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config import matches
-from cascade_action.impact import Place, Repository
-from cascade_action.impact.mapping import datasets_of
-from cascade_action.impact.reader import Reader
+from cascade_action.impact import Place, Reader, Repository, datasets_of
 from cascade_action.model.urns import short_name
 from cascade_action.onboarding.findings import Finding, ok, unknown, warning
 from cascade_action.report.words import count, series

@@ -15,8 +15,9 @@ logger = logging.getLogger("datahub_actions.cascade")
 
 
 class Docket:
-    def __init__(self, journal: Journal, now: int) -> None:
+    def __init__(self, journal: Journal, now: int, rehearsal: bool = False) -> None:
         self.journal = journal
+        self._rehearsal = rehearsal
         self.now = now
         self._cases: dict[str, Case] = {}
         self._by_dataset: dict[str, list[Case]] = {}
@@ -77,7 +78,8 @@ class Docket:
         self._saved.pop(case.id, None)
         self._forgotten.add(case.id)
 
-    def note(self, case: Case, text: str) -> None:
+    def note(self, case: Case, text: str, is_write: bool = False) -> None:
+        text = f"dry run: {text}" if is_write and self._rehearsal else text
         logger.info("[%s] %s", case.id, text)
         self._moments.append((case.id, Moment(self.now, text)))
 

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.impact import Place
-from cascade_action.impact.mapping import datasets_of
-from cascade_action.impact.reader import Reader
+from cascade_action.impact import Place, Reader, datasets_of
 from cascade_action.model.change import Kind, TableChange
 from cascade_action.model.incident import Incident
 from cascade_action.model.urns import short_name

@@ -263,7 +263,7 @@ class Proposer:
 
     def _tell(self, cases: Sequence[Case], text: str) -> None:
         for case in cases:
-            self._docket.note(case, text)
+            self._docket.note(case, text, is_write=True)
 
     def _save(self, proposal: Proposal) -> None:
         with self._docket.journal.transaction() as transaction:

@@ -7,10 +7,20 @@ from cascade_action.journal.store import Agenda
 SECOND_LOOK = 10 * MINUTE  # by then the lineage index has caught up with the event
 _PATIENCE = 10  # times `settle_seconds`: the longest that a quiet dataset waits for the others
 _FIRST_RETRY = 30 * SECOND
+_LULL = SECOND // 10
+_LONGEST_BURST = 30 * SECOND
 
 
 def settle_time(config: Config) -> int:
     return round(config.settle_seconds * SECOND)
+
+
+def is_pouring(arrivals: tuple[int, int] | None, now: int, config: Config) -> bool:
+    """While a burst comes in, the worker leaves the interpreter to it for a while. Nothing could settle anyway."""
+    if arrivals is None:
+        return False
+    oldest, newest = arrivals
+    return now - newest < _LULL and now - oldest < min(settle_time(config), _LONGEST_BURST)
 
 
 def next_batch(agenda: Agenda, config: Config) -> int | None:

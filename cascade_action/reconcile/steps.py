@@ -52,8 +52,9 @@ class Pass:
         self._setting = setting
         self._config = setting.config
         self._everything = everything
-        self._docket = Docket(setting.journal, now)
-        self._proposals = setting.journal.proposals(rehearsal=self._config.mode is Mode.DRY_RUN)
+        rehearsal = self._config.mode is Mode.DRY_RUN
+        self._docket = Docket(setting.journal, now, rehearsal)
+        self._proposals = setting.journal.proposals(rehearsal)
         self._estate = Estate(self._docket, setting.config, setting.catalog, self._proposals, setting.suggest)
         self._failed: dict[str, CascadeError] = {}  # by incident id
         self._subjects: dict[str, Subject] = {}
@@ -142,7 +143,9 @@ class Pass:
         for case in cases:
             writeback = results[case.id]
             if writeback != case.incident.writeback:
-                self._docket.note(case, "; ".join((f"the passport is {writeback.phase}", *writeback.problems)))
+                self._docket.note(
+                    case, "; ".join((f"the passport is {writeback.phase}", *writeback.problems)), is_write=True
+                )
             case.amend(writeback=writeback)
 
     def _alert(self, concluded: Sequence[Case]) -> None:

@@ -126,6 +126,8 @@ class Worker:
 
     def _work(self) -> None:
         now = clock.now()
+        if schedule.is_pouring(self._reconciler.journal.arrival_span(), now, self._reconciler.config):
+            return
         if now >= self._housekeeping:
             self._housekeeping = now + HOUR
             self._reconciler.keep_house(now)

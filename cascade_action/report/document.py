@@ -84,7 +84,7 @@ def _repairs(progress: Sequence[Progress], rows: int) -> str:
         "Repairs",
         *(_repair(entry, rows) for entry in involved[:rows]),
         markdown.left_out(involved, rows),
-        f"Searched, with nothing to repair: {words.series(clean, rows, code)}." if clean else "",
+        f"Searched, with no repair to propose: {words.series(clean, rows, code)}." if clean else "",
         sections.PROOF_LEGEND if any(entry.findings.proofs for entry in involved) else "",
     )
 

@@ -94,7 +94,7 @@ def repairs(incident: Incident) -> Iterator[RenderableType]:
             yield ""
         yield from _repair(progress)
     if clean := [progress.repo for progress in incident.progress if progress.stage is Stage.CLEAN]:
-        yield _line(f"Searched, with nothing to repair: {', '.join(clean)}.", "dim")
+        yield _line(f"Searched, with no repair to propose: {', '.join(clean)}.", "dim")
 
 
 def risk(incident: Incident) -> Iterator[RenderableType]:

@@ -75,7 +75,7 @@ def consume(pipeline_config, seen, seconds):
 
 
 def start_consumer(rig, server, folder, cascade):
-    settings = {"state_dir": folder, "since": "2020-01-01T00:00:00Z", "settle_seconds": 5}
+    settings = {"state_dir": folder, "since": "2020-01-01T00:00:00Z", "settle_seconds": 10}
     action = {"type": "cascade", "config": settings} if cascade else {"type": "tests.benchmarks.intake:Idle"}
     config = {"name": Path(folder).name, "source": rig.source(), "datahub": server.block, "action": action}
     context = multiprocessing.get_context("spawn")
@@ -111,7 +111,7 @@ def compare_rates(rig, server, options):
 
 def watch_memory(rig, server, options):
     with tempfile.TemporaryDirectory(dir=".") as folder:
-        process, seen, _ = start_consumer(rig, server, folder, cascade=True)
+        process, seen, seconds = start_consumer(rig, server, folder, cascade=True)
         for start in range(0, options.events, WINDOW):
             produce(rig, start, start + WINDOW, options.changing)
             wait_for(process, seen, start + WINDOW)
@@ -120,6 +120,7 @@ def watch_memory(rig, server, options):
                 resident, peak = (int(status[key].split()[0]) // 1024 for key in ("VmRSS", "VmHWM"))
                 disk = sum(file.stat().st_size for file in Path(folder).glob("journal.db*")) // 2**20
                 print(f"{start + WINDOW} events: {resident} MB resident, {peak} MB at the peak, journal {disk} MB")
+        print(f"{options.events / seconds.value:.0f} events/s over the whole run, with the time to produce them")
         process.kill()
         process.join()
 

@@ -22,6 +22,8 @@ from cascade_action.repair.trial import executed
 
 Suggest = Callable[[str, str, Leftover], str | None]
 
+_UNEDITED, _EDITED, _RUN = range(3)
+
 
 @dataclass(frozen=True)
 class Policy:
@@ -64,7 +66,7 @@ class Mender:
         self._following = replace(self._keeping, renames=True)
         self._results: dict[tuple[object, ...], Proved | Disproved] = {}
         self._withdrawn: list[Proved] = []
-        self._objection = ""  # to the first edit that was tried, which is the one that a person would try too
+        self._objections: dict[int, str] = {}  # the first of each kind
 
     def mend(self) -> Mending:
         reading = reading_of(self._world, self._baseline, self._maps)
@@ -74,11 +76,8 @@ class Mender:
         problems = blocking or ([] if accepted else obstacles.unproved(self._baseline, self._maps, self._objection))
         if not accepted and not blocking and self._policy.suggest:
             accepted, problems = self._suggested(self._policy.suggest, problems)
-        if (
-            accepted
-            and accepted.splices
-            and (refusal := obstacles.to_any_edit(self._world, self._baseline, self._maps))
-        ):
+        is_edited = accepted is not None and bool(accepted.splices)
+        if is_edited and (refusal := obstacles.to_any_edit(self._world, self._baseline, self._maps)):
             accepted, problems = None, refusal
         if accepted:
             mending = self._finished(mending, accepted)
@@ -120,7 +119,7 @@ class Mender:
         if trial.outcome is not Outcome.FAILED:
             return replace(accepted, trial=trial)
         self._withdrawn.append(accepted.proved)
-        self._objection = f"when it is run, {trial.detail}"
+        self._objections[_RUN] = f"when it is run, {trial.detail}"
         return None
 
     def _attempts(self) -> Iterator[tuple[list[Splice], Leeway]]:
@@ -150,8 +149,7 @@ class Mender:
                 self._results[key] = prove(self._world, self._baseline, patched, leeway)
             except Disproved as objection:
                 self._results[key] = objection
-                is_first_edit = patched and len(self._results) <= 2
-                self._objection = objection.reason if is_first_edit or not self._objection else self._objection
+                self._objections.setdefault(_EDITED if patched else _UNEDITED, objection.reason)
         result = self._results[key]
         return _Accepted(splices if patched else [], result) if isinstance(result, Proved) else None
 
@@ -213,12 +211,17 @@ class Mender:
         if proposed is None or proposed == text:
             return None, problems
         whole = [Splice(self._path, 0, len(text), proposed)]
-        self._objection = ""
+        self._objections.clear()
         accepted = self._attempt(whole, self._keeping)
         if accepted and (tried := self._executed(accepted)):
             return replace(tried, by_language_model=True), []
         remark = f"; the language model's suggestion was dropped, as {self._objection}"
         return None, [CannotTell(problems[0].reason + remark, problems[0].line), *problems[1:]]
+
+    @property
+    def _objection(self) -> str:
+        """The most telling one. The first edit that was tried is the one that a person would try too."""
+        return self._objections[max(self._objections)] if self._objections else "it was tried already"
 
     def _leftover(self, problem: CannotTell) -> Leftover:
         return Leftover(self._path, problem.line, problem.reason, self._baseline.causes)

@@ -77,6 +77,8 @@ def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[Canno
     lost = next((origin for origin in carried if origin in baseline.dropped), None)
     if lost and (travel.is_incremental(baseline) or baseline.model.kind is FileKind.SNAPSHOT):
         return [CannotTell(f"{_named(baseline, lost)} was dropped, and this model keeps its history", line)]
+    if lost:
+        return [CannotTell(f"{_named(baseline, lost)} was dropped, and cannot just be left out: {objection}", line)]
     reason = f"no edit could be proved right: {objection}"
     unlisted = [shift.table for shift in baseline.shifts.values() if not shift.before.is_listed]
     return [CannotTell(reason + (f" (the columns of {unlisted[0]} are not known)" if unlisted else ""), line)]

@@ -5,14 +5,13 @@ It is given whole files and renders and binds them afresh. It knows nothing of h
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cascade_action.repair.analysis.baseline import Baseline
 from cascade_action.repair.analysis.travel import Followed, Outputs
 from cascade_action.repair.analysis.world import AFTER, Run, World, catalog_name
-from cascade_action.repair.binding.statements import Statement
-from cascade_action.repair.binding.values import Entry, Field, Rest, contents, old
+from cascade_action.repair.binding.values import Field, Member, Relation, contents, old
 from cascade_action.repair.contents.inventory import Overlay
 from cascade_action.repair.contents.layout import FileKind
 from cascade_action.repair.limits import CannotTell
@@ -56,11 +55,12 @@ def prove(world: World, baseline: Baseline, patched: Overlay, leeway: Leeway) ->
     for before, after in {(b.branch.sql, a.branch.sql): (b, a) for b, a in proved.pairs}.values():
         _compare_runs(before, after)
         for ours, theirs in zip(before.bound.statements, after.bound.statements, strict=True):
-            is_kept = ours.start >= before.branch.own_start and baseline.model.kind is not FileKind.TEST
-            renamed, dropped = _compare_results(baseline, ours, theirs, leeway if is_kept else Leeway(True, True))
-            if is_kept:
-                proved.outputs[ours.builds].renamed.update(renamed)
-                proved.outputs[ours.builds].dropped.update(dropped)
+            if ours.result.rows != theirs.result.rows:
+                raise Disproved("it would give other rows: a filter, join, grouping or order means something else")
+            if ours.start < before.branch.own_start:  # Jinja may ask the result for a column by its name
+                _compare_columns(baseline, _unnamed(ours.result), _unnamed(theirs.result), Leeway(), Followed())
+            elif baseline.model.kind is not FileKind.TEST:  # a test counts its rows
+                _compare_columns(baseline, ours.result, theirs.result, leeway, proved.outputs[ours.builds])
     for before, after in proved.pairs:
         if leeway.checks_config:
             _compare_config(before, after, proved)
@@ -111,28 +111,53 @@ def _compare_config(before: Run, after: Run, proved: Proved) -> None:
             raise Disproved(f"its {key} would not name the same columns")
 
 
-def _compare_results(
-    baseline: Baseline, before: Statement, after: Statement, leeway: Leeway
-) -> tuple[dict[str, str], list[str]]:
-    if before.result.rows != after.result.rows:
-        raise Disproved("it would give other rows: a filter, join, grouping or order means something else")
-    dropped = baseline.dropped
-    gone = [f for f in before.result.fields if f.value.carries and f.value.carries <= dropped] if leeway.drops else []
-    wanted, got = [entry for entry in old(before.result.entries) if entry not in gone], old(after.result.entries)
+def _compare_columns(baseline: Baseline, before: Relation, after: Relation, leeway: Leeway, followed: Followed) -> None:
+    """Notes in `followed` how the columns differ, where they may."""
+    gone = [column for column in before.fields if leeway.drops and baseline.only_carries_dropped(column)]
+    wanted, got = [entry for entry in old(before.entries) if entry not in gone], old(after.entries)
     if len(wanted) != len(got) or (gone and not got):
         raise Disproved(f"it would have {len(got)} columns instead of {len(wanted) or len(gone)}")
-    renamed = {}
+    followed.dropped.update(map(catalog_name, gone))
     for ours, theirs in zip(wanted, got, strict=True):
-        if contents([ours]) != contents([theirs]):
-            raise Disproved(_other_value(ours, theirs))
-        if isinstance(ours, Field) and isinstance(theirs, Field) and ours.name != theirs.name:
-            if not (leeway.renames and _follows(baseline, ours, theirs)):
-                raise Disproved(f"its column {_called(ours)} would be called {_called(theirs)}")
-            renamed[catalog_name(ours)] = catalog_name(theirs)
-    lost = [catalog_name(each) for each in gone]
-    if stuck := leeway.pinned.intersection(name.lower() for name in (*renamed, *lost)):
+        if isinstance(ours, Field) and isinstance(theirs, Field):
+            _compare_column(baseline, ours, theirs, leeway, followed)
+        elif contents([ours]) != contents([theirs]):
+            raise Disproved("its columns, which are not all known, would differ")
+    if stuck := leeway.pinned.intersection(name.lower() for name in (*followed.renamed, *followed.dropped)):
         raise Disproved(f"dbt_project.yml names its column {min(stuck)}")
-    return renamed, lost
+
+
+def _compare_column(baseline: Baseline, ours: Field, theirs: Field, leeway: Leeway, followed: Followed) -> None:
+    if (ours.value.meaning, ours.placed) != (theirs.value.meaning, theirs.placed):
+        raise Disproved(f"its column {_called(ours)} would hold something else")
+    if ours.name != theirs.name:
+        if not (leeway.renames and _follows(baseline, ours, theirs)):
+            raise Disproved(f"its column {_called(ours)} would be called {_called(theirs)}")
+        followed.renamed[catalog_name(ours)] = catalog_name(theirs)
+    for path, new in _changed_members(catalog_name(ours), ours.value.members, theirs.value.members):
+        if not (leeway.renames if new else leeway.drops):
+            raise Disproved(f"it passes on a whole struct, whose field {path} would not stay as it is")
+        if new:
+            followed.renamed[path] = f"{path.rpartition('.')[0]}.{new}"
+        else:
+            followed.dropped.add(path)
+
+
+def _changed_members(struct: str, ours: Sequence[Member], theirs: Sequence[Member]) -> Iterator[tuple[str, str]]:
+    """Each field of a struct that differs, with its new name; with none if it is gone."""
+    now = {member.identity: member for member in theirs}
+    for member in (member for member in ours if member.identity and not member.is_fallback):
+        path, other = f"{struct}.{member.name}", now.get(member.identity)
+        if other is None or other.name != member.name:
+            yield path, other.name if other else ""
+        if other:
+            yield from _changed_members(path, member.members, other.members)
+
+
+def _unnamed(result: Relation) -> Relation:
+    """Without the names that a warehouse makes up for expressions."""
+    entries = (e._replace(name="") if isinstance(e, Field) and not e.spelling else e for e in result.entries)
+    return result._replace(entries=tuple(entries))
 
 
 def _follows(baseline: Baseline, ours: Field, theirs: Field) -> bool:
@@ -148,14 +173,6 @@ def _check_branches_agree(before: Run, after: Run, proved: Proved) -> None:
         was, now = ([f.name.lower() for f in each.result.fields if not f.is_added] for each in (ours, theirs))
         if (renamed or gone) and [renamed.get(name, name) for name in was if name not in gone] != now:
             raise Disproved("its columns would differ from one Jinja branch to another")
-
-
-def _other_value(ours: Entry, theirs: Entry) -> str:
-    if isinstance(ours, Rest) or isinstance(theirs, Rest):
-        return "its columns, which are not all known, would differ"
-    if ours.value.meaning == theirs.value.meaning and ours.value.members:
-        return f"its column {_called(ours)} is a struct whose fields would change"
-    return f"its column {_called(ours)} would hold something else"
 
 
 def _called(column: Field) -> str:

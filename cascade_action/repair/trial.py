@@ -1,41 +1,63 @@
 """The executed proof: a model's SQL before and after its patch, run on the same made-up rows."""
 
+from typing import TYPE_CHECKING
+
 from cascade_action.model.patch import Outcome, Trial
 from cascade_action.repair.analysis.baseline import Baseline
-from cascade_action.repair.analysis.world import World
-from cascade_action.repair.binding.statements import query_text
+from cascade_action.repair.analysis.world import Run, World
+from cascade_action.repair.binding.statements import Statement, query_text
+from cascade_action.repair.binding.values import Field
 from cascade_action.repair.contents.layout import FileKind
 from cascade_action.repair.names import Table
 from cascade_action.repair.proof import Proved
 
+if TYPE_CHECKING:
+    from cascade_action.execution import Input
+
 
 def executed(world: World, baseline: Baseline, proved: Proved) -> Trial:
-    """Runs the first branch that the patch alters, and in it the first query."""
-    altered = [(before, after) for before, after in proved.pairs if before.branch.sql != after.branch.sql]
-    before, after = (altered or proved.pairs)[0]
-    statements = list(zip(before.own_statements, after.own_statements, strict=False))
-    queries = [
-        (query_text(before.bound, ours), query_text(after.bound, theirs), ours.builds) for ours, theirs in statements
-    ]
-    old_sql, new_sql, builds = next((each for each in queries if each[0] != each[1]), (queries or [("", "", ())])[0])
-    if not old_sql or not new_sql:
-        return Trial(Outcome.NOT_RUN, "only queries are run, and the patch alters none")
+    """Runs the first query that the patch alters, in the first branch that has one."""
     if baseline.side.adopted or any(shift.is_adopted for shift in baseline.shifts.values()):
         return Trial(Outcome.NOT_RUN, "it was partly repaired by hand, so the original runs on neither schema")
-    if baseline.model.kind is FileKind.TEST:
-        return Trial(Outcome.NOT_RUN, "it is a test")
+    for before, after in proved.pairs:
+        for ours, theirs in zip(before.own_statements, after.own_statements, strict=False):
+            old_sql, new_sql = query_text(before.bound, ours), query_text(after.bound, theirs)
+            if old_sql == new_sql:
+                continue
+            from cascade_action.execution import same_rows  # DuckDB is slow to import, and often not needed
 
-    from cascade_action.execution import Input, same_rows  # DuckDB is slow to import, and often not needed
+            inputs = [_input(world, parts, table) for parts, table in (after.tables | before.tables).items()]
+            renamed, dropped = proved.outputs[ours.builds].renamed, proved.outputs[ours.builds].dropped
+            if not ours.is_query or baseline.model.kind is FileKind.TEST:
+                renamed, dropped = _followed(baseline, _selected(before, ours), _selected(after, theirs))
+            return same_rows(old_sql, new_sql, world.dialect.name, inputs, renamed, dropped)
+    return Trial(Outcome.NOT_RUN, "only queries are run, and the patch alters none")
 
-    def as_input(parts: tuple[str, ...], table: Table) -> Input:
-        found = world.shift_of(table)
-        shape = found[0].before if found else world.shape(table)
-        columns = shape.columns if shape.is_listed and not shape.has_more else None
-        if found is None:
-            return Input(".".join(parts), columns)
-        shift = found[0]
-        return Input(".".join(parts), columns, {old: shift.new_path(old) for old in shift.renames}, shift.drops)
 
-    inputs = [as_input(parts, table) for parts, table in (after.tables | before.tables).items()]
-    renamed, dropped = proved.outputs[builds].renamed, proved.outputs[builds].dropped
-    return same_rows(old_sql, new_sql, world.dialect.name, inputs, renamed, dropped)
+def _input(world: World, parts: tuple[str, ...], table: Table) -> "Input":
+    from cascade_action.execution import Input
+
+    found = world.shift_of(table)
+    shape = found[0].before if found else world.shape(table)
+    columns = shape.columns if shape.is_listed and not shape.has_more else None
+    if found is None:
+        return Input(".".join(parts), columns)
+    shift = found[0]
+    return Input(".".join(parts), columns, {old: shift.new_path(old) for old in shift.renames}, shift.drops)
+
+
+def _selected(run: Run, statement: Statement) -> list[Field]:
+    """The columns of a statement's own query, before a column list gives them other names."""
+    query = statement.node if statement.is_query else statement.node.expression
+    while query.key != "select" and query.args.get("this"):
+        query = query.this
+    made = next((by_projection for select, by_projection in run.bound.notes.selects if select is query), [])
+    return [entry for entries in made for entry in entries if isinstance(entry, Field)]
+
+
+def _followed(baseline: Baseline, before: list[Field], after: list[Field]) -> tuple[dict[str, str], set[str]]:
+    """Binding has shown that nothing depends on these names."""
+    gone = [field for field in before if baseline.only_carries_dropped(field)]
+    kept = [field for field in before if field not in gone]
+    renamed = {ours.name: theirs.name for ours, theirs in zip(kept, after, strict=False) if ours.name != theirs.name}
+    return renamed, {field.name for field in gone}

@@ -6,11 +6,12 @@ A model that was already mended, wholly or in part, is read against the names th
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from cascade_action.repair.analysis.matching import Fit
 from cascade_action.repair.analysis.shift import Shift, added_mark
 from cascade_action.repair.analysis.world import BEFORE, Run, Side, World
-from cascade_action.repair.binding.values import Origin, reads_of
+from cascade_action.repair.binding.values import Entry, Field, Origin, reads_of
 from cascade_action.repair.contents.inventory import Overlay
 from cascade_action.repair.contents.macros import definitions
 from cascade_action.repair.contents.models import Model
@@ -30,9 +31,12 @@ class Baseline:
         shift = self.shifts.get(origin.table) if origin else None
         return shift.renames.get(origin.column) if shift and origin else None
 
-    @property
+    @cached_property
     def dropped(self) -> frozenset[Origin]:
         return frozenset(Origin(key, column) for key, shift in self.shifts.items() for column in shift.drops)
+
+    def only_carries_dropped(self, entry: Entry) -> bool:
+        return isinstance(entry, Field) and bool(entry.value.carries) and entry.value.carries <= self.dropped
 
     @property
     def words(self) -> frozenset[str]:

@@ -144,7 +144,7 @@ def side_of(shift: Shift, dialect: Dialect, renamed: Collection[str] | None, is_
         is_new = lower in shift.renames and (renamed is None or lower in renamed)
         now, other = (shift.renames[lower], name) if is_new else (name, shift.renames.get(lower, ""))
         absent |= {lower, other.lower()}
-        if renamed is None and lower in shift.drops:
+        if lower in shift.drops and (renamed is None or (renamed and shift.reuses_names)):
             continue
         origin = Origin(shift.key, lower) if lower in shift.columns else None
         own = frozenset([origin] if origin else [])

@@ -97,6 +97,8 @@ class Binder:
             scope.rows, scope.columns = found.rows, columns_of(scope.sources[0])
         entries = self._projections.bind(select, place._replace(clause=Clause.SELECT))
         self._note_duplicates(entries, select)
+        if not entries:
+            self.notes.fault("empty", "a select list would be empty", select)
         rows = scope.rows
         counting = [node for node in select.expressions if _changes_row_count(node)]
         if counting and not select.args.get("group"):

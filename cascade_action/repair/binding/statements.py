@@ -180,7 +180,11 @@ def _create(node: exp.Create, binder: Binder, place: Place) -> Statement | None:
 def _insert(node: exp.Insert, binder: Binder, place: Place) -> object:
     table = node.this.this if isinstance(node.this, exp.Schema) else node.this
     names = node.this.expressions if isinstance(node.this, exp.Schema) else []
-    rows = binder.query(node.expression, place._replace(scope=Scope())) if node.expression else Relation(b"", ())
+    rows = (
+        binder.query(node.expression, place._replace(scope=Scope(), role=Role.COMPUTES))
+        if node.expression
+        else Relation(b"", ())
+    )
     target = table.copy()
     if alias := target.args.get("alias"):  # PostgreSQL's `insert into t as x (a, b)`
         names = names or table.args["alias"].columns

@@ -110,6 +110,13 @@ class Draft:
     def token_at(self, offset: int) -> int:
         return bisect_left(self.tokens, offset, key=lambda token: token.start)
 
+    def end_of_item(self, offset: int) -> int:
+        """Where the item of a select list that reaches this offset ends."""
+        index = self.token_at(offset)
+        while index < len(self.tokens) and self.tokens[index].token_type not in (TokenType.COMMA, TokenType.FROM):
+            index = self.closing(index) + 1
+        return self.tokens[index - 1].end + 1
+
     def closing(self, index: int) -> int:
         """The parenthesis that closes the one at this index; any other token closes itself."""
         depth = 0

@@ -6,9 +6,9 @@ from sqlglot import exp
 
 from cascade_action.repair.analysis.source_map import Span
 from cascade_action.repair.binding.expressions import star_of
-from cascade_action.repair.binding.values import Entry, Field
 from cascade_action.repair.editing.draft import Draft
 from cascade_action.repair.editing.splices import Splice, put, removals
+from cascade_action.repair.editing.strings import COLUMN_ENTRY
 
 
 def drop_splices(drafts: list[Draft]) -> list[Splice]:
@@ -23,21 +23,19 @@ def drop_splices(drafts: list[Draft]) -> list[Splice]:
     return splices
 
 
-def _is_gone(draft: Draft, entry: Entry) -> bool:
-    return isinstance(entry, Field) and bool(entry.value.carries) and entry.value.carries <= draft.baseline.dropped
-
-
 def _carriers(draft: Draft) -> Iterator[Span | None]:
     for select, by_projection in draft.run.bound.notes.selects:
         for node, entries in zip(select.expressions, by_projection, strict=True):
             if star := star_of(node):
                 gone = _gone_modifiers(draft, star, "except_") + _gone_modifiers(draft, star, "rename")
                 yield from (draft.span(item) for item in gone)
-            elif _is_gone(draft, entries[0]):
-                yield draft.span(node)
+            elif draft.baseline.only_carries_dropped(entries[0]):
+                yield draft.span(node) or draft.span(node.unalias())
         entries = [entry for group in by_projection for entry in group]
         yield from (
-            draft.span(name) for name, e in zip(_column_list(select), entries, strict=False) if _is_gone(draft, e)
+            draft.span(name)
+            for name, e in zip(_column_list(select), entries, strict=False)
+            if draft.baseline.only_carries_dropped(e)
         )
 
 
@@ -51,7 +49,9 @@ def _column_list(select: exp.Select) -> list[exp.Expr]:
 
 def _gone_modifiers(draft: Draft, star: exp.Star, key: str) -> list[exp.Expr]:
     references = draft.run.bound.notes.references
-    gone = {id(reference.name) for reference in references if _is_gone(draft, reference.match.field)}
+    gone = {
+        id(reference.name) for reference in references if draft.baseline.only_carries_dropped(reference.match.field)
+    }
     return [
         item for item in star.args.get(key) or [] if any(id(name) in gone for name in item.find_all(exp.Identifier))
     ]
@@ -69,7 +69,7 @@ def _emptied_excludes(draft: Draft) -> Iterator[Splice]:
 
 def _renumbered(draft: Draft) -> Iterator[Splice]:
     for select, by_projection in draft.run.bound.notes.selects:
-        gone = [_is_gone(draft, entry) for entries in by_projection for entry in entries]
+        gone = [draft.baseline.only_carries_dropped(entry) for entries in by_projection for entry in entries]
         for number in _ordinals(select) if any(gone) else ():
             position = int(number.name)
             yield from put(draft.span(number), str(position - sum(gone[: position - 1])))
@@ -91,8 +91,11 @@ def _ordinals(select: exp.Expr) -> Iterator[exp.Expr]:
 
 
 def _whole_item(draft: Draft, span: Span) -> Span:
-    """A name that is a whole Jinja string goes out of its list with its quotes."""
+    """A name that is a whole Jinja string goes out of its list with its quotes, or with its entry."""
     text = draft.source.texts[span.path]
+    for entry in COLUMN_ENTRY.finditer(text) if span.quote else ():
+        if entry.start() < span.start < entry.end():
+            return span._replace(start=entry.start(), end=entry.end())
     if span.quote and text[span.start - 1] == text[span.end] == span.quote:
         return span._replace(start=span.start - 1, end=span.end + 1)
     return span

@@ -97,6 +97,8 @@ class Renaming:
         draft, node = self._draft, name.parent
         if node is None or last_name(node) is not name:
             return []
+        if draft.dialect.names_casts_by_column and _is_cast_projection(node):
+            return put(draft.source.after(draft.end_of_item(end)), f" {draft.keyword('as')} {draft.written(name)}")
         while isinstance(node.parent, exp.Paren):
             node = node.parent
             end = draft.tokens[draft.token_at(end)].end + 1
@@ -111,12 +113,8 @@ class Renaming:
         extent = draft.extent(alias) if alias else None
         if not aliased or not alias or not extent or draft.dialect.fold(alias.name, alias.quoted) != new:
             return []
-        if isinstance(aliased.parent, exp.Select):
-            return self._erased(end, extent[1])
-        star = draft.star_extent(aliased.parent) if aliased.arg_key == "rename" and aliased.parent else None
-        if star and star[2] and aliased.parent and len(aliased.parent.args["rename"]) == 1:
-            return self._erased(star[2][-1].previous_end, star[2][-1].end)
-        return []
+        # `* rename (x as x)` stays, as a bare `*` would look as if it had never been repaired.
+        return self._erased(end, extent[1]) if isinstance(aliased.parent, exp.Select) else []
 
     def _erased(self, start: int, end: int) -> list[Splice]:
         """From the end of one token to the end of a later one, unless a comment is between."""
@@ -170,6 +168,14 @@ class Renaming:
         return f"{match.source.qualifier}.{column}" if match.source else column
 
 
+def _is_cast_projection(column: exp.Expr) -> bool:
+    node, is_cast = column, False
+    while isinstance(node.parent, exp.Paren | exp.Cast):
+        node = node.parent
+        is_cast = is_cast or isinstance(node, exp.Cast)
+    return is_cast and isinstance(node.parent, exp.Select) and _names_matter(node.parent)
+
+
 def _names_matter(select: exp.Expr) -> bool:
     """Not in a subquery that is a value, on the right of a UNION, or under a list of column names."""
     node = select
@@ -185,5 +191,7 @@ def _names_matter(select: exp.Expr) -> bool:
         )
     if isinstance(holder, exp.Insert):
         return bool(holder.args.get("by_name"))
-    is_table = holder is None or isinstance(holder, exp.From | exp.Join | exp.Lateral | exp.Create | exp.Pivot)
+    if isinstance(holder, exp.Create):
+        return not isinstance(holder.this, exp.Schema)
+    is_table = holder is None or isinstance(holder, exp.From | exp.Join | exp.Lateral | exp.Pivot)
     return is_table or select.args.get("kind") == "STRUCT"

@@ -11,6 +11,7 @@ _LINE_WIDTH = 120
 _GAP = r"(?:\s|--[^\n]*|/\*.*?\*/|\{#.*?#\})*+"
 _COMMA_AFTER = re.compile(_GAP + ",", re.DOTALL)
 _COMMENTS = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|'[^'\n]*'", re.DOTALL)
+_SPACE_BEFORE_FROM = re.compile(r"[ \t]+(?=from\b)", re.IGNORECASE)
 _REST_OF_LINE = re.compile(r"[ \t]*(?:--[^\r\n]*|#[^\r\n]*)?(?:\r?\n|\Z)")
 
 
@@ -74,16 +75,27 @@ def line_start(text: str, offset: int) -> int:
     return text.rfind("\n", 0, offset) + 1
 
 
-def laid_out(items: list[str], text: str, offset: int) -> str:
-    """A list that goes in at this offset: on the same line if it fits, else one item to a line."""
+def fits_on_line(addition: str, text: str, offset: int) -> bool:
+    return offset - line_start(text, offset) + len(addition) <= _LINE_WIDTH
+
+
+def line_break(text: str, offset: int) -> str:
+    """A new line that is indented like the one at this offset."""
     lead = text[line_start(text, offset) : offset]
-    one_line = ", ".join(items)
-    if lead.strip() and len(lead) + len(one_line) <= _LINE_WIDTH:
-        return one_line
-    indent = lead[: len(lead) - len(lead.lstrip())]
-    if not lead.strip():
-        return f",{newline_of(text)}{indent}".join(items)
-    return f",{newline_of(text)}{indent}    ".join(items)
+    return newline_of(text) + lead[: len(lead) - len(lead.lstrip())]
+
+
+def listed_at(span: Span, items: list[str], text: str) -> list[Splice]:
+    """A select list in place of `*`: on the same line if it fits, or else one item to a line."""
+    same_level = line_break(text, span.start)
+    if _is_first(text, span.start):
+        return put(span, f",{same_level}".join(items))
+    if fits_on_line(", ".join(items), text, span.start):
+        return put(span, ", ".join(items))
+    before_from = _SPACE_BEFORE_FROM.match(text, span.end)
+    start, end = len(text[: span.start].rstrip(" \t")), before_from.end() if before_from else span.end
+    lines = ",".join(f"{same_level}    {item}" for item in items) + (same_level if before_from else "")
+    return put(span._replace(start=start, end=end), lines)
 
 
 def removals(path: str, text: str, items: Iterable[tuple[int, int]]) -> list[Splice]:
@@ -103,10 +115,17 @@ def removals(path: str, text: str, items: Iterable[tuple[int, int]]) -> list[Spl
             elif comma < start and not text[comma + 1 : start].strip(" \t"):
                 start = comma
             else:
-                spaces = len(text[comma + 1 :]) - len(text[comma + 1 :].lstrip(" ")) if _is_first(text, comma) else 0
-                splices.append(Splice(path, comma, comma + 1 + spaces, ""))
+                splices.append(_without_comma(path, text, comma, start - line_start(text, start)))
         splices.append(Splice(path, *_widened(text, start, end), ""))
     return splices
+
+
+def _without_comma(path: str, text: str, comma: int, column: int) -> Splice:
+    """An item after a leading comma moves to the column of the item that it replaces."""
+    if not _is_first(text, comma):
+        return Splice(path, comma, comma + 1, "")
+    item = len(text) - len(text[comma + 1 :].lstrip(" "))
+    return Splice(path, comma, item, " " * (column - (comma - line_start(text, comma))))
 
 
 def _comma_before(code: str, start: int, items: list[tuple[int, int]], taken: set[int]) -> int | None:

@@ -5,12 +5,13 @@ from sqlglot import exp
 from cascade_action.repair.binding.scope import Expansion, Match
 from cascade_action.repair.binding.values import Field
 from cascade_action.repair.editing.draft import Draft, Modifier
-from cascade_action.repair.editing.splices import Splice, laid_out, put
+from cascade_action.repair.editing.splices import Splice, listed_at, put
 
 
 def bridge(draft: Draft, field: Field, qualifier: str = "") -> str:
     """`new as old`."""
-    old = draft.in_file_case(field.spelling)
+    is_plain = not draft.dialect.needs_quotes(field.name)
+    old = draft.in_file_case(field.spelling.strip(draft.dialect.quote) if is_plain else field.spelling)
     return f"{qualifier}{draft.new_spelling(field, old.strip(draft.dialect.quote))} {draft.keyword('as')} {old}"
 
 
@@ -52,4 +53,4 @@ def _listed(draft: Draft, expansion: Expansion, extent: tuple[int, int], lagging
             if is_lagging
             else qualifier + draft.in_file_case(match.field.spelling)
         )
-    return put(span, laid_out(items, draft.text, span.start))
+    return listed_at(span, items, draft.text)

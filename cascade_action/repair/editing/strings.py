@@ -9,7 +9,7 @@ from cascade_action.repair.editing.draft import Draft
 from cascade_action.repair.editing.splices import Splice, in_case_of, put
 from cascade_action.repair.template.segments import Kind, Segment, segments
 
-_ENTRY = re.compile(r"""\{[^{}]*?(["'])name\1\s*:\s*(["'])(\w+)\2[^{}]*\}""")
+COLUMN_ENTRY = re.compile(r"""\{[^{}]*?(["'])name\1\s*:\s*(["'])(\w+)\2[^{}]*\}""")
 
 
 def unlanded_strings(drafts: list[Draft]) -> list[Splice]:
@@ -46,7 +46,7 @@ def column_list_entries(draft: Draft) -> Iterator[list[Splice]]:
     renames, everywhere = _renames(draft), []
     for path, text in sorted(draft.source.texts.items()):
         splices = []
-        for entry in _ENTRY.finditer(text):
+        for entry in COLUMN_ENTRY.finditer(text):
             key_quote, quote, old = entry.groups()
             if new := renames.get(old.lower()):
                 splices += put(Span(path, *entry.span(3), quote), new)

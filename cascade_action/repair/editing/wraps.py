@@ -9,7 +9,7 @@ from cascade_action.repair.analysis.source_map import Span
 from cascade_action.repair.binding.values import Entry, Field, Relation
 from cascade_action.repair.contents.models import config_calls
 from cascade_action.repair.editing.draft import Draft
-from cascade_action.repair.editing.splices import Splice, laid_out, newline_of, put
+from cascade_action.repair.editing.splices import Splice, fits_on_line, line_break, newline_of, put
 from cascade_action.repair.editing.stars import bridge
 from cascade_action.repair.template.segments import STRING, Kind, segments
 
@@ -28,9 +28,11 @@ def table_wraps(draft: Draft) -> list[Splice]:
             continue
         start, end = draft.source.before(min(extents)[0]), draft.source.after(max(end for _, end in extents))
         if start and end and start.path == end.path == draft.source.path:
-            columns = laid_out(items, draft.text, start.start)
-            splices += put(start, f"({draft.keyword('select')} {columns} {draft.keyword('from')} ")
-            splices += put(end, ")" + _alias(draft, table))
+            opening, closing = f"({_select(draft, items, ' ')}", ")"
+            if not fits_on_line(opening, draft.text, start.start):
+                outer = line_break(draft.text, start.start)
+                opening, closing = f"({outer}    {_select(draft, items, outer + '    ')}", f"{outer})"
+            splices += put(start, opening) + put(end, closing + _alias(draft, table))
     return splices
 
 
@@ -52,14 +54,14 @@ def wraps_in_loops(draft: Draft) -> Iterator[list[Splice]]:
 
 
 def argument_wraps(draft: Draft) -> list[Splice]:
-    """For a table that is handed to a macro, the subquery is built in Jinja."""
+    """For a table that is handed to a macro, the subquery is built in Jinja. A subquery's columns cannot be listed."""
     splices = []
     tags = [segment for segment in segments(draft.text) if segment.kind in (Kind.OUTPUT, Kind.STATEMENT)]
     calls = [call for tag in tags for call in _CALL.finditer(draft.text, tag.start, tag.end)]
-    for table, relation in draft.run.bound.notes.tables:
+    for table, relation in () if draft.run.branch.trace.inspected else draft.run.bound.notes.tables:
         items = _restoring(draft, relation.entries, lambda field: _lags(draft, field))
         for call in (call for call in calls if items and call[1].lower() == table.name.lower()):
-            head = f"({draft.keyword('select')} {', '.join(items)} {draft.keyword('from')} "
+            head = f"({_select(draft, items, ' ')}"
             text = f"({head!r} ~ {call[0]} ~ {')' + _alias(draft, table)!r})"
             splices.append(Splice(draft.source.path, *call.span(), text))
     return splices
@@ -73,10 +75,15 @@ def model_wrap(draft: Draft, result: Relation, renamed: Sequence[str]) -> list[S
         return []
     text, path, newline = draft.text, draft.source.path, newline_of(draft.text)
     start, end = _body(text)
-    head = f"{draft.keyword('select')} "
-    head += laid_out(items, head + newline, len(head)) + f"{newline}{draft.keyword('from')} ({newline}"
+    head = f"{_select(draft, items, newline)}({newline}"
     tail = f"{newline}) {draft.keyword('as')} renamed"
     return put(Span(path, start, start), head) + put(Span(path, end, end), tail)
+
+
+def _select(draft: Draft, items: list[str], gap: str) -> str:
+    """`select … from `, with a space or a line break as the gap between its parts."""
+    inner = f"{gap}    " if gap != " " and len(items) > 1 else " "
+    return f"{draft.keyword('select')}{','.join(inner + item for item in items)}{gap}{draft.keyword('from')} "
 
 
 def _body(text: str) -> tuple[int, int]:
@@ -97,8 +104,7 @@ def _lags(draft: Draft, field: Field) -> bool:
 
 def _restoring(draft: Draft, entries: Sequence[Entry], lags: Callable[[Field], bool]) -> list[str]:
     """A select list that gives these columns their old names; nothing if all have them."""
-    dropped = draft.baseline.dropped
-    fields = [e for e in entries if isinstance(e, Field) and not (e.value.carries and e.value.carries <= dropped)]
+    fields = [entry for entry in entries if isinstance(entry, Field) and not draft.baseline.only_carries_dropped(entry)]
     lagging = [field for field in fields if lags(field)]
     if not lagging:
         return []

@@ -1,0 +1,145 @@
+- name: view
+  plain: true
+  files:
+    v.sql: |
+      CREATE OR REPLACE VIEW mart.spend AS
+      SELECT user_id, SUM(amount) AS spend FROM raw.orders GROUP BY user_id;
+      GRANT SELECT ON mart.spend TO bi;
+  after:
+    v.sql: |
+      CREATE OR REPLACE VIEW mart.spend AS
+      SELECT customer_id AS user_id, SUM(amount) AS spend FROM raw.orders GROUP BY customer_id;
+      GRANT SELECT ON mart.spend TO bi;
+
+- name: view_with_column_list
+  dialect: postgres
+  plain: true
+  files:
+    v.sql: create view v (id, buyer) as select order_id, user_id from raw.orders;
+  after:
+    v.sql: create view v (id, buyer) as select order_id, customer_id from raw.orders;
+
+- name: several_statements
+  dialect: postgres
+  plain: true
+  files:
+    v.sql: |
+      begin;
+      create temp table t as select * from raw.orders;
+      insert into mart.x (a, user_id) select order_id, user_id from t;
+      delete from mart.x using raw.orders o where o.user_id = x.user_id;
+      commit;
+  after:
+    v.sql: |
+      begin;
+      create temp table t as select order_id, customer_id as user_id, status, amount, coupon, ordered_at from raw.orders;
+      insert into mart.x (a, user_id) select order_id, user_id from t;
+      delete from mart.x using raw.orders o where o.customer_id = x.user_id;
+      commit;
+
+- name: merge
+  dialect: snowflake
+  plain: true
+  files:
+    m.sql: |
+      merge into raw.users u using raw.orders o on u.user_id = o.user_id
+      when matched then update set referrer_id = o.user_id
+      when not matched then insert (user_id) values (user_id);
+  after:
+    m.sql: |
+      merge into raw.users u using raw.orders o on u.user_id = o.customer_id
+      when matched then update set referrer_id = o.customer_id
+      when not matched then insert (user_id) values (customer_id);
+
+- name: merge_using_subquery
+  dialect: bigquery
+  plain: true
+  files:
+    m.sql: merge mart.t t using (select user_id from raw.orders) s on t.user_id = s.user_id when not matched then insert row
+  after:
+    m.sql: merge mart.t t using (select customer_id as user_id from raw.orders) s on t.user_id = s.user_id when not matched then insert row
+
+- name: writes_to_the_table
+  dialect: postgres
+  plain: true
+  files:
+    w.sql: |
+      insert into raw.orders (order_id, user_id) values (1, 2) on conflict (user_id) do update set user_id = excluded.user_id;
+      update raw.orders set user_id = 3 where user_id = 2;
+  after:
+    w.sql: |
+      insert into raw.orders (order_id, customer_id) values (1, 2) on conflict (customer_id) do update set customer_id = excluded.customer_id;
+      update raw.orders set customer_id = 3 where customer_id = 2;
+
+- name: update_from
+  dialect: postgres
+  plain: true
+  files:
+    u.sql: update raw.users u set referrer_id = o.user_id from raw.orders o where o.user_id = u.user_id
+  after:
+    u.sql: update raw.users u set referrer_id = o.customer_id from raw.orders o where o.customer_id = u.user_id
+
+- name: migration_is_no_reader
+  dialect: postgres
+  plain: true
+  files:
+    m.sql: |
+      create table raw.orders (user_id int);
+      alter table raw.orders rename column user_id to customer_id;
+
+- name: procedure
+  dialect: postgres
+  plain: true
+  files:
+    p.sql: |
+      select 1;
+      create function f() returns int as $$ select max(user_id) from raw.orders $$ language sql;
+  manual:
+    - 'p.sql:2: its SQL cannot be read as postgres: CREATE FUNCTION is not a statement that Cascade follows'
+
+- name: name_fits_two_tables
+  plain: true
+  files:
+    v.sql: |-
+      select user_id
+      from orders
+  manual:
+    - |-
+      v.sql:2: its table may be wh.raw.orders or another of that name; set the repository's database and schema
+
+- name: propagates_between_files
+  strategy: propagate
+  plain: true
+  files:
+    a.sql: create view mart.a as select user_id from raw.orders
+    b.sql: create view mart.b as select user_id as u from mart.a
+  after:
+    a.sql: create view mart.a as select customer_id from raw.orders
+    b.sql: create view mart.b as select customer_id as u from mart.a
+  outputs: [mart.a]
+
+- name: insert_does_not_propagate
+  strategy: propagate
+  plain: true
+  files:
+    a.sql: insert into mart.a (user_id) select user_id from raw.orders
+  after:
+    a.sql: insert into mart.a (user_id) select customer_id from raw.orders
+
+- name: drop_from_insert
+  plain: true
+  drop: [coupon]
+  files:
+    a.sql: |-
+      insert into mart.a (id, coupon)
+      select order_id, coupon from raw.orders
+  manual:
+    - 'a.sql:2: wh.raw.orders.coupon was dropped, and here it feeds a value'
+
+- name: braces_are_not_jinja
+  dialect: postgres
+  plain: true
+  files:
+    a.sql: select '{{1,2}}'::int[] as a, user_id from raw.orders
+  after:
+    a.sql: select '{{1,2}}'::int[] as a, customer_id as user_id from raw.orders

@@ -1,0 +1,128 @@
+"""A small shop for the engine's tests: its tables, its dbt project, and cases as they are kept in `cases/`.
+
+A case is a mapping with these keys; all but the first two are optional.
+
+    name
+    files       path to text; `sql` is short for models/model.sql. @orders is short for that source, @@x for ref('x')
+    after       the text of each file that changes; `patched` is short for models/model.sql
+    manual      the leftovers, as "path:line: words that the reason holds"
+    rename, drop, retype, add, drop_table     the change to `table`; default: user_id to customer_id of wh.raw.orders
+    also        changes to further tables, with the same keys
+    dialect, strategy
+    tables      columns that replace the shop's; null takes a table out of the catalog
+    plain       true for a folder of SQL with no dbt project
+    outputs     the models whose own columns change
+"""
+
+import re
+from pathlib import Path
+
+import yaml
+
+from cascade_action.detect import retyping
+from cascade_action.model.change import Change, Kind, Strategy, TableChange
+from cascade_action.model.schema import Column
+from cascade_action.repair import Project, Settings, repair
+from cascade_action.repair.analysis.baseline import baseline_of
+from cascade_action.repair.analysis.shift import shift_of
+from cascade_action.repair.proof import Disproved, Leeway, prove
+
+MODEL = "models/model.sql"
+ORDERS = "wh.raw.orders"
+TABLES = {
+    ORDERS: "order_id:int user_id:int status:text amount:int coupon:text ordered_at:timestamp",
+    "wh.raw.users": "user_id:int name:text country:text referrer_id:int",
+    "wh.raw.payments": "payment_id:int order_id:int user_id:int method:text",
+    "wh.raw.tickets": "ticket_id:int order_id:int customer_id:int topic:text",
+    "wh.legacy.orders": "order_id:int user_id:int amount:int",
+}
+PROJECT = {
+    "dbt_project.yml": "name: shop\n",
+    "models/sources.yml": """sources:
+  - name: shop
+    database: wh
+    schema: raw
+    tables: [{name: orders}, {name: users}, {name: payments}, {name: tickets}]
+  - {name: old_shop, database: wh, schema: legacy, tables: [{name: orders}]}
+  - {name: shop_alias, database: wh, schema: raw, tables: [{name: purchases, identifier: orders}]}
+""",
+    "macros/helpers.sql": """{% macro hashed(column) %}md5(cast({{ column }} as varchar)){% endmacro %}
+{% macro or_zero(column) %}coalesce({{ column }}, 0) as {{ column }}{% endmacro %}
+{% macro is_known_user() %}user_id in (10, 11){% endmacro %}
+{% macro shop_table(name) %}{{ source('shop', name) }}{% endmacro %}
+{% macro latest_per(relation, key, order_by) %}
+select * from {{ relation }} qualify row_number() over (partition by {{ key }} order by {{ order_by }} desc) = 1
+{% endmacro %}
+""",
+}
+
+
+def columns(text):
+    return tuple(Column(*word.split(":", 1)) for word in text.split())
+
+
+def lookup(tables=None):
+    known = {name: columns(text) for name, text in (TABLES | (tables or {})).items() if text}
+    return lambda name: {full: found for full, found in known.items() if f".{full}".endswith(f".{name}")}
+
+
+def expanded(text):
+    text = re.sub(r"@@(\w+)", r"{{ ref('\1') }}", text)
+    return re.sub(r"@(\w+)", r"{{ source('shop', '\1') }}", text)
+
+
+def project(files, dialect="duckdb", tables=None, plain=False, **settings):
+    texts = ({} if plain else PROJECT) | ({MODEL: files} if isinstance(files, str) else files)
+    encoded = {path: text if isinstance(text, bytes) else expanded(text).encode() for path, text in texts.items()}
+    return Project(encoded, Settings(dialect, **settings), lookup(tables))
+
+
+def table_change(spec, tables=None):
+    table = spec.get("table", ORDERS)
+    types = {column.name: column.type for column in columns((TABLES | (tables or {})).get(table) or "")}
+    changes = [Change(Kind.RENAME, old, new) for old, new in spec.get("rename", {}).items()]
+    changes += [Change(Kind.DROP, name) for name in spec.get("drop", ())]
+    changes += [Change(Kind.ADD, name) for name in spec.get("add", ())]
+    changes += [Change(Kind.DROP_TABLE)] * bool(spec.get("drop_table"))
+    changes += [
+        Change(Kind.RETYPE, name, to, was=types[name], retyping=retyping(types[name], to))
+        for name, to in spec.get("retype", {}).items()
+    ]
+    return TableChange(table, tuple(changes) or (Change(Kind.RENAME, "user_id", "customer_id"),))
+
+
+def repaired(files, strategy="bridge", suggest=None, **options):
+    """The patch for the usual rename."""
+    return repair(project(files, **options), [table_change({})], Strategy(strategy), suggest)
+
+
+def objection(original, patched, change=None, **options):
+    """What the prover alone has against a patch; empty if it is proved."""
+    whole, change = project(original, **options), table_change(change or {})
+    world = whole.world(shifts=[shift_of(change, whole.world().shape_named(change.table))])
+    try:
+        prove(world, baseline_of(world, whole.models[MODEL]), {MODEL: expanded(patched)}, Leeway(drops=True))
+    except Disproved as disproved:
+        return disproved.reason
+    return ""
+
+
+def texts(patch):
+    return {edit.path: edit.after.decode() for edit in patch.edits}
+
+
+class Case:
+    def __init__(self, spec):
+        self.spec = spec
+        files = spec.get("files", {}) | ({MODEL: spec["sql"]} if "sql" in spec else {})
+        after = spec.get("after", {}) | ({MODEL: spec["patched"]} if "patched" in spec else {})
+        self.after = {path: expanded(text) for path, text in after.items()}
+        self.project = project(files, spec.get("dialect", "duckdb"), spec.get("tables"), spec.get("plain"))
+        self.changes = [table_change(each, spec.get("tables")) for each in (spec, *spec.get("also", ()))]
+        self.strategy = Strategy(spec.get("strategy", "bridge"))
+
+
+def case_specs():
+    for path in sorted((Path(__file__).parent / "cases").glob("*.yml")):
+        for spec in yaml.safe_load(path.read_text(encoding="utf-8")):
+            yield spec | {"name": f"{path.stem}/{spec['name']}"}

@@ -1,0 +1,26 @@
+"""Runs the cases in `cases/`; `shop.py` describes their keys. Adding one needs no Python."""
+
+import pytest
+
+from cascade_action.repair import repair
+from tests.repair import shop
+
+
+@pytest.mark.parametrize("spec", shop.case_specs(), ids=lambda spec: spec["name"])
+def test_case(spec):
+    case = shop.Case(spec)
+
+    patch = repair(case.project, case.changes, case.strategy)
+
+    assert shop.texts(patch) == case.after
+    manual = [entry.split(": ", 1) for entry in spec.get("manual", [])]
+    assert [f"{each.path}:{each.line}" for each in patch.leftovers] == [place for place, _ in manual], patch.leftovers
+    for leftover, (_, words) in zip(patch.leftovers, manual, strict=True):
+        assert words in leftover.reason
+    assert sorted(output.table for output in patch.outputs) == spec.get("outputs", [])
+    assert {path for path in case.after if path in case.project.models} <= {proof.path for proof in patch.proofs}
+
+    again = repair(case.project.with_files({e.path: e.after for e in patch.edits}), case.changes, case.strategy)
+
+    assert not again.edits
+    assert manual or not again.leftovers

@@ -1,0 +1,93 @@
+"""No patch is ever wrong: generated queries and changes, judged by running them in DuckDB.
+
+The engine's own execution is taken out, so that it cannot cover for a fault in binding.
+CASCADE_QUERIES sets how many queries each test generates.
+"""
+
+import os
+from collections import Counter
+from functools import cache
+
+import pytest
+
+from cascade_action.model.change import Strategy
+from cascade_action.model.patch import Trial
+from cascade_action.repair import mending, repair
+from tests.repair import shop
+from tests.repair.queries import RENAMES, TABLES, Queries, Warehouse
+
+QUERIES = int(os.environ.get("CASCADE_QUERIES", "120"))
+CATALOG = dict.fromkeys(shop.TABLES) | {f"wh.raw.{table}": " ".join(columns) for table, columns in TABLES.items()}
+
+
+@pytest.fixture(autouse=True)
+def binding_alone(monkeypatch):
+    monkeypatch.setattr(mending, "executed", lambda *_: Trial())
+
+
+@cache
+def warehouse(renames=(), drop=None):
+    return Warehouse(dict(renames), drop)
+
+
+def valid_queries(first_seed):
+    seed, count = first_seed, 0
+    while count < QUERIES:
+        seed += 1
+        queries = Queries(seed)
+        sql = queries.query()
+        result = warehouse().run(sql)
+        if result and len(set(result[0])) == len(result[0]):
+            count += 1
+            yield queries, sql
+
+
+def patch_for(sql, change, strategy="bridge", catalog=CATALOG):
+    patch = repair(shop.project(sql, tables=catalog), [shop.table_change(change)], Strategy(strategy))
+    return patch, shop.texts(patch).get(shop.MODEL, sql)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "catalog", "least_repaired"),
+    [("bridge", CATALOG, 0.98), ("propagate", CATALOG, 0.98), ("bridge", dict.fromkeys(CATALOG), 0.9)],
+    ids=["bridge", "propagate", "no catalog"],
+)
+def test_a_renamed_column_gives_the_same_rows(strategy, catalog, least_repaired):
+    counts = Counter()
+    for queries, sql in valid_queries(0):
+        renames = queries.random.choice(RENAMES)
+        patch, patched = patch_for(sql, {"rename": renames}, strategy, catalog)
+        counts["declined" if patch.leftovers else "edited" if patch.edits else "untouched"] += 1
+        if not patch.leftovers:
+            followed = {change.column: change.to for output in patch.outputs for change in output.changes}
+            columns, rows = warehouse().run(sql)
+            wanted = [followed.get(name, name) for name in columns], rows
+            assert warehouse(tuple(renames.items())).run(patched) == wanted, f"{renames}\n{sql}\n{patched}"
+            assert strategy == "propagate" or not followed
+    assert counts["edited"] > QUERIES / 3
+    assert counts["declined"] <= (1 - least_repaired) * QUERIES
+
+
+def test_a_dropped_column_takes_nothing_else_with_it():
+    edited = 0
+    for queries, sql in valid_queries(1_000_000):
+        column = queries.random.choice(["a", "b", "c"])
+        patch, patched = patch_for(sql, {"drop": [column]})
+        edited += bool(patch.edits)
+        if not patch.leftovers:
+            gone = [change.column for output in patch.outputs for change in output.changes]
+            assert warehouse(drop=column).run(patched) == warehouse().run(sql, gone), f"{column}\n{sql}\n{patched}"
+    assert edited
+
+
+def test_the_proof_passes_no_guess_that_gives_other_rows():
+    counts = Counter()
+    for queries, sql in valid_queries(2_000_000):
+        renames = queries.random.choice(RENAMES)
+        guess = queries.mutated(sql, renames)
+        objection = shop.objection(sql, guess, {"rename": renames}, tables=CATALOG)
+        counts[bool(objection)] += 1
+        if not objection:
+            assert warehouse(tuple(renames.items())).run(guess) == warehouse().run(sql), f"{renames}\n{sql}\n{guess}"
+    assert counts[True]
+    assert counts[False]

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from cascade_action.errors import CascadeError
-from cascade_action.execution.fields import declared_sort
+from cascade_action.execution.fields import Sort, declared_sort
 from cascade_action.execution.sandbox import Sandbox, literal, quoted
 from cascade_action.text import MEGABYTE, decode, read_text
 
@@ -27,15 +27,16 @@ _TYPES = {
 
 @dataclass(frozen=True)
 class CsvTable:
+    file: str
     columns: Mapping[str, list[str | None]]
     types: Mapping[str, str]  # those that are declared, in the warehouse's words
 
 
-def read_sample(path: Path) -> CsvTable:
+def read_sample(path: Path, types: Mapping[str, str]) -> CsvTable:
     """Spreadsheets save CSV with semicolons or tabs too."""
     text = read_text(path, LARGEST)
     header = text.lstrip().partition("\n")[0]
-    return read_csv(text.encode(), str(path), max(",;\t", key=header.count), {})
+    return read_csv(text.encode(), str(path), max(",;\t", key=header.count), types)
 
 
 def read_csv(data: bytes, name: str, delimiter: str, types: Mapping[str, object]) -> CsvTable:
@@ -44,17 +45,19 @@ def read_csv(data: bytes, name: str, delimiter: str, types: Mapping[str, object]
     reader = csv.reader(io.StringIO(decode(data, name), newline=""), delimiter=delimiter[0], strict=True)
     rows: list[list[str]] = []
     try:
-        for row in filter(None, reader):
+        for row in reader:
+            while row and not row[-1].strip():  # spreadsheets pad rows, and leave some with nothing in them
+                row.pop()
             if rows and len(row) > len(rows[0]):
                 raise csv.Error("this row has more fields than the header")
-            rows.append(row)
+            rows += [row] if row else []
     except csv.Error as error:
         raise CascadeError(f"{name}:{reader.line_num}: {error}") from None
     header = [column.strip().lower() for column in rows[0]] if rows else []
     if not header or "" in header or len(set(header)) < len(header):
         raise CascadeError(f"{name}:1: the first row has to give each column a name of its own")
     values = [[_value(cell) for cell in column[1:]] for column in zip_longest(*rows, fillvalue="")]
-    return CsvTable(dict(zip(header, values, strict=True)), {str(key).lower(): str(types[key]) for key in types})
+    return CsvTable(name, dict(zip(header, values, strict=True)), {str(key).lower(): str(types[key]) for key in types})
 
 
 def load_csv(box: Sandbox, name: str, table: CsvTable, dialect: str) -> None:
@@ -64,7 +67,14 @@ def load_csv(box: Sandbox, name: str, table: CsvTable, dialect: str) -> None:
     )
     box.run(f"create temp table {quoted(name)} as select {', '.join(texts)}")
     for column in table.columns:
-        kind = declared_sort(table.types.get(column, ""), dialect) or _fitting_type(box, name, column)
+        sort = declared_sort(table.types.get(column, ""), dialect)
+        kind = "BIGINT" if sort is Sort.INTEGER else sort or _fitting_type(box, name, column)
+        misfit = f"{quoted(column)} notnull and try_cast({quoted(column)} as {kind}) isnull"
+        if row := box.run(f"select min(rowid) + 1 from {quoted(name)} where {misfit}").values[0][0]:
+            raise CascadeError(  # without the value, which may be private
+                f"{table.file}: {column} in data row {row} is not of type {table.types[column]}; "
+                "write numbers as 1234.5, dates as 2024-01-31, and nothing for a null"
+            )
         box.run(f"alter table {quoted(name)} alter {quoted(column)} type {kind}")
 
 

@@ -105,7 +105,8 @@ class Stage:
             self._real[read.relation] = None
             sample = matching_name(read.relation, self._samples)
             if sample and not matching_name(read.relation, self._altered):
-                self._real[read.relation] = self._load(read_sample(self._samples[sample]), RowSource.SAMPLES)
+                rows = read_sample(self._samples[sample], {each.name: each.type for each in read.columns or ()})
+                self._real[read.relation] = self._load(rows, RowSource.SAMPLES)
             elif read.node in self._base.nodes and self._has_real_inputs(read.node):
                 with suppress(CannotRun):  # it gets generated rows instead, and the report says so
                     self._real[read.relation] = self.build(self._base, read.node)

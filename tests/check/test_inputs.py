@@ -134,3 +134,15 @@ def test_a_seed_is_typed_by_its_values_unless_it_declares_a_type():
 def test_a_bad_csv_file_is_refused_with_its_line(text, line):
     with pytest.raises(CascadeError, match=f"t.csv:{line}: "):
         read_csv(text.encode(), "t.csv", ",", {})
+
+
+def test_a_spreadsheets_padding_is_not_data():
+    assert read_csv(b"a,b,\n1,,\n , ,\n2,x,\n", "t.csv", ",", {}).columns == {"a": ["1", "2"], "b": [None, "x"]}
+
+
+def test_a_sample_has_to_fit_the_catalogs_types(shop):
+    write_files(shop.folder, {"orders.csv": "order_id;user_id;status;amount\n1;1;paid;5\n2;1;paid;1250,5\n"})
+    shop.config["check"] = {"samples": {"orders": str(shop.folder / "orders.csv")}}
+    result = shop.run("check", *shop.change({"models/spend.sql": ("sum", "max")}))
+    assert result.exit_code == 1
+    assert "orders.csv: amount in data row 2 is not of type numeric" in result.stderr

@@ -151,3 +151,13 @@ def test_names_stay_text():
     inputs = [Input("t", (Column("a\"b'; --", "text"),), {"a\"b'; --": "c"})]
     result = same_rows('select "a""b\'; --" as x from t', "select c as x from t", "postgres", inputs)
     assert result.outcome is Outcome.PASSED
+
+
+@pytest.mark.parametrize(("dialect", "outcome"), [("postgres", Outcome.FAILED), ("snowflake", Outcome.PASSED)])
+def test_integers_divide_as_they_do_in_the_warehouse(dialect, outcome):
+    before = "select amount / 8 as a, id / 8.0 as b from orders"
+    assert (
+        trial(before, "select amount * 0.125 as a, id / 8.0 as b from orders", dialect="postgres").outcome
+        is Outcome.PASSED
+    )
+    assert trial(before, before.replace("8.0", "8"), dialect=dialect).outcome is outcome

@@ -1,5 +1,6 @@
 """The `cascade` command. Each subcommand is a module that is imported only when it is used."""
 
+import gc
 import importlib
 import os
 
@@ -16,6 +17,7 @@ COMMANDS = (
     *("fix", "check", "plan"),
 )
 NEEDS_PERSON = 3  # the exit status
+_ALLOCATIONS_PER_COLLECTION = 100_000  # at Python's default, a sixth of a run goes on searching live syntax trees
 
 
 class _Commands(click.Group):
@@ -43,3 +45,4 @@ def main() -> None:
     Start with `cascade demo`. The daemon is `datahub actions -c cascade.yaml`.
     """
     os.environ.setdefault("DATAHUB_TELEMETRY_ENABLED", "false")
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)

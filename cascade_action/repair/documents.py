@@ -101,7 +101,7 @@ def scalar(node: Node | None, *keys: str) -> str:
 
 def data_of(node: Node | None) -> Any:
     try:
-        return None if node is None else yaml.SafeLoader("").construct_document(node)
+        return None if node is None else plain_data(yaml.SafeLoader("").construct_document(node))
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise _invalid(error) from None
 

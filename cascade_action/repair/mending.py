@@ -17,7 +17,7 @@ from cascade_action.repair.contents.layout import FileKind
 from cascade_action.repair.editing.proposals import Proposals
 from cascade_action.repair.editing.splices import Splice, applied, noted
 from cascade_action.repair.limits import CannotTell
-from cascade_action.repair.proof import Disproved, Leeway, Proved, prove
+from cascade_action.repair.proof import Disproved, Leeway, Proved, compare, prove
 from cascade_action.repair.trial import executed
 
 Suggest = Callable[[str, str, Leftover], str | None]
@@ -101,7 +101,7 @@ class Mender:
         unstable = None
         for splices, leeway in self._attempts():
             accepted = self._attempt(splices, leeway)
-            if accepted and not self._is_stable(accepted.splices, leeway):
+            if accepted and not self._is_stable(accepted, leeway):
                 notes = self._notes()
                 unstable = unstable or accepted
                 accepted = self._attempt(accepted.splices + notes, leeway) if notes else None
@@ -153,12 +153,12 @@ class Mender:
         result = self._results[key]
         return _Accepted(splices if patched else [], result) if isinstance(result, Proved) else None
 
-    def _is_stable(self, splices: list[Splice], leeway: Leeway) -> bool:
-        if not splices:
+    def _is_stable(self, accepted: _Accepted, leeway: Leeway) -> bool:
+        if not accepted.splices:
             return True
-        patched = applied(self._maps.texts, splices)
+        patched = applied(self._maps.texts, accepted.splices)
         try:
-            prove(self._world, baseline_of(self._world, self._baseline.model, patched), patched, leeway)
+            compare(baseline_of(self._world, self._baseline.model, patched), accepted.proved.after, leeway)
         except (Disproved, CannotTell):
             return False
         return not self._notes() or not any(

@@ -15,6 +15,7 @@ from cascade_action.repair.binding.values import Field, Member, Relation, conten
 from cascade_action.repair.contents.inventory import Overlay
 from cascade_action.repair.contents.layout import FileKind
 from cascade_action.repair.limits import CannotTell
+from cascade_action.repair.template.segments import STRING, Kind, segments
 
 _NO_COLUMNS = ("alias", "schema", "database", "materialized", "tags", "meta", "labels", "docs", "group", "grants")
 
@@ -31,7 +32,8 @@ class Leeway:
 
 @dataclass
 class Proved:
-    pairs: list[tuple[Run, Run]] = field(default_factory=list)  # each branch, before and after
+    after: list[Run]
+    pairs: list[tuple[Run, Run]]  # each branch, before and after
     outputs: Outputs = field(default_factory=lambda: defaultdict(Followed))
 
     @property
@@ -47,11 +49,20 @@ class Disproved(Exception):
 
 def prove(world: World, baseline: Baseline, patched: Overlay, leeway: Leeway) -> Proved:
     """Raises `Disproved` with the first difference."""
+    for path, text in patched.items():
+        if new := _calls(text) - _calls(
+            world.inventory.text(path)
+        ):  # such as adapter.drop_relation, which leaves no SQL
+            raise Disproved(f"its Jinja would also call {min(new)}")
     try:
         runs = world.runs(baseline.model, AFTER, patched)
     except CannotTell as problem:
         raise Disproved(problem.reason) from None
-    proved = Proved(list(_paired(baseline.runs, runs)))
+    return compare(baseline, runs, leeway)
+
+
+def compare(baseline: Baseline, runs: list[Run], leeway: Leeway) -> Proved:
+    proved = Proved(runs, list(_paired(baseline.runs, runs)))
     for before, after in {(b.branch.sql, a.branch.sql): (b, a) for b, a in proved.pairs}.values():
         _compare_runs(before, after)
         for ours, theirs in zip(before.bound.statements, after.bound.statements, strict=True):
@@ -66,6 +77,11 @@ def prove(world: World, baseline: Baseline, patched: Overlay, leeway: Leeway) ->
             _compare_config(before, after, proved)
         _check_branches_agree(before, after, proved)
     return proved
+
+
+def _calls(template: str) -> set[str]:
+    tags = (template[tag.start : tag.end] for tag in segments(template) if tag.kind in (Kind.OUTPUT, Kind.STATEMENT))
+    return {name for tag in tags for name in re.findall(r"(\w+)\(", STRING.sub("''", tag))}
 
 
 def _paired(before: list[Run], after: list[Run]) -> Iterator[tuple[Run, Run]]:

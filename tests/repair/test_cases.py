@@ -6,7 +6,7 @@ from cascade_action.repair import repair
 from tests.repair import shop
 
 
-@pytest.mark.parametrize("spec", shop.case_specs(), ids=lambda spec: spec["name"])
+@pytest.mark.parametrize("spec", list(shop.case_specs()), ids=lambda spec: spec["name"])
 def test_case(spec):
     case = shop.Case(spec)
 

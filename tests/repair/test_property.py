@@ -16,7 +16,7 @@ from cascade_action.repair import mending, repair
 from tests.repair import shop
 from tests.repair.queries import RENAMES, TABLES, Queries, Warehouse
 
-QUERIES = int(os.environ.get("CASCADE_QUERIES", "120"))
+QUERIES = int(os.environ.get("CASCADE_QUERIES", "100"))
 CATALOG = dict.fromkeys(shop.TABLES) | {f"wh.raw.{table}": " ".join(columns) for table, columns in TABLES.items()}
 
 

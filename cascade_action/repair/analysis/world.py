@@ -55,8 +55,10 @@ class World:
         self._shapes: dict[Table, Shape] = {}
         self._relations: dict[Table, Relation] = {}
         self._following: list[Table] = []
+        self._last_runs: tuple[tuple[object, ...], list[Run]] = (), []
 
     def let_travel(self, instead_of: Iterable[Shift], shifts: Iterable[Shift]) -> None:
+        self._last_runs = (), []
         for shift in instead_of:
             del self.shifts[shift.key]
         self.shifts.update((shift.key, shift) for shift in shifts)
@@ -64,7 +66,8 @@ class World:
     def supposing(self, shift: Shift) -> "World":
         """A copy in which one more change travels."""
         world = copy(self)
-        world.shifts = self.shifts | {shift.key: shift}
+        world.shifts = dict(self.shifts)
+        world.let_travel((), [shift])
         world._shapes, world._relations = dict(self._shapes), dict(self._relations)
         return world
 
@@ -94,6 +97,13 @@ class World:
         return [*run.tables.values(), *run.branch.trace.inspected, *named]
 
     def runs(self, model: Model, side: Side, overlay: Overlay | None = None, exact: bool = True) -> list[Run]:
+        key = model.path, side, exact, *(overlay or {}).items()
+        if self._last_runs[0] != key:  # a model is often asked for twice in a row
+            runs = self._bind_branches(model, side, overlay, exact)
+            self._last_runs = (() if self._following else key), runs
+        return self._last_runs[1]
+
+    def _bind_branches(self, model: Model, side: Side, overlay: Overlay | None, exact: bool) -> list[Run]:
         branches = self.inventory.branches(model, self.columns_on(side), overlay)
         done: dict[str, Run] = {}
         for branch in branches:

@@ -89,8 +89,9 @@ class Projections:
         return [*(_excluding(entry, old.name) for entry in entries), new._replace(placed=False)]
 
     def _without(self, columns: list[Visible], node: exp.Expr) -> list[Visible]:
-        name = last_name(node) or node.find(exp.Identifier)
+        name = node if isinstance(node, exp.Identifier) else last_name(node)
         if name is None:
+            self._notes.fault("excluded expression", "only a column can be left out of `*`", node)
             return columns
         qualifier = node.text("table").lower()
         own = [column for column in columns if not qualifier or column.source.path[-1:] == (qualifier,)]

@@ -21,6 +21,7 @@ from cascade_action.repair.binding.values import (
     contents,
     meaning,
     reads_of,
+    tagged,
 )
 from cascade_action.repair.dialects import Clause, Dialect
 
@@ -41,6 +42,7 @@ class Binder:
     """With `exact` off, a column's meaning leaves out which rows it is computed over."""
 
     def __init__(self, dialect: Dialect, tables: Tables, exact: bool = True) -> None:
+        self._exact = exact
         self.notes = Notes()
         self.lookup = Lookup(dialect, self.notes)
         self.expressions = Expressions(self.lookup, self.query, exact)
@@ -107,7 +109,11 @@ class Binder:
             shaping = place._replace(clause=Clause.SELECT, role=Role.SHAPES)
             rows = meaning(rows, [self.expressions.shape(node.unalias(), shaping) for node in multiplying])
         clauses = {key: item for key, item in select.args.items() if item and key not in _BOUND_ELSEWHERE}
-        return self._narrowed(Relation(rows, tuple(entries)), clauses, place)
+        result = self._narrowed(Relation(rows, tuple(entries)), clauses, place)
+        if self._exact and clauses and any(node.find(exp.Window) for node in select.expressions):
+            # A window sees only the rows that this SELECT keeps, unlike one in a subquery below the same filter.
+            return result._replace(entries=tuple(tagged(entry, result.rows) for entry in result.entries))
+        return result
 
     def _narrowed(self, relation: Relation, clauses: dict[str, object], place: Place) -> Relation:
         """Adds WHERE, GROUP BY and the other clauses that decide which rows come out."""

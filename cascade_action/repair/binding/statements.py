@@ -61,7 +61,8 @@ def bind(sql: str, dialect: Dialect, tables: Tables, exact: bool = True) -> Boun
     try:
         parsed = _parse(sql, dialect.name)
         for start, end, node in parsed:
-            if isinstance(node, exp.Expr) and (statement := _statement(node, binder)):
+            if isinstance(node, exp.Expr):
+                statement = _statement(node, binder)
                 statements.append(replace(statement, start=start, end=end))
                 built[statement.builds] = statement.result
     except RecursionError:
@@ -143,15 +144,15 @@ def _is_understood(node: exp.Expr) -> bool:
     return isinstance(node, exp.Insert | exp.Merge | exp.Update | exp.Delete | exp.Anonymous | exp.Pivot | exp.Drop)
 
 
-def _statement(node: exp.Expr, binder: Binder) -> Statement | None:
+def _statement(node: exp.Expr, binder: Binder) -> Statement:
     top = Place(Scope(), Clause.FROM, Role.CARRIES, {})
     if isinstance(node, exp.Query | exp.Pivot):
         into = node.args.get("into")
         return Statement(node, binder.query(node, top), name_of(into.this) if into else ())
-    if isinstance(node, exp.Create):
+    if isinstance(node, exp.Create) and isinstance(node.expression, exp.Query):
         return _create(node, binder, top)
-    if isinstance(node, exp.Drop):
-        return None
+    if isinstance(node, exp.Create | exp.Drop):  # it reads nothing, and has to stay as it is
+        return Statement(node, Relation(meaning(node.sql(comments=False)), ()))
     place = binder.with_ctes(node, top)._replace(scope=Scope(), role=Role.SHAPES)
     if isinstance(node, exp.Insert):
         effect = _insert(node, binder, place)
@@ -162,10 +163,8 @@ def _statement(node: exp.Expr, binder: Binder) -> Statement | None:
     return Statement(node, Relation(meaning(node.key, effect), ()))
 
 
-def _create(node: exp.Create, binder: Binder, place: Place) -> Statement | None:
-    table = node.this.find(exp.Table)
-    if not isinstance(node.expression, exp.Query) or table is None:
-        return None
+def _create(node: exp.Create, binder: Binder, place: Place) -> Statement:
+    table = node.this.this if isinstance(node.this, exp.Schema) else node.this
     result = binder.query(node.expression, binder.with_ctes(node, place))
     names = node.this.expressions if isinstance(node.this, exp.Schema) else []
     result = binder.sources.with_column_list(result, names)

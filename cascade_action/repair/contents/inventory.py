@@ -75,7 +75,10 @@ class Inventory:
 
     def built_as(self, table: str) -> list[Table]:
         """The models, seeds and plain SQL views with this name in the warehouse."""
-        return self._built.get(table, [])
+        builders = self._builders.get(table, [])
+        created = [(name, model) for model in builders if model.kind is FileKind.SCRIPT for name in model.creates]
+        tables = [Table(self.completed(name), model.path) for name, model in created if name.table == table]
+        return tables + [model.table for model in builders if model.kind is not FileKind.SCRIPT]
 
     def ref(self, name: str, caller: Package | None, package: str | None = None, version: object = None) -> Table:
         fitting = [
@@ -147,13 +150,16 @@ class Inventory:
         return found
 
     @cached_property
-    def _built(self) -> dict[str, list[Table]]:
-        tables = [model.table for models in self._by_name.values() for model in models]
-        scripts = [model for model in self.models.values() if model.kind is FileKind.SCRIPT]
-        tables += [Table(self.completed(name), model.path) for model in scripts for name in model.creates]
+    def _builders(self) -> dict[str, list[Model]]:
+        """By their table's name. A model's configuration is looked at only if it may hold an alias."""
+        has_aliases = any("alias" in str(package.settings) for package in self.layout.packages)
         found = defaultdict(list)
-        for table in tables:
-            found[table.name.table].append(table)
+        for model in (model for models in self._by_name.values() for model in models):
+            may_differ = has_aliases or self._declaration(model).entries or "alias" in self.search.text(model.path)
+            found[model.table.name.table if may_differ else model.stem.lower()].append(model)
+        for script in (model for model in self.models.values() if model.kind is FileKind.SCRIPT):
+            for table in {name.table for name in script.creates}:
+                found[table].append(script)
         return found
 
     @cached_property

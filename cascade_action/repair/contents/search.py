@@ -43,6 +43,10 @@ class Search:
         self._macros = macros
         self._scans = 0
 
+    def text(self, path: str) -> str:
+        """A model's, in lower case; empty for any other file."""
+        return self._texts.get(path, "")
+
     def using(self, names: Iterable[str]) -> set[str]:
         """The files that have one of these names, or use a macro or var that does."""
         return {path for word in self.leading_to(names) for path in self._having(word)}

@@ -297,7 +297,7 @@ _CONSTANTS: dict[str, Any] = sandbox.GLOBALS | {
     "run_started_at": _FixedClock.now(datetime.UTC),
     "tojson": lambda value, *_, **__: json.dumps(value, default=str),
     "fromjson": lambda text, default=None: json.loads(text),
-    "fromyaml": lambda text, default=None: plain_data(load_text(str(text))),
+    "fromyaml": lambda text, default=None: load_text(str(text)),
     "zip": lambda *lists: list(zip(*lists, strict=False)),
     "set": lambda items, default=None: list(dict.fromkeys(items)),
     "modules": SimpleNamespace(

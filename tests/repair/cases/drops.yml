@@ -113,7 +113,7 @@
   drop: [coupon]
   sql: select coupon from @orders
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and cannot just be left out: it would have 0 columns instead of 1'
+    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and cannot just be left out: a select list would be empty'
 
 - name: union
   drop: [coupon]

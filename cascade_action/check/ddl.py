@@ -20,15 +20,21 @@ _ROLLBACK_PART = re.compile(r"^--\s*(\+goose down|\+migrate down|migrate:down)",
 _RELATION = r"(external |materialized |transient |foreign )*(table|view|schema|database)\b"
 _OF_INTEREST = re.compile(rf"(alter|drop|create( or replace)?) {_RELATION}", re.IGNORECASE)
 _UNJUDGED = re.compile(r"(update|delete|truncate|merge|do|call|execute|declare|rename)\b", re.IGNORECASE)
-_HARMLESS = re.compile(r"alter \w+ [^,]* (owner to|row level security|validate constraint)\b[^,]*$", re.IGNORECASE)
+_HARMLESS = re.compile(r"alter .* (owner to|row level security|validate constraint)\b", re.IGNORECASE)
+_VERBS = ("add", "drop", "rename", "alter", "modify", "set", "unset", "owner", "enable", "disable", "validate")
+_BARE_COLUMN = re.compile(r"^(rename(?= \S+ to )|drop(?= (if exists )?\S+( cascade| restrict)?$))", re.IGNORECASE)
 _NO_CHANGE = (exp.AddConstraint, exp.AlterSet, exp.AlterIndex, exp.AlterSortKey, exp.AlterDistStyle, exp.Cluster)
 
 
 @dataclass(frozen=True)
 class Statement:
-    text: str
-    words: str  # without comments or layout
+    pieces: tuple[str, ...]  # its tokens, as they are written
     line: int
+
+    @property
+    def words(self) -> str:
+        """Without comments or layout."""
+        return " ".join(self.pieces)
 
 
 class Migration:
@@ -63,7 +69,9 @@ class Migration:
         for statement in _only_in(new, old):
             if _UNJUDGED.match(statement.words):
                 self.gaps.append(f"{path}:{statement.line} changes data or runs a program, which Cascade cannot judge")
-            elif _OF_INTEREST.match(statement.words) and not self._apply(path, statement):
+            elif _OF_INTEREST.match(statement.words) and not all(
+                self._apply(path, each) for each in _one_action_each(statement)
+            ):
                 self.gaps.append(f"{path}:{statement.line} is DDL whose effect Cascade cannot tell")
 
     def _apply(self, path: str, statement: Statement) -> bool:
@@ -142,7 +150,7 @@ class Migration:
         if not _OF_INTEREST.match(statement.words):
             return None
         try:
-            return sqlglot.parse_one(statement.text, read=self._dialect)
+            return sqlglot.parse_one(statement.words, read=self._dialect)
         except (SqlglotError, RecursionError):
             return None
 
@@ -152,10 +160,29 @@ def _statements(text: str, dialect: str) -> list[Statement]:
     text = _ROLLBACK_PART.split(text)[0]
     groups = groupby(sqlglot.tokenize(text, read=dialect), key=lambda token: token.token_type is TokenType.SEMICOLON)
     runs = [list(tokens) for is_end, tokens in groups if not is_end]
-    return [
-        Statement(text[run[0].start : run[-1].end + 1], " ".join(token.text for token in run), run[0].line)
-        for run in runs
-    ]
+    return [Statement(tuple(text[token.start : token.end + 1] for token in run), run[0].line) for run in runs]
+
+
+def _one_action_each(statement: Statement) -> Iterator[Statement]:
+    """An ALTER as one statement for each action, with COLUMN spelled out: sqlglot misreads some shorter forms."""
+    pieces = statement.pieces
+    start = next((n for n in range(3, len(pieces)) if pieces[n].lower() in _VERBS and pieces[n - 1] != "."), None)
+    if pieces[0].lower() != "alter" or start is None:
+        yield statement
+        return
+    actions: list[list[str]] = [[]]
+    depth = 0
+    for piece in pieces[start:]:
+        depth += (piece in ("(", "<")) - (piece in (")", ">"))
+        if piece == "," and not depth:
+            actions.append([])
+        else:
+            actions[-1].append(piece)
+    verb = ""
+    for action in filter(None, actions):
+        verb = action.pop(0) if action[0].lower() in _VERBS else verb  # as in `drop column a, b`
+        text = _BARE_COLUMN.sub(r"\1 column", " ".join([verb, *action]))
+        yield Statement((*pieces[:start], text), statement.line)
 
 
 def _only_in(statements: list[Statement], others: list[Statement]) -> Iterator[Statement]:

@@ -45,11 +45,18 @@ class Difference:
         return TableChange(self.table, tuple(own) if self.edited else (), self.before)
 
 
-def differences(
-    base: Revision, head: Revision, changed: Collection[str], altered: Sequence[Difference]
-) -> list[Difference]:
-    """Each comes after those that it reads. `changed` holds paths, and `altered` the tables that DDL changes."""
-    found = {key: _of(key, base, head) for key in _edited(base, head, changed)}
+def edited(base: Revision, head: Revision, changed: Collection[str]) -> list[Difference]:
+    """The nodes that are not what they were. `changed` holds paths."""
+    found = [_of(key, base, head) for key in _edited(base, head, changed)]
+    for difference in found:
+        _compare(difference, base, head)
+    return found
+
+
+def with_downstream(base: Revision, head: Revision, starts: Sequence[Difference]) -> list[Difference]:
+    """These and all that depend on them, each after those that it reads."""
+    altered = [each for each in starts if not each.key]
+    found = {each.key: _of(each.key, base, head) for each in starts if each.key}
     pending = [*altered, *found.values()]
     for parent in pending:
         now_called = head.nodes[parent.key].relation if parent.key in head.nodes else parent.table

@@ -9,7 +9,7 @@ from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.candidate import Candidate, Files
 from cascade_action.check.consumers import Consumers, Finding
 from cascade_action.check.ddl import Migration
-from cascade_action.check.differences import Difference, differences
+from cascade_action.check.differences import Difference, edited, with_downstream
 from cascade_action.check.revision import Revision
 from cascade_action.check.runs import Results, run_models
 from cascade_action.config import Config
@@ -48,8 +48,12 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
         head = _revision(candidate, candidate.after, _after_ddl(tables, altered))
 
     changed = [inner for path in candidate.changed if (inner := candidate.within(path))]
-    reached = differences(base, head, changed, altered)
+    reached = [*altered, *edited(base, head, changed)]
     results = run_models(base, head, reached, config.check)
+    # Most of a large project can lie below one model, so it is read only if something there could differ.
+    if results.moved or any(each.changes or head.is_seed(each.key) for each in reached):
+        reached = with_downstream(base, head, reached)
+        results = run_models(base, head, reached, config.check)
 
     moved = {difference.path: _other_values(difference, results) for difference in reached}
     subjects = [each for each in reached if each.changes or moved[each.path]]

@@ -78,7 +78,7 @@ class Revision:
         return {file.path for file in (*layout.code, *layout.fixtures) if file.package}
 
     def is_seed(self, key: str) -> bool:
-        return self.nodes[key].kind is FileKind.SEED
+        return key in self.nodes and self.nodes[key].kind is FileKind.SEED
 
     def seed(self, key: str) -> CsvTable:
         node = self.nodes[key]

@@ -25,6 +25,7 @@ class Results:
     runs: list[Run] = field(default_factory=list)
     gaps: dict[str, list[str]] = field(default_factory=dict)  # by path
     unbound: dict[str, str] = field(default_factory=dict)  # by path: why a model that used to run no longer can
+    moved: set[str] = field(default_factory=set)  # the paths of those with other values, types or order of columns
 
 
 def run_models(base: Revision, head: Revision, reached: Sequence[Difference], limits: CheckConfig) -> Results:
@@ -60,7 +61,7 @@ class _Runner:
             self._note_gap(difference.path, f"{difference.path} changes in more than {MOST_BRANCHES} Jinja branches")
         runs = [self._run(difference, *pair) for pair in branches[:MOST_BRANCHES]]
         self.results.runs += runs
-        moved = any(run.not_run or any(each.moved for each in run.measurements) for run in runs)
+        moved = difference.path in self.results.moved or any(run.not_run for run in runs)
         if not moved and not any(change.breaking for change in difference.changes):
             self._steady.add(difference.path)
 
@@ -106,6 +107,9 @@ class _Runner:
         if comparison.is_empty():
             raise CannotRun(f"it gives no values on {' and '.join(rows_from) or 'its own'}; give it samples")
         measurements = comparison.measure(self._limits, private=RowSource.SAMPLES in rows_from)
+        kept = [(name, kind) for name, kind in new.table.types.items() if name in old.table.types]
+        if kept != list(old.table.types.items()) or any(measurement.moved for measurement in measurements):
+            self.results.moved.add(run.path)
         return replace(run, rows_from=rows_from, measurements=tuple(measurements))
 
     def _not_run(self, run: Run, error: CannotRun, when: str = "") -> Run:

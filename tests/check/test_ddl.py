@@ -35,6 +35,8 @@ RENAMED = [("orders", "rename", "user_id", "buyer")]
         ("databricks", "alter table t drop columns (a, b)", [("t", "drop", "a", None), ("t", "drop", "b", None)]),
         ("databricks", "alter table t rename column a.b to c", [("t", "rename", "a.b", "a.c")]),
         ("postgres", "alter table orders alter note set not null", [("orders", "nullability", "note", "not null")]),
+        ("bigquery", "alter table `orders` rename column user_id to x, rename column x to buyer", RENAMED),
+        ("postgres", 'alter table "orders" /* why */ add n numeric(9, 2) default 1.5', [("orders", "add", "n", None)]),
         ("postgres", "drop table if exists raw.t", [("raw.t", "drop_table", "", None)]),
         ("postgres", "alter table orders rename to old_orders", [("orders", "drop_table", "", None)]),
         (

@@ -91,6 +91,20 @@ a new model that cannot be read:
   edits: {models/new.sql: "select {{ amount from"}
   verdict: inconclusive
   says: models/new.sql was not run
+another order of columns, above a union:
+  given:
+    models/pair.sql: "select order_id, percent from {{ ref('sales') }}"
+    models/stacked.sql: "select 0 as a, 0 as b union all select * from {{ ref('pair') }}"
+  edits: {models/pair.sql: ["order_id, percent", "percent, order_id"]}
+  verdict: fail
+  says: "stacked: the sum of a"
+the same values in a type that divides differently:
+  given:
+    models/whole.sql: "select percent from {{ ref('sales') }}"
+    models/third.sql: "select percent / 20 as part from {{ ref('whole') }}"
+  edits: {models/whole.sql: [percent, "percent::float as percent"]}
+  verdict: fail
+  says: "third: the sum of part"
 a new unique key:
   given: {models/log.sql: "{{ config(materialized='incremental', unique_key='day') }} select * from {{ ref('sales') }}"}
   edits: {models/log.sql: ["'day'", "'amount'"]}

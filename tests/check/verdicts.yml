@@ -10,7 +10,7 @@ the same logic in a CTE:
     models/discounts.sql: >-
       with s as (select *, percent * 0.01 as r from {{ ref('sales') }}) select order_id, amount, r as rate from s
   verdict: pass
-  ran: [discounts on seeds]
+  ran: [discounts on seeds, revenue on seeds]
 a lost division:
   edits: {models/discounts.sql: ["{{ share('percent') }}", percent]}
   verdict: fail

@@ -20,7 +20,12 @@ class Name(NamedTuple):
     @classmethod
     def of(cls, *parts: str) -> "Name":
         """From the last three parts: a catalog may put a platform instance before them."""
-        return cls(*["", "", "", *(piece.strip('"`').lower() for part in parts for piece in part.split("."))][-3:])
+        *_, database, schema, table = (
+            "",
+            "",
+            *(piece.strip('"`').lower() for part in parts for piece in part.split(".")),
+        )
+        return cls(database, schema, unsharded(table))
 
     @property
     def dotted(self) -> str:
@@ -57,6 +62,11 @@ class Table:
 
     def may_be(self, name: Name) -> bool:
         return any(own.agrees_with(name) for own in self.names)
+
+
+def unsharded(table: str) -> str:
+    """DataHub calls BigQuery's `events_*` just `events`."""
+    return table.removesuffix("_*")
 
 
 def _is_known(part: str) -> bool:

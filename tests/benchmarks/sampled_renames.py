@@ -28,7 +28,7 @@ def source_columns(project):
     for table, source in sources.items():
         listed = (scalar(column, "name").strip('"').lower() for column in items(child(source.node, "columns")))
         columns[table.name.dotted].update(dict.fromkeys(listed))
-    for model in project.models.values():
+    for model in (project.models[path] for path in sorted(world.inventory.search.using(["source"]))):
         try:
             run = world.runs(model, BEFORE)[0]
         except CannotTell:

@@ -25,7 +25,7 @@ def test_a_wrong_patch_is_refused(spec):
     "patch",
     [
         "SELECT o.customer_id AS user_id, (name) FROM @orders o INNER JOIN @users u ON (u.user_id = o.customer_id)",
-        "with o as (select customer_id as user_id from @orders) select user_id, name from o join @users using (user_id)",
+        "with o as (select customer_id user_id from @orders) select user_id, name from o join @users using (user_id)",
     ],
 )
 def test_a_right_patch_need_not_be_the_editors(patch):

@@ -17,7 +17,8 @@ _CALL = re.compile(r"""\b(ref|source)\s*\(\s*(?:["']([^"']*)["']\s*,\s*)?["']([^
 def candidates(world: World, shift: Shift) -> list[Model]:
     """Every model that may read the table, and some that do not."""
     inventory = world.inventory
-    paths = inventory.search.using(names_in_project(world, shift)) | inventory.search.computing_tables
+    shards = [f"{Name.of(shift.table).table}_"] if world.dialect.name == "bigquery" else []
+    paths = inventory.search.using([*names_in_project(world, shift), *shards]) | inventory.search.computing_tables
     return [inventory.models[path] for path in sorted(paths) if not shift.built or path != shift.built.model]
 
 
@@ -35,19 +36,26 @@ def may_read(world: World, model: Model, shift: Shift) -> bool:
             return True
     rest = _CALL.sub("", text).lower()
     names = "|".join(re.escape(name.lower()) for name in names_in_project(world, shift))
-    if re.search(rf"""(?:from|join|into|update|using|[.,"'`])\s*(?:{names})\b""", rest):
+    if re.search(rf"""(?:\b(?:from|join|into|update|using)\s+|\.|,\s*(?!["`]))["`]?(?:{names})\b""", rest):
         return True
-    return model.path in inventory.search.computing_tables and _may_compute(world, rest, shift)
+    if not _names_its_place(world, rest, shift):
+        return False
+    if re.search(rf"""["'](?:{names})["']""", rest):
+        return True
+    reads_column = any(has_word(rest, word) for word in shift.words) or "include=" not in rest
+    return reads_column and model.path in inventory.search.computing_tables
 
 
-def _may_compute(world: World, text: str, shift: Shift) -> bool:
-    """A list of tables comes from a schema or a source, and then either all columns are read or those to include."""
+def _names_its_place(world: World, text: str, shift: Shift) -> bool:
+    """A table that Jinja picks comes out of a schema, a source or `ref()`, and the text has to say which."""
     name = Name.of(shift.table)
     places = {name.schema, *(source.source.lower() for source in world.inventory.sources_called(name.table))}
-    patterns = [pattern for pattern in re.findall(r"""["']([\w%]*%[\w%]*)["']""", text) if pattern != "%"]
-    is_near = any(has_word(text, place) for place in places if place) or bool(shift.built and "ref(" in text)
-    is_near = is_near or any(fnmatch(name.schema, pattern.replace("%", "*")) for pattern in patterns)
-    return is_near and (any(has_word(text, word) for word in shift.words) or "include=" not in text)
+    patterns = [pattern for pattern in re.findall(r"""["'](\w*%[\w%]*)["']""", text) if pattern != "%"]
+    return (
+        any(has_word(text, place) for place in places if place)
+        or any(fnmatch(name.schema, pattern.replace("%", "*")) for pattern in patterns)
+        or ("ref(" in text and bool(world.inventory.built_as(name.table)))
+    )
 
 
 def table_in(world: World, package: Package | None, text: str) -> Table | None:

@@ -1,7 +1,7 @@
 """Renders and binds a model against the tables on one side of a change."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
 
@@ -16,6 +16,7 @@ from cascade_action.repair.contents.layout import FileKind
 from cascade_action.repair.contents.models import Model
 from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.names import Name, Table
+from cascade_action.repair.template.adapter import Columns
 from cascade_action.repair.template.rendering import Branch
 
 
@@ -121,21 +122,20 @@ class World:
 
         return Run(branch, bind(branch.sql, self.dialect, relation, exact), tables)
 
-    def columns_on(self, side: Side) -> Callable[[Table], Schema | None]:
+    def columns_on(self, side: Side) -> Columns:
         """What `adapter.get_columns_in_relation` answers."""
 
-        def columns(table: Table) -> Schema | None:
+        def columns(table: Table) -> tuple[Schema, bool]:
             found = self.shift_of(table)
-            shape = found[0].before if found else self.shape(table)
-            if not shape.is_listed or not found:
-                return shape.columns if shape.is_listed else None
-            if side.is_after:
-                return found[0].columns_after()
-            adopted = _adopted(found[0], side)
-            return tuple(
-                replace(column, name=found[0].new_path(column.name)) if column.name.lower() in adopted else column
-                for column in shape.columns
+            if found is None:
+                shape = self.shape(table)
+                return (shape.columns, True) if shape.is_listed else ((), False)
+            shift, adopted = found[0], _adopted(found[0], side)
+            before = tuple(
+                replace(column, name=shift.new_path(column.name)) if column.name.lower() in adopted else column
+                for column in shift.before.columns
             )
+            return shift.columns_after() if side.is_after else before, shift.before.is_listed
 
         return columns
 

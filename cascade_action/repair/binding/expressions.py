@@ -44,6 +44,12 @@ def last_name(node: exp.Expr) -> exp.Identifier | None:
     return name if isinstance(name, exp.Identifier) else None
 
 
+def shows_names(subquery: exp.Expr) -> bool:
+    """Whether a subquery in an expression is more than its values: a struct, or the input of a table function."""
+    holder = subquery.find_ancestor(exp.Table, exp.TableFromRows, exp.Select)
+    return subquery.args.get("kind") == "STRUCT" or isinstance(holder, exp.Table | exp.TableFromRows)
+
+
 class Expressions:
     def __init__(self, lookup: Lookup, bind_query: BindQuery, exact: bool) -> None:
         self._lookup = lookup
@@ -128,6 +134,8 @@ class Expressions:
         if isinstance(node, exp.Column) and last_name(node):
             parts = [part for part in node.parts if isinstance(part, exp.Identifier)]
             return None if parts[0].name.lower() in place.variables else self._lookup.column(parts, place)
+        if self._lookup.dialect.name == "duckdb" and (parts := _receiver(node, place)):
+            return self._lookup.column(parts, place)
         if isinstance(node, exp.Dot) and last_name(node):
             struct = self._path(node.this, place)
             return struct and self._lookup.member(struct.value, node.expression)
@@ -147,7 +155,7 @@ class Expressions:
         if not isinstance(item, exp.Expr):
             return str(item) if item else None
         node = unwrapped(item)
-        if isinstance(node, exp.Column | exp.Dot | exp.Bracket) and (field := self._path(node, place)):
+        if isinstance(node, exp.Column | exp.Dot | exp.Bracket | exp.Identifier) and (field := self._path(node, place)):
             is_new_use = field.value.carries or field.value.members or place.role is Role.SHAPES
             self._notes.touch(field.value.all_reads if is_new_use else frozenset(), place.role, node)
             reads |= field.value.all_reads
@@ -159,12 +167,16 @@ class Expressions:
             return node.name.lower()
         if isinstance(node, exp.Literal):
             return node.this, node.is_string
+        if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
+            return self._whole_table(node, place, reads)
         if isinstance(node, exp.Query):
             return self._subquery(node, place, reads)
         if star_of(node) or isinstance(node, exp.Columns):
             return self._whole_row(node, place, reads)
-        if isinstance(node, exp.Binary) and type(node.this) is type(node):
+        if isinstance(node, exp.Binary) and type(node.this) is type(node) and not isinstance(node, exp.Dot):
             return self._chain(node, place, reads)
+        if isinstance(node, exp.Lambda):
+            place = place._replace(variables=place.variables | {name.name.lower() for name in node.expressions})
         if isinstance(node, exp.Comprehension):
             place = place._replace(variables=place.variables | {node.expression.name.lower()})
         if isinstance(node, exp.AggFunc) and not isinstance(node.parent, exp.Window):
@@ -182,7 +194,7 @@ class Expressions:
     def _chain(self, node: exp.Expr, place: Place, reads: set[Origin]) -> object:
         """`a or b or c` without recursion, as generated SQL may have thousands of terms."""
         links, kind = [], type(node)
-        while type(node) is kind and not (isinstance(node, exp.Dot) and star_of(node)):
+        while type(node) is kind:
             links.append(self._arguments(node, place, reads, skip="this"))
             node = node.this
         return kind.__name__, self._any(node, place, reads), links
@@ -211,8 +223,14 @@ class Expressions:
         before = len(self._notes.touches)
         relation = self._bind_query(node, place)
         reads |= reads_of(relation.entries) | {touch.origin for touch in self._notes.touches[before:]}
-        makes_struct = node.unnest().args.get("kind") == "STRUCT"
-        return relation.rows, (named_contents if makes_struct else contents)(relation.entries)
+        return relation.rows, (named_contents if shows_names(node.unnest()) else contents)(relation.entries)
+
+    def _whole_table(self, table: exp.Table, place: Place, reads: set[Origin]) -> object:
+        """A table in syntax that the binder does not know, which may then read any of it."""
+        relation = self._bind_query(table, place)
+        reads |= reads_of(relation.entries)
+        self._notes.touch(reads_of(relation.entries), Role.SHAPES, table)
+        return relation.rows, named_contents(relation.entries)
 
     def _whole_row(self, node: exp.Expr, place: Place, reads: set[Origin]) -> object:
         if isinstance(node, exp.Star) and isinstance(node.parent, exp.Count):
@@ -221,6 +239,16 @@ class Expressions:
         value = self.opened_struct(node, place) if columns is None else self._lookup.row(columns, place, node)
         reads |= value.all_reads
         return value.whole, node.sql(comments=False).lower()
+
+
+def _receiver(node: exp.Expr, place: Place) -> list[exp.Identifier]:
+    """The column in DuckDB's `status.upper()`, which the parser takes for the schema of a function."""
+    call = node.parent
+    if not (isinstance(call, exp.Dot) and node.arg_key == "this" and isinstance(call.expression, exp.Func)):
+        return []
+    parts = list(node.flatten()) if isinstance(node, exp.Dot) else [node]
+    names = [part for part in parts if isinstance(part, exp.Identifier)]
+    return names if len(names) == len(parts) and names[0].name.lower() not in place.variables else []
 
 
 def _names_columns_in_text(function: str) -> bool:

@@ -7,7 +7,7 @@ from sqlglot import exp
 from cascade_action.model.patch import Role
 from cascade_action.repair.binding.expressions import BindQuery, Expressions
 from cascade_action.repair.binding.lookup import Lookup
-from cascade_action.repair.binding.scope import Match, Place, Scope, Source, Using, Visible, columns_of
+from cascade_action.repair.binding.scope import Match, Place, Scope, Source, Using, Visible, columns_of, known, possible
 from cascade_action.repair.binding.values import (
     Entry,
     Field,
@@ -84,8 +84,12 @@ class Sources:
 
     def _relation(self, node: exp.Expr, place: Place) -> Relation:
         inner = node.this if isinstance(node, exp.Lateral) else node
+        if isinstance(inner, exp.MatchRecognize):
+            return self.reshaped(self._relation(inner.this, place), [inner], inner)
         if isinstance(inner, exp.Table) and isinstance(inner.this, exp.Identifier | exp.Dot):
             relation = self._table(inner, place)
+        elif name := _name_in_string(inner):
+            relation = self._tables(name)
         elif isinstance(inner, exp.Query):
             sees_neighbours = isinstance(node, exp.Lateral) or self._lookup.dialect.name == "duckdb"
             scope = place.scope
@@ -102,11 +106,7 @@ class Sources:
         name = name_of(table)
         if len(name) == 1 and name[0] in place.ctes:
             relation = place.ctes[name[0]]
-        elif (
-            len(name) > 1
-            and any(scope.source_named(name[:1]) for scope in place.scope.outwards())
-            and (self._lookup.dialect.name in ("bigquery", "redshift"))
-        ):
+        elif self._lookup.dialect.name in ("bigquery", "redshift") and _is_column(name, place.scope):
             parts = [part for part in table.parts if isinstance(part, exp.Identifier)]
             array = self._lookup.column(parts, place).value  # `from orders o, o.items` unnests a column
             self._notes.touch(array.all_reads, Role.SHAPES, table)
@@ -222,6 +222,29 @@ def _flattened(items: list[exp.Expr], depth: int = 0) -> Iterator[tuple[exp.Join
         yield from _flattened(nested, depth + 1)
         if nested and join:
             yield join, exp.Values(alias=exp.TableAlias(columns=[exp.to_identifier("dbt__joined")])), depth
+
+
+def _is_column(name: tuple[str, ...], scope: Scope) -> bool:
+    sources = [outer.source_named(name[:1]) for outer in scope.outwards()] if len(name) > 1 else []
+    columns = [column for source in sources if source for column in columns_of(source)]
+    return bool(columns) and bool(
+        known(columns, name[1]) or possible(columns, name[1]) or _has_fallback(columns, name[1])
+    )
+
+
+def _has_fallback(columns: list[Visible], name: str) -> bool:
+    return any(isinstance(column.entry, Field) and column.entry.fallback == name for column in columns)
+
+
+def _name_in_string(node: exp.Expr) -> tuple[str, ...]:
+    """Snowflake's `identifier('raw.orders')` and `table('raw.orders')`."""
+    call = node.this if isinstance(node, exp.Table) else node
+    if not isinstance(call, exp.Expr):
+        return ()
+    takes_name = call.key in ("dynamicidentifier", "tablefromrows") or call.name.lower() == "identifier"
+    arguments = list(call.find_all(exp.Literal)) if takes_name and not call.find(exp.Column) else []
+    is_direct = len(arguments) == 1 and arguments[0].is_string and arguments[0].parent is call
+    return tuple(part.strip('"') for part in arguments[0].name.lower().split(".")) if is_direct else ()
 
 
 def _text(item: object) -> object:

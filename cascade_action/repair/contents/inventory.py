@@ -17,7 +17,7 @@ from cascade_action.repair.contents.properties import Entry, Properties
 from cascade_action.repair.contents.search import Search
 from cascade_action.repair.documents import child, items, scalar, text_of
 from cascade_action.repair.limits import CannotTell
-from cascade_action.repair.names import UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Name, Table
+from cascade_action.repair.names import UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Name, Table, unsharded
 from cascade_action.repair.template.adapter import Columns, Trace
 from cascade_action.repair.template.branches import Choices
 from cascade_action.repair.template.context import Target
@@ -118,7 +118,7 @@ class Inventory:
         """A string from YAML, which may hold Jinja, through its branches."""
         package = package or Package("", {})
         surroundings = _Surroundings(self, package, package.variables(with_importers or package.is_installed))
-        return Renderer(surroundings, self.target, lambda table: None).branches(text)
+        return Renderer(surroundings, self.target, lambda table: ((), False)).branches(text)
 
     def _text_of(self, model: Model, overlay: Overlay | None) -> str:
         if model.is_python:
@@ -184,7 +184,7 @@ class Inventory:
         for node in items(child(entry.node, "tables")):
             identifier = scalar(node, "identifier") or scalar(node, "name")
             names = dict.fromkeys(
-                Name(database or UNKNOWN_DATABASE, schema, self._value(identifier, package, variant))
+                Name(database or UNKNOWN_DATABASE, schema, unsharded(self._value(identifier, package, variant)))
                 for (database, schema), variant in zip(places, variants, strict=True)
             )
             name, *others = names

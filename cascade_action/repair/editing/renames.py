@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from sqlglot import exp
 
-from cascade_action.repair.binding.expressions import last_name
+from cascade_action.repair.binding.expressions import last_name, shows_names
 from cascade_action.repair.binding.scope import Expansion, Match, Reference, Scope, Using, known, possible
 from cascade_action.repair.binding.values import Field
 from cascade_action.repair.contents.layout import FileKind
@@ -194,4 +194,4 @@ def _names_matter(select: exp.Expr) -> bool:
     if isinstance(holder, exp.Create):
         return not isinstance(holder.this, exp.Schema)
     is_table = holder is None or isinstance(holder, exp.From | exp.Join | exp.Lateral | exp.Pivot)
-    return is_table or select.args.get("kind") == "STRUCT"
+    return is_table or shows_names(select)

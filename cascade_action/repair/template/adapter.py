@@ -7,10 +7,10 @@ from typing import Any
 from cascade_action.model.schema import Schema
 from cascade_action.repair.dialects import Dialect, is_plain
 from cascade_action.repair.limits import CannotTell
-from cascade_action.repair.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, Name, Table
+from cascade_action.repair.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Name, Table
 from cascade_action.repair.template.unknowns import WholeTable
 
-Columns = Callable[[Table], Schema | None]
+Columns = Callable[[Table], tuple[Schema, bool]]  # and whether those are all of them
 
 
 @dataclass(frozen=True)
@@ -124,15 +124,21 @@ class Adapter:
         name = Name.of(str(relation).strip())
         table = self._trace.tables.get(name) or Table(name)
         self._trace.inspected.add(table)
-        columns = self._columns(table)
-        if columns is None:
-            raise UnknownColumns(f"its Jinja lists the columns of {name.dotted}, which the catalog does not have")
+        columns, is_complete = self._columns(table)
         default_type = "string" if self._dialect.quote == "`" else "varchar"
-        named = [(self._dialect.stored(c.name), c) for c in columns if "." not in c.name]
-        keeps_case = self._dialect.quotes_keep_case
-        named = [(stored if keeps_case else column.name, column) for stored, column in named]
-        return [TableColumn(name, column.type or default_type, self.quote(name)) for name, column in named]
+        spelled = self._dialect.stored if self._dialect.quotes_keep_case else str
+        found = [
+            TableColumn(spelled(column.name), column.type or default_type, self.quote(spelled(column.name)))
+            for column in columns
+            if "." not in column.name
+        ]
+        if not is_complete:
+            raise UnknownColumns(name, found)
+        return found
 
 
 class UnknownColumns(CannotTell):
-    pass
+    def __init__(self, table: Name, changed: list[TableColumn]) -> None:
+        named = "a table that a query picks" if UNKNOWN_VALUE in table.table else table.dotted
+        super().__init__(f"its Jinja lists the columns of {named}, which the catalog does not have")
+        self.changed = changed  # the only ones that are known

@@ -111,10 +111,13 @@ class _TableMacros:
         quote = self._adapter.quote if given.get("quote_identifiers", True) else str
         try:
             columns = self._columns(given["from"], excluded)
-        except UnknownColumns:
-            if prefix or suffix or (excluded and not self._dialect.star_excludes):
+        except UnknownColumns as unknown:
+            # The real macro names each column, so the changed ones are named here too and `*` stands for the others.
+            named = [column.quoted for column in unknown.changed if column.name.lower() not in _lowered(excluded)]
+            if prefix or suffix or ((excluded or named) and not self._dialect.star_excludes):
                 raise
-            return f"{qualifier}*" + (f" {self._dialect.star_excludes} ({_listed(excluded)})" if excluded else "")
+            others = f" {self._dialect.star_excludes} ({_listed([*excluded, *named])})" if excluded or named else ""
+            return _listed([f"{qualifier}*{others}", *(qualifier + name for name in named)])
         return _listed(
             qualifier + quote(column.name) + (f" as {quote(prefix + column.name + suffix)}" if prefix or suffix else "")
             for column in columns
@@ -165,12 +168,12 @@ class _TableMacros:
 
     def deduplicate(self, relation: Any, partition_by: str, order_by: str) -> str:
         rank = f"row_number() over (partition by {partition_by} order by {order_by})"
-        return f"select * from {relation} qualify {rank} = 1"
+        return f"select * from {_named(relation)} qualify {rank} = 1"
 
     def get_column_values(self, table: Any, column: str, order_by: str = "count(*) desc", **options: Any) -> list[str]:
         where = f" where {options['where']}" if options.get("where") else ""
         self._trace.queries.append(
-            f"select {column} as value from {table}{where} group by {column} order by {order_by}"
+            f"select {column} as value from {_named(table)}{where} group by {column} order by {order_by}"
         )
         return list(SAMPLE_VALUES)
 
@@ -219,6 +222,12 @@ def _surrogate_key(dialect: str, *fields: Any, field_list: Iterable[Any] = ()) -
     text = _type(dialect, "text")
     parts = (f"coalesce(cast({field} as {text}), '')" for field in [*_flat(fields), *field_list])
     return "md5(" + " || '-' || ".join(parts) + ")"
+
+
+def _named(relation: Any) -> Any:
+    if "(" in str(relation):
+        raise ValueError("the macro takes a table, not a subquery")
+    return relation
 
 
 def _cast(field: Any, type: Any) -> str:

@@ -29,3 +29,6 @@
     models/p.py: |
       def model(dbt, session):
           return dbt.source('shop', 'orders').select('customer_id')
+
+- name: hand_wrapped
+  sql: select order_id from (select *, customer_id as user_id from @orders) where user_id > 1

@@ -214,3 +214,88 @@
   patched: |
     select distinct on (user_id) customer_id as user_id, order_id
     from @orders order by user_id, ordered_at desc
+
+- name: snowflake_three_part_case
+  dialect: snowflake
+  sql: select USER_ID from "WH"."RAW"."ORDERS"
+  patched: select CUSTOMER_ID as USER_ID from "WH"."RAW"."ORDERS"
+
+- name: snowflake_time_travel
+  dialect: snowflake
+  sql: select user_id from @orders at (offset => -60)
+  patched: select customer_id as user_id from @orders at (offset => -60)
+
+- name: bigquery_date_part_column
+  dialect: bigquery
+  tables:
+    wh.raw.orders: day:date x:date
+  rename: {day: d}
+  sql: select day, date_diff(x, day, day) as n, date_trunc(day, month) as m from @orders
+  patched: select d as day, date_diff(x, d, day) as n, date_trunc(d, month) as m from @orders
+
+- name: postgres_keyword_column
+  dialect: postgres
+  tables:
+    wh.raw.orders: date:date x:date
+  rename: {date: placed}
+  sql: select date, date '2020-01-01' as d, cast(x as date) as e, date(date) as f from @orders
+  patched: select placed as date, date '2020-01-01' as d, cast(x as date) as e, date(placed) as f from @orders
+
+- name: method_call_qualified
+  rename: {status: state}
+  sql: select o.status.upper().lower() as s from @orders o
+  patched: select o.state.upper().lower() as s from @orders o
+
+- name: bigquery_in_unnest
+  dialect: bigquery
+  sql: select order_id from @orders where user_id in unnest([1, 2]) and exists (select 1 from unnest([1]) x where x = user_id)
+  patched: select order_id from @orders where customer_id in unnest([1, 2]) and exists (select 1 from unnest([1]) x where x = customer_id)
+
+- name: bigquery_interval
+  dialect: bigquery
+  sql: select date_add(current_date(), interval user_id day) as d from @orders
+  patched: select date_add(current_date(), interval customer_id day) as d from @orders
+
+- name: snowflake_match_rec
+  dialect: snowflake
+  sql: select * from @orders match_recognize(partition by user_id order by ordered_at measures count(*) as n pattern (a+) define a as amount > 0)
+  patched: select * from (select * rename (customer_id as user_id) from @orders) as orders match_recognize(partition by user_id order by ordered_at measures count(*) as n pattern (a+) define a as amount > 0)
+
+- name: snowflake_within_group
+  dialect: snowflake
+  sql: select listagg(status) within group (order by user_id) as s from @orders
+  patched: select listagg(status) within group (order by customer_id) as s from @orders
+
+- name: snowflake_table_in_string
+  dialect: snowflake
+  sql: select user_id from identifier('raw.orders') union all select user_id from table('raw.orders')
+  patched: select customer_id as user_id from identifier('raw.orders') union all select customer_id from table('raw.orders')
+
+- name: bigquery_table_argument_query
+  dialect: bigquery
+  sql: select * from ml.predict(model m, (select user_id from @orders))
+  patched: select * from ml.predict(model m, (select orders.customer_id as user_id from @orders))
+
+- name: bigquery_wildcard
+  dialect: bigquery
+  sql: select user_id from `wh.raw.orders_*`
+  patched: select customer_id as user_id from `wh.raw.orders_*`
+
+- name: trino_group_by_cube_sets
+  dialect: trino
+  sql: select user_id, count(*) as n from @orders group by grouping sets ((user_id), ())
+  patched: select customer_id as user_id, count(*) as n from @orders group by grouping sets ((customer_id), ())
+
+- name: bigquery_trailing_comma
+  dialect: bigquery
+  drop: [coupon]
+  sql: |-
+    select
+      order_id,
+      coupon,
+    from @orders
+  patched: |-
+    select
+      order_id,
+    from @orders
+  outputs: [model]

@@ -41,10 +41,10 @@
   tables: {wh.raw.orders: null, wh.raw.users: null, wh.raw.tickets: null}
   sql: select {{ dbt_utils.star(source('shop', 'orders'), except=['coupon']) }} from @orders
   patched: |-
-    select {{ dbt_utils.star(source('shop', 'orders'), except=['coupon']) }} from (
-        select * rename (customer_id as user_id)
-        from @orders
-    ) as orders
+    select * rename (customer_id as user_id)
+    from (
+    select {{ dbt_utils.star(source('shop', 'orders'), except=['coupon']) }} from @orders
+    ) as renamed
 
 - name: columns_of_a_model
   tables: {wh.raw.orders: null, wh.raw.users: null, wh.raw.tickets: null}
@@ -59,4 +59,15 @@
   drop: [coupon]
   sql: select order_id, coupon from @orders order by 1
   patched: select order_id from @orders order by 1
+  outputs: [model]
+
+- name: dbt_utils_star_except
+  tables: {wh.raw.orders: null}
+  sql: select {{ dbt_utils.star(source('shop', 'orders'), except=['user_id']) }} from @orders
+  patched: select {{ dbt_utils.star(source('shop', 'orders'), except=['customer_id']) }} from @orders
+
+- name: dbt_utils_star_drop
+  tables: {wh.raw.orders: null}
+  drop: [coupon]
+  sql: select {{ dbt_utils.star(source('shop', 'orders')) }} from @orders
   outputs: [model]

@@ -143,3 +143,13 @@
     a.sql: select '{{1,2}}'::int[] as a, user_id from raw.orders
   after:
     a.sql: select '{{1,2}}'::int[] as a, customer_id as user_id from raw.orders
+
+- name: scripting
+  dialect: bigquery
+  plain: true
+  files:
+    a.sql: |-
+      declare m int64 default (select max(user_id) from raw.orders);
+      select m;
+  manual:
+    - 'a.sql:1: its SQL cannot be read as bigquery: DECLARE M is not a statement that Cascade follows'

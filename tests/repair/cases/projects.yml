@@ -330,3 +330,19 @@
     models/stg.sql: |-
       select {{ fivetran_utils.fill_staging_columns(adapter.get_columns_in_relation(source('shop', 'orders')), [{'name': 'order_id', 'datatype': 'int'}]) }} from @orders
   outputs: [stg]
+
+- name: dedup
+  dialect: postgres
+  sql: with d as ({{ dbt_utils.deduplicate(source('shop', 'orders'), 'user_id', 'amount desc') }}) select user_id from d
+  patched: with d as ({{ dbt_utils.deduplicate(source('shop', 'orders'), 'customer_id', 'amount desc') }}) select customer_id as user_id from d
+
+- name: unpivot
+  sql: |-
+    {{ dbt_utils.unpivot(source('shop', 'orders'), exclude=['user_id']) }}
+  manual:
+    - 'models/model.sql:1: no edit could be proved right: it would give other rows: a filter, join, grouping or order means something else'
+
+- name: commented_source
+  sql: |-
+    -- depends_on: @orders
+    select user_id from @users

@@ -86,3 +86,12 @@
   sql: select address['city'] as c from @orders
   manual:
     - 'models/model.sql:1: no edit could be proved right: no table here has a column city'
+
+- name: lambda_struct
+  dialect: databricks
+  tables:
+    wh.raw.orders: items:array items.sku:string
+  rename: {items.sku: items.code}
+  sql: select transform(items, i -> i.sku) as s from @orders
+  manual:
+    - 'models/model.sql:1: no edit could be proved right: its column s would hold something else'

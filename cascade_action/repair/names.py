@@ -8,6 +8,7 @@ UNKNOWN = "dbt__"
 UNKNOWN_DATABASE = f"{UNKNOWN}database"
 UNKNOWN_SCHEMA = f"{UNKNOWN}schema"
 UNKNOWN_VALUE = f"{UNKNOWN}value"
+OTHER_TABLES = f"{UNKNOWN}other_tables"  # in a list of tables, all those that do not change
 
 
 class Name(NamedTuple):

@@ -153,7 +153,7 @@ class Project:
 
     def _default_run(self, path: str, exact: bool) -> Run:
         world = self._unchanged
-        run = world.run(world.inventory.branches(self.models[path], world.columns_on(BEFORE))[0], BEFORE, exact)
+        run = world.run(world.inventory.branches(self.models[path], world.warehouse_on(BEFORE))[0], BEFORE, exact)
         for item in run.bound.unparsed:
             if item.offset >= run.branch.own_start and not any(query_text(run.bound, s) for s in run.own_statements):
                 raise CannotTell(f"its SQL cannot be read as {world.dialect.name}: {item.reason}")

@@ -30,7 +30,7 @@ BEYOND = {
     "a regular expression": ("{{ modules.re.match('(a+)+$', 'a' * 50 ~ 'b') }}", "may never finish"),
     "a class": ("{{ ''.__class__.__mro__ }}", "Python's internals"),
     "globals": ("{{ env_var.__globals__ }}", "Python's internals"),
-    "our own objects": ("{{ adapter._columns }}", "Python's internals"),
+    "our own objects": ("{{ adapter._warehouse }}", "Python's internals"),
     "an attribute by filter": ("{{ ref | attr('__self__') }}", "Python's internals"),
     "another file": ("{% include 'secrets.txt' %}", "cannot be rendered"),
     "branches": ("".join(f"{{% if var('v{n}', false) %}} {{% endif %}}" for n in range(30)), "branches"),

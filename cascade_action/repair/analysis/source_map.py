@@ -144,11 +144,11 @@ class SourceMaps:
         model = self._baseline.model
         if model.file.package is None:
             return [Region(0, len(run.branch.sql), Piece(Made.TEXT, Span(model.path, 0, len(run.branch.sql))))]
-        columns = self._world.columns_on(self._baseline.side)
+        warehouse = self._world.warehouse_on(self._baseline.side)
         for detail in ((True, True), (False, True), (True, False), (False, False)):
             marking = self._marking(*detail)
             try:
-                branch = self._world.inventory.branch(model, columns, marking.overlay, run.branch.choices.flipped)
+                branch = self._world.inventory.branch(model, warehouse, marking.overlay, run.branch.choices.flipped)
             except CannotTell:
                 continue
             sql, regions = _read_marks(branch.sql, marking.pieces)

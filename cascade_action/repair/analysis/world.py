@@ -16,7 +16,7 @@ from cascade_action.repair.contents.layout import FileKind
 from cascade_action.repair.contents.models import Model
 from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.names import Name, Table
-from cascade_action.repair.template.adapter import Columns
+from cascade_action.repair.template.adapter import Warehouse
 from cascade_action.repair.template.rendering import Branch
 
 
@@ -105,7 +105,7 @@ class World:
         return self._last_runs[1]
 
     def _bind_branches(self, model: Model, side: Side, overlay: Overlay | None, exact: bool) -> list[Run]:
-        branches = self.inventory.branches(model, self.columns_on(side), overlay)
+        branches = self.inventory.branches(model, self.warehouse_on(side), overlay)
         done: dict[str, Run] = {}
         for branch in branches:
             if branch.sql not in done:
@@ -122,9 +122,7 @@ class World:
 
         return Run(branch, bind(branch.sql, self.dialect, relation, exact), tables)
 
-    def columns_on(self, side: Side) -> Columns:
-        """What `adapter.get_columns_in_relation` answers."""
-
+    def warehouse_on(self, side: Side) -> Warehouse:
         def columns(table: Table) -> tuple[Schema, bool]:
             found = self.shift_of(table)
             if found is None:
@@ -137,7 +135,7 @@ class World:
             )
             return shift.columns_after() if side.is_after else before, shift.before.is_listed
 
-        return columns
+        return Warehouse(columns, tuple(Name.of(shift.table) for shift in self.shifts.values()))
 
     def shape(self, table: Table) -> Shape:
         """An unchanged table's columns. A model's own SQL knows them better than the catalog does."""

@@ -18,7 +18,7 @@ from cascade_action.repair.contents.search import Search
 from cascade_action.repair.documents import child, items, scalar, text_of
 from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.names import UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Name, Table, unsharded
-from cascade_action.repair.template.adapter import Columns, Trace
+from cascade_action.repair.template.adapter import Trace, Warehouse
 from cascade_action.repair.template.branches import Choices
 from cascade_action.repair.template.context import Target
 from cascade_action.repair.template.rendering import Branch, Renderer
@@ -100,34 +100,34 @@ class Inventory:
             return Table(Name(UNKNOWN_DATABASE, f"{UNKNOWN_SCHEMA}_{source.lower()}", name.lower()))
         return min(fitting, key=lambda found: found.entry.file.package is not caller).table
 
-    def branches(self, model: Model, columns: Columns, overlay: Overlay | None = None) -> list[Branch]:
+    def branches(self, model: Model, warehouse: Warehouse, overlay: Overlay | None = None) -> list[Branch]:
         if not overlay and model.path in self._renderings:
             return self._renderings[model.path]
         text = self._text_of(model, overlay)
         if model.file.package is None:
             return [Branch(text, 0, Choices(), Trace())]
-        branches = self._renderer(model, columns, overlay).branches(text)
-        if not overlay and not any(branch.trace.inspected for branch in branches):
+        branches = self._renderer(model, warehouse, overlay).branches(text)
+        if not overlay and not any(branch.trace.inspected or branch.trace.lists_tables for branch in branches):
             self._renderings[model.path] = branches
         return branches
 
-    def branch(self, model: Model, columns: Columns, overlay: Overlay, flipped: frozenset[str]) -> Branch:
-        return self._renderer(model, columns, overlay).branch(self._text_of(model, overlay), flipped)
+    def branch(self, model: Model, warehouse: Warehouse, overlay: Overlay, flipped: frozenset[str]) -> Branch:
+        return self._renderer(model, warehouse, overlay).branch(self._text_of(model, overlay), flipped)
 
     def evaluated(self, text: str, package: Package | None, with_importers: bool = False) -> list[Branch]:
         """A string from YAML, which may hold Jinja, through its branches."""
         package = package or Package("", {})
         surroundings = _Surroundings(self, package, package.variables(with_importers or package.is_installed))
-        return Renderer(surroundings, self.target, lambda table: ((), False)).branches(text)
+        return Renderer(surroundings, self.target, Warehouse(lambda table: ((), False))).branches(text)
 
     def _text_of(self, model: Model, overlay: Overlay | None) -> str:
         if model.is_python:
             raise CannotTell("it is a Python model")
         return overlay[model.path] if overlay and model.path in overlay else self.text(model.path)
 
-    def _renderer(self, model: Model, columns: Columns, overlay: Overlay | None) -> Renderer:
+    def _renderer(self, model: Model, warehouse: Warehouse, overlay: Overlay | None) -> Renderer:
         package = model.file.package or Package("", {})
-        return Renderer(_Surroundings(self, package, package.variables(), model, overlay), self.target, columns)
+        return Renderer(_Surroundings(self, package, package.variables(), model, overlay), self.target, warehouse)
 
     def _model(self, file: File) -> Model:
         return Model(file, self._text_if_readable, self._declaration, self._locate)

@@ -20,6 +20,7 @@ _COMPUTED_TABLE = [
         rf"from{_BUILT_NAME}",
         rf"join{_BUILT_NAME}",
         r"get_relation",
+        r"information_schema",
         r"relation\.create",
     )
 ]

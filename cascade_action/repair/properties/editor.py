@@ -41,6 +41,8 @@ class Editor:
         gone = []
         for column in items(listed):
             name = scalar(column, "name").strip('"`').lower()
+            if self._document.is_shared(column) and not any(child(column, key) for key in (*_TESTS, "data_type")):
+                continue  # a description that other tables share breaks no build, and is still right for them
             if name in self._shift.drops:
                 gone.append(column)
                 continue

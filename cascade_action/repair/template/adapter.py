@@ -1,16 +1,23 @@
 """dbt's relations, columns and adapter, answered from the project and the catalog instead of a warehouse."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from typing import Any
 
 from cascade_action.model.schema import Schema
 from cascade_action.repair.dialects import Dialect, is_plain
 from cascade_action.repair.limits import CannotTell
-from cascade_action.repair.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Name, Table
+from cascade_action.repair.names import OTHER_TABLES, UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_SCHEMA, Name, Table
 from cascade_action.repair.template.unknowns import WholeTable
 
-Columns = Callable[[Table], tuple[Schema, bool]]  # and whether those are all of them
+
+@dataclass(frozen=True)
+class Warehouse:
+    """What a template can ask of the warehouse."""
+
+    columns: Callable[[Table], tuple[Schema, bool]]  # and whether those are all of them
+    changed: tuple[Name, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -92,15 +99,16 @@ class Trace:
     tables: dict[Name, Table] = field(default_factory=dict)
     queries: list[str] = field(default_factory=list)  # run while rendering, or as hooks
     inspected: set[Table] = field(default_factory=set)  # tables whose columns it asked for
+    lists_tables: bool = False
     config: dict[str, Any] = field(default_factory=dict)
 
 
 class Adapter:
     """Templates can call whatever has no underscore before its name."""
 
-    def __init__(self, dialect: Dialect, columns: Columns, trace: Trace, dispatch: Callable[..., Any]) -> None:
+    def __init__(self, dialect: Dialect, warehouse: Warehouse, trace: Trace, dispatch: Callable[..., Any]) -> None:
         self._dialect = dialect
-        self._columns = columns
+        self._warehouse = warehouse
         self._trace = trace
         self.dispatch = dispatch
 
@@ -117,6 +125,16 @@ class Adapter:
             str(database or UNKNOWN_DATABASE), str(schema or UNKNOWN_SCHEMA), str(identifier), self._dialect
         )
 
+    def relations_like(self, schemas: Sequence[str], tables: str = "%") -> list[Relation]:
+        """The changed tables that fit these LIKE patterns, and one that stands for all others."""
+        self._trace.lists_tables = True
+        fitting = [
+            name
+            for name in self._warehouse.changed
+            if _is_like(name.table, tables) and any(_is_like(name.schema, schema) for schema in schemas)
+        ]
+        return [self.get_relation(*name) for name in fitting] + [self.get_relation(identifier=OTHER_TABLES)]
+
     def check_schema_exists(self, *_: Any, **__: Any) -> bool:
         return True
 
@@ -124,7 +142,7 @@ class Adapter:
         name = Name.of(str(relation).strip())
         table = self._trace.tables.get(name) or Table(name)
         self._trace.inspected.add(table)
-        columns, is_complete = self._columns(table)
+        columns, is_complete = self._warehouse.columns(table)
         default_type = "string" if self._dialect.quote == "`" else "varchar"
         spelled = self._dialect.stored if self._dialect.quotes_keep_case else str
         found = [
@@ -137,8 +155,12 @@ class Adapter:
         return found
 
 
+def _is_like(name: str, pattern: str) -> bool:
+    return fnmatchcase(name, pattern.lower().replace("%", "*"))
+
+
 class UnknownColumns(CannotTell):
     def __init__(self, table: Name, changed: list[TableColumn]) -> None:
-        named = "a table that a query picks" if UNKNOWN_VALUE in table.table else table.dotted
+        named = "a table that a query picks" if UNKNOWN in table.table else table.dotted
         super().__init__(f"its Jinja lists the columns of {named}, which the catalog does not have")
         self.changed = changed  # the only ones that are known

@@ -13,7 +13,7 @@ from cascade_action.repair.documents import load_text, plain_data
 from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Table
 from cascade_action.repair.template import sandbox
-from cascade_action.repair.template.adapter import Adapter, Columns, Relation, Trace
+from cascade_action.repair.template.adapter import Adapter, Relation, Trace, Warehouse
 from cascade_action.repair.template.branches import DECIDE, DECIDE_TRUTH, Choices
 from cascade_action.repair.template.marks import MARK_OUTPUT, marked, unmarked
 from cascade_action.repair.template.stand_ins import stand_ins
@@ -66,13 +66,14 @@ class _Return(Exception):
 class Names(Mapping[str, Any]):
     """Macros are compiled only when a template names them."""
 
-    def __init__(self, surroundings: Surroundings, target: Target, columns: Columns, choices: Choices) -> None:
+    def __init__(self, surroundings: Surroundings, target: Target, warehouse: Warehouse, choices: Choices) -> None:
         self.trace = Trace()
         self._surroundings = surroundings
         self._dialect = target.dialect
         self._choices = choices
-        self._adapter = Adapter(target.dialect, columns, self.trace, self._dispatch)
+        self._adapter = Adapter(target.dialect, warehouse, self.trace, self._dispatch)
         self._stand_ins = stand_ins(target.dialect, self._adapter, self.trace)
+        self._last_result = QueryResult()
         self._found: dict[str, Any] = {}
         self._builtins = _CONSTANTS | self._dbt_functions(target)
 
@@ -161,6 +162,7 @@ class Names(Mapping[str, Any]):
             "builtins": SimpleNamespace(ref=self._ref, source=self._source),
             "render": self.render,
             "run_query": self._run_query,
+            "load_result": lambda name: {"table": self._last_result, "data": self._last_result},
             "statement": lambda *_, caller, **__: self._run_query(caller()) and "",
         }
 
@@ -185,7 +187,12 @@ class Names(Mapping[str, Any]):
 
     def _run_query(self, sql: object) -> QueryResult:
         self.trace.queries.append(str(sql))
-        return QueryResult()
+        text = unmarked(str(sql)).lower()
+        schemas = re.findall(r"table_schema\s*(?:=|i?like)\s*'([^']*)'", text)
+        tables = self._adapter.relations_like(schemas) if schemas and "information_schema.tables" in text else []
+        rows = [{"table_catalog": t.database, "table_schema": t.schema, "table_name": t.name} for t in tables]
+        self._last_result = QueryResult(rows)
+        return self._last_result
 
 
 class _Package:
@@ -287,7 +294,6 @@ _CONSTANTS: dict[str, Any] = sandbox.GLOBALS | {
     "log": _nothing,
     "print": _nothing,
     "exceptions": SimpleNamespace(raise_compiler_error=_raise(CompilerError), warn=_nothing),
-    "load_result": lambda name: {"table": QueryResult(), "data": QueryResult()},
     "load_relation": lambda relation: relation,
     "flags": SimpleNamespace(FULL_REFRESH=False, WHICH="run"),
     "graph": _Graph(),

@@ -1,7 +1,7 @@
 """Renders one template through all of its branches."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from jinja2 import TemplateSyntaxError
@@ -9,7 +9,7 @@ from jinja2 import TemplateSyntaxError
 from cascade_action.errors import CascadeError
 from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.template import sandbox
-from cascade_action.repair.template.adapter import Columns, Trace
+from cascade_action.repair.template.adapter import Trace, Warehouse
 from cascade_action.repair.template.branches import Choices, explore
 from cascade_action.repair.template.context import CompilerError, Names, Surroundings, Target
 
@@ -32,7 +32,7 @@ class LookupFailed(Exception):
 class Renderer:
     surroundings: Surroundings
     target: Target
-    columns: Columns
+    warehouse: Warehouse
 
     def branches(self, source: str) -> list[Branch]:
         """The default branch comes first. One that raises an error is left out, as dbt could not run it either."""
@@ -50,7 +50,8 @@ class Renderer:
         return outcome
 
     def _attempt(self, source: str, choices: Choices, meter: sandbox.Budget) -> Branch | CannotTell:
-        names = Names(self.surroundings, self.target, _passing_errors_on(self.columns), choices)
+        warehouse = replace(self.warehouse, columns=_passing_errors_on(self.warehouse.columns))
+        names = Names(self.surroundings, self.target, warehouse, choices)
         meter.steps = 0
         token = sandbox.budget.set(meter)
         try:

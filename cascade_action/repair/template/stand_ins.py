@@ -11,7 +11,7 @@ from typing import Any
 import sqlglot
 
 from cascade_action.repair.dialects import Dialect
-from cascade_action.repair.template.adapter import Adapter, TableColumn, Trace, UnknownColumns
+from cascade_action.repair.template.adapter import Adapter, Relation, TableColumn, Trace, UnknownColumns
 from cascade_action.repair.template.marks import unmarked
 from cascade_action.repair.template.unknowns import SAMPLE_VALUES
 
@@ -124,18 +124,7 @@ class _TableMacros:
         )
 
     def union_relations(self, relations: Iterable[Any], column_override: Any = None, **options: Any) -> str:
-        included = _lowered(options.get("include"))
-        tables = [
-            (
-                relation,
-                [
-                    c
-                    for c in self._columns(relation, options.get("exclude"))
-                    if c.name.lower() in included or not included
-                ],
-            )
-            for relation in relations
-        ]
+        tables = [(each, self._included(each, options.get("include"), options.get("exclude"))) for each in relations]
         superset = {column.name: column for _, columns in tables for column in columns}
         label = options.get("source_column_name", "_dbt_source_relation")
         where = f" where {options['where']}" if options.get("where") else ""
@@ -177,6 +166,15 @@ class _TableMacros:
         )
         return list(SAMPLE_VALUES)
 
+    def get_relations_by_pattern(self, schema_pattern: str, table_pattern: str, *_: Any, **__: Any) -> list[Relation]:
+        return self._adapter.relations_like([str(schema_pattern)], str(table_pattern))
+
+    def get_relations_by_prefix(self, schema: str, prefix: str, *_: Any, **__: Any) -> list[Relation]:
+        return self._adapter.relations_like([str(schema)], f"{prefix}%")
+
+    def get_table_types_sql(self) -> str:
+        return "table_type"
+
     def get_single_value(self, query: str, default: Any = None) -> str:
         self._trace.queries.append(str(query))
         return SAMPLE_VALUES[0]
@@ -194,6 +192,16 @@ class _TableMacros:
             else:
                 items.append(f"{written} as {column['alias']}" if "alias" in column else written)
         return _listed(items)
+
+    def _included(self, relation: Any, include: list[str] | None, exclude: list[str] | None) -> list[TableColumn]:
+        """A table whose columns are not known may have any that are asked for."""
+        try:
+            return [c for c in self._columns(relation, exclude) if not include or c.name.lower() in _lowered(include)]
+        except UnknownColumns:
+            if not include:
+                raise
+            names = map(self._dialect.stored, sorted(_lowered(include)))
+            return [TableColumn(name, "", self._adapter.quote(name)) for name in names]
 
     def _columns(self, relation: Any, excluded: Iterable[str] | None) -> list[TableColumn]:
         unwanted = _lowered(excluded)

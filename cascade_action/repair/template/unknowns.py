@@ -1,6 +1,6 @@
 """What stands in for macros that are not installed and for the results of queries that are not run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -52,8 +52,11 @@ class UnknownName(Undefined):
 
 
 class _Row:
+    def __init__(self, known: Mapping[str, str]) -> None:
+        self._known = known
+
     def __getitem__(self, key: object) -> str:
-        return SAMPLE_VALUES[0]
+        return self._known.get(str(key).lower(), SAMPLE_VALUES[0])
 
     def __iter__(self) -> Iterator[str]:
         return iter(SAMPLE_VALUES)
@@ -65,22 +68,23 @@ class _Row:
         return self
 
 
-class _Rows:
+class QueryResult:
+    """A table with at least one row, so that loops over it are entered. What is not known is a sample value."""
+
+    column_names = SAMPLE_VALUES
+
+    def __init__(self, known: Sequence[Mapping[str, str]] = ()) -> None:
+        self._rows = [_Row(row) for row in known or [{}]]
+        self.rows = self.columns = self
+
     def __getitem__(self, key: object) -> _Row:
-        return _Row()
+        return self._rows[0]
 
     def __iter__(self) -> Iterator[_Row]:
-        return iter([_Row()])
+        return iter(self._rows)
 
     def __len__(self) -> int:
-        return 1
-
-
-class QueryResult(_Rows):
-    """A table with some rows, so that loops over it are entered."""
-
-    rows = columns = _Rows()
-    column_names = SAMPLE_VALUES
+        return len(self._rows)
 
 
 def _as_sql(arguments: list[Any]) -> Iterator[str]:

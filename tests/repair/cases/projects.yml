@@ -346,3 +346,26 @@
   sql: |-
     -- depends_on: @orders
     select user_id from @users
+
+- name: tables_by_pattern
+  tables: {wh.raw.orders: null}
+  files:
+    models/a.sql: |-
+      {{ dbt_utils.union_relations(dbt_utils.get_relations_by_pattern('ra%', '%'), include=['user_id']) }}
+    models/b.sql: |-
+      {{ dbt_utils.union_relations(dbt_utils.get_relations_by_pattern('raw', '%'), include=['amount']) }}
+    models/c.sql: |-
+      {{ dbt_utils.union_relations(dbt_utils.get_relations_by_pattern('legacy', '%'), include=['user_id']) }}
+    models/d.sql: |-
+      {{ dbt_utils.union_relations(dbt_utils.get_relations_by_prefix('raw', 'o')) }}
+  manual:
+    - 'models/a.sql:1: no edit could be proved right: its column user_id would hold something else (the columns of wh.raw.orders are not known)'
+    - 'models/d.sql:1: it may read user_id of wh.raw.orders, but its Jinja lists the columns of wh.raw.orders, which the catalog does not have'
+
+- name: tables_from_information_schema
+  sql: |-
+    {% for t in run_query("select * from information_schema.tables where table_schema = 'raw'") %}
+    select user_id from {{ t.table_schema }}.{{ t.table_name }} {{ 'union all' if not loop.last }}
+    {% endfor %}
+  manual:
+    - 'models/model.sql:2: no edit could be proved right: its column user_id would hold something else'

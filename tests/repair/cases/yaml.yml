@@ -235,7 +235,7 @@
           tables:
             - name: users
               columns: &columns
-                - name: user_id
+                - {name: user_id, data_tests: [not_null]}
             - name: orders
               columns: *columns
   manual:
@@ -445,3 +445,16 @@
   manual:
     - |-
       models/other.yml:3: it may describe wh.raw.orders, but it is not valid YAML: did not find expected '-' indicator
+
+- name: shared_description
+  files:
+    models/sources.yml: |
+      sources:
+        - name: shop
+          schema: raw
+          tables:
+            - name: users
+              columns: &columns
+                - name: user_id
+            - name: orders
+              columns: *columns

@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -120,7 +121,7 @@ class EmbeddedCatalog:
             with self._overlay.transaction(writing=True):
                 if deleted and slot.name == key_aspect(slot.urn):
                     self._delete_entity(file, slot.urn, sighting)
-                elif self._is_news(slot, sighting):
+                elif self._is_news(slot, sighting) and not self._is_repeated(slot, event):
                     self._take(file, slot, value, sighting)
 
     def export(self) -> list[Json]:
@@ -190,6 +191,13 @@ class EmbeddedCatalog:
             return False
         key = self._overlay.sighting(Slot(slot.urn, key_aspect(slot.urn)))
         return not (key and key.is_deletion and key.time > sighting.time)
+
+    def _is_repeated(self, slot: Slot, event: Event) -> bool:
+        """Within one millisecond, only an event that starts from the last one applied is a further step."""
+        last = self._overlay.sighting(slot)
+        if not (last and last.time == event.time and event.previous and event.aspect):
+            return False
+        return Sighting.of(replace(event, aspect=event.previous)) != last
 
     def _take(self, file: _File, slot: Slot, value: Json | None, sighting: Sighting) -> None:
         self._overlay.put(slot, value, file.base(slot))

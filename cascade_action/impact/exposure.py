@@ -1,7 +1,7 @@
 """What a change still reaches once the patches are merged, and what must be remembered to tell. Pure."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from cascade_action.impact.repository import Place, Repository
@@ -15,7 +15,7 @@ def union(first_sight: Impact, now: Impact) -> Impact:
     current = {key: asset for asset in now.assets for key in _keys(asset)}
     assets = {asset.urn: asset for asset in now.assets}
     renamed = {}
-    for earlier in first_sight.assets:
+    for earlier in _not_refuted(first_sight.assets, set(now.unaffected)):
         later = next((current[key] for key in _keys(earlier) if key in current), None)
         renamed[earlier.urn] = later.urn if later else earlier.urn
         assets[renamed[earlier.urn]] = _merged(earlier, later) if later else earlier
@@ -29,7 +29,17 @@ def union(first_sight: Impact, now: Impact) -> Impact:
         assets=tuple(sorted(relinked, key=lambda asset: (asset.distance, asset.urn))),
         labels=tuple(sorted({*first_sight.labels, *now.labels})),
         cleared=tuple(sorted(cleared)),
+        unaffected=(),
     )
+
+
+def _not_refuted(assets: Sequence[Asset], unaffected: Collection[str]) -> list[Asset]:
+    """Leaves out what was guessed of a model before its repository could be read, and all that hung on the guess."""
+    refuted = {asset.urn for asset in assets if asset.repo is None and asset.urn in unaffected}
+    for asset in sorted(assets, key=lambda asset: asset.distance):
+        if asset.parents and refuted.issuperset(asset.parents):
+            refuted.add(asset.urn)
+    return [asset for asset in assets if asset.urn not in refuted]
 
 
 def exposed(impact: Impact, change: TableChange, repositories: Sequence[Repository]) -> frozenset[str]:

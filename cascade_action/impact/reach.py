@@ -26,9 +26,11 @@ class Reach:
         self._new_names = Taint(frozenset(each.to.casefold() for each in renames if each.to))
         self._disputed: dict[Repository, Node] = {}
         self.cleared: set[Node] = set()  # consumers of the changed table that are known to have followed it
+        self.models: set[Node] = set()  # all that were judged by a repository's SQL
 
     def judge(self, parent: Node, node: Node, tie: Tie) -> Hit | None:
         if node.place:
+            self.models.add(node)
             return self._model(parent, node, node.place, tie)
         if node.entity.kind == "dataJob" and self._runs_only_models(node.entity):
             return not_ruled_out("builds only models of a configured repository, which are judged by their SQL")

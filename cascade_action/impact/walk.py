@@ -44,6 +44,7 @@ def assess(
         owners=graph.root.entity.owners,
         labels=column_labels(graph.root.entity, change),
         cleared=tuple(sorted({*graph.removed, *followed, *graph.root.entity.members} - {dataset})),
+        unaffected=tuple(sorted(urn for node in reach.models if not node.hits for urn in node.entity.members)),
     )
 
 

@@ -54,6 +54,7 @@ class Case:
     superseded: bool = False  # later events on the dataset belong to a later incident
     dismissed: bool = False
     cancelled: str = ""  # why
+    former_names: dict[str, str] = field(default_factory=dict)  # a name in between, to the column's first name
     echoes: tuple[Echo, ...] = ()
     unverifiable: tuple[str, ...] = ()  # repositories where repaired SQL cannot be told from broken SQL
 

@@ -53,6 +53,7 @@ class Impact:
     owners: tuple[str, ...] = ()  # of the changed dataset itself
     labels: tuple[str, ...] = ()  # the tags and glossary terms of the changed columns
     cleared: tuple[str, ...] = ()  # known to be out of reach: mended by their owners, removed, or its own siblings
+    unaffected: tuple[str, ...] = ()  # models whose SQL was read, and does not use the change
 
 
 class Decision(StrEnum):

@@ -1,13 +1,15 @@
 """What each case asks of the repositories, in the repair engine's terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import product
 
 from cascade_action.detect import compose
 from cascade_action.model.case import Case
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.incident import Incident
+from cascade_action.model.patch import Leftover
 from cascade_action.model.urns import DatasetKey, dataset_key
 from cascade_action.reconcile.docket import Docket, digest
 
@@ -17,7 +19,11 @@ def table_change(incident: Incident, changes: Sequence[Change] | None = None) ->
     before, after = (incident.schemas[0] or None, incident.schemas[-1] or None) if incident.schemas else (None, None)
     if changes is not None:
         before = None  # these are not the incident's own changes, so its first schema does not precede them
-    return TableChange(key.name, tuple(changes or incident.changes), before, after, key.platform, (incident.id,))
+    changes = tuple(changes or incident.changes)
+    renames = {change.column: change.to for change in changes if change.kind is Kind.RENAME and change.certain}
+    if before and (twins := set(renames.values()) - renames.keys()):
+        before = tuple(column for column in before if column.name not in twins)  # added before the old one was dropped
+    return TableChange(key.name, changes, before, after, key.platform, (incident.id,))
 
 
 def demand(case: Case, docket: Docket) -> TableChange:
@@ -30,7 +36,28 @@ def demand(case: Case, docket: Docket) -> TableChange:
     net = reduce(compose, (incident.changes for incident in later), case.incident.changes)
     changes = tuple(change for change in net if change.column in own or change.kind is Kind.DROP_TABLE)
     newest = later[-1] if later else case.incident
-    return replace(table_change(case.incident), changes=changes, before=None, after=newest.schemas[-1] or None)
+    return replace(table_change(case.incident), changes=changes, before=None, after=table_change(newest).after)
+
+
+def former_names(case: Case, whole: TableChange) -> TableChange:
+    """After a->b->c, SQL may yet come to read `b`, as when a branch that someone took over is merged."""
+    fates = {change.column: change for change in whole.changes if change.kind in (Kind.RENAME, Kind.DROP)}
+    present = {column.name for column in whole.after or ()}
+    former = ((name, fates.get(first)) for name, first in case.former_names.items() if name not in present)
+    return replace(whole, changes=tuple(replace(fate, column=name) for name, fate in former if fate), before=None)
+
+
+def returned_columns(case: Case, docket: Docket, repo: str, files: Mapping[str, bytes]) -> Iterator[Leftover]:
+    """A merged repair took a dropped column out, and now it is back. Whether it means the same, a person must say."""
+    added = {change.column.lower() for change in case.incident.changes if change.kind is Kind.ADD}
+    history = docket.history(case.dataset) if added else [case]
+    for earlier in history[: history.index(case)]:
+        progress = earlier.progress_in(repo)
+        dropped = {change.column.lower() for change in earlier.incident.changes if change.kind is Kind.DROP}
+        for column, path in product(sorted(added & dropped), progress.findings.changed if progress else ()):
+            if path in files and column.encode() not in files[path].lower():
+                reason = f"{column} is back, and was taken out of this file for incident {earlier.id}; revert that"
+                yield Leftover(path, 1, reason, (case.id,))
 
 
 def reversal(case: Case, docket: Docket) -> tuple[TableChange, TableChange] | None:

@@ -64,10 +64,14 @@ class Docket:
         self.recall([dataset])
         return self._tracked[dataset]
 
-    def open(self, dataset: str, time: int, before: Schema) -> Case:
+    def open(self, dataset: str, time: int, before: Schema | None) -> Case:
+        """`before` is None for the removal of a table whose columns Cascade never saw."""
         # Later than any other on the dataset, so that their order is known and their ids differ.
         opened = max([time, *(case.incident.opened + 1 for case in self.history(dataset))])
-        case = Case(Incident(digest(dataset, opened), dataset, opened, opened, schemas=(before,)), last_event=time)
+        case = Case(
+            Incident(digest(dataset, opened), dataset, opened, opened, schemas=() if before is None else (before,)),
+            last_event=time,
+        )
         self._forgotten.discard(case.id)
         self._add(case)
         return case

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from cascade_action.detect import invert
-from cascade_action.impact import Subject
+from cascade_action.impact import Place, Repository, Subject
 from cascade_action.model.case import Case, Echo
 from cascade_action.model.change import Change, Kind
-from cascade_action.model.incident import State
+from cascade_action.model.impact import Asset
+from cascade_action.model.incident import Stage, State
 from cascade_action.model.urns import short_name
 from cascade_action.reconcile.docket import Docket
 from cascade_action.reconcile.judging import warehouse_sibling
@@ -25,62 +26,65 @@ def drop_twins(docket: Docket, newcomers: Sequence[Case], subjects: Mapping[str,
                 break
 
 
-def drop_echoes(docket: Docket, newcomers: Sequence[Case], subjects: Mapping[str, Subject]) -> bool:
-    """Returns whether there were any."""
-    suspects = [case for case in newcomers if docket.get(case.id) and _relevant(case)]
-    if not suspects:
-        return False
+def drop_echoes(docket: Docket, newcomers: Sequence[Case], repositories: Sequence[Repository]) -> None:
+    if not any(map(_relevant, newcomers)):
+        return
     for state in (State.RESOLVED, State.CANCELLED):
         docket.take(docket.journal.cases_in(state))
-    upstream: dict[str, list[Case]] = {}
+    upstream: dict[str, list[tuple[Case, Asset]]] = {}
     for case in docket:
         for asset in case.incident.impact.assets if case.incident.impact else ():
             for urn in (asset.urn, *asset.siblings):
-                upstream.setdefault(urn, []).append(case)
-    found = False
-    for case in suspects:
-        names = (case.dataset, *subjects[case.dataset].siblings)
-        causes = [
-            cause for urn in names for cause in upstream.get(urn, ()) if cause is not case and docket.get(cause.id)
-        ]
-        found |= _drop_if_echo(docket, case, causes, names)
-    return found
+                upstream.setdefault(urn, []).append((case, asset))
+    new = {case.id for case in newcomers}
+    for case in docket:
+        causes = [(cause, asset) for cause, asset in upstream.get(case.dataset, ()) if docket.get(cause.id)]
+        if case.id not in new:  # a view may be ingested before its table, but a merged repair cannot be taken back
+            unmended = all(each.stage is not Stage.MENDED for each in case.incident.progress)
+            causes = [(cause, asset) for cause, asset in causes if cause.id in new and unmended]
+        if case.accepted and case.is_open and not case.incident.announced:
+            expected = [(cause, change) for cause, asset in causes for change in _expected(cause, asset, repositories)]
+            _drop_if_explained(docket, case, expected)
 
 
-def _drop_if_echo(docket: Docket, case: Case, causes: Sequence[Case], names: Sequence[str]) -> bool:
-    expected = [(cause, change) for cause in causes for change in _expected(cause, names)]
+def _drop_if_explained(docket: Docket, case: Case, expected: Sequence[tuple[Case, Change]]) -> None:
     changes = _relevant(case)
     explained = {change: cause for change in changes for cause, each in expected if _explains(each, change)}
-    if len(explained) < len(changes):
-        return False
+    if not changes or len(explained) < len(changes):
+        return
     for change, cause in explained.items():
         cause.echoes += (Echo(case.dataset, change),)
-    for cause in {cause.id: cause for cause in explained.values()}.values():
+    causes = {cause.id: cause for cause in explained.values()}
+    for cause in causes.values():
         docket.note(cause, f"the schema of {short_name(case.dataset)} followed, which needs no incident of its own")
-    _drop(docket, case, "it is an echo of another incident")
-    return True
+    _drop(docket, case, f"it is an echo of incident {', '.join(causes)}")
 
 
-def _expected(cause: Case, names: Sequence[str]) -> Iterator[Change]:
+def _expected(cause: Case, asset: Asset, repositories: Sequence[Repository]) -> Iterator[Change]:
     """The changes of one downstream dataset that would follow from an incident and have not come yet."""
-    incident = cause.incident
+    incident, names = cause.incident, (asset.urn, *asset.siblings)
     seen = [echo.change for echo in cause.echoes if echo.dataset in names]
-    assets = [asset for asset in (incident.impact.assets if incident.impact else ()) if asset.urn in names]
-    tables = {short_name(urn).lower() for urn in names}
-    # A bridge, or the undoing of the change, brings the old columns back.
-    yield from (back for back in invert(seen) if not any(_explains(back, echo) for echo in seen))
-    unseen = [
+    tables = {f".{short_name(urn).lower()}" for urn in names}
+    patched = [
         change
         for progress in incident.progress
         for output in progress.findings.outputs
-        if any(f".{table}".endswith(f".{output.table.lower()}") for table in tables)
+        if any(table.endswith(f".{output.table.lower()}") for table in tables)
         for change in output.changes
     ]
-    # Once it is mended, a model's columns no longer follow the source, so a like change is one of its own.
-    if incident.state.open or not any(progress.findings.changed for progress in incident.progress):
-        carried = {column.lower() for asset in assets for column in asset.columns}
-        unseen += [change for change in incident.changes if not carried or change.column.lower() in carried]
-    yield from (change for change in unseen if not any(_explains(change, echo) for echo in seen))
+    carried = [change for change in incident.changes if not asset.columns or change.column.casefold() in asset.columns]
+    if not incident.state.open:
+        carried = [change for change in carried if _is_late(change, asset, repositories)]
+    # A bridge, or the undoing of the change, brings the old columns back.
+    for change in (*invert(seen), *patched, *carried):
+        if not any(_explains(change, echo) for echo in seen):
+            yield change
+
+
+def _is_late(change: Change, asset: Asset, repositories: Sequence[Repository]) -> bool:
+    """After the incident, a like change is a model's own if its SQL says so, and otherwise a slow ingestion."""
+    repository = next((each for each in repositories if each.config.name == asset.repo), None)
+    return not (repository and asset.file and Place(repository, asset.file).missing([change.column.casefold()]))
 
 
 def _all_explained(case: Case, expectations: Sequence[Change]) -> bool:

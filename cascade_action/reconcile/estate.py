@@ -13,7 +13,14 @@ from cascade_action.model.case import Case, Fate, Outage, Proposal
 from cascade_action.model.change import Change, TableChange
 from cascade_action.model.incident import Progress, Stage
 from cascade_action.reconcile import schedule
-from cascade_action.reconcile.demands import demand, reuses_a_name, reversal, table_change
+from cascade_action.reconcile.demands import (
+    demand,
+    former_names,
+    returned_columns,
+    reuses_a_name,
+    reversal,
+    table_change,
+)
 from cascade_action.reconcile.docket import Docket
 from cascade_action.reconcile.failures import explain
 from cascade_action.reconcile.feeding import fed_changes
@@ -45,6 +52,10 @@ class Estate:
     def repositories(self) -> list[Repository]:
         return [survey.repository for survey in self._surveys.values()]
 
+    @property
+    def is_whole(self) -> bool:
+        return not self._down
+
     def look_at(self, remotes: Sequence[Remote], ignore_back_off: bool) -> None:
         """Fetches each repository, and learns what became of its proposals."""
         tables = table_lookup(self._catalog, self._config.envs)
@@ -57,7 +68,7 @@ class Estate:
                 self._surveys[remote.name] = Survey(remote, self._observe(remote), tables, self._suggest)
 
     def is_read(self, case: Case, changes: Sequence[Change]) -> bool:
-        """Whether a default branch has taken up the new names that these change. One that cannot be searched may."""
+        """Whether a default branch has taken up the new names that these change. One out of sight may have."""
         certain = [replace(change, certain=True) for change in changes]
         for name, survey in list(self._surveys.items()):
             with self._setting_aside(name):
@@ -65,7 +76,10 @@ class Estate:
                 needy = {edit.path for edit in patch.edits} | {leftover.path for leftover in patch.leftovers}
                 if needy - survey.untouched_by(table_change(case.incident)):
                     return True
-        return bool(self._down)
+        return any(each.head and each.repo in self._down for each in self._proposals if case.id in each.incidents)
+
+    def fates(self, case: Case) -> set[Fate]:
+        return {each.fate for each in self._proposals if case.id in each.incidents}
 
     def survey(self, cases: Sequence[Case]) -> None:
         """Works out each repository's patch. A patch that changes a model's columns is a change for the others."""
@@ -134,6 +148,7 @@ class Estate:
             yield undoing
             whole = replace(whole, changes=tuple(each for each in whole.changes if each not in undoing.changes))
         yield whole
+        yield former_names(case, whole)
 
     def _is_unverifiable(self, case: Case, survey: Survey) -> bool:
         name, earlier = survey.remote.name, case.progress_in(survey.remote.name)
@@ -153,7 +168,11 @@ class Estate:
         if repo in case.unverifiable and not merged and earlier.stage is not Stage.MENDED:
             return replace(earlier, stage=Stage.MANUAL, reason=_UNVERIFIABLE)
         current = proposal is not None and proposer.is_current(proposal, case)
-        progress = advance(earlier, survey.base, findings(survey.patch, case.id), proposal, current)
+        needs = findings(survey.patch, case.id)
+        returned = returned_columns(case, self._docket, repo, survey.project.files)
+        progress = advance(
+            earlier, survey.base, replace(needs, leftovers=(*needs.leftovers, *returned)), proposal, current
+        )
         if reason := proposer.blocked.get(case.id):
             return replace(progress, stage=Stage.BLOCKED, reason=reason)
         return progress

@@ -90,9 +90,13 @@ def _hear_schema(docket: Docket, event: Event) -> Case | None:
     schema, case = event.schema(), None
     differs = tracked.schema is None or shape(schema) != shape(tracked.schema)
     previous = event.previous_schema() if differs else None
+    if event.time == tracked.schema_time and previous is not None and shape(previous) != shape(tracked.schema):
+        return None  # of two events in one millisecond, the first has come again
     tracked.schema_time = event.time
     if schema and event.previous is None and event.is_news:  # a table that was made again has no past
         case = _hear_removal_state(docket, event, removed=False)
+        if case and tracked.schema is None:
+            tracked.schema, case.pending = schema, (schema,)
     if previous is not None:
         # If it is not the one journalled, an event was lost; the step in between is better evidence than the leap.
         case = _see_schema(docket, event.urn, event.time, previous) or case
@@ -120,6 +124,8 @@ def _see_schema(docket: Docket, dataset: str, time: int, schema: Schema) -> Case
     if tracked.dismissed is not None and shape(schema) == shape(tracked.dismissed):
         return None
     tracked.schema, tracked.dismissed = schema, None
+    if before is None and (removal := _listening(docket, dataset)):
+        removal.amend(schemas=(schema,))  # it was opened without knowing the columns
     if before is None or shape(before) == shape(schema):
         return None
     case = (
@@ -137,7 +143,7 @@ def _see_removal(docket: Docket, dataset: str, time: int, removed: bool) -> Case
     case = _listening(docket, dataset)
     if case is None and not removed:
         return None
-    case = case or docket.open(dataset, time, tracked.schema or ())
+    case = case or docket.open(dataset, time, tracked.schema)
     case.removed, case.hold = removed, ""
     return _stirred(case, time)
 

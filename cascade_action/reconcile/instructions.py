@@ -15,9 +15,8 @@ def checked_instruction(case: Case, verb: Verb, answers: Sequence[tuple[str, str
     incident = case.incident
     if not incident.state.open:
         raise CascadeError(f"incident {incident.id} is {incident.state}, so there is nothing to decide")
-    before, after = (
-        [column.name for column in each] for each in (incident.schemas[0], (*incident.schemas, *case.pending)[-1])
-    )
+    schemas = (*incident.schemas, *case.pending) or ((),)
+    before, after = ([column.name for column in schema] for schema in (schemas[0], schemas[-1]))
     kept = same_names(before, after)
     renamed = {change.column for change in incident.changes if change.kind is Kind.RENAME}
     gone = [name for name in before if name not in kept or name in renamed]
@@ -78,9 +77,9 @@ def _follow(docket: Docket, case: Case, instruction: Instruction, proposals: Seq
 
 def _disbelieve(docket: Docket, case: Case) -> None:
     """The next event is compared with the last schema that was believed."""
-    if case.pending:
+    if case.pending and case.incident.schemas:
         tracked = docket.tracked(case.dataset)
         tracked.schema, tracked.dismissed = case.incident.schemas[-1], case.pending[-1]
     case.pending, case.removed, case.hold = (), False, ""
-    if not case.accepted:
+    if not (case.accepted and case.incident.schemas):
         case.cancelled = "a person dismissed it as an ingestion fault"

@@ -1,6 +1,6 @@
 """Decides what a settled case's schemas mean: a change to believe, an ingestion fault to hold, or nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cascade_action.catalog.protocol import Catalog
@@ -8,18 +8,21 @@ from cascade_action.clock import DAY
 from cascade_action.config import Config
 from cascade_action.detect import Hints, net_changes, suspicion
 from cascade_action.impact import Subject, describe
-from cascade_action.model.case import Case
+from cascade_action.model.case import Case, Fate
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.incident import Stage
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import dataset_key, short_name
 from cascade_action.reconcile.docket import Docket
+from cascade_action.reconcile.estate import Estate
 from cascade_action.reconcile.hearing import see, shape
 from cascade_action.report.words import describe_changes
 
 UNDONE = "the upstream change was undone"
 _MANY_TABLES = 5  # this many vanishing together is more often a lost privilege or a changed filter than a migration
 _TWIN_WINDOW = 90 * DAY
+_REMOVAL = Change(Kind.DROP_TABLE, evidence=("the catalog marks the table as removed",))
+_NO_PAST = "the table was deleted and made again, and Cascade never saw the columns that it had"
 _VANISHING = (Kind.DROP, Kind.RENAME)
 
 
@@ -28,7 +31,7 @@ class Judge:
     docket: Docket
     config: Config
     catalog: Catalog
-    is_read: Callable[[Case, Sequence[Change]], bool]  # whether a repository may read the columns that these change
+    estate: Estate
 
     def judge(self, cases: Sequence[Case]) -> dict[str, Subject]:
         """Returns what the catalog says of their datasets."""
@@ -48,59 +51,59 @@ class Judge:
         return subjects
 
     def _reconsider(self, case: Case, subject: Subject) -> None:
+        if case.accepted and self._must_split(case, subject):
+            case = self._split(case)
         believed, doubt = _believe(case)
-        if case.accepted and self._must_split(case, believed, subject):
-            case = self._split(case, believed)
-            believed, doubt = _believe(case)
-        changes = self._changes(case, believed, subject)
+        changes: tuple[Change, ...]
         if case.removed:
-            doubt = "" if case.released else case.hold
+            changes, doubt = (_REMOVAL,), "" if case.released else case.hold
+        else:
+            changes = self._net_changes(case, believed, subject)
         if not (doubt or case.released or case.accepted):
             doubt = _disagreement(case, changes, subject)
         case.hold, case.stale = doubt, False
-        case.pending = case.pending[-1:] if case.pending and shape(case.pending[-1]) != shape(believed[-1]) else ()
+        case.pending = tuple(schema for schema in case.pending[-1:] if shape(schema) not in map(shape, believed[-1:]))
         case.amend(schemas=believed)
-        if doubt and not (case.accepted or any(change.breaking for change in changes)):
-            case.amend(changes=self._changes(case, believed + case.pending, subject))  # only to be shown
-        elif doubt and not case.accepted:
-            case.amend(changes=changes)
-        else:
+        if not doubt or (case.accepted and believed):
             self._accept(case, changes)
+        else:  # nothing is acted on, but people must see what is held
+            case.amend(changes=changes if case.removed else self._net_changes(case, believed + case.pending, subject))
 
     def _accept(self, case: Case, changes: tuple[Change, ...]) -> None:
         earlier = case.incident.changes
-        if _matter(earlier) and not _matter(changes) and (case.accepted or case.published):
-            case.cancelled = UNDONE if case.accepted else "the catalog shows the columns again"
-        elif not changes and (case.accepted or case.published):
-            case.cancelled = UNDONE
+        is_over = not changes or (_columns(earlier) and not _columns(changes))
+        if is_over and (case.accepted or case.published):
+            case.cancelled = UNDONE if case.accepted else "the catalog shows the table as it was"
         elif not changes:
             self.docket.forget(case)
-        else:
-            if changes != earlier or not case.accepted:
-                self.docket.note(case, f"{short_name(case.dataset)}: {describe_changes(changes, most=20)}")
+        elif changes != earlier or not case.accepted:
+            self.docket.note(case, f"{short_name(case.dataset)}: {describe_changes(changes, most=20)}")
             if _columns(earlier) - _columns(changes):
-                case.amend(impact=None)  # what was seen first was seen of another change
-            if changes != earlier:
-                case.dismissed = case.dismissed and _columns(changes) <= _columns(earlier)
+                case.amend(impact=None, risk=None)  # what was seen first was seen of another change
+            if case.accepted:
+                case.former_names = case.former_names | _new_names(earlier)
+            case.dismissed = case.dismissed and _columns(changes) <= _columns(earlier)
             case.amend(changes=changes)
             case.accepted = True
 
-    def _must_split(self, case: Case, believed: tuple[Schema, ...], subject: Subject) -> bool:
+    def _must_split(self, case: Case, subject: Subject) -> bool:
         """Events fold into an incident only while no repository has taken up the change as it stood."""
-        last = case.incident.schemas[-1]
-        if shape(believed[-1]) == shape(last):
-            was_removed = any(change.kind is Kind.DROP_TABLE for change in case.incident.changes)
-            return case.removed and not was_removed and _has_stage(case, Stage.MENDED)
-        if _has_stage(case, Stage.MENDED):
-            return True
-        if _has_stage(case, Stage.DECLINED) and len(believed) > 1:
-            return True  # a refusal covers the change that was refused, and no later one
-        new_names = {change.to for change in case.incident.changes if change.kind is Kind.RENAME}
-        step = net_changes((last, believed[-1]), self._hints(case, subject))
+        incident, fates = case.incident, self.estate.fates(case)
+        mended = Fate.MERGED in fates or any(each.stage is Stage.MENDED for each in incident.progress)
+        if _REMOVAL in incident.changes:
+            return False
+        if case.removed:
+            return mended
+        step = self._net_changes(case, (*incident.schemas[-1:], *_believe(case)[0][-1:]), subject)
+        if not step or mended:
+            return bool(step)
+        new_names = _new_names(incident.changes)
+        if Fate.DECLINED in fates and _columns(step) - new_names.keys():
+            return True  # a refusal covers the columns that it was about, and no others
         again = [change for change in step if change.may_need_edits and change.column in new_names]
-        return bool(again) and self.is_read(case, again)
+        return bool(again) and self.estate.is_read(case, again)
 
-    def _split(self, case: Case, believed: tuple[Schema, ...]) -> Case:
+    def _split(self, case: Case) -> Case:
         later = self.docket.open(case.dataset, case.last_event, case.incident.schemas[-1])
         later.pending, later.removed, later.released = case.pending, case.removed, case.released
         later.run_ids, later.due = case.run_ids, self.docket.now
@@ -108,9 +111,7 @@ class Judge:
         self.docket.note(case, f"the table changed again, which is incident {later.id}")
         return later
 
-    def _changes(self, case: Case, schemas: Sequence[Schema], subject: Subject) -> tuple[Change, ...]:
-        if case.removed and (case.released or not (case.accepted and case.hold)):
-            return (Change(Kind.DROP_TABLE, evidence=("the catalog marks the table as removed",)),)
+    def _net_changes(self, case: Case, schemas: Sequence[Schema], subject: Subject) -> tuple[Change, ...]:
         return net_changes(schemas, self._hints(case, subject)) if len(schemas) > 1 else ()
 
     def _hints(self, case: Case, subject: Subject) -> Hints:
@@ -138,7 +139,7 @@ def _believe(case: Case) -> tuple[tuple[Schema, ...], str]:
     believed, doubt = list(case.incident.schemas), None
     for position, schema in enumerate(case.pending, 1):
         vouched_for = case.released and position == len(case.pending)
-        doubt = None if vouched_for else suspicion(believed[-1], schema)
+        doubt = None if vouched_for else suspicion(believed[-1], schema) if believed else _NO_PAST
         if not doubt:
             shapes = [shape(known) for known in believed]
             # Coming back to an earlier schema undoes every step since.
@@ -168,12 +169,9 @@ def _is_dbt(urn: str) -> bool:
     return key is not None and key.platform == "dbt"
 
 
-def _has_stage(case: Case, stage: Stage) -> bool:
-    return any(progress.stage is stage for progress in case.incident.progress)
-
-
-def _matter(changes: Sequence[Change]) -> bool:
-    return any(change.may_need_edits for change in changes)
+def _new_names(changes: Sequence[Change]) -> dict[str, str]:
+    """To the old ones."""
+    return {change.to: change.column for change in changes if change.kind is Kind.RENAME and change.to}
 
 
 def _columns(changes: Sequence[Change]) -> set[str]:

@@ -33,8 +33,7 @@ def observe(proposal: Proposal, remote: Remote, base: str) -> None:
     head, pull = remote.forge.heads().get(proposal.branch), remote.forge.find(proposal.branch)
     if proposal.pushing and head == proposal.pushing:
         proposal.head, proposal.pushing = head, None
-    merged = proposal.head is not None and remote.checkout.is_ancestor(proposal.head, base)
-    if merged or (pull and pull.state is PullState.MERGED):
+    if (pull and pull.state is PullState.MERGED) or _is_in(base, proposal, remote):
         proposal.fate, state = Fate.MERGED, PullState.MERGED
     elif (pull and pull.state is PullState.CLOSED) or (head is None and proposal.head):
         proposal.fate, state = Fate.DECLINED, PullState.CLOSED
@@ -44,6 +43,17 @@ def observe(proposal: Proposal, remote: Remote, base: str) -> None:
         return
     if known := pull or proposal.pull:
         proposal.pull = replace(known, state=state)
+
+
+def _is_in(base: str, proposal: Proposal, remote: Remote) -> bool:
+    if proposal.head is None or not remote.checkout.has(proposal.head):
+        return False
+    if remote.checkout.is_ancestor(proposal.head, base):
+        return True
+    if remote.config.forge.type != "local":
+        return False
+    # With no forge to tell of a squash, it shows as the same files.
+    return set(remote.checkout.changed_paths(proposal.head, base)).isdisjoint(map(remote.from_root, proposal.files))
 
 
 class Proposer:

@@ -108,10 +108,12 @@ def _still_affected(case: Case) -> list[Asset]:
 def _moves(case: Case, config: Config) -> Iterator[ColumnMove]:
     """A column's descriptions, tags and terms follow it from name to name, and back if the rename is undone."""
     incident = case.incident
-    if incident.announced or not case.accepted:
+    if incident.announced or not (case.accepted and incident.schemas):
         return
     before, after = incident.schemas[0], incident.schemas[-1]
     renames = {c.column: c.to for c in incident.changes if c.kind is Kind.RENAME and c.certain and c.to}
+    if before == after:
+        renames = {}  # undone; a cancelled incident keeps its changes only to be shown
     links = tuple(each.pull_request.url for each in incident.progress if each.pull_request)
     repoint = config.repoint_lineage and incident.state is State.RESOLVED and incident.impact
     assets = incident.impact.assets if repoint and incident.impact else ()

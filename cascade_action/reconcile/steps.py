@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from cascade_action.catalog.protocol import Catalog
+from cascade_action.catalog.protocol import BadToken, Catalog
 from cascade_action.catalog.writer import ensure_records
 from cascade_action.config import Config, Mode
 from cascade_action.errors import CascadeError, Unavailable
@@ -86,10 +86,14 @@ class Pass:
     def _judge(self, due: Sequence[Case]) -> None:
         """What changed, given the catalog as it is now?"""
         cases = [case for case in due if case.heard is None and case.is_open]
-        judge = Judge(self._docket, self._config, self._setting.catalog, self._estate.is_read)
-        for batch in self._isolating(cases):
-            with self._blocking(batch):
-                self._subjects |= judge.judge(batch)
+        judge = Judge(self._docket, self._config, self._setting.catalog, self._estate)
+        with self._blocking(cases):
+            self._subjects = judge.judge(cases)
+        if len(cases) > 1 and _may_concern_one(self._failed.get(cases[0].id)):
+            self._failed.clear()  # one dataset that may not be read fails a whole call, so each is tried alone
+            for case in cases:
+                with self._blocking([case]):
+                    self._subjects |= judge.judge([case])
         for case in self._working():
             if case.superseded and not any(change.may_need_edits for change in demand(case, self._docket).changes):
                 case.cancelled = UNDONE
@@ -100,19 +104,26 @@ class Pass:
         newcomers = self._newcomers()
         self._docket.recall(case.dataset for case in self._working())
         self._estate.survey(self._working())
-        limits = Limits(self._config.max_depth, self._config.max_assets)
-        for case in self._working():
-            if self._is_due(case) or self._estate.has_moved(case):
-                with self._blocking([case]):
-                    change = demand(case, self._docket)
-                    repositories = self._estate.repositories
-                    impact = assess(self._setting.catalog, case.dataset, change, repositories, limits)
-                    case.amend(impact=union(case.incident.impact or Impact(), impact))
-        drop_echoes(self._docket, newcomers, self._subjects)
+        for case in filter(self._needs_assessing, self._working()):
+            with self._blocking([case]):
+                self._walk(case)
+        drop_echoes(self._docket, newcomers, self._estate.repositories)
         self._estate.survey(self._working())
-        for case in self._working():
+        for case in filter(self._needs_assessing, self._working()):
             self._weigh(case)
         self._docket.save()
+
+    def _needs_assessing(self, case: Case) -> bool:
+        if case.incident.risk is None or self._docket.has_news(case):
+            return True
+        # With a repository out of sight, a new look would know less than the last one did.
+        return self._estate.is_whole and (self._is_due(case) or self._estate.has_moved(case))
+
+    def _walk(self, case: Case) -> None:
+        limits = Limits(self._config.max_depth, self._config.max_assets)
+        change, repositories = demand(case, self._docket), self._estate.repositories
+        impact = assess(self._setting.catalog, case.dataset, change, repositories, limits)
+        case.amend(impact=union(case.incident.impact or Impact(), impact))
 
     def _weigh(self, case: Case) -> None:
         incident, repositories = case.incident, self._estate.repositories
@@ -184,16 +195,6 @@ class Pass:
     def _newcomers(self) -> list[Case]:
         return [case for case in self._working() if not case.incident.progress and case.dataset in self._subjects]
 
-    def _isolating(self, cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
-        """All at once; and if the catalog refuses, one by one, since one unreadable dataset fails a whole call."""
-        if cases:
-            yield cases
-        refused = [case for case in cases if case.id in self._failed]
-        if len(refused) > 1 and not isinstance(self._failed[refused[0].id], Unavailable):
-            for case in refused:
-                del self._failed[case.id]
-                yield [case]
-
     @contextmanager
     def _blocking(self, cases: Sequence[Case]) -> Iterator[None]:
         """A failure blocks these cases and no others."""
@@ -201,3 +202,7 @@ class Pass:
             yield
         except Exception as error:  # noqa: BLE001 (it is shown as the reason)
             self._failed |= dict.fromkeys((case.id for case in cases), explain(error))
+
+
+def _may_concern_one(failure: CascadeError | None) -> bool:
+    return failure is not None and not isinstance(failure, Unavailable | BadToken)

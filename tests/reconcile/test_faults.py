@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from cascade_action.errors import CascadeError
-from tests.support.company import BEFORE, BRIDGED_SQL, ORDERS, RENAMED, STAGING_FILE, USERS, USERS_RENAMED
+from tests.support.company import BEFORE, BRIDGED_SQL, ORDERS, RENAMED, STAGING_FILE, USERS, USERS_RENAMED, dataset
 from tests.support.github import ALWAYS
 
 
@@ -99,6 +99,24 @@ def test_a_pull_request_is_not_closed_because_its_repository_could_not_be_read(c
     company.sync()
     assert company.passports() == [("blocked", "VERIFIED")]
     assert_recovers(company)
+
+
+@pytest.mark.parametrize("down_at_first", [True, False])
+def test_what_was_guessed_while_a_repository_was_down_does_not_outlast_it(company, down_at_first):
+    totals = dataset("finance.totals")
+    company.add_dataset(totals, "total", ORDERS)
+    company.repos["finance"].remote.commit(
+        {"models/totals.sql": "select sum(amount) from {{ source('shop', 'orders') }}"}
+    )
+    company.change(RENAMED)
+    if not down_at_first:
+        company.settle()
+    company.github.fail("GET", "finance.git/", 500, times=ALWAYS)
+    company.wait(400)
+    assert_recovers(company)
+    company.merge()
+    company.sync()
+    assert (company.states(), company.datahub.tags(totals)) == (["resolved"], set())
 
 
 def test_a_cancellation_waits_for_the_forge_to_return(company):

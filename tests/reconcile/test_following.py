@@ -120,6 +120,49 @@ def test_a_branch_that_someone_pushed_to_is_left_with_one_comment(proposed):
     assert proposed.states() == ["cancelled"]
 
 
+def test_merging_a_branch_that_was_left_behind_does_not_resolve(proposed):
+    proposed.repos["analytics"].remote.commit({"notes.md": "Checked.\n"}, branch=proposed.pull("analytics").branch)
+    proposed.change(RENAMED_AGAIN)
+    proposed.settle()
+    proposed.merge()
+    proposed.sync()
+    assert proposed.states() == ["proposed"]
+    assert "buyer_id as user_id" in proposed.proposed("analytics", STAGING_FILE)
+
+
+def test_a_refusal_covers_its_own_column_only(proposed):
+    proposed.repos["analytics"].close(proposed.pull("analytics"))
+    proposed.change(RENAMED_AGAIN)
+    proposed.settle()
+    assert (proposed.states(), proposed.pulls("analytics")) == (["declined"], [])
+    proposed.change(RENAMED_AGAIN.replace("order_id", "order_key"))
+    proposed.settle()
+    assert "order_key as order_id" in proposed.proposed("analytics", STAGING_FILE)
+
+
+def test_a_dropped_column_that_returns_after_the_merge_is_pointed_out(company):
+    company.repos["analytics"].remote.commit({STAGING_FILE: STAGING_SQL.replace("amount", "coupon,\n    amount")})
+    company.change(BEFORE.replace(" coupon", ""))
+    company.settle()
+    company.merge("analytics")
+    company.change(BEFORE)
+    company.settle()
+    returned = company.incidents()[-1]
+    assert (returned.state, returned.progress[0].findings.leftovers[0].path) == ("needs_person", STAGING_FILE)
+
+
+def test_on_the_local_forge_a_squash_is_a_merge(company):
+    remote = company.repos["analytics"].remote
+    company.settings["repos"][0] |= {"url": remote.url, "forge": {"type": "local"}}
+    company.change(RENAMED)
+    company.settle()
+    (branch,) = remote.branches()
+    remote.squash(branch)
+    remote.delete(branch)
+    company.sync()
+    assert company.incident().progress[0].pull_request.state == "merged"
+
+
 def test_undoing_the_change_takes_everything_back(proposed):
     proposed.change(BEFORE)
     proposed.settle()

@@ -141,6 +141,36 @@ def test_a_table_that_is_deleted_and_made_again_is_compared_with_its_past(compan
     assert brief(company.incidents()[-1].changes) == "user_id>customer_id"
 
 
+@pytest.mark.parametrize("pause", [0, 3600])
+def test_a_table_whose_removal_was_heard_first_comes_back_renamed(company, pause):
+    company.remove(ORDERS)
+    company.wait(pause)
+    company.change(RENAMED)
+    company.remove(ORDERS, removed=False)
+    company.settle()
+    assert company.proposed("analytics", STAGING_FILE) == BRIDGED_SQL
+
+
+@pytest.mark.parametrize("pause", [0, 3600])
+def test_a_table_made_again_without_a_known_past_is_held(company, pause):
+    company.datahub.delete(ORDERS)
+    company.deliver(Event(ORDERS, "datasetKey", "DELETE", company.now))
+    company.wait(pause)
+    company.change(RENAMED)
+    company.settle()
+    assert company.states() == ["held"]
+    company.decide("dismiss")
+    assert company.states() == ["cancelled"]
+
+
+def test_the_first_of_two_events_in_one_millisecond_comes_again(company):
+    first = company.change(RENAMED)
+    company.deliver(replace(company.ingest(ORDERS, "schemaMetadata", schema_aspect(RENAMED_AGAIN)), time=first.time))
+    company.deliver(first)
+    company.wait(0)
+    assert company.journal.tracked([ORDERS])[ORDERS].schema[1].name == "buyer_id"
+
+
 def test_many_tables_vanishing_at_once_are_held(company):
     tables = [dataset(f"raw.t{number}") for number in range(6)]
     for urn in tables:
@@ -182,6 +212,8 @@ def test_the_twin_of_a_column_added_earlier_is_suggested(company):
     company.change(f"{BEFORE} UserId:int".replace(" user_id:int", ""))
     company.settle()
     assert (brief(company.incidents()[-1].changes), company.branches()) == ("user_id>UserId?", [])
+    company.decide("answer", user_id="UserId")
+    assert '"UserId" as user_id' in company.proposed("analytics", STAGING_FILE)
 
 
 @pytest.fixture
@@ -212,9 +244,7 @@ def test_a_dbt_node_is_held_until_its_table_agrees(siblings):
     assert (siblings.states(), siblings.states(DBT_ORDERS)) == (["proposed"], ["cancelled"])
 
 
-def test_a_view_that_follows_the_rename_and_then_the_bridge_is_an_echo(company):
-    company.repos["analytics"].remote.commit({STAGING_FILE: "select * from {{ source('shop', 'orders') }}\n"})
-    company.add_dataset(STAGING, BEFORE, ORDERS, "order_id user_id status coupon amount")
+def test_a_view_that_follows_the_rename_and_then_the_bridge_is_an_echo(company, view):
     company.change(RENAMED)
     company.change(RENAMED, STAGING)
     company.settle()
@@ -242,9 +272,35 @@ def test_a_models_own_rename_after_a_bridge_is_no_echo(company):
     company.settle()
     company.merge()
     company.sync()
+    company.repos["analytics"].remote.commit({STAGING_FILE: STAGING_SQL.replace("user_id", "customer_id")})
     company.change("order_id:int customer_id:int amount:numeric", STAGING)
     company.settle()
     assert len(company.incidents(STAGING)) == 1
+
+
+@pytest.fixture
+def view(company):
+    company.repos["analytics"].remote.commit({STAGING_FILE: "select * from {{ source('shop', 'orders') }}\n"})
+    company.add_dataset(STAGING, BEFORE, ORDERS, "order_id user_id status coupon amount")
+    return company
+
+
+def test_a_view_that_is_ingested_before_its_table_turns_out_to_be_an_echo(view):
+    for urn in (STAGING, ORDERS):
+        view.change(RENAMED, urn)
+        view.settle()
+    assert (view.states(), view.states(STAGING)) == (["proposed"], ["cancelled"])
+    assert view.repos["analytics"].remote.changed(view.pull("analytics").branch) == [STAGING_FILE]
+
+
+def test_a_view_that_is_ingested_after_the_bridge_has_merged_is_an_echo(view):
+    view.change(RENAMED)
+    view.settle()
+    view.merge()
+    view.sync()
+    view.change(RENAMED, STAGING)
+    view.settle()
+    assert (view.states(STAGING), view.branches()) == ([], [])
 
 
 def test_a_harmless_verdict_is_checked_again_when_the_index_has_caught_up(company):

@@ -86,7 +86,7 @@ class RepoConfig(Section):
     branch: str = Field("main", min_length=1, description="The branch that is analysed and merged into.")
     project_dir: str = Field(".", description="The dbt project, or a folder of plain SQL, within the repository.")
     dialect: Annotated[str | None, AnyCase] = Field(
-        None, description="The SQL dialect. By default it follows the changed dataset's platform."
+        None, description="The SQL dialect. By default the changed dataset's platform, or else `postgres`."
     )
     database: str | None = Field(None, description="The database of tables that are named without one.")
     default_schema: str | None = Field(None, alias="schema", description="The schema of tables named without one.")

@@ -1,6 +1,7 @@
 """A configured repository, with its checkout and its forge."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from cascade_action.config import Config, RepoConfig
@@ -20,8 +21,10 @@ class Remote:
         """Fetches, and returns the commit of the default branch."""
         return self.checkout.refresh(self.config.branch)
 
-    def project(self, commit: str, tables: TableLookup) -> Project:
-        return Project(self.checkout.files(commit, self.config.project_dir), settings_of(self.config), tables)
+    def project(self, commit: str, tables: TableLookup, dialect: str | None = None) -> Project:
+        """`dialect` counts only where the repository sets none."""
+        settings = replace(settings_of(self.config), dialect=self.config.dialect or dialect)
+        return Project(self.checkout.files(commit, self.config.project_dir), settings, tables)
 
     def commit(self, parent: str, edits: Iterable[FileEdit], message: str, time: int) -> str:
         return self.checkout.commit(parent, {self.from_root(edit.path): edit.after for edit in edits}, message, time)

@@ -35,6 +35,7 @@ class Subject:
     in_place: bool = True  # whether it is altered rather than rebuilt, so that column order is evidence
     origins: Mapping[str, frozenset[str]] = field(default_factory=dict)  # column to upstream column URNs
     sibling_schemas: Mapping[str, Schema] = field(default_factory=dict)  # of those that are not removed and have one
+    platform: str = ""  # of the warehouse, also for a dbt node
 
 
 def describe(catalog: Catalog, urns: Collection[str]) -> dict[str, Subject]:
@@ -56,6 +57,7 @@ def describe(catalog: Catalog, urns: Collection[str]) -> dict[str, Subject]:
             in_place=_is_altered_in_place(family),
             origins=_origins(family),
             sibling_schemas={key: schema for key in living if (schema := Entity({key: living[key]}).schema)},
+            platform=_warehouse(family),
         )
     return subjects
 
@@ -78,6 +80,11 @@ def table_lookup(catalog: Catalog, envs: Collection[str]) -> TableLookup:
         return tables
 
     return lookup
+
+
+def _warehouse(family: Entity) -> str:
+    platform = platform_of(family.urn)
+    return str(family.properties().get("manifest_adapter", DBT)) if platform == DBT else platform
 
 
 def _is_altered_in_place(entity: Entity) -> bool:

@@ -35,6 +35,10 @@ class Echo:
 class Case:
     """An incident, with what the worker must remember to carry it on.
 
+    A case is heard (`pending` grows), settles (`heard` is cleared), and is judged: it gets a `hold` or is `accepted`.
+    Only an accepted case reaches the repositories. Later events take it round again, still accepted, until it is
+    `superseded` or closed. The incident's state is derived from all this, in `reconcile.states`.
+
     Fields are replaced, never changed in place, so a shallow copy shows whether a case needs saving.
     """
 

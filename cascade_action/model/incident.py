@@ -66,6 +66,7 @@ class Incident:
     risk: Risk | None = None
     progress: tuple[Progress, ...] = ()
     writeback: Writeback | None = None
+    platform: str = ""  # the warehouse that holds the dataset
     announced: bool = False  # approved with `cascade plan`, and not yet made in the warehouse
 
 

@@ -23,7 +23,7 @@ def table_change(incident: Incident, changes: Sequence[Change] | None = None) ->
     renames = {change.column: change.to for change in changes if change.kind is Kind.RENAME and change.certain}
     if before and (twins := set(renames.values()) - renames.keys()):
         before = tuple(column for column in before if column.name not in twins)  # added before the old one was dropped
-    return TableChange(key.name, changes, before, after, key.platform, (incident.id,))
+    return TableChange(key.name, changes, before, after, incident.platform or key.platform, (incident.id,))
 
 
 def demand(case: Case, docket: Docket) -> TableChange:

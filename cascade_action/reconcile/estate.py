@@ -23,8 +23,9 @@ from cascade_action.reconcile.demands import (
 )
 from cascade_action.reconcile.docket import Docket
 from cascade_action.reconcile.failures import explain
+from cascade_action.reconcile.fates import observe
 from cascade_action.reconcile.feeding import fed_changes
-from cascade_action.reconcile.proposals import LIVE, Proposer, observe
+from cascade_action.reconcile.proposals import LIVE, Proposer
 from cascade_action.reconcile.states import advance
 from cascade_action.reconcile.survey import Survey, findings
 from cascade_action.repair import Suggest

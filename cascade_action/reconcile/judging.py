@@ -63,7 +63,7 @@ class Judge:
             doubt = _disagreement(case, changes, subject)
         case.hold, case.stale = doubt, False
         case.pending = tuple(schema for schema in case.pending[-1:] if shape(schema) not in map(shape, believed[-1:]))
-        case.amend(schemas=believed)
+        case.amend(schemas=believed, platform=subject.platform)
         if not doubt or (case.accepted and believed):
             self._accept(case, changes)
         else:  # nothing is acted on, but people must see what is held

@@ -31,11 +31,13 @@ def preview(
 def preview_with_repositories(
     config: Config, catalog: Catalog, dataset: str, changes: Sequence[Change], suggest: Suggest | None
 ) -> tuple[Incident, list[Repository]]:
-    before = describe(catalog, [dataset])[dataset].schema
+    subject = describe(catalog, [dataset])[dataset]
+    before = subject.schema
     if not before:
         raise CascadeError(f"the catalog has no columns for {short_name(dataset)}")
     now, schemas = clock.now(), (before, apply_changes(before, changes))
     incident = Incident(digest(dataset, changes), dataset, now, now, State.PLANNED, "", schemas, tuple(changes))
+    incident = replace(incident, platform=subject.platform)
     change, tables = table_change(incident), table_lookup(catalog, config.envs)
 
     remotes = [Remote(repo, config) for repo in config.repos]
@@ -58,7 +60,7 @@ def announce(journal: Journal, previewed: Incident, now: int) -> str:
     with journal.claim(wait=True):
         docket = Docket(journal, now)
         for case in docket.history(previewed.dataset):
-            if case.incident.announced and case.incident.state.open and not case.cancelled:
+            if case.incident.announced and case.is_open:
                 if case.incident.changes == previewed.changes:
                     return case.id
                 raise CascadeError(
@@ -70,6 +72,7 @@ def announce(journal: Journal, previewed: Incident, now: int) -> str:
         # As answers, they make the change certain when it arrives.
         answers = {each.column: each.to for each in previewed.changes if each.kind in (Kind.RENAME, Kind.DROP)}
         case.amend(schemas=previewed.schemas, changes=previewed.changes, answers=answers, announced=True)
+        case.amend(platform=previewed.platform)
         case.accepted, case.stale, case.due = True, False, now
         docket.note(case, "a person approved the plan")
         docket.save()

@@ -3,7 +3,6 @@
 Intent is journalled before each effect, so that after a crash the forge's state can be told from a person's doing.
 """
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
@@ -18,42 +17,10 @@ from cascade_action.model.patch import Findings, Outcome, Patch
 from cascade_action.model.pull_request import PullState
 from cascade_action.reconcile.demands import fingerprint
 from cascade_action.reconcile.docket import Docket, digest
+from cascade_action.reconcile.fates import observe
 from cascade_action.reconcile.survey import FED_BY, Survey, findings
-from cascade_action.repositories import Remote
-
-logger = logging.getLogger("datahub_actions.cascade")
 
 LIVE = (Fate.OPEN, Fate.EDITED)
-
-
-def observe(proposal: Proposal, remote: Remote, base: str) -> None:
-    """Learns what people, or a crash, have done with a proposal."""
-    if proposal.fate in (Fate.MERGED, Fate.WITHDRAWING, Fate.WITHDRAWN):
-        return
-    head, pull = remote.forge.heads().get(proposal.branch), remote.forge.find(proposal.branch)
-    if proposal.pushing and head == proposal.pushing:
-        proposal.head, proposal.pushing = head, None
-    if (pull and pull.state is PullState.MERGED) or _is_in(base, proposal, remote):
-        proposal.fate, state = Fate.MERGED, PullState.MERGED
-    elif (pull and pull.state is PullState.CLOSED) or (head is None and proposal.head):
-        proposal.fate, state = Fate.DECLINED, PullState.CLOSED
-    else:
-        proposal.fate = Fate.OPEN if head == proposal.head else Fate.EDITED
-        proposal.pull = pull
-        return
-    if known := pull or proposal.pull:
-        proposal.pull = replace(known, state=state)
-
-
-def _is_in(base: str, proposal: Proposal, remote: Remote) -> bool:
-    if proposal.head is None or not remote.checkout.has(proposal.head):
-        return False
-    if remote.checkout.is_ancestor(proposal.head, base):
-        return True
-    if remote.config.forge.type != "local":
-        return False
-    # With no forge to tell of a squash, it shows as the same files.
-    return set(remote.checkout.changed_paths(proposal.head, base)).isdisjoint(map(remote.from_root, proposal.files))
 
 
 class Proposer:

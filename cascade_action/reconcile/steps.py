@@ -1,6 +1,5 @@
 """One reconcile pass. `Pass.run` lists the steps in order."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -28,8 +27,6 @@ from cascade_action.reconcile.records import deserves_passport, prepare_records
 from cascade_action.reconcile.states import state_of
 from cascade_action.repair import Suggest
 from cascade_action.repositories import Remote
-
-logger = logging.getLogger("datahub_actions.cascade")
 
 _BATCH = 2000  # newly settled incidents in one pass, which bounds its memory
 

@@ -1,19 +1,17 @@
 """Asks the repair engine what the default branches need, for the length of one pass."""
 
-import logging
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from cascade_action.impact import Repository
 from cascade_action.model.change import TableChange
 from cascade_action.model.patch import FileEdit, Findings, Patch
-from cascade_action.repair import Project, Suggest, TableLookup, repair, unified_diff
+from cascade_action.repair import Project, Suggest, TableLookup, dialect_of, repair, unified_diff
 from cascade_action.repositories import Remote
 
-logger = logging.getLogger("datahub_actions.cascade")
-
 FED_BY = "repo:"  # labels a change that another repository's patch makes
+_PLAIN_DIALECT = "postgres"  # for a platform that the engine does not know: edits in it are closest to standard SQL
 
 
 class Survey:
@@ -25,12 +23,16 @@ class Survey:
         self.changes: tuple[TableChange, ...] = ()  # all that it has to follow
         self._tables = tables
         self._suggest = suggest
+        self._dialect = _PLAIN_DIALECT
+        self._projects: dict[str, Project] = {}
         self._patches: dict[tuple[TableChange, ...], Patch] = {(): Patch()}
         self._spared: dict[TableChange, frozenset[str]] = {}
 
-    @cached_property
+    @property
     def project(self) -> Project:
-        return self.remote.project(self.base, self._tables)
+        if self._dialect not in self._projects:
+            self._projects[self._dialect] = self.remote.project(self.base, self._tables, self._dialect)
+        return self._projects[self._dialect]
 
     @property
     def patch(self) -> Patch:
@@ -43,8 +45,7 @@ class Survey:
     def follow(self, changes: tuple[TableChange, ...]) -> None:
         """Repairs at once, so that a failure is laid at this repository's door."""
         self.changes = changes
-        if changes:
-            self.repair(changes)
+        self.repair(changes)
 
     def patch_for(self, incidents: Collection[str]) -> Patch:
         """The patch for these incidents alone."""
@@ -58,6 +59,7 @@ class Survey:
     def repair(self, changes: Sequence[TableChange]) -> Patch:
         key = tuple(changes)
         if key not in self._patches:
+            self._dialect = self.remote.config.dialect or self._dialect_for(key)
             self._patches[key] = self._repair_in_layers(key)
         return self._patches[key]
 
@@ -68,6 +70,15 @@ class Survey:
     def spare(self, change: TableChange, paths: frozenset[str]) -> None:
         """A `select *` that never took up a rename must not be bridged back to it when the rename is undone."""
         self._spared[change] = paths
+
+    def _dialect_for(self, changes: Sequence[TableChange]) -> str:
+        """Where tables of several platforms change together, that of the tables which this repository reads."""
+        dialects = {change.table: dialect_of(change.platform) or _PLAIN_DIALECT for change in changes}
+        if len(set(dialects.values())) > 1:
+            dialects = {
+                table: dialect for table, dialect in dialects.items() if self.project.readers(table)
+            } or dialects
+        return Counter(dialects.values()).most_common(1)[0][0]
 
     def _repair_in_layers(self, changes: Sequence[TableChange]) -> Patch:
         """The engine takes each table once, so a table's second incident is repaired on top of its first."""

@@ -17,6 +17,7 @@ from tests.support.company import (
     STAGING,
     STAGING_FILE,
     USERS,
+    USERS_BEFORE,
     USERS_RENAMED,
     dataset,
 )
@@ -132,6 +133,29 @@ def test_a_burst_is_one_pull_request(company):
     company.settle()
     assert len(company.repos["analytics"].remote.changed(company.pull("analytics").branch)) == 40
     assert company.passports() == [("proposed", "VERIFIED")] * 40
+
+
+def test_the_dialect_is_that_of_the_tables_that_the_repository_reads(company):
+    company.repos["analytics"].remote.commit({STAGING_FILE: "select * from {{ source('shop', 'orders') }}\n"})
+    elsewhere = dataset("app.accounts", "snowflake")
+    company.add_dataset(elsewhere, USERS_BEFORE)
+    company.change(USERS_RENAMED, elsewhere)
+    company.change(RENAMED)
+    company.settle()
+    assert "order_id, customer_id as user_id, status" in company.proposed("analytics", STAGING_FILE)
+
+
+@pytest.mark.parametrize(("adapter", "edit"), [("snowflake", "* rename"), ("exasol", "order_id, customer_id as")])
+def test_a_dbt_node_without_a_table_is_repaired_in_its_adapters_dialect(company, adapter, edit):
+    company.repos["analytics"].remote.commit({STAGING_FILE: "select * from {{ source('shop', 'orders') }}\n"})
+    node = dataset("raw.orders", "dbt")
+    company.datahub.delete(ORDERS)
+    company.add_dataset(node, BEFORE)
+    properties = {"node_type": "source", "manifest_adapter": adapter}
+    company.datahub.put(node, "datasetProperties", {"customProperties": properties})
+    company.change(RENAMED, node)
+    company.settle()
+    assert edit in company.proposed("analytics", STAGING_FILE)
 
 
 def test_two_projects_may_share_a_repository(company):

@@ -41,6 +41,7 @@ class Dialect:
     names_expressions_by_text: bool = False  # what `select max(x)` calls its column holds the name `x`
     names_casts_by_column: bool = False
     struct_takes_aliases: bool = False
+    tables_are_values: bool = False  # as in `to_json(orders)`
 
     def fold(self, name: str, quoted: bool) -> str:
         """The form in which the warehouse compares a name."""
@@ -72,7 +73,9 @@ _DATABRICKS = _LATERAL | {Clause.WHERE: Sight.COLUMN_ONLY, Clause.QUALIFY: Sight
 DIALECTS = {
     dialect.name: dialect
     for dialect in (
-        Dialect("bigquery", _BIGQUERY, quote="`", star_excludes="except", struct_takes_aliases=True),
+        Dialect(
+            "bigquery", _BIGQUERY, quote="`", star_excludes="except", struct_takes_aliases=True, tables_are_values=True
+        ),
         Dialect(
             "databricks",
             _DATABRICKS,
@@ -81,8 +84,21 @@ DIALECTS = {
             struct_takes_aliases=True,
             names_expressions_by_text=True,
         ),
-        Dialect("duckdb", _LATERAL, star_renames=True, star_excludes="exclude", names_expressions_by_text=True),
-        Dialect("postgres", {Clause.GROUP: Sight.COLUMN_FIRST}, quotes_keep_case=True, names_casts_by_column=True),
+        Dialect(
+            "duckdb",
+            _LATERAL,
+            star_renames=True,
+            star_excludes="exclude",
+            names_expressions_by_text=True,
+            tables_are_values=True,
+        ),
+        Dialect(
+            "postgres",
+            {Clause.GROUP: Sight.COLUMN_FIRST},
+            quotes_keep_case=True,
+            names_casts_by_column=True,
+            tables_are_values=True,
+        ),
         Dialect("redshift", _LATERAL | {Clause.QUALIFY: Sight.EITHER}, names_casts_by_column=True),
         Dialect(
             "snowflake",

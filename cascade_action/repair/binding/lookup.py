@@ -103,7 +103,7 @@ class Lookup:
             if is_certain:
                 break
         else:
-            for scope in place.scope.outwards():
+            for scope in place.scope.outwards() if self.dialect.tables_are_values else ():
                 if source := scope.source_named((folded.lower(),)):
                     whole = Field(folded, self.row(columns_of(source), place, name))
                     return self._merged([*found, Match(source, whole)]).field

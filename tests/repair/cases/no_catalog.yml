@@ -71,3 +71,8 @@
   drop: [coupon]
   sql: select {{ dbt_utils.star(source('shop', 'orders')) }} from @orders
   outputs: [model]
+
+- name: column_called_like_its_table
+  dialect: snowflake
+  tables: {wh.raw.orders: null}
+  sql: select orders from @orders

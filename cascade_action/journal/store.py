@@ -1,6 +1,7 @@
 """Reads and writes the journal in the model's terms."""
 
 import hashlib
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import fields
@@ -22,6 +23,7 @@ Value = TypeVar("Value")
 
 _OPEN_STATES = [state.value for state in State if state.open]
 _EVENT_FIELDS = [field.name for field in fields(Event)]
+_ASPECTS = ("aspect", "previous")
 _KEYS_PER_QUERY = 500
 _REJECTS_KEPT = 1000
 
@@ -69,11 +71,11 @@ class Journal:
 
     def append(self, event: Event, arrived: int) -> None:
         row = {name: getattr(event, name) for name in _EVENT_FIELDS}
-        self._database.append_event(row | {"arrived": arrived})
+        self._database.append_event(row | {name: _deflated(row[name]) for name in _ASPECTS} | {"arrived": arrived})
 
     def arrivals(self, limit: int) -> list[Arrival]:
         rows = self._rows(sa.select(tables.events).order_by(tables.events.c.id).limit(limit))
-        return [Arrival(row[0], row[1], Event(*row[2:])) for row in rows]
+        return [Arrival(row.id, row.arrived, _event(row._asdict())) for row in rows]
 
     def arrival_span(self) -> tuple[int, int] | None:
         """When the oldest and the newest of the waiting events arrived."""
@@ -267,6 +269,15 @@ class Transaction:
     def _delete(self, key: Any, values: Collection[Any]) -> None:
         for chunk in _chunks(values):
             self._connection.execute(key.table.delete().where(key.in_(chunk)))
+
+
+def _deflated(text: str | None) -> bytes | None:
+    return None if text is None else zlib.compress(text.encode(), level=1)
+
+
+def _event(row: dict[str, Any]) -> Event:
+    row |= {name: zlib.decompress(row[name]).decode() for name in _ASPECTS if row[name] is not None}
+    return Event(**{name: row[name] for name in _EVENT_FIELDS})
 
 
 def _case_row(case: Case) -> dict[str, Any]:

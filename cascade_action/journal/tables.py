@@ -1,6 +1,6 @@
 """The journal's tables. A `body` is a model value as JSON; the other columns are there to find it by."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, MetaData, Table, Text
 
 REVISION = "0001"  # the newest migration, which gives exactly these tables
 
@@ -22,8 +22,8 @@ events = Table(
     Column("aspect_name", Text, nullable=False),
     Column("change_type", Text, nullable=False),
     Column("time", BigInteger, nullable=False),
-    Column("aspect", Text),
-    Column("previous", Text),
+    Column("aspect", LargeBinary),  # these two are deflated, which takes less time than writing them out whole
+    Column("previous", LargeBinary),
     Column("run_id", Text, nullable=False),
     Column("origin", Text, nullable=False),
 )

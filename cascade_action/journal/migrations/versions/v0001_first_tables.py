@@ -35,8 +35,8 @@ def upgrade() -> None:
         _text("aspect_name"),
         _text("change_type"),
         _number("time"),
-        sa.Column("aspect", sa.Text),
-        sa.Column("previous", sa.Text),
+        sa.Column("aspect", sa.LargeBinary),
+        sa.Column("previous", sa.LargeBinary),
         _text("run_id"),
         _text("origin"),
     )

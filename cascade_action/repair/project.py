@@ -9,7 +9,7 @@ from cascade_action.model.schema import Schema
 from cascade_action.repair.analysis.baseline import baseline_of
 from cascade_action.repair.analysis.matching import Matcher, TableLookup
 from cascade_action.repair.analysis.readers import candidates, may_read
-from cascade_action.repair.analysis.shift import Shape, Shift, watching
+from cascade_action.repair.analysis.shift import Shift, watching
 from cascade_action.repair.analysis.source_map import SourceMaps
 from cascade_action.repair.analysis.uses import reading_of, table_lines
 from cascade_action.repair.analysis.world import BEFORE, Run, World, catalog_name, result_for
@@ -164,7 +164,7 @@ class Project:
         return model.table if model.file.package else Table(Name.of(model.relation), path)
 
     def _read_table(self, parts: tuple[str, ...], table: Table) -> ReadTable:
-        shape: Shape = self._unchanged.shape(table)
+        shape = self._unchanged.shape(table)
         columns = shape.columns if shape.is_listed else None
         model = "" if table.is_this else table.model
         return ReadTable(".".join(parts), table.name.dotted, model, table.seed, columns)

@@ -188,19 +188,10 @@ class Sources:
                 self._notes.touch(reads_of([ours.field, theirs.field]), Role.SHAPES, name if name.meta else join)
         self._notes.usings.append(Using(join, pairs))
         merged = [_merged(join, ours, theirs, source) for _, ours, theirs in pairs]
-        values = {match.field.value for _, *sides in pairs for match in sides}
-        joined = frozenset(name.name.lower() for name in names)
-        others = [
-            Visible(owner, entry._replace(excluded=entry.excluded | joined) if isinstance(entry, Rest) else entry)
-            for owner, entry in left + right
-            if isinstance(entry, Rest) or not (entry.value in values and _is_called(entry, joined))
-        ]
-        place.scope.columns = merged + others
-        if self._lookup.dialect.name == "duckdb":  # it leaves a joined column where the left table has it
-            order = {c.entry.name.lower(): i for i, c in reversed(list(enumerate(left))) if isinstance(c.entry, Field)}
-            for column in sorted(merged, key=lambda column: order.get(_lower_name(column.entry), 0)):
-                others.insert(order.get(_lower_name(column.entry), 0), column)
-            place.scope.columns = others
+        others = _without_keys(left + right, pairs)
+        place.scope.columns = (
+            _in_left_order(merged, others, left) if self._lookup.dialect.name == "duckdb" else merged + others
+        )
         return condition
 
     def _shared_names(self, left: list[Visible], right: list[Visible]) -> list[exp.Expr]:
@@ -256,6 +247,30 @@ def _text(item: object) -> object:
 def _holds_tables(node: exp.Subquery) -> bool:
     inner = node.this
     return isinstance(inner, exp.Table) or (isinstance(inner, exp.Subquery) and bool(inner.args.get("joins")))
+
+
+def _without_keys(columns: list[Visible], pairs: list[tuple[exp.Identifier, Match, Match]]) -> list[Visible]:
+    values = {match.field.value for _, *sides in pairs for match in sides}
+    keys = frozenset(name.name.lower() for name, _, _ in pairs)
+    return [
+        Visible(owner, entry._replace(excluded=entry.excluded | keys) if isinstance(entry, Rest) else entry)
+        for owner, entry in columns
+        if isinstance(entry, Rest) or not (entry.value in values and _is_called(entry, keys))
+    ]
+
+
+def _in_left_order(keys: list[Visible], others: list[Visible], left: list[Visible]) -> list[Visible]:
+    """DuckDB leaves a USING column where the left table has it. The standard puts it first."""
+    names = [_lower_name(column.entry) for column in left]
+
+    def position(key: Visible) -> int:
+        name = _lower_name(key.entry)
+        return names.index(name) if name in names else 0
+
+    columns = list(others)
+    for key in sorted(keys, key=position):
+        columns.insert(position(key), key)
+    return columns
 
 
 def _merged(join: exp.Join, left: Match, right: Match, source: Source) -> Visible:

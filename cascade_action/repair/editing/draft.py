@@ -81,13 +81,9 @@ class Draft:
         """A name from the catalog, as this file would write it."""
         if spelling[:1] == self.dialect.quote or not (spelling.islower() or spelling.isupper()):
             return spelling
-        return (
-            spelling.upper()
-            if self._writes_upper_case
-            else spelling.lower()
-            if self.dialect.folds_to_upper
-            else spelling
-        )
+        if self._writes_upper_case:
+            return spelling.upper()
+        return spelling.lower() if self.dialect.folds_to_upper else spelling
 
     def star_extent(self, node: exp.Expr) -> tuple[int, int, list[Modifier]] | None:
         """Where `t.*` starts, where its star ends, and the modifiers after that."""

@@ -14,31 +14,17 @@ COLUMN_ENTRY = re.compile(r"""\{[^{}]*?(["'])name\1\s*:\s*(["'])(\w+)\2[^{}]*\}"
 
 def unlanded_strings(drafts: list[Draft]) -> list[Splice]:
     """Such as the `except` list of `dbt_utils.star`."""
-    text, path, renames = drafts[0].text, drafts[0].source.path, _renames(drafts[0])
-    spans = (region.piece for draft in drafts for region in draft.source.regions)
-    landed = {piece.span.start for piece in spans if piece.made is Made.STRING and piece.span.path == path}
+    text, path = drafts[0].text, drafts[0].source.path
+    pieces = (region.piece for draft in drafts for region in draft.source.regions)
+    landed = {piece.span.start for piece in pieces if piece.made is Made.STRING and piece.span.path == path}
     configs = dict(config_calls(text))
     tags = [tag for tag in segments(text) if tag.kind in (Kind.OUTPUT, Kind.STATEMENT) and tag.start not in configs]
-    return [
-        splice
-        for tag in tags
-        for start, end, quote in words_in_strings(text, tag, renames)
-        if start not in landed
-        for splice in put(Span(path, start, end, quote), in_case_of(text[start:end], renames[text[start:end].lower()]))
-    ]
+    return [splice for splice in _renamed_in(drafts[0], tags) if splice.start not in landed]
 
 
 def config_strings(draft: Draft) -> list[Splice]:
     """Such as `cluster_by`, for when the model's own column takes the new name."""
-    text, renames = draft.text, _renames(draft)
-    return [
-        splice
-        for tag in config_calls(text)
-        for start, end, quote in words_in_strings(text, Segment(Kind.OUTPUT, *tag), renames)
-        for splice in put(
-            Span(draft.source.path, start, end, quote), in_case_of(text[start:end], renames[text[start:end].lower()])
-        )
-    ]
+    return list(_renamed_in(draft, [Segment(Kind.OUTPUT, *span) for span in config_calls(draft.text)]))
 
 
 def column_list_entries(draft: Draft) -> Iterator[list[Splice]]:
@@ -56,6 +42,14 @@ def column_list_entries(draft: Draft) -> Iterator[list[Splice]]:
         everywhere += splices
         yield splices
     yield everywhere
+
+
+def _renamed_in(draft: Draft, tags: list[Segment]) -> Iterator[Splice]:
+    renames = _renames(draft)
+    for tag in tags:
+        for start, end, quote in words_in_strings(draft.text, tag, renames):
+            written = draft.text[start:end]
+            yield from put(Span(draft.source.path, start, end, quote), in_case_of(written, renames[written.lower()]))
 
 
 def _renames(draft: Draft) -> dict[str, str]:

@@ -41,12 +41,15 @@ class Lookup:
     def among(self, columns: list[Visible], name: exp.Identifier) -> Match | None:
         """A name that can only mean one of these columns, as in USING or EXCLUDE."""
         folded = self.fold(name)
-        found = known(columns, folded) or self._fallbacks(columns, folded) or possible(columns, folded)
+        certain, guesses = known(columns, folded), possible(columns, folded)
+        found = certain or guesses or self._fallbacks(columns, folded)
         if not found:
             self._unbound(name)
             return None
+        self._note_rivals(name, certain, guesses)
+        has_choice = len({id(column.source) for column in columns}) > 1
         match = self._merged(found)
-        self._note(Reference(name, match, None))
+        self._note(Reference(name, match, None, is_guess=has_choice and bool(guesses) and not certain))
         return match
 
     def member(self, struct: Value, name: exp.Expr) -> Field:
@@ -130,11 +133,13 @@ class Lookup:
             return guesses + aliases, bool(aliases)
         if len(columns) > 1:
             self.notes.fault(("ambiguous", folded.lower()), f"{name.name} is ambiguous", name)
-        for guess in guesses:
-            if guess.source is not columns[0].source:
-                reason = f"{name.name} may also be a column of a table that the catalog lacks"
-                self.notes.fault(("may be ambiguous", folded.lower()), reason, name)
+        self._note_rivals(name, columns, guesses)
         return columns + (aliases if sight is Sight.EITHER else []), True
+
+    def _note_rivals(self, name: exp.Identifier, certain: list[Match], guesses: list[Match]) -> None:
+        if certain and any(guess.source is not certain[0].source for guess in guesses):
+            reason = f"{name.name} may also be a column of a table that the catalog lacks"
+            self.notes.fault(("may be ambiguous", name.name.lower()), reason, name)
 
     def _sight(self, place: Place, columns: list[Match]) -> Sight:
         sight = self.dialect.sight.get(place.clause, Sight.COLUMN_ONLY)

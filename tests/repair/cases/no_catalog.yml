@@ -76,3 +76,8 @@
   dialect: snowflake
   tables: {wh.raw.orders: null}
   sql: select orders from @orders
+
+- name: new_name_in_using_is_another_tables
+  tables: {wh.raw.orders: null, wh.raw.tickets: null}
+  sql: select o.user_id from @orders o cross join @tickets a join @tickets b using (customer_id)
+  patched: select o.user_id from (select * rename (customer_id as user_id) from @orders) o cross join @tickets a join @tickets b using (customer_id)

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -69,7 +70,9 @@ def test_the_daemon_repairs_reports_and_stops_cleanly_in_mid_work(company, broke
     pipeline = company.pipeline_file(broker.source())
     at_work, go_on = threading.Event(), threading.Event()
     with daemon(pipeline) as process:
-        publish(company, broker, RENAMED)
+        too_old = replace(company.ingest(USERS, "status", {"removed": False}), time=1000, aspect='{"removed": true}')
+        broker.produce(envelope(too_old), partition=0)
+        broker.produce(envelope(company.ingest(ORDERS, "schemaMetadata", schema_aspect(RENAMED))), partition=0)
         until(lambda: company.passports() == [("proposed", "VERIFIED")])
         metrics = requests.get(f"http://127.0.0.1:{port}/metrics", timeout=10).text
         status = subprocess.run(
@@ -87,6 +90,7 @@ def test_the_daemon_repairs_reports_and_stops_cleanly_in_mid_work(company, broke
     assert company.proposed("finance", "models/known_orders.sql")
     assert company.passports() == [("proposed", "VERIFIED")] * 2
     assert 'cascade_events_total{outcome="journalled"} 1.0' in metrics
+    assert 'cascade_events_total{outcome="ignored"} 1.0' in metrics
     assert "cascade_event_to_pull_request_seconds_count 2.0" in metrics
     assert "heartbeat was" in status.stdout
     assert f"[{company.incident().id}] opened" in process.log()

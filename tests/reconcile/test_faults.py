@@ -10,7 +10,17 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from cascade_action.errors import CascadeError
-from tests.support.company import BEFORE, BRIDGED_SQL, ORDERS, RENAMED, STAGING_FILE, USERS, USERS_RENAMED, dataset
+from tests.support.company import (
+    BEFORE,
+    BRIDGED_SQL,
+    ORDERS,
+    RENAMED,
+    STAGING_FILE,
+    USERS,
+    USERS_RENAMED,
+    dataset,
+    reconciler_for,
+)
 from tests.support.github import ALWAYS
 
 
@@ -49,6 +59,15 @@ def test_a_catalog_that_loses_replies_and_lags_is_written_all_the_same(company):
     company.datahub.lose_reply(times=2)
     company.datahub.read_lag = 1
     company.settle()
+    assert_recovers(company)
+
+
+def test_a_catalog_that_never_answers_blocks_after_its_timeout(company):
+    company.reconciler = reconciler_for(company.settings, company.datahub.block | {"timeout_sec": 0.1})
+    company.change(RENAMED)
+    company.datahub.hang("batchGet")
+    company.settle()
+    assert company.states() == ["blocked"]
     assert_recovers(company)
 
 

@@ -1,6 +1,7 @@
 """Times are milliseconds since the epoch, as in DataHub."""
 
 import time
+from datetime import UTC, datetime
 
 SECOND = 1000
 MINUTE = 60 * SECOND
@@ -10,3 +11,7 @@ DAY = 24 * HOUR
 
 def now() -> int:
     return time.time_ns() // 1_000_000
+
+
+def iso_time(moment: int) -> str:
+    return datetime.fromtimestamp(moment // SECOND, UTC).isoformat()

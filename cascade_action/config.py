@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from cascade_action.files import local_path
 from cascade_action.model.change import Strategy
 from cascade_action.model.urns import dataset_key
 
@@ -33,10 +34,15 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _not_blank(value: Any) -> Any:
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("it is empty; give a path, or remove the key")
+    return value
+
+
 AnyCase = BeforeValidator(_choice)
 Strings = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-# `datahub actions` does not tell an action where its file is, so paths start at the working directory.
-LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+LocalPath = Annotated[Path, BeforeValidator(_not_blank), AfterValidator(local_path)]
 
 
 def matches(urn: str, globs: tuple[str, ...]) -> bool:
@@ -106,7 +112,7 @@ class RepoConfig(Section):
         if parts.scheme in ("http", "https") and parts.username:
             raise ValueError("take the credentials out of the URL and give them as `forge.token`")
         is_path = not parts.scheme and ":" not in url.partition("/")[0]
-        return str(Path(url).expanduser().absolute()) if is_path else url
+        return str(local_path(url)) if is_path else url
 
     @field_validator("project_dir")
     @classmethod

@@ -23,3 +23,8 @@ class Refused(CascadeError):
 
 class Conflict(CascadeError):
     """Someone else wrote first. Look again before deciding what to write."""
+
+
+def system_fault(error: OSError) -> str:
+    """Such as `state/work.lock: Permission denied`, without Python's error number and quotes."""
+    return ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)

@@ -11,6 +11,7 @@ from datahub_actions.pipeline.pipeline_context import PipelineContext
 from datahub_actions.source.event_source import EventSource
 
 from cascade_action.errors import CascadeError
+from cascade_action.files import local_path
 from cascade_action.recording import Entry, read_recording
 from cascade_action.startup import plain_refusal
 
@@ -37,7 +38,7 @@ class ReplaySource(EventSource):
         with plain_refusal():
             if config_dict.keys() != {"path"}:
                 raise CascadeError("source.config: `cascade_replay` takes one key, `path`")
-            path = Path(str(config_dict["path"])).expanduser().absolute()
+            path = local_path(str(config_dict["path"]))
             if not path.is_file():
                 raise CascadeError(f"source.config.path: {path} is not a file")
             return cls(path)

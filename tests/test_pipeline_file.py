@@ -39,6 +39,7 @@ MISTAKES = [
     ("name: cascade", "mode: apply", "mode: unknown key; move it under action.config"),
     ("    mode: apply", "    mode: apply\n    mode: dry_run", "cascade.yaml:7: `mode` is given twice"),
     ("mode: apply", "mode: aply", "action.config.mode: .*'dry_run' or 'apply'"),
+    ("état du jour", '""', "action.config.state_dir: it is empty"),
     ("mode: apply", "ignore:", "action.config.ignore: it has no value"),
     ("dialect: snowflake", "branch: 1.10", "branch: .*put it in quotes"),
     ("      - name", "        name", "action.config.repos: give a list"),

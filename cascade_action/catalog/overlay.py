@@ -77,7 +77,9 @@ class Overlay:
             with connection:
                 connection.execute("begin immediate" if writing else "begin")
                 yield
-        except (sqlite3.Error, OSError) as error:
+        except OSError as error:
+            raise Unavailable(f"state_dir: cannot create {self.path.parent}: {error.strerror}") from None
+        except sqlite3.Error as error:
             raise Unavailable(f"cannot use {self.path}: {error}") from None
 
     def close(self) -> None:

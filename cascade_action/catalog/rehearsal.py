@@ -11,6 +11,7 @@ from cascade_action.catalog.local import Stamp, by_digest, stamp_of, value_after
 from cascade_action.catalog.metadata_file import as_proposal, read_entries
 from cascade_action.catalog.protocol import Aspects, Catalog, Edge, Versioned, Write
 from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.files import write_whole
 from cascade_action.model.schema import Json
 
 FILE_NAME = "writeback.json"
@@ -89,11 +90,9 @@ class RehearsalCatalog:
             as_proposal(*slot, draft.value) | {"systemMetadata": {"properties": {_BASE: draft.base}}}
             for slot, draft in sorted(drafts.items())
         )
-        unfinished = self._path.with_suffix(".partial")
+        text = "[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n"
         try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            unfinished.write_text("[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n", encoding="utf-8")
-            unfinished.replace(self._path)
+            write_whole(self._path, text.encode())
         except OSError as error:
             raise Unavailable(f"cannot write {self._path}: {error.strerror}") from None
         self._drafts, self._stamp = drafts, stamp_of(self._path)

@@ -2,14 +2,14 @@
 
 import json
 import logging
-import os
 from dataclasses import asdict
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from cascade_action.errors import CascadeError
-from cascade_action.model.check import Evidence
+from cascade_action.files import write_whole
+from cascade_action.model.check import Evidence, short_revision
 from cascade_action.model.schema import Json
 from cascade_action.text import MEGABYTE, read_text
 
@@ -32,17 +32,12 @@ def to_json(evidence: Evidence) -> Json:
 
 def path_for(evidence: Evidence, state_dir: Path) -> Path:
     """Checking the same two commits again replaces the file."""
-    base, head = (revision.removeprefix("sha256:")[:12] for revision in (evidence.base, evidence.head))
-    return state_dir / _FOLDER / f"{evidence.repo}-{base}-{head}.json"
+    return state_dir / _FOLDER / f"{evidence.repo}-{short_revision(evidence.base)}-{short_revision(evidence.head)}.json"
 
 
 def write(evidence: Evidence, path: Path) -> None:
-    """A reader sees the old file or the new one, never a part."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps(to_json(evidence), indent=2) + "\n", encoding="utf-8")
-        draft.replace(path)
+        write_whole(path, f"{json.dumps(to_json(evidence), indent=2)}\n".encode())
     except OSError as error:
         raise CascadeError(f"cannot write the evidence to {path}: {error.strerror}") from None
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cascade_action.errors import CascadeError
+from cascade_action.files import write_whole
 from cascade_action.forge.checkout import own_ref
 from cascade_action.model.pull_request import BRANCH_PREFIX, Wording
 
@@ -31,11 +32,9 @@ class Receipts:
     def ensure(self, branch: str, suffix: str, content: bytes) -> None:
         if self.read(branch, suffix) == content:
             return
-        path, partial = self.path(branch, suffix), self.path(branch, f"{suffix}.partial")
+        path = self.path(branch, suffix)
         with _explained("write", path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(content)
-            partial.replace(path)
+            write_whole(path, content)
 
     def ensure_wording(self, branch: str, wording: Wording) -> None:
         title = f"{'Draft: ' if wording.draft else ''}{wording.title}"

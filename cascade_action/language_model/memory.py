@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from cascade_action.files import write_whole
 from cascade_action.model.schema import Json
 
 KEPT = 1000
@@ -26,10 +27,7 @@ class Memory:
         return answer if isinstance(answer, dict) else None
 
     def keep(self, key: str, answer: Json) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        draft = self._folder / f"{key}.{os.getpid()}"
-        draft.write_text(json.dumps(answer), encoding="ascii")
-        draft.replace(self._folder / f"{key}.json")
+        write_whole(self._folder / f"{key}.json", json.dumps(answer).encode())
         with suppress(FileNotFoundError):  # another process is forgetting too
             for path in sorted(self._folder.iterdir(), key=lambda path: path.stat().st_mtime_ns)[:-KEPT]:
                 path.unlink()

@@ -101,3 +101,7 @@ class Evidence:
         if self.breaches:
             return Verdict.FAIL
         return Verdict.INCONCLUSIVE if self.gaps else Verdict.PASS
+
+
+def short_revision(revision: str) -> str:
+    return revision.removeprefix("sha256:")[:12]

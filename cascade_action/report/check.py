@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cascade_action.model.check import Breach, ChangedTable, Evidence, Measurement, Metric, Run, Verdict
+from cascade_action.model.check import Breach, ChangedTable, Evidence, Measurement, Metric, Run, Verdict, short_revision
 from cascade_action.model.impact import Asset
 from cascade_action.model.incident import Progress
 from cascade_action.model.passport import Passport
@@ -109,10 +109,10 @@ def passport(evidence: Evidence, catalog_url: str | None) -> Passport:
     text, seal = sealed(markdown.paragraphs(_report(evidence, catalog_url), where, commits))
     datasets = [table.dataset for table in evidence.tables if table.dataset]
     return Passport(
-        incident=f"check-{_short(evidence.base)}-{_short(evidence.head)}",
+        incident=f"check-{short_revision(evidence.base)}-{short_revision(evidence.head)}",
         dataset=datasets[0] if datasets else "",
         state=evidence.verdict,
-        title=f"[{evidence.verdict}] Check of {evidence.repo} at {_short(evidence.head)}",
+        title=f"[{evidence.verdict}] Check of {evidence.repo} at {short_revision(evidence.head)}",
         text=text,
         seal=seal,
         created=evidence.checked,
@@ -124,8 +124,8 @@ def passport(evidence: Evidence, catalog_url: str | None) -> Passport:
 def comment(evidence: Evidence, catalog_url: str | None) -> str:
     """It holds no time, so that checking the same commits again leaves the comment as it is."""
     return (
-        f"{_report(evidence, catalog_url)}\n\n---\n<sub>Compared {code(_short(evidence.base))} with "
-        f"{code(_short(evidence.head))}. Models run in DuckDB; Cascade never connects to the warehouse.</sub>\n"
+        f"{_report(evidence, catalog_url)}\n\n---\n<sub>Compared {code(short_revision(evidence.base))} with "
+        f"{code(short_revision(evidence.head))}. Models run in DuckDB; Cascade never connects to the warehouse.</sub>\n"
     )
 
 
@@ -225,10 +225,6 @@ def _repairs(evidence: Evidence, rows: int) -> str:
         return f"{text} Ask for the patch with {code('/cascade stack')} or {code('--stack')}." if can_stack else text
 
     return markdown.section("Repair", markdown.bullets(evidence.repairs, describe, rows))
-
-
-def _short(revision: str) -> str:
-    return revision.removeprefix("sha256:")[:12]
 
 
 def _share(value: float) -> str:

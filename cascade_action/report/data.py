@@ -1,7 +1,6 @@
 """Incidents as JSON, for scripts. Each key is written out here, because scripts rely on them and the model may move."""
 
-from datetime import UTC, datetime
-
+from cascade_action.clock import iso_time
 from cascade_action.model.change import Change
 from cascade_action.model.impact import Asset
 from cascade_action.model.incident import Incident, Progress
@@ -17,8 +16,8 @@ def incident_data(incident: Incident) -> Json:
         "dataset": incident.dataset,
         "state": incident.state.value,
         "reason": incident.reason,
-        "opened": _time(incident.opened),
-        "updated": _time(incident.updated),
+        "opened": iso_time(incident.opened),
+        "updated": iso_time(incident.updated),
         "changes": [change_data(change) for change in incident.changes],
         "impacted": [asset_data(asset) for asset in impact.assets] if impact else [],
         "gaps": list(impact.gaps) if impact else [],
@@ -68,7 +67,3 @@ def _progress_data(progress: Progress) -> Json:
         "changed": list(findings.changed),
         "manual": [{"path": each.path, "line": each.line, "reason": each.reason} for each in findings.leftovers],
     }
-
-
-def _time(milliseconds: int) -> str:
-    return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="seconds")

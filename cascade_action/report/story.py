@@ -1,8 +1,8 @@
 """An incident's whole story as JSON: the keys of `cascade status`, and the evidence behind them."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
+from cascade_action.clock import iso_time
 from cascade_action.model.impact import AssetRisk
 from cascade_action.model.incident import Incident, Moment, Progress
 from cascade_action.model.patch import Trial
@@ -45,4 +45,4 @@ def _score(risk: AssetRisk) -> Json:
 
 
 def _moment(moment: Moment) -> Json:
-    return {"time": datetime.fromtimestamp(moment.time // 1000, UTC).isoformat(), "text": moment.text}
+    return {"time": iso_time(moment.time), "text": moment.text}

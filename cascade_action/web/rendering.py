@@ -5,6 +5,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from cascade_action import __version__
+from cascade_action.model.check import short_revision
 from cascade_action.report import assets, diffs, quoting, sections, words
 from cascade_action.web import lineage, paging
 
@@ -25,7 +26,7 @@ def environment() -> Environment:
     jinja.globals |= {"diffs": diffs, "lineage": lineage, "paging": paging}
     jinja.globals |= {"code": _code, "version": __version__, "tab": None}
     jinja.filters |= {"markdown": _markdown, "shortened": _shortened, "thousands": "{:,}".format}
-    jinja.filters |= {"figure": _figure, "share": "{:,.1%}".format}
+    jinja.filters |= {"figure": _figure, "share": "{:,.1%}".format, "revision": short_revision}
     jinja.tests["web_address"] = quoting.is_web_address
     return jinja
 

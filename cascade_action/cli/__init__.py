@@ -2,12 +2,14 @@
 
 import gc
 import importlib
+import io
 import os
+import sys
 
 import click
 
 from cascade_action import __version__
-from cascade_action.errors import CascadeError
+from cascade_action.errors import CascadeError, system_fault
 
 COMMANDS = (
     *("demo", "init", "doctor"),
@@ -35,6 +37,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except CascadeError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # as after `| head`; click ends quietly
+        except OSError as error:  # a full disk, or a path that may not be read
+            raise click.ClickException(system_fault(error)) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -45,4 +51,7 @@ def main() -> None:
     Start with `cascade demo`. The daemon is `datahub actions -c cascade.yaml`.
     """
     os.environ.setdefault("DATAHUB_TELEMETRY_ENABLED", "false")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Names, diffs and JSON must come out whole, which a narrower locale cannot promise.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)

@@ -42,7 +42,7 @@ def serve(config_path: Path, port: int, host: str, names: tuple[str, ...]) -> No
 
 def require_web_extra() -> None:
     if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise CascadeError("the review page needs the `web` extra: pip install 'cascade-action[web]'")
+        raise CascadeError("the review page needs the `web` extra; in a clone of Cascade: pip install '.[web]'")
 
 
 def show(config_path: Path, host: str, port: int, names: Collection[str] = ()) -> None:

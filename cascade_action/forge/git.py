@@ -37,6 +37,7 @@ _LITERAL = {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_LITERAL_PATHSPECS
 # Other GIT_ variables name another repository, as they do within a hook, or trace what is sent.
 _INHERITED = ("GIT_CONFIG_", "GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_EXEC_PATH", "GIT_ALLOW_PROTOCOL")
 _COMPLAINT_LENGTH = 500
+_ADVICE = ("hint:", "Please make sure you have the correct access rights", "and the repository exists")
 
 
 class GitError(CascadeError):
@@ -126,4 +127,4 @@ class Git:
     def _complaint(self, errors: bytes) -> str:
         lines = mask(errors.decode(errors="replace"), self.secrets).splitlines()
         said = (line.strip().removeprefix("fatal: ").removeprefix("error: ") for line in lines)
-        return "; ".join(line for line in said if line and not line.startswith("hint:"))[:_COMPLAINT_LENGTH]
+        return "; ".join(line for line in said if line and not line.startswith(_ADVICE))[:_COMPLAINT_LENGTH]

@@ -11,7 +11,8 @@ from cascade_action.catalog.gms import GmsCatalog
 from cascade_action.catalog.gms_http import NoSuchRoute
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config import Mode, RepoConfig
-from cascade_action.errors import CascadeError, Refused
+from cascade_action.errors import CascadeError, Refused, system_fault
+from cascade_action.files import local_path
 from cascade_action.impact import Repository, load_rules, table_lookup
 from cascade_action.model.event import SCHEMA
 from cascade_action.model.urns import dataset_key
@@ -45,6 +46,8 @@ def examine(path: Path, patience: float) -> Iterator[tuple[str, Finding]]:
                 yield from ((name, finding) for finding in step())
             except CascadeError as error:
                 yield name, failed(str(error))
+            except OSError as error:
+                yield name, failed(f"{system_fault(error)}; check that Cascade's user may use it")
 
 
 class _Examination:
@@ -97,7 +100,7 @@ class _Examination:
             with closing(Topic(self._pipeline, f"{self._daemon.name}-doctor", self._patience)) as topic:
                 yield from self._kafka(topic)
         elif source.type == "cascade_replay":
-            path = Path(str((source.config or {}).get("path", ""))).expanduser().absolute()
+            path = local_path(str((source.config or {}).get("path", "")))
             mend = "set `source.config.path` to a file that `cascade record` made"
             yield ok(f"the recording is {path}") if path.is_file() else failed(f"{path} is not a file; {mend}")
         else:

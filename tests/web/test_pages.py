@@ -133,4 +133,4 @@ def test_a_missing_extra_is_named(monkeypatch, command):
     monkeypatch.setitem(sys.modules, "fastapi", None)
     result = CliRunner().invoke(main, command)
     assert (result.exit_code, result.stdout) == (1, "")
-    assert "cascade-action[web]" in result.stderr
+    assert "pip install '.[web]'" in result.stderr

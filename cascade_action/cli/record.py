@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 _UNITS = {"m": clock.MINUTE, "h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY}
 
 
-def _moment(_context: click.Context, _option: click.Parameter, text: str) -> int:
+def _since(_context: click.Context, _option: click.Parameter, text: str) -> int:
     if age := re.fullmatch(r"(\d{1,6}) ?([mhdw])", text.strip().lower()):
         return max(clock.now() - int(age[1]) * _UNITS[age[2]], 0)
     try:
-        moment = datetime.fromisoformat(text.strip().upper())
+        start = datetime.fromisoformat(text.strip().upper())
     except ValueError:
         raise click.BadParameter("give an age (90m, 12h, 30d, 4w), a date (2026-12-01) or an ISO time") from None
-    since = round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * clock.SECOND)
+    since = round(start.replace(tzinfo=start.tzinfo or UTC).timestamp() * clock.SECOND)
     if since > clock.now():
         raise click.BadParameter("that is in the future; a time without a zone is taken as UTC")
     return max(since, 0)
@@ -37,7 +37,7 @@ def _moment(_context: click.Context, _option: click.Parameter, text: str) -> int
 )
 @click.argument("events", type=click.Path(dir_okay=False, path_type=Path), default="events.jsonl")
 @config_option
-@click.option("--since", default="30d", show_default=True, callback=_moment, help="An age, or a date or time in UTC.")
+@click.option("--since", default="30d", show_default=True, callback=_since, help="An age, or a date or time in UTC.")
 @click.option("--all-aspects", is_flag=True, help="Also keep the events that tell of no table's schema or end.")
 @click.option("--timeout", type=click.FloatRange(0.1, 3600), default=30, show_default=True, help="Seconds for Kafka.")
 def record(events: Path, config_path: Path, since: int, all_aspects: bool, timeout: float) -> None:
@@ -58,16 +58,14 @@ def record(events: Path, config_path: Path, since: int, all_aspects: bool, timeo
 
 
 def _print_tally(tally: "Tally", since: int, events: Path) -> None:
+    from cascade_action.report.words import count, moment
+
     if tally.whole_since > since:
-        click.echo(f"Kafka has discarded old events: some before {_shown(tally.whole_since)} may be missing.", err=True)
+        click.echo(f"Kafka has discarded old events: some before {moment(tally.whole_since)} may be missing.", err=True)
     if tally.unreadable:
         click.echo(f"Messages that could not be read: {tally.unreadable:,}.", err=True)
     if not tally.saved:
-        click.echo(f"There is no event to save since {_shown(since)}, so {events} was not written.")
+        click.echo(f"There is no event to save since {moment(since)}, so {events} was not written.")
         return
-    click.echo(f"Saved {tally.saved:,} event{'s' * (tally.saved != 1)} since {_shown(since)} in {events}.")
+    click.echo(f"Saved {count(tally.saved, 'event')} since {moment(since)} in {events}.")
     click.echo(f"See what Cascade would have done: cascade replay {shlex.quote(str(events))}")
-
-
-def _shown(moment: int) -> str:
-    return f"{datetime.fromtimestamp(moment / clock.SECOND, UTC):%Y-%m-%d %H:%M} UTC"

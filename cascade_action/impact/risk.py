@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from cascade_action.impact.rules import Rules
 from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.impact import Asset, AssetRisk, Basis, Decision, Grade, Impact, Risk, Term
+from cascade_action.report.words import count, kind_name
 
 _HIGHEST = 100
 
@@ -51,13 +52,13 @@ def _terms(asset: Asset, column_labels: tuple[str, ...], asserted: bool, rules: 
     yield Term(_EVIDENCE[asset.basis], rules.evidence[asset.basis])
     if asset.grade is Grade.POSSIBLE:
         yield Term("only possible", rules.possible)
-    yield Term(asset.kind, rules.asset.get(asset.kind, 0))
+    yield Term(kind_name(asset.kind), rules.asset.get(asset.kind, 0))
     if tier := rules.tier.first_of(asset.tags + asset.terms):
         yield Term(f"top tier ({tier})", rules.tier.points)
     if label := rules.sensitive.first_of(column_labels + asset.tags + asset.terms):
         yield Term(f"sensitive ({label})", rules.sensitive.points)
     if asset.queries >= rules.usage.queries:
-        yield Term(f"{asset.queries} recent queries", rules.usage.points)
+        yield Term(count(asset.queries, "recent query"), rules.usage.points)
     if asserted:
         yield Term("has an affected assertion", rules.assertions)
     if not asset.owners and asset.kind != "assertion":
@@ -71,7 +72,7 @@ def _overall(worst_first: Sequence[AssetRisk], rules: Rules) -> tuple[Term, ...]
     terms = [Term("the worst asset", worst_first[0].score)]
     others = len(worst_first) - 1
     if breadth := min(others * rules.breadth.per_asset, rules.breadth.most):
-        terms.append(Term(_counted(others, "more asset"), breadth))
+        terms.append(Term(count(others, "more asset"), breadth))
     return _bounded(terms)
 
 
@@ -79,7 +80,7 @@ def _decide(
     impact: Impact, changes: Sequence[Change], reached: int, residual: int, rules: Rules
 ) -> tuple[Decision, str] | None:
     """None if nothing stands in the way of a pass."""
-    remains = f"the change still reaches {_counted(reached, 'asset')}, with a risk of {residual}"
+    remains = f"the change still reaches {count(reached, 'asset')}, with a risk of {residual}"
     if residual >= rules.decision.block_from:
         return Decision.BLOCK, remains
     if question := next((change for change in changes if not change.certain), None):
@@ -110,7 +111,3 @@ def _bounded(terms: Sequence[Term]) -> tuple[Term, ...]:
 
 def _sum(terms: Sequence[Term]) -> int:
     return sum(term.points for term in terms)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

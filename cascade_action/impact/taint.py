@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.impact import Basis, Grade
+from cascade_action.report.words import series
 
 _STRENGTH = {basis: rank for rank, basis in enumerate(reversed(Basis))}
 
@@ -68,5 +69,4 @@ def not_ruled_out(reason: str) -> Hit:
 
 
 def listed(names: Iterable[str]) -> str:
-    first = sorted(names)
-    return ", ".join(first[:3]) + (f" and {len(first) - 3} more" if first[3:] else "")
+    return series(sorted(names))

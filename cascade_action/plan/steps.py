@@ -1,12 +1,12 @@
 """The order in which a migration is carried out, and whose each step is."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from cascade_action.model.change import Kind
 from cascade_action.model.impact import Asset, Impact
 from cascade_action.model.incident import Incident, Progress
 from cascade_action.model.plan import Migration, PlanFile, Step, patch_file
-from cascade_action.report import sections
+from cascade_action.report import assets, sections
 from cascade_action.report.words import series
 
 
@@ -17,7 +17,7 @@ def steps(preview: Incident, migration: Migration) -> tuple[Step, ...]:
     exposed = [asset for asset in impact.assets if asset.urn not in shielded and asset.repo is None]
     # A repository whose models change their columns feeds the others.
     repos = sorted(preview.progress, key=lambda progress: not progress.findings.outputs)
-    owned = [(repo, _owners(asset for asset in impact.assets if asset.repo == repo.repo)) for repo in repos]
+    owned = [(repo, assets.owners(asset for asset in impact.assets if asset.repo == repo.repo)) for repo in repos]
     return (
         *(Step(text, impact.owners) for text in _announcing(preview, impact)),
         *(Step(text, owners) for repo, owners in owned for text in _preparing(repo)),
@@ -45,7 +45,9 @@ def _preparing(repo: Progress) -> Iterator[str]:
 
 def _warning(exposed: Sequence[Asset]) -> Iterator[Step]:
     if exposed:
-        yield Step(f"Agree on a time with the owners of what no patch shields: {_names(exposed)}.", _owners(exposed))
+        yield Step(
+            f"Agree on a time with the owners of what no patch shields: {_names(exposed)}.", assets.owners(exposed)
+        )
 
 
 def _changing(migration: Migration) -> Iterator[str]:
@@ -68,7 +70,7 @@ def _merging(repo: Progress) -> Iterator[str]:
 def _moving(exposed: Sequence[Asset], migration: Migration) -> Iterator[Step]:
     if exposed:
         meanwhile = f" Until then, a reader of the table can use {migration.bridge.name}." if migration.bridge else ""
-        yield Step(f"Adapt {_names(exposed)} to the change.{meanwhile}", _owners(exposed))
+        yield Step(f"Adapt {_names(exposed)} to the change.{meanwhile}", assets.owners(exposed))
 
 
 def _closing(migration: Migration) -> Iterator[str]:
@@ -77,9 +79,5 @@ def _closing(migration: Migration) -> Iterator[str]:
         yield f"Drop the view {migration.bridge.name} once nothing reads it."
 
 
-def _names(assets: Sequence[Asset]) -> str:
-    return series([asset.name for asset in assets])
-
-
-def _owners(assets: Iterable[Asset]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(owner for asset in assets for owner in asset.owners))
+def _names(exposed: Sequence[Asset]) -> str:
+    return series([asset.name for asset in exposed])

@@ -1,6 +1,6 @@
 """The affected assets: in the order that people should read them, as a table, and as a picture."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
 from cascade_action.model.impact import Asset, Grade
@@ -57,8 +57,8 @@ def unshielded(incidents: Sequence[Incident]) -> list[Asset]:
     return [asset for asset in affected(incidents) if asset.urn in reached]
 
 
-def owners(assets: Sequence[Asset]) -> list[str]:
-    return list(dict.fromkeys(owner for asset in assets for owner in asset.owners))
+def owners(assets: Iterable[Asset]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(owner for asset in assets for owner in asset.owners))
 
 
 def gaps(incidents: Sequence[Incident]) -> list[str]:

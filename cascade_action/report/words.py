@@ -24,7 +24,7 @@ STATES = {
     State.PROPOSED: "A pull request is open for every broken model. Nothing is mended until they merge.",
     State.RESOLVED: "Nothing that Cascade knows of is still broken by this change.",
     State.DECLINED: "A person closed the pull request. It will not be proposed again.",
-    State.CANCELLED: "The upstream change was undone.",
+    State.CANCELLED: "The change was undone upstream, or a person called the repair off.",
 }
 STAGES = {
     Stage.CLEAN: "needs nothing",

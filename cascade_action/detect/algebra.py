@@ -94,7 +94,7 @@ def _altered(column: Column, name: str, story: _Story) -> Column:
     if name != column.name:
         column = replace(column, name=name, field_path="")
     if change := story.get(Kind.RETYPE):
-        column = replace(column, type=change.to or "", family="", field_path="")
+        column = replace(column, type=change.to or "", field_path="")
     if change := story.get(Kind.NULLABILITY):
         column = replace(column, nullable=change.to == NULLABLE)
     return column

@@ -46,15 +46,6 @@ class Checkout(Repository):
         parent = self.resolve(parent)
         return self._write(lambda git: objects.write_commit(git, parent, files, message, time_ms))
 
-    def merges_cleanly(self, commit: str, base: str) -> bool:
-        ours, theirs = self.resolve(commit), self.resolve(base)
-        merge = self._read(lambda git: git.run("merge-tree", "--write-tree", theirs, ours, statuses=(0, 1, 128, 129)))
-        if merge.status in (0, 1):
-            return merge.status == 0
-        # Before 2.38 git cannot merge without a working tree, so a file changed on both sides counts as a conflict.
-        fork = self._ask("merge-base", ours, theirs)
-        return fork is not None and set(self.changed_paths(fork, ours)).isdisjoint(self.changed_paths(fork, theirs))
-
     def patch(self, commit: str) -> bytes:
         """A commit in the form that `git am` and `git apply` take."""
         return self._run("diff-tree", "--patch", "--binary", "--root", "--pretty=email", self.resolve(commit)).data

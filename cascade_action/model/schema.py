@@ -20,7 +20,6 @@ class Column:
     nullable: bool = True
     key: bool = False
     description: str = ""
-    family: str = ""  # DataHub's coarse type, such as NumberType
     field_path: str = ""  # DataHub's spelling of the name, where it differs
     tags: tuple[str, ...] = ()  # URNs that ingestion put in the schema; people's edits are in another aspect
     terms: tuple[str, ...] = ()
@@ -55,6 +54,8 @@ def read_schema(aspect: Mapping[str, Any]) -> Schema:
 def _read_column(field: Json) -> Column:
     path = _text(field["fieldPath"])
     name = column_name(path)
+    if not isinstance(field.get("type") or {}, dict):
+        raise TypeError(field["type"])
     tags, terms = field.get("globalTags"), field.get("glossaryTerms")
     return Column(
         name=name,
@@ -62,7 +63,6 @@ def _read_column(field: Json) -> Column:
         nullable=bool(field.get("nullable")),
         key=bool(field.get("isPartOfKey")),
         description=_text(field.get("description") or ""),
-        family=next(iter((field.get("type") or {}).get("type") or ()), "").rpartition(".")[2],
         field_path="" if path == name else path,
         tags=tuple(_text(entry["tag"]) for entry in tags["tags"]) if tags else (),
         terms=tuple(_text(entry["urn"]) for entry in terms["terms"]) if terms else (),

@@ -128,22 +128,6 @@ def test_history_is_compared(checkout, remote):
     assert not checkout.is_ancestor("1" * 40, base)
     assert checkout.changed_paths(base, ours) == [MODEL]
     assert checkout.tree(base) == remote.head("main^{tree}") != checkout.tree(ours)
-    remote.commit({"README.md": "More.\n"})
-    assert checkout.merges_cleanly(ours, checkout.refresh("main"))
-    remote.commit({MODEL: "select 1\n"})
-    assert not checkout.merges_cleanly(ours, checkout.refresh("main"))
-
-
-def test_a_file_where_the_base_now_has_a_folder_is_a_conflict(checkout, remote):
-    ours = checkout.commit(checkout.refresh("main"), {"views": b"x"}, "Add", 0)
-    remote.commit({"views/a.sql": "select 1"})
-    assert not checkout.merges_cleanly(ours, checkout.refresh("main"))
-
-
-def test_a_base_with_a_new_history_is_a_conflict(checkout, remote):
-    ours = repair(checkout)
-    remote.git("update-ref", "refs/heads/main", remote.git("commit-tree", "-m", "Start again", "main^{tree}").strip())
-    assert not checkout.merges_cleanly(ours, checkout.refresh("main"))
 
 
 def test_export_keeps_modes_and_only_links_that_stay_inside(checkout, remote, tmp_path):

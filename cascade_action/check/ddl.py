@@ -10,8 +10,7 @@ import sqlglot
 from sqlglot import TokenType, exp
 from sqlglot.errors import SqlglotError
 
-from cascade_action.detect import Hints, apply_changes, compose, net_changes
-from cascade_action.detect.algebra import NOT_NULL, NULLABLE, retype
+from cascade_action.detect import NOT_NULL, NULLABLE, Hints, apply_changes, compose, net_changes, retype
 from cascade_action.model.change import Change, Kind, Retyping, TableChange
 from cascade_action.model.schema import Column, Schema
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
 from cascade_action.check.revision import Revision
-from cascade_action.detect import Hints, net_changes
-from cascade_action.detect.algebra import in_order
+from cascade_action.detect import Hints, in_order, net_changes
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.schema import Column, Schema
 from cascade_action.repair import Outputs

@@ -8,8 +8,7 @@ from cascade_action.check.measure import Comparison, Table
 from cascade_action.check.revision import DEFAULT, Branch, Revision
 from cascade_action.check.stage import Built, InputNotRun, Stage
 from cascade_action.config import CheckConfig
-from cascade_action.detect.algebra import in_order, retype
-from cascade_action.detect.types import same_family
+from cascade_action.detect import in_order, retype, same_family
 from cascade_action.execution.sandbox import CannotRun, QueryFailed, Sandbox, sandbox
 from cascade_action.execution.values import OTHER_COLUMN
 from cascade_action.model.change import Change, Kind

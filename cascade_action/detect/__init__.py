@@ -1,9 +1,23 @@
 """Turns a table's successive schemas into changes, each with its evidence. Pure."""
 
-from cascade_action.detect.algebra import apply_changes, compose, invert
+from cascade_action.detect.algebra import NOT_NULL, NULLABLE, apply_changes, compose, in_order, invert, retype
 from cascade_action.detect.faults import suspicion
 from cascade_action.detect.hints import Hints
 from cascade_action.detect.net import net_changes
-from cascade_action.detect.types import retyping
+from cascade_action.detect.types import both_text, retyping, same_family
 
-__all__ = ["Hints", "apply_changes", "compose", "invert", "net_changes", "retyping", "suspicion"]
+__all__ = [
+    "NOT_NULL",
+    "NULLABLE",
+    "Hints",
+    "apply_changes",
+    "both_text",
+    "compose",
+    "in_order",
+    "invert",
+    "net_changes",
+    "retype",
+    "retyping",
+    "same_family",
+    "suspicion",
+]

@@ -81,6 +81,12 @@ class Entity:
         return next(filter(None, titles), self.table)
 
     @property
+    def warehouse(self) -> str:
+        """The platform that holds the table, also where only dbt's node is in the catalog."""
+        platform = platform_of(self.urn)
+        return str(self.properties().get("manifest_adapter", DBT)) if platform == DBT else platform
+
+    @property
     def owners(self) -> tuple[str, ...]:
         return self.strings("ownership", "owners.owner")
 

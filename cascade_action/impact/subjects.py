@@ -57,7 +57,7 @@ def describe(catalog: Catalog, urns: Collection[str]) -> dict[str, Subject]:
             in_place=_is_altered_in_place(family),
             origins=_origins(family),
             sibling_schemas={key: schema for key in living if (schema := Entity({key: living[key]}).schema)},
-            platform=_warehouse(family),
+            platform=family.warehouse,
         )
     return subjects
 
@@ -80,11 +80,6 @@ def table_lookup(catalog: Catalog, envs: Collection[str]) -> TableLookup:
         return tables
 
     return lookup
-
-
-def _warehouse(family: Entity) -> str:
-    platform = platform_of(family.urn)
-    return str(family.properties().get("manifest_adapter", DBT)) if platform == DBT else platform
 
 
 def _is_altered_in_place(entity: Entity) -> bool:

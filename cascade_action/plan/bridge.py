@@ -3,9 +3,8 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 
-from cascade_action.detect import apply_changes
+from cascade_action.detect import apply_changes, same_family
 from cascade_action.detect.nesting import ROOT, Tree
-from cascade_action.detect.types import same_family
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.plan import Bridge, Script
 from cascade_action.model.schema import Column

@@ -3,8 +3,7 @@
 import difflib
 from collections.abc import Sequence
 
-from cascade_action.detect import retyping
-from cascade_action.detect.algebra import in_order
+from cascade_action.detect import in_order, retyping
 from cascade_action.detect.nesting import Tree, ancestors, leaf
 from cascade_action.errors import CascadeError
 from cascade_action.model.change import Change, Kind, Retyping

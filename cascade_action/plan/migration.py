@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from cascade_action.detect import retyping
+from cascade_action.detect import retyping, same_family
 from cascade_action.detect.nesting import Tree
-from cascade_action.detect.types import same_family
 from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.plan import Migration, Script
 from cascade_action.plan.bridge import bridge

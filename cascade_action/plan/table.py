@@ -86,14 +86,13 @@ def _table(catalog: Catalog, subject: Subject, schema: Schema, twins: set[str]) 
     known = catalog.aspects(urns, ("datasetProperties", "subTypes"))
     family = Entity.of({urn: known.get(urn, {}) for urn in urns})
     properties = family.properties()
-    in_dbt_alone = platform_of(family.urn) == DBT
     # A URN may be in lower case, and may begin with a platform instance.
     qualified = family.strings("datasetProperties", "qualifiedName")
     spellings = [name for name in qualified if "." in name and _ends_with(family.table, name)]
     return Table(
         urn=subject.urn,
         name=spellings[0] if spellings else family.table,
-        platform=str(properties.get("manifest_adapter", DBT)) if in_dbt_alone else platform_of(family.urn),
+        platform=family.warehouse,
         schema=schema,
         making=_making(family, subject),
         file=str(properties.get("dbt_file_path", "")),

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from cascade_action.detect import retyping
-from cascade_action.detect.types import both_text
+from cascade_action.detect import both_text, retyping
 from cascade_action.model.change import Kind, Retyping
 from cascade_action.plan.column_types import type_name, type_sizes
 from cascade_action.repair.dialects import DIALECTS, Dialect, dialect_of

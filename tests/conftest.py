@@ -24,3 +24,11 @@ def company(tmp_path):
 
     with running_company(tmp_path) as company:
         yield company
+
+
+@pytest.fixture
+def github(tmp_path):
+    from tests.support.github import running_github
+
+    with running_github(tmp_path) as server:
+        yield server

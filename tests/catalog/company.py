@@ -2,14 +2,11 @@
 
 from cascade_action.catalog.metadata_file import as_proposal
 from cascade_action.model.passport import Marks, Passport, Properties, Record, Tag, passport_urn
-from cascade_action.model.urns import DatasetKey, field_urn
+from cascade_action.model.urns import field_urn
+from tests.support.schemas import dataset
 
 STAMP = {"time": 0, "actor": "urn:li:corpuser:unknown"}
 PII = "urn:li:tag:PII"
-
-
-def dataset(name, platform="postgres"):
-    return DatasetKey(platform, name, "PROD").urn
 
 
 def tags(*urns):

@@ -7,8 +7,9 @@ from cascade_action.catalog.patches import pointer
 from cascade_action.catalog.protocol import ABSENT, Amend, Edge, Upsert, Versioned
 from cascade_action.errors import Conflict
 from cascade_action.model.urns import field_urn
-from tests.catalog.company import PII, dataset, tags
+from tests.catalog.company import PII, tags
 from tests.catalog.conftest import LIVE_URL
+from tests.support.schemas import dataset
 
 GOLD = "urn:li:tag:tier/gold~1"
 

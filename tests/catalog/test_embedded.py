@@ -17,9 +17,10 @@ from cascade_action.catalog.protocol import ABSENT, Edge, Upsert
 from cascade_action.errors import CascadeError, Conflict, Refused, Unavailable
 from cascade_action.model.event import Event
 from cascade_action.model.passport import Tag
-from tests.catalog.company import PII, dataset, lineage, schema, tags
+from tests.catalog.company import PII, lineage, schema, tags
 from tests.catalog.reading import ensure, tags_of, value_of
 from tests.support import gms_schemas
+from tests.support.schemas import dataset
 
 GOLD = "urn:li:tag:gold"
 

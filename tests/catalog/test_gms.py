@@ -8,8 +8,9 @@ from prometheus_client import REGISTRY
 from cascade_action.catalog.gms import connect
 from cascade_action.catalog.protocol import BadToken, Edge, Upsert
 from cascade_action.errors import CascadeError, Refused, Unavailable
-from tests.catalog.company import PII, dataset, lineage, tags
+from tests.catalog.company import PII, lineage, tags
 from tests.support import gms
+from tests.support.schemas import dataset
 
 
 def test_a_wide_level_takes_few_requests_and_each_is_counted(server, remote, company):

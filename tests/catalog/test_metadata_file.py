@@ -10,7 +10,8 @@ from datahub.specific.dataset import DatasetPatchBuilder
 from cascade_action.catalog.metadata_file import SIZE_LIMIT, as_proposal, read_entities, read_schemas
 from cascade_action.errors import CascadeError
 from cascade_action.model.urns import field_urn
-from tests.catalog.company import PII, dataset, lineage, schema, tags
+from tests.catalog.company import PII, lineage, schema, tags
+from tests.support.schemas import dataset
 
 ORDERS = dataset("wh.raw.größe")
 NODE = dataset("wh.raw.größe", "dbt")

@@ -6,8 +6,9 @@ from cascade_action.catalog.marks import property_urn
 from cascade_action.catalog.protocol import Upsert
 from cascade_action.catalog.writer import ensure_records, read_passport
 from cascade_action.model.passport import Marks, Phase, Record, StoredPassport, Tag, passport_urn
-from tests.catalog.company import PII, STAMP, dataset
+from tests.catalog.company import PII, STAMP
 from tests.catalog.reading import ensure, properties_of, tags_of, value_of
+from tests.support.schemas import dataset
 
 
 def test_a_record_is_written_and_verified(catalog, company):

@@ -9,9 +9,10 @@ from cascade_action.catalog import goals
 from cascade_action.catalog.gms import connect
 from cascade_action.catalog.writer import ensure_records
 from cascade_action.model.passport import ColumnMove, Marks, Phase, Record, Tag, Writeback, passport_urn
-from tests.catalog.company import PII, dataset, tags
+from tests.catalog.company import PII, tags
 from tests.catalog.reading import attempt, ensure, properties_of
 from tests.support import gms
+from tests.support.schemas import dataset
 
 
 @pytest.fixture(autouse=True)

@@ -4,17 +4,10 @@ import json
 
 import pytest
 
-from tests.support.github import running_github
 from tests.support.remotes import git
 
 RENAME = {"models/stg_orders.sql": ("user_id,", "user_id as buyer_id,")}
 STACKED = "cascade/repair-1"
-
-
-@pytest.fixture
-def github(tmp_path):
-    with running_github(tmp_path) as server:
-        yield server
 
 
 @pytest.fixture

@@ -3,11 +3,7 @@ import pytest
 from cascade_action.execution import Input, same_rows
 from cascade_action.model.patch import Outcome
 from cascade_action.model.schema import Column
-
-
-def schema(text):
-    return tuple(Column(*word.split(":")) for word in text.split())
-
+from tests.support.schemas import schema
 
 ORDERS = schema("id:int user_id:int seller_id:int status:text amount:numeric paid:boolean made_at:timestamp note:text")
 USERS = schema("user_id:int name:text country:text")

@@ -1,7 +1,6 @@
 import pytest
 
 from cascade_action.forge.checkout import Checkout
-from tests.support.github import running_github
 from tests.support.remotes import Remote
 
 FILES = {"README.md": "Analytics\n", "dbt/models/orders.sql": "select user_id from orders\n"}
@@ -20,12 +19,6 @@ def folder(tmp_path):
 @pytest.fixture
 def checkout(folder, remote):
     return Checkout(folder, remote.url)
-
-
-@pytest.fixture
-def github(tmp_path):
-    with running_github(tmp_path) as server:
-        yield server
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """Pipelines for tests, whose every address is on loopback."""
 
-import socket
-from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
@@ -43,11 +41,3 @@ def safe(source, **config):
 def save(pipeline, name="cascade.yaml", encoding="utf-8"):
     Path(name).write_text(yaml.safe_dump(pipeline), encoding)
     return Path(name)
-
-
-@contextmanager
-def dead_address():
-    """A port that is ours, and on which nothing listens."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"127.0.0.1:{held.getsockname()[1]}"

@@ -1,6 +1,4 @@
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -9,9 +7,8 @@ from cascade_action import pipeline_file
 from cascade_action.model.urns import DatasetKey
 from cascade_action.onboarding import framework
 from cascade_action.onboarding.privileges import privileges
-from tests.onboarding.pipelines import ORDERS, cascade, dead_address, safe, save
-from tests.support import gms, kafka
-from tests.support.github import running_github
+from tests.onboarding.pipelines import ORDERS, cascade, safe, save
+from tests.support import gms, kafka, loopback
 
 FILES = {"dbt_project.yml": "name: shop\n", "models/stg_orders.sql": "select 1 as id\n"}
 BUILT = ("wh.analytics.stg_orders", "wh.analytics.by_hand")
@@ -23,12 +20,6 @@ def server():
         for urn in (ORDERS, *(DatasetKey("snowflake", name, "PROD").urn for name in BUILT)):
             stand_in.put(urn, "status", {"removed": False})
         stand_in.put(DatasetKey("snowflake", BUILT[0], "DEV").urn, "status", {"removed": False})
-        yield stand_in
-
-
-@pytest.fixture
-def github(tmp_path):
-    with running_github(tmp_path / "github") as stand_in:
         yield stand_in
 
 
@@ -87,7 +78,7 @@ def test_every_unset_variable_of_a_new_pipeline_is_named_at_once():
 
 
 def test_one_failure_hides_no_other_and_shows_no_secret(pipeline):
-    with dead_address() as address:
+    with loopback.dead_address() as address:
         pipeline["source"]["config"]["connection"]["bootstrap"] = address
         pipeline["datahub"]["token"] = config(pipeline)["repos"][0]["forge"]["token"] = "s3cret"
         config(pipeline)["journal_url"] = f"postgresql://me:s3cret@{address}/cascade"
@@ -158,7 +149,14 @@ def test_watching_an_environment_that_has_no_datasets_fails(pipeline):
     ]
 
 
-class _Policies(BaseHTTPRequestHandler):
+def test_a_file_that_cannot_be_opened_fails_its_step_and_no_other(pipeline):
+    Path(".cascade/migration.lock").mkdir(parents=True)
+    (trouble,) = troubles(pipeline)
+    assert trouble.startswith("failed journal: ")
+    assert "Is a directory" in trouble
+
+
+class _Policies(loopback.QuietHandler):
     """DataHub's GraphQL, for a user who may edit datasets and nothing else."""
 
     def do_POST(self):
@@ -171,18 +169,11 @@ class _Policies(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(json.dumps({"data": data}).encode())
 
-    def log_message(self, *_):
-        pass
-
 
 def test_missing_privileges_are_named():
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Policies) as policies:
-        threading.Thread(target=policies.serve_forever, args=(0.01,), daemon=True).start()
-        path = save(
-            safe({"type": "cascade_replay"}) | {"datahub": {"server": f"http://127.0.0.1:{policies.server_port}"}}
-        )
+    with loopback.serving(_Policies) as policies:
+        path = save(safe({"type": "cascade_replay"}) | {"datahub": {"server": policies.url}})
         found = list(privileges(framework.pipeline_config(pipeline_file.load(path)), ORDERS))
-        policies.shutdown()
     assert [finding.message.split(";")[0] for finding in found] == [
         "bot has EDIT_ENTITY on wh.raw.orders",
         "bot lacks EDIT_ENTITY on documents",

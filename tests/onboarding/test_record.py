@@ -6,8 +6,8 @@ import pytest
 
 from cascade_action import clock
 from cascade_action.recording import read_recording
-from tests.onboarding.pipelines import ORDERS, cascade, dead_address, safe, save
-from tests.support import kafka
+from tests.onboarding.pipelines import ORDERS, cascade, safe, save
+from tests.support import kafka, loopback
 
 NOW = clock.now()
 
@@ -92,7 +92,7 @@ def test_it_overwrites_nothing_and_leaves_no_empty_file(rig):
 
 def test_a_broker_that_is_down_is_named(rig):
     source = rig.source()
-    with dead_address() as address:
+    with loopback.dead_address() as address:
         source["config"]["connection"]["bootstrap"] = address
         save(safe(source))
         result = cascade("record", "--timeout", "0.3")

@@ -9,7 +9,8 @@ from cascade_action.model.impact import Impact
 from cascade_action.model.incident import State
 from cascade_action.model.passport import Phase, Writeback
 from cascade_action.model.patch import Leftover, Outcome, Proof, Trial
-from tests.support.incidents import FINDINGS, RENAME, dataset, incident, many_assets, named
+from tests.support.incidents import FINDINGS, RENAME, incident, many_assets, named
+from tests.support.schemas import dataset
 
 BRIDGE = report.Context(Strategy.BRIDGE)
 

@@ -10,7 +10,6 @@ import json
 import os
 import pwd
 import secrets
-import socket
 import subprocess
 import tempfile
 import time
@@ -25,7 +24,7 @@ from typing import Any
 
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from tests.support import needs
+from tests.support import loopback, needs
 
 STARTUP_TIMEOUT_SECONDS = 60
 
@@ -173,7 +172,7 @@ def running_gitea() -> Iterator[Gitea]:
     account = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
 
     with tempfile.TemporaryDirectory(prefix="gitea-") as directory:
-        gitea = Gitea(str(Path(binary).absolute()), Path(directory), _free_port(), account)
+        gitea = Gitea(str(Path(binary).absolute()), Path(directory), loopback.free_port(), account)
         config = gitea.home / "app.ini"
         config.write_text(APP_INI.format(run_user=account.pw_name, home=gitea.home, port=gitea.port))
         for path in (gitea.home, config):
@@ -185,12 +184,6 @@ def running_gitea() -> Iterator[Gitea]:
             yield gitea
         finally:
             _stop(server)
-
-
-def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def _stop(server: subprocess.Popen[bytes]) -> None:

@@ -20,10 +20,9 @@ import threading
 from base64 import b64decode
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.support import github_routes
+from tests.support import github_routes, loopback
 from tests.support.github_state import BOT, Account, App, HttpError, Repo
 from tests.support.remotes import Remote
 
@@ -190,7 +189,7 @@ def _error_reply(error):
     return error.status, {"Content-Type": "application/json"} | error.headers, json.dumps(error.body).encode()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(loopback.QuietHandler):
     def respond(self):
         url = urlsplit(self.path)
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -215,18 +214,13 @@ class _Handler(BaseHTTPRequestHandler):
         self.rfile.readline()
         return data
 
-    def log_message(self, *_):
-        pass
-
 
 @contextmanager
 def running_github(folder):
     """The repositories are kept under `folder/github`."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.github = GitHub(folder / "github", f"http://127.0.0.1:{server.server_port}")
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with loopback.serving(_Handler) as server:
+        server.github = GitHub(folder / "github", server.url)
         try:
             yield server.github
         finally:
             server.github.stopping.set()
-            server.shutdown()

@@ -16,11 +16,10 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs, unquote_plus, urlsplit
 
-from tests.support import gms_schemas, gms_store
+from tests.support import gms_schemas, gms_store, loopback
 from tests.support.gms_schemas import Invalid, kind
 
 TOKEN = "stand-in-token-5f3a"
@@ -294,7 +293,7 @@ def _authorize(forbidden, urns):
             raise Failure(403, f"User urn:li:corpuser:cascade is unauthorized to access entity {urn}")
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(loopback.QuietHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -313,9 +312,6 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.do_GET()
-
-    def log_message(self, *_):
-        pass
 
     def _request(self):
         url, length = urlsplit(self.path), int(self.headers["Content-Length"] or 0)
@@ -342,11 +338,9 @@ class _Handler(BaseHTTPRequestHandler):
 def serve(proposals=(), version="v1.6.0"):
     stand_in = StandIn(version)
     stand_in.load(proposals)
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.stand_in, stand_in.url = stand_in, f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with loopback.serving(_Handler) as server:
+        server.stand_in, stand_in.url = stand_in, server.url
         try:
             yield stand_in
         finally:
             stand_in._released.set()
-            server.shutdown()

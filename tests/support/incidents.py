@@ -10,7 +10,7 @@ from cascade_action.model.impact import Asset, AssetRisk, Basis, Decision, Grade
 from cascade_action.model.incident import Incident, Moment, Progress, Stage, State
 from cascade_action.model.patch import Findings, Leftover, Outcome, Proof, Trial
 from cascade_action.model.pull_request import PullRequest, PullState
-from cascade_action.model.urns import DatasetKey
+from tests.support.schemas import dataset
 
 OPENED = 1_790_000_000_000
 RENAME = Change(Kind.RENAME, "user_id", "customer_id", evidence=("same position", "same type"))
@@ -27,10 +27,6 @@ FINDINGS = Findings(
     proofs=(Proof("models/stg_orders.sql", executed=Trial(Outcome.PASSED, "40 rows")),),
 )
 PULL = PullRequest("cascade/analytics-orders-a1", "https://git.example/pull/7", PullState.OPEN, 7, head="c0ffee" * 6)
-
-
-def dataset(name):
-    return DatasetKey("postgres", name, "PROD").urn
 
 
 ORDERS = dataset("wh.raw.orders")

@@ -11,7 +11,8 @@ import json
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support import loopback
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def edit(find, replace):
     return {"edits": [{"find": find, "replace": replace}]}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(loopback.QuietHandler):
     def do_POST(self):
         model = self.server.model
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -86,17 +87,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
 
-    def log_message(self, *_):
-        pass
-
 
 @contextmanager
 def running_model():
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.model = Model(f"http://127.0.0.1:{server.server_port}")
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with loopback.serving(_Handler) as server:
+        server.model = Model(server.url)
         try:
             yield server.model
         finally:
             server.model.stopping.set()
-            server.shutdown()

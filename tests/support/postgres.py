@@ -4,13 +4,12 @@ import itertools
 import os
 import pwd
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support import needs
+from tests.support import loopback, needs
 
 USER = "cascade"
 
@@ -30,7 +29,7 @@ class Postgres:
 
 @contextmanager
 def running_postgres():
-    programs, port = _programs(), _free_port()
+    programs, port = _programs(), loopback.free_port()
     # Not under pytest's folder, which another user may not enter.
     with tempfile.TemporaryDirectory(prefix="cascade-postgres-") as folder:
         owner = {"cwd": folder, **_give_away(folder)}
@@ -57,11 +56,6 @@ def _give_away(folder):
     nobody = pwd.getpwnam("nobody")
     os.chown(folder, nobody.pw_uid, nobody.pw_gid)
     return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def _run(command, **how):

@@ -1,7 +1,12 @@
-"""Schemas and changes in a few words each."""
+"""Datasets, schemas and changes in a few words each."""
 
 from cascade_action.model.change import Kind
 from cascade_action.model.schema import Column
+from cascade_action.model.urns import DatasetKey
+
+
+def dataset(name, platform="postgres", env="PROD"):
+    return DatasetKey(platform, name, env).urn
 
 
 def schema(text):

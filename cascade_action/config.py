@@ -34,15 +34,17 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _not_blank(value: Any) -> Any:
+def _names_a_path(value: Any) -> Any:
     if isinstance(value, str) and not value.strip():
         raise ValueError("it is empty; give a path, or remove the key")
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError("YAML reads \\0 as a zero byte; write a path with / or in single quotes")
     return value
 
 
 AnyCase = BeforeValidator(_choice)
 Strings = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-LocalPath = Annotated[Path, BeforeValidator(_not_blank), AfterValidator(local_path)]
+LocalPath = Annotated[Path, BeforeValidator(_names_a_path), AfterValidator(local_path)]
 
 
 def matches(urn: str, globs: tuple[str, ...]) -> bool:
@@ -58,7 +60,9 @@ class Mode(StrEnum):
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, validate_default=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, hide_input_in_errors=True, validate_default=True, allow_inf_nan=False
+    )
 
 
 class GitHubAppConfig(Section):

@@ -40,6 +40,8 @@ MISTAKES = [
     ("    mode: apply", "    mode: apply\n    mode: dry_run", "cascade.yaml:7: `mode` is given twice"),
     ("mode: apply", "mode: aply", "action.config.mode: .*'dry_run' or 'apply'"),
     ("état du jour", '""', "action.config.state_dir: it is empty"),
+    ("état du jour", r'"data\01"', "action.config.state_dir: .*zero byte"),
+    ("mode: apply", "retention_days: .inf", "action.config.retention_days: .*finite"),
     ("mode: apply", "ignore:", "action.config.ignore: it has no value"),
     ("dialect: snowflake", "branch: 1.10", "branch: .*put it in quotes"),
     ("      - name", "        name", "action.config.repos: give a list"),

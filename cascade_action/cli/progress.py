@@ -57,4 +57,6 @@ def print_outcome(config: "Config") -> None:
     with closing(wiring.open_journal(config)) as journal:
         print_incidents(journal.incidents())
     if config.mode is Mode.DRY_RUN:
-        click.echo(f"\nThis was a dry run. What it would have written is in {config.state_dir / 'planned'}")
+        planned = config.state_dir / "planned"
+        result = f"What it would have written is in {planned}" if planned.is_dir() else "It has planned no write."
+        click.echo(f"\nThis was a dry run. {result}")

@@ -78,6 +78,12 @@ def test_replay_and_sync_end_while_something_is_blocked(company, cascade):
     assert len(company.pulls("finance")) == 1
 
 
+def test_a_dry_run_points_to_its_plans_only_if_it_has_some(company, cascade):
+    company.settings["mode"] = "dry_run"
+    assert "It has planned no write." in cascade("sync").stdout
+    assert "What it would have written is in" in cascade("replay", record(company, event(company, RENAMED))).stdout
+
+
 def test_decide_then_sync_then_undo(company, cascade):
     cascade("replay", record(company, event(company, BEFORE.replace("amount", "shipping_fee"))))
     prefix = company.incident().id[:4]

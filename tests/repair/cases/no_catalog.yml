@@ -80,4 +80,5 @@
 - name: new_name_in_using_is_another_tables
   tables: {wh.raw.orders: null, wh.raw.tickets: null}
   sql: select o.user_id from @orders o cross join @tickets a join @tickets b using (customer_id)
-  patched: select o.user_id from (select * rename (customer_id as user_id) from @orders) o cross join @tickets a join @tickets b using (customer_id)
+  manual:
+    - 'models/model.sql:1: customer_id may also be a column of a table that the catalog lacks'

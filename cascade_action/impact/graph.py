@@ -115,7 +115,7 @@ class Graph:
     def _readers(self, node: Node) -> Iterator[Node]:
         for repository in self._repositories if node.entity.kind == "dataset" else ():
             table = self.table_of(node, repository)
-            for path in repository.naming(table) if table else ():
+            for path in repository.project.naming(table) if table else ():
                 place = Place(repository, path)
                 if place not in self._by_place:
                     self._by_place[place] = Node(Entity({place.made_up_urn: {}}), place, in_catalog=False)

@@ -144,7 +144,7 @@ def _by_name(entity: Entity, repository: Repository) -> Iterator[str]:
     for path in _index(repository).by_table.get(name.rpartition(".")[2], ()):
         relation = repository.project.models[path].relation.lower()
         agrees = all(a == b for a, b in zip(name.split(".")[::-1], relation.split(".")[::-1], strict=False))
-        if agrees and ("." in relation or not repository.declares_source(name)):
+        if agrees and ("." in relation or not repository.project.declares_source(name)):
             yield path
 
 

@@ -9,9 +9,6 @@ from cascade_action.model.change import Kind, TableChange
 from cascade_action.model.patch import Patch, Reading
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Project
-from cascade_action.repair.analysis.readers import candidates
-from cascade_action.repair.analysis.shift import Shape, Shift
-from cascade_action.repair.names import Name
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,15 +16,6 @@ class Repository:
     config: RepoConfig
     project: Project  # at the default branch
     patch: Patch = field(default_factory=Patch)  # for all the changes that it has to follow
-
-    def naming(self, table: str) -> list[str]:
-        """Every file that may read the table, and some that do not. It parses nothing."""
-        return [model.path for model in candidates(self.project.world(), Shift(table, (), Shape()))]
-
-    def declares_source(self, table: str) -> bool:
-        name = Name.of(table)
-        sources = self.project.world().inventory.sources_called(name.table)
-        return any(source.table.may_be(name) for source in sources)
 
     @cached_property
     def readings(self) -> dict[str, list[Reading]]:

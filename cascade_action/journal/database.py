@@ -20,14 +20,17 @@ class Database:
     def __init__(self, state_dir: Path, url: str | None) -> None:
         self._state_dir = state_dir
         self._claim: sa.Connection | None = None
+        self._shared = url is not None
+        file = state_dir / "journal.db"
+        self.engine = _postgres(url) if url else _sqlite(file)
         try:
             state_dir.mkdir(parents=True, exist_ok=True)
+            self._ensure_tables()
         except OSError as error:
-            raise CascadeError(f"state_dir: cannot create {state_dir}: {error.strerror}") from None
-        self.engine = _postgres(url) if url else _sqlite(state_dir / "journal.db")
-        self._shared = url is not None
-        self._ensure_tables()
-        self._appender = None if url else Appender(state_dir / "journal.db", tables.events)
+            raise CascadeError(f"state_dir: cannot write to {state_dir}: {error.strerror}") from None
+        except JournalDown as error:
+            raise JournalDown(f"{'journal_url' if url else file}: {error}") from None
+        self._appender = None if url else Appender(file, tables.events)
 
     def close(self) -> None:
         if self._appender:

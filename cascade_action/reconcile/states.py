@@ -9,6 +9,7 @@ from cascade_action.model.impact import Basis
 from cascade_action.model.incident import Progress, Stage, State
 from cascade_action.model.patch import Findings, Outcome
 from cascade_action.model.pull_request import PullState
+from cascade_action.report.words import count
 
 _STAGES = {Fate.OPEN: Stage.PROPOSED, Fate.EDITED: Stage.EDITED, Fate.DECLINED: Stage.DECLINED}
 _AWAITED = "the planned change has not been made yet"
@@ -68,11 +69,11 @@ def _tasks(case: Case, waiting_for_merge: bool) -> list[str]:
         doubts = (change for change in incident.changes if change.kind is Kind.RENAME and not change.certain)
         tasks += [f"was {change.column} renamed to {change.to}?" for change in doubts]
     if places := sum(len(each.findings.leftovers) for each in unmended):
-        tasks.append(f"Cascade could not repair {_count(places, 'place')}")
+        tasks.append(f"Cascade could not repair {count(places, 'place')}")
     if incident.announced and (early := _at(incident.progress, Stage.MENDED)):
         tasks.append(f"the repair is merged in {_names(early)}, but {_AWAITED}")
     if case.exposed and not tasks:
-        tasks.append(f"no repair shields {_count(len(case.exposed), 'affected asset')}")
+        tasks.append(f"no repair shields {count(len(case.exposed), 'affected asset')}")
     return tasks + ([] if waiting_for_merge else list(gaps))
 
 
@@ -87,7 +88,7 @@ def _ending(case: Case) -> tuple[State, str]:
         return State.RESOLVED, "a person dismissed what was left"
     assets = incident.impact.assets if incident.impact else ()
     unknown = sum(asset.basis is Basis.NOT_RULED_OUT for asset in assets)
-    doubt = f"; {_count(unknown, 'asset')} could not be ruled out" if unknown else ""
+    doubt = f"; {count(unknown, 'asset')} could not be ruled out" if unknown else ""
     if mended:
         return State.RESOLVED, f"the default branch is mended in {_names(mended)}{doubt}"
     if assets:
@@ -101,7 +102,3 @@ def _at(progress: Sequence[Progress], *stages: Stage) -> list[Progress]:
 
 def _names(progress: Sequence[Progress]) -> str:
     return ", ".join(each.repo for each in progress)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -106,6 +106,14 @@ class Project:
         unsure = [f"its table may be {shift.table} or another of that name" for shift in baseline.unsure]
         return replace(reading, uses=(*reading.uses, *uses), doubt=reading.doubt or "".join(unsure[:1]))
 
+    def naming(self, table: str) -> list[str]:
+        """Every file that may read the table, and some that do not. It parses nothing."""
+        return [model.path for model in candidates(self.world(), Shift(table, (), Shape()))]
+
+    def declares_source(self, table: str) -> bool:
+        name = Name.of(table)
+        return any(source.table.may_be(name) for source in self._unchanged.inventory.sources_called(name.table))
+
     def readers(self, table: str) -> list[str]:
         """The models that read, or may read, a table or another model's relation directly."""
         shift = Shift(table, (), self._unchanged.shape_named(table))

@@ -1,6 +1,5 @@
 """`datahub actions` itself, on a Kafka-protocol broker."""
 
-import socket
 import subprocess
 import sys
 import threading
@@ -23,6 +22,7 @@ from tests.support.company import (
     envelope,
     schema_aspect,
 )
+from tests.support.loopback import free_port
 
 PROGRAMS = Path(sys.executable).parent
 QUICK_REBALANCE = {"session.timeout.ms": 3000, "heartbeat.interval.ms": 500}
@@ -58,11 +58,6 @@ def until(condition, seconds=90):
 
 def publish(company, broker, columns, urn=ORDERS):
     broker.produce(envelope(company.ingest(urn, "schemaMetadata", schema_aspect(columns))))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def test_the_daemon_repairs_reports_and_stops_cleanly_in_mid_work(company, broker):

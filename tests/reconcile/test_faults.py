@@ -3,9 +3,7 @@
 import json
 import resource
 import shutil
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -22,6 +20,7 @@ from tests.support.company import (
     reconciler_for,
 )
 from tests.support.github import ALWAYS
+from tests.support.loopback import QuietHandler, serving
 
 
 def assert_recovers(company):
@@ -179,21 +178,16 @@ def test_on_a_full_disk_no_event_is_acknowledged_and_no_work_is_lost(company):
 
 @pytest.fixture
 def webhook(company):
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_POST(self):
             server.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["text"])
             self.send_response(server.status)
             self.end_headers()
 
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+    with serving(Handler) as server:
         server.messages, server.status = [], 200
-        company.settings["webhook_url"] = f"http://127.0.0.1:{server.server_port}/secret-path"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        company.settings["webhook_url"] = f"{server.url}/secret-path"
         yield server
-        server.shutdown()
 
 
 def test_the_webhook_hears_once_when_a_person_is_needed(company, webhook):

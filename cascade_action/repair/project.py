@@ -9,7 +9,7 @@ from cascade_action.model.schema import Schema
 from cascade_action.repair.analysis.baseline import baseline_of
 from cascade_action.repair.analysis.matching import Matcher, TableLookup
 from cascade_action.repair.analysis.readers import candidates, may_read
-from cascade_action.repair.analysis.shift import Shift, watching
+from cascade_action.repair.analysis.shift import Shape, Shift, watching
 from cascade_action.repair.analysis.source_map import SourceMaps
 from cascade_action.repair.analysis.uses import reading_of, table_lines
 from cascade_action.repair.analysis.world import BEFORE, Run, World, catalog_name, result_for

@@ -20,9 +20,6 @@ def table_change(incident: Incident, changes: Sequence[Change] | None = None) ->
     if changes is not None:
         before = None  # these are not the incident's own changes, so its first schema does not precede them
     changes = tuple(changes or incident.changes)
-    renames = {change.column: change.to for change in changes if change.kind is Kind.RENAME and change.certain}
-    if before and (twins := set(renames.values()) - renames.keys()):
-        before = tuple(column for column in before if column.name not in twins)  # added before the old one was dropped
     return TableChange(key.name, changes, before, after, incident.platform or key.platform, (incident.id,))
 
 

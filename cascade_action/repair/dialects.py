@@ -43,6 +43,10 @@ class Dialect:
     struct_takes_aliases: bool = False
     tables_are_values: bool = False  # as in `to_json(orders)`
 
+    @property
+    def takes_trailing_comma(self) -> bool:
+        return self.name in ("bigquery", "duckdb", "snowflake")
+
     def fold(self, name: str, quoted: bool) -> str:
         """The form in which the warehouse compares a name."""
         if quoted and self.quotes_keep_case:

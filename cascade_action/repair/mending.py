@@ -207,7 +207,8 @@ class Mender:
 
     def _suggested(self, suggest: Suggest, problems: list[CannotTell]) -> tuple[_Accepted | None, list[CannotTell]]:
         text = self._maps.texts[self._path]
-        proposed = suggest(self._path, text, self._leftover(problems[0]))
+        told = obstacles.with_changes(problems[0], self._baseline)
+        proposed = suggest(self._path, text, self._leftover(told))
         if proposed is None or proposed == text:
             return None, problems
         whole = [Splice(self._path, 0, len(text), proposed)]

@@ -13,11 +13,17 @@ from cascade_action.repair.analysis.world import World
 from cascade_action.repair.binding.values import Origin
 from cascade_action.repair.contents.layout import FileKind
 from cascade_action.repair.contents.models import Model
-from cascade_action.repair.contents.search import has_word, lowered
+from cascade_action.repair.contents.search import has_taken, has_word, lowered
 from cascade_action.repair.documents import line_at
 from cascade_action.repair.limits import CannotTell
 
 _DOES = {Role.COMPUTES: "feeds a value", Role.SHAPES: "decides which rows come out"}
+_HAPPENED = {
+    Kind.RENAME: "was renamed to {}",
+    Kind.DROP: "was dropped",
+    Kind.RETYPE: "now has the type {}",
+    Kind.ADD: "was added",
+}
 
 
 def is_breaking(shift: Shift) -> bool:
@@ -25,11 +31,11 @@ def is_breaking(shift: Shift) -> bool:
 
 
 def unreadable(world: World, model: Model, shifts: list[Shift], problem: CannotTell) -> CannotTell | None:
-    """For a file that cannot be rendered. One that has every new name is taken to be mended by hand."""
+    """For a file that cannot be rendered."""
     text = lowered(world.inventory.files[model.path])
     for shift in filter(is_breaking, shifts):
         only_renames = all(change.kind is Kind.RENAME for change in shift.changes if change.breaking)
-        if only_renames and not shift.reuses_names and all(has_word(text, n.lower()) for n in shift.renames.values()):
+        if only_renames and not shift.reuses_names and all(has_taken(text, *pair) for pair in shift.renames.items()):
             continue
         names = ", ".join(change.column or "the table" for change in shift.changes if change.breaking)
         named = [text.index(word) for word in shift.columns if has_word(text, word)]
@@ -100,6 +106,17 @@ def remaining(world: World, baseline: Baseline, maps: SourceMaps) -> list[Cannot
                 CannotTell(f"{_named(baseline, origin)} changed{was} to {change.to}, and here it {does}", line)
             )
     return found
+
+
+def with_changes(problem: CannotTell, baseline: Baseline) -> CannotTell:
+    """For a reader who sees nothing of the incident but this reason."""
+    changes = [
+        f"{shift.table}.{change.column} {_HAPPENED[change.kind].format(change.to)}"
+        for shift in baseline.shifts.values()
+        for change in shift.changes
+        if change.certain and change.kind in _HAPPENED
+    ]
+    return CannotTell(f"{problem.reason}. What changed: {'; '.join(changes)}", problem.line)
 
 
 def _guesses(baseline: Baseline, maps: SourceMaps) -> Iterator[CannotTell]:

@@ -11,9 +11,11 @@ from dataclasses import dataclass, field
 from cascade_action.repair.analysis.baseline import Baseline
 from cascade_action.repair.analysis.travel import Followed, Outputs
 from cascade_action.repair.analysis.world import AFTER, Run, World, catalog_name
+from cascade_action.repair.binding.statements import stray_commas
 from cascade_action.repair.binding.values import Field, Member, Relation, contents, old
 from cascade_action.repair.contents.inventory import Overlay
 from cascade_action.repair.contents.layout import FileKind
+from cascade_action.repair.contents.macros import words_of
 from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.template.segments import STRING, Kind, segments
 
@@ -76,6 +78,7 @@ def compare(baseline: Baseline, runs: list[Run], leeway: Leeway) -> Proved:
         if leeway.checks_config:
             _compare_config(before, after, proved)
         _check_branches_agree(before, after, proved)
+        _check_other_statements(after, proved)
     return proved
 
 
@@ -105,6 +108,9 @@ def _compare_runs(before: Run, after: Run) -> None:
         raise Disproved("its SQL would no longer parse")
     if [each.builds for each in before.bound.statements] != [each.builds for each in after.bound.statements]:
         raise Disproved("it would run other statements")
+    is_edited = before.branch.sql != after.branch.sql
+    if is_edited and (stray := stray_commas(after.bound)) and stray > stray_commas(before.bound):
+        raise Disproved("a comma would be left over in one of its Jinja branches")
     for key, fault in after.bound.notes.faults.items():
         if key not in before.bound.notes.faults:
             raise Disproved(fault.reason)
@@ -140,7 +146,7 @@ def _compare_columns(baseline: Baseline, before: Relation, after: Relation, leew
         elif contents([ours]) != contents([theirs]):
             raise Disproved("its columns, which are not all known, would differ")
     if stuck := leeway.pinned.intersection(name.lower() for name in (*followed.renamed, *followed.dropped)):
-        raise Disproved(f"dbt_project.yml names its column {min(stuck)}")
+        raise Disproved(f"a setting in dbt_project.yml, or a hook in YAML, names its column {min(stuck)}")
 
 
 def _compare_column(baseline: Baseline, ours: Field, theirs: Field, leeway: Leeway, followed: Followed) -> None:
@@ -189,6 +195,16 @@ def _check_branches_agree(before: Run, after: Run, proved: Proved) -> None:
         was, now = ([f.name.lower() for f in each.result.fields if not f.is_added] for each in (ours, theirs))
         if (renamed or gone) and [renamed.get(name, name) for name in was if name not in gone] != now:
             raise Disproved("its columns would differ from one Jinja branch to another")
+
+
+def _check_other_statements(run: Run, proved: Proved) -> None:
+    """Those that are not bound, such as CREATE INDEX, may name a column of a table that the file builds."""
+    for item in run.bound.unparsed:
+        words = words_of(item.text)
+        for builds, followed in proved.outputs.items():
+            named = words.intersection(name.lower() for name in (*followed.renamed, *followed.dropped))
+            if builds and builds[-1] in words and named:
+                raise Disproved(f"another of its statements names the column {min(named)} of {builds[-1]}")
 
 
 def _called(column: Field) -> str:

@@ -19,6 +19,8 @@ def executed(world: World, baseline: Baseline, proved: Proved) -> Trial:
     """Runs the first query that the patch alters, in the first branch that has one."""
     if baseline.side.adopted or any(shift.is_adopted for shift in baseline.shifts.values()):
         return Trial(Outcome.NOT_RUN, "it was partly repaired by hand, so the original runs on neither schema")
+    if baseline.has_twins:
+        return Trial(Outcome.NOT_RUN, "its table had both names, and made-up rows would not hold the same in each")
     for before, after in proved.pairs:
         for ours, theirs in zip(before.own_statements, after.own_statements, strict=False):
             old_sql, new_sql = query_text(before.bound, ours), query_text(after.bound, theirs)

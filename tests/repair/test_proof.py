@@ -78,3 +78,12 @@ def test_a_wrong_suggestion_is_dropped_with_its_reason():
 
 def test_no_suggestion_leaves_the_leftover_as_it_was():
     assert "language model" not in suggested(None).leftovers[0].reason
+
+
+def test_a_language_model_is_told_what_changed():
+    told = []
+    change = shop.table_change({"rename": {"address.city": "address.town"}})
+
+    shop.repair(shop.project(STUCK, tables=NESTED), [change], shop.Strategy.BRIDGE, lambda *asked: told.append(asked))
+
+    assert told[0][2].reason.endswith("What changed: wh.raw.orders.address.city was renamed to address.town")

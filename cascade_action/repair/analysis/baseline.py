@@ -31,6 +31,10 @@ class Baseline:
         shift = self.shifts.get(origin.table) if origin else None
         return shift.renames.get(origin.column) if shift and origin else None
 
+    @property
+    def has_twins(self) -> bool:
+        return any(shift.twins for shift in self.shifts.values())
+
     @cached_property
     def dropped(self) -> frozenset[Origin]:
         return frozenset(Origin(key, column) for key, shift in self.shifts.items() for column in shift.drops)

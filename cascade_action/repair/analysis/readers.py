@@ -19,6 +19,7 @@ def candidates(world: World, shift: Shift) -> list[Model]:
     inventory = world.inventory
     shards = [f"{Name.of(shift.table).table}_"] if world.dialect.name == "bigquery" else []
     paths = inventory.search.using([*names_in_project(world, shift), *shards]) | inventory.search.computing_tables
+    paths |= inventory.search.assembling_tables
     return [inventory.models[path] for path in sorted(paths) if not shift.built or path != shift.built.model]
 
 
@@ -56,6 +57,14 @@ def _names_its_place(world: World, text: str, shift: Shift) -> bool:
         or any(fnmatch(name.schema, pattern.replace("%", "*")) for pattern in patterns)
         or ("ref(" in text and bool(world.inventory.built_as(name.table)))
     )
+
+
+def names_table(world: World, package: Package | None, text: str, shift: Shift) -> bool:
+    """Whether SQL that is not bound has the table in a `ref(…)` or `source(…)`, or after FROM or JOIN."""
+    tables = [table_called(world, package, call) for call in _CALL.finditer(text)]
+    written = re.findall(r"\b(?:from|join)\s+([\w\"`-]+\.[\w.\"`-]+)", text, re.IGNORECASE)
+    tables += [Table(world.inventory.completed(Name.of(name))) for name in written]
+    return any((found := world.shift_of(table)) and found[0].key == shift.key for table in tables)
 
 
 def table_in(world: World, package: Package | None, text: str) -> Table | None:

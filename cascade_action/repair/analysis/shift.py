@@ -76,6 +76,13 @@ class Shift:
         old = {*self.renames, *self.drops}
         return any(self.new_path(name).lower() in old - {name} for name in self.renames)
 
+    @cached_property
+    def twins(self) -> dict[str, str]:
+        """From each new name that stood beside its old one for a while, to the old one. Both hold the same values."""
+        present = {column.name.lower(): column.name for column in self.before.columns}
+        unchanged = present.keys() - {*self.renames, *self.drops}
+        return {new: present.get(old, old) for old in self.renames if (new := self.new_path(old).lower()) in unchanged}
+
     def with_changed_columns(self) -> "Shift":
         """A changed column was there, whatever the catalog says, and so was the struct that holds it."""
         present = {column.name.lower() for column in self.before.columns}
@@ -92,7 +99,8 @@ class Shift:
         return ".".join(self.renames.get(prefix, part) for prefix, part in zip(prefixes, parts, strict=True))
 
     def columns_after(self) -> Schema:
-        kept = [c for c in self.before.columns if c.name.lower() not in self.drops]
+        gone = {*self.drops, *map(str.lower, self.twins.values())}
+        kept = [c for c in self.before.columns if c.name.lower() not in gone]
         return (*(replace(column, name=self.new_path(column.name)) for column in kept), *self.added)
 
 
@@ -109,9 +117,6 @@ def shift_of(change: TableChange, in_catalog: Shape) -> Shift:
     columns = [column for column in seen.columns if column.name.lower() not in gone]
     if is_after:
         columns = _undone(columns, shift)
-    elif not change.before and not shift.reuses_names:  # both names are there for now: the new one is the same column
-        new = {shift.new_path(name).lower() for name in shift.renames} - set(shift.renames)
-        columns = [column for column in columns if column.name.lower() not in new]
     return replace(shift, before=replace(seen, columns=tuple(columns))).with_changed_columns()
 
 
@@ -146,9 +151,12 @@ def side_of(shift: Shift, dialect: Dialect, renamed: Collection[str] | None, is_
         absent |= {lower, other.lower()}
         if lower in shift.drops and (renamed is None or (renamed and shift.reuses_names)):
             continue
+        if is_new and name in shift.twins.values():
+            continue
         origin = Origin(shift.key, lower) if lower in shift.columns else None
         own = frozenset([origin] if origin else [])
-        value = Value(meaning(shift.key, name), own, own, _members(shift, lower, renamed, is_lenient))
+        held = meaning(shift.key, shift.twins.get(lower, name))
+        value = Value(held, own, own, _members(shift, lower, renamed, is_lenient))
         entries.append(_field(now, value, dialect, shift)._replace(origin=origin, fallback=other.lower() * is_lenient))
     for name in (column.name for column in shift.added if "." not in column.name):
         if renamed is None or added_mark(name) in renamed:

@@ -70,6 +70,10 @@ class SourceMap:
         written = self.texts[first.path][first.start : last.end]
         return first._replace(end=last.end) if written.lower().split() == self.sql[start:end].lower().split() else None
 
+    def tag(self, start: int, end: int) -> Span | None:
+        """The `{{ … }}` that gives exactly this stretch of SQL."""
+        return next((r.piece.span for r in self._outputs if (r.start, r.end) == (start, end)), None)
+
     def before(self, offset: int) -> Span | None:
         """Where to insert text so that it comes just before this offset."""
         tags = [region.piece.span for region in self._outputs if region.start == offset]
@@ -137,7 +141,7 @@ class SourceMaps:
         return [
             Span(macro.file.path, macro.definition.start, macro.definition.end)
             for macro in inventory.macros.reached_from(inventory.text(self._baseline.model.path))
-            if macro.words & self._baseline.words and macro.file.package and not macro.file.package.is_installed
+            if macro.words & self._baseline.words and macro.file.package and macro.file.package.is_editable
         ]
 
     def _regions(self, run: Run) -> list[Region]:

@@ -15,7 +15,11 @@ from cascade_action.repair.contents.models import Model
 from cascade_action.repair.documents import child, scalar
 from cascade_action.repair.names import Name, Table
 
-_KEYS_WITH_COLUMNS = ("unique_key", "cluster_by", "partition_by", "sort", "dist", "indexes", "post-hook", "post_hook")
+KEYS_WITH_COLUMNS = (
+    *("unique_key", "event_time", "sort", "dist", "indexes", "zorder", "properties"),
+    *("cluster_by", "clustered_by", "liquid_clustered_by", "bucketed_by", "partition_by", "partitioned_by"),
+)
+_HOOKS = ("post-hook", "post_hook", "pre-hook", "pre_hook")
 
 
 @dataclass
@@ -59,8 +63,9 @@ def is_incremental(baseline: Baseline) -> bool:
 
 
 def pinned_by_project(model: Model) -> frozenset[str]:
-    """The names that dbt_project.yml configures for the model, where one setting may serve many models."""
-    return words_of(" ".join(str(model.project_setting(key) or "") for key in _KEYS_WITH_COLUMNS))
+    """The names that dbt_project.yml configures for the model, where one setting may serve many, and hooks in YAML."""
+    shared = [model.project_setting(key) for key in (*KEYS_WITH_COLUMNS, *_HOOKS)]
+    return words_of(" ".join(str(value) for value in (*shared, *map(model.declared_setting, _HOOKS)) if value))
 
 
 def _feeds_yaml_snapshot(world: World, model: Model) -> bool:

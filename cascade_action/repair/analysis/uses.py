@@ -16,7 +16,9 @@ from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.names import UNKNOWN_VALUE, Name
 from cascade_action.repair.template.segments import Kind, segments
 
-_TAKES_EVERY_COLUMN = re.compile(r"(?:select|distinct|[,.])\s*\*|\bnatural\b|\bclone\b|\(\s*like\b")
+_TAKES_EVERY_COLUMN = re.compile(
+    r"(?:select|distinct|[,.])\s*\*|\bnatural\b|\bclone\b|\(\s*like\b|\Acopy\s+[\w.\"]+\s+to\b"
+)
 _READS_NOTHING = re.compile(r"\s*(?:alter\s+table|grant|revoke|truncate|vacuum|comment|lock)\b", re.IGNORECASE)
 _BLOCK = re.compile(r"\{%[-+]?\s*(end)?for\b")
 
@@ -77,8 +79,9 @@ def _is_reached(maps: SourceMaps, run: Run, start: int, end: int) -> bool:
 
 def _matters(item: Unparsed, baseline: Baseline) -> bool:
     text = item.text.lower()
-    return not _READS_NOTHING.match(text) and any(
+    return any(
         has_word(text, Name.of(shift.table).table)
+        and (shift.built or not _READS_NOTHING.match(text))  # the table's own migrations are no readers
         and (any(has_word(text, word) for word in shift.words) or _TAKES_EVERY_COLUMN.search(text))
         for shift in baseline.shifts.values()
     )

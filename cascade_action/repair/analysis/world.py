@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from cascade_action.model.schema import Column, Schema
 from cascade_action.repair import limits
 from cascade_action.repair.analysis.matching import Fit, Matcher
+from cascade_action.repair.analysis.session import session_of
 from cascade_action.repair.analysis.shift import Shape, Shift, listed, relation_of, side_of
 from cascade_action.repair.binding.statements import Bound, Statement, bind
 from cascade_action.repair.binding.values import Field, Origin, Relation
@@ -115,9 +116,12 @@ class World:
 
     def run(self, branch: Branch, side: Side, exact: bool = True) -> Run:
         tables: dict[tuple[str, ...], Table] = {}
+        place = session_of(branch.sql, self.dialect)
 
         def relation(parts: tuple[str, ...]) -> Relation:
-            tables[parts] = self.matcher.table(parts, branch.trace)
+            table = self.matcher.table(parts, branch.trace)
+            placed = place.completing(parts)
+            tables[parts] = table if table.model or placed == parts else self.matcher.table(placed, branch.trace)
             return self._relation(tables[parts], side)
 
         return Run(branch, bind(branch.sql, self.dialect, relation, exact), tables)

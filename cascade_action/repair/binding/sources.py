@@ -228,11 +228,14 @@ def _has_fallback(columns: list[Visible], name: str) -> bool:
 
 
 def _name_in_string(node: exp.Expr) -> tuple[str, ...]:
-    """Snowflake's `identifier('raw.orders')` and `table('raw.orders')`."""
+    """Snowflake's `identifier('raw.orders')` and `table('raw.orders')`, and DuckDB's `query_table`."""
     call = node.this if isinstance(node, exp.Table) else node
     if not isinstance(call, exp.Expr):
         return ()
-    takes_name = call.key in ("dynamicidentifier", "tablefromrows") or call.name.lower() == "identifier"
+    takes_name = call.key in ("dynamicidentifier", "tablefromrows") or call.name.lower() in (
+        "identifier",
+        "query_table",
+    )
     arguments = list(call.find_all(exp.Literal)) if takes_name and not call.find(exp.Column) else []
     is_direct = len(arguments) == 1 and arguments[0].is_string and arguments[0].parent is call
     return tuple(part.strip('"') for part in arguments[0].name.lower().split(".")) if is_direct else ()

@@ -1,9 +1,11 @@
 """Parses a file's SQL and binds each statement: queries, CREATE … AS, INSERT, MERGE, UPDATE and DELETE."""
 
 import logging
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from sqlglot import Dialect as Grammar
 from sqlglot import exp
@@ -20,6 +22,7 @@ from cascade_action.repair.dialects import Clause, Dialect
 from cascade_action.repair.limits import CannotTell
 
 TOO_DEEP = "its SQL is nested too deeply"
+_PSQL_COMMAND = re.compile(r"^\\(?:set|unset|pset|echo|timing)\b[^\r\n]*", re.MULTILINE)
 
 # sqlglot warns of each statement that it keeps as text; those are reported as `Unparsed` instead.
 logging.getLogger("sqlglot").addFilter(lambda record: "Falling back to parsing as" not in str(record.msg))
@@ -85,6 +88,20 @@ def query_text(bound: Bound, statement: Statement) -> str:
     return str(inner.sql(bound.dialect.name)) if inner and is_whole else ""
 
 
+def stray_commas(bound: Bound) -> int:
+    """How many commas separate nothing. The parser lets them pass, and a warehouse does not."""
+    try:
+        kinds = [token.token_type for token in Grammar.get_or_raise(bound.dialect.name).tokenize(bound.sql)]
+    except SqlglotError:
+        return 0  # it is among the unparsed
+    openers = (TokenType.SELECT, TokenType.DISTINCT, TokenType.COMMA, TokenType.L_PAREN)
+    closers = () if bound.dialect.takes_trailing_comma else (TokenType.FROM, TokenType.R_PAREN)
+    return sum(
+        (second is TokenType.COMMA and first in openers) or (first is TokenType.COMMA and second in closers)
+        for first, second in pairwise(kinds)
+    )
+
+
 def offset_of(node: exp.Expr) -> int | None:
     """Where a node is in the SQL, going by the first part of it, or else around it, that has a position."""
     around: exp.Expr | None = node
@@ -101,7 +118,7 @@ def _parse(sql: str, dialect: str) -> tuple[tuple[int, int, exp.Expr | Unparsed]
     """The trees are shared, so nothing may alter them."""
     grammar = Grammar.get_or_raise(dialect)
     try:
-        tokens = grammar.tokenize(sql)
+        tokens = grammar.tokenize(_PSQL_COMMAND.sub(lambda line: " " * len(line[0]), sql))
     except SqlglotError:
         return ((0, len(sql), Unparsed(sql, len(sql), "a quote or a comment is never closed")),)
     return tuple((chunk[0].start, chunk[-1].end + 1, _parse_one(grammar, chunk, sql)) for chunk in _split(tokens))
@@ -123,7 +140,7 @@ def _parse_one(grammar: Grammar, tokens: list[Token], sql: str) -> exp.Expr | Un
     start = tokens[0].start
     text = sql[start : tokens[-1].end + 1]
     try:
-        node = grammar.parser().parse(tokens, sql)[0]
+        node = grammar.parser().parse(_without_data_clause(tokens), sql)[0]
     except ParseError as error:
         first = error.errors[0] if error.errors else {}
         stop = next((t.start for t in tokens if (t.line, t.col) == (first.get("line"), first.get("col"))), start)
@@ -133,6 +150,14 @@ def _parse_one(grammar: Grammar, tokens: list[Token], sql: str) -> exp.Expr | Un
     if node is None or not _is_understood(node):
         return Unparsed(text, start, f"{' '.join(text.split()[:2]).upper()} is not a statement that Cascade follows")
     return node
+
+
+def _without_data_clause(tokens: list[Token]) -> list[Token]:
+    """The parser takes the last words of `create … as select … with no data` for a part of the query."""
+    for clause in (["with", "data"], ["with", "no", "data"]):
+        if [token.text.lower() for token in tokens[-len(clause) :]] == clause:
+            return tokens[: -len(clause)] or tokens
+    return tokens
 
 
 def _is_understood(node: exp.Expr) -> bool:

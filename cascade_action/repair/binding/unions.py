@@ -1,5 +1,7 @@
 """UNION, INTERSECT and EXCEPT. The left side names the columns."""
 
+from collections.abc import Iterable
+
 from sqlglot import exp
 
 from cascade_action.model.patch import Role
@@ -7,6 +9,7 @@ from cascade_action.repair.binding.scope import Notes
 from cascade_action.repair.binding.values import (
     Entry,
     Field,
+    Origins,
     Relation,
     Rest,
     Value,
@@ -26,12 +29,17 @@ def combined(operation: exp.SetOperation, left: Relation, right: Relation, notes
         if len(left.entries) != len(right.entries):
             notes.fault("widths", f"the sides of {operation.key.upper()} have different numbers of columns", operation)
         entries = [_either(ours, theirs.value) for ours, theirs in zip(left.fields, right.fields, strict=False)]
+    notes.touch(_carried(left.fields + right.fields) - _carried(entries), Role.COMPUTES, operation)
     compared = None
     if operation.args.get("distinct") or not isinstance(operation, exp.Union):
         notes.touch(reads_of(entries), Role.SHAPES, operation)
         compared = contents(entries)
     kind = operation.key, bool(operation.args.get("distinct")), operation.side, operation.kind
     return Relation(meaning(kind, left.rows, right.rows, compared), tuple(entries))
+
+
+def _carried(entries: Iterable[Entry]) -> Origins:
+    return frozenset().union(*(entry.value.carries for entry in entries if isinstance(entry, Field)))
 
 
 def _either(field: Field, other: Value) -> Field:

@@ -43,15 +43,16 @@ class Package:
     settings: dict[str, Any]
     importer: "Package | None" = None  # a project in this folder that has it as a package
     folders: list[tuple[str, FileKind]] = field(default_factory=list)  # the most specific first
+    is_installed: bool = False  # `dbt deps` put it here, so its files are not the repository's to edit
+    is_foreign: bool = False  # another project, which only lies within this one's folder
 
     @property
     def name(self) -> str:
         return str(self.settings.get("name", ""))
 
     @property
-    def is_installed(self) -> bool:
-        """Whether `dbt deps` put it here. Its files are not the repository's to edit."""
-        return any(part in _INSTALLED for part in self.folder.split("/"))
+    def is_editable(self) -> bool:
+        return not (self.is_installed or self.is_foreign)
 
     @property
     def root(self) -> "Package":
@@ -107,6 +108,9 @@ class Layout:
     def _add(self, file: File, extension: str) -> None:
         if file.within.startswith(("target/", "dbt_packages/", ".")):
             return
+        is_input = file.kind in (FileKind.SEED, FileKind.MACRO) and extension in ("csv", "sql")
+        if file.package and file.package.is_foreign and not is_input:
+            return  # a package's integration tests may still give it seeds and macros
         if extension in ("yml", "yaml"):
             self.properties.append(file)
         elif file.kind is FileKind.TEST and file.within.startswith("fixtures/"):
@@ -126,14 +130,34 @@ def _packages(files: Mapping[str, bytes]) -> list[Package]:
     if not packages and any(path.endswith(".sql") and _LOOKS_LIKE_DBT.search(data) for path, data in files.items()):
         packages = [Package("", {"model-paths": ["."]})]  # the models of a project, without its project file
     by_folder = {package.folder: package for package in packages}
+    imports: dict[Package, list[Package]] = {}
     for package in packages:
         package.folders = _folders(package)
-        used = [by_folder.get(folder) for folder in _local_packages(files, package)]
-        installed = tuple(f"{package.folder}{name}/" for name in _INSTALLED)
-        for other in [*used, *(other for other in packages if other.folder.startswith(installed))]:
-            if other and other.importer is None and package.root is not other:
+        local = [by_folder[folder] for folder in _local_packages(files, package) if folder in by_folder]
+        installed = [other for other in packages if other.folder.startswith(_install_folders(package))]
+        imports[package] = local + installed
+        for other in installed:
+            other.is_installed = True
+        for other in imports[package]:
+            if other.importer is None and package.root is not other:
                 other.importer = package
+    _mark_foreign(imports)
     return packages
+
+
+def _install_folders(package: Package) -> tuple[str, ...]:
+    chosen = package.settings.get("packages-install-path")
+    folders = (_folder(package.folder, name) for name in (*_INSTALLED, chosen) if name)
+    return tuple(folder for folder in folders if not package.folder.startswith(folder))
+
+
+def _mark_foreign(imports: Mapping[Package, list[Package]]) -> None:
+    """Ours are the outermost projects and all that they import."""
+    ours = [p for p in imports if not any(other is not p and p.folder.startswith(other.folder) for other in imports)]
+    for package in ours:
+        ours += [other for other in imports[package] if other not in ours]
+    for package in imports:
+        package.is_foreign = package not in ours
 
 
 def _settings(files: Mapping[str, bytes], path: str) -> dict[str, Any]:

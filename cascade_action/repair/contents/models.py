@@ -104,10 +104,12 @@ class Model:
         text = "" if self.kind is FileKind.SEED else self._read(self.path)
         if key in text and (literal := _literal_setting(text, key)):
             return literal
-        for entry in self._declared(self).entries:
-            if (node := child(entry, "config", key)) is not None:
-                return data_of(node)
-        return self.project_setting(key)
+        declared = self.declared_setting(key)
+        return self.project_setting(key) if declared is None else declared
+
+    def declared_setting(self, key: str) -> Any:
+        nodes = (child(entry, "config", key) for entry in self._declared(self).entries)
+        return data_of(next((node for node in nodes if node is not None), None))
 
     def project_setting(self, key: str) -> Any:
         package = self.file.package

@@ -13,8 +13,8 @@ from cascade_action.repair.contents.search import has_word, lowered
 from cascade_action.repair.documents import Document, child, items, scalar, text_of
 from cascade_action.repair.limits import CannotTell
 
-# What changes a model's name or place, or means that it keeps history.
-_SETTINGS = ("alias:", "versions:", "schema:", "database:", "materialized:", "target_schema:")
+# What changes a model's name or place, means that it keeps history, or runs SQL on it.
+_SETTINGS = ("alias:", "versions:", "schema:", "database:", "materialized:", "target_schema:", "hook:")
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,16 @@ class Properties:
 
     def entries(self, section: str, *choices: Collection[str]) -> Iterator[Entry]:
         """The items of a section, from the files that have some text out of each of the choices."""
+        for file, document in self.documents([f"{section}:"], *choices):
+            yield from (Entry(file, document, node) for node in items(child(document.root, section)))
+
+    def documents(self, *choices: Collection[str]) -> Iterator[tuple[File, Document]]:
+        """The files that can be parsed and have some text out of each of the choices."""
         for file, text in self._texts:
-            if f"{section}:" in text and all(any(word.lower() in text for word in words) for words in choices if words):
+            if all(any(word.lower() in text for word in words) for words in choices if words):
                 document = self._document(file.path)
                 if isinstance(document, Document):
-                    yield from (Entry(file, document, node) for node in items(child(document.root, section)))
+                    yield file, document
 
     def mention(self, word: str) -> bool:
         return any(has_word(text, word.lower()) for _, text in self._texts)

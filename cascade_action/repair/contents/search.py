@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
 from cascade_action.repair.contents.macros import Macro, words_of
@@ -24,6 +24,8 @@ _COMPUTED_TABLE = [
         r"relation\.create",
     )
 ]
+_TABLE_IN_VARIABLE = re.compile(r"(?:from|join)\s+\{\{-?\s*+(?!(?:ref|source|this)\b)")
+_BUILDS_TEXT = re.compile(r"""~|["']\s*[+%]\s*["'(\w]|\+\s*["']|[|.]\s*(?:join|replace|format)\b|endset""")
 
 
 def lowered(data: bytes) -> str:
@@ -34,6 +36,14 @@ def lowered(data: bytes) -> str:
 def has_word(text: str, word: str) -> bool:
     """Both are in lower case."""
     return word in text and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) is not None
+
+
+def has_taken(text: str, old: str, new: str) -> bool:
+    """Whether text that cannot be bound looks mended by hand: the new name replaces the old, or is aliased to it."""
+    old, new = old.rpartition(".")[2], new.lower()
+    was, now, gap = re.escape(old), re.escape(new), r"\W+(?:(?:as|alias|col)\W+)?"
+    is_aliased = re.search(rf"\b(?:{now}{gap}{was}|{was}{gap}{now})\b", text) is not None
+    return has_word(text, new) and (old == new or is_aliased or not has_word(text, old))
 
 
 class Search:
@@ -64,8 +74,18 @@ class Search:
     @cached_property
     def computing_tables(self) -> set[str]:
         """The files that may read a table whose name is nowhere in their text."""
-        own = {path for path, text in self._texts.items() if _computes_a_table(text)}
-        macros = [macro for macro in self._macros if _computes_a_table(macro.definition.source.lower())]
+        return self._where(_computes_a_table)
+
+    @cached_property
+    def assembling_tables(self) -> set[str]:
+        """The files that read a table out of a variable and also put strings together. Only rendering tells more."""
+        reading = self._where(_TABLE_IN_VARIABLE.search)
+        return reading and reading & self._where(_BUILDS_TEXT.search)
+
+    def _where(self, holds: Callable[[str], object]) -> set[str]:
+        """The files of whose text, or of whose macros' text, this holds."""
+        own = {path for path, text in self._texts.items() if holds(text)}
+        macros = [macro for macro in self._macros if holds(macro.definition.source.lower())]
         return own | self.using(name for macro in macros for name in macro.called_as)
 
     def _having(self, word: str) -> list[str]:

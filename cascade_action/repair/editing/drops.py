@@ -1,11 +1,14 @@
 """Removes what only carried a dropped column: items of select lists and of EXCLUDE, with ordinals renumbered."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 from sqlglot import exp
+from sqlglot.tokenizer_core import TokenType
 
 from cascade_action.repair.analysis.source_map import Span
 from cascade_action.repair.binding.expressions import star_of
+from cascade_action.repair.binding.values import Field
 from cascade_action.repair.editing.draft import Draft
 from cascade_action.repair.editing.splices import Splice, put, removals
 from cascade_action.repair.editing.strings import COLUMN_ENTRY
@@ -30,13 +33,25 @@ def _carriers(draft: Draft) -> Iterator[Span | None]:
                 gone = _gone_modifiers(draft, star, "except_") + _gone_modifiers(draft, star, "rename")
                 yield from (draft.span(item) for item in gone)
             elif draft.baseline.only_carries_dropped(entries[0]):
-                yield draft.span(node) or draft.span(node.unalias())
+                yield _item_span(draft, node) or draft.span(node.unalias())
         entries = [entry for group in by_projection for entry in group]
         yield from (
             draft.span(name)
             for name, e in zip(_column_list(select), entries, strict=False)
             if draft.baseline.only_carries_dropped(e)
         )
+
+
+def _item_span(draft: Draft, node: exp.Expr) -> Span | None:
+    """With the parentheses around it, and with the Jinja tag that makes all of it."""
+    extent = draft.extent(node)
+    if extent is None:
+        return None
+    first, last = draft.token_at(extent[0]), draft.token_at(extent[1]) - 1
+    while draft.tokens[first - 1].token_type is TokenType.L_PAREN:
+        first -= 1
+    start, end = draft.tokens[first].start, draft.tokens[max(last, draft.closing(first))].end + 1
+    return draft.source.span(start, end) or draft.source.tag(start, end)
 
 
 def _column_list(select: exp.Select) -> list[exp.Expr]:
@@ -69,10 +84,16 @@ def _emptied_excludes(draft: Draft) -> Iterator[Splice]:
 
 def _renumbered(draft: Draft) -> Iterator[Splice]:
     for select, by_projection in draft.run.bound.notes.selects:
-        gone = [draft.baseline.only_carries_dropped(entry) for entries in by_projection for entry in entries]
+        made = [(node, e) for node, entries in zip(select.expressions, by_projection, strict=True) for e in entries]
+        gone = [draft.baseline.only_carries_dropped(entry) for _, entry in made]
         for number in _ordinals(select) if any(gone) else ():
             position = int(number.name)
-            yield from put(draft.span(number), str(position - sum(gone[: position - 1])))
+            removed = [node for node, _ in compress(made, gone[: position - 1])]
+            key = made[position - 1][1] if 0 < position <= len(made) else None
+            if isinstance(key, Field) and any(map(star_of, removed)):  # a second run would lower the number again
+                yield from put(draft.span(number), draft.in_file_case(key.spelling))
+            else:
+                yield from put(draft.span(number), str(position - len(removed)))
 
 
 def _ordinals(select: exp.Expr) -> Iterator[exp.Expr]:

@@ -23,7 +23,7 @@ def bridged_star(draft: Draft, expansion: Expansion, lagging: list[Match]) -> li
         return []
     start, end, modifiers = extent
     end = modifiers[-1].end if modifiers else end
-    if draft.dialect.star_renames:
+    if draft.dialect.star_renames and not draft.baseline.has_twins:
         return _renamed(draft, end, modifiers, lagging)
     if any(modifier.word in ("replace", "rename") for modifier in modifiers):
         return []

@@ -109,7 +109,7 @@ def _restoring(draft: Draft, entries: Sequence[Entry], lags: Callable[[Field], b
     if not lagging:
         return []
     bridges = [bridge(draft, field) for field in lagging]
-    if draft.dialect.star_renames:
+    if draft.dialect.star_renames and not draft.baseline.has_twins:
         return [f"* {draft.keyword('rename')} ({', '.join(bridges)})"]
     if all(isinstance(entry, Field) and entry.placed for entry in entries):
         return [bridge(draft, field) if lags(field) else draft.in_file_case(field.spelling) for field in fields]

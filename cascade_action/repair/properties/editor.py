@@ -14,13 +14,14 @@ from cascade_action.repair.limits import CannotTell
 
 # A quoted SQL string, a call of ref() or source(), or a word that is not a function's name.
 _TOKEN = re.compile(r"""(?:ref|source|var)\([^)]*\)|'[^']*'|(?<![\w\\])(\w+)(?![\w(])""")
+_READS_ANOTHER_TABLE = re.compile(r"\bselect\b.*\b(?:from|join)\s++(?!\{\{\s*this\b)", re.IGNORECASE | re.DOTALL)
 _PLAIN_IN_YAML = re.compile(r"[A-Za-z_][\w.]*")
 _YAML_WORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 _TESTS = ("tests", "data_tests")
 # Arguments of tests that hold values, words for people, or another table's columns.
 _NOT_OUR_COLUMNS = re.compile(
     r"name|test_name|description|values?|value_set|tags|meta|severity|alias|schema|database|regex.*|like_.*|type"
-    r"|datepart|period|to|to_condition|compare_(?!columns).*|other_.*|column_type.*|data_type|granularity"
+    r"|datepart|period|to|to_condition|compare_.*|group|other_.*|column_type.*|data_type|granularity"
 )
 
 
@@ -55,12 +56,27 @@ class Editor:
 
     def tests(self, owner: Node | None) -> None:
         for key in (*_TESTS, "constraints"):
-            self.expressions(child(owner, key))
+            for test in items(child(owner, key)):
+                if not isinstance(test, ScalarNode):  # which is only a test's name
+                    self.expressions(test)
+                for _, arguments in pairs(test):
+                    self.compared(child(child(arguments, "arguments") or arguments, "compare_columns"))
+
+    def compared(self, names: Node | None) -> None:
+        """Columns that two tables must both have."""
+        for node in _strings(names):
+            if node.value.lower() in (*self._shift.renames, *self._shift.drops):
+                reason = f"{node.value} changed in {self._shift.table}, and this test wants it in two tables"
+                self.problems.append(CannotTell(reason, node.start_mark.line + 1))
 
     def expressions(self, node: Node | None) -> None:
         """Every name of a changed column in the strings below this node."""
         for text in _strings(node):
-            self._expression(text)
+            if not _READS_ANOTHER_TABLE.search(text.value):
+                self._expression(text)
+            elif column := self._lagging(text.value):
+                reason = f"{column} changed in {self._shift.table}, but in a subquery it may be another table's"
+                self.problems.append(CannotTell(reason, text.start_mark.line + 1))
 
     def name(self, node: Node | None) -> None:
         """A value that is exactly a column's name."""
@@ -130,6 +146,12 @@ class Editor:
             is_csv = scalar(node, "format") == "csv"
             self._expression(rows, self._text.find(header, start, end) + len(header) if is_csv else end)
 
+    def _lagging(self, sql: str) -> str:
+        """An old name in SQL that does not have the new one yet."""
+        words = {word.lower() for word in _TOKEN.findall(sql)}
+        old = {name for name, new in self._shift.renames.items() if new.lower() not in words}
+        return min(words & (old | self._shift.drops), default="")
+
     def _column(self, column: Node, name: str) -> None:
         self.name(child(column, "name"))
         self.tests(column)
@@ -158,15 +180,23 @@ class Editor:
             self._text.replace("''", "'\0") if node.style == "'" else self._text, start, end or stop
         ):
             word = (token[1] or "").lower()
-            if word in self._shift.drops:
+            path = self._path_to(token, start)
+            if path in self._shift.drops:
                 self._needs_person(node, token[1])
-            elif new := self._shift.renames.get(word):
+            elif new := self._shift.renames.get(path):
                 is_quoted = self._text[token.start() - 1] in '"`' and token.start() > start
                 sql = in_case_of(token[1], new) if is_quoted else self._in_sql(token[1], new)
                 if not node.style and token.start() == start and not sql[0].isalnum() and sql[0] != "_":
                     self._put(node, start, stop, json.dumps(sql + node.value[len(word) :]))
                 else:
                     self._put(node, *token.span(), self._escaped(node, sql))
+
+    def _path_to(self, token: re.Match[str], start: int) -> str:
+        """The word, after the structs that hold it. Any other qualifier is taken for the table's."""
+        lead = re.search(r"[\w.]*\Z", self._text[max(start, token.start() - 200) : token.start()])
+        parts = f"{lead[0] if lead else ''}{token[1] or ''}".lower().split(".")
+        columns = {column.name.lower() for column in self._shift.before.columns}
+        return ".".join(parts[next((index for index, part in enumerate(parts) if part in columns), -1) :])
 
     def _needs_quotes(self, name: str) -> bool:
         return self._dialect.needs_quotes(self._shift.stored(name, self._dialect))

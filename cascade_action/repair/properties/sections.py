@@ -1,6 +1,7 @@
 """Finds each place in a project's YAML that speaks of a changed table's columns."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from cascade_action.repair.analysis.baseline import note_of, note_start
 from cascade_action.repair.analysis.matching import Fit
 from cascade_action.repair.analysis.readers import names_in_project, table_in
 from cascade_action.repair.analysis.shift import Shift
+from cascade_action.repair.analysis.travel import KEYS_WITH_COLUMNS
 from cascade_action.repair.analysis.world import World
 from cascade_action.repair.contents.properties import Entry
 from cascade_action.repair.documents import Document, child, items, line_at, pairs, scalar, text_of
@@ -19,8 +21,7 @@ from cascade_action.repair.editing.splices import Splice, in_case_of, noted, spl
 from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.names import Name, Table
 from cascade_action.repair.properties.editor import Editor
-
-_CONFIG_KEYS = ("unique_key", "cluster_by", "partition_by", "sort", "dist", "indexes", "event_time", "loaded_at_field")
+from cascade_action.repair.properties.strays import custom_tests, strays
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class _Sections:
         self._inventory = world.inventory
         self._shift = shift
         self._names = sorted(names_in_project(world, shift))
+        self._custom_tests = custom_tests(world, shift)
+        self._fixtures: Counter[str] = Counter()  # how often each file stands in for this table
         self._editors: dict[str, tuple[Entry, Editor]] = {}
         self._splices: list[Splice] = []
         self._problems: list[tuple[str, CannotTell]] = []
@@ -52,6 +55,7 @@ class _Sections:
         self._unit_tests()
         self._semantic_models()
         self._snapshots()
+        self._problems += strays(self._world, self._shift)
         for path, (entry, editor) in self._editors.items():
             self._collect(path, entry, editor)
         for path, problem in self._inventory.properties.unreadable(*self._names):
@@ -84,6 +88,7 @@ class _Sections:
             editor = self._editor(source.entry)
             editor.columns(source.node)
             editor.tests(source.node)
+            self._tested_by_macros(source.node)
             for keys in (("loaded_at_field",), ("freshness", "filter"), ("loaded_at_query",), ("event_time",)):
                 own = child(source.node, "config", *keys) or child(source.node, *keys)
                 inherited = child(source.entry.node, "config", *keys) or child(source.entry.node, *keys)
@@ -107,10 +112,17 @@ class _Sections:
     def _describes_table(self, editor: Editor, node: Node) -> None:
         editor.columns(node)
         editor.tests(node)
-        for key in _CONFIG_KEYS:
+        self._tested_by_macros(node)
+        for key in (*KEYS_WITH_COLUMNS, "loaded_at_field"):
             editor.expressions(child(node, "config", key))
         for column, _ in pairs(child(node, "config", "column_types")):
             editor.name(column)
+
+    def _tested_by_macros(self, table: Node) -> None:
+        for owner in (table, *items(child(table, "columns"))):
+            for test in (*items(child(owner, "tests")), *items(child(owner, "data_tests"))):
+                names = [test.value] if isinstance(test, ScalarNode) else [str(key.value) for key, _ in pairs(test)]
+                self._problems += [self._custom_tests[name] for name in names if name in self._custom_tests]
 
     def _shared_by_versions(self, entry: Entry) -> None:
         for column in items(child(entry.node, "columns")):
@@ -126,6 +138,12 @@ class _Sections:
                     if self._names_ours(entry, scalar(node, "to")):
                         for key in ("field", "to_columns", "to_condition"):
                             self._editor(entry).expressions(child(node, key))
+            for entry in self._entries(section, also="compare_model:"):
+                for node in _mappings(entry.node):
+                    if self._names_ours(entry, scalar(node, "compare_model")):
+                        for key in ("compare_expression", "compare_group_by", "compare_row_condition"):
+                            self._editor(entry).expressions(child(node, key))
+                        self._editor(entry).compared(child(node, "compare_columns"))
 
     def _unit_tests(self) -> None:
         for entry in self._entries("unit_tests"):
@@ -135,10 +153,15 @@ class _Sections:
             ]
             for fixture in [*fixtures, child(entry.node, "expect")] if is_tested else fixtures:
                 self._editor(entry).fixture(fixture)
-                self._fixture_file(scalar(fixture, "fixture"))
+                self._fixtures[scalar(fixture, "fixture")] += 1
+        for name in filter(None, self._fixtures):
+            self._fixture_file(name)
 
     def _fixture_file(self, name: str) -> None:
-        for file in self._inventory.layout.fixtures if name else ():
+        tests = self._inventory.properties.entries("unit_tests", [name])
+        uses = sum(scalar(node, "fixture") == name for entry in tests for node in _mappings(entry.node))
+        cannot_follow = self._shift.reuses_names or uses > self._fixtures[name]  # it stands in for other tables too
+        for file in self._inventory.layout.fixtures:
             if file.path.rpartition("/")[2].rpartition(".")[0] != name:
                 continue
             try:
@@ -147,9 +170,7 @@ class _Sections:
                 self._problems.append((file.path, problem))
                 continue
             for word in re.finditer(r"(?<!['\w])\w+", text.partition("\n")[0] if file.path.endswith(".csv") else text):
-                if word[0].lower() in self._shift.drops or (
-                    word[0].lower() in self._shift.renames and self._shift.reuses_names
-                ):
+                if word[0].lower() in self._shift.drops or (word[0].lower() in self._shift.renames and cannot_follow):
                     reason = f"this fixture has the changed column {word[0]} of {self._shift.table}"
                     self._problems.append((file.path, CannotTell(reason, line_at(text, word.start()))))
                 elif new := self._shift.renames.get(word[0].lower()):
@@ -174,8 +195,9 @@ class _Sections:
                 self._problems.append((entry.file.path, CannotTell(reason, relation.start_mark.line + 1)))
 
     def _entries(self, section: str, also: str = "") -> Iterator[Entry]:
-        """From the files that name both the table and, unless it is a snapshot's, a changed column."""
-        words = () if section == "snapshots" else [name.rpartition(".")[2] for name in self._shift.columns]
+        """From the files that name both the table and, unless they may stand elsewhere, a changed column."""
+        columns = [name.rpartition(".")[2] for name in self._shift.columns]
+        words = () if section == "snapshots" else [*columns, "fixture:", *self._custom_tests]
         return self._inventory.properties.entries(section, self._names, words, [also] if also else ())
 
     def _editor(self, entry: Entry) -> Editor:

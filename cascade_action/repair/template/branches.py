@@ -15,6 +15,7 @@ from cascade_action.repair.limits import CannotTell
 
 DECIDE = "dbt__decide"
 DECIDE_TRUTH = "dbt__decide_truth"
+DECIDE_UNSET = "dbt__decide_unset"
 
 _VARYING = {"var", "env_var", "target", "flags", "run_started_at", "run_query", "load_result", "load_relation"}
 _TARGET_TYPE = "target.type"
@@ -35,6 +36,9 @@ class Choices:
     def decide_truth(self, key: str, value: object) -> bool:
         """A boolean has been decided where it was made."""
         return value if isinstance(value, bool) else self.decide(key, value)
+
+    def decide_unset(self, key: str, value: object) -> object:
+        return True if value is None and self.decide(key, False) else value
 
     @property
     def is_for_another_warehouse(self) -> bool:
@@ -62,7 +66,7 @@ def make_tests_flippable(template: nodes.Template) -> None:
     if not all(isinstance(node, nodes.Macro) for node in template.body):
         varying.add(_TARGET_TYPE)  # a macro's versions for other warehouses are left alone
     for assignment in template.find_all(nodes.Assign):
-        if isinstance(assignment.target, nodes.Name) and _varies(assignment.node, varying):
+        if isinstance(assignment.target, nodes.Name | nodes.NSRef) and _varies(assignment.node, varying):
             varying.add(assignment.target.name)
     _Flippable(varying).visit(template)
 
@@ -77,14 +81,35 @@ class _Flippable(NodeTransformer):
 
     visit_CondExpr = visit_If  # noqa: N815
 
+    def visit_For(self, node: nodes.For) -> nodes.Node:  # noqa: N802
+        node.test = node.test and self._truth(node.test)
+        return self.generic_visit(node)
+
+    def visit_And(self, node: nodes.And) -> nodes.Node:  # noqa: N802
+        node.left = self._truth(node.left)
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: nodes.Call) -> nodes.Node:  # noqa: N802
+        """A macro cannot tell that its argument is a var, so one that may be unset is flipped on the way in."""
+        self.generic_visit(node)
+        if not (_is_decided(node) or _is_name(node.node, "var") or _is_name(node.node, "config")):
+            node.args = [_set_or_not(argument) for argument in node.args]
+            for keyword in node.kwargs:
+                keyword.value = _set_or_not(keyword.value)
+        return node
+
     def visit_Compare(self, node: nodes.Compare) -> nodes.Node:  # noqa: N802
         operands = [node.expr, *(operand.expr for operand in node.ops)]
         with_boolean = any(isinstance(part, nodes.Const) and isinstance(part.value, bool) for part in operands)
+        if with_boolean:
+            node.expr = self._truth(node.expr)
         if with_boolean or not _varies(node, self._varying):
             return self.generic_visit(node)
         return _call(DECIDE, repr([operands, [_OPPOSITES.get(operand.op, operand.op) for operand in node.ops]]), node)
 
     def visit_Test(self, node: nodes.Test) -> nodes.Node:  # noqa: N802
+        if node.name in ("true", "false", "sameas"):
+            node.node = self._truth(node.node)
         is_about_presence = node.name in ("none", "defined", "undefined")
         return _call(DECIDE, repr(node), node) if is_about_presence and _varies(node, self._varying) else node
 
@@ -94,7 +119,7 @@ class _Flippable(NodeTransformer):
             test.left, test.right = self._truth(test.left), self._truth(test.right)
         elif isinstance(test, nodes.Not):
             test.node = self._truth(test.node)
-        elif not isinstance(test, nodes.Compare | nodes.Test) and _varies(test, self._varying):
+        elif not (isinstance(test, nodes.Compare | nodes.Test) or _is_decided(test)) and _varies(test, self._varying):
             is_var = isinstance(test, nodes.Name) or (isinstance(test, nodes.Call) and _is_name(test.node, "var"))
             return _call(DECIDE_TRUTH if is_var else DECIDE, repr(test), test)
         return test
@@ -105,7 +130,23 @@ def _varies(node: nodes.Node, varying: set[str]) -> bool:
         return _TARGET_TYPE in varying
     if isinstance(node, nodes.Name):
         return node.name in varying
-    return any(_varies(child, varying) for child in node.iter_child_nodes())
+    return _looks_for_this(node) or any(_varies(child, varying) for child in node.iter_child_nodes())
+
+
+def _looks_for_this(node: nodes.Node) -> bool:
+    """The model's own table is not there in its first run."""
+    looks = isinstance(node, nodes.Call) and isinstance(node.node, nodes.Getattr) and node.node.attr == "get_relation"
+    return looks and any(name.name == "this" for name in node.find_all(nodes.Name))
+
+
+def _is_decided(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Call) and (_is_name(node.node, DECIDE) or _is_name(node.node, DECIDE_TRUTH))
+
+
+def _set_or_not(node: nodes.Expr) -> nodes.Expr:
+    arguments = node.args if isinstance(node, nodes.Call) and _is_name(node.node, "var") else []
+    is_optional = arguments[1:] == [nodes.Const(None)]
+    return _call(DECIDE_UNSET, f"unset {arguments[0]!r}", node) if is_optional else node
 
 
 def _is_name(node: nodes.Node, name: str) -> bool:

@@ -14,7 +14,7 @@ from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Table
 from cascade_action.repair.template import sandbox
 from cascade_action.repair.template.adapter import Adapter, Relation, Trace, Warehouse
-from cascade_action.repair.template.branches import DECIDE, DECIDE_TRUTH, Choices
+from cascade_action.repair.template.branches import DECIDE, DECIDE_TRUTH, DECIDE_UNSET, Choices
 from cascade_action.repair.template.marks import MARK_OUTPUT, marked, unmarked
 from cascade_action.repair.template.stand_ins import stand_ins
 from cascade_action.repair.template.unknowns import QueryResult, UnknownName
@@ -149,6 +149,7 @@ class Names(Mapping[str, Any]):
         return {
             DECIDE: self._choices.decide,
             DECIDE_TRUTH: self._choices.decide_truth,
+            DECIDE_UNSET: self._choices.decide_unset,
             "ref": self._ref,
             "source": self._source,
             "var": _Var(self._var, self._surroundings),

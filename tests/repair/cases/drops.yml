@@ -125,7 +125,7 @@
   drop: [coupon]
   sql: select order_id, coupon from @orders union all select order_id, method from @payments
   manual:
-    - 'models/model.sql:1: no edit could be proved right: the sides of UNION have different numbers of columns'
+    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it feeds a value'
 
 - name: union_distinct
   drop: [coupon]
@@ -182,5 +182,140 @@
 - name: distinct_star
   drop: [coupon]
   sql: select distinct * from @orders
+  manual:
+    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'
+
+- name: comma_left_in_a_branch
+  dialect: postgres
+  drop:
+    - coupon
+  sql: |-
+    select
+      order_id,
+      {% if var('flag', false) %}
+      amount,
+      {% endif %}
+      coupon
+    from @orders
+  manual:
+    - 'models/model.sql:6: wh.raw.orders.coupon was dropped, and cannot just be left out: a comma would be left over in one of its Jinja branches'
+
+- name: leading_comma_left
+  drop:
+    - coupon
+  sql: |-
+    select
+      coupon
+      {% if var('flag', false) %}
+      , amount
+      {% endif %}
+      , order_id
+    from @orders
+  manual:
+    - 'models/model.sql:2: wh.raw.orders.coupon was dropped, and cannot just be left out: a comma would be left over in one of its Jinja branches'
+
+- name: drop_paren
+  drop:
+    - coupon
+  sql: select order_id, (coupon) as c from @orders o
+  patched: select order_id from @orders o
+  outputs:
+    - model
+
+- name: drop_adapter_quote
+  drop:
+    - coupon
+  sql: select order_id, {{ adapter.quote('coupon') }} from @orders
+  patched: select order_id from @orders
+  outputs:
+    - model
+
+- name: drop_star_ordinal
+  drop:
+    - coupon
+  sql: select * from @orders order by 6 desc limit 2
+  patched: select * from @orders order by ordered_at desc limit 2
+  outputs:
+    - model
+
+- name: drop_crlf
+  drop:
+    - coupon
+  sql: "select\r\n  order_id, -- the key\r\n  coupon -- the code\r\nfrom @orders\r\n"
+  patched: "select\r\n  order_id -- the key\r\nfrom @orders\r\n"
+  outputs:
+    - model
+
+- name: drop_if_only
+  drop:
+    - coupon
+  sql: |-
+    select
+      order_id
+      {% if var('flag', false) %}
+      , coupon
+      {% endif %}
+    from @orders
+  patched: |-
+    select
+      order_id
+      {% if var('flag', false) %}
+      {% endif %}
+    from @orders
+  outputs:
+    - model
+
+- name: drop_natural
+  drop:
+    - user_id
+  sql: select name from @orders natural join @users
+  manual:
+    - 'models/model.sql:1: wh.raw.orders.user_id was dropped, and here it decides which rows come out'
+
+- name: drop_captures_alias
+  drop:
+    - coupon
+  sql: select order_id, status as coupon from @orders where coupon = 'VIP'
+  manual:
+    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'
+
+- name: drop_other_same
+  drop:
+    - user_id
+  sql: select o.order_id, p.user_id, o.user_id as buyer from @orders o join @payments p using (order_id)
+  patched: select o.order_id, p.user_id from @orders o join @payments p using (order_id)
+  outputs:
+    - model
+
+- name: drop_rename_star
+  drop:
+    - coupon
+  sql: select * rename (coupon as code) from @orders
+  patched: select * from @orders
+  outputs:
+    - model
+
+- name: drop_star_downstream
+  drop:
+    - coupon
+  files:
+    models/a.sql: select * from @orders
+    models/b.sql: select order_id, coupon as code from @@a
+    models/c.sql: select code, order_id from @@b order by 2 limit 1
+    models/d.sql: select count(code) as n from @@b
+  after:
+    models/b.sql: select order_id from @@a
+    models/c.sql: select order_id from @@b order by 1 limit 1
+  manual:
+    - 'models/d.sql:1: b.code was dropped, and here it feeds a value'
+  outputs:
+    - a
+    - b
+    - c
+
+- name: drop_order_by_all
+  drop:
+    - coupon
+  sql: select coupon, order_id from @orders order by all limit 2
   manual:
     - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'

@@ -246,3 +246,124 @@
 - name: incr_this_no_col
   sql: select order_id from @orders {% if is_incremental() %} where exists (select 1 from {{ this }} t where t.order_id < user_id) {% endif %}
   patched: select order_id from @orders {% if is_incremental() %} where exists (select 1 from {{ this }} t where t.order_id < customer_id) {% endif %}
+
+- name: concat_table
+  sql: '{% set t = ''wh.raw.ord'' ~ ''ers'' %}select user_id from {{ t }}'
+  patched: '{% set t = ''wh.raw.ord'' ~ ''ers'' %}select customer_id as user_id from {{ t }}'
+
+- name: table_in_a_set_block
+  sql: '{% set t %}wh.raw.{{ ''ORD'' | lower }}ers{% endset %}select user_id from {{ t }}'
+  patched: '{% set t %}wh.raw.{{ ''ORD'' | lower }}ers{% endset %}select customer_id as user_id from {{ t }}'
+
+- name: get_relation_none
+  sql: '{% set r = adapter.get_relation(this.database, this.schema, this.name) %}select order_id from @orders {% if r is none %}where user_id > 0{% endif %}'
+  patched: '{% set r = adapter.get_relation(this.database, this.schema, this.name) %}select order_id from @orders {% if r is none %}where customer_id > 0{% endif %}'
+
+- name: elif_chain
+  sql: select order_id from @orders {% if var('m', 'a') == 'a' %}where amount > 0{% elif var('m', 'a') == 'b' %}where user_id > 0{% else %}where user_id < 0{% endif %}
+  patched: select order_id from @orders {% if var('m', 'a') == 'a' %}where amount > 0{% elif var('m', 'a') == 'b' %}where customer_id > 0{% else %}where customer_id < 0{% endif %}
+
+- name: set_in_branch
+  sql: '{% if var(''flag'', false) %}{% set k = ''user_id'' %}{% else %}{% set k = ''order_id'' %}{% endif %}select {{ k }}, count(*) as n from @orders group by {{ k }}'
+  patched: |-
+    {% if var('flag', false) %}{% set k = 'user_id' %}{% else %}{% set k = 'order_id' %}{% endif %}select {{ k }}, count(*) as n from (
+        select * rename (customer_id as user_id)
+        from @orders
+    ) as orders group by {{ k }}
+
+- name: list_shared_two_tables
+  sql: '{% set cols = [''order_id'', ''user_id''] %}select {{ cols | join('', '') }} from @orders union all select {{ cols | join('', '') }} from @payments'
+  patched: |-
+    {% set cols = ['order_id', 'user_id'] %}select {{ cols | join(', ') }} from (
+        select * rename (customer_id as user_id)
+        from @orders
+    ) as orders union all select {{ cols | join(', ') }} from @payments
+
+- name: string_and_col
+  sql: '{% for c in [''user_id'', ''amount''] %}select ''{{ c }}'' as col, count({{ c }}) as n from @orders {{ ''union all'' if not loop.last }} {% endfor %}'
+  patched: |-
+    {% for c in ['user_id', 'amount'] %}select '{{ c }}' as col, count({{ c }}) as n from (
+        select * rename (customer_id as user_id)
+        from @orders
+    ) as orders {{ 'union all' if not loop.last }} {% endfor %}
+
+- name: suffix_alias
+  sql: select {% for c in ['user_id', 'amount'] %}max({{ c }}) as max_{{ c }}{{ ',' if not loop.last }}{% endfor %} from @orders
+  patched: |-
+    select {% for c in ['user_id', 'amount'] %}max({{ c }}) as max_{{ c }}{{ ',' if not loop.last }}{% endfor %} from (
+        select * rename (customer_id as user_id)
+        from @orders
+    ) as orders
+
+- name: call_block
+  files:
+    macros/m.sql: '{% macro w() %}select * from ({{ caller() }}) t where user_id > 10{% endmacro %}'
+    models/a.sql: '{% call w() %}select order_id, user_id from @orders{% endcall %}'
+  after:
+    models/a.sql: '{% call w() %}select order_id, customer_id as user_id from @orders{% endcall %}'
+
+- name: macro_default_arg
+  files:
+    macros/m.sql: '{% macro k(c=''user_id'') %}coalesce({{ c }}, 0){% endmacro %}'
+    models/a.sql: select {{ k() }} as k from @orders
+    models/b.sql: select {{ k() }} as k from @users
+  after:
+    models/a.sql: select {{ k() }} as k from (select * rename (customer_id as user_id) from @orders) as orders
+
+- name: incr_using_this
+  sql: select o.order_id, user_id from @orders o {% if is_incremental() %} left join {{ this }} t using (user_id) where t.order_id is null{% endif %}
+  patched: select o.order_id, customer_id as user_id from @orders o {% if is_incremental() %} left join {{ this }} t on o.customer_id = t.user_id where t.order_id is null{% endif %}
+
+- name: incr_union_this
+  sql: select * from @orders {% if is_incremental() %} union all select * from {{ this }} where user_id > 3 {% endif %}
+  patched: select * rename (customer_id as user_id) from @orders {% if is_incremental() %} union all select * from {{ this }} where user_id > 3 {% endif %}
+
+- name: var_none
+  sql: select order_id from @orders {% if var('flag', none) is true %} where user_id > 10 {% endif %}
+  patched: select order_id from @orders {% if var('flag', none) is true %} where customer_id > 10 {% endif %}
+
+- name: var_eq_true
+  sql: select order_id from @orders {% if var('flag', none) == true %} where user_id > 10 {% endif %}
+  patched: select order_id from @orders {% if var('flag', none) == true %} where customer_id > 10 {% endif %}
+
+- name: var_no_default
+  sql: select order_id from @orders {% if var('flag') == false %} where user_id > 10 {% endif %}
+  patched: select order_id from @orders {% if var('flag') == false %} where customer_id > 10 {% endif %}
+
+- name: var_for_if
+  sql: select order_id {% for c in ['user_id'] if var('flag', 0) %}, {{ c }}{% endfor %} from @orders
+  patched: select order_id {% for c in ['customer_id as user_id'] if var('flag', 0) %}, {{ c }}{% endfor %} from @orders
+
+- name: var_or
+  sql: select order_id from @orders {{ var('flag', none) and 'where user_id > 10' or '' }}
+  patched: select order_id from @orders {{ var('flag', none) and 'where customer_id > 10' or '' }}
+
+- name: var_in_namespace
+  sql: '{% set cfg = namespace(on=false) %}{% set cfg.on = var(''flag'', none) %}select order_id from @orders {% if cfg.on %} where user_id > 10 {% endif %}'
+  patched: '{% set cfg = namespace(on=false) %}{% set cfg.on = var(''flag'', none) %}select order_id from @orders {% if cfg.on %} where customer_id > 10 {% endif %}'
+
+- name: var_to_macro
+  files:
+    macros/m.sql: '{% macro pick(on) %}{% if on %}user_id > 10{% else %}true{% endif %}{% endmacro %}'
+    models/a.sql: select order_id from @orders where {{ pick(var('flag', none)) }}
+  after:
+    macros/m.sql: '{% macro pick(on) %}{% if on %}customer_id > 10{% else %}true{% endif %}{% endmacro %}'
+
+- name: macro_returns_var
+  files:
+    macros/m.sql: '{% macro is_prod() %}{{ return(target.name == ''dev'') }}{% endmacro %}'
+    models/a.sql: select order_id from @orders {% if is_prod() %} where user_id > 10 {% endif %}
+  after:
+    models/a.sql: select order_id from @orders {% if is_prod() %} where customer_id > 10 {% endif %}
+
+- name: flag_and_incr
+  sql: '{% set f = var(''flag'', false) %}select order_id from @orders where true {% if f and is_incremental() %} and user_id > 1 {% elif not f %} and amount > 0 {% endif %}'
+  patched: '{% set f = var(''flag'', false) %}select order_id from @orders where true {% if f and is_incremental() %} and customer_id > 1 {% elif not f %} and amount > 0 {% endif %}'
+
+- name: macro_sub_known
+  sql: select name from @users where {{ is_known_user() }} and user_id in (select user_id from @orders)
+  patched: select name from @users where {{ is_known_user() }} and user_id in (select customer_id from @orders)
+
+- name: or_zero_group
+  sql: select {{ or_zero('user_id') }}, count(*) as n from @orders group by user_id
+  patched: select {{ or_zero('user_id') }}, count(*) as n from (select * rename (customer_id as user_id) from @orders) as orders group by user_id

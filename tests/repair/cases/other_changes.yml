@@ -188,3 +188,35 @@
   rename: {user_id: Customer Id}
   sql: select {{ hashed('user_id') }} as h, * from @orders
   patched: select {{ hashed('"Customer Id"') }} as h, * rename ("Customer Id" as user_id) from @orders
+
+- name: retype_uses
+  retype:
+    user_id: text
+  files:
+    models/a.sql: select user_id from @orders
+    models/b.sql: select 1 as x from @@a join @users using (user_id)
+    models/c.sql: select user_id from @orders union all select user_id from @users
+  manual:
+    - 'models/b.sql:1: a.user_id changed from int to text, and here it decides which rows come out'
+    - 'models/c.sql:1: wh.raw.orders.user_id changed from int to text, and here it feeds a value'
+  outputs:
+    - a
+
+- name: swap_star
+  rename:
+    user_id: order_id
+    order_id: user_id
+  files:
+    models/a.sql: select * from @orders where user_id > 10
+    models/b.sql: select o.order_id, name from @orders o join @users using (user_id)
+    models/c.sql: select {{ hashed('user_id') }} as h, order_id from @orders order by order_id limit 2
+  after:
+    models/a.sql: |
+      select * rename (user_id as order_id, order_id as user_id) from @orders where order_id > 10
+      -- Written for orders after it renamed user_id to order_id, order_id to user_id.
+    models/b.sql: |
+      select o.user_id as order_id, name from @orders o join @users on o.order_id = users.user_id
+      -- Written for orders after it renamed user_id to order_id, order_id to user_id.
+    models/c.sql: |
+      select {{ hashed('order_id') }} as h, user_id as order_id from @orders order by order_id limit 2
+      -- Written for orders after it renamed user_id to order_id, order_id to user_id.

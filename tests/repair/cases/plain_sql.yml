@@ -153,3 +153,158 @@
       select m;
   manual:
     - 'a.sql:1: its SQL cannot be read as bigquery: DECLARE M is not a statement that Cascade follows'
+
+- name: search_path
+  plain: true
+  dialect: postgres
+  files:
+    a.sql: |-
+      set search_path to legacy;
+      create view v as select user_id from orders;
+    b.sql: |-
+      set search_path to raw;
+      create view w as select user_id from orders;
+  after:
+    b.sql: |-
+      set search_path to raw;
+      create view w as select customer_id as user_id from orders;
+
+- name: use_schema
+  plain: true
+  dialect: snowflake
+  tables:
+    wh.legacy.orders: null
+  files:
+    a.sql: |-
+      use schema legacy;
+      create view v as select user_id from orders;
+    b.sql: |-
+      use database other;
+      create view w as select user_id from raw.orders;
+
+- name: psql_meta
+  plain: true
+  dialect: postgres
+  files:
+    a.sql: |-
+      \set ON_ERROR_STOP on
+      begin;
+      create view v as select user_id from raw.orders;
+      commit;
+    b.sql: |-
+      \echo hi
+      create view w as select user_id from raw.orders;
+  after:
+    a.sql: |-
+      \set ON_ERROR_STOP on
+      begin;
+      create view v as select customer_id as user_id from raw.orders;
+      commit;
+    b.sql: |-
+      \echo hi
+      create view w as select customer_id as user_id from raw.orders;
+
+- name: temp_chain
+  plain: true
+  dialect: postgres
+  files:
+    a.sql: |-
+      create temp table t as select * from raw.orders;
+      create index on t (user_id);
+      insert into mart.x (u) select user_id from t;
+  after:
+    a.sql: |-
+      create temp table t as select order_id, customer_id as user_id, status, amount, coupon, ordered_at from raw.orders;
+      create index on t (user_id);
+      insert into mart.x (u) select user_id from t;
+
+- name: propagate_index
+  plain: true
+  strategy: propagate
+  dialect: postgres
+  files:
+    a.sql: |-
+      create table mart.t as select user_id from raw.orders;
+      create index i on mart.t (user_id);
+      alter table mart.t add primary key (user_id);
+      comment on column mart.t.user_id is 'x';
+  after:
+    a.sql: |-
+      create table mart.t as select customer_id as user_id from raw.orders;
+      create index i on mart.t (user_id);
+      alter table mart.t add primary key (user_id);
+      comment on column mart.t.user_id is 'x';
+
+- name: drop_index
+  plain: true
+  drop:
+    - coupon
+  dialect: postgres
+  files:
+    a.sql: |-
+      create table mart.t as select user_id, coupon from raw.orders;
+      create index i on mart.t (coupon);
+  manual:
+    - 'a.sql:1: wh.raw.orders.coupon was dropped, and cannot just be left out: another of its statements names the column coupon of t'
+
+- name: index_in_another_file
+  plain: true
+  strategy: propagate
+  dialect: postgres
+  files:
+    a.sql: create table mart.t as select user_id from raw.orders;
+    b.sql: alter table mart.t add primary key (user_id);
+  after:
+    a.sql: create table mart.t as select customer_id as user_id from raw.orders;
+
+- name: upsert
+  plain: true
+  dialect: postgres
+  files:
+    a.sql: insert into mart.u (user_id, n) select user_id, count(*) from raw.orders group by user_id on conflict (user_id) do update set n = excluded.n;
+    b.sql: delete from mart.u using raw.orders o where u.user_id = o.user_id;
+  after:
+    a.sql: insert into mart.u (user_id, n) select customer_id, count(*) from raw.orders group by customer_id on conflict (user_id) do update set n = excluded.n;
+    b.sql: delete from mart.u using raw.orders o where u.user_id = o.customer_id;
+
+- name: merge_star
+  plain: true
+  dialect: databricks
+  files:
+    a.sql: merge into mart.o t using raw.orders s on t.order_id = s.order_id when matched then update set * when not matched then insert *
+  after:
+    a.sql: merge into mart.o t using (select order_id, customer_id as user_id, status, amount, coupon, ordered_at from raw.orders) s on t.order_id = s.order_id when matched then update set * when not matched
+      then insert *
+
+- name: ddl_beside
+  plain: true
+  files:
+    a.sql: |-
+      create table if not exists raw.orders (order_id int, user_id int);
+      create view v as select user_id from raw.orders;
+  after:
+    a.sql: |-
+      create table if not exists raw.orders (order_id int, user_id int);
+      create view v as select customer_id as user_id from raw.orders;
+
+- name: copy_out
+  plain: true
+  dialect: postgres
+  files:
+    a.sql: copy (select user_id from raw.orders) to stdout;
+    b.sql: copy raw.orders to stdout csv header;
+    c.sql: create materialized view m as table raw.orders;
+    d.sql: create materialized view m2 as select user_id from raw.orders with no data;
+  after:
+    d.sql: create materialized view m2 as select customer_id as user_id from raw.orders with no data;
+  manual:
+    - 'a.sql:1: its SQL cannot be read as postgres: COPY (SELECT is not a statement that Cascade follows'
+    - 'b.sql:1: its SQL cannot be read as postgres: COPY RAW.ORDERS is not a statement that Cascade follows'
+    - 'c.sql:1: no edit could be proved right: its SQL would no longer parse'
+
+- name: insert_by_name
+  plain: true
+  files:
+    b.SQL: insert into mart.o by name select * from raw.orders;
+  after:
+    b.SQL: insert into mart.o by name select * rename (customer_id as user_id) from raw.orders;

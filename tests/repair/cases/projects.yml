@@ -369,3 +369,126 @@
     {% endfor %}
   manual:
     - 'models/model.sql:2: no edit could be proved right: its column user_id would hold something else'
+
+- name: project_hook
+  files:
+    dbt_project.yml: |
+      name: shop
+      on-run-end:
+        - "insert into audit select max(user_id) from {{ source('shop', 'orders') }}"
+  manual:
+    - 'dbt_project.yml:3: this SQL may read user_id of wh.raw.orders, and is in no model where an edit could be proved'
+
+- name: generic_test
+  files:
+    tests/generic/known.sql: |-
+      {% test known(model, column_name) %}
+      select * from {{ model }} where {{ column_name }} not in (select user_id from @orders)
+      {% endtest %}
+    models/a.sql: select 1 as id
+    models/a.yml: |
+      models:
+      - name: a
+        columns:
+        - name: id
+          tests: [known]
+  manual:
+    - 'tests/generic/known.sql:2: the macro test_known may read user_id of wh.raw.orders, and is in no model where an edit could be proved'
+
+- name: generic_test_own
+  files:
+    tests/generic/known.sql: |-
+      {% test has_buyer(model) %}
+      select * from {{ model }} where user_id is null
+      {% endtest %}
+    models/sources.yml: |
+      sources:
+      - name: shop
+        schema: raw
+        tables:
+        - name: orders
+          tests: [has_buyer]
+  manual:
+    - 'tests/generic/known.sql:2: the macro test_has_buyer may read user_id of wh.raw.orders, and is in no model where an edit could be proved'
+
+- name: operation
+  files:
+    macros/op.sql: '{% macro purge() %}{% do run_query(''delete from x where u in (select user_id from '' ~ source(''shop'', ''orders'') ~ '')'') %}{% endmacro %}'
+  manual:
+    - 'macros/op.sql:1: the macro purge may read user_id of wh.raw.orders, and is in no model where an edit could be proved'
+
+- name: nested_project
+  files:
+    models/a.sql: select user_id from @orders
+    other/dbt_project.yml: 'name: other'
+    other/models/b.sql: select user_id from wh.raw.orders
+  after:
+    models/a.sql: select customer_id as user_id from @orders
+
+- name: install_path
+  files:
+    dbt_project.yml: |
+      name: shop
+      packages-install-path: vendor
+    vendor/p/dbt_project.yml: 'name: p'
+    vendor/p/models/b.sql: select user_id from wh.raw.orders
+  manual:
+    - 'vendor/p/models/b.sql:1: it needs an edit, but belongs to the installed package p'
+
+- name: python_model
+  files:
+    models/p.py: |
+      def model(dbt, s):
+          # customer_id is elsewhere
+          return dbt.source('shop', 'orders').select('user_id')
+  manual:
+    - 'models/p.py:3: it may read user_id of wh.raw.orders, but it is a Python model'
+
+- name: python_join
+  files:
+    models/p.py: |
+      def model(dbt, s):
+          o, t = dbt.source('shop', 'orders'), dbt.source('shop', 'tickets')
+          return o.join(t, o.user_id == t.customer_id)
+  manual:
+    - 'models/p.py:3: it may read user_id of wh.raw.orders, but it is a Python model'
+
+- name: python_fixed_by_alias
+  files:
+    models/p.py: |
+      def model(dbt, s):
+          return dbt.source('shop', 'orders').withColumnRenamed('customer_id', 'user_id')
+
+- name: propagate_project_cluster
+  strategy: propagate
+  files:
+    models/a.sql: select user_id from @orders
+    dbt_project.yml: |
+      name: shop
+      models:
+        shop:
+          +liquid_clustered_by: user_id
+  after:
+    models/a.sql: select customer_id as user_id from @orders
+
+- name: two_snapshots
+  files:
+    snapshots/s.sql: |-
+      {% snapshot s %}
+      {{ config(unique_key='user_id') }}
+      select * from @users
+      {% endsnapshot %}
+      {% snapshot t %}
+      {{ config(unique_key='order_id') }}
+      select * from @orders
+      {% endsnapshot %}
+  after:
+    snapshots/s.sql: |-
+      {% snapshot s %}
+      {{ config(unique_key='user_id') }}
+      select * from @users
+      {% endsnapshot %}
+      {% snapshot t %}
+      {{ config(unique_key='order_id') }}
+      select * rename (customer_id as user_id) from @orders
+      {% endsnapshot %}

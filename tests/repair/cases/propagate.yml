@@ -153,3 +153,35 @@
     models/a.sql: with s as (select * from @orders), r as (select order_id, customer_id from s) select * from r order by customer_id
     models/b.sql: select customer_id as u from @@a
   outputs: [a]
+
+- name: propagate_tickets
+  strategy: propagate
+  files:
+    models/a.sql: select order_id, user_id from @orders
+    models/b.sql: select * from @@a join @tickets using (order_id)
+    models/c.sql: select user_id, customer_id from @@b
+  after:
+    models/a.sql: select order_id, customer_id from @orders
+    models/b.sql: select * from (select * rename (customer_id as user_id) from @@a) as a join @tickets using (order_id)
+  outputs:
+    - a
+
+- name: propagate_union_models
+  strategy: propagate
+  files:
+    models/a.sql: select user_id from @orders
+    models/b.sql: select user_id from @users
+    models/c.sql: select * from @@b union all by name select * from @@a
+  after:
+    models/a.sql: select customer_id from @orders
+    models/c.sql: select * from @@b union all by name select * rename (customer_id as user_id) from @@a
+  outputs:
+    - a
+
+- name: propagate_branch
+  strategy: propagate
+  files:
+    models/a.sql: select user_id from {% if var('flag', false) %}@orders{% else %}@users{% endif %}
+    models/b.sql: select user_id from @@a
+  after:
+    models/a.sql: select user_id from {% if var('flag', false) %}(select * rename (customer_id as user_id) from @orders) as orders{% else %}@users{% endif %}

@@ -482,3 +482,35 @@
 - name: unused_cte
   sql: with x as (select user_id from @orders) select name from @users
   patched: with x as (select customer_id as user_id from @orders) select name from @users
+
+- name: query_table
+  sql: select user_id from query_table('wh.raw.orders')
+  patched: select customer_id as user_id from query_table('wh.raw.orders')
+
+- name: order_alias_shadow
+  sql: select -order_id as customer_id from @orders order by user_id, 1 limit 2
+  patched: select -order_id as customer_id from @orders order by orders.customer_id, 1 limit 2
+
+- name: window_alias
+  sql: select order_id as customer_id, rank() over (order by user_id) as r from @orders
+  patched: select order_id as customer_id, rank() over (order by orders.customer_id) as r from @orders
+
+- name: star_tickets_using
+  sql: select * from @orders join @tickets using (order_id)
+  patched: select * from (select * rename (customer_id as user_id) from @orders) as orders join @tickets using (order_id)
+
+- name: to_json_row
+  sql: select to_json(o) as j from @orders o
+  patched: select to_json(o) as j from (select * rename (customer_id as user_id) from @orders) o
+
+- name: list_comp
+  sql: select [x + user_id for x in [1, 2]] as l, [user_id for user_id in [1]] as m from @orders
+  patched: select [x + customer_id for x in [1, 2]] as l, [user_id for user_id in [1]] as m from @orders
+
+- name: full_using_where
+  sql: select user_id, count(*) as n from @orders full join @users using (user_id) where user_id > 10 group by user_id order by user_id
+  patched: select user_id, count(*) as n from (select * rename (customer_id as user_id) from @orders) as orders full join @users using (user_id) where user_id > 10 group by user_id order by user_id
+
+- name: unnest_alias
+  sql: select user_id, customer_id from @orders, unnest([1, 2]) t(customer_id)
+  patched: select orders.customer_id as user_id, t.customer_id from @orders, unnest([1, 2]) t(customer_id)

@@ -1,5 +1,6 @@
 """The `cascade` command. Each subcommand is a module that is imported only when it is used."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -55,3 +56,4 @@ def main() -> None:
         # Names, diffs and JSON must come out whole, which a narrower locale cannot promise.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # or the interpreter searches them all once more on its way out

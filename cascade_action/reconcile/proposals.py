@@ -32,6 +32,7 @@ class Proposer:
         self._forge = survey.remote.forge
         self._everywhere = proposals  # of all repositories
         self._needed = {cause for edit in survey.patch.edits for cause in edit.causes}
+        self._pushed: set[str] = set()  # branches that are known to be up to date
         self.blocked: dict[str, str] = {}  # incident id to reason
 
     @property
@@ -119,8 +120,9 @@ class Proposer:
     def _ensure(self, proposal: Proposal, working: Mapping[str, Case]) -> None:
         members = self._members(proposal, working)
         patch = self._survey.patch_for({case.id for case in members})
-        if proposal.fate is Fate.OPEN:
+        if proposal.fate is Fate.OPEN and proposal.branch not in self._pushed:
             self._ensure_pushed(proposal, members, patch)
+            self._pushed.add(proposal.branch)
         if proposal.fate is Fate.OPEN or (proposal.fate is Fate.EDITED and proposal.pull is None):
             self._ensure_described(proposal, members, patch)
         if proposal.fate is Fate.EDITED and proposal.pull and not all(self.is_current(proposal, m) for m in members):

@@ -6,9 +6,9 @@ from tests.support.company import BEFORE
 from tests.support.language_model import SILENCE, edit
 
 FILE = "models/coupons.sql"
-# The dropped column's name is nowhere in the text, so the engine has no edit of its own.
-SQL = "select order_id, {{ 'cou' ~ 'pon' }}, amount from {{ source('shop', 'orders') }} where amount > 0\n"
-COUPON = "{{ 'cou' ~ 'pon' }}, "
+# The dropped column's name is nowhere in the text, and its comma is in the same expression, so the engine has no edit.
+SQL = "select order_id, {{ 'cou' ~ 'pon, ' }}amount from {{ source('shop', 'orders') }} where amount > 0\n"
+COUPON = "{{ 'cou' ~ 'pon, ' }}"
 RIGHT = edit(COUPON, "")
 
 

@@ -93,8 +93,6 @@ def assert_regenerated(company):
 def cancel(company):
     company.change(RENAMED)
     company.settle()
-    company.merge("finance", delete_branch=False)
-    company.repos["finance"].remote.commit({"models/known_orders.sql": None})
     company.change(BEFORE)
 
 

@@ -101,7 +101,9 @@ class Revision:
 
         def reads(model: Model) -> bool:
             runs = self._runs(model)
-            return may_read(world, model, shift) if isinstance(runs, CannotTell) else bool(world.shifts_read_by(runs))
+            if isinstance(runs, CannotTell):
+                return may_read(world, model, shift, runs)
+            return bool(world.shifts_read_by(runs))
 
         return [self.keys[model.path] for model in candidates(world, shift) if model.path in self.keys and reads(model)]
 

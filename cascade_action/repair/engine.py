@@ -80,7 +80,7 @@ def _mend(world: World, model: Model, policy: Policy) -> Mending | None:
 
 def _unreadable(world: World, model: Model, problem: CannotTell) -> Mending | None:
     others = (shift for shift in world.shifts.values() if not shift.built or shift.built.model != model.path)
-    shifts = [shift for shift in others if may_read(world, model, shift)]
+    shifts = [shift for shift in others if may_read(world, model, shift, problem)]
     if not shifts:
         return None
     causes = _causes(shifts)

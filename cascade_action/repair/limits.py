@@ -16,3 +16,4 @@ class CannotTell(Exception):
         super().__init__(reason)
         self.reason = reason
         self.line = line
+        self.fruitless_listings = ""  # the queries that it ran before it stopped, if none found a changed table

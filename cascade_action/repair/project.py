@@ -99,7 +99,7 @@ class Project:
             maps = SourceMaps(world, baseline)
             reading = reading_of(world, baseline, maps)
         except CannotTell as problem:
-            is_reader = any(may_read(world, model, shift) for shift in shifts)
+            is_reader = any(may_read(world, model, shift, problem) for shift in shifts)
             return Reading(path, model.relation, doubt=problem.reason if is_reader else "")
         whole = [shift for shift in baseline.shifts.values() if not columns[shift.table]]
         uses = [Use(s.table, "", Role.SHAPES, table_lines(world, baseline, maps, s.key)[0]) for s in whole]
@@ -122,8 +122,8 @@ class Project:
         def reads(model: Model) -> bool:
             try:
                 return bool(world.shifts_read_by(world.runs(model, BEFORE)))
-            except CannotTell:
-                return may_read(world, model, shift)
+            except CannotTell as problem:
+                return may_read(world, model, shift, problem)
 
         return [model.path for model in candidates(world, shift) if reads(model)]
 

@@ -8,6 +8,7 @@ from cascade_action.repair.analysis.world import World
 from cascade_action.repair.contents.layout import Package
 from cascade_action.repair.contents.models import Model
 from cascade_action.repair.contents.search import has_word
+from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.names import Name, Table
 from cascade_action.text import encoding_of
 
@@ -23,7 +24,7 @@ def candidates(world: World, shift: Shift) -> list[Model]:
     return [inventory.models[path] for path in sorted(paths) if not shift.built or path != shift.built.model]
 
 
-def may_read(world: World, model: Model, shift: Shift) -> bool:
+def may_read(world: World, model: Model, shift: Shift, problem: CannotTell) -> bool:
     """For a file that cannot be rendered, which leaves only its text and that of its macros to go by."""
     inventory = world.inventory
     own = inventory.files[model.path]
@@ -37,6 +38,8 @@ def may_read(world: World, model: Model, shift: Shift) -> bool:
             return True
     rest = _CALL.sub("", text).lower()
     names = "|".join(re.escape(name.lower()) for name in names_in_project(world, shift))
+    if problem.fruitless_listings:
+        return _may_look_further(own_text.lower(), rest, problem.fruitless_listings, shift)
     if re.search(rf"""(?:\b(?:from|join|into|update|using)\s+|\.|,\s*(?!["`]))["`]?(?:{names})\b""", rest):
         return True
     if not _names_its_place(world, rest, shift):
@@ -45,6 +48,15 @@ def may_read(world: World, model: Model, shift: Shift) -> bool:
         return True
     reads_column = any(has_word(rest, word) for word in shift.words) or "include=" not in rest
     return reads_column and model.path in inventory.search.computing_tables
+
+
+def _may_look_further(own_text: str, all_text: str, listings: str, shift: Shift) -> bool:
+    """Its queries found other tables, so it reads this one only by writing its name or by listing its schema later."""
+    name = Name.of(shift.table)
+    before = rf"\b(?:from|join|into|update|using)\s+[^\s,()]*|{re.escape(name.schema)}\W?\."
+    if re.search(rf"""(?:{before})["`]?\b{re.escape(name.table)}\b""", all_text):
+        return True
+    return not name.schema or (has_word(own_text, name.schema) and not has_word(listings, name.schema))
 
 
 def _names_its_place(world: World, text: str, shift: Shift) -> bool:

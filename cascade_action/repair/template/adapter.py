@@ -97,6 +97,7 @@ class Trace:
     """What one branch did, beside giving SQL."""
 
     tables: dict[Name, Table] = field(default_factory=dict)
+    missed_listings: int = 0  # how many of the queries listed schemas that hold no changed table
     queries: list[str] = field(default_factory=list)  # run while rendering, or as hooks
     inspected: set[Table] = field(default_factory=set)  # tables whose columns it asked for
     lists_tables: bool = False

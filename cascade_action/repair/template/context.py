@@ -190,7 +190,11 @@ class Names(Mapping[str, Any]):
         self.trace.queries.append(str(sql))
         text = unmarked(str(sql)).lower()
         schemas = re.findall(r"table_schema\s*(?:=|i?like)\s*'([^']*)'", text)
-        tables = self._adapter.relations_like(schemas) if schemas and "information_schema.tables" in text else []
+        is_listing = bool(schemas) and "information_schema.tables" in text
+        tables = self._adapter.relations_like(schemas) if is_listing else []
+        if (named := _tables_named(text)) is not None:
+            tables = [*(table for table in tables[:-1] if str(table.name).lower() in named), *tables[-1:]]
+        self.trace.missed_listings += len(tables) == 1  # only the one that stands for all others
         rows = [{"table_catalog": t.database, "table_schema": t.schema, "table_name": t.name} for t in tables]
         self._last_result = QueryResult(rows)
         return self._last_result
@@ -320,3 +324,14 @@ _CONSTANTS: dict[str, Any] = sandbox.GLOBALS | {
         ),
     ),
 }
+
+
+def _tables_named(listing: str) -> set[str] | None:
+    """The only tables that a query on `information_schema` can find; None unless each of its parts says so."""
+    lists = [
+        re.search(r"\band\s+(?:lower\()?table_name\)?\s+in\s*\(([^()]*)\)", part) for part in listing.split("union")
+    ]
+    written = [found[1] for found in lists if found and re.fullmatch(r"(?:\s*'\w+'\s*,?)+", found[1])]
+    if len(written) < len(lists) or re.search(r"\bor\b", listing):
+        return None
+    return {name for names in written for name in re.findall(r"\w+", names)}

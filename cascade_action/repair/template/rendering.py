@@ -9,7 +9,7 @@ from jinja2 import TemplateSyntaxError
 from cascade_action.errors import CascadeError
 from cascade_action.repair.limits import CannotTell
 from cascade_action.repair.template import sandbox
-from cascade_action.repair.template.adapter import Trace, Warehouse
+from cascade_action.repair.template.adapter import Trace, UnknownColumns, Warehouse
 from cascade_action.repair.template.branches import Choices, explore
 from cascade_action.repair.template.context import CompilerError, Names, Surroundings, Target
 
@@ -61,6 +61,10 @@ class Renderer:
             return CannotTell(f"its Jinja raises an error: {_first_line(error)}")
         except LookupFailed as carrier:
             raise carrier.args[0] from None
+        except UnknownColumns as problem:
+            if len(names.trace.queries) == names.trace.missed_listings:
+                problem.fruitless_listings = "\n".join(names.trace.queries).lower()
+            raise
         except (CannotTell, CascadeError):
             raise
         except TemplateSyntaxError as error:

@@ -492,3 +492,38 @@
       {{ config(unique_key='order_id') }}
       select * rename (customer_id as user_id) from @orders
       {% endsnapshot %}
+
+- name: a_macro_that_names_the_schema_only_for_other_callers
+  files:
+    macros/all_tables.sql: |-
+      {% macro all_tables(schema) %}
+      {% set found = run_query("select * from information_schema.tables where table_schema = '" ~ schema ~ "'") %}
+      {% for t in found %}
+      {% set relation = api.Relation.create('wh', t.table_schema, t.table_name) %}
+      select {{ adapter.get_columns_in_relation(relation) | map(attribute='name') | join(', ') }}
+      from {{ relation }} {{ 'where user_id > 0' if schema == 'raw' }} {{ 'union all' if not loop.last }}
+      {% endfor %}
+      {% endmacro %}
+    models/elsewhere.sql: "{{ all_tables('archive') }}"
+
+- name: a_listing_of_other_tables_in_the_same_schema
+  files:
+    macros/columns_of.sql: &columns_of |-
+      {% macro columns_of(schema, tables) %}
+      {% for t in run_query("select * from information_schema.tables where table_schema = '" ~ schema ~ "' and table_name in (" ~ tables ~ ")") %}
+      {% set relation = api.Relation.create('wh', t.table_schema, t.table_name) %}
+      select {{ adapter.get_columns_in_relation(relation) | map(attribute='name') | join(', ') }} from {{ relation }}
+      {% endfor %}
+      {% endmacro %}
+    models/others.sql: "{{ columns_of('raw', \"'users', 'payments'\") }}"
+
+- name: a_listing_that_finds_it_or_comes_later
+  files:
+    macros/columns_of.sql: *columns_of
+    models/found.sql: "{{ columns_of('raw', \"'users', 'orders'\") }}"
+    models/later.sql: "{{ columns_of('archive', \"'users'\") }} union all {{ columns_of('raw', \"'orders'\") }}"
+    models/written.sql: "{{ columns_of('archive', \"'users'\") }} union all select user_id from raw.orders"
+  manual:
+    - 'models/found.sql:1: it may read user_id of wh.raw.orders'
+    - 'models/later.sql:1: it may read user_id of wh.raw.orders'
+    - 'models/written.sql:1: it may read user_id of wh.raw.orders'

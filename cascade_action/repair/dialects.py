@@ -42,6 +42,7 @@ class Dialect:
     names_casts_by_column: bool = False
     struct_takes_aliases: bool = False
     tables_are_values: bool = False  # as in `to_json(orders)`
+    using_takes_keys: bool = False  # after a USING, its columns belong to neither table
 
     @property
     def takes_trailing_comma(self) -> bool:
@@ -113,7 +114,7 @@ DIALECTS = {
             star_excludes="exclude",
             names_expressions_by_text=True,
         ),
-        Dialect("trino", {Clause.ORDER: Sight.ALIAS_FIRST}),
+        Dialect("trino", {Clause.ORDER: Sight.ALIAS_FIRST}, using_takes_keys=True),
     )
 }
 

@@ -21,6 +21,7 @@ from cascade_action.repair.binding.values import (
     reads_of,
     tagged,
 )
+from cascade_action.repair.limits import CannotTell
 
 Tables = Callable[[tuple[str, ...]], Relation]
 
@@ -174,6 +175,8 @@ class Sources:
         return options, join.method if join.method != "NATURAL" else "", condition, rest
 
     def _using(self, join: exp.Join, source: Source, place: Place) -> list[object]:
+        if self._lookup.dialect.using_takes_keys and isinstance(join.parent, exp.Select) and join.parent.is_star:
+            raise CannotTell(f"a `*` over a join with USING has other columns in {self._lookup.dialect.name}")
         left, right = place.scope.columns, columns_of(source)
         names = [_identifier(name) for name in join.args.get("using") or self._shared_names(left, right)]
         condition: list[object] = []

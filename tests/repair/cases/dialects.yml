@@ -299,3 +299,9 @@
       order_id,
     from @orders
   outputs: [model]
+
+- name: trino_star_over_using
+  dialect: trino
+  sql: select o.* from @orders o join @payments p using (order_id)
+  manual:
+    - 'models/model.sql:1: a `*` over a join with USING has other columns in trino'

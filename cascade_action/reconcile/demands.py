@@ -29,9 +29,11 @@ def demand(case: Case, docket: Docket) -> TableChange:
         return table_change(case.incident)
     history = docket.history(case.dataset)
     later = [other.incident for other in history[history.index(case) + 1 :] if other.accepted and not other.cancelled]
+    # A removed table is its own incident's business. Should it return, this one's repairs are needed as they were.
+    later = [incident for incident in later if all(change.kind is not Kind.DROP_TABLE for change in incident.changes)]
     own = {change.column for change in case.incident.changes}
     net = reduce(compose, (incident.changes for incident in later), case.incident.changes)
-    changes = tuple(change for change in net if change.column in own or change.kind is Kind.DROP_TABLE)
+    changes = tuple(change for change in net if change.column in own)
     newest = later[-1] if later else case.incident
     return replace(table_change(case.incident), changes=changes, before=None, after=table_change(newest).after)
 

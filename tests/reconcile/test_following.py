@@ -130,6 +130,14 @@ def test_merging_a_branch_that_was_left_behind_does_not_resolve(proposed):
     assert "buyer_id as user_id" in proposed.proposed("analytics", STAGING_FILE)
 
 
+def test_a_table_that_goes_and_returns_leaves_a_half_merged_repair_as_it_was(proposed):
+    proposed.merge("analytics")
+    for removed in (True, False):
+        proposed.remove(ORDERS, removed)
+        proposed.settle()
+    assert (proposed.states(), len(proposed.pulls("finance", None))) == (["proposed", "cancelled"], 1)
+
+
 def test_a_refusal_covers_its_own_column_only(proposed):
     proposed.repos["analytics"].close(proposed.pull("analytics"))
     proposed.change(RENAMED_AGAIN)

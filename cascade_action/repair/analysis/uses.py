@@ -18,6 +18,7 @@ from cascade_action.repair.template.segments import Kind, segments
 
 _TAKES_EVERY_COLUMN = re.compile(
     r"(?:select|distinct|[,.])\s*\*|\bnatural\b|\bclone\b|\(\s*like\b|\Acopy\s+[\w.\"]+\s+to\b"
+    r"|\b(?:as|union|all|into\s+\S+)\s+table\s"  # `table orders` is short for `select * from orders`
 )
 _READS_NOTHING = re.compile(r"\s*(?:alter\s+table|grant|revoke|truncate|vacuum|comment|lock)\b", re.IGNORECASE)
 _BLOCK = re.compile(r"\{%[-+]?\s*(end)?for\b")

@@ -164,6 +164,8 @@ def _is_understood(node: exp.Expr) -> bool:
     if isinstance(node, exp.Create):
         is_table = node.kind in ("TABLE", "VIEW", "SCHEMA", "DATABASE", "SEQUENCE")
         return is_table and not node.args.get("clone") and not node.find(exp.LikeProperty)
+    if isinstance(node, exp.Insert) and node.args.get("source"):
+        return False  # `insert into a table b`, as sqlglot 30.12 parses it
     if isinstance(node, exp.Query):
         return not node.find(exp.Insert, exp.Update, exp.Delete)
     return isinstance(node, exp.Insert | exp.Merge | exp.Update | exp.Delete | exp.Anonymous | exp.Pivot | exp.Drop)

@@ -60,17 +60,16 @@ class Reconciler:
 
     def sync(self, now: int) -> None:
         with self.journal.claim(wait=True):
-            hear_events(self.journal, now)
             self._keep_house(now)
             Pass(self._setting, now, everything=True).run()
 
     def keep_house(self, now: int) -> None:
         with self.journal.claim(wait=False) as claimed:
             if claimed:
-                hear_events(self.journal, now)
                 self._keep_house(now)
 
     def _keep_house(self, now: int) -> None:
+        hear_events(self.journal, now)  # first, or a change whose event is waiting would pass for a lost one
         with self.journal.transaction() as transaction:
             transaction.prune(closed_before=now - round(self.config.retention_days * DAY))
         try:

@@ -8,19 +8,20 @@ from datahub_actions.action.action import Action
 from datahub_actions.event.event_envelope import EventEnvelope
 from datahub_actions.pipeline.pipeline_context import PipelineContext
 
-from cascade_action import clock, metrics, wiring
+from cascade_action.app import wiring
+from cascade_action.app.recording import MCL
+from cascade_action.app.startup import plain_refusal
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config import Config
+from cascade_action.config.pipeline_file import parse_config
+from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.journal import Reject
 from cascade_action.model.event import Event
-from cascade_action.pipeline_file import parse_config
 from cascade_action.reconcile.intake import Intake, reject
 from cascade_action.reconcile.replay import Replay
 from cascade_action.reconcile.worker import Reconciler, Worker
-from cascade_action.recording import MCL
 from cascade_action.replay_source import ORIGIN, ReplaySource
-from cascade_action.startup import plain_refusal
+from cascade_action.util import clock, metrics
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -33,7 +34,7 @@ class CascadeAction(Action):
         self._replay = self._worker = None
         if isinstance(ctx.event_source, ReplaySource):
             self._intake = Intake(config, self._journal, embedded, since=0)
-            self._replay = ctx.event_source.audience = Replay(reconciler)
+            self._replay = ctx.event_source.listener = Replay(reconciler)
             return
         since = round(config.since.timestamp() * 1000) if config.since else self._journal.first_start(clock.now())
         self._intake = Intake(config, self._journal, embedded, since)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from cascade_action.files import local_path, write_whole
+from cascade_action.util.files import local_path, write_whole
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import yaml
 from datahub.configuration.config_loader import load_config_file
 from pydantic import BaseModel
 
-from cascade_action import config, pipeline_file
+from cascade_action.config import pipeline_file, settings
 from cascade_action.errors import CascadeError
 
 CLEAN = """\
@@ -122,12 +122,12 @@ def test_no_message_quotes_a_secret(load):
 
 
 SECTIONS = {
-    "action.config": config.Config,
-    "repos[]": config.RepoConfig,
-    "repos[].forge": config.ForgeConfig,
-    "repos[].forge.app": config.GitHubAppConfig,
-    "check": config.CheckConfig,
-    "language_model": config.LanguageModelConfig,
+    "action.config": settings.Config,
+    "repos[]": settings.RepoConfig,
+    "repos[].forge": settings.ForgeConfig,
+    "repos[].forge.app": settings.GitHubAppConfig,
+    "check": settings.CheckConfig,
+    "language_model": settings.LanguageModelConfig,
 }
 MANUAL = (Path(__file__).parents[1] / "docs/configuration.md").read_text("utf-8")
 
@@ -151,5 +151,5 @@ def test_the_manual_has_every_key_with_its_default_and_no_other(heading):
 
 
 def test_the_manual_has_every_block():
-    blocks = {block for block in config.Section.__subclasses__() if block.__module__ == config.__name__}
+    blocks = {block for block in settings.Section.__subclasses__() if block.__module__ == settings.__name__}
     assert set(SECTIONS.values()) == blocks

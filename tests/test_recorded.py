@@ -9,8 +9,9 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from cascade_action import demo, pipeline_file
+from cascade_action import demo
 from cascade_action.cli import main
+from cascade_action.config import pipeline_file
 
 EXPECTED = Path(__file__).parents[1] / "fixtures" / "expected"
 WITHOUT_GIT_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from cascade_action import recording
+from cascade_action.app import recording
+from cascade_action.app.recording import MCL, read_recording
 from cascade_action.errors import CascadeError
-from cascade_action.recording import MCL, read_recording
 
 
 def event(column):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cascade_action.catalog import column_docs
 from cascade_action.catalog.column_docs import Transfer
-from cascade_action.catalog.goals import Goal, Key, Pursuit
+from cascade_action.catalog.goals import AspectWriter, Goal, Key
 from cascade_action.catalog.patches import LABEL_LISTS, pointer
 from cascade_action.catalog.protocol import ABSENT, Amend, Upsert, Versioned, Write
 from cascade_action.model.passport import ColumnMove
@@ -64,14 +64,14 @@ class Moves:
         return (move.old_path, *sorted(since))
 
 
-def transfer_goals(pursuit: Pursuit, transfers: Sequence[Transfer]) -> list[Goal]:
-    found = pursuit.read(_needed(transfers))
+def transfer_goals(writer: AspectWriter, transfers: Sequence[Transfer]) -> list[Goal]:
+    found = writer.read(_needed(transfers))
     by_dataset = defaultdict(list)
     for transfer in transfers:
         by_dataset[transfer.move.dataset].append(transfer)
     goals = [goal for transfer in transfers for goal in _own_goals(transfer, found)]
     for urn, together in by_dataset.items():
-        if (urn, "schemaMetadata") not in pursuit.failures:
+        if (urn, "schemaMetadata") not in writer.failures:
             aspect = found.get((urn, "schemaMetadata"), Versioned(None, ABSENT)).value
             goals.append(Goal(urn, _EDITS, partial(_edit, urn, together, read_schema(aspect) if aspect else ())))
     return goals

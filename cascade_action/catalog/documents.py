@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from cascade_action.catalog.edges import strings_at
 from cascade_action.catalog.goals import Goal, Key
 from cascade_action.catalog.protocol import ABSENT, Catalog, Upsert, Versioned, Write
-from cascade_action.model.passport import Passport, Phase, StoredPassport, passport_urn
+from cascade_action.model.passport import Passport, StoredPassport, WritebackPhase, passport_urn
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import entity_type
 
@@ -28,7 +28,9 @@ def read_passport(catalog: Catalog, incident: str) -> StoredPassport | None:
         title=document.get("title", ""),
         text=document.get("contents", {}).get("text", ""),
         state=properties.get("state", ""),
-        phase=Phase.VERIFIED if properties.get("writeback") == Phase.VERIFIED else Phase.PENDING,
+        phase=WritebackPhase.VERIFIED
+        if properties.get("writeback") == WritebackPhase.VERIFIED
+        else WritebackPhase.PENDING,
         seal=properties.get("seal", ""),
     )
 
@@ -42,7 +44,7 @@ def custom_properties(document: Json | None) -> Mapping[str, str]:
     return properties
 
 
-def document_goal(passport: Passport, phase: Phase, extras: Mapping[str, str]) -> Goal:
+def document_goal(passport: Passport, phase: WritebackPhase, extras: Mapping[str, str]) -> Goal:
     """Text and phase share one aspect, so no reader sees new text under an old VERIFIED."""
     urn, name = document_key(passport.incident)
     properties = {"incident": passport.incident, "state": str(passport.state), "writeback": phase.value}

@@ -13,7 +13,7 @@ from cascade_action.catalog.edges import column_edges_of, edges_of
 from cascade_action.catalog.local import Stamp, by_digest, stamp_of, value_after
 from cascade_action.catalog.metadata_file import Entities, as_proposal, read_entities
 from cascade_action.catalog.names import NameIndex
-from cascade_action.catalog.overlay import Overlay, Sighting, Slot
+from cascade_action.catalog.overlay import AspectKey, Overlay, Sighting
 from cascade_action.catalog.protocol import Aspects, Edge, Versioned, Write
 from cascade_action.catalog.siblings import CAUSES, missing_siblings
 from cascade_action.errors import CascadeError, Refused, Unavailable
@@ -21,7 +21,7 @@ from cascade_action.model.event import Event
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import entity_type
 
-_Index = dict[str, list[tuple[Slot, Edge]]]  # by destination, with the aspect that holds each edge
+_Index = dict[str, list[tuple[AspectKey, Edge]]]  # by destination, with the aspect that holds each edge
 
 
 class _File:
@@ -36,13 +36,13 @@ class _File:
         except CascadeError as error:
             self.problem = str(error)
 
-    def value(self, slot: Slot) -> Json | None:
+    def value(self, slot: AspectKey) -> Json | None:
         return self.entities.get(slot.urn, {}).get(slot.name)
 
-    def base(self, slot: Slot) -> str | None:
+    def base(self, slot: AspectKey) -> str | None:
         return None if self.problem else digest(self.value(slot))
 
-    def incoming(self, urn: str) -> list[tuple[Slot, Edge]]:
+    def incoming(self, urn: str) -> list[tuple[AspectKey, Edge]]:
         found = self._edges.get(urn, [])
         return found + self._column_edges.get(urn, []) if entity_type(urn) == "schemaField" else found
 
@@ -63,7 +63,7 @@ class _File:
         for urn, aspects in self.entities.items():
             for name, value in aspects.items():
                 for edge in derive(urn, name, value):
-                    index[edge.destination].append((Slot(urn, name), edge))
+                    index[edge.destination].append((AspectKey(urn, name), edge))
         return index
 
 
@@ -100,7 +100,7 @@ class EmbeddedCatalog:
     def write(self, writes: Sequence[Write]) -> None:
         with self._opened(writing=True) as file:
             for write in writes:
-                slot = Slot(write.urn, write.aspect_name)
+                slot = AspectKey(write.urn, write.aspect_name)
                 self._overlay.put(slot, value_after(write, self._value(file, slot)), file.base(slot))
                 self._overlay.note_written(slot)
 
@@ -114,7 +114,7 @@ class EmbeddedCatalog:
             value = None if deleted else checked(event.aspect_name, parse(event.aspect or "null"))
         except (ValueError, RecursionError) as error:
             raise Refused(f"the event's {event.aspect_name} of {event.urn} is malformed: {error}") from None
-        slot = Slot(event.urn, event.aspect_name or key_aspect(event.urn))
+        slot = AspectKey(event.urn, event.aspect_name or key_aspect(event.urn))
         sighting = Sighting.of(event)
         with self._lock:
             file = self._current_file()
@@ -169,7 +169,7 @@ class EmbeddedCatalog:
         found: dict[str, Aspects] = {}
         for urn in urns:
             for name in names:
-                slot = Slot(urn, name)
+                slot = AspectKey(urn, name)
                 if (value := overlaid[slot] if slot in overlaid else file.value(slot)) is not None:
                     found.setdefault(urn, {})[name] = value
         # A server gives each entity a key aspect; files seldom hold one.
@@ -177,38 +177,38 @@ class EmbeddedCatalog:
             found.setdefault(slot.urn, {}).setdefault(key_aspect(slot.urn), {})
         return found
 
-    def _value(self, file: _File, slot: Slot) -> Json | None:
+    def _value(self, file: _File, slot: AspectKey) -> Json | None:
         return self._overlay.values([slot.urn], [slot.name]).get(slot, file.value(slot))
 
-    def _slots(self, file: _File, urns: Collection[str]) -> list[Slot]:
+    def _slots(self, file: _File, urns: Collection[str]) -> list[AspectKey]:
         """Every aspect that these entities have now."""
-        filed = {Slot(urn, name): True for urn in urns for name in file.entities.get(urn, ())}
+        filed = {AspectKey(urn, name): True for urn in urns for name in file.entities.get(urn, ())}
         return [slot for slot, there in (filed | self._overlay.presence(urns)).items() if there]
 
-    def _is_news(self, slot: Slot, sighting: Sighting) -> bool:
+    def _is_news(self, slot: AspectKey, sighting: Sighting) -> bool:
         last = self._overlay.sighting(slot)
         if last and (last == sighting or last.time > sighting.time):
             return False
-        key = self._overlay.sighting(Slot(slot.urn, key_aspect(slot.urn)))
+        key = self._overlay.sighting(AspectKey(slot.urn, key_aspect(slot.urn)))
         return not (key and key.is_deletion and key.time > sighting.time)
 
-    def _is_repeated(self, slot: Slot, event: Event) -> bool:
+    def _is_repeated(self, slot: AspectKey, event: Event) -> bool:
         """Within one millisecond, only an event that starts from the last one applied is a further step."""
         last = self._overlay.sighting(slot)
         if not (last and last.time == event.time and event.previous and event.aspect):
             return False
         return Sighting.of(replace(event, aspect=event.previous)) != last
 
-    def _take(self, file: _File, slot: Slot, value: Json | None, sighting: Sighting) -> None:
+    def _take(self, file: _File, slot: AspectKey, value: Json | None, sighting: Sighting) -> None:
         self._overlay.put(slot, value, file.base(slot))
         self._overlay.note_sighting(slot, sighting)
         if slot.name in CAUSES and entity_type(slot.urn) == "dataset":
-            pair = missing_siblings(slot.urn, lambda urn, name: self._value(file, Slot(urn, name)))
+            pair = missing_siblings(slot.urn, lambda urn, name: self._value(file, AspectKey(urn, name)))
             for urn, siblings in pair.items():
-                self._overlay.put(Slot(urn, "siblings"), siblings, file.base(Slot(urn, "siblings")))
+                self._overlay.put(AspectKey(urn, "siblings"), siblings, file.base(AspectKey(urn, "siblings")))
 
     def _delete_entity(self, file: _File, urn: str, deletion: Sighting) -> None:
-        key = Slot(urn, key_aspect(urn))
+        key = AspectKey(urn, key_aspect(urn))
         if self._is_news(key, deletion):
             for slot in {key, *self._slots(file, [urn])}:
                 if self._is_news(slot, deletion):

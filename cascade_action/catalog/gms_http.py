@@ -12,7 +12,7 @@ from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attem
 
 from cascade_action.catalog.protocol import BadToken
 from cascade_action.errors import CascadeError, Conflict, Refused, Unavailable
-from cascade_action.metrics import API_CALLS
+from cascade_action.util.metrics import API_CALLS
 
 _ATTEMPTS = 3
 _LONGEST_WAIT = 2.0  # seconds; a longer one is the reconciler's to schedule, so that other work goes on

@@ -29,13 +29,13 @@ class Goal:
 
 
 @dataclass(frozen=True)
-class Step:
+class PlannedWrite:
     goal: Goal
     write: Write
     version: str  # what it was planned on
 
 
-class Pursuit:
+class AspectWriter:
     """One pass's reads and writes. Raises only `Unavailable` and `BadToken`; other failures go to `failures`."""
 
     def __init__(self, catalog: Catalog) -> None:
@@ -59,21 +59,21 @@ class Pursuit:
             self.failures |= _isolate_refusals(same_name, fetch)
         return found
 
-    def plan(self, goals: Iterable[Goal]) -> list[Step]:
+    def plan(self, goals: Iterable[Goal]) -> list[PlannedWrite]:
         """A step for each goal that is not met."""
         by_key = {goal.key: goal for goal in goals}
         return [
-            Step(by_key[key], write, current.version)
+            PlannedWrite(by_key[key], write, current.version)
             for key, current in self.read(by_key).items()
             if (write := by_key[key].plan(current))
         ]
 
-    def carry_out(self, steps: Sequence[Step]) -> None:
+    def carry_out(self, steps: Sequence[PlannedWrite]) -> None:
         """Afterwards each goal has been read back as met, or is among the failures."""
         left = list(steps)
         tried: set[tuple[Key, str]] = set()
 
-        def write_and_read_back() -> list[Step]:
+        def write_and_read_back() -> list[PlannedWrite]:
             # On a version already tried, the write is made and the read lags. On a new one, someone else wrote.
             fresh = [step for step in left if (step.goal.key, step.version) not in tried]
             tried.update((step.goal.key, step.version) for step in fresh)
@@ -90,7 +90,7 @@ class Pursuit:
     def reach(self, goals: Iterable[Goal]) -> None:
         self.carry_out(self.plan(goals))
 
-    def _write(self, steps: Sequence[Step]) -> None:
+    def _write(self, steps: Sequence[PlannedWrite]) -> None:
         # Each aspect by itself, as a privilege or a feature is often missing for one alone.
         by_name: dict[str, dict[Key, Write]] = defaultdict(dict)
         for step in steps:

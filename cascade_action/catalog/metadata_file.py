@@ -15,7 +15,7 @@ from cascade_action.catalog.siblings import missing_siblings
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Json, Schema, read_schema
 from cascade_action.model.urns import entity_type
-from cascade_action.text import MEGABYTE, read_text
+from cascade_action.util.text import MEGABYTE, read_text
 
 SIZE_LIMIT = 256 * MEGABYTE
 

@@ -41,7 +41,7 @@ _TABLES = (
 _AMONG = "in (select value from json_each(?))"
 
 
-class Slot(NamedTuple):
+class AspectKey(NamedTuple):
     urn: str
     name: str
 
@@ -87,15 +87,15 @@ class Overlay:
             self._connection.close()
             self._connection = None
 
-    def values(self, urns: Collection[str], names: Collection[str]) -> dict[Slot, Json | None]:
+    def values(self, urns: Collection[str], names: Collection[str]) -> dict[AspectKey, Json | None]:
         query = f"select urn, name, value from aspects where live and urn {_AMONG} and name {_AMONG}"
         rows = self._run(query, json.dumps(list(urns)), json.dumps(list(names)))
-        return {Slot(urn, name): value and json.loads(value) for urn, name, value in rows}
+        return {AspectKey(urn, name): value and json.loads(value) for urn, name, value in rows}
 
-    def presence(self, urns: Collection[str]) -> dict[Slot, bool]:
+    def presence(self, urns: Collection[str]) -> dict[AspectKey, bool]:
         """Each overlaid aspect of these entities, and whether it has a value or is deleted."""
         query = f"select urn, name, value is not null from aspects where live and urn {_AMONG}"
-        return {Slot(urn, name): bool(there) for urn, name, there in self._run(query, json.dumps(list(urns)))}
+        return {AspectKey(urn, name): bool(there) for urn, name, there in self._run(query, json.dumps(list(urns)))}
 
     def urns(self) -> list[str]:
         return [urn for (urn,) in self._run("select distinct urn from aspects where live")]
@@ -104,19 +104,19 @@ class Overlay:
         query = f"select source, relationship, destination from edges where destination {_AMONG}"
         return [Edge(*row) for row in self._run(query, json.dumps(list(urns)))]
 
-    def written(self) -> list[Slot]:
-        return [Slot(*row) for row in self._run("select urn, name from aspects where written order by urn, name")]
+    def written(self) -> list[AspectKey]:
+        return [AspectKey(*row) for row in self._run("select urn, name from aspects where written order by urn, name")]
 
-    def bases(self) -> dict[Slot, str | None]:
+    def bases(self) -> dict[AspectKey, str | None]:
         rows = self._run("select urn, name, base from aspects where live")
-        return {Slot(urn, name): base for urn, name, base in rows}
+        return {AspectKey(urn, name): base for urn, name, base in rows}
 
-    def sighting(self, slot: Slot) -> Sighting | None:
+    def sighting(self, slot: AspectKey) -> Sighting | None:
         query = "select event_time, event_digest from aspects where urn = ? and name = ? and event_time is not null"
         row = self._run(query, *slot).fetchone()
         return Sighting(*row) if row else None
 
-    def put(self, slot: Slot, value: Json | None, base: str | None) -> None:
+    def put(self, slot: AspectKey, value: Json | None, base: str | None) -> None:
         self._run(
             """insert into aspects (urn, name, base, value) values (?, ?, ?, ?)
                on conflict (urn, name) do update set live = 1, base = excluded.base, value = excluded.value""",
@@ -128,16 +128,16 @@ class Overlay:
         for edge in (*edges_of(*slot, value or {}), *column_edges_of(*slot, value or {})):
             self._run("insert into edges values (?, ?, ?, ?, ?)", *slot, *edge)
 
-    def note_written(self, slot: Slot) -> None:
+    def note_written(self, slot: AspectKey) -> None:
         self._run("update aspects set written = 1 where urn = ? and name = ?", *slot)
 
-    def note_sighting(self, slot: Slot, sighting: Sighting) -> None:
+    def note_sighting(self, slot: AspectKey, sighting: Sighting) -> None:
         self._run("update aspects set event_time = ?, event_digest = ? where urn = ? and name = ?", *sighting, *slot)
 
-    def note_base(self, slot: Slot, base: str) -> None:
+    def note_base(self, slot: AspectKey, base: str) -> None:
         self._run("update aspects set base = ? where urn = ? and name = ?", base, *slot)
 
-    def withdraw(self, slot: Slot) -> None:
+    def withdraw(self, slot: AspectKey) -> None:
         """Lets the file's value show again. The sighting stays, so that a redelivered event does not undo this."""
         self._run("update aspects set live = 0, value = null where urn = ? and name = ?", *slot)
         self._run("delete from edges where urn = ? and name = ?", *slot)

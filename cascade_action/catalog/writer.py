@@ -10,11 +10,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from cascade_action.catalog.aspects import key_aspect
 from cascade_action.catalog.columns import Moves, lineage_goals, transfer_goals
 from cascade_action.catalog.documents import alarm_goal, custom_properties, document_goal, document_key, read_passport
-from cascade_action.catalog.goals import Goal, Key, Pursuit, Step
+from cascade_action.catalog.goals import AspectWriter, Goal, Key, PlannedWrite
 from cascade_action.catalog.marks import definition_goals, mark_goals, mark_keys
 from cascade_action.catalog.protocol import ABSENT, BadToken, Catalog, Versioned
 from cascade_action.errors import Unavailable
-from cascade_action.model.passport import Marks, Phase, Record, Writeback
+from cascade_action.model.passport import CatalogRecord, Marks, Writeback, WritebackPhase
 from cascade_action.model.urns import entity_type, short_name
 
 __all__ = ["ensure_records", "read_passport"]
@@ -31,13 +31,15 @@ _WORDS = {
 }
 
 
-def ensure_records(catalog: Catalog, records: Sequence[Record]) -> dict[str, Writeback]:
+def ensure_records(catalog: Catalog, records: Sequence[CatalogRecord]) -> dict[str, Writeback]:
     """By incident id. What the catalog cannot do is reported there, not raised. A whole record costs no write."""
     writer = _Writer(catalog, records)
     try:
         writer.run()
     except (Unavailable, BadToken) as error:
-        stopped = Writeback(Phase.PENDING, (str(error),), error.retry_after if isinstance(error, Unavailable) else None)
+        stopped = Writeback(
+            WritebackPhase.PENDING, (str(error),), error.retry_after if isinstance(error, Unavailable) else None
+        )
         return {record.passport.incident: stopped for record in records} | writer.results
     return writer.results
 
@@ -45,7 +47,7 @@ def ensure_records(catalog: Catalog, records: Sequence[Record]) -> dict[str, Wri
 class _Job:
     """One record, and the aspects that must be right for it to be whole."""
 
-    def __init__(self, record: Record, document: Versioned) -> None:
+    def __init__(self, record: CatalogRecord, document: Versioned) -> None:
         self.record = record
         self.document = document
         self.document_key = document_key(record.passport.incident)
@@ -59,38 +61,38 @@ class _Job:
             *(goal.key for goal in (*self.definitions, *self.alarms, *lineage_goals(record.moves))),
         }
 
-    def passport(self, phase: Phase, *, moved: bool) -> Goal:
+    def passport(self, phase: WritebackPhase, *, moved: bool) -> Goal:
         return document_goal(self.record.passport, phase, self.moves.receipts() if moved else {})
 
 
 class _Writer:
-    def __init__(self, catalog: Catalog, records: Sequence[Record]) -> None:
-        self._pursuit = Pursuit(catalog)
+    def __init__(self, catalog: Catalog, records: Sequence[CatalogRecord]) -> None:
+        self._aspects = AspectWriter(catalog)
         self._records = records
         self._marks: dict[str, Marks] = {urn: marks for record in records for urn, marks in record.marks.items()}
         self.results: dict[str, Writeback] = {}
 
     def run(self) -> None:
-        pursuit, jobs = self._pursuit, self._jobs()
-        definitions = pursuit.plan(goal for job in jobs for goal in job.definitions)
+        aspects, jobs = self._aspects, self._jobs()
+        definitions = aspects.plan(goal for job in jobs for goal in job.definitions)
         steps = self._plan_on_assets(self._asset_goals(jobs))
         jobs = self._unfinished(jobs, [*definitions, *steps, *self._plan_moves(jobs)])
 
-        pursuit.reach(job.passport(Phase.PENDING, moved=False) for job in jobs)
-        pursuit.carry_out(definitions)
-        pursuit.carry_out(self._with_definitions(steps))
-        pursuit.carry_out(self._plan_moves(jobs))  # planned again, now that it is known which passports can be written
-        pursuit.reach(map(self._last_word, jobs))
+        aspects.reach(job.passport(WritebackPhase.PENDING, moved=False) for job in jobs)
+        aspects.carry_out(definitions)
+        aspects.carry_out(self._with_definitions(steps))
+        aspects.carry_out(self._plan_moves(jobs))  # planned again, now that it is known which passports can be written
+        aspects.reach(map(self._last_word, jobs))
 
         for job in jobs:
             problems = self._problems(job)
             self.results[job.record.passport.incident] = Writeback(
-                Phase.PENDING if problems else Phase.VERIFIED, problems
+                WritebackPhase.PENDING if problems else WritebackPhase.VERIFIED, problems
             )
 
     def _jobs(self) -> list[_Job]:
         keys = [document_key(record.passport.incident) for record in self._records]
-        found, absent = self._pursuit.read(keys), Versioned(None, ABSENT)
+        found, absent = self._aspects.read(keys), Versioned(None, ABSENT)
         return [_Job(record, found.get(key, absent)) for record, key in zip(self._records, keys, strict=True)]
 
     def _asset_goals(self, jobs: Sequence[_Job]) -> list[Goal]:
@@ -100,42 +102,44 @@ class _Writer:
             *lineage_goals([move for job in jobs for move in job.record.moves]),
         ]
 
-    def _plan_moves(self, jobs: Sequence[_Job]) -> list[Step]:
-        failures = self._pursuit.failures
+    def _plan_moves(self, jobs: Sequence[_Job]) -> list[PlannedWrite]:
+        failures = self._aspects.failures
         transfers = [each for job in jobs for each in job.moves.transfers(remembered=job.document_key not in failures)]
-        return self._plan_on_assets(transfer_goals(self._pursuit, transfers))
+        return self._plan_on_assets(transfer_goals(self._aspects, transfers))
 
-    def _plan_on_assets(self, goals: Iterable[Goal]) -> list[Step]:
+    def _plan_on_assets(self, goals: Iterable[Goal]) -> list[PlannedWrite]:
         """Leaves out assets that do not exist, which a write would create, or bring back after a hard delete."""
-        steps = self._pursuit.plan(goals)
+        steps = self._aspects.plan(goals)
         doubted = {step.goal.urn for step in steps if step.version == ABSENT and _is_asset(step.goal.urn)}
-        keys = self._pursuit.read((urn, key_aspect(urn)) for urn in doubted)
+        keys = self._aspects.read((urn, key_aspect(urn)) for urn in doubted)
         gone = {urn for (urn, _), key in keys.items() if key.value is None}
         return [step for step in steps if step.goal.urn not in gone]
 
-    def _unfinished(self, jobs: Sequence[_Job], steps: Sequence[Step]) -> list[_Job]:
-        wrong = {step.goal.key for step in steps}.union(self._pursuit.failures)
+    def _unfinished(self, jobs: Sequence[_Job], steps: Sequence[PlannedWrite]) -> list[_Job]:
+        wrong = {step.goal.key for step in steps}.union(self._aspects.failures)
         unfinished = []
         for job in jobs:
-            if job.keys & wrong or job.passport(Phase.VERIFIED, moved=True).plan(job.document):
+            if job.keys & wrong or job.passport(WritebackPhase.VERIFIED, moved=True).plan(job.document):
                 unfinished.append(job)
             else:
-                self.results[job.record.passport.incident] = Writeback(Phase.VERIFIED)
+                self.results[job.record.passport.incident] = Writeback(WritebackPhase.VERIFIED)
         return unfinished
 
-    def _with_definitions(self, steps: list[Step]) -> list[Step]:
+    def _with_definitions(self, steps: list[PlannedWrite]) -> list[PlannedWrite]:
         """Leaves out values of properties that could not be defined, which old servers would store all the same."""
-        if not any(name == "propertyDefinition" for _, name in self._pursuit.failures):
+        if not any(name == "propertyDefinition" for _, name in self._aspects.failures):
             return steps
         undefined = {(urn, "structuredProperties") for urn, marks in self._marks.items() if marks.properties}
         return [step for step in steps if step.goal.key not in undefined]
 
     def _last_word(self, job: _Job) -> Goal:
-        failed = job.keys & self._pursuit.failures.keys()
-        return job.passport(Phase.PENDING if failed else Phase.VERIFIED, moved=not failed & job.moves.touched())
+        failed = job.keys & self._aspects.failures.keys()
+        return job.passport(
+            WritebackPhase.PENDING if failed else WritebackPhase.VERIFIED, moved=not failed & job.moves.touched()
+        )
 
     def _problems(self, job: _Job) -> tuple[str, ...]:
-        failures = self._pursuit.failures
+        failures = self._aspects.failures
         return _in_words({key: failures[key] for key in sorted(job.keys & failures.keys())})
 
 

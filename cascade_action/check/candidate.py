@@ -6,11 +6,11 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from cascade_action.config import Config, RepoConfig
+from cascade_action.config.settings import Config, RepoConfig
 from cascade_action.errors import CascadeError
-from cascade_action.forge.repository import Repository
-from cascade_action.forge.working_copy import WorkingCopy
-from cascade_action.text import MEGABYTE
+from cascade_action.git.repository import GitRepository
+from cascade_action.git.working_copy import WorkingCopy
+from cascade_action.util.text import MEGABYTE
 
 Files = Mapping[str, bytes]
 
@@ -37,7 +37,7 @@ class Candidate:
         return {inner: files[path] for inner, path in paths.items()}
 
 
-def from_commits(repo: RepoConfig, git: Repository, base: str, head: str) -> Candidate:
+def from_commits(repo: RepoConfig, git: GitRepository, base: str, head: str) -> Candidate:
     """Starts where the two parted, so that what `base` gained since is not taken for something that `head` undoes."""
     base, head = git.merge_base(base, head), git.resolve(head)
     changed = tuple(filter(_matters, git.changed_paths(base, head)))

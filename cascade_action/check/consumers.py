@@ -6,8 +6,8 @@ from functools import cached_property
 
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.differences import Difference
-from cascade_action.config import Config
-from cascade_action.impact import Limits, Place, Repository, assess, dataset_of, exposed, load_rules, score
+from cascade_action.config.settings import Config
+from cascade_action.impact import AnalysedRepo, Limits, RepoFile, assess, dataset_of, exposed, load_rules, score
 from cascade_action.model.change import Change, Kind, Retyping, TableChange
 from cascade_action.model.check import Breach, ChangedTable, Rule
 from cascade_action.model.impact import Asset, Grade, Impact
@@ -17,7 +17,7 @@ from cascade_action.repair import repair
 
 
 @dataclass(frozen=True)
-class Finding:
+class TableFinding:
     table: ChangedTable
     breaches: tuple[Breach, ...] = ()
     gaps: tuple[str, ...] = ()
@@ -28,9 +28,9 @@ class Finding:
 class Consumers:
     config: Config
     catalog: Catalog
-    base: Repository
-    head: Repository
-    others: Sequence[Repository]
+    base: AnalysedRepo
+    head: AnalysedRepo
+    others: Sequence[AnalysedRepo]
     reached: Sequence[Difference]
 
     @cached_property
@@ -40,7 +40,7 @@ class Consumers:
         everything = [difference.table_change for difference in self.reached]
         return {self.head.config.name: own} | {each.config.name: self._patch(each, everything) for each in self.others}
 
-    def of(self, difference: Difference, other_values: Collection[str]) -> Finding:
+    def of(self, difference: Difference, other_values: Collection[str]) -> TableFinding:
         """`other_values` are the columns whose values move too far. An empty name stands for the rows as a whole."""
         dataset = self._dataset(difference)
         is_breaking = any(change.breaking for change in difference.changes)
@@ -50,7 +50,7 @@ class Consumers:
         ]
         impact = Impact()
         if change.changes:
-            start = dataset or Place(self.head, difference.path).made_up_urn
+            start = dataset or RepoFile(self.head, difference.path).made_up_urn
             limits = Limits(self.config.max_depth, self.config.max_assets)
             impact = self._without_own_tests(assess(self.catalog, start, change, repositories, limits))
         if not is_breaking:
@@ -61,9 +61,9 @@ class Consumers:
         risk = score(impact, difference.changes, reached, load_rules(self.config.risk_rules), patched)
         columns = tuple(name for name in other_values if name)
         table = ChangedTable(difference.table, difference.path, dataset, difference.changes, columns, impact, risk)
-        return self._judge(table, repositories[0].patch) if is_breaking else Finding(table)
+        return self._judge(table, repositories[0].patch) if is_breaking else TableFinding(table)
 
-    def _judge(self, table: ChangedTable, patch: Patch) -> Finding:
+    def _judge(self, table: ChangedTable, patch: Patch) -> TableFinding:
         direct = [
             asset for asset in table.impact.assets if asset.distance == 1 and not self._only_passes_on(asset, table)
         ]
@@ -72,7 +72,7 @@ class Consumers:
         gaps = [f"{asset.name} may break: it {asset.reason}" for asset in direct if asset not in broken]
         if table.dataset is None:
             gaps.append(f"the catalog does not have {table.table}, so only the repositories were searched for readers")
-        return Finding(
+        return TableFinding(
             table,
             tuple(Breach(Rule.BROKEN_CONSUMER, table.table, detail) for detail in details),
             (*gaps, *table.impact.gaps),
@@ -84,7 +84,7 @@ class Consumers:
         if asset.repo != self.head.config.name or not any(each.path == asset.file for each in self.reached):
             return False
         columns = [change.column for change in table.changes if change.breaking and change.column]
-        reading = Place(self.head, asset.file or "").read(table.table, columns)
+        reading = RepoFile(self.head, asset.file or "").read(table.table, columns)
         return not reading.doubt and all(use.through_star for use in reading.uses)
 
     def _stale_yaml(self, patch: Patch) -> Iterator[str]:
@@ -113,7 +113,7 @@ class Consumers:
         fitting = sorted((key for key in keys if key), key=lambda key: key.platform == "dbt")
         return fitting[0].urn if len({key.name.lower() for key in fitting}) == 1 else None
 
-    def _patch(self, repository: Repository, changes: Sequence[TableChange]) -> Patch:
+    def _patch(self, repository: AnalysedRepo, changes: Sequence[TableChange]) -> Patch:
         wanted = [table for table in changes if any(change.may_need_edits for change in table.changes)]
         strategy = repository.config.strategy or self.config.strategy
         return repair(repository.project, wanted, strategy) if wanted else Patch()

@@ -9,9 +9,9 @@ from itertools import zip_longest
 from pathlib import Path
 
 from cascade_action.errors import CascadeError
-from cascade_action.execution.fields import Sort, declared_sort
-from cascade_action.execution.sandbox import Sandbox, literal, quoted
-from cascade_action.text import MEGABYTE, decode, read_text
+from cascade_action.sql.execution.fields import Sort, declared_sort
+from cascade_action.sql.execution.sandbox import Sandbox, literal, quoted
+from cascade_action.util.text import MEGABYTE, decode, read_text
 
 LARGEST = 50 * MEGABYTE
 

@@ -26,7 +26,7 @@ _NO_CHANGE = (exp.AddConstraint, exp.AlterSet, exp.AlterIndex, exp.AlterSortKey,
 
 
 @dataclass(frozen=True)
-class Statement:
+class DdlStatement:
     pieces: tuple[str, ...]  # its tokens, as they are written
     line: int
 
@@ -36,7 +36,7 @@ class Statement:
         return " ".join(self.pieces)
 
 
-class Migration:
+class DdlReader:
     """Takes files in the order that they run, and keeps each table's net change."""
 
     def __init__(self, dialect: str, columns_of: Callable[[str], Schema | None], models: Collection[str] = ()) -> None:
@@ -73,7 +73,7 @@ class Migration:
             ):
                 self.gaps.append(f"{path}:{statement.line} is DDL whose effect Cascade cannot tell")
 
-    def _apply(self, path: str, statement: Statement) -> bool:
+    def _apply(self, path: str, statement: DdlStatement) -> bool:
         """Whether the statement was understood."""
         if _HARMLESS.match(statement.words):
             return True
@@ -145,7 +145,7 @@ class Migration:
     def _column(self, definition: exp.ColumnDef) -> Column:
         return Column(definition.name, definition.kind.sql(self._dialect) if definition.kind else "")
 
-    def _parse(self, statement: Statement) -> exp.Expr | None:
+    def _parse(self, statement: DdlStatement) -> exp.Expr | None:
         if not _OF_INTEREST.match(statement.words):
             return None
         try:
@@ -154,15 +154,15 @@ class Migration:
             return None
 
 
-def _statements(text: str, dialect: str) -> list[Statement]:
+def _statements(text: str, dialect: str) -> list[DdlStatement]:
     """Split before parsing, so that one statement that sqlglot does not know hides no other."""
     text = _ROLLBACK_PART.split(text)[0]
     groups = groupby(sqlglot.tokenize(text, read=dialect), key=lambda token: token.token_type is TokenType.SEMICOLON)
     runs = [list(tokens) for is_end, tokens in groups if not is_end]
-    return [Statement(tuple(text[token.start : token.end + 1] for token in run), run[0].line) for run in runs]
+    return [DdlStatement(tuple(text[token.start : token.end + 1] for token in run), run[0].line) for run in runs]
 
 
-def _one_action_each(statement: Statement) -> Iterator[Statement]:
+def _one_action_each(statement: DdlStatement) -> Iterator[DdlStatement]:
     """An ALTER as one statement for each action, with COLUMN spelled out: sqlglot misreads some shorter forms."""
     pieces = statement.pieces
     start = next((n for n in range(3, len(pieces)) if pieces[n].lower() in _VERBS and pieces[n - 1] != "."), None)
@@ -181,10 +181,10 @@ def _one_action_each(statement: Statement) -> Iterator[Statement]:
     for action in filter(None, actions):
         verb = action.pop(0) if action[0].lower() in _VERBS else verb  # as in `drop column a, b`
         text = _BARE_COLUMN.sub(r"\1 column", " ".join([verb, *action]))
-        yield Statement((*pieces[:start], text), statement.line)
+        yield DdlStatement((*pieces[:start], text), statement.line)
 
 
-def _only_in(statements: list[Statement], others: list[Statement]) -> Iterator[Statement]:
+def _only_in(statements: list[DdlStatement], others: list[DdlStatement]) -> Iterator[DdlStatement]:
     seen = Counter(statement.words for statement in others)
     for statement in statements:
         seen[statement.words] -= 1

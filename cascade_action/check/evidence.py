@@ -8,10 +8,10 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from cascade_action.errors import CascadeError
-from cascade_action.files import write_whole
 from cascade_action.model.check import Evidence, short_revision
 from cascade_action.model.schema import Json
-from cascade_action.text import MEGABYTE, read_text
+from cascade_action.util.files import write_whole
+from cascade_action.util.text import MEGABYTE, read_text
 
 VERSION = 1
 

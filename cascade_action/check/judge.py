@@ -4,28 +4,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from cascade_action import clock
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.candidate import Candidate, Files
-from cascade_action.check.consumers import Consumers, Finding
-from cascade_action.check.ddl import Migration
+from cascade_action.check.consumers import Consumers, TableFinding
+from cascade_action.check.ddl import DdlReader
 from cascade_action.check.differences import Difference, edited, with_downstream
 from cascade_action.check.revision import Revision
 from cascade_action.check.runs import Results, run_models
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.detect import apply_changes
 from cascade_action.errors import CascadeError
-from cascade_action.execution.query import matching_name
-from cascade_action.impact import Repository, table_lookup
+from cascade_action.forge.hosted_repo import HostedRepo, settings_of
+from cascade_action.impact import AnalysedRepo, table_lookup
 from cascade_action.model.check import Breach, Evidence, Rule
 from cascade_action.model.incident import Progress, Stage
 from cascade_action.model.patch import Findings, Patch
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import dataset_key
-from cascade_action.repair import Project, TableLookup, dialect_of, unified_diff
+from cascade_action.repair import Codebase, TableLookup, dialect_of, unified_diff
 from cascade_action.report.check import describe_measurement
-from cascade_action.repositories import Remote, settings_of
-from cascade_action.text import decode
+from cascade_action.sql.execution.query import matching_name
+from cascade_action.util import clock
+from cascade_action.util.text import decode
 
 _PACKAGE_FILES = ("packages.yml", "dependencies.yml", "package-lock.yml")
 _NAMES_TO_TRY = 20  # to learn the warehouse from the catalog
@@ -58,7 +58,7 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
     moved = {difference.path: _other_values(difference, results) for difference in reached}
     subjects = [each for each in reached if each.changes or moved[each.path]]
     others, unread = _other_repositories(candidate, config, tables) if subjects else ([], [])
-    sides = Repository(candidate.repo, base.project), Repository(candidate.repo, head.project)
+    sides = AnalysedRepo(candidate.repo, base.project), AnalysedRepo(candidate.repo, head.project)
     consumers = Consumers(config, catalog, *sides, others, reached)
     found = [consumers.of(each, moved[each.path]) for each in subjects]
 
@@ -91,10 +91,10 @@ def _with_dialect(candidate: Candidate, catalog: Catalog) -> Candidate:
 
 
 def _revision(candidate: Candidate, files: Files, tables: TableLookup) -> Revision:
-    return Revision(Project(candidate.project_files(files), settings_of(candidate.repo), tables))
+    return Revision(Codebase(candidate.project_files(files), settings_of(candidate.repo), tables))
 
 
-def _read_ddl(candidate: Candidate, base: Revision, head: Revision, tables: TableLookup) -> Migration:
+def _read_ddl(candidate: Candidate, base: Revision, head: Revision, tables: TableLookup) -> DdlReader:
     compared = {
         base.nodes[key].relation for key in base.nodes.keys() & head.nodes.keys() if not base.nodes[key].unique_id
     }
@@ -103,7 +103,7 @@ def _read_ddl(candidate: Candidate, base: Revision, head: Revision, tables: Tabl
         found = list(tables(table).values())
         return found[0] if len(found) == 1 else None
 
-    migration = Migration(head.dialect, columns_of, compared)
+    migration = DdlReader(head.dialect, columns_of, compared)
     for path in sorted(candidate.changed):
         if path.lower().endswith(".sql") and candidate.within(path) not in base.templates | head.templates:
             try:
@@ -129,16 +129,16 @@ def _after_ddl(tables: TableLookup, altered: Sequence[Difference]) -> TableLooku
 
 def _other_repositories(
     candidate: Candidate, config: Config, tables: TableLookup
-) -> tuple[list[Repository], list[str]]:
+) -> tuple[list[AnalysedRepo], list[str]]:
     """Each at its default branch, and the reasons for those that cannot be read."""
     found, unread = [], []
-    for remote in (Remote(repo, config) for repo in config.repos if repo.name != candidate.repo.name):
+    for remote in (HostedRepo(repo, config) for repo in config.repos if repo.name != candidate.repo.name):
         try:
             files = remote.checkout.files(remote.refresh(), remote.config.project_dir)
             settings = replace(settings_of(remote.config), dialect=remote.config.dialect or candidate.repo.dialect)
-            project = Project(files, settings, tables)
+            project = Codebase(files, settings, tables)
             if project.models:
-                found.append(Repository(remote.config, project))
+                found.append(AnalysedRepo(remote.config, project))
         except CascadeError as error:
             unread.append(f"{remote.name} was not searched for readers: {error}")
     return found, unread
@@ -149,7 +149,7 @@ def _other_values(difference: Difference, results: Results) -> list[str]:
     return list(dict.fromkeys(each.column for run in runs for each in run.measurements if each.breached))
 
 
-def _breaches(reached: Sequence[Difference], results: Results, found: Sequence[Finding]) -> Iterator[Breach]:
+def _breaches(reached: Sequence[Difference], results: Results, found: Sequence[TableFinding]) -> Iterator[Breach]:
     for finding in found:
         yield from finding.breaches
     explained = {path for finding in found for path in finding.broken}
@@ -161,7 +161,7 @@ def _breaches(reached: Sequence[Difference], results: Results, found: Sequence[F
             yield Breach(measurement.metric, run.table, describe_measurement(measurement), measurement)
 
 
-def _gaps(reached: Sequence[Difference], results: Results, found: Sequence[Finding]) -> Iterator[str]:
+def _gaps(reached: Sequence[Difference], results: Results, found: Sequence[TableFinding]) -> Iterator[str]:
     broken = {path for finding in found for path in finding.broken}
     for difference in reached:
         yield from difference.gaps

@@ -8,10 +8,10 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from cascade_action.check.candidate import Candidate, changed_between, digest
-from cascade_action.config import RepoConfig
+from cascade_action.config.settings import RepoConfig
 from cascade_action.errors import CascadeError
 from cascade_action.repair import dialect_of
-from cascade_action.text import MEGABYTE, read_text
+from cascade_action.util.text import MEGABYTE, read_text
 
 _LARGEST = 500 * MEGABYTE
 

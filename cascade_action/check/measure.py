@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cascade_action.config import CheckConfig
-from cascade_action.execution.sandbox import Sandbox, quoted
+from cascade_action.config.settings import CheckConfig
 from cascade_action.model.check import Measurement, Metric
+from cascade_action.sql.execution.sandbox import Sandbox, quoted
 
 _FEWEST_TO_SHOW = 5  # a sum of fewer private values could give one of them away
 _PLACES = 9  # floating point arithmetic in another order moves a figure by less than this
@@ -14,7 +14,7 @@ _NUMBERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "FLOAT", "DOU
 
 
 @dataclass(frozen=True)
-class Table:
+class BuiltTable:
     name: str  # in the sandbox
     types: Mapping[str, str]  # DuckDB's, by column
     rows: int
@@ -30,17 +30,17 @@ class _Side(NamedTuple):
     size: float  # the mean of the absolute values
 
 
-def describe(box: Sandbox, name: str) -> Table:
+def describe(box: Sandbox, name: str) -> BuiltTable:
     types = {column: kind for column, kind, *_ in box.run(f"describe {quoted(name)}").values}
-    return Table(name, types, box.run(f"select count(*) from {quoted(name)}").values[0][0])
+    return BuiltTable(name, types, box.run(f"select count(*) from {quoted(name)}").values[0][0])
 
 
 def is_number(kind: str) -> bool:
     return kind.removeprefix("U").partition("(")[0] in _NUMBERS and not kind.endswith("]")
 
 
-class Comparison:
-    def __init__(self, box: Sandbox, before: Table, after: Table, renamed: Mapping[str, str]) -> None:
+class TableComparison:
+    def __init__(self, box: Sandbox, before: BuiltTable, after: BuiltTable, renamed: Mapping[str, str]) -> None:
         self._box = box
         self._before = before
         self._after = after
@@ -80,7 +80,7 @@ class Comparison:
     def _is_numeric(self, column: str) -> bool:
         return is_number(self._before.types[column]) and is_number(self._after.types[self.pairs[column]])
 
-    def _side(self, table: Table, column: str, numeric: bool) -> _Side:
+    def _side(self, table: BuiltTable, column: str, numeric: bool) -> _Side:
         values = f"from (select {_comparable(column, numeric)} as value from {quoted(table.name)}) where value notnull"
         totals = "fsum(value), avg(abs(value))" if numeric else "0, 0"
         filled, total, size = self._box.run(f"select count(*), {totals} from ({values})").values[0]
@@ -118,7 +118,7 @@ def _rounded(column: str, numeric: bool) -> str:
     return f"printf('%.12g', {quoted(column)}::double + 0)" if numeric else f"{quoted(column)}::varchar"
 
 
-def _any_value(table: Table) -> str:
+def _any_value(table: BuiltTable) -> str:
     return " or ".join(f"{quoted(column)}::varchar <> '0'" for column in table.types)
 
 

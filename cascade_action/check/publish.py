@@ -6,17 +6,17 @@ from cascade_action.catalog.protocol import Catalog
 from cascade_action.catalog.writer import ensure_records
 from cascade_action.check.candidate import Candidate, from_commits
 from cascade_action.errors import CascadeError
+from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.impact import Rules
 from cascade_action.model.check import Breach, Evidence, Rule
-from cascade_action.model.passport import Phase, Record, passport_urn
+from cascade_action.model.passport import CatalogRecord, WritebackPhase, passport_urn
 from cascade_action.model.pull_request import PullRequest, PullState
 from cascade_action.report import check as wording
-from cascade_action.repositories import Remote
 
 _TOPIC = "check"
 
 
-def from_pull_request(remote: Remote, number: int) -> tuple[Candidate, PullRequest]:
+def from_pull_request(remote: HostedRepo, number: int) -> tuple[Candidate, PullRequest]:
     pull = remote.forge.get(number)
     if pull.state is not PullState.OPEN:
         raise CascadeError(f"pull request {number} is {pull.state}")
@@ -38,7 +38,7 @@ def requiring_repair(evidence: Evidence, rules: Rules) -> Evidence:
     return replace(evidence, breaches=(*evidence.breaches, *breaches))
 
 
-def ensure_verdict_shown(remote: Remote, pull: PullRequest, evidence: Evidence, catalog_url: str | None) -> None:
+def ensure_verdict_shown(remote: HostedRepo, pull: PullRequest, evidence: Evidence, catalog_url: str | None) -> None:
     """The status goes first, as it is what holds a merge back."""
     comment = wording.comment(evidence, catalog_url)
     remote.forge.ensure_status(evidence.head, evidence.verdict, wording.summary(evidence), comment)
@@ -48,7 +48,7 @@ def ensure_verdict_shown(remote: Remote, pull: PullRequest, evidence: Evidence, 
 def ensure_passport(catalog: Catalog, evidence: Evidence, catalog_url: str | None) -> str:
     """Gives its URN. It tags nothing, since nothing has broken yet."""
     passport = wording.passport(evidence, catalog_url)
-    writeback = ensure_records(catalog, [Record(passport)])[passport.incident]
-    if writeback.phase is not Phase.VERIFIED:
+    writeback = ensure_records(catalog, [CatalogRecord(passport)])[passport.incident]
+    if writeback.phase is not WritebackPhase.VERIFIED:
         raise CascadeError(f"the passport could not be written: {'; '.join(writeback.problems)}")
     return passport_urn(passport.incident)

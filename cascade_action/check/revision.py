@@ -10,15 +10,15 @@ from sqlglot.errors import SqlglotError
 from cascade_action.check.csv_tables import CsvTable, read_csv
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Column, Schema
-from cascade_action.repair import Model, Output, Outputs, Project
+from cascade_action.repair import Codebase, Model, Output, Outputs
+from cascade_action.repair.analysis.project_binder import BEFORE, BoundBranch
 from cascade_action.repair.analysis.readers import candidates, may_read
-from cascade_action.repair.analysis.shift import Shape, Shift
-from cascade_action.repair.analysis.world import BEFORE, Run
-from cascade_action.repair.binding.statements import query_text
-from cascade_action.repair.contents.layout import FileKind, as_mapping
+from cascade_action.repair.dbt.project.layout import FileKind, as_mapping
 from cascade_action.repair.documents import data_of, scalar
-from cascade_action.repair.limits import CannotTell
-from cascade_action.repair.names import Table
+from cascade_action.sql.binding.statements import query_text
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.names import Table
+from cascade_action.sql.schema_diff import SchemaDiff, Shape
 
 Branch = frozenset[str]  # the Jinja tests that do not have their default outcome
 DEFAULT: Branch = frozenset()
@@ -44,7 +44,7 @@ class Variant:
 
 
 @dataclass(frozen=True)
-class Definition:
+class NodeDefinition:
     variants: Mapping[Branch, Variant] = field(default_factory=dict)
     doubt: str = ""  # why it cannot be run
     words: Mapping[Branch, object] = field(default_factory=dict)  # equal for SQL that differs only in layout
@@ -54,16 +54,16 @@ class Definition:
 class Revision:
     """A node is a model, snapshot, seed or plain SQL view. Its key outlasts a move to another folder."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Codebase) -> None:
         self.project = project
-        self._world = project.world()
-        self.dialect = self._world.dialect.name
-        self._bound: dict[str, list[Run] | CannotTell] = {}
-        self._definitions: dict[str, Definition] = {}
+        self._binder = project.binder()
+        self.dialect = self._binder.dialect.name
+        self._bound: dict[str, list[BoundBranch] | CannotTell] = {}
+        self._definitions: dict[str, NodeDefinition] = {}
 
     @cached_property
     def nodes(self) -> dict[str, Model]:
-        everything = (*self.project.models.values(), *self._world.inventory.seeds.values())
+        everything = (*self.project.models.values(), *self._binder.inventory.seeds.values())
         return {node.unique_id or node.relation: node for node in everything if self._builds_a_table(node)}
 
     @cached_property
@@ -74,7 +74,7 @@ class Revision:
     @cached_property
     def templates(self) -> set[str]:
         """The paths of the SQL that belongs to dbt, and so is no migration."""
-        layout = self._world.inventory.layout
+        layout = self._binder.inventory.layout
         return {file.path for file in (*layout.code, *layout.fixtures) if file.package}
 
     def is_seed(self, key: str) -> bool:
@@ -95,35 +95,35 @@ class Revision:
             return Outputs(doubt=str(error))
 
     def readers(self, relation: str) -> list[str]:
-        """As `Project.readers`, but binding each model once, since a check asks about a whole subgraph."""
-        shift = Shift(relation, (), Shape())
-        world = self.project.world(shifts=[shift])
+        """As `Codebase.readers`, but binding each model once, since a check asks about a whole subgraph."""
+        diff = SchemaDiff(relation, (), Shape())
+        binder = self.project.binder(diffs=[diff])
 
         def reads(model: Model) -> bool:
             runs = self._runs(model)
             if isinstance(runs, CannotTell):
-                return may_read(world, model, shift, runs)
-            return bool(world.shifts_read_by(runs))
+                return may_read(binder, model, diff, runs)
+            return bool(binder.diffs_read_by(runs))
 
-        return [self.keys[model.path] for model in candidates(world, shift) if model.path in self.keys and reads(model)]
+        return [self.keys[model.path] for model in candidates(binder, diff) if model.path in self.keys and reads(model)]
 
-    def definition(self, key: str) -> Definition:
+    def definition(self, key: str) -> NodeDefinition:
         if key not in self._definitions:
             self._definitions[key] = self._define(self.nodes[key])
         return self._definitions[key]
 
-    def _define(self, node: Model) -> Definition:
+    def _define(self, node: Model) -> NodeDefinition:
         text = self.project.files[node.path]
         if node.kind is FileKind.SEED:
-            return Definition(words={DEFAULT: (text, node.setting("column_types"), node.setting("delimiter"))})
+            return NodeDefinition(words={DEFAULT: (text, node.setting("column_types"), node.setting("delimiter"))})
         runs = self._runs(node)
         if isinstance(runs, CannotTell):
-            macros = self._world.inventory.macros.reached_from(text.decode(errors="replace"))
-            return Definition(doubt=runs.reason, words={DEFAULT: (text, [m.definition.source for m in macros])})
+            macros = self._binder.inventory.macros.reached_from(text.decode(errors="replace"))
+            return NodeDefinition(doubt=runs.reason, words={DEFAULT: (text, [m.definition.source for m in macros])})
         branches = {DEFAULT: runs[0]} | {run.branch.choices.flipped: run for run in runs[1:]}
         first = runs[0].branch
         settings = {name: first.trace.config.get(name, node.setting(name)) for name in _SETTINGS}
-        return Definition(
+        return NodeDefinition(
             variants={branch: self._variant(run) for branch, run in branches.items()},
             doubt=self.project.render(node.path).doubt,
             words={branch: self._words(run.branch.sql[run.branch.own_start :]) for branch, run in branches.items()},
@@ -134,22 +134,22 @@ class Revision:
             },
         )
 
-    def _runs(self, model: Model) -> list[Run] | CannotTell:
+    def _runs(self, model: Model) -> list[BoundBranch] | CannotTell:
         if model.path not in self._bound:
             try:
-                self._bound[model.path] = self._world.runs(model, BEFORE)
+                self._bound[model.path] = self._binder.runs(model, BEFORE)
             except CannotTell as problem:
                 self._bound[model.path] = problem
         return self._bound[model.path]
 
-    def _variant(self, run: Run) -> Variant:
+    def _variant(self, run: BoundBranch) -> Variant:
         sql = ";".join(filter(None, (query_text(run.bound, statement) for statement in run.own_statements)))
         return Variant(sql, {".".join(parts).lower(): self._read(table) for parts, table in run.tables.items()})
 
     def _read(self, table: Table) -> Read:
         """A model's SQL knows its columns best, and the catalog their types."""
-        shape = self._world.shape(table)
-        typed = {column.name.lower(): column for column in self._world.matcher.columns(table) or ()}
+        shape = self._binder.shape(table)
+        typed = {column.name.lower(): column for column in self._binder.matcher.columns(table) or ()}
         columns = tuple(typed.get(column.name.lower()) or Column(column.name) for column in shape.columns)
         key = self.keys.get(table.model or table.seed, "")
         tested = _as_tested(columns, self._entries(table)) if shape.is_listed else None
@@ -157,7 +157,7 @@ class Revision:
 
     def _entries(self, table: Table) -> list[object]:
         """What the project's YAML says of a table."""
-        inventory = self._world.inventory
+        inventory = self._binder.inventory
         nodes = [source.node for source in inventory.sources_called(table.name.table) if source.table == table]
         if model := inventory.models.get(table.model):
             entries = inventory.properties.entries("models", [model.name])

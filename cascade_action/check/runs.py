@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from cascade_action.check.builder import Built, InputNotRun, ModelBuilder
 from cascade_action.check.differences import Difference
-from cascade_action.check.measure import Comparison, Table
+from cascade_action.check.measure import BuiltTable, TableComparison
 from cascade_action.check.revision import DEFAULT, Branch, Revision
-from cascade_action.check.stage import Built, InputNotRun, Stage
-from cascade_action.config import CheckConfig
+from cascade_action.config.settings import CheckConfig
 from cascade_action.detect import in_order, retype, same_family
-from cascade_action.execution.sandbox import CannotRun, QueryFailed, Sandbox, sandbox
-from cascade_action.execution.values import OTHER_COLUMN
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.check import RowSource, Run
+from cascade_action.sql.execution.sandbox import CannotRun, QueryFailed, Sandbox, sandbox
+from cascade_action.sql.execution.values import OTHER_COLUMN
 
 MOST_BRANCHES = 16  # of one model
 _SECONDS = 60.0
@@ -41,7 +41,7 @@ class _Runner:
         self, box: Sandbox, base: Revision, head: Revision, reached: Sequence[Difference], limits: CheckConfig
     ) -> None:
         self._box, self._base, self._head, self._limits = box, base, head, limits
-        self._stage = Stage(box, (base, head), reached, limits.samples)
+        self._stage = ModelBuilder(box, (base, head), reached, limits.samples)
         self._steady: set[str] = set()  # the paths of those that give their readers just what they did before
         self.results = Results()
 
@@ -102,7 +102,7 @@ class _Runner:
         if not run.branch:
             difference.changes = in_order([*difference.changes, *_unseen(difference, old.table, new.table)])
         rows_from = tuple(source for source in RowSource if source in old.rows_from | new.rows_from)
-        comparison = Comparison(self._box, old.table, new.table, difference.renamed)
+        comparison = TableComparison(self._box, old.table, new.table, difference.renamed)
         if comparison.is_empty():
             raise CannotRun(f"it gives no values on {' and '.join(rows_from) or 'its own'}; give it samples")
         measurements = comparison.measure(self._limits, private=RowSource.SAMPLES in rows_from)
@@ -122,7 +122,7 @@ class _Runner:
         self.results.gaps.setdefault(path, []).append(gap)
 
 
-def _unseen(difference: Difference, old: Table, new: Table) -> Iterator[Change]:
+def _unseen(difference: Difference, old: BuiltTable, new: BuiltTable) -> Iterator[Change]:
     """A type of another family, and a column that goes from behind a `*` on a table whose columns are not known."""
     known = {change.column.lower() for change in difference.changes}
     for name, was in old.types.items():

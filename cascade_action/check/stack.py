@@ -8,19 +8,19 @@ from dataclasses import replace
 from email import message_from_bytes
 from email.utils import parsedate_to_datetime
 
-from cascade_action import clock
 from cascade_action.check.judge import Judgement
 from cascade_action.errors import CascadeError
+from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.model.check import Evidence
 from cascade_action.model.incident import Progress, Stage
 from cascade_action.model.patch import Patch
 from cascade_action.model.pull_request import BRANCH_PREFIX, PullRequest, PullState
 from cascade_action.report.check import stacked_wording
-from cascade_action.repositories import Remote
+from cascade_action.util import clock
 
 
 class Stack:
-    def __init__(self, remote: Remote, pull: PullRequest) -> None:
+    def __init__(self, remote: HostedRepo, pull: PullRequest) -> None:
         self._remote = remote
         self._pull = pull
         self._branch = f"{BRANCH_PREFIX}repair-{pull.number}"

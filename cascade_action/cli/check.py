@@ -11,7 +11,7 @@ from cascade_action.cli.options import config_option, console, json_option, prin
 
 if TYPE_CHECKING:
     from cascade_action.check.candidate import Candidate
-    from cascade_action.config import Config, RepoConfig
+    from cascade_action.config.settings import Config, RepoConfig
     from cascade_action.model.check import Evidence
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -44,7 +44,7 @@ class _Request:
 
     def repo(self, config: "Config") -> "RepoConfig":
         from cascade_action.check.candidate import named_repo, repo_of
-        from cascade_action.forge.working_copy import WorkingCopy
+        from cascade_action.git.working_copy import WorkingCopy
 
         if self.name:
             return named_repo(config, self.name)
@@ -55,7 +55,7 @@ class _Request:
     def candidate(self, repo: "RepoConfig") -> "Candidate":
         from cascade_action.check.candidate import from_commits, from_diff
         from cascade_action.check.manifests import from_manifests
-        from cascade_action.forge.working_copy import WorkingCopy
+        from cascade_action.git.working_copy import WorkingCopy
 
         if self.manifests:
             return from_manifests(repo, *self.manifests)
@@ -103,17 +103,18 @@ def check(config_path: Path, as_json: bool, **options: Any) -> None:
     """
     request = _Request(**options)
 
-    from cascade_action import pipeline_file, wiring
+    from cascade_action.app import wiring
     from cascade_action.check import evidence as evidence_files
     from cascade_action.check import publish
     from cascade_action.check.judge import judge
     from cascade_action.check.stack import Stack
+    from cascade_action.config import pipeline_file
+    from cascade_action.forge.hosted_repo import HostedRepo
     from cascade_action.impact import load_rules
-    from cascade_action.repositories import Remote
 
     pipeline = pipeline_file.load(config_path)
     config, catalog = pipeline.config, wiring.open_catalog(pipeline)
-    remote = Remote(request.repo(config), config)
+    remote = HostedRepo(request.repo(config), config)
     pulled, pull = publish.from_pull_request(remote, request.pr) if request.pr else (None, None)
     candidate = request.candidate(remote.config) if not pulled or request.base or request.head else pulled
     if pull and candidate.head != pull.head:

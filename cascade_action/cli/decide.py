@@ -28,7 +28,8 @@ def decide(
 
     The next pass acts on it: the daemon's, or that of `cascade sync`.
     """
-    from cascade_action import pipeline_file, wiring
+    from cascade_action.app import wiring
+    from cascade_action.config import pipeline_file
     from cascade_action.model.case import Verb
     from cascade_action.reconcile.instructions import checked_instruction
 

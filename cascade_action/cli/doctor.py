@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from cascade_action.cli.options import config_option, console, json_option, print_json
-from cascade_action.onboarding.findings import Finding, Outcome
+from cascade_action.onboarding.diagnosis import Diagnosis, Health
 
-_COLOURS = {Outcome.OK: "green", Outcome.UNKNOWN: "dim", Outcome.WARNING: "yellow", Outcome.FAILED: "bold red"}
+_COLOURS = {Health.OK: "green", Health.UNKNOWN: "dim", Health.WARNING: "yellow", Health.FAILED: "bold red"}
 
 
 @click.command(
@@ -34,12 +34,12 @@ def doctor(config_path: Path, timeout: float, as_json: bool) -> None:
     if as_json:
         print_json([{"check": step, "outcome": each.outcome, "message": each.message} for step, each in findings])
     else:
-        console().print("\n" + ", ".join(f"{tally[outcome]} {outcome}" for outcome in Outcome if tally[outcome]))
-    if tally[Outcome.FAILED]:
+        console().print("\n" + ", ".join(f"{tally[outcome]} {outcome}" for outcome in Health if tally[outcome]))
+    if tally[Health.FAILED]:
         raise SystemExit(1)
 
 
-def _print_finding(step: str, finding: Finding) -> None:
+def _print_finding(step: str, finding: Diagnosis) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 

@@ -26,8 +26,9 @@ def explain(incident_id: str, config_path: Path, as_json: bool, everything: bool
       cascade explain 3f9a
       cascade explain 3f9a --json | jq .audit.seal
     """
-    from cascade_action import pipeline_file, wiring
+    from cascade_action.app import wiring
     from cascade_action.catalog.writer import read_passport
+    from cascade_action.config import pipeline_file
     from cascade_action.report import terminal
     from cascade_action.report.audit import audit
     from cascade_action.report.story import story_data

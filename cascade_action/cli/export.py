@@ -16,7 +16,8 @@ def export(config_path: Path) -> None:
 
     The output is a DataHub metadata file, with each aspect whole.
     """
-    from cascade_action import pipeline_file, wiring
+    from cascade_action.app import wiring
+    from cascade_action.config import pipeline_file
 
     pipeline = pipeline_file.load(config_path)
     embedded = wiring.open_embedded(pipeline.config, has_server=pipeline.written.get("datahub") is not None)

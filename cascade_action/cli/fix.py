@@ -58,7 +58,7 @@ def fix(folder: Path, table: str, catalog: Path | None, write: bool, as_json: bo
       cascade fix . --table wh.raw.orders --rename user_id=customer_id
       cascade fix dbt --table wh.raw.orders --drop coupon --catalog catalog.json --write
     """
-    from cascade_action.repair import Project, Settings, repair, unified_diff
+    from cascade_action.repair import Codebase, Settings, repair, unified_diff
 
     if not all(part.strip() for part in table.split(".")):
         raise click.BadParameter("give a name such as wh.raw.orders", param_hint="--table")
@@ -66,7 +66,7 @@ def fix(folder: Path, table: str, catalog: Path | None, write: bool, as_json: bo
     platform, columns = tables.one(table)
     changes = changes_from(flags["renames"], flags["drops"], flags["retypes"], columns)
     _refuse_unknown_columns(table, changes, columns)
-    project = Project(
+    project = Codebase(
         _files(folder), Settings(flags["dialect"], flags["database"], flags["schema"]), tables.ending_with
     )
     patch = repair(project, [TableChange(table, changes, platform=platform)], Strategy(flags["strategy"]))

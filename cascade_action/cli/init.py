@@ -10,7 +10,7 @@ from cascade_action.cli.options import config_option
 from cascade_action.errors import CascadeError
 
 if TYPE_CHECKING:
-    from cascade_action.forge.working_copy import WorkingCopy
+    from cascade_action.git.working_copy import WorkingCopy
     from cascade_action.onboarding.guess import Guess
 
 
@@ -23,8 +23,8 @@ def init(config_path: Path, workflow: bool) -> None:
     In a checkout, it guesses the repository, its dbt projects, their dialect and what they build.
     It overwrites nothing, and connects to nothing.
     """
-    from cascade_action.forge.working_copy import WorkingCopy
-    from cascade_action.pipeline_file import SUFFIXES
+    from cascade_action.config.pipeline_file import SUFFIXES
+    from cascade_action.git.working_copy import WorkingCopy
 
     if config_path.suffix not in SUFFIXES:
         raise CascadeError(f"`datahub actions` would not read {config_path}; end the name with .yaml")

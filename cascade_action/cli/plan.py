@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from cascade_action import clock
 from cascade_action.cli import NEEDS_PERSON
 from cascade_action.cli.change_flags import change_flags, changes_from
 from cascade_action.cli.options import config_option, console, json_option, print_json
 from cascade_action.cli.progress import narrated
 from cascade_action.cli.status import print_incidents
 from cascade_action.model.incident import Incident, State
+from cascade_action.util import clock
 
 if TYPE_CHECKING:
-    from cascade_action.config import Config
+    from cascade_action.config.pipeline_file import PipelineFile
+    from cascade_action.config.settings import Config
     from cascade_action.model.plan import Plan
-    from cascade_action.pipeline_file import PipelineFile
 
 _EXAMPLES = """\b
 Examples:
@@ -53,7 +53,8 @@ def plan(
     Shows what it would break, and writes the DDL, its rollback, the downstream patches and the order of steps to a
     folder. Once you approve, it opens the pull requests as drafts. It never runs the DDL.
     """
-    from cascade_action import pipeline_file, wiring
+    from cascade_action.app import wiring
+    from cascade_action.config import pipeline_file
     from cascade_action.plan.planning import Request, make_plan
 
     said, flagged = " ".join(words).strip(), bool(renames or drops or retypes)
@@ -93,7 +94,7 @@ def _approve_for_a_script(made: "Plan", folder: Path, pipeline: "PipelineFile", 
 
 
 def _approve_for_a_person(made: "Plan", folder: Path, pipeline: "PipelineFile", yes: bool) -> Incident | None:
-    from cascade_action.config import Mode
+    from cascade_action.config.settings import Mode
     from cascade_action.report.plan import plan_story
 
     console().print(plan_story(made))
@@ -119,7 +120,7 @@ def _confirmed() -> bool:
 
 
 def _propose(made: "Plan", pipeline: "PipelineFile") -> Incident:
-    from cascade_action import runs, wiring
+    from cascade_action.app import runs, wiring
     from cascade_action.reconcile.preview import announce
 
     with closing(wiring.open_journal(pipeline.config)) as journal, narrated("Opening the pull requests"):

@@ -13,7 +13,7 @@ from cascade_action.cli.status import print_incidents
 if TYPE_CHECKING:
     from rich.status import Status
 
-    from cascade_action.config import Config
+    from cascade_action.config.settings import Config
 
 
 class _Narrator(logging.Handler):
@@ -51,8 +51,8 @@ def narrated(task: str) -> Iterator[None]:
 
 
 def print_outcome(config: "Config") -> None:
-    from cascade_action import wiring
-    from cascade_action.config import Mode
+    from cascade_action.app import wiring
+    from cascade_action.config.settings import Mode
 
     with closing(wiring.open_journal(config)) as journal:
         print_incidents(journal.incidents())

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cascade_action import clock
 from cascade_action.cli.options import config_option
 from cascade_action.cli.progress import narrated
+from cascade_action.util import clock
 
 if TYPE_CHECKING:
     from cascade_action.onboarding.recorder import Tally
@@ -46,7 +46,7 @@ def record(events: Path, config_path: Path, since: int, all_aspects: bool, timeo
     It ends once it has caught up, and overwrites nothing. Its consumer group is the pipeline's
     name with `-record` added, and it commits no offset, so it can run beside the daemon.
     """
-    from cascade_action import pipeline_file
+    from cascade_action.config import pipeline_file
     from cascade_action.onboarding.recorder import Recorder
     from cascade_action.onboarding.topic import Topic
 

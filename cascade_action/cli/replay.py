@@ -17,7 +17,8 @@ def replay(events: Path, config_path: Path) -> None:
 
     They settle by their own timestamps, and the command ends when nothing is left to do.
     """
-    from cascade_action import pipeline_file, runs
+    from cascade_action.app import runs
+    from cascade_action.config import pipeline_file
 
     pipeline = pipeline_file.load(config_path)
     if not events.is_file():

@@ -46,7 +46,8 @@ def require_web_extra() -> None:
 
 
 def show(config_path: Path, host: str, port: int, names: Collection[str] = ()) -> None:
-    from cascade_action import pipeline_file, wiring
+    from cascade_action.app import wiring
+    from cascade_action.config import pipeline_file
     from cascade_action.web import server
     from cascade_action.web.site import Site
 

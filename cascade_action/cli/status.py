@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cascade_action import clock
 from cascade_action.cli.options import config_option, console, json_option, print_json
 from cascade_action.model.incident import Incident, State
-from cascade_action.model.passport import Phase
+from cascade_action.model.passport import WritebackPhase
 from cascade_action.model.urns import short_name
+from cascade_action.util import clock
 
 if TYPE_CHECKING:
     from cascade_action.journal import Journal
@@ -38,7 +38,8 @@ _SILENT_AFTER = 2 * clock.MINUTE
 @json_option
 def status(config_path: Path, as_json: bool) -> None:
     """List the incidents, and show whether the daemon is alive."""
-    from cascade_action import pipeline_file, wiring
+    from cascade_action.app import wiring
+    from cascade_action.config import pipeline_file
     from cascade_action.report.data import incident_data
 
     with closing(wiring.open_journal(pipeline_file.load(config_path).config)) as journal:
@@ -73,7 +74,7 @@ def _details(incident: Incident) -> list[str]:
     lines = [incident.reason] if incident.reason else []
     pulls = [(each.repo, each.pull_request) for each in incident.progress if each.pull_request]
     lines += [f"{repo}: {pull.url if pull.number else pull.branch} ({pull.state})" for repo, pull in pulls]
-    if incident.writeback and incident.writeback.phase is Phase.PENDING:
+    if incident.writeback and incident.writeback.phase is WritebackPhase.PENDING:
         lines.append(f"the passport is PENDING: {'; '.join(incident.writeback.problems)}")
     return lines
 

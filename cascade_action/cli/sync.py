@@ -15,7 +15,8 @@ def sync(config_path: Path) -> None:
 
     Notices merges, closed pull requests, answers, wiped tags, and schema changes whose events were lost.
     """
-    from cascade_action import pipeline_file, runs
+    from cascade_action.app import runs
+    from cascade_action.config import pipeline_file
 
     pipeline = pipeline_file.load(config_path)
     with narrated("Reconciling"):

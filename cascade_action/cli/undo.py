@@ -19,7 +19,8 @@ def undo(incident_id: str, config_path: Path) -> None:
     The incident is cancelled, and its passport stays as the record. Merged commits, branches that
     someone else pushed to, and other people's tags are left as they are.
     """
-    from cascade_action import pipeline_file, runs, wiring
+    from cascade_action.app import runs, wiring
+    from cascade_action.config import pipeline_file
     from cascade_action.model.case import Instruction, Verb
 
     pipeline = pipeline_file.load(config_path)

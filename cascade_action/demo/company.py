@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from ruamel.yaml import YAML
 
-from cascade_action.config import RepoConfig
+from cascade_action.config.settings import RepoConfig
 from cascade_action.errors import CascadeError
-from cascade_action.forge.git import Git
+from cascade_action.git.command import Git
 
 PIPELINE_NAME = "cascade-demo"  # the review page labels a pipeline of this name as demo data
 EVENTS = "events.jsonl"
@@ -25,10 +25,10 @@ _VARIABLES = {
 
 def build(folder: Path) -> Path:
     """Fills a new or empty folder, and returns the pipeline file. Its paths are absolute, so it works from anywhere."""
-    folder, world = folder.absolute(), _world()
+    folder, data = folder.absolute(), _data_folder()
     yaml = YAML()
     yaml.indent(sequence=4, offset=2)
-    pipeline = yaml.load(world / "cascade.yaml")
+    pipeline = yaml.load(data / "cascade.yaml")
     config = pipeline["action"]["config"]
     paths = [(pipeline["source"]["config"], "path"), (config, "state_dir"), (config, "catalog_file")]
     for block, key in paths + [(repo, "url") for repo in config["repos"]]:
@@ -38,12 +38,12 @@ def build(folder: Path) -> Path:
         if any(folder.iterdir()):
             raise CascadeError(f"{folder} is not empty; give the demo a new or empty folder")
         for name in ("catalog.json", EVENTS):
-            shutil.copyfile(world / name, folder / name)
+            shutil.copyfile(data / name, folder / name)
         yaml.dump(pipeline, folder / "cascade.yaml")
     except OSError as error:
         raise CascadeError(f"cannot lay the demo out in {folder}: {error.strerror}") from None
     for repo in config["repos"]:
-        _publish(world / repo["name"], Path(repo["url"]))
+        _publish(data / repo["name"], Path(repo["url"]))
     return folder / "cascade.yaml"
 
 
@@ -52,10 +52,10 @@ def merge(repo: RepoConfig, branch: str) -> None:
     Git(_VARIABLES | {"GIT_DIR": repo.url}).run("fetch", "--quiet", repo.url, f"{branch}:{repo.branch}")
 
 
-def _world() -> Path:
-    """The wheel carries the world beside this module; a checkout has it among the fixtures."""
+def _data_folder() -> Path:
+    """The wheel carries the demo's files beside this module; a checkout has them among the fixtures."""
     here = Path(__file__).resolve().parent
-    return here / "world" if (here / "world").is_dir() else here.parents[1] / "fixtures" / "demo"
+    return here / "data" if (here / "data").is_dir() else here.parents[1] / "fixtures" / "demo"
 
 
 def _publish(project: Path, remote: Path) -> None:

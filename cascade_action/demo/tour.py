@@ -8,8 +8,9 @@ from pathlib import Path
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from cascade_action import pipeline_file, runs, wiring
+from cascade_action.app import runs, wiring
 from cascade_action.catalog.writer import read_passport
+from cascade_action.config import pipeline_file
 from cascade_action.demo.company import EVENTS, merge
 from cascade_action.model.incident import Incident, State
 from cascade_action.model.urns import short_name

@@ -83,7 +83,7 @@ class Pair:
             yield "they come from different upstream columns"
 
 
-class Comparison:
+class SchemaComparison:
     """Makes the pairs between two schemas."""
 
     def __init__(self, before: Tree, after: Tree, hints: Hints) -> None:

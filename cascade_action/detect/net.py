@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from cascade_action.detect import step
 from cascade_action.detect.algebra import NOT_NULL, NULLABLE, in_order, retype
-from cascade_action.detect.evidence import Comparison, Link, Pair
+from cascade_action.detect.evidence import Link, Pair, SchemaComparison
 from cascade_action.detect.hints import Hints
 from cascade_action.detect.names import Likeness
 from cascade_action.detect.nesting import ROOT, Tree, leaf
@@ -23,7 +23,7 @@ def net_changes(schemas: Sequence[Schema], hints: Hints) -> tuple[Change, ...]:
     for before, after in pairwise(trees):
         links = _advance(links, step.link_columns(before, after, hints))
         links |= _returned(links, trees[0], after)
-    ends = Comparison(trees[0], trees[-1], hints)
+    ends = SchemaComparison(trees[0], trees[-1], hints)
     links = _with_statements(links, ends, hints)
     _extend(links, _twins(links, trees, ends, hints), ends, hints)
     return in_order([*_fates(links, ends), *_additions(links, ends)])
@@ -51,7 +51,7 @@ def _returned(links: Links, first: Tree, now: Tree) -> Links:
     }
 
 
-def _with_statements(links: Links, ends: Comparison, hints: Hints) -> Links:
+def _with_statements(links: Links, ends: SchemaComparison, hints: Hints) -> Links:
     """People speak of the net change, whose two names may never have met in one step."""
     kept = same_names(ends.before.columns, ends.after.columns)
     went = [name for name in ends.before.columns if name not in kept]
@@ -70,7 +70,7 @@ def _with_statements(links: Links, ends: Comparison, hints: Hints) -> Links:
     return links
 
 
-def _twins(links: Links, trees: Sequence[Tree], ends: Comparison, hints: Hints) -> list[Link]:
+def _twins(links: Links, trees: Sequence[Tree], ends: SchemaComparison, hints: Hints) -> list[Link]:
     """A migration without downtime adds the new column first and drops the old one later, or the other way round."""
     went = [name for name in ends.before.columns if name not in links]
     _, dropped = step.stated(went, (), hints)
@@ -98,21 +98,21 @@ def _are_twins(pair: Pair) -> bool:
     return pair.same_family if pair.related else pair.same_type and pair.likeness is Likeness.FAINT
 
 
-def _extend(links: Links, more: Sequence[Link], ends: Comparison, hints: Hints) -> None:
+def _extend(links: Links, more: Sequence[Link], ends: SchemaComparison, hints: Hints) -> None:
     for link in more:
         links[link.old] = link
         for inner in step.link_fields(link, ends, hints):
             links.setdefault(inner.old, inner)
 
 
-def _same_parent(old: str, new: str, links: Links, ends: Comparison) -> bool:
+def _same_parent(old: str, new: str, links: Links, ends: SchemaComparison) -> bool:
     parent = ends.before.parent(old)
     if parent == ROOT:
         return ends.after.parent(new) == ROOT
     return parent in links and links[parent].new == ends.after.parent(new)
 
 
-def _fates(links: Links, ends: Comparison) -> Iterator[Change]:
+def _fates(links: Links, ends: SchemaComparison) -> Iterator[Change]:
     """What became of each old column. A struct that is dropped or renamed speaks for its fields."""
     pending = [(column, True) for column in ends.before.children(ROOT)]
     while pending:
@@ -125,7 +125,7 @@ def _fates(links: Links, ends: Comparison) -> Iterator[Change]:
             yield Change(Kind.DROP, old.name, type=old.type, evidence=("no column took its place",))
 
 
-def _differences(link: Link, certain: bool, links: Links, ends: Comparison) -> Iterator[Change]:
+def _differences(link: Link, certain: bool, links: Links, ends: SchemaComparison) -> Iterator[Change]:
     old, new = ends.before.columns[link.old], ends.after.columns[link.new]
     labels = {
         leaf(old.name, ends.before.parent(old.name)).casefold(),
@@ -142,7 +142,7 @@ def _differences(link: Link, certain: bool, links: Links, ends: Comparison) -> I
         yield Change(Kind.NULLABILITY, old.name, NULLABLE if new.nullable else NOT_NULL, certain)
 
 
-def _additions(links: Links, ends: Comparison) -> Iterator[Change]:
+def _additions(links: Links, ends: SchemaComparison) -> Iterator[Change]:
     known = {ROOT} | {link.new for link in links.values()}
     for name, column in ends.after.columns.items():
         if name not in known and ends.after.parent(name) in known:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from cascade_action.detect import names
-from cascade_action.detect.evidence import Comparison, Link, Pair
+from cascade_action.detect.evidence import Link, Pair, SchemaComparison
 from cascade_action.detect.types import both_text
 from cascade_action.model.schema import Column
 
@@ -41,7 +41,7 @@ def altered_in_place(found: Sequence[Slot], olds: Sequence[Column], news: Sequen
     return not (_alphabetical(olds) and _alphabetical(news))
 
 
-def by_order(found: Sequence[Slot], comparison: Comparison) -> list[Link]:
+def by_order(found: Sequence[Slot], comparison: SchemaComparison) -> list[Link]:
     *inner, end = found
     placed = [(slot, _align(slot, comparison, at_end=False)) for slot in inner]
     links = [link for slot, pairs in placed for link in _inside(slot, pairs, comparison)]
@@ -59,7 +59,7 @@ def by_order(found: Sequence[Slot], comparison: Comparison) -> list[Link]:
     return links + [pair.link(False, doubt) for pair in last[proved:] if pair.related or not crowded]
 
 
-def _inside(slot: Slot, pairs: Sequence[Pair], comparison: Comparison) -> list[Link]:
+def _inside(slot: Slot, pairs: Sequence[Pair], comparison: SchemaComparison) -> list[Link]:
     links = []
     for pair in pairs:
         if len(slot.went) == len(slot.came) or _unrivalled(pair, slot, comparison):
@@ -70,7 +70,7 @@ def _inside(slot: Slot, pairs: Sequence[Pair], comparison: Comparison) -> list[L
     return links
 
 
-def _unrivalled(pair: Pair, slot: Slot, comparison: Comparison) -> bool:
+def _unrivalled(pair: Pair, slot: Slot, comparison: SchemaComparison) -> bool:
     """Whether the name, or else the type, rules out each other column that could have stood in this place."""
     place = slot.came.index(pair.new)
     others = slot.went[place : place + len(slot.went) - len(slot.came) + 1]
@@ -95,7 +95,7 @@ def _plausible(pair: Pair) -> bool:
     return pair.alike or pair.identified or (pair.related and pair.same_family)
 
 
-def _align(slot: Slot, comparison: Comparison, at_end: bool) -> list[Pair]:
+def _align(slot: Slot, comparison: SchemaComparison, at_end: bool) -> list[Pair]:
     """The best way to give each new name, in order, an old column. At the end, the later names may get none."""
     # After each round, best[n] pairs all the new names so far with columns among the first n that went.
     best: list[tuple[float, tuple[Pair, ...]] | None] = [(0.0, ())] * (len(slot.went) + 1)

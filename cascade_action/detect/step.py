@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from cascade_action.detect import order
-from cascade_action.detect.evidence import Comparison, Link, Pair
+from cascade_action.detect.evidence import Link, Pair, SchemaComparison
 from cascade_action.detect.hints import Hints
 from cascade_action.detect.nesting import ROOT, Tree, leaf
 from cascade_action.model.schema import Column, same_names
@@ -15,10 +15,10 @@ DECLARED = "the rename is declared"
 
 def link_columns(before: Tree, after: Tree, hints: Hints) -> list[Link]:
     """A link for each column that is still there, under any name."""
-    return link_fields(Link(ROOT, ROOT), Comparison(before, after, hints), hints)
+    return link_fields(Link(ROOT, ROOT), SchemaComparison(before, after, hints), hints)
 
 
-def link_fields(parent: Link, comparison: Comparison, hints: Hints) -> list[Link]:
+def link_fields(parent: Link, comparison: SchemaComparison, hints: Hints) -> list[Link]:
     """The links within a struct, at every depth."""
     olds, news = comparison.before.children(parent.old), comparison.after.children(parent.new)
     if not (olds and news):
@@ -60,7 +60,7 @@ def best_pairs(pairs: Iterable[Pair]) -> list[Pair]:
 
 
 def _renames(
-    olds: Sequence[Column], news: Sequence[Column], kept: dict[str, str], comparison: Comparison, hints: Hints
+    olds: Sequence[Column], news: Sequence[Column], kept: dict[str, str], comparison: SchemaComparison, hints: Hints
 ) -> list[Link]:
     arrived = set(kept.values())
     went = [column for column in olds if column.name not in kept]

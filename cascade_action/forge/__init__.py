@@ -1,1 +1,1 @@
-"""Git checkouts, and the forges where pull requests are opened."""
+"""The forges where pull requests are opened, behind one protocol."""

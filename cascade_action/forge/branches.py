@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from cascade_action.forge.checkout import Checkout
+from cascade_action.git.checkout import Checkout
 
 
 class Branches:

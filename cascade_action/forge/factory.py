@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from cascade_action.config import Mode, RepoConfig
-from cascade_action.forge.checkout import Checkout
+from cascade_action.config.settings import Mode, RepoConfig
+from cascade_action.forge.dry_run import DryRunForge
 from cascade_action.forge.local import LocalForge
 from cascade_action.forge.protocol import Forge
-from cascade_action.forge.rehearsal import Rehearsal
+from cascade_action.git.checkout import Checkout
 
 
 def open_forge(repo: RepoConfig, state_dir: Path, mode: Mode) -> tuple[Checkout, Forge]:
     checkout, forge = _real_forge(repo, state_dir)
     if mode is Mode.APPLY:
         return checkout, forge
-    return checkout, Rehearsal(checkout, state_dir / "planned" / repo.name, repo.branch, forge)
+    return checkout, DryRunForge(checkout, state_dir / "planned" / repo.name, repo.branch, forge)
 
 
 def _real_forge(repo: RepoConfig, state_dir: Path) -> tuple[Checkout, Forge]:
@@ -24,8 +24,8 @@ def _real_forge(repo: RepoConfig, state_dir: Path) -> tuple[Checkout, Forge]:
         return checkout, LocalForge(checkout, state_dir / "pull_requests" / repo.name, repo.branch)
 
     # PyGithub is slow to import, and a local forge has no use for it.
-    from cascade_action.forge.github import GitHubForge
-    from cascade_action.forge.github_api import Api
+    from cascade_action.forge.github.api import Api
+    from cascade_action.forge.github.forge import GitHubForge
 
     api = Api(repo.forge)
     checkout = Checkout(folder, repo.url, api.token)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cascade_action.errors import Refused
 from cascade_action.forge.branches import Branches
-from cascade_action.forge.checkout import Checkout
 from cascade_action.forge.receipts import Receipts
+from cascade_action.git.checkout import Checkout
 from cascade_action.model.pull_request import PullRequest, PullState, Wording
 
 logger = logging.getLogger("datahub_actions.cascade")

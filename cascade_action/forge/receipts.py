@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cascade_action.errors import CascadeError
-from cascade_action.files import write_whole
-from cascade_action.forge.checkout import own_ref
+from cascade_action.git.checkout import own_ref
 from cascade_action.model.pull_request import BRANCH_PREFIX, Wording
+from cascade_action.util.files import write_whole
 
 
 class Receipts:

@@ -1,21 +1,21 @@
 """What a change touches downstream, by lineage and by SQL, and how much that matters."""
 
 from cascade_action.impact.exposure import exposed, union
+from cascade_action.impact.facts import DatasetFacts, describe, table_lookup
 from cascade_action.impact.mapping import dataset_of, datasets_of, locate_dataset
 from cascade_action.impact.reader import Reader
-from cascade_action.impact.repository import Place, Repository
+from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.risk import score
 from cascade_action.impact.rules import Rules, load_rules
-from cascade_action.impact.subjects import Subject, describe, table_lookup
 from cascade_action.impact.walk import Limits, assess
 
 __all__ = [
+    "AnalysedRepo",
+    "DatasetFacts",
     "Limits",
-    "Place",
     "Reader",
-    "Repository",
+    "RepoFile",
     "Rules",
-    "Subject",
     "assess",
     "dataset_of",
     "datasets_of",

@@ -18,7 +18,7 @@ _TITLES = (("chartInfo", "title"), ("dashboardInfo", "title"), ("dataJobInfo", "
 _USAGE = (("datasetUsageStatistics", "totalSqlQueries"), ("usageFeatures", "queryCountLast30Days"))
 
 
-class Field(NamedTuple):
+class LineageField(NamedTuple):
     parent: str
     column: str  # folded, since connectors disagree about letter case
 
@@ -26,13 +26,13 @@ class Field(NamedTuple):
 class Flow(NamedTuple):
     """One entry of column lineage."""
 
-    upstreams: list[Field]
-    downstreams: list[Field]
+    upstreams: list[LineageField]
+    downstreams: list[LineageField]
 
 
-def fields_in(urns: Iterable[str]) -> list[Field]:
+def fields_in(urns: Iterable[str]) -> list[LineageField]:
     parts = filter(None, map(split_field_urn, urns))
-    return [Field(parent, column_name(path).casefold()) for parent, path in parts]
+    return [LineageField(parent, column_name(path).casefold()) for parent, path in parts]
 
 
 def platform_of(urn: str) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from cascade_action.impact.repository import Place, Repository
+from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.taint import Taint
 from cascade_action.model.change import TableChange
 from cascade_action.model.impact import Asset, Basis, Impact
@@ -42,7 +42,7 @@ def _not_refuted(assets: Sequence[Asset], unaffected: Collection[str]) -> list[A
     return [asset for asset in assets if asset.urn not in refuted]
 
 
-def exposed(impact: Impact, change: TableChange, repositories: Sequence[Repository]) -> frozenset[str]:
+def exposed(impact: Impact, change: TableChange, repositories: Sequence[AnalysedRepo]) -> frozenset[str]:
     """The URNs of the assets that no patch shields. What merely cannot be ruled out is not among them."""
     assets = [
         asset for asset in impact.assets if asset.basis is not Basis.NOT_RULED_OUT and asset.urn not in impact.cleared
@@ -52,7 +52,7 @@ def exposed(impact: Impact, change: TableChange, repositories: Sequence[Reposito
 
 
 class _Exposure:
-    def __init__(self, assets: Sequence[Asset], change: TableChange, repositories: Sequence[Repository]) -> None:
+    def __init__(self, assets: Sequence[Asset], change: TableChange, repositories: Sequence[AnalysedRepo]) -> None:
         self._change = change
         self._assets = {asset.urn: asset for asset in assets}
         self._repositories = {repository.config.name: repository for repository in repositories}
@@ -95,7 +95,7 @@ class _Exposure:
             self._still_reads(place, each) for each in altered if each.repo != asset.repo
         )
 
-    def _still_reads(self, place: Place, parent: Asset) -> bool:
+    def _still_reads(self, place: RepoFile, parent: Asset) -> bool:
         reading = place.read(parent.name, self._altered[parent.urn].columns)
         return bool(reading.doubt) or any(not use.through_star for use in reading.uses)
 
@@ -113,9 +113,9 @@ class _Exposure:
             return place.altered_by_patch(self._change)
         return place.altered_by_patch(self._change) | place.missing(asset.columns)
 
-    def _place(self, asset: Asset) -> Place | None:
+    def _place(self, asset: Asset) -> RepoFile | None:
         repository = self._repositories.get(asset.repo or "")
-        return Place(repository, asset.file) if repository and asset.file else None
+        return RepoFile(repository, asset.file) if repository and asset.file else None
 
 
 def _takes(consumer: Asset, taint: Taint) -> bool:

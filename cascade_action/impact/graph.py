@@ -9,7 +9,7 @@ from cascade_action.catalog.protocol import Edge
 from cascade_action.impact.entity import Entity, platform_of
 from cascade_action.impact.mapping import datasets_of, locate
 from cascade_action.impact.reader import Reader
-from cascade_action.impact.repository import Place, Repository
+from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.taint import Hit, Taint
 from cascade_action.model.urns import dataset_key, entity_type
 
@@ -42,7 +42,7 @@ class Tie(Flag):
 @dataclass(eq=False)
 class Node:
     entity: Entity
-    place: Place | None = None
+    place: RepoFile | None = None
     in_catalog: bool = True
     taint: Taint = field(default_factory=Taint)
     via: "Node | None" = None  # the parent on the shortest path from the change
@@ -56,11 +56,11 @@ class Node:
 
 
 class Graph:
-    def __init__(self, reader: Reader, dataset: str, table: str, repositories: Sequence[Repository]) -> None:
+    def __init__(self, reader: Reader, dataset: str, table: str, repositories: Sequence[AnalysedRepo]) -> None:
         self._reader, self._repositories, self._table = reader, repositories, table
         self._by_urn: dict[str, Node] = {}
-        self._by_place: dict[Place, Node] = {}
-        self._sought: set[Place] = set()
+        self._by_place: dict[RepoFile, Node] = {}
+        self._sought: set[RepoFile] = set()
         self._envs = [key.env] if (key := dataset_key(dataset)) else []
         self.removed: set[str] = set()
         changed = reader.changed(dataset)
@@ -97,7 +97,7 @@ class Graph:
         for place, entity in datasets_of(self._reader, list(unknown), self._envs, self.platform).items():
             self._adopt(unknown[place], entity)
 
-    def table_of(self, node: Node, repository: Repository | None) -> str:
+    def table_of(self, node: Node, repository: AnalysedRepo | None) -> str:
         """What this repository's SQL would call it."""
         if node is self.root:
             return self._table
@@ -116,7 +116,7 @@ class Graph:
         for repository in self._repositories if node.entity.kind == "dataset" else ():
             table = self.table_of(node, repository)
             for path in repository.project.naming(table) if table else ():
-                place = Place(repository, path)
+                place = RepoFile(repository, path)
                 if place not in self._by_place:
                     self._by_place[place] = Node(Entity({place.made_up_urn: {}}), place, in_catalog=False)
                 yield self._by_place[place]

@@ -8,47 +8,49 @@ from weakref import WeakKeyDictionary
 
 from cascade_action.catalog.names import NameIndex
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config import matches
+from cascade_action.config.settings import matches
 from cascade_action.impact.entity import DBT, Entity, platform_of
 from cascade_action.impact.reader import Reader
-from cascade_action.impact.repository import Place, Repository
+from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.model.urns import dataset_key, short_name
-from cascade_action.repair import Project
+from cascade_action.repair import Codebase
 
 _SEARCHES = 50  # for more models than this, one listing of the catalog is cheaper than a search for each
 
 
-def locate_dataset(catalog: Catalog, urn: str, repositories: Sequence[Repository]) -> Place | None:
+def locate_dataset(catalog: Catalog, urn: str, repositories: Sequence[AnalysedRepo]) -> RepoFile | None:
     """The file that builds a dataset; None if no configured repository does."""
     return locate(Reader(catalog).changed(urn), repositories, platform_of(urn))
 
 
-def dataset_of(catalog: Catalog, repository: Repository, path: str, envs: Sequence[str]) -> str | None:
+def dataset_of(catalog: Catalog, repository: AnalysedRepo, path: str, envs: Sequence[str]) -> str | None:
     """The dataset that a file builds: its warehouse table, or else its dbt node. None if the catalog has neither."""
-    place = Place(repository, path)
+    place = RepoFile(repository, path)
     entity = datasets_of(Reader(catalog), [place], envs, platform="").get(place)
     return entity.urn if entity else None
 
 
-def locate(entity: Entity, repositories: Sequence[Repository], platform: str) -> Place | None:
+def locate(entity: Entity, repositories: Sequence[AnalysedRepo], platform: str) -> RepoFile | None:
     """`platform` is the warehouse's, if known. Only there can a bare name stand for a model."""
     if entity.kind != "dataset" or entity.properties().get("node_type") == "source":
         return None
     for repository in repositories:
         if path := _listed(entity, repository):
-            return Place(repository, path)
+            return RepoFile(repository, path)
     claiming = [each for each in repositories if any(matches(urn, each.config.datasets) for urn in entity.members)]
     candidates = claiming or [each for each in repositories if not each.config.datasets]
     finders = [_by_unique_id, _by_file_path, _by_url]
     if claiming or not platform or platform == DBT or platform_of(entity.urn) in (platform, DBT):
         finders.append(_by_name)
     for find in finders:
-        if len(places := [Place(each, path) for each in candidates for path in set(find(entity, each))]) == 1:
+        if len(places := [RepoFile(each, path) for each in candidates for path in set(find(entity, each))]) == 1:
             return places[0]
     return None
 
 
-def datasets_of(reader: Reader, places: Sequence[Place], envs: Sequence[str], platform: str) -> dict[Place, Entity]:
+def datasets_of(
+    reader: Reader, places: Sequence[RepoFile], envs: Sequence[str], platform: str
+) -> dict[RepoFile, Entity]:
     """Leaves out the files that no dataset maps to, or several do that are not one table."""
     find = NameIndex(reader.find("")).find if len(places) > _SEARCHES else reader.find
     watched = {env.upper() for env in envs}
@@ -74,7 +76,7 @@ def datasets_of(reader: Reader, places: Sequence[Place], envs: Sequence[str], pl
 class _Index:
     """A project's models by the names that a catalog may know them under."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Codebase) -> None:
         self.by_table: dict[str, list[str]] = defaultdict(list)
         self.by_unique_id: dict[str, list[str]] = defaultdict(list)
         for path, model in project.models.items():
@@ -84,10 +86,10 @@ class _Index:
 
 
 # A project outlives the many Repository values that a pass makes of it.
-_indexes: WeakKeyDictionary[Project, _Index] = WeakKeyDictionary()
+_indexes: WeakKeyDictionary[Codebase, _Index] = WeakKeyDictionary()
 
 
-def _index(repository: Repository) -> _Index:
+def _index(repository: AnalysedRepo) -> _Index:
     if repository.project not in _indexes:
         _indexes[repository.project] = _Index(repository.project)
     return _indexes[repository.project]
@@ -98,32 +100,32 @@ def package_of(unique_id: str) -> str:
     return unique_id.partition(".")[2].partition(".")[0]
 
 
-def has_package(repository: Repository, package: str) -> bool:
+def has_package(repository: AnalysedRepo, package: str) -> bool:
     return package in _index(repository).packages
 
 
-def _names(place: Place) -> list[str]:
+def _names(place: RepoFile) -> list[str]:
     listed = [name for name, path in place.repository.config.files.items() if _tidy(path) == place.path]
     return listed or ([place.relation] if place.relation else [])
 
 
-def _listed(entity: Entity, repository: Repository) -> str | None:
+def _listed(entity: Entity, repository: AnalysedRepo) -> str | None:
     spellings = {spelling.lower() for urn in entity.members for spelling in (urn, short_name(urn))}
     paths = (_tidy(path) for name, path in repository.config.files.items() if name.lower() in spellings)
     return next((path for path in paths if path in repository.project.models), None)
 
 
-def _by_unique_id(entity: Entity, repository: Repository) -> list[str]:
+def _by_unique_id(entity: Entity, repository: AnalysedRepo) -> list[str]:
     unique_id = entity.properties().get("dbt_unique_id")
     return _index(repository).by_unique_id.get(unique_id, []) if unique_id else []
 
 
-def _by_file_path(entity: Entity, repository: Repository) -> list[str]:
+def _by_file_path(entity: Entity, repository: AnalysedRepo) -> list[str]:
     path = _tidy(entity.properties().get("dbt_file_path", ""))
     return [path] if path in repository.project.models and not _of_another_project(entity, repository) else []
 
 
-def _by_url(entity: Entity, repository: Repository) -> Iterator[str]:
+def _by_url(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
     """A link into the repository: …/acme/analytics/blob/main/transform/models/orders.sql."""
     name = repository.config.url.rstrip("/").removesuffix(".git").rpartition("/")[2].lower()
     for url in entity.strings("datasetProperties", "externalUrl"):
@@ -136,7 +138,7 @@ def _by_url(entity: Entity, repository: Repository) -> Iterator[str]:
                 yield from [relative] if relative in repository.project.models else []
 
 
-def _by_name(entity: Entity, repository: Repository) -> Iterator[str]:
+def _by_name(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
     """A model that is called like the table that it reads, as `orders` may be, does not build that table."""
     if _of_another_project(entity, repository):
         return
@@ -148,7 +150,7 @@ def _by_name(entity: Entity, repository: Repository) -> Iterator[str]:
             yield path
 
 
-def _of_another_project(entity: Entity, repository: Repository) -> bool:
+def _of_another_project(entity: Entity, repository: AnalysedRepo) -> bool:
     package = package_of(entity.properties().get("dbt_unique_id", ""))
     return bool(package and _index(repository).packages) and not has_package(repository, package)
 

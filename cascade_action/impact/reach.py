@@ -8,7 +8,7 @@ from cascade_action.impact import consumers
 from cascade_action.impact.entity import Entity, platform_of
 from cascade_action.impact.graph import Graph, Node, Tie, outputs_of
 from cascade_action.impact.mapping import has_package, locate, package_of
-from cascade_action.impact.repository import Place, Repository
+from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.taint import Hit, Taint, listed, not_ruled_out
 from cascade_action.model.change import Kind, TableChange
 from cascade_action.model.impact import Basis, Grade
@@ -20,11 +20,11 @@ _VERBS = {Role.SHAPES: "filters, joins or groups on", Role.COMPUTES: "computes w
 
 
 class Reach:
-    def __init__(self, graph: Graph, change: TableChange, repositories: Sequence[Repository]) -> None:
+    def __init__(self, graph: Graph, change: TableChange, repositories: Sequence[AnalysedRepo]) -> None:
         self._graph, self._change, self._repositories = graph, change, repositories
         renames = (each for each in change.changes if each.kind is Kind.RENAME)
         self._new_names = Taint(frozenset(each.to.casefold() for each in renames if each.to))
-        self._disputed: dict[Repository, Node] = {}
+        self._disputed: dict[AnalysedRepo, Node] = {}
         self.cleared: set[Node] = set()  # consumers of the changed table that are known to have followed it
         self.models: set[Node] = set()  # all that were judged by a repository's SQL
 
@@ -48,13 +48,13 @@ class Reach:
                     f"reads {self._change.table}; check its sources and the repository's `database` and `schema`"
                 )
 
-    def tester_of(self, node: Node) -> Repository | None:
+    def tester_of(self, node: Node) -> AnalysedRepo | None:
         """The repository that declares this dbt test."""
         unique_id = str(node.entity.properties("assertionInfo").get("dbt_unique_id", ""))
         package = package_of(unique_id) if unique_id.startswith("test.") else ""
         return next((each for each in self._repositories if package and has_package(each, package)), None)
 
-    def _model(self, parent: Node, node: Node, place: Place, tie: Tie) -> Hit | None:
+    def _model(self, parent: Node, node: Node, place: RepoFile, tie: Tie) -> Hit | None:
         if parent.entity.kind != "dataset":
             return None  # the job that runs a model adds nothing to what its SQL says
         needs_columns = parent.taint.columns and parent.taint.whole is not Grade.CONFIRMED
@@ -65,7 +65,7 @@ class Reach:
             self._disputed.setdefault(place.repository, node)
         return hit
 
-    def _of_whole_table(self, parent: Node, node: Node, place: Place, tie: Tie) -> Hit | None:
+    def _of_whole_table(self, parent: Node, node: Node, place: RepoFile, tie: Tie) -> Hit | None:
         """Lineage is believed without parsing, but not for a dropped table: the model may have moved off it."""
         if Tie.LINEAGE in tie and parent is not self._graph.root:
             return self._inherited(parent, node)
@@ -77,7 +77,7 @@ class Reach:
             return replace(self._inherited(parent, node), basis=Basis.SQL, reason=reason)
         return _unsure(f"may read {parent.name}", place.path, reading.doubt) if reading.doubt else None
 
-    def _by_file(self, parent: Node, node: Node, place: Place) -> Hit | None:
+    def _by_file(self, parent: Node, node: Node, place: RepoFile) -> Hit | None:
         table = self._graph.table_of(parent, place.repository)
         reading = place.broken_by(self._change) if parent is self._graph.root else None
         reading = reading or place.read(table, parent.taint.columns)

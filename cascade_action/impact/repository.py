@@ -4,17 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from cascade_action.config import RepoConfig
+from cascade_action.config.settings import RepoConfig
 from cascade_action.model.change import Kind, TableChange
 from cascade_action.model.patch import Patch, Reading
 from cascade_action.model.urns import DatasetKey
-from cascade_action.repair import Project
+from cascade_action.repair import Codebase
 
 
 @dataclass(frozen=True, eq=False)
-class Repository:
+class AnalysedRepo:
     config: RepoConfig
-    project: Project  # at the default branch
+    project: Codebase  # at the default branch
     patch: Patch = field(default_factory=Patch)  # for all the changes that it has to follow
 
     @cached_property
@@ -30,10 +30,10 @@ class Repository:
 
 
 @dataclass(frozen=True)
-class Place:
+class RepoFile:
     """A file that builds a dataset, or that only queries some."""
 
-    repository: Repository
+    repository: AnalysedRepo
     path: str
 
     @property

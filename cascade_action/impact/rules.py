@@ -11,10 +11,10 @@ from pydantic import Field, ValidationError, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from cascade_action.config import Section, Strings
+from cascade_action.config.settings import Section, Strings
 from cascade_action.errors import CascadeError
 from cascade_action.model.urns import short_name
-from cascade_action.text import MEGABYTE, read_text
+from cascade_action.util.text import MEGABYTE, read_text
 
 
 class Labelled(Section):

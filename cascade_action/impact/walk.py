@@ -8,7 +8,7 @@ from cascade_action.impact.assets import assets_of, column_labels
 from cascade_action.impact.graph import Graph, Node, Tie
 from cascade_action.impact.reach import Reach
 from cascade_action.impact.reader import Reader
-from cascade_action.impact.repository import Repository
+from cascade_action.impact.repository import AnalysedRepo
 from cascade_action.impact.taint import Hit, Taint
 from cascade_action.model.change import TableChange
 from cascade_action.model.impact import Impact
@@ -23,7 +23,7 @@ class Limits:
 
 
 def assess(
-    catalog: Catalog, dataset: str, change: TableChange, repositories: Sequence[Repository], limits: Limits
+    catalog: Catalog, dataset: str, change: TableChange, repositories: Sequence[AnalysedRepo], limits: Limits
 ) -> Impact:
     """What is affected while no patch is applied. A doubtful rename counts as the column being gone."""
     reader = Reader(catalog)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 
 if TYPE_CHECKING:
     from cascade_action.repair import Suggest
@@ -12,10 +12,10 @@ def suggester(config: Config) -> "Suggest | None":
     """None unless the configuration names a model. Keep it from pass to pass, as it counts its calls."""
     if config.language_model is None:
         return None
-    from cascade_action.language_model.allowance import Allowance
+    from cascade_action.language_model.allowance import CallAllowance
     from cascade_action.language_model.endpoint import Endpoint
     from cascade_action.language_model.memory import Memory
     from cascade_action.language_model.patches import Suggester
 
     memory = Memory(config.state_dir / "language_model")
-    return Suggester(Endpoint(config.language_model), memory, Allowance(rest=config.sync_seconds))
+    return Suggester(Endpoint(config.language_model), memory, CallAllowance(rest=config.sync_seconds))

@@ -6,7 +6,7 @@ CALLS = 20
 PAUSE = 600  # seconds
 
 
-class Allowance:
+class CallAllowance:
     """So many calls, and as many again after a rest as long as the time between two passes."""
 
     def __init__(self, rest: float) -> None:

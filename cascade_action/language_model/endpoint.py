@@ -7,10 +7,10 @@ import time
 import requests
 import urllib3
 
-from cascade_action.config import LanguageModelConfig
+from cascade_action.config.settings import LanguageModelConfig
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.model.schema import Json
-from cascade_action.text import MEGABYTE
+from cascade_action.util.text import MEGABYTE
 
 _REPLY_LIMIT = MEGABYTE
 _CHUNK = 65_536

@@ -5,8 +5,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from cascade_action.files import write_whole
 from cascade_action.model.schema import Json
+from cascade_action.util.files import write_whole
 
 KEPT = 1000
 

@@ -6,7 +6,7 @@ import logging
 from dataclasses import dataclass
 
 from cascade_action.errors import Unavailable
-from cascade_action.language_model.allowance import PAUSE, Allowance
+from cascade_action.language_model.allowance import PAUSE, CallAllowance
 from cascade_action.language_model.endpoint import Endpoint, Nonsense
 from cascade_action.language_model.memory import Memory
 from cascade_action.model.patch import Leftover
@@ -28,7 +28,7 @@ Each "find" is text that occurs exactly once in the file. If you cannot mend it,
 class Suggester:
     endpoint: Endpoint
     memory: Memory
-    allowance: Allowance
+    allowance: CallAllowance
 
     def __call__(self, path: str, text: str, leftover: Leftover) -> str | None:
         """The file as the model would have it, or None."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from cascade_action.model.change import Change
 from cascade_action.model.incident import Incident, Progress
-from cascade_action.model.patch import Trial
+from cascade_action.model.patch import RunResult
 from cascade_action.model.pull_request import PullRequest
 from cascade_action.model.schema import Schema
 
@@ -114,7 +114,7 @@ class Proposal:
     pushing: str | None = None  # journalled before a push, so that after a crash the commit is known as Cascade's
     repairs: dict[str, str] = field(default_factory=dict)  # incident id to a digest of the changes that were pushed
     files: list[str] = field(default_factory=list)
-    built: Trial = field(default_factory=Trial)
+    built: RunResult = field(default_factory=RunResult)
     pull: PullRequest | None = None
     wording: str = ""  # a digest of what the pull request says
     comment: str = ""  # and of what Cascade last said on a branch that someone else pushed to

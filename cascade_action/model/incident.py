@@ -37,7 +37,7 @@ class Stage(StrEnum):
     EDITED = "edited"  # someone else pushed to that pull request, so Cascade leaves it alone
     MANUAL = "manual"  # it is broken and Cascade has no edit to offer
     DECLINED = "declined"
-    MENDED = "mended"  # it was broken, and its default branch now analyses clean
+    REPAIRED = "mended"  # it was broken, and its default branch now analyses clean
     BLOCKED = "blocked"
 
 

@@ -16,7 +16,7 @@ class Tag(StrEnum):
         return f"urn:li:tag:{self}"
 
 
-class Phase(StrEnum):
+class WritebackPhase(StrEnum):
     PENDING = "PENDING"
     VERIFIED = "VERIFIED"
 
@@ -45,7 +45,7 @@ class StoredPassport:
     title: str
     text: str
     state: str
-    phase: Phase
+    phase: WritebackPhase
     seal: str
 
 
@@ -82,7 +82,7 @@ class ColumnMove:
 
 
 @dataclass(frozen=True)
-class Record:
+class CatalogRecord:
     passport: Passport
     marks: Mapping[str, Marks] = field(default_factory=dict)  # by URN
     moves: tuple[ColumnMove, ...] = ()
@@ -93,6 +93,6 @@ class Record:
 class Writeback:
     """How far a record has been written and read back."""
 
-    phase: Phase
+    phase: WritebackPhase
     problems: tuple[str, ...] = ()  # what could not be written or confirmed, in words
     retry_after: float | None = None  # seconds, where the server said how long to wait

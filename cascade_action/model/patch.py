@@ -13,7 +13,7 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True)
-class Trial:
+class RunResult:
     """The result of running something: the SQL in DuckDB, or the repository's own build."""
 
     outcome: Outcome = Outcome.NOT_RUN
@@ -26,7 +26,7 @@ class Proof:
 
     path: str
     branches: int = 1
-    executed: Trial = Trial()
+    executed: RunResult = RunResult()
     by_language_model: bool = False
     causes: tuple[str, ...] = ()
 
@@ -95,4 +95,4 @@ class Findings:
     leftovers: tuple[Leftover, ...] = ()
     proofs: tuple[Proof, ...] = ()
     outputs: tuple[TableChange, ...] = ()
-    built: Trial = Trial()
+    built: RunResult = RunResult()

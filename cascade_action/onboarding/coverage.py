@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config import matches
-from cascade_action.impact import Place, Reader, Repository, datasets_of
+from cascade_action.config.settings import matches
+from cascade_action.impact import AnalysedRepo, Reader, RepoFile, datasets_of
 from cascade_action.model.urns import short_name
-from cascade_action.onboarding.findings import Finding, ok, unknown, warning
+from cascade_action.onboarding.diagnosis import Diagnosis, ok, unknown, warning
 from cascade_action.report.words import count, series
 
 
 def coverage(
-    catalog: Catalog, repositories: Sequence[Repository], watched: Sequence[str], envs: Sequence[str]
-) -> Iterator[Finding]:
+    catalog: Catalog, repositories: Sequence[AnalysedRepo], watched: Sequence[str], envs: Sequence[str]
+) -> Iterator[Diagnosis]:
     reader, covered = Reader(catalog), set[str]()
     for repository in repositories:
-        places = [Place(repository, path) for path, model in repository.project.models.items() if model.relation]
+        places = [RepoFile(repository, path) for path, model in repository.project.models.items() if model.relation]
         mapped = datasets_of(reader, places, envs, platform="")
         covered.update(urn for entity in mapped.values() for urn in entity.members)
         yield _verdict(repository, len(mapped), [place.path for place in places if place not in mapped], watched)
@@ -24,7 +24,7 @@ def coverage(
     yield ok(f"{share} map to a file; an affected one that does not is reported with its owners")
 
 
-def _verdict(repository: Repository, mapped: int, unmapped: list[str], watched: Sequence[str]) -> Finding:
+def _verdict(repository: AnalysedRepo, mapped: int, unmapped: list[str], watched: Sequence[str]) -> Diagnosis:
     name, globs = repository.config.name, repository.config.datasets
     if globs and not any(matches(urn, globs) for urn in watched):
         return warning(f"{name}: `datasets` matches nothing; give globs of names like {short_name(watched[0])}")

@@ -9,11 +9,11 @@ from datahub_actions.plugin.source.kafka.kafka_event_source import (
     kafka_consumer_config_from_env,
 )
 
-from cascade_action import clock
+from cascade_action.app.recording import MCL
 from cascade_action.model.schema import Json
 from cascade_action.onboarding import framework
-from cascade_action.onboarding.findings import Finding, failed, unknown, warning
-from cascade_action.recording import MCL
+from cascade_action.onboarding.diagnosis import Diagnosis, failed, unknown, warning
+from cascade_action.util import clock
 
 _CONSUMER = "source.config.connection.consumer_config"
 _SAFE_FILTER = "`event: [{entityType: dataset, aspectName: [schemaMetadata, status, datasetKey]}]`"
@@ -22,7 +22,7 @@ _FRAMEWORK_POLL_INTERVAL = 10 * clock.SECOND
 _SLOWEST_ACT = clock.MINUTE  # how long the journal waits for a lock
 
 
-def hazards(config: PipelineConfig, options: Json) -> Iterator[Finding]:
+def hazards(config: PipelineConfig, options: Json) -> Iterator[Diagnosis]:
     """`options` is that block as it was written."""
     if not config.enabled:
         yield failed("`datahub actions` skips a pipeline with `enabled: false`; remove that line")
@@ -41,7 +41,7 @@ def hazards(config: PipelineConfig, options: Json) -> Iterator[Finding]:
         yield unknown(f"whether a source of type `{config.source.type}` delivers every event; only `kafka` is known")
 
 
-def _filters(config: PipelineConfig) -> Iterator[Finding]:
+def _filters(config: PipelineConfig) -> Iterator[Diagnosis]:
     if dropped := framework.dropped_kinds(config):
         kinds = ", ".join(f"{kind.tells_of} ({kind.aspect_name} {kind.change_type})" for kind in dropped)
         yield failed(f"the filters hide {kinds}; give {MCL} {_SAFE_FILTER}, and narrow it with `envs` and `ignore`")
@@ -51,7 +51,7 @@ def _filters(config: PipelineConfig) -> Iterator[Finding]:
         yield unknown("whether the steps under `transform` change or drop events")
 
 
-def _early_filter(config: PipelineConfig, source: KafkaEventSourceConfig) -> Iterator[Finding]:
+def _early_filter(config: PipelineConfig, source: KafkaEventSourceConfig) -> Iterator[Diagnosis]:
     """The source filters before the pipeline does, and takes an empty entry for "none" where that means "all"."""
     by_type = [(each.config or {})["filter"] for each in config.filters or () if each.type == "event_type"]
     entries = [types[MCL] for types in by_type if MCL in types]
@@ -61,7 +61,7 @@ def _early_filter(config: PipelineConfig, source: KafkaEventSourceConfig) -> Ite
         yield warning("without `filters` every event is decoded in full; copy the block that `cascade init` writes")
 
 
-def _routes(routes: dict[str, str]) -> Iterator[Finding]:
+def _routes(routes: dict[str, str]) -> Iterator[Diagnosis]:
     mend = f"set `source.config.topic_routes: {{mcl: {DEFAULT_TOPIC_ROUTES['mcl']}}}`"
     if "mcl" not in routes:
         yield failed(f"no route is named `mcl`, so no schema change arrives; {mend}")
@@ -71,7 +71,7 @@ def _routes(routes: dict[str, str]) -> Iterator[Finding]:
         yield warning(f"the source also reads {' and '.join(others)}, which Cascade has no use for; {mend}")
 
 
-def _consumer(source: KafkaEventSourceConfig, attempts: int) -> Iterator[Finding]:
+def _consumer(source: KafkaEventSourceConfig, attempts: int) -> Iterator[Diagnosis]:
     settings = kafka_consumer_config_from_env() | source.connection.consumer_config
     if str(settings.get("auto.offset.reset")).lower() not in _FROM_THE_START:
         yield failed(f"events can be lost during a restart; set `auto.offset.reset: earliest` in {_CONSUMER}")

@@ -6,32 +6,33 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from cascade_action import pipeline_file, wiring
+from cascade_action.app import wiring
 from cascade_action.catalog.gms import GmsCatalog
 from cascade_action.catalog.gms_http import NoSuchRoute
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config import Mode, RepoConfig
+from cascade_action.config import pipeline_file
+from cascade_action.config.pipeline_file import PipelineFile
+from cascade_action.config.settings import Mode, RepoConfig
 from cascade_action.errors import CascadeError, Refused, system_fault
-from cascade_action.files import local_path
-from cascade_action.impact import Repository, load_rules, table_lookup
+from cascade_action.forge.hosted_repo import HostedRepo
+from cascade_action.impact import AnalysedRepo, load_rules, table_lookup
 from cascade_action.model.event import SCHEMA
 from cascade_action.model.urns import dataset_key
 from cascade_action.onboarding import delivery, framework
 from cascade_action.onboarding.coverage import coverage
-from cascade_action.onboarding.findings import Finding, failed, ok, unknown, warning
+from cascade_action.onboarding.diagnosis import Diagnosis, failed, ok, unknown, warning
 from cascade_action.onboarding.privileges import privileges
-from cascade_action.onboarding.topic import Span, Topic
-from cascade_action.pipeline_file import PipelineFile
+from cascade_action.onboarding.topic import OffsetRange, Topic
 from cascade_action.report.words import count, series
-from cascade_action.repositories import Remote
+from cascade_action.util.files import local_path
 
-Step = Callable[[], Iterator[Finding]]
+Step = Callable[[], Iterator[Diagnosis]]
 
 _DOCUMENTS_SINCE = (1, 4)
 _MESSAGES_TRIED = 5
 
 
-def examine(path: Path, patience: float) -> Iterator[tuple[str, Finding]]:
+def examine(path: Path, patience: float) -> Iterator[tuple[str, Diagnosis]]:
     """Each finding, after the name of its step."""
     try:
         pipeline_file.require_variables(path)
@@ -59,7 +60,7 @@ class _Examination:
         # What earlier steps found, for the last one.
         self._catalog: Catalog | None = None
         self._watched: list[str] = []
-        self._repositories: list[Repository] = []
+        self._repositories: list[AnalysedRepo] = []
 
     def steps(self) -> Iterator[tuple[str, Step]]:
         yield "pipeline", self._file
@@ -75,7 +76,7 @@ class _Examination:
         if isinstance(self._catalog, GmsCatalog):
             self._catalog.close()
 
-    def _file(self) -> Iterator[Finding]:
+    def _file(self) -> Iterator[Diagnosis]:
         framework.require_readable(self._pipeline.path)
         load_rules(self._config.risk_rules)
         yield ok(f"{self._pipeline.path} is valid, in {self._config.mode} mode")
@@ -90,11 +91,11 @@ class _Examination:
         for key in (key for key, given in untried.items() if given):
             yield unknown(f"whether `{key}` works: trying it would not be free of effects")
 
-    def _delivery(self) -> Iterator[Finding]:
+    def _delivery(self) -> Iterator[Diagnosis]:
         hazards = list(delivery.hazards(self._daemon, self._pipeline.block("options") or {}))
         yield from hazards or [ok("no setting loses events")]
 
-    def _source(self) -> Iterator[Finding]:
+    def _source(self) -> Iterator[Diagnosis]:
         source = self._daemon.source
         if source.type == "kafka":
             with closing(Topic(self._pipeline, f"{self._daemon.name}-doctor", self._patience)) as topic:
@@ -106,11 +107,13 @@ class _Examination:
         else:
             yield unknown(f"whether a source of type `{source.type}` can be reached; only `kafka` is tried")
 
-    def _kafka(self, topic: Topic) -> Iterator[Finding]:
+    def _kafka(self, topic: Topic) -> Iterator[Diagnosis]:
         spans = topic.spans()
         held = sum(span.end - span.start for span in spans)
         yield ok(f"{topic.name} at {topic.bootstrap} holds {count(held, 'message')}")
-        newest = [Span(span.partition, max(span.start, span.end - _MESSAGES_TRIED), span.end) for span in spans[:3]]
+        newest = [
+            OffsetRange(span.partition, max(span.start, span.end - _MESSAGES_TRIED), span.end) for span in spans[:3]
+        ]
         problems = [message.problem for span in newest for message in topic.read(span)]
         if not problems:
             yield unknown("whether the schema registry works: the topic has no message to decode")
@@ -121,7 +124,7 @@ class _Examination:
         group = topic.daemon_group or self._daemon.name
         yield unknown(f"whether this user may join the group `{group}`: trying would disturb a running daemon")
 
-    def _journal(self) -> Iterator[Finding]:
+    def _journal(self) -> Iterator[Diagnosis]:
         try:
             wiring.open_journal(self._config).close()
         except CascadeError as error:
@@ -129,7 +132,7 @@ class _Examination:
         else:
             yield ok("PostgreSQL answers" if self._config.journal_url else f"SQLite in {self._config.state_dir}")
 
-    def _datahub(self) -> Iterator[Finding]:
+    def _datahub(self) -> Iterator[Diagnosis]:
         catalog = self._catalog = wiring.open_real_catalog(self._pipeline)
         if not isinstance(catalog, GmsCatalog):
             yield self._list_datasets(catalog)
@@ -144,7 +147,7 @@ class _Examination:
         if self._watched:
             yield from privileges(self._daemon, self._watched[0])
 
-    def _release(self, version: str) -> Finding:
+    def _release(self, version: str) -> Diagnosis:
         digits = re.match(r"v?([1-9]\d*)\.(\d+)", version)
         if not digits:  # DataHub Cloud, too, counts from 0.x
             return unknown(f"whether DataHub {version} has documents, which passports need; 1.4 and later do")
@@ -152,7 +155,7 @@ class _Examination:
             return self._for_apply(f"DataHub {version} has no documents to hold passports; upgrade to 1.4 or later")
         return ok(f"DataHub {version}")
 
-    def _list_datasets(self, catalog: Catalog) -> Finding:
+    def _list_datasets(self, catalog: Catalog) -> Diagnosis:
         datasets = catalog.find_datasets("")
         watched = list(filter(self._config.watches, datasets))
         catalog.aspects(watched[:1], (SCHEMA,))
@@ -165,8 +168,8 @@ class _Examination:
             return failed(f"none of {count(len(datasets), 'dataset')} in {envs} is watched; check `envs` and `ignore`")
         return ok(f"watching {len(watched):,} of {count(len(datasets), 'dataset')}; schemas and lineage can be read")
 
-    def _repository(self, repo: RepoConfig) -> Iterator[Finding]:
-        remote = Remote(repo, self._config)
+    def _repository(self, repo: RepoConfig) -> Iterator[Diagnosis]:
+        remote = HostedRepo(repo, self._config)
         commit = remote.refresh()
         files = remote.checkout.files(commit, repo.project_dir)
         if sql := sum(path.lower().endswith(".sql") for path in files):
@@ -179,9 +182,9 @@ class _Examination:
         yield from self._forge(remote)
         if self._catalog and self._watched:
             tables = table_lookup(self._catalog, self._config.envs)
-            self._repositories.append(Repository(repo, remote.project(commit, tables)))
+            self._repositories.append(AnalysedRepo(repo, remote.project(commit, tables)))
 
-    def _forge(self, remote: Remote) -> Iterator[Finding]:
+    def _forge(self, remote: HostedRepo) -> Iterator[Diagnosis]:
         forge = remote.config.forge
         if problems := remote.forge.probe():
             yield from map(self._for_apply, problems)
@@ -191,7 +194,7 @@ class _Examination:
         else:
             yield ok("the App may push and open pull requests" if forge.app else "a trial push is accepted")
 
-    def _mapping(self) -> Iterator[Finding]:
+    def _mapping(self) -> Iterator[Diagnosis]:
         if not self._config.repos:
             yield warning("no repository is configured, so nothing will be repaired; add one to `repos`")
         elif self._catalog and self._repositories:
@@ -199,6 +202,6 @@ class _Examination:
         else:
             yield unknown("what the repositories cover: that takes the catalog's datasets and a repository's files")
 
-    def _for_apply(self, problem: str) -> Finding:
+    def _for_apply(self, problem: str) -> Diagnosis:
         """What does not hinder a dry run."""
         return failed(problem) if self._config.mode is Mode.APPLY else warning(f"before `mode: apply`: {problem}")

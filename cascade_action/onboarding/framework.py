@@ -14,25 +14,25 @@ from datahub_actions.pipeline.pipeline_util import create_filter_transformer, cr
 from datahub_actions.plugin.source.kafka.kafka_event_source import KafkaEventSourceConfig
 from pydantic import ValidationError
 
+from cascade_action.app.recording import MCL
+from cascade_action.config.pipeline_file import SUFFIXES, PipelineFile
 from cascade_action.errors import CascadeError
 from cascade_action.model.event import KEY, SCHEMA, STATUS
 from cascade_action.model.urns import DatasetKey
-from cascade_action.pipeline_file import SUFFIXES, PipelineFile
-from cascade_action.recording import MCL
 
 
-class Kind(NamedTuple):
+class EventKind(NamedTuple):
     aspect_name: str
     change_type: str
     tells_of: str
 
 
 NEEDED = (
-    Kind(SCHEMA, "UPSERT", "a changed schema"),
-    Kind(SCHEMA, "CREATE", "a table that was made anew"),
-    Kind(SCHEMA, "DELETE", "a deleted schema"),
-    Kind(STATUS, "UPSERT", "a soft-deleted table"),
-    Kind(KEY, "DELETE", "a hard-deleted table"),
+    EventKind(SCHEMA, "UPSERT", "a changed schema"),
+    EventKind(SCHEMA, "CREATE", "a table that was made anew"),
+    EventKind(SCHEMA, "DELETE", "a deleted schema"),
+    EventKind(STATUS, "UPSERT", "a soft-deleted table"),
+    EventKind(KEY, "DELETE", "a hard-deleted table"),
 )
 
 
@@ -60,7 +60,7 @@ def kafka_config(block: object) -> KafkaEventSourceConfig:
         return KafkaEventSourceConfig.model_validate(block or {})
 
 
-def dropped_kinds(config: PipelineConfig) -> list[Kind]:
+def dropped_kinds(config: PipelineConfig) -> list[EventKind]:
     """Tries the pipeline's filters on each kind of event that Cascade needs."""
     context = PipelineContext(config.name, None)
     with _refusing("filters: "):
@@ -73,7 +73,7 @@ def dropped_kinds(config: PipelineConfig) -> list[Kind]:
     return [kind for kind in NEEDED if not passes(_sample(kind))]
 
 
-def _sample(kind: Kind) -> EventEnvelope:
+def _sample(kind: EventKind) -> EventEnvelope:
     event = {
         "entityType": "dataset",
         "entityUrn": DatasetKey("snowflake", "warehouse.raw.orders", "PROD").urn,

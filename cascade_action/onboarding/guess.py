@@ -10,11 +10,11 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from cascade_action.config import DIALECTS
+from cascade_action.config.settings import DIALECTS
 from cascade_action.errors import CascadeError
-from cascade_action.forge.working_copy import WorkingCopy
+from cascade_action.git.working_copy import WorkingCopy
 from cascade_action.model.schema import Json
-from cascade_action.text import MEGABYTE, read_text
+from cascade_action.util.text import MEGABYTE, read_text
 
 _NOT_OURS = {"dbt_packages", "dbt_modules", "integration_tests", "site-packages", "target"}
 _NAMING_A_DIALECT = (".sqlfluff", "requirements.txt", "pyproject.toml", "Pipfile")

@@ -11,13 +11,13 @@ from cascade_action.errors import CascadeError
 from cascade_action.model.passport import passport_urn
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import short_name
-from cascade_action.onboarding.findings import Finding, ok, unknown, warning
+from cascade_action.onboarding.diagnosis import Diagnosis, ok, unknown, warning
 
 _WHO = "query { me { corpUser { urn } } }"
 _GRANTED = "query($input: GetGrantedPrivilegesInput!) { getGrantedPrivileges(input: $input) { privileges } }"
 
 
-def privileges(config: PipelineConfig, dataset: str) -> Iterator[Finding]:
+def privileges(config: PipelineConfig, dataset: str) -> Iterator[Diagnosis]:
     """A lack is only a warning, since a server need not enforce its policies on the calls that Cascade makes."""
     graph = create_action_context(config.name, config.datahub).graph
     assert graph is not None

@@ -11,7 +11,7 @@ from typing import IO
 
 from cascade_action.errors import CascadeError
 from cascade_action.model.event import KEY, SCHEMA, STATUS
-from cascade_action.onboarding.topic import Message, Span, Topic
+from cascade_action.onboarding.topic import Message, OffsetRange, Topic
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -49,7 +49,7 @@ class Recorder:
                 _merge(spools, path)
         return self._tally
 
-    def _lines(self, held: Span) -> Iterator[str]:
+    def _lines(self, held: OffsetRange) -> Iterator[str]:
         """Each event's time and JSON."""
         for message in self._topic.read(self._topic.since(held, self._since)):
             self._count(message, held)
@@ -68,7 +68,7 @@ class Recorder:
     def _is_wanted(self, message: Message) -> bool:
         return self._all_aspects or message.aspect_name in (SCHEMA, STATUS, KEY)
 
-    def _count(self, message: Message, held: Span) -> None:
+    def _count(self, message: Message, held: OffsetRange) -> None:
         self._tally.read += 1
         if self._tally.read % _PROGRESS_EVERY == 0:
             logger.info("Read %d messages, and kept %d", self._tally.read, self._tally.saved)

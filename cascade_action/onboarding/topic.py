@@ -15,17 +15,17 @@ from datahub_actions.event.event_envelope import EventEnvelope
 from datahub_actions.pipeline.pipeline_context import PipelineContext
 from datahub_actions.plugin.source.kafka import kafka_event_source
 
+from cascade_action.app.recording import MCL
+from cascade_action.config.pipeline_file import PipelineFile
 from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.onboarding import framework
-from cascade_action.pipeline_file import PipelineFile
-from cascade_action.recording import MCL
 
 _UNKNOWN_SCHEMA = 40403  # the registry's own code, which a server at a wrong address would not send
 _CLIENT_LOG = logging.getLogger("datahub_actions.cascade.kafka")
 
 
 @dataclass(frozen=True)
-class Span:
+class OffsetRange:
     """The offsets that a partition holds."""
 
     partition: int
@@ -76,24 +76,24 @@ class Topic:
         self._complaint = ""  # the client's latest, which says more than the timeout that follows it
         self._consumer = self._connect(config, group)
 
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[OffsetRange]:
         """Of the partitions that hold anything."""
         with self._explained():
             topic = self._consumer.list_topics(self.name, timeout=self._patience).topics[self.name]
             if topic.error:
                 raise KafkaException(topic.error)
-            spans = [Span(number, *self._watermarks(number)) for number in sorted(topic.partitions)]
+            spans = [OffsetRange(number, *self._watermarks(number)) for number in sorted(topic.partitions)]
         return [span for span in spans if span.start < span.end]
 
-    def since(self, span: Span, moment: int) -> Span:
+    def since(self, span: OffsetRange, moment: int) -> OffsetRange:
         """Leaves out what the broker knows to have been sent before `moment`. The rest may still hold older events."""
         with self._explained():
             wanted = TopicPartition(self.name, span.partition, max(moment, 0))
             [found] = self._consumer.offsets_for_times([wanted], timeout=self._patience)
         # A broker that keeps no times answers as one with nothing so new, so that answer is not trusted.
-        return Span(span.partition, max(found.offset, span.start), span.end)
+        return OffsetRange(span.partition, max(found.offset, span.start), span.end)
 
-    def read(self, span: Span) -> Iterator[Message]:
+    def read(self, span: OffsetRange) -> Iterator[Message]:
         """Raises when the registry is down, where the framework would skip valid events."""
         with self._explained():
             self._consumer.assign([TopicPartition(self.name, span.partition, span.start)])

@@ -8,13 +8,13 @@ from cascade_action.detect.nesting import ROOT, Tree
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.plan import Bridge, Script
 from cascade_action.model.schema import Column
-from cascade_action.plan.table import Table
+from cascade_action.plan.table import PlanTable
 from cascade_action.plan.warehouses import Warehouse
 
 _COMPARABLE = ("int", "text", "boolean", "date", "timestamp")  # one type of each family
 
 
-def bridge(table: Table, changes: Sequence[Change], warehouse: Warehouse) -> Bridge | None:
+def bridge(table: PlanTable, changes: Sequence[Change], warehouse: Warehouse) -> Bridge | None:
     """Only a rename can be bridged. No NULL stands in for a dropped column, and no cast hides a new type."""
     before = Tree(table.schema)
     old_names = {change.to or "": change.column for change in changes if change.kind is Kind.RENAME}
@@ -33,7 +33,7 @@ def bridge(table: Table, changes: Sequence[Change], warehouse: Warehouse) -> Bri
     )
 
 
-def _view_name(table: Table, old_names: Mapping[str, str], warehouse: Warehouse) -> str:
+def _view_name(table: PlanTable, old_names: Mapping[str, str], warehouse: Warehouse) -> str:
     """The renames are in it, so that rolling one plan back never drops the view of another."""
     suffix = f"_compat_{hashlib.sha256(repr((table.name, sorted(old_names.items()))).encode()).hexdigest()[:4]}"
     schema, dot, name = table.name.rpartition(".")

@@ -5,7 +5,7 @@ import re
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from cascade_action.config import DIALECTS
+from cascade_action.config.settings import DIALECTS
 
 _ARGUMENTS = re.compile(r"\([\w ,:]+\)|<[\w ,:]+>")
 _BARE = re.compile(

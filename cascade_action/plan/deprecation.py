@@ -6,11 +6,11 @@ from cascade_action.catalog.documents import ACTOR
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.schema import Json, same_names
 from cascade_action.model.urns import field_urn
-from cascade_action.plan.table import Table
+from cascade_action.plan.table import PlanTable
 from cascade_action.report.words import describe_change
 
 
-def deprecations(table: Table, changes: Sequence[Change]) -> tuple[Json, ...]:
+def deprecations(table: PlanTable, changes: Sequence[Change]) -> tuple[Json, ...]:
     """For the sibling too, since DataHub shows a dbt node's page in place of its table's."""
     entries = []
     for dataset, schema in {table.urn: table.schema, **table.siblings}.items():

@@ -9,7 +9,7 @@ from cascade_action.errors import CascadeError
 from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.schema import Column, same_names
 from cascade_action.plan.column_types import is_type
-from cascade_action.plan.table import Table
+from cascade_action.plan.table import PlanTable
 from cascade_action.plan.warehouses import Warehouse
 from cascade_action.plan.wording import unquoted
 from cascade_action.report import quoting, words
@@ -18,7 +18,7 @@ from cascade_action.report.quoting import name as shown
 _EVIDENCE = ("a person planned it with `cascade plan`",)
 
 
-def fitted(asked: Sequence[Change], table: Table, warehouse: Warehouse | None) -> tuple[Change, ...]:
+def fitted(asked: Sequence[Change], table: PlanTable, warehouse: Warehouse | None) -> tuple[Change, ...]:
     old_names = {unquoted(change.to or "").lower(): change.column for change in asked if change.kind is Kind.RENAME}
     changes = []
     for change in asked:
@@ -35,7 +35,7 @@ def fitted(asked: Sequence[Change], table: Table, warehouse: Warehouse | None) -
     return distinct
 
 
-def _column(name: str, table: Table) -> Column:
+def _column(name: str, table: PlanTable) -> Column:
     columns = {column.name: column for column in table.schema}
     if spelling := same_names([name], columns).get(name):
         return columns[spelling]
@@ -44,7 +44,7 @@ def _column(name: str, table: Table) -> Column:
     raise CascadeError(f"{shown(table.name)} has no column {shown(name)}; {hint}")
 
 
-def _rename(column: Column, to: str, table: Table, warehouse: Warehouse | None) -> Change:
+def _rename(column: Column, to: str, table: PlanTable, warehouse: Warehouse | None) -> Change:
     parent = Tree(table.schema).parent(column.name)
     name = _as_catalogued(to.removeprefix(f"{parent}.") if parent else to, table, warehouse)
     if not name.strip() or quoting.visible(name) != name or "." in name:
@@ -60,7 +60,7 @@ def _rename(column: Column, to: str, table: Table, warehouse: Warehouse | None) 
     return Change(Kind.RENAME, column.name, new, evidence=_EVIDENCE)
 
 
-def _as_catalogued(name: str, table: Table, warehouse: Warehouse | None) -> str:
+def _as_catalogued(name: str, table: PlanTable, warehouse: Warehouse | None) -> str:
     """A new name is folded as SQL would fold it, unless it is in quotes."""
     if warehouse is None or not warehouse.dialect.quotes_keep_case:
         return unquoted(name)
@@ -86,7 +86,7 @@ def _retype(column: Column, to: str, warehouse: Warehouse | None) -> Change:
     return Change(Kind.RETYPE, column.name, new, was=column.type, retyping=how, evidence=_EVIDENCE)
 
 
-def _check_together(changes: Sequence[Change], table: Table) -> None:
+def _check_together(changes: Sequence[Change], table: PlanTable) -> None:
     dropped = {change.column for change in changes if change.kind is Kind.DROP}
     for position, change in enumerate(changes):
         for other in changes[:position]:

@@ -1,7 +1,7 @@
 """Has the language model read words that fit no common phrasing. Its reading is checked like a typed one."""
 
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.language_model.endpoint import Endpoint, Nonsense
 from cascade_action.model.change import Change, Kind
 from cascade_action.plan.table import find_table

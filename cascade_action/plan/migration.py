@@ -9,14 +9,14 @@ from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.plan import Migration, Script
 from cascade_action.plan.bridge import bridge
 from cascade_action.plan.column_types import is_type
-from cascade_action.plan.table import Making, Table
+from cascade_action.plan.table import Making, PlanTable
 from cascade_action.plan.warehouses import Warehouse
 
 _ORDER = (Kind.DROP, Kind.RETYPE, Kind.RENAME)  # renames last, since the others name columns as they were
 _WITHOUT_MEMBERS = ("array", "map", "struct", "record", "row")
 
 
-def migration(table: Table, changes: Sequence[Change], warehouse: Warehouse | None) -> Migration:
+def migration(table: PlanTable, changes: Sequence[Change], warehouse: Warehouse | None) -> Migration:
     view = bridge(table, changes, warehouse) if warehouse and table.making is not Making.EPHEMERAL else None
     if warehouse and table.making is Making.ALTERED:
         ordered = sorted(changes, key=lambda change: _ORDER.index(change.kind))
@@ -39,7 +39,7 @@ def migration(table: Table, changes: Sequence[Change], warehouse: Warehouse | No
 
 @dataclass(frozen=True)
 class _Alterations:
-    table: Table
+    table: PlanTable
     warehouse: Warehouse
 
     def make(self, change: Change) -> Script:
@@ -95,7 +95,7 @@ class _Alterations:
         return Script((f"ALTER TABLE {self.warehouse.relation(self.table.name)} {action}",))
 
 
-def _why_no_ddl(table: Table) -> str:
+def _why_no_ddl(table: PlanTable) -> str:
     if table.making in (Making.BUILT, Making.EPHEMERAL):
         source = table.file or "its dbt project"
         return f"The next build of {table.name} could undo any DDL: make the change in {source}."
@@ -104,7 +104,7 @@ def _why_no_ddl(table: Table) -> str:
     return f"Cascade writes no DDL for {table.platform}: make the change there, or choose a dialect with --dialect."
 
 
-def _loss(change: Change, table: Table) -> str | None:
+def _loss(change: Change, table: PlanTable) -> str | None:
     """A view holds no data. A dbt model may: a snapshot's history, or an incremental model's."""
     if table.making in (Making.EPHEMERAL, Making.DEFINED):
         return None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.impact import locate_dataset
 from cascade_action.language_model import suggester
@@ -15,11 +15,11 @@ from cascade_action.plan.fitting import fitted
 from cascade_action.plan.free_wording import read_freely
 from cascade_action.plan.migration import migration
 from cascade_action.plan.steps import steps
-from cascade_action.plan.table import Table, find_table
+from cascade_action.plan.table import PlanTable, find_table
 from cascade_action.plan.warehouses import WAREHOUSES, Warehouse, warehouse_of
 from cascade_action.plan.wording import Intention, read_wording
 from cascade_action.reconcile.preview import preview_with_repositories
-from cascade_action.repair.dialects import dialect_named
+from cascade_action.sql.dialects import dialect_named
 
 _PHRASINGS = """say it as one of these, or use --table with --rename, --drop or --retype:
   rename email to contact_email in customers
@@ -40,7 +40,7 @@ class Request:
 class _Understood(NamedTuple):
     """A request that fits the catalog."""
 
-    table: Table
+    table: PlanTable
     changes: tuple[Change, ...]
     warehouse: Warehouse | None
 

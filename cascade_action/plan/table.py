@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
-from cascade_action.impact import Subject, describe
+from cascade_action.impact import DatasetFacts, describe
 from cascade_action.impact.entity import DBT, Entity, platform_of
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import dataset_key, short_name
@@ -25,7 +25,7 @@ class Making(Enum):
 
 
 @dataclass(frozen=True)
-class Table:
+class PlanTable:
     urn: str
     name: str  # dotted, in the warehouse's letter case where the catalog kept it
     platform: str
@@ -34,14 +34,14 @@ class Table:
     file: str = ""  # that builds it
     siblings: Mapping[str, Schema] = field(default_factory=dict)
 
-    def built_from(self, file: str) -> "Table":
+    def built_from(self, file: str) -> "PlanTable":
         return replace(self, file=file, making=self.making if self.making is Making.EPHEMERAL else Making.BUILT)
 
     def is_called(self, name: str) -> bool:
         return any(urn == name or _ends_with(short_name(urn), name) for urn in (self.urn, *self.siblings))
 
 
-def find_table(catalog: Catalog, config: Config, name: str) -> Table:
+def find_table(catalog: Catalog, config: Config, name: str) -> PlanTable:
     """`name` is a URN, or the last parts of a dotted name."""
     if not name.strip():
         raise CascadeError('name the table, as in "… in customers", or with --table')
@@ -54,20 +54,20 @@ def find_table(catalog: Catalog, config: Config, name: str) -> Table:
     candidates = _distinct(describe(catalog, watched))
     if len(candidates) > 1:
         raise CascadeError(_ambiguity(name, candidates))
-    subject = describe(catalog, candidates)[candidates[0]]
-    if subject.removed or not subject.schema:
+    facts = describe(catalog, candidates)[candidates[0]]
+    if facts.removed or not facts.schema:
         raise CascadeError(f"the catalog has no columns for {quoting.name(name)}")
-    return _table(catalog, subject, subject.schema, twins=set(watched) - {subject.urn})
+    return _table(catalog, facts, facts.schema, twins=set(watched) - {facts.urn})
 
 
-def _distinct(subjects: dict[str, Subject]) -> list[str]:
+def _distinct(described: dict[str, DatasetFacts]) -> list[str]:
     """A dbt node and its warehouse table are one. The table stands for both, unless only the node has columns."""
     families: dict[object, dict[str, bool]] = {}
-    for urn, subject in subjects.items():
-        members = {urn: bool(subject.schema)} | dict.fromkeys(subject.sibling_schemas, True)
-        tables = [each for each in (urn, *subject.siblings) if platform_of(each) != DBT]
+    for urn, facts in described.items():
+        members = {urn: bool(facts.schema)} | dict.fromkeys(facts.sibling_schemas, True)
+        tables = [each for each in (urn, *facts.siblings) if platform_of(each) != DBT]
         # DataHub pairs siblings some time after it has ingested them.
-        namesakes = [each for each in subjects if platform_of(each) != DBT and _place(each) == _place(urn)]
+        namesakes = [each for each in described if platform_of(each) != DBT and _place(each) == _place(urn)]
         home = tables[0] if tables else namesakes[0] if len(namesakes) == 1 else urn
         families.setdefault(home, {}).update(members)
     return sorted(
@@ -81,22 +81,22 @@ def _place(urn: str) -> tuple[str, str] | None:
     return (key.name.lower(), key.env) if key else None
 
 
-def _table(catalog: Catalog, subject: Subject, schema: Schema, twins: set[str]) -> Table:
-    urns = sorted({subject.urn, *subject.siblings, *twins})
+def _table(catalog: Catalog, facts: DatasetFacts, schema: Schema, twins: set[str]) -> PlanTable:
+    urns = sorted({facts.urn, *facts.siblings, *twins})
     known = catalog.aspects(urns, ("datasetProperties", "subTypes"))
     family = Entity.of({urn: known.get(urn, {}) for urn in urns})
     properties = family.properties()
     # A URN may be in lower case, and may begin with a platform instance.
     qualified = family.strings("datasetProperties", "qualifiedName")
     spellings = [name for name in qualified if "." in name and _ends_with(family.table, name)]
-    return Table(
-        urn=subject.urn,
+    return PlanTable(
+        urn=facts.urn,
         name=spellings[0] if spellings else family.table,
         platform=family.warehouse,
         schema=schema,
-        making=_making(family, subject),
+        making=_making(family, facts),
         file=str(properties.get("dbt_file_path", "")),
-        siblings=subject.sibling_schemas,
+        siblings=facts.sibling_schemas,
     )
 
 
@@ -104,14 +104,14 @@ def _ends_with(name: str, last_parts: str) -> bool:
     return f".{name}".lower().endswith(f".{last_parts}".lower())
 
 
-def _making(family: Entity, subject: Subject) -> Making:
+def _making(family: Entity, facts: DatasetFacts) -> Making:
     properties = family.properties()
     kinds = {properties.get("node_type"), *map(str.lower, family.strings("subTypes", "typeNames"))}
     if properties.get("materialization") == "ephemeral":
         return Making.EPHEMERAL
     if DBT in map(platform_of, family.members) and "source" not in kinds:
         return Making.BUILT
-    return Making.ALTERED if subject.in_place else Making.DEFINED
+    return Making.ALTERED if facts.in_place else Making.DEFINED
 
 
 def _ambiguity(name: str, urns: list[str]) -> str:

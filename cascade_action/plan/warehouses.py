@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from cascade_action.detect import both_text, retyping
 from cascade_action.model.change import Kind, Retyping
 from cascade_action.plan.column_types import type_name, type_sizes
-from cascade_action.repair.dialects import DIALECTS, Dialect, dialect_of
+from cascade_action.sql.dialects import DIALECTS, Dialect, dialect_of
 
 # Their queries are written like another dialect's, but their DDL is not.
 _WITH_OTHER_DDL = ("athena", "presto", "spark")

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import requests
 
-from cascade_action import metrics, report
+from cascade_action import report
 from cascade_action.errors import Unavailable
 from cascade_action.model.case import Case
 from cascade_action.model.incident import State
 from cascade_action.reconcile.docket import digest
+from cascade_action.util import metrics
 
 logger = logging.getLogger("datahub_actions.cascade")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from cascade_action.detect import invert
-from cascade_action.impact import Place, Repository, Subject
+from cascade_action.impact import AnalysedRepo, DatasetFacts, RepoFile
 from cascade_action.model.case import Case, Echo
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.impact import Asset
@@ -13,7 +13,7 @@ from cascade_action.reconcile.docket import Docket
 from cascade_action.reconcile.judging import warehouse_sibling
 
 
-def drop_twins(docket: Docket, newcomers: Sequence[Case], subjects: Mapping[str, Subject]) -> None:
+def drop_twins(docket: Docket, newcomers: Sequence[Case], subjects: Mapping[str, DatasetFacts]) -> None:
     """A dbt node and its table are one dataset, so a change that both report is one incident: the table's."""
     for case in sorted(newcomers, key=lambda case: warehouse_sibling(subjects[case.dataset]) is None):
         table = warehouse_sibling(subjects[case.dataset])
@@ -26,7 +26,7 @@ def drop_twins(docket: Docket, newcomers: Sequence[Case], subjects: Mapping[str,
                 break
 
 
-def drop_echoes(docket: Docket, newcomers: Sequence[Case], repositories: Sequence[Repository]) -> None:
+def drop_echoes(docket: Docket, newcomers: Sequence[Case], repositories: Sequence[AnalysedRepo]) -> None:
     if not any(map(_relevant, newcomers)):
         return
     for state in (State.RESOLVED, State.CANCELLED):
@@ -40,7 +40,7 @@ def drop_echoes(docket: Docket, newcomers: Sequence[Case], repositories: Sequenc
     for case in docket:
         causes = [(cause, asset) for cause, asset in upstream.get(case.dataset, ()) if docket.get(cause.id)]
         if case.id not in new:  # a view may be ingested before its table, but a merged repair cannot be taken back
-            unmended = all(each.stage is not Stage.MENDED for each in case.incident.progress)
+            unmended = all(each.stage is not Stage.REPAIRED for each in case.incident.progress)
             causes = [(cause, asset) for cause, asset in causes if cause.id in new and unmended]
         if case.accepted and case.is_open and not case.incident.announced:
             expected = [(cause, change) for cause, asset in causes for change in _expected(cause, asset, repositories)]
@@ -60,7 +60,7 @@ def _drop_if_explained(docket: Docket, case: Case, expected: Sequence[tuple[Case
     _drop(docket, case, f"it is an echo of incident {', '.join(causes)}")
 
 
-def _expected(cause: Case, asset: Asset, repositories: Sequence[Repository]) -> Iterator[Change]:
+def _expected(cause: Case, asset: Asset, repositories: Sequence[AnalysedRepo]) -> Iterator[Change]:
     """The changes of one downstream dataset that would follow from an incident and have not come yet."""
     incident, names = cause.incident, (asset.urn, *asset.siblings)
     seen = [echo.change for echo in cause.echoes if echo.dataset in names]
@@ -81,10 +81,10 @@ def _expected(cause: Case, asset: Asset, repositories: Sequence[Repository]) -> 
             yield change
 
 
-def _is_late(change: Change, asset: Asset, repositories: Sequence[Repository]) -> bool:
+def _is_late(change: Change, asset: Asset, repositories: Sequence[AnalysedRepo]) -> bool:
     """After the incident, a like change is a model's own if its SQL says so, and otherwise a slow ingestion."""
     repository = next((each for each in repositories if each.config.name == asset.repo), None)
-    return not (repository and asset.file and Place(repository, asset.file).missing([change.column.casefold()]))
+    return not (repository and asset.file and RepoFile(repository, asset.file).missing([change.column.casefold()]))
 
 
 def _all_explained(case: Case, expectations: Sequence[Change]) -> bool:

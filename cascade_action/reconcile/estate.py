@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.errors import Unavailable
-from cascade_action.impact import Repository, table_lookup
+from cascade_action.forge.hosted_repo import HostedRepo
+from cascade_action.impact import AnalysedRepo, table_lookup
 from cascade_action.model.case import Case, Fate, Outage, Proposal
 from cascade_action.model.change import Change, TableChange
 from cascade_action.model.incident import Progress, Stage
@@ -29,7 +30,6 @@ from cascade_action.reconcile.proposals import LIVE, Proposer
 from cascade_action.reconcile.states import advance
 from cascade_action.reconcile.survey import Survey, findings
 from cascade_action.repair import Suggest
-from cascade_action.repositories import Remote
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -50,14 +50,14 @@ class Estate:
         self._down: dict[str, str] = {}  # repository to reason
 
     @property
-    def repositories(self) -> list[Repository]:
+    def repositories(self) -> list[AnalysedRepo]:
         return [survey.repository for survey in self._surveys.values()]
 
     @property
     def is_whole(self) -> bool:
         return not self._down
 
-    def look_at(self, remotes: Sequence[Remote], ignore_back_off: bool) -> None:
+    def look_at(self, remotes: Sequence[HostedRepo], ignore_back_off: bool) -> None:
         """Fetches each repository, and learns what became of its proposals."""
         tables = table_lookup(self._catalog, self._config.envs)
         for remote in remotes:
@@ -102,7 +102,7 @@ class Estate:
         """Whether a default branch is no longer the one that the case was assessed on."""
         earlier = {each.repo: each for each in case.incident.progress}
         return any(
-            name not in earlier or (earlier[name].base != survey.base and earlier[name].stage is not Stage.MENDED)
+            name not in earlier or (earlier[name].base != survey.base and earlier[name].stage is not Stage.REPAIRED)
             for name, survey in self._surveys.items()
         )
 
@@ -132,7 +132,7 @@ class Estate:
             for name in self._outages.keys() - self._down.keys():
                 transaction.end_outage(name)
 
-    def _observe(self, remote: Remote) -> str:
+    def _observe(self, remote: HostedRepo) -> str:
         base = remote.refresh()
         proposals = [proposal for proposal in self._proposals if proposal.repo == remote.name]
         unmerged = [proposal for proposal in proposals if proposal.fate is not Fate.MERGED]
@@ -166,7 +166,7 @@ class Estate:
             return replace(earlier, stage=Stage.BLOCKED, reason=self._down[repo])
         survey, proposal = self._surveys[repo], self._proposal(case, repo)
         merged = proposal is not None and proposal.fate is Fate.MERGED
-        if repo in case.unverifiable and not merged and earlier.stage is not Stage.MENDED:
+        if repo in case.unverifiable and not merged and earlier.stage is not Stage.REPAIRED:
             return replace(earlier, stage=Stage.MANUAL, reason=_UNVERIFIABLE)
         current = proposal is not None and proposer.is_current(proposal, case)
         needs = findings(survey.patch, case.id)

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.model.case import Fate, Proposal
 from cascade_action.model.pull_request import PullState
-from cascade_action.repositories import Remote
 
 
-def observe(proposal: Proposal, remote: Remote, base: str) -> None:
+def observe(proposal: Proposal, remote: HostedRepo, base: str) -> None:
     """The checkout must have been refreshed, and `base` is its default branch."""
     if proposal.fate in (Fate.MERGED, Fate.WITHDRAWING, Fate.WITHDRAWN):
         return
@@ -26,7 +26,7 @@ def observe(proposal: Proposal, remote: Remote, base: str) -> None:
         proposal.pull = replace(known, state=state)
 
 
-def _is_in(base: str, proposal: Proposal, remote: Remote) -> bool:
+def _is_in(base: str, proposal: Proposal, remote: HostedRepo) -> bool:
     if proposal.head is None or not remote.checkout.has(proposal.head):
         return False
     if remote.checkout.is_ancestor(proposal.head, base):

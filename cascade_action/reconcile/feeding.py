@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.impact import Place, Reader, datasets_of
+from cascade_action.impact import Reader, RepoFile, datasets_of
 from cascade_action.model.change import Kind, TableChange
 from cascade_action.model.incident import Incident
 from cascade_action.model.urns import short_name
@@ -33,7 +33,7 @@ def _feed(
     if not (proposed or offered):
         return
     repository = survey.repository
-    places = {model.relation: Place(repository, path) for path, model in survey.project.models.items()}
+    places = {model.relation: RepoFile(repository, path) for path, model in survey.project.models.items()}
     merged = {table: output for table, output in offered.items() if table in places and _is_made(output, places[table])}
     outputs = {places[table]: output for table, output in (merged | proposed).items() if table in places}
     entities = datasets_of(Reader(catalog), list(outputs), envs, platform="")
@@ -43,7 +43,7 @@ def _feed(
             yield replace(output, table=table, causes=(*output.causes, FED_BY + name))
 
 
-def _is_made(output: TableChange, place: Place) -> bool:
+def _is_made(output: TableChange, place: RepoFile) -> bool:
     """Whether the default branch has this change, and not, say, a bridge written by hand."""
     gone = {change.column.casefold() for change in output.changes if change.kind in (Kind.RENAME, Kind.DROP)}
     return bool(gone) and place.missing(gone) == gone

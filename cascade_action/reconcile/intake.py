@@ -4,12 +4,12 @@ import json
 import logging
 from dataclasses import asdict
 
-from cascade_action import metrics
 from cascade_action.catalog.embedded import EmbeddedCatalog
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.journal import Journal, Reject
 from cascade_action.model.event import KEY, SCHEMA, STATUS, Event
+from cascade_action.util import metrics
 
 logger = logging.getLogger("datahub_actions.cascade")
 

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.clock import DAY
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.detect import Hints, net_changes, suspicion
-from cascade_action.impact import Subject, describe
+from cascade_action.impact import DatasetFacts, describe
 from cascade_action.model.case import Case, Fate
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.incident import Stage
@@ -17,6 +16,7 @@ from cascade_action.reconcile.docket import Docket
 from cascade_action.reconcile.estate import Estate
 from cascade_action.reconcile.hearing import see, shape
 from cascade_action.report.words import describe_changes
+from cascade_action.util.clock import DAY
 
 UNDONE = "the upstream change was undone"
 _MANY_TABLES = 5  # this many vanishing together is more often a lost privilege or a changed filter than a migration
@@ -33,7 +33,7 @@ class Judge:
     catalog: Catalog
     estate: Estate
 
-    def judge(self, cases: Sequence[Case]) -> dict[str, Subject]:
+    def judge(self, cases: Sequence[Case]) -> dict[str, DatasetFacts]:
         """Returns what the catalog says of their datasets."""
         subjects = describe(self.catalog, {case.dataset for case in cases})
         self.docket.recall(urn for subject in subjects.values() for urn in (subject.urn, *subject.siblings))
@@ -50,7 +50,7 @@ class Judge:
                 self._reconsider(case, subjects[case.dataset])
         return subjects
 
-    def _reconsider(self, case: Case, subject: Subject) -> None:
+    def _reconsider(self, case: Case, subject: DatasetFacts) -> None:
         if case.accepted and self._must_split(case, subject):
             case = self._split(case)
         believed, doubt = _believe(case)
@@ -86,10 +86,10 @@ class Judge:
             case.amend(changes=changes)
             case.accepted = True
 
-    def _must_split(self, case: Case, subject: Subject) -> bool:
+    def _must_split(self, case: Case, subject: DatasetFacts) -> bool:
         """Events fold into an incident only while no repository has taken up the change as it stood."""
         incident, fates = case.incident, self.estate.fates(case)
-        mended = Fate.MERGED in fates or any(each.stage is Stage.MENDED for each in incident.progress)
+        mended = Fate.MERGED in fates or any(each.stage is Stage.REPAIRED for each in incident.progress)
         if _REMOVAL in incident.changes:
             return False
         if case.removed:
@@ -111,10 +111,10 @@ class Judge:
         self.docket.note(case, f"the table changed again, which is incident {later.id}")
         return later
 
-    def _net_changes(self, case: Case, schemas: Sequence[Schema], subject: Subject) -> tuple[Change, ...]:
+    def _net_changes(self, case: Case, schemas: Sequence[Schema], subject: DatasetFacts) -> tuple[Change, ...]:
         return net_changes(schemas, self._hints(case, subject)) if len(schemas) > 1 else ()
 
-    def _hints(self, case: Case, subject: Subject) -> Hints:
+    def _hints(self, case: Case, subject: DatasetFacts) -> Hints:
         history = (past for past in self.docket.history(case.dataset) if past is not case and past.accepted)
         earlier = [past.incident for past in history if not (past.incident.announced and past.cancelled)]
         confirmed = {old: new for past in earlier for old, new in past.answers.items() if new}
@@ -148,12 +148,12 @@ def _believe(case: Case) -> tuple[tuple[Schema, ...], str]:
     return tuple(believed), doubt or ""
 
 
-def warehouse_sibling(subject: Subject) -> str | None:
+def warehouse_sibling(subject: DatasetFacts) -> str | None:
     """For a dbt node, the table whose schema is the authority."""
     return next((urn for urn in subject.sibling_schemas if not _is_dbt(urn)), None) if _is_dbt(subject.urn) else None
 
 
-def _disagreement(case: Case, changes: Sequence[Change], subject: Subject) -> str:
+def _disagreement(case: Case, changes: Sequence[Change], subject: DatasetFacts) -> str:
     table = warehouse_sibling(subject)
     if table is None:
         return ""

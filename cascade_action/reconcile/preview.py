@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cascade_action import clock
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.detect import apply_changes
 from cascade_action.errors import CascadeError
-from cascade_action.impact import Limits, Repository, assess, describe, exposed, load_rules, score, table_lookup
+from cascade_action.forge.hosted_repo import HostedRepo
+from cascade_action.impact import AnalysedRepo, Limits, assess, describe, exposed, load_rules, score, table_lookup
 from cascade_action.journal import Journal
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.incident import Incident, Progress, Stage, State
@@ -18,7 +18,7 @@ from cascade_action.reconcile.docket import Docket, digest
 from cascade_action.reconcile.feeding import fed_changes
 from cascade_action.reconcile.survey import Survey, findings
 from cascade_action.repair import Suggest
-from cascade_action.repositories import Remote
+from cascade_action.util import clock
 
 
 def preview(
@@ -30,7 +30,7 @@ def preview(
 
 def preview_with_repositories(
     config: Config, catalog: Catalog, dataset: str, changes: Sequence[Change], suggest: Suggest | None
-) -> tuple[Incident, list[Repository]]:
+) -> tuple[Incident, list[AnalysedRepo]]:
     subject = describe(catalog, [dataset])[dataset]
     before = subject.schema
     if not before:
@@ -40,7 +40,7 @@ def preview_with_repositories(
     incident = replace(incident, platform=subject.platform)
     change, tables = table_change(incident), table_lookup(catalog, config.envs)
 
-    remotes = [Remote(repo, config) for repo in config.repos]
+    remotes = [HostedRepo(repo, config) for repo in config.repos]
     surveys = [Survey(remote, remote.refresh(), tables, suggest) for remote in remotes]
     for _ in surveys:
         for survey in surveys:

@@ -7,11 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from cascade_action import metrics, report
-from cascade_action.clock import SECOND
-from cascade_action.config import Config, Mode
+from cascade_action import report
+from cascade_action.config.settings import Config, Mode
 from cascade_action.errors import Conflict, Refused
-from cascade_action.forge.build import verify
+from cascade_action.git.build import verify
 from cascade_action.model.case import Case, Fate, Proposal
 from cascade_action.model.patch import Findings, Outcome, Patch
 from cascade_action.model.pull_request import PullState
@@ -19,6 +18,8 @@ from cascade_action.reconcile.demands import fingerprint
 from cascade_action.reconcile.docket import Docket, digest
 from cascade_action.reconcile.fates import observe
 from cascade_action.reconcile.survey import FED_BY, Survey, findings
+from cascade_action.util import metrics
+from cascade_action.util.clock import SECOND
 
 LIVE = (Fate.OPEN, Fate.EDITED)
 
@@ -166,7 +167,7 @@ class Proposer:
 
     def _context(self, proposal: Proposal, members: Sequence[Case], patch: Patch, found: Findings) -> report.Context:
         ids = {case.id for case in members}
-        sisters = {
+        related = {
             other.repo: other.pull.url
             for other in self._everywhere
             if other.repo != proposal.repo and other.pull and other.fate in (*LIVE, Fate.MERGED)
@@ -178,7 +179,7 @@ class Proposer:
             strategy=self._remote.strategy,
             draft=patch.draft or early or found.built.outcome is Outcome.FAILED,
             catalog_url=self._config.catalog_url,
-            sisters=tuple(sorted(sisters.items())),
+            related=tuple(sorted(related.items())),
             merge_after=tuple(sorted(cause.removeprefix(FED_BY) for cause in feeders)),
         )
 

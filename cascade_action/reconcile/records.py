@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from cascade_action import report
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.detect.nesting import follow
 from cascade_action.model.case import Case
 from cascade_action.model.change import Kind
 from cascade_action.model.impact import Asset
 from cascade_action.model.incident import Incident, Stage, State
-from cascade_action.model.passport import ColumnMove, Marks, Properties, Record, Tag, passport_urn
+from cascade_action.model.passport import CatalogRecord, ColumnMove, Marks, Properties, Tag, passport_urn
 from cascade_action.model.schema import Column, Schema, same_names
 from cascade_action.reconcile.docket import Docket
 
@@ -25,7 +25,7 @@ def deserves_passport(case: Case) -> bool:
     return incident.impact is not None and not case.cancelled and (breaking or repaired)
 
 
-def prepare_records(cases: Sequence[Case], docket: Docket, config: Config) -> list[Record]:
+def prepare_records(cases: Sequence[Case], docket: Docket, config: Config) -> list[CatalogRecord]:
     """Also notes on each case what is about to be written. The docket must hold every open case."""
     docket.recall(case.dataset for case in cases)
     claims = _claims(docket)
@@ -38,7 +38,7 @@ def prepare_records(cases: Sequence[Case], docket: Docket, config: Config) -> li
     for case in cases:
         case.published, case.marked = True, tuple(sorted(touched[case.id]))
         records.append(
-            Record(
+            CatalogRecord(
                 passport=report.passport(case.incident, config.catalog_url),
                 marks={urn: marks[urn] for urn in case.marked},
                 moves=tuple(_moves(case, config)),
@@ -87,7 +87,7 @@ def _still_affected(case: Case) -> list[Asset]:
     incident = case.incident
     if not (_is_marked(case) and incident.impact):
         return []
-    mended = {each.repo for each in incident.progress if each.stage is Stage.MENDED}
+    mended = {each.repo for each in incident.progress if each.stage is Stage.REPAIRED}
     below: dict[str, list[Asset]] = defaultdict(list)
     for asset in incident.impact.assets:
         for parent in asset.parents:

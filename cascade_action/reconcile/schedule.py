@@ -1,8 +1,8 @@
 """When work is due: settling, the regular look at open incidents, and back-off after a failure. Pure."""
 
-from cascade_action.clock import HOUR, MINUTE, SECOND
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.journal.store import Agenda
+from cascade_action.util.clock import HOUR, MINUTE, SECOND
 
 SECOND_LOOK = 10 * MINUTE  # by then the lineage index has caught up with the event
 _PATIENCE = 10  # times `settle_seconds`: the longest that a quiet dataset waits for the others

@@ -21,8 +21,8 @@ def advance(earlier: Progress, base: str, needs: Findings, proposal: Proposal | 
     if not (needs.changed or needs.leftovers):
         if not (earlier.findings.changed or earlier.findings.leftovers):
             return replace(now, stage=Stage.CLEAN)
-        mended_at = earlier.base if earlier.stage is Stage.MENDED else base
-        return replace(now, stage=Stage.MENDED, base=mended_at, findings=earlier.findings)
+        mended_at = earlier.base if earlier.stage is Stage.REPAIRED else base
+        return replace(now, stage=Stage.REPAIRED, base=mended_at, findings=earlier.findings)
     if not needs.changed:  # what a merged patch changed downstream stays true while leftovers remain
         return replace(now, findings=replace(needs, outputs=needs.outputs or earlier.findings.outputs))
     if proposal is None:
@@ -63,14 +63,14 @@ def state_of(case: Case) -> tuple[State, str]:
 def _tasks(case: Case, waiting_for_merge: bool) -> list[str]:
     incident = case.incident
     gaps = incident.impact.gaps if incident.impact else ()
-    unmended = [each for each in incident.progress if each.stage is not Stage.MENDED]
+    unmended = [each for each in incident.progress if each.stage is not Stage.REPAIRED]
     tasks = [f"{each.repo}: {each.reason}" for each in unmended if each.reason]
     if incident.impact and (incident.impact.assets or gaps):
         doubts = (change for change in incident.changes if change.kind is Kind.RENAME and not change.certain)
         tasks += [f"was {change.column} renamed to {change.to}?" for change in doubts]
     if places := sum(len(each.findings.leftovers) for each in unmended):
         tasks.append(f"Cascade could not repair {count(places, 'place')}")
-    if incident.announced and (early := _at(incident.progress, Stage.MENDED)):
+    if incident.announced and (early := _at(incident.progress, Stage.REPAIRED)):
         tasks.append(f"the repair is merged in {_names(early)}, but {_AWAITED}")
     if case.exposed and not tasks:
         tasks.append(f"no repair shields {count(len(case.exposed), 'affected asset')}")
@@ -79,7 +79,7 @@ def _tasks(case: Case, waiting_for_merge: bool) -> list[str]:
 
 def _ending(case: Case) -> tuple[State, str]:
     incident = case.incident
-    mended = _at(incident.progress, Stage.MENDED)
+    mended = _at(incident.progress, Stage.REPAIRED)
     merged = any(each.pull_request and each.pull_request.state is PullState.MERGED for each in incident.progress)
     if case.dismissed:
         unanswered = not all(change.certain for change in incident.changes)

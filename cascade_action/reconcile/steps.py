@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 from cascade_action.catalog.protocol import BadToken, Catalog
 from cascade_action.catalog.writer import ensure_records
-from cascade_action.config import Config, Mode
+from cascade_action.config.settings import Config, Mode
 from cascade_action.errors import CascadeError, Unavailable
-from cascade_action.impact import Limits, Rules, Subject, assess, exposed, score, union
+from cascade_action.forge.hosted_repo import HostedRepo
+from cascade_action.impact import DatasetFacts, Limits, Rules, assess, exposed, score, union
 from cascade_action.journal import Journal
 from cascade_action.model.case import Case
 from cascade_action.model.impact import Impact
 from cascade_action.model.incident import State
-from cascade_action.model.passport import Phase
+from cascade_action.model.passport import WritebackPhase
 from cascade_action.reconcile import schedule
 from cascade_action.reconcile.alerts import send_alerts
 from cascade_action.reconcile.demands import demand
@@ -26,7 +27,6 @@ from cascade_action.reconcile.judging import UNDONE, Judge
 from cascade_action.reconcile.records import deserves_passport, prepare_records
 from cascade_action.reconcile.states import state_of
 from cascade_action.repair import Suggest
-from cascade_action.repositories import Remote
 
 _BATCH = 2000  # newly settled incidents in one pass, which bounds its memory
 
@@ -38,7 +38,7 @@ class Setting:
     config: Config
     journal: Journal
     catalog: Catalog
-    remotes: Sequence[Remote]
+    remotes: Sequence[HostedRepo]
     rules: Rules
     suggest: Suggest | None = None
 
@@ -54,7 +54,7 @@ class Pass:
         self._proposals = setting.journal.proposals(rehearsal)
         self._estate = Estate(self._docket, setting.config, setting.catalog, self._proposals, setting.suggest)
         self._failed: dict[str, CascadeError] = {}  # by incident id
-        self._subjects: dict[str, Subject] = {}
+        self._subjects: dict[str, DatasetFacts] = {}
 
     def run(self) -> None:
         follow_instructions(self._docket, self._proposals)
@@ -165,7 +165,7 @@ class Pass:
         for case in concluded:
             writeback, state = case.incident.writeback, case.incident.state
             failure = self._failed.get(case.id)
-            unwritten = writeback is not None and writeback.phase is Phase.PENDING
+            unwritten = writeback is not None and writeback.phase is WritebackPhase.PENDING
             if state is State.BLOCKED or unwritten or (not state.open and self._estate.is_untidy(case)):
                 case.failures += 1
                 asker = failure if isinstance(failure, Unavailable) else writeback

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from cascade_action.impact import Repository
+from cascade_action.forge.hosted_repo import HostedRepo
+from cascade_action.impact import AnalysedRepo
 from cascade_action.model.change import TableChange
 from cascade_action.model.patch import FileEdit, Findings, Patch
-from cascade_action.repair import Project, Suggest, TableLookup, dialect_of, repair, unified_diff
-from cascade_action.repositories import Remote
+from cascade_action.repair import Codebase, Suggest, TableLookup, dialect_of, repair, unified_diff
 
 FED_BY = "repo:"  # labels a change that another repository's patch makes
 _PLAIN_DIALECT = "postgres"  # for a platform that the engine does not know: edits in it are closest to standard SQL
@@ -17,19 +17,19 @@ _PLAIN_DIALECT = "postgres"  # for a platform that the engine does not know: edi
 class Survey:
     """One repository at one commit."""
 
-    def __init__(self, remote: Remote, base: str, tables: TableLookup, suggest: Suggest | None = None) -> None:
+    def __init__(self, remote: HostedRepo, base: str, tables: TableLookup, suggest: Suggest | None = None) -> None:
         self.remote = remote
         self.base = base
         self.changes: tuple[TableChange, ...] = ()  # all that it has to follow
         self._tables = tables
         self._suggest = suggest
         self._dialect = _PLAIN_DIALECT
-        self._projects: dict[str, Project] = {}
+        self._projects: dict[str, Codebase] = {}
         self._patches: dict[tuple[TableChange, ...], Patch] = {(): Patch()}
         self._spared: dict[TableChange, frozenset[str]] = {}
 
     @property
-    def project(self) -> Project:
+    def project(self) -> Codebase:
         if self._dialect not in self._projects:
             self._projects[self._dialect] = self.remote.project(self.base, self._tables, self._dialect)
         return self._projects[self._dialect]
@@ -39,8 +39,8 @@ class Survey:
         return self.repair(self.changes)
 
     @property
-    def repository(self) -> Repository:
-        return Repository(self.remote.config, self.project, self.patch)
+    def repository(self) -> AnalysedRepo:
+        return AnalysedRepo(self.remote.config, self.project, self.patch)
 
     def follow(self, changes: tuple[TableChange, ...]) -> None:
         """Repairs at once, so that a failure is laid at this repository's door."""

@@ -4,18 +4,18 @@ import logging
 import threading
 from collections.abc import Callable
 
-from cascade_action import clock, metrics
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.clock import DAY, HOUR, SECOND
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.impact import load_rules
 from cascade_action.journal import Journal
 from cascade_action.language_model import suggester
 from cascade_action.reconcile import schedule
 from cascade_action.reconcile.hearing import hear_drift, hear_events
 from cascade_action.reconcile.steps import Pass, Setting
-from cascade_action.repositories import Remote
+from cascade_action.util import clock, metrics
+from cascade_action.util.clock import DAY, HOUR, SECOND
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -27,7 +27,7 @@ _GRACE = 15.0  # for a pass to end on shutdown; cutting it short loses nothing
 
 class Reconciler:
     def __init__(self, config: Config, journal: Journal, catalog: Catalog) -> None:
-        remotes = [Remote(repo, config) for repo in config.repos]
+        remotes = [HostedRepo(repo, config) for repo in config.repos]
         self._setting = Setting(config, journal, catalog, remotes, load_rules(config.risk_rules), suggester(config))
         self.config = config
         self.journal = journal

@@ -4,18 +4,18 @@ A model is rendered (`template`), bound (`binding`, `analysis`), edited by offse
 """
 
 from cascade_action.repair.analysis.matching import TableLookup
-from cascade_action.repair.contents.models import Model
-from cascade_action.repair.dialects import dialect_of
+from cascade_action.repair.codebase import Codebase, Output, Outputs, ReadTable, Rendered, Settings, read_sql
+from cascade_action.repair.dbt.project.models import Model
 from cascade_action.repair.diffs import unified_diff
 from cascade_action.repair.engine import repair
-from cascade_action.repair.mending import Suggest
-from cascade_action.repair.project import Output, Outputs, Project, ReadTable, Rendered, Settings, read_sql
+from cascade_action.repair.model_repair import Suggest
+from cascade_action.sql.dialects import dialect_of
 
 __all__ = [
+    "Codebase",
     "Model",
     "Output",
     "Outputs",
-    "Project",
     "ReadTable",
     "Rendered",
     "Settings",

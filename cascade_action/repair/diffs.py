@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from cascade_action.model.patch import FileEdit
-from cascade_action.text import encoding_of
+from cascade_action.util.text import encoding_of
 
 
 def unified_diff(edits: Iterable[FileEdit]) -> str:

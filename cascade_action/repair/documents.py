@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from cascade_action.repair import limits
-from cascade_action.repair.limits import CannotTell
-from cascade_action.text import MEGABYTE, encoding_of
+from cascade_action.sql import limits
+from cascade_action.sql.limits import CannotTell
+from cascade_action.util.text import MEGABYTE, encoding_of
 
 _Loader: type[yaml.SafeLoader] = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")

@@ -9,21 +9,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cascade_action.repair.analysis.baseline import Baseline
-from cascade_action.repair.analysis.travel import Followed, Outputs
-from cascade_action.repair.analysis.world import AFTER, Run, World, catalog_name
-from cascade_action.repair.binding.statements import stray_commas
-from cascade_action.repair.binding.values import Field, Member, Relation, contents, old
-from cascade_action.repair.contents.inventory import Overlay
-from cascade_action.repair.contents.layout import FileKind
-from cascade_action.repair.contents.macros import words_of
-from cascade_action.repair.limits import CannotTell
-from cascade_action.repair.template.segments import STRING, Kind, segments
+from cascade_action.repair.analysis.project_binder import AFTER, BoundBranch, ProjectBinder, catalog_name
+from cascade_action.repair.analysis.propagation import Followed, Outputs
+from cascade_action.repair.dbt.project.inventory import Overlay
+from cascade_action.repair.dbt.project.layout import FileKind
+from cascade_action.repair.dbt.project.macros import words_of
+from cascade_action.repair.dbt.template.segments import STRING, SegmentKind, segments
+from cascade_action.sql.binding.statements import stray_commas
+from cascade_action.sql.binding.values import Field, Member, Relation, contents, old
+from cascade_action.sql.limits import CannotTell
 
 _NO_COLUMNS = ("alias", "schema", "database", "materialized", "tags", "meta", "labels", "docs", "group", "grants")
 
 
 @dataclass(frozen=True)
-class Leeway:
+class AllowedChanges:
     """How a model's own columns may follow the change. Their values and order never may."""
 
     renames: bool = False
@@ -34,8 +34,8 @@ class Leeway:
 
 @dataclass
 class Proved:
-    after: list[Run]
-    pairs: list[tuple[Run, Run]]  # each branch, before and after
+    after: list[BoundBranch]
+    pairs: list[tuple[BoundBranch, BoundBranch]]  # each branch, before and after
     outputs: Outputs = field(default_factory=lambda: defaultdict(Followed))
 
     @property
@@ -49,21 +49,21 @@ class Disproved(Exception):
         self.reason = reason
 
 
-def prove(world: World, baseline: Baseline, patched: Overlay, leeway: Leeway) -> Proved:
+def prove(binder: ProjectBinder, baseline: Baseline, patched: Overlay, allowed: AllowedChanges) -> Proved:
     """Raises `Disproved` with the first difference."""
     for path, text in patched.items():
         if new := _calls(text) - _calls(
-            world.inventory.text(path)
+            binder.inventory.text(path)
         ):  # such as adapter.drop_relation, which leaves no SQL
             raise Disproved(f"its Jinja would also call {min(new)}")
     try:
-        runs = world.runs(baseline.model, AFTER, patched)
+        runs = binder.runs(baseline.model, AFTER, patched)
     except CannotTell as problem:
         raise Disproved(problem.reason) from None
-    return compare(baseline, runs, leeway)
+    return compare(baseline, runs, allowed)
 
 
-def compare(baseline: Baseline, runs: list[Run], leeway: Leeway) -> Proved:
+def compare(baseline: Baseline, runs: list[BoundBranch], allowed: AllowedChanges) -> Proved:
     proved = Proved(runs, list(_paired(baseline.runs, runs)))
     for before, after in {(b.branch.sql, a.branch.sql): (b, a) for b, a in proved.pairs}.values():
         _compare_runs(before, after)
@@ -71,11 +71,11 @@ def compare(baseline: Baseline, runs: list[Run], leeway: Leeway) -> Proved:
             if ours.result.rows != theirs.result.rows:
                 raise Disproved("it would give other rows: a filter, join, grouping or order means something else")
             if ours.start < before.branch.own_start:  # Jinja may ask the result for a column by its name
-                _compare_columns(baseline, _unnamed(ours.result), _unnamed(theirs.result), Leeway(), Followed())
+                _compare_columns(baseline, _unnamed(ours.result), _unnamed(theirs.result), AllowedChanges(), Followed())
             elif baseline.model.kind is not FileKind.TEST:  # a test counts its rows
-                _compare_columns(baseline, ours.result, theirs.result, leeway, proved.outputs[ours.builds])
+                _compare_columns(baseline, ours.result, theirs.result, allowed, proved.outputs[ours.builds])
     for before, after in proved.pairs:
-        if leeway.checks_config:
+        if allowed.checks_config:
             _compare_config(before, after, proved)
         _check_branches_agree(before, after, proved)
         _check_other_statements(after, proved)
@@ -83,11 +83,15 @@ def compare(baseline: Baseline, runs: list[Run], leeway: Leeway) -> Proved:
 
 
 def _calls(template: str) -> set[str]:
-    tags = (template[tag.start : tag.end] for tag in segments(template) if tag.kind in (Kind.OUTPUT, Kind.STATEMENT))
+    tags = (
+        template[tag.start : tag.end]
+        for tag in segments(template)
+        if tag.kind in (SegmentKind.OUTPUT, SegmentKind.STATEMENT)
+    )
     return {name for tag in tags for name in re.findall(r"(\w+)\(", STRING.sub("''", tag))}
 
 
-def _paired(before: list[Run], after: list[Run]) -> Iterator[tuple[Run, Run]]:
+def _paired(before: list[BoundBranch], after: list[BoundBranch]) -> Iterator[tuple[BoundBranch, BoundBranch]]:
     """Every two branches that one run of dbt could take."""
     same = {(run.branch.choices.flipped, *run.branch.choices.met): run for run in after}
     unmatched = {id(run) for run in after}
@@ -103,7 +107,7 @@ def _paired(before: list[Run], after: list[Run]) -> Iterator[tuple[Run, Run]]:
         raise Disproved("it has a Jinja branch that the original lacks")
 
 
-def _compare_runs(before: Run, after: Run) -> None:
+def _compare_runs(before: BoundBranch, after: BoundBranch) -> None:
     if [item.text for item in before.bound.unparsed] != [item.text for item in after.bound.unparsed]:
         raise Disproved("its SQL would no longer parse")
     if [each.builds for each in before.bound.statements] != [each.builds for each in after.bound.statements]:
@@ -116,7 +120,7 @@ def _compare_runs(before: Run, after: Run) -> None:
             raise Disproved(fault.reason)
 
 
-def _compare_config(before: Run, after: Run, proved: Proved) -> None:
+def _compare_config(before: BoundBranch, after: BoundBranch, proved: Proved) -> None:
     """Keys such as `cluster_by` name the model's own columns, so they follow exactly when those do."""
     renamed = {name.lower(): new.lower() for name, new in proved.outputs[()].renamed.items()}
     gone = {name.lower() for name in proved.outputs[()].dropped}
@@ -133,31 +137,35 @@ def _compare_config(before: Run, after: Run, proved: Proved) -> None:
             raise Disproved(f"its {key} would not name the same columns")
 
 
-def _compare_columns(baseline: Baseline, before: Relation, after: Relation, leeway: Leeway, followed: Followed) -> None:
+def _compare_columns(
+    baseline: Baseline, before: Relation, after: Relation, allowed: AllowedChanges, followed: Followed
+) -> None:
     """Notes in `followed` how the columns differ, where they may."""
-    gone = [column for column in before.fields if leeway.drops and baseline.only_carries_dropped(column)]
+    gone = [column for column in before.fields if allowed.drops and baseline.only_carries_dropped(column)]
     wanted, got = [entry for entry in old(before.entries) if entry not in gone], old(after.entries)
     if len(wanted) != len(got) or (gone and not got):
         raise Disproved(f"it would have {len(got)} columns instead of {len(wanted) or len(gone)}")
     followed.dropped.update(map(catalog_name, gone))
     for ours, theirs in zip(wanted, got, strict=True):
         if isinstance(ours, Field) and isinstance(theirs, Field):
-            _compare_column(baseline, ours, theirs, leeway, followed)
+            _compare_column(baseline, ours, theirs, allowed, followed)
         elif contents([ours]) != contents([theirs]):
             raise Disproved("its columns, which are not all known, would differ")
-    if stuck := leeway.pinned.intersection(name.lower() for name in (*followed.renamed, *followed.dropped)):
+    if stuck := allowed.pinned.intersection(name.lower() for name in (*followed.renamed, *followed.dropped)):
         raise Disproved(f"a setting in dbt_project.yml, or a hook in YAML, names its column {min(stuck)}")
 
 
-def _compare_column(baseline: Baseline, ours: Field, theirs: Field, leeway: Leeway, followed: Followed) -> None:
+def _compare_column(
+    baseline: Baseline, ours: Field, theirs: Field, allowed: AllowedChanges, followed: Followed
+) -> None:
     if (ours.value.meaning, ours.placed) != (theirs.value.meaning, theirs.placed):
         raise Disproved(f"its column {_called(ours)} would hold something else")
     if ours.name != theirs.name:
-        if not (leeway.renames and _follows(baseline, ours, theirs)):
+        if not (allowed.renames and _follows(baseline, ours, theirs)):
             raise Disproved(f"its column {_called(ours)} would be called {_called(theirs)}")
         followed.renamed[catalog_name(ours)] = catalog_name(theirs)
     for path, new in _changed_members(catalog_name(ours), ours.value.members, theirs.value.members):
-        if not (leeway.renames if new else leeway.drops):
+        if not (allowed.renames if new else allowed.drops):
             raise Disproved(f"it passes on a whole struct, whose field {path} would not stay as it is")
         if new:
             followed.renamed[path] = f"{path.rpartition('.')[0]}.{new}"
@@ -187,7 +195,7 @@ def _follows(baseline: Baseline, ours: Field, theirs: Field) -> bool:
     return (baseline.new_name(ours.origin) or "").lower() == theirs.name.lower() != ""
 
 
-def _check_branches_agree(before: Run, after: Run, proved: Proved) -> None:
+def _check_branches_agree(before: BoundBranch, after: BoundBranch, proved: Proved) -> None:
     """A column may not take the new name in one branch and keep the old in another."""
     for ours, theirs in zip(before.own_statements, after.own_statements, strict=False):
         renamed = {name.lower(): new.lower() for name, new in proved.outputs[ours.builds].renamed.items()}
@@ -197,7 +205,7 @@ def _check_branches_agree(before: Run, after: Run, proved: Proved) -> None:
             raise Disproved("its columns would differ from one Jinja branch to another")
 
 
-def _check_other_statements(run: Run, proved: Proved) -> None:
+def _check_other_statements(run: BoundBranch, proved: Proved) -> None:
     """Those that are not bound, such as CREATE INDEX, may name a column of a table that the file builds."""
     for item in run.bound.unparsed:
         words = words_of(item.text)

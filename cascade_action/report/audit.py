@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from cascade_action.config import Config, Mode
+from cascade_action.config.settings import Config, Mode
 from cascade_action.errors import CascadeError
 from cascade_action.model.incident import Incident, State
 from cascade_action.model.passport import StoredPassport

@@ -1,11 +1,11 @@
 """Incidents as JSON, for scripts. Each key is written out here, because scripts rely on them and the model may move."""
 
-from cascade_action.clock import iso_time
 from cascade_action.model.change import Change
 from cascade_action.model.impact import Asset
 from cascade_action.model.incident import Incident, Progress
 from cascade_action.model.passport import passport_urn
 from cascade_action.model.schema import Json
+from cascade_action.util.clock import iso_time
 
 
 def incident_data(incident: Incident) -> Json:

@@ -18,13 +18,13 @@ class Line:
 
 
 @dataclass
-class File:
+class FileDiff:
     path: str
     lines: list[Line] = field(default_factory=list)
 
 
-def read_diff(diff: str) -> list[File]:
-    files: list[File] = []
+def read_diff(diff: str) -> list[FileDiff]:
+    files: list[FileDiff] = []
     old = new = old_end = new_end = 0
     for text in (line.removesuffix("\r") for line in diff.split("\n") if not line.startswith("\\")):
         # Counting matters: within a hunk, a removed SQL comment starts with `---` like a header.
@@ -33,7 +33,7 @@ def read_diff(diff: str) -> list[File]:
             files[-1].lines.append(Line(kind, old if kind == "removed" else new, text[1:]))
             old, new = old + (kind != "added"), new + (kind != "removed")
         elif text.startswith("+++ "):
-            files.append(File(text[4:].rstrip("\t").removeprefix("b/")))
+            files.append(FileDiff(text[4:].rstrip("\t").removeprefix("b/")))
         elif files and (hunk := _HUNK.match(text)):
             old, new = int(hunk[1]), int(hunk[3])
             old_end, new_end = old + int(hunk[2] or 1), new + int(hunk[4] or 1)
@@ -46,7 +46,7 @@ def read_diff(diff: str) -> list[File]:
     return files
 
 
-def models_first(files: list[File]) -> list[File]:
+def models_first(files: list[FileDiff]) -> list[FileDiff]:
     """The SQL is what needs review; the YAML only follows it."""
     return sorted(files, key=lambda file: not file.path.lower().endswith(".sql"))
 

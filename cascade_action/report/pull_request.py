@@ -35,7 +35,7 @@ class Context:
     strategy: Strategy
     draft: bool = False
     catalog_url: str | None = None
-    sisters: tuple[tuple[str, str], ...] = ()  # repository name and pull request URL
+    related: tuple[tuple[str, str], ...] = ()  # repository name and pull request URL
     merge_after: tuple[str, ...] = ()  # repositories whose pull requests merge first
 
 
@@ -73,7 +73,7 @@ def _harm(incidents: Sequence[Incident], ahead: bool) -> str:
 
 
 def _before_merging(incidents: Sequence[Incident], findings: Findings, context: Context) -> str:
-    urls = dict(context.sisters)
+    urls = dict(context.related)
     steps = []
     if context.draft:
         steps.append("This is a draft, and not ready to merge as it is.")
@@ -145,7 +145,7 @@ def _for_a_person(incidents: Sequence[Incident], findings: Findings, rows: int) 
 
 
 def _links(incidents: Sequence[Incident], context: Context, rows: int) -> str:
-    def sister(entry: tuple[str, str]) -> str:
+    def related_pull(entry: tuple[str, str]) -> str:
         repo, url = entry
         where = link("pull request", url) if quoting.is_web_address(url) else code(url)
         return f"The same change in {code(repo)}: {where}" + (
@@ -159,7 +159,7 @@ def _links(incidents: Sequence[Incident], context: Context, rows: int) -> str:
 
     return markdown.section(
         "Links",
-        markdown.bullets(context.sisters, sister, rows),
+        markdown.bullets(context.related, related_pull, rows),
         markdown.bullets(incidents, in_catalog, rows) if context.catalog_url else "",
     )
 

@@ -45,7 +45,7 @@ def hold_commands(incident: Incident) -> list[str]:
 
 def unfinished(incident: Incident) -> list[Progress]:
     """The repositories with places that still wait for a person."""
-    return [entry for entry in incident.progress if entry.findings.leftovers and entry.stage is not Stage.MENDED]
+    return [entry for entry in incident.progress if entry.findings.leftovers and entry.stage is not Stage.REPAIRED]
 
 
 def questions(incidents: Sequence[Incident]) -> list[Question]:

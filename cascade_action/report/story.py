@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from cascade_action.clock import iso_time
 from cascade_action.model.impact import AssetRisk
 from cascade_action.model.incident import Incident, Moment, Progress
-from cascade_action.model.patch import Trial
+from cascade_action.model.patch import RunResult
 from cascade_action.model.schema import Json
 from cascade_action.report import words
 from cascade_action.report.audit import Audit
 from cascade_action.report.data import incident_data
+from cascade_action.util.clock import iso_time
 
 
 def story_data(incident: Incident, timeline: Sequence[Moment], checked: Audit) -> Json:
@@ -35,7 +35,7 @@ def _patch(progress: Progress) -> Json:
     return {"repo": progress.repo, "diff": findings.diff, "proofs": proofs, "built": _trial(findings.built)}
 
 
-def _trial(trial: Trial) -> Json:
+def _trial(trial: RunResult) -> Json:
     return {"outcome": trial.outcome, "detail": trial.detail}
 
 

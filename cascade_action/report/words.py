@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.impact import Asset, AssetRisk, Decision, Term
 from cascade_action.model.incident import Incident, Stage, State
-from cascade_action.model.patch import Outcome, Trial
+from cascade_action.model.patch import Outcome, RunResult
 from cascade_action.model.urns import short_name
 from cascade_action.report import quoting
 
@@ -32,7 +32,7 @@ STAGES = {
     Stage.EDITED: "taken over by a person",
     Stage.MANUAL: "needs a repair by hand",
     Stage.DECLINED: "repair declined",
-    Stage.MENDED: "mended",
+    Stage.REPAIRED: "mended",
     Stage.BLOCKED: "blocked",
 }
 _KINDS = {  # in the order in which they are counted
@@ -104,7 +104,7 @@ def owner_names(owners: Sequence[str], quote: Quote = quoting.name, most: int = 
     return series([short_name(owner) for owner in owners], most, quote) or NO_OWNER
 
 
-def trial(result: Trial) -> str:
+def trial(result: RunResult) -> str:
     return OUTCOMES[result.outcome] + (f" ({result.detail.strip()})" if result.detail else "")
 
 

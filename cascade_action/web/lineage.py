@@ -29,7 +29,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Node:
+class PlacedBox:
     box: Box
     x: int
     y: int
@@ -37,7 +37,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Picture:
-    nodes: tuple[Node, ...]
+    nodes: tuple[PlacedBox, ...]
     edges: tuple[str, ...]  # SVG paths
     width: int
     height: int
@@ -46,7 +46,9 @@ class Picture:
 def draw(incident: Incident, rows: Sequence[Row]) -> Picture:
     table = short_name(incident.dataset)
     note = words.owner_names(incident.impact.owners if incident.impact else ())
-    root = Node(Box("changed table", _last_part(table), note, table, "changed", (incident.dataset,)), _MARGIN, _MARGIN)
+    root = PlacedBox(
+        Box("changed table", _last_part(table), note, table, "changed", (incident.dataset,)), _MARGIN, _MARGIN
+    )
     nodes, edges = [root], []
     placed = {incident.dataset: root}
     for step, column in enumerate(_columns(rows), start=1):
@@ -108,23 +110,23 @@ def _last_part(table: str) -> str:
     return table.rpartition(".")[2] or table
 
 
-def _place(boxes: Sequence[Box], x: int, placed: dict[str, Node]) -> list[Node]:
+def _place(boxes: Sequence[Box], x: int, placed: dict[str, PlacedBox]) -> list[PlacedBox]:
     """Each box as level with its sources as the boxes above it allow, which keeps edges from crossing."""
     levels = [(mean([node.y for node in _sources(box, placed)] or [_MARGIN]), box) for box in boxes]
-    nodes: list[Node] = []
+    nodes: list[PlacedBox] = []
     for level, box in sorted(levels, key=lambda entry: entry[0]):
         free = nodes[-1].y + _ROW if nodes else _MARGIN
         # In a full column there is no slack to spend, or each column would start lower than the last.
-        nodes.append(Node(box, x, free if len(boxes) > _KEPT else max(free, round(level))))
+        nodes.append(PlacedBox(box, x, free if len(boxes) > _KEPT else max(free, round(level))))
     return nodes
 
 
-def _sources(box: Box, placed: dict[str, Node]) -> list[Node]:
+def _sources(box: Box, placed: dict[str, PlacedBox]) -> list[PlacedBox]:
     """Only earlier columns are placed yet, so edges run left to right even through a cycle."""
     return list({(node.x, node.y): node for urn in box.parents if (node := placed.get(urn))}.values())
 
 
-def _curve(source: Node, target: Node) -> str:
+def _curve(source: PlacedBox, target: PlacedBox) -> str:
     x1, y1, x2, y2 = source.x + WIDTH, source.y + HEIGHT // 2, target.x - 2, target.y + HEIGHT // 2
     middle = (x1 + x2) // 2
     return f"M{x1} {y1}C{middle} {y1} {middle - 4} {y2} {x2 - 6} {y2}H{x2}"

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from cascade_action import wiring
+from cascade_action.app import wiring
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.catalog.writer import read_passport
-from cascade_action.config import Config, Mode
+from cascade_action.config.pipeline_file import PipelineFile
+from cascade_action.config.settings import Config, Mode
 from cascade_action.demo import PIPELINE_NAME
 from cascade_action.journal import Journal
 from cascade_action.model.incident import Incident
-from cascade_action.pipeline_file import PipelineFile
 from cascade_action.report.audit import Audit, audit
 
 

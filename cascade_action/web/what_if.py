@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from cascade_action import detect
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.incident import Incident

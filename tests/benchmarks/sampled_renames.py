@@ -15,22 +15,22 @@ from pathlib import Path
 
 from cascade_action.model.change import Change, Kind, Strategy, TableChange
 from cascade_action.model.schema import Column
-from cascade_action.repair import Project, Settings, repair, unified_diff
-from cascade_action.repair.analysis.world import BEFORE
+from cascade_action.repair import Codebase, Settings, repair, unified_diff
+from cascade_action.repair.analysis.project_binder import BEFORE
 from cascade_action.repair.documents import child, items, scalar
-from cascade_action.repair.limits import CannotTell
+from cascade_action.sql.limits import CannotTell
 
 
 def source_columns(project):
     """Each source table's columns, and the pairs of table and column that some model names."""
-    world, columns, named = project.world(), defaultdict(dict), set()
-    sources = {source.table: source for found in world.inventory.sources.values() for source in found}
+    binder, columns, named = project.binder(), defaultdict(dict), set()
+    sources = {source.table: source for found in binder.inventory.sources.values() for source in found}
     for table, source in sources.items():
         listed = (scalar(column, "name").strip('"').lower() for column in items(child(source.node, "columns")))
         columns[table.name.dotted].update(dict.fromkeys(listed))
-    for model in (project.models[path] for path in sorted(world.inventory.search.using(["source"]))):
+    for model in (project.models[path] for path in sorted(binder.inventory.search.using(["source"]))):
         try:
-            run = world.runs(model, BEFORE)[0]
+            run = binder.runs(model, BEFORE)[0]
         except CannotTell:
             continue
         tables = set(run.tables.values())
@@ -55,7 +55,7 @@ def main():
     paths = [path for path in options.project.rglob("*") if path.suffix in (".sql", ".yml", ".yaml", ".py", ".csv")]
     files = {path.relative_to(options.project).as_posix(): path.read_bytes() for path in paths}
     settings = Settings(options.dialect)
-    catalog, named = source_columns(Project(files, settings, lambda name: {}))
+    catalog, named = source_columns(Codebase(files, settings, lambda name: {}))
 
     def tables(name):
         return {
@@ -67,7 +67,7 @@ def main():
     for number, (table, column) in enumerate(sample):
         changes = [TableChange(table, (Change(Kind.RENAME, column, f"{column}_v2"),))]
         started = time.perf_counter()
-        project = Project(files, settings, tables)
+        project = Codebase(files, settings, tables)
         patch = repair(project, changes, options.strategy)
         seconds.append(time.perf_counter() - started)
         again = repair(project.with_files({edit.path: edit.after for edit in patch.edits}), changes, options.strategy)

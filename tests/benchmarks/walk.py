@@ -8,7 +8,7 @@ from cascade_action.catalog.gms import connect
 from cascade_action.impact import Limits, assess
 from cascade_action.model.change import Change, Kind, TableChange
 from tests.support import gms
-from tests.support.estate import ORDERS, flows, table
+from tests.support.shop import ORDERS, flows, table
 
 
 def add_levels(server, assets, depth):

@@ -1,7 +1,7 @@
 """A small graph with one entity of each kind, valid on a real server."""
 
 from cascade_action.catalog.metadata_file import as_proposal
-from cascade_action.model.passport import Marks, Passport, Properties, Record, Tag, passport_urn
+from cascade_action.model.passport import CatalogRecord, Marks, Passport, Properties, Tag, passport_urn
 from cascade_action.model.urns import field_urn
 from tests.support.schemas import dataset
 
@@ -97,4 +97,4 @@ class Company:
         marks = dict.fromkeys((self.staging, self.chart, self.deployment, self.assertion), impacted)
         marks[self.orders] = Marks(frozenset({Tag.BREAKING_PENDING}), properties)
         marks[self.model] = Marks(frozenset({Tag.IMPACTED, Tag.RETRAIN_SUGGESTED}), properties)
-        return Record(self.passport(), marks, **more)
+        return CatalogRecord(self.passport(), marks, **more)

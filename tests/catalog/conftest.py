@@ -5,10 +5,10 @@ from contextlib import closing
 
 import pytest
 
+from cascade_action.catalog.dry_run import DryRunCatalog
 from cascade_action.catalog.embedded import EmbeddedCatalog
 from cascade_action.catalog.gms import connect
 from cascade_action.catalog.protocol import Upsert
-from cascade_action.catalog.rehearsal import RehearsalCatalog
 from tests.catalog.company import Company
 from tests.support import gms
 
@@ -52,7 +52,7 @@ def catalog(request, company, tmp_path):
     if request.param == "embedded":
         yield request.getfixturevalue("embedded")
     elif request.param == "rehearsal":
-        yield RehearsalCatalog(request.getfixturevalue("embedded"), tmp_path / "rehearsal")
+        yield DryRunCatalog(request.getfixturevalue("embedded"), tmp_path / "rehearsal")
     elif request.param == "live":
         with closing(connect({"server": LIVE_URL, "token": os.environ.get("CASCADE_TEST_GMS_TOKEN")})) as catalog:
             catalog.write([Upsert(*aspect) for aspect in company.aspects()])

@@ -1,7 +1,7 @@
 """Short ways to write a record and to see what a catalog holds."""
 
 from cascade_action.catalog.writer import ensure_records
-from cascade_action.model.passport import Phase, Writeback
+from cascade_action.model.passport import Writeback, WritebackPhase
 
 
 def attempt(catalog, record):
@@ -9,7 +9,7 @@ def attempt(catalog, record):
 
 
 def ensure(catalog, record):
-    assert attempt(catalog, record) == Writeback(Phase.VERIFIED)
+    assert attempt(catalog, record) == Writeback(WritebackPhase.VERIFIED)
 
 
 def value_of(catalog, urn, name):

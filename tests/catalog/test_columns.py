@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from cascade_action.catalog.protocol import Upsert
-from cascade_action.model.passport import ColumnMove, Record
+from cascade_action.model.passport import CatalogRecord, ColumnMove
 from cascade_action.model.urns import field_urn
 from tests.catalog.company import PII, STAMP, field, lineage, schema, tags
 from tests.catalog.reading import attempt, ensure, tags_of, value_of
@@ -34,7 +34,9 @@ class Table:
         self.catalog.write([Upsert(self.urn, "schemaMetadata", schema(*fields))])
 
     def record(self, old="user_id", new="customer_id", **more):
-        return Record(self.company.passport(), moves=(ColumnMove(self.urn, old, new, **{"links": (LINK,)} | more),))
+        return CatalogRecord(
+            self.company.passport(), moves=(ColumnMove(self.urn, old, new, **{"links": (LINK,)} | more),)
+        )
 
     def rename(self, *names, **more):
         ensure(self.catalog, self.record(*names, **more))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from cascade_action.catalog.marks import property_urn
 from cascade_action.catalog.protocol import Upsert
 from cascade_action.catalog.writer import ensure_records, read_passport
-from cascade_action.model.passport import Marks, Phase, Record, StoredPassport, Tag, passport_urn
+from cascade_action.model.passport import CatalogRecord, Marks, StoredPassport, Tag, WritebackPhase, passport_urn
 from tests.catalog.company import PII, STAMP
 from tests.catalog.reading import ensure, properties_of, tags_of, value_of
 from tests.support.schemas import dataset
@@ -16,7 +16,7 @@ def test_a_record_is_written_and_verified(catalog, company):
     assert read_passport(catalog, passport.incident) is None
     ensure(catalog, company.record())
 
-    stored = StoredPassport(passport.title, passport.text, "proposed", Phase.VERIFIED, "5ea1")
+    stored = StoredPassport(passport.title, passport.text, "proposed", WritebackPhase.VERIFIED, "5ea1")
     assert read_passport(catalog, passport.incident) == stored
     document = value_of(catalog, passport_urn(passport.incident), "documentInfo")
     expected = {"incident": passport.incident, "state": "proposed", "writeback": "VERIFIED", "seal": "5ea1"}
@@ -43,7 +43,7 @@ def test_each_type_gets_only_what_it_accepts(catalog, company):
 def test_marks_that_are_not_listed_come_off(catalog, company):
     ensure(catalog, company.record())
     marks = {company.orders: Marks(frozenset({Tag.MIGRATED})), company.staging: Marks()}
-    ensure(catalog, Record(company.passport("resolved", updated=3000), marks))
+    ensure(catalog, CatalogRecord(company.passport("resolved", updated=3000), marks))
     assert tags_of(catalog, company.orders) == {PII, Tag.MIGRATED.urn}
     assert (tags_of(catalog, company.staging), properties_of(catalog, company.staging)) == (set(), {})
 
@@ -56,7 +56,7 @@ def test_an_update_keeps_the_creation_time_and_what_people_added(catalog, compan
     edits["relatedAssets"] = [*document["relatedAssets"], {"asset": company.dashboard}]
     catalog.write([Upsert(urn, "documentInfo", document | edits)])
 
-    ensure(catalog, Record(replace(company.passport("resolved", updated=3000), created=2500)))
+    ensure(catalog, CatalogRecord(replace(company.passport("resolved", updated=3000), created=2500)))
     document = value_of(catalog, urn, "documentInfo")
     assert (document["created"]["time"], document["lastModified"]["time"]) == (1000, 3000)
     assert (document["customProperties"]["state"], document["customProperties"]["ticket"]) == ("resolved", "DATA-7")
@@ -76,7 +76,7 @@ def test_what_an_ingestion_wiped_is_put_back(catalog, company):
 
 def test_a_mark_does_not_create_its_asset(catalog, company):
     deleted = dataset(f"{company.prefix}.raw.deleted")
-    ensure(catalog, Record(company.passport(), {deleted: company.record().marks[company.orders]}))
+    ensure(catalog, CatalogRecord(company.passport(), {deleted: company.record().marks[company.orders]}))
     assert catalog.aspects([deleted], ["datasetKey", "globalTags", "structuredProperties"]) == {}
 
 

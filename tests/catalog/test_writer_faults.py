@@ -8,7 +8,7 @@ from tenacity import wait_none
 from cascade_action.catalog import goals
 from cascade_action.catalog.gms import connect
 from cascade_action.catalog.writer import ensure_records
-from cascade_action.model.passport import ColumnMove, Marks, Phase, Record, Tag, Writeback, passport_urn
+from cascade_action.model.passport import CatalogRecord, ColumnMove, Marks, Tag, Writeback, WritebackPhase, passport_urn
 from tests.catalog.company import PII, tags
 from tests.catalog.reading import attempt, ensure, properties_of
 from tests.support import gms
@@ -82,7 +82,7 @@ def test_lagging_reads_are_waited_for_without_writing_again(server, remote, comp
 def test_what_does_not_read_back_is_not_verified(server, remote, company):
     server.read_lag = 100
     result = attempt(remote, company.record())
-    assert (result.phase, phases(server)) == (Phase.PENDING, ["PENDING"])
+    assert (result.phase, phases(server)) == (WritebackPhase.PENDING, ["PENDING"])
     assert "does not read back" in result.problems[0]
     server.heal()
     ensure(remote, company.record())
@@ -106,7 +106,7 @@ def test_an_outage_at_any_request_never_overstates_and_is_made_good(company):
             catalog = connect(server.block)
             server.fail("*", 503, skip=requests, retry_after=30)
             result = attempt(catalog, full_record(company))
-            assert (result.phase, result.retry_after) == (Phase.PENDING, 30)
+            assert (result.phase, result.retry_after) == (WritebackPhase.PENDING, 30)
             assert "VERIFIED" not in phases(server) or contents(server) == contents(whole)
             server.heal()
             ensure(catalog, full_record(company))
@@ -122,10 +122,10 @@ def test_a_bad_token_stops_at_once(server, remote, company):
 @pytest.mark.parametrize("privilege", ["unwritable", "unreadable"])
 def test_one_forbidden_asset_holds_back_only_its_own_record(server, remote, company, privilege):
     getattr(server, privilege).add(company.staging)
-    other = Record(replace(company.passport(), incident="other"), many_assets(server, 5))
+    other = CatalogRecord(replace(company.passport(), incident="other"), many_assets(server, 5))
     results = ensure_records(remote, [company.record(), other])
-    assert results["other"] == Writeback(Phase.VERIFIED)
-    assert results[company.prefix].phase == Phase.PENDING
+    assert results["other"] == Writeback(WritebackPhase.VERIFIED)
+    assert results[company.prefix].phase == WritebackPhase.PENDING
     assert "the tags of wh.analytics.stg_orders: " in results[company.prefix].problems[0]
     assert "cascade:impacted" in server.tags(company.model)
 
@@ -139,14 +139,14 @@ def test_one_forbidden_asset_holds_back_only_its_own_record(server, remote, comp
 def test_a_forbidden_run_of_assets_does_not_hide_those_after_it(server, remote, company):
     marks = many_assets(server, 120)
     server.unwritable.update(list(marks)[:50])
-    [problem] = attempt(remote, Record(company.passport(), marks)).problems
+    [problem] = attempt(remote, CatalogRecord(company.passport(), marks)).problems
     assert "m0000 and 49 more" in problem
     assert sum(bool(server.tags(urn)) for urn in marks) == 70
 
 
 def test_a_token_that_cannot_write_is_not_tried_on_every_asset(server, remote, company):
     server.fail("write", 403)
-    result = attempt(remote, Record(company.passport(), many_assets(server, 1000)))
+    result = attempt(remote, CatalogRecord(company.passport(), many_assets(server, 1000)))
     assert any("and 999 more" in problem for problem in result.problems)
     assert server.count("write") < 50
 
@@ -162,7 +162,7 @@ def test_without_the_right_to_define_properties_tags_are_still_written(server, r
 def test_a_server_without_documents_gets_the_rest(server, remote, company):
     server.version = "v1.3.0"
     result = attempt(remote, company.record())
-    assert result.phase == Phase.PENDING
+    assert result.phase == WritebackPhase.PENDING
     assert result.problems == (
         f"could not record the passport cascade-{company.prefix}: "
         "DataHub v1.3.0 has no documents; passports need 1.4 or later",
@@ -179,9 +179,9 @@ def test_a_definition_that_exists_is_left_as_it_is(server, remote, company):
 
 def test_a_burst_is_written_in_batches(server, remote, company):
     records = [
-        Record(replace(company.passport(), incident=f"i{number}"), {urn: marks})
+        CatalogRecord(replace(company.passport(), incident=f"i{number}"), {urn: marks})
         for number, (urn, marks) in enumerate(many_assets(server, 300).items())
     ]
-    assert set(ensure_records(remote, records).values()) == {Writeback(Phase.VERIFIED)}
+    assert set(ensure_records(remote, records).values()) == {Writeback(WritebackPhase.VERIFIED)}
     assert server.get(passport_urn("i299"), "documentInfo")["customProperties"]["writeback"] == "VERIFIED"
     assert server.count() < 35

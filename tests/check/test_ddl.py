@@ -1,6 +1,6 @@
 import pytest
 
-from cascade_action.check.ddl import Migration
+from cascade_action.check.ddl import DdlReader
 from cascade_action.model.change import Retyping
 from cascade_action.model.schema import Column
 
@@ -8,7 +8,7 @@ ORDERS = (Column("id", "integer"), Column("user_id", "integer"), Column("note", 
 
 
 def migrate(after, before="", dialect="postgres", path="migrations/0002.sql"):
-    migration = Migration(dialect, {"orders": ORDERS}.get)
+    migration = DdlReader(dialect, {"orders": ORDERS}.get)
     migration.read(path, before, after)
     return migration
 

@@ -8,7 +8,7 @@ from cascade_action.check import evidence as evidence_files
 from cascade_action.check.csv_tables import load_csv, read_csv
 from cascade_action.check.measure import describe
 from cascade_action.errors import CascadeError
-from cascade_action.execution.sandbox import sandbox
+from cascade_action.sql.execution.sandbox import sandbox
 from tests.support.remotes import git, write_files
 
 LOST_DIVISION = {"models/discounts.sql": ("{{ share('percent') }}", "percent")}

@@ -1,8 +1,8 @@
 import pytest
 
-from cascade_action.check.measure import Comparison, describe
-from cascade_action.config import CheckConfig
-from cascade_action.execution.sandbox import sandbox
+from cascade_action.check.measure import TableComparison, describe
+from cascade_action.config.settings import CheckConfig
+from cascade_action.sql.execution.sandbox import sandbox
 
 ROWS = "from range(1, 101) t(i)"
 
@@ -11,7 +11,7 @@ def measure(before, after, limits=None, private=False, renamed=None):
     with sandbox() as box:
         box.run(f"create temp table a as {before}")
         box.run(f"create temp table b as {after}")
-        comparison = Comparison(box, describe(box, "a"), describe(box, "b"), renamed or {})
+        comparison = TableComparison(box, describe(box, "a"), describe(box, "b"), renamed or {})
         return comparison.measure(limits or CheckConfig(), private)
 
 

@@ -4,14 +4,16 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from cascade_action import demo, pipeline_file, report, wiring
+from cascade_action import demo, report
+from cascade_action.app import wiring
 from cascade_action.catalog.protocol import Upsert
 from cascade_action.cli import main
+from cascade_action.config import pipeline_file
 from cascade_action.model.incident import State
-from cascade_action.model.passport import Phase, Writeback, passport_urn
+from cascade_action.model.passport import Writeback, WritebackPhase, passport_urn
 from tests.support import incidents
 
-INCIDENT = incidents.incident(writeback=Writeback(Phase.VERIFIED))
+INCIDENT = incidents.incident(writeback=Writeback(WritebackPhase.VERIFIED))
 PASSPORT = report.passport(INCIDENT, None)
 
 

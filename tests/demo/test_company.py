@@ -6,7 +6,8 @@ from datahub.ingestion.source.file import read_metadata_file
 from datahub.metadata.schema_classes import ASPECT_NAME_MAP, KEY_ASPECTS
 from datahub_actions.event.event_envelope import EventEnvelope
 
-from cascade_action import demo, pipeline_file
+from cascade_action import demo
+from cascade_action.config import pipeline_file
 from cascade_action.errors import CascadeError
 
 

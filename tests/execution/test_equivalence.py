@@ -1,8 +1,8 @@
 import pytest
 
-from cascade_action.execution import Input, same_rows
 from cascade_action.model.patch import Outcome
 from cascade_action.model.schema import Column
+from cascade_action.sql.execution import Input, same_rows
 from tests.support.schemas import schema
 
 ORDERS = schema("id:int user_id:int seller_id:int status:text amount:numeric paid:boolean made_at:timestamp note:text")

@@ -1,6 +1,6 @@
 import pytest
 
-from cascade_action.execution.sandbox import CannotRun, QueryFailed, sandbox
+from cascade_action.sql.execution.sandbox import CannotRun, QueryFailed, sandbox
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from cascade_action.forge.checkout import Checkout
+from cascade_action.git.checkout import Checkout
 from tests.support.remotes import Remote
 
 FILES = {"README.md": "Analytics\n", "dbt/models/orders.sql": "select user_id from orders\n"}

@@ -1,4 +1,4 @@
-from cascade_action.config import Mode, RepoConfig
+from cascade_action.config.settings import Mode, RepoConfig
 from cascade_action.forge.factory import open_forge
 from cascade_action.model.pull_request import Wording
 

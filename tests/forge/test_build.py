@@ -3,9 +3,9 @@ import select
 
 import pytest
 
-from cascade_action.config import RepoConfig
-from cascade_action.forge.build import verify
-from cascade_action.model.patch import Outcome, Trial
+from cascade_action.config.settings import RepoConfig
+from cascade_action.git.build import verify
+from cascade_action.model.patch import Outcome, RunResult
 from tests.forge.helpers import repair
 
 
@@ -19,11 +19,11 @@ def run(checkout, remote):
 
 
 def test_the_command_runs_on_the_patched_project(run):
-    assert run("cat models/orders.sql") == Trial(Outcome.PASSED, "select customer_id as user_id from orders")
+    assert run("cat models/orders.sql") == RunResult(Outcome.PASSED, "select customer_id as user_id from orders")
 
 
 def test_without_a_command_nothing_is_claimed(run):
-    assert run(None) == Trial(Outcome.NOT_RUN)
+    assert run(None) == RunResult(Outcome.NOT_RUN)
     assert run("no-such-program build").outcome is Outcome.NOT_RUN
 
 

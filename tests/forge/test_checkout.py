@@ -3,7 +3,7 @@ import os
 import pytest
 
 from cascade_action.errors import CascadeError, Conflict, Refused
-from cascade_action.forge.checkout import Checkout
+from cascade_action.git.checkout import Checkout
 from tests.forge.helpers import BRANCH, MODEL, repair
 from tests.support.remotes import git, write_files
 

@@ -9,7 +9,7 @@ from base64 import b64encode
 
 import pytest
 
-from cascade_action.config import Mode
+from cascade_action.config.settings import Mode
 from cascade_action.errors import CascadeError, Refused
 from tests.forge.helpers import BRANCH, connect, propose
 from tests.support.github import running_github

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from cascade_action.config import Mode, RepoConfig
+from cascade_action.config.settings import Mode, RepoConfig
 from cascade_action.errors import Conflict, Refused
 from cascade_action.forge.factory import open_forge
 from cascade_action.model.pull_request import PullState, Wording

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cascade_action.errors import CascadeError, Refused, Unavailable
-from cascade_action.forge.checkout import Checkout
-from cascade_action.forge.git import Git
+from cascade_action.git.checkout import Checkout
+from cascade_action.git.command import Git
 from tests.forge.helpers import BRANCH, MODEL, repair
 from tests.support.remotes import Remote, git, write_files
 
@@ -131,7 +131,7 @@ def test_a_push_that_outlives_a_killed_cascade_is_waited_for(checkout, remote, f
     (remote.path / "hooks/pre-receive").chmod(0o755)
     ours = repair(checkout)
     script = (
-        "from pathlib import Path; from cascade_action.forge.checkout import Checkout;"
+        "from pathlib import Path; from cascade_action.git.checkout import Checkout;"
         f"Checkout(Path({str(folder)!r}), {remote.url!r}).push({BRANCH!r}, {ours!r}, None)"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as cascade:

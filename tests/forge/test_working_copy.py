@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from cascade_action.errors import CascadeError
-from cascade_action.forge.working_copy import WorkingCopy
+from cascade_action.git.working_copy import WorkingCopy
 from tests.forge.helpers import MODEL
 from tests.support.remotes import git, write_files
 

@@ -2,10 +2,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support.estate import Estate
+from tests.support.shop import Shop
 
 
 @pytest.fixture
-def estate(tmp_path):
+def shop(tmp_path):
     with ExitStack() as stack:
-        yield Estate(tmp_path, stack)
+        yield Shop(tmp_path, stack)

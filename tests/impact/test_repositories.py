@@ -10,25 +10,25 @@ from cascade_action.impact import union
 from cascade_action.model.change import Strategy
 from cascade_action.model.urns import field_urn
 from tests.support import gms
-from tests.support.estate import COLUMNS, ORDERS, RAW, RENAMED, table
+from tests.support.shop import COLUMNS, ORDERS, RAW, RENAMED, table
 
 NO_USER = "id:int coupon amount:numeric"
 STG = "{{ ref('stg') }}"
 
 
 @pytest.fixture
-def shop(estate):
+def shop(shop):
     """raw.orders -> stg -> spend, with a chart on each."""
-    estate.repo("analytics", stg=f"select id, user_id, amount from {RAW}", spend=f"select id, amount from {STG}")
-    stg = estate.dataset("analytics.stg", {ORDERS: "id user_id amount"})
-    estate.chart("buyers", stg, "user_id")
-    estate.chart("money", estate.dataset("analytics.spend", {stg: "id amount"}), "amount")
-    return estate
+    shop.repo("analytics", stg=f"select id, user_id, amount from {RAW}", spend=f"select id, amount from {STG}")
+    stg = shop.dataset("analytics.stg", {ORDERS: "id user_id amount"})
+    shop.chart("buyers", stg, "user_id")
+    shop.chart("money", shop.dataset("analytics.spend", {stg: "id amount"}), "amount")
+    return shop
 
 
-def after_merging(estate, finding, after=RENAMED):
-    estate.merge(finding)
-    now = estate.assess(after)
+def after_merging(shop, finding, after=RENAMED):
+    shop.merge(finding)
+    now = shop.assess(after)
     assert not any(repository.patch.edits for repository in now.repositories)
     return replace(now, impact=union(finding.impact, now.impact))
 
@@ -56,22 +56,20 @@ def test_a_filter_taints_all_below_without_reading_their_sql(shop):
 
 
 @pytest.mark.parametrize("after", [RENAMED, NO_USER])
-def test_a_star_carries_the_column(estate, after):
-    estate.repo(
-        "analytics", stg=f"select * from {RAW}", users=f"select user_id from {STG}", ids=f"select id from {STG}"
-    )
-    found = estate.assess(after)
+def test_a_star_carries_the_column(shop, after):
+    shop.repo("analytics", stg=f"select * from {RAW}", users=f"select user_id from {STG}", ids=f"select id from {STG}")
+    found = shop.assess(after)
     assert set(found.assets) == {"stg", "users"}
     assert found.assets["stg"].reason == "passes user_id on through * in models/stg.sql:1"
 
 
-def test_readers_that_lineage_does_not_know_are_found(estate):
+def test_readers_that_lineage_does_not_know_are_found(shop):
     """datahub-project/datahub#18623"""
-    estate.repo("analytics", stg=f"select id from {RAW} where user_id > 0", unbuilt=f"select id from {STG}")
-    estate.repo("finance", books="select id from {{ source('shared', 'stg') }}")
-    estate.chart("view", estate.dataset("analytics.stg"))
-    estate.dataset("finance.books")
-    found = estate.assess()
+    shop.repo("analytics", stg=f"select id from {RAW} where user_id > 0", unbuilt=f"select id from {STG}")
+    shop.repo("finance", books="select id from {{ source('shared', 'stg') }}")
+    shop.chart("view", shop.dataset("analytics.stg"))
+    shop.dataset("finance.books")
+    found = shop.assess()
     assert {name: asset.in_catalog for name, asset in found.assets.items()} == {
         "stg": True,
         "view": True,
@@ -80,8 +78,8 @@ def test_readers_that_lineage_does_not_know_are_found(estate):
     }
     assert found.assets["unbuilt"].path[:2] == (ORDERS, table("analytics.stg"))
 
-    estate.dataset("analytics.unbuilt")
-    later = union(found.impact, estate.assess().impact)
+    shop.dataset("analytics.unbuilt")
+    later = union(found.impact, shop.assess().impact)
     assert [asset.in_catalog for asset in later.assets] == [True] * 4
 
 
@@ -181,10 +179,10 @@ def test_a_part_of_the_change_that_is_undone_exposes_nothing(shop):
     assert after_merging(shop, found, RENAMED).exposed == set()
 
 
-def test_a_model_and_its_table_are_one_asset_before_the_server_pairs_them(estate):
-    estate.repo("analytics", stg=f"select user_id from {RAW}")
-    stg = estate.dataset("analytics.stg", {estate.dataset("analytics.stg", {ORDERS: ""}, "dbt"): "user_id"})
-    chart = estate.chart("buyers", stg, "user_id")
-    with gms.serve(estate.proposals) as server, closing(connect(server.block)) as catalog:
-        found = estate.assess(catalog=catalog)
+def test_a_model_and_its_table_are_one_asset_before_the_server_pairs_them(shop):
+    shop.repo("analytics", stg=f"select user_id from {RAW}")
+    stg = shop.dataset("analytics.stg", {shop.dataset("analytics.stg", {ORDERS: ""}, "dbt"): "user_id"})
+    chart = shop.chart("buyers", stg, "user_id")
+    with gms.serve(shop.proposals) as server, closing(connect(server.block)) as catalog:
+        found = shop.assess(catalog=catalog)
     assert [asset.path for asset in found.impact.assets] == [(ORDERS, stg), (ORDERS, stg, chart)]

@@ -5,9 +5,9 @@ from pathlib import Path
 import yaml
 from click.testing import CliRunner
 
+from cascade_action.app.recording import MCL
 from cascade_action.cli import main
 from cascade_action.model.urns import DatasetKey
-from cascade_action.recording import MCL
 
 ORDERS = DatasetKey("snowflake", "wh.raw.orders", "PROD").urn
 # For tests that load a pipeline and connect to nothing.

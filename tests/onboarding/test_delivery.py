@@ -4,12 +4,12 @@ import pytest
 from datahub.configuration.config_loader import load_config_file
 from datahub_actions.pipeline.pipeline_config import PipelineConfig
 
-from cascade_action import pipeline_file
-from cascade_action.config import Mode
+from cascade_action.app.recording import MCL
+from cascade_action.config import pipeline_file
+from cascade_action.config.settings import Mode
 from cascade_action.errors import CascadeError
 from cascade_action.onboarding import delivery, framework
-from cascade_action.onboarding.findings import Outcome
-from cascade_action.recording import MCL
+from cascade_action.onboarding.diagnosis import Health
 from tests.onboarding.pipelines import VARIABLES, filters, safe, save
 
 SHIPPED = Path(__file__).parents[2] / "action_configs"
@@ -62,7 +62,7 @@ def test_a_shipped_pipeline_loads_in_the_framework_and_loses_nothing(name, monke
     ],
 )
 def test_each_trap_fails_with_its_mend(blocks, mend):
-    [failure] = [finding for finding in hazards(**blocks) if finding.outcome is Outcome.FAILED]
+    [failure] = [finding for finding in hazards(**blocks) if finding.outcome is Health.FAILED]
     assert mend in failure.message
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from cascade_action import pipeline_file
+from cascade_action.config import pipeline_file
 from cascade_action.model.urns import DatasetKey
 from cascade_action.onboarding import framework
 from cascade_action.onboarding.privileges import privileges

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from cascade_action.app.recording import read_recording
 from cascade_action.demo import EVENTS, build
-from cascade_action.recording import read_recording
 from tests.onboarding.pipelines import cascade
 from tests.support import gms
 from tests.support.remotes import Remote

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from cascade_action import pipeline_file
-from cascade_action.config import Mode
+from cascade_action.config import pipeline_file
+from cascade_action.config.settings import Mode
 from cascade_action.onboarding import delivery, framework
 from tests.onboarding.pipelines import VARIABLES, cascade
 from tests.support.remotes import git, write_files

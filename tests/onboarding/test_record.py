@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from cascade_action import clock
-from cascade_action.recording import read_recording
+from cascade_action.app.recording import read_recording
+from cascade_action.util import clock
 from tests.onboarding.pipelines import ORDERS, cascade, safe, save
 from tests.support import kafka, loopback
 

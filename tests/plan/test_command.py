@@ -6,8 +6,8 @@ import shlex
 import pytest
 from click.testing import CliRunner
 
-from cascade_action import clock
 from cascade_action.cli import main
+from cascade_action.util import clock
 from tests.support.company import (
     BEFORE,
     BRIDGED_SQL,

@@ -12,7 +12,7 @@ from cascade_action.model.plan import Plan
 from cascade_action.model.schema import Column
 from cascade_action.plan.fitting import fitted
 from cascade_action.plan.migration import migration
-from cascade_action.plan.table import Table
+from cascade_action.plan.table import PlanTable
 from cascade_action.plan.warehouses import warehouse_of
 from cascade_action.plan.wording import read_wording
 from cascade_action.report.plan import plan_files
@@ -61,7 +61,7 @@ class Database:
 
     def plan(self, words):
         """The files, and the name of the view."""
-        table = Table("urn", f"wh.raw.{self._name}", self.dialect, tuple(Column(*each) for each in COLUMNS.items()))
+        table = PlanTable("urn", f"wh.raw.{self._name}", self.dialect, tuple(Column(*each) for each in COLUMNS.items()))
         warehouse = warehouse_of(self.dialect)
         changes = fitted(read_wording(words).changes, table, warehouse)
         made = migration(table, changes, warehouse)

@@ -6,14 +6,14 @@ import time
 
 import pytest
 
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.language_model import allowance, memory, patches, suggester
 from cascade_action.model.patch import Leftover
 from tests.support.language_model import SILENCE, TRICKLE, Reply, edit
 
 SQL = "select\n    id,\n    user_id\nfrom orders\n"
 RIGHT = edit("user_id", "customer_id as user_id")
-MENDED = SQL.replace("user_id", "customer_id as user_id")
+REPAIRED = SQL.replace("user_id", "customer_id as user_id")
 KEY = "sk-stand-in-7c1d"
 
 
@@ -28,7 +28,8 @@ def start(model, tmp_path):
 
 def test_a_key_in_the_environment_does_not_turn_it_on():
     program = (
-        "import sys; from cascade_action.config import Config; from cascade_action.language_model import suggester;"
+        "import sys; from cascade_action.config.settings import Config;"
+        "from cascade_action.language_model import suggester;"
         "assert suggester(Config()) is None; assert not {'requests', 'sqlglot'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], env={"OPENAI_API_KEY": KEY}, check=True)
@@ -36,7 +37,7 @@ def test_a_key_in_the_environment_does_not_turn_it_on():
 
 def test_the_endpoint_gets_the_file_the_problem_and_the_configured_key(model, start):
     model.say(RIGHT)
-    assert start(api_key=KEY)() == MENDED
+    assert start(api_key=KEY)() == REPAIRED
     (request,) = model.requests
     assert request.question == f"File: orders.sql\nProblem on line 3: user_id is gone\n\n{SQL}"
     assert (request.body["model"], request.headers["Authorization"]) == ("stand-in", f"Bearer {KEY}")
@@ -55,22 +56,22 @@ def test_no_other_secret_is_sent(model, start, monkeypatch, tmp_path):
 )
 def test_what_models_put_around_an_answer_is_ignored(model, start, wrapping):
     model.say(wrapping.replace("@", '{"edits": [{"find": "user_id", "replace": "customer_id as user_id"}]}'))
-    assert start()() == MENDED
+    assert start()() == REPAIRED
 
 
 def test_line_endings_stay(model, start):
     model.say(edit("id,\n    user_id", "id,\n    customer_id as user_id"))
-    assert start()(SQL.replace("\n", "\r\n")) == MENDED.replace("\n", "\r\n")
+    assert start()(SQL.replace("\n", "\r\n")) == REPAIRED.replace("\n", "\r\n")
 
 
 def test_an_answer_outlives_the_process_and_the_model_s_mood(model, start):
     model.say(RIGHT, edit("user_id", "null as user_id"))
-    assert [start()(), start()(), len(model.requests)] == [MENDED, MENDED, 1]
+    assert [start()(), start()(), len(model.requests)] == [REPAIRED, REPAIRED, 1]
 
 
 def test_another_file_or_model_is_another_question(model, start):
     model.say(RIGHT)
-    assert [start()(), start()(SQL + "\n"), start(model="larger")()] == [MENDED, MENDED + "\n", MENDED]
+    assert [start()(), start()(SQL + "\n"), start(model="larger")()] == [REPAIRED, REPAIRED + "\n", REPAIRED]
     assert len(model.requests) == 3
 
 
@@ -96,7 +97,7 @@ def test_nonsense_is_logged_and_not_paid_for_twice(model, start, caplog, answer)
     suggest = start()
     assert [suggest(), start()(), len(model.requests)] == [None, None, 1]
     assert "orders.sql:3 is left to a person" in caplog.text
-    assert suggest(line=4) == MENDED
+    assert suggest(line=4) == REPAIRED
 
 
 @pytest.mark.parametrize(
@@ -119,7 +120,7 @@ def test_a_failing_endpoint_is_left_alone_for_a_while(model, start, caplog, monk
 
     later = time.monotonic() + allowance.PAUSE
     monkeypatch.setattr(time, "monotonic", lambda: later)
-    assert suggest() == MENDED
+    assert suggest() == REPAIRED
 
 
 def test_a_url_that_is_none_is_logged(start, caplog):
@@ -130,11 +131,11 @@ def test_a_url_that_is_none_is_logged(start, caplog):
 def test_each_pass_gets_so_many_calls_and_remembered_answers_are_free(model, start, monkeypatch):
     model.say(RIGHT)
     suggest, lines = start(), range(allowance.CALLS + 5)
-    assert [suggest(line=line) for line in lines] == [MENDED] * allowance.CALLS + [None] * 5
+    assert [suggest(line=line) for line in lines] == [REPAIRED] * allowance.CALLS + [None] * 5
 
     next_pass = time.monotonic() + 300
     monkeypatch.setattr(time, "monotonic", lambda: next_pass)
-    assert [suggest(line=line) for line in lines] == [MENDED] * len(lines)
+    assert [suggest(line=line) for line in lines] == [REPAIRED] * len(lines)
     assert len(model.requests) == len(lines)
 
 
@@ -154,7 +155,7 @@ def test_a_damaged_answer_is_asked_for_again(model, start, tmp_path):
     start()()
     (kept,) = (tmp_path / "language_model").iterdir()
     kept.write_bytes(b'{"te')
-    assert (start()(), len(model.requests)) == (MENDED, 2)
+    assert (start()(), len(model.requests)) == (REPAIRED, 2)
 
 
 def test_an_answer_that_cannot_be_kept_is_not_used(model, start, tmp_path, caplog):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from cascade_action.catalog.embedded import EmbeddedCatalog
-from cascade_action.config import Config
+from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.urns import DatasetKey, field_urn
@@ -33,7 +33,7 @@ def paired_with(name):
 
 PLAIN = columns("id", "email")
 V2_PATH = "[version=2.0].[type=string].email"
-WORLD = {
+CATALOG = {
     urn("wh.raw.customers"): PLAIN | paired_with("wh.raw.customers"),
     urn("wh.raw.customers", "dbt"): node(urn("wh.raw.customers"), node_type="source"),
     urn("wh.raw.customers", env="DEV"): PLAIN,
@@ -65,7 +65,7 @@ def find(tmp_path):
             "aspectName": name,
             "aspect": {"json": value},
         }
-        for key, aspects in WORLD.items()
+        for key, aspects in CATALOG.items()
         for name, value in aspects.items()
     ]
     (tmp_path / "catalog.json").write_text(json.dumps(entries))

@@ -19,7 +19,9 @@ from tests.support.company import (
 )
 
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["tests.support.company", "cascade_action.forge.github", "cascade_action.execution"])
+PROCESSES.set_forkserver_preload(
+    ["tests.support.company", "cascade_action.forge.github.forge", "cascade_action.sql.execution"]
+)
 
 
 class Assassin:

@@ -22,10 +22,10 @@ import yaml
 from cascade_action.detect import retyping
 from cascade_action.model.change import Change, Kind, Strategy, TableChange
 from cascade_action.model.schema import Column
-from cascade_action.repair import Project, Settings, repair
+from cascade_action.repair import Codebase, Settings, repair
 from cascade_action.repair.analysis.baseline import baseline_of
-from cascade_action.repair.analysis.shift import shift_of
-from cascade_action.repair.proof import Disproved, Leeway, prove
+from cascade_action.repair.proof import AllowedChanges, Disproved, prove
+from cascade_action.sql.schema_diff import diff_of
 
 MODEL = "models/model.sql"
 ORDERS = "wh.raw.orders"
@@ -74,7 +74,7 @@ def expanded(text):
 def project(files, dialect="duckdb", tables=None, plain=False, **settings):
     texts = ({} if plain else PROJECT) | ({MODEL: files} if isinstance(files, str) else files)
     encoded = {path: text if isinstance(text, bytes) else expanded(text).encode() for path, text in texts.items()}
-    return Project(encoded, Settings(dialect, **settings), lookup(tables))
+    return Codebase(encoded, Settings(dialect, **settings), lookup(tables))
 
 
 def table_change(spec, tables=None):
@@ -99,9 +99,9 @@ def repaired(files, strategy="bridge", suggest=None, **options):
 def objection(original, patched, change=None, **options):
     """What the prover alone has against a patch; empty if it is proved."""
     whole, change = project(original, **options), table_change(change or {})
-    world = whole.world(shifts=[shift_of(change, whole.world().shape_named(change.table))])
+    binder = whole.binder(diffs=[diff_of(change, whole.binder().shape_named(change.table))])
     try:
-        prove(world, baseline_of(world, whole.models[MODEL]), {MODEL: expanded(patched)}, Leeway(drops=True))
+        prove(binder, baseline_of(binder, whole.models[MODEL]), {MODEL: expanded(patched)}, AllowedChanges(drops=True))
     except Disproved as disproved:
         return disproved.reason
     return ""

@@ -6,7 +6,8 @@ import pytest
 
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.model.change import Strategy
-from cascade_action.repair import Project, Settings, limits, repair
+from cascade_action.repair import Codebase, Settings, repair
+from cascade_action.sql import limits
 from tests.repair import shop
 
 READS = " select user_id from @orders"
@@ -114,4 +115,4 @@ def test_the_catalogs_errors_are_not_leftovers(error):
     files = shop.project("select user_id, {{ dbt_utils.star(source('shop', 'users')) }} from @orders").files
 
     with pytest.raises(type(error)):
-        repair(Project(files, Settings(), tables), [shop.table_change({})], Strategy.BRIDGE)
+        repair(Codebase(files, Settings(), tables), [shop.table_change({})], Strategy.BRIDGE)

@@ -6,7 +6,7 @@ import pytest
 
 from cascade_action.model.change import Change, Kind, Strategy, TableChange
 from cascade_action.model.patch import Role
-from cascade_action.repair import Project, Settings, dialect_of, read_sql, repair
+from cascade_action.repair import Codebase, Settings, dialect_of, read_sql, repair
 from tests.repair import shop
 
 ORDERS, MODEL = shop.ORDERS, shop.MODEL
@@ -119,7 +119,7 @@ def test_render_gives_a_full_build_and_its_tables():
 def test_the_catalog_is_asked_only_about_what_binding_needs():
     asked = []
     files = {MODEL: "select user_id from @orders", "models/other.sql": "select user_id from @users"}
-    project = Project(shop.project(files).files, Settings(), lambda name: asked.append(name) or shop.lookup()(name))
+    project = Codebase(shop.project(files).files, Settings(), lambda name: asked.append(name) or shop.lookup()(name))
 
     repair(project, [shop.table_change({})], Strategy.BRIDGE)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cascade_action.model.patch import Outcome, Trial
-from cascade_action.repair import mending
+from cascade_action.model.patch import Outcome, RunResult
+from cascade_action.repair import model_repair
 from tests.repair import shop
 
 WRONG = yaml.safe_load((Path(__file__).parent / "wrong_patches.yml").read_text())
@@ -40,7 +40,7 @@ def test_a_proof_counts_its_branches_and_is_executed():
 
 
 def test_an_edit_that_fails_when_it_is_run_is_withdrawn(monkeypatch):
-    monkeypatch.setattr(mending, "executed", lambda *_: Trial(Outcome.FAILED, "it gives 2 rows instead of 3"))
+    monkeypatch.setattr(model_repair, "executed", lambda *_: RunResult(Outcome.FAILED, "it gives 2 rows instead of 3"))
 
     patch = shop.repaired("select user_id from @orders")
 

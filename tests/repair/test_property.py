@@ -11,8 +11,8 @@ from functools import cache
 import pytest
 
 from cascade_action.model.change import Strategy
-from cascade_action.model.patch import Trial
-from cascade_action.repair import mending, repair
+from cascade_action.model.patch import RunResult
+from cascade_action.repair import model_repair, repair
 from tests.repair import shop
 from tests.repair.queries import RENAMES, TABLES, Queries, Warehouse
 
@@ -22,7 +22,7 @@ CATALOG = dict.fromkeys(shop.TABLES) | {f"wh.raw.{table}": " ".join(columns) for
 
 @pytest.fixture(autouse=True)
 def binding_alone(monkeypatch):
-    monkeypatch.setattr(mending, "executed", lambda *_: Trial())
+    monkeypatch.setattr(model_repair, "executed", lambda *_: RunResult())
 
 
 @cache

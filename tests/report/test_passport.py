@@ -6,7 +6,7 @@ import pytest
 
 from cascade_action import report
 from cascade_action.model.incident import Incident, State
-from cascade_action.model.passport import Phase, Writeback
+from cascade_action.model.passport import Writeback, WritebackPhase
 from cascade_action.report.document import TEXT_LIMIT
 from tests.support.incidents import OPENED, ORDERS, PULL, RENAME, incident, many_assets
 
@@ -47,7 +47,9 @@ def test_a_question_comes_with_a_command_that_a_shell_reads_back():
 
 
 def test_writing_it_back_does_not_change_it():
-    assert report.passport(incident(writeback=Writeback(Phase.VERIFIED)), None) == report.passport(incident(), None)
+    assert report.passport(incident(writeback=Writeback(WritebackPhase.VERIFIED)), None) == report.passport(
+        incident(), None
+    )
 
 
 def test_it_is_bounded_and_says_what_it_left_out():

@@ -7,8 +7,8 @@ from cascade_action import report
 from cascade_action.model.change import Change, Kind, Retyping, Strategy, TableChange
 from cascade_action.model.impact import Impact
 from cascade_action.model.incident import State
-from cascade_action.model.passport import Phase, Writeback
-from cascade_action.model.patch import Leftover, Outcome, Proof, Trial
+from cascade_action.model.passport import Writeback, WritebackPhase
+from cascade_action.model.patch import Leftover, Outcome, Proof, RunResult
 from tests.support.incidents import FINDINGS, RENAME, incident, many_assets, named
 from tests.support.schemas import dataset
 
@@ -41,8 +41,11 @@ def test_the_first_five_lines_tell_the_story():
     [
         ([], "No model was bound or executed"),
         ([Proof("a.sql")], "Not executed."),
-        ([Proof("a.sql"), Proof("b.sql", executed=Trial(Outcome.PASSED))], "1 gave the same results and 1 did not run"),
-        ([Proof("a.sql", executed=Trial(Outcome.FAILED))], "1 FAILED"),
+        (
+            [Proof("a.sql"), Proof("b.sql", executed=RunResult(Outcome.PASSED))],
+            "1 gave the same results and 1 did not run",
+        ),
+        ([Proof("a.sql", executed=RunResult(Outcome.FAILED))], "1 FAILED"),
         ([Proof("a.sql", by_language_model=True)], "A language model wrote the edit to 1 model."),
     ],
 )
@@ -60,7 +63,7 @@ def test_what_stands_in_the_way_of_merging_is_in_the_opening():
         FINDINGS,
         leftovers=(Leftover("models/fct.sql", 7, "joins on it"),),
         outputs=(TableChange("wh.analytics.stg_orders", (RENAME,)),),
-        built=Trial(Outcome.FAILED, "1 of 3 ERROR\nDone."),
+        built=RunResult(Outcome.FAILED, "1 of 3 ERROR\nDone."),
     )
     context = report.Context(Strategy.PROPAGATE, True, None, (("core", "https://git.example/pull/1"),), ("core",))
     result = wording(findings=findings, context=context)
@@ -100,7 +103,9 @@ def test_missing_evidence_is_not_called_safe():
 
 
 def test_the_same_repair_has_the_same_words_whatever_happened_since():
-    later = incident(state=State.BLOCKED, reason="down", updated=0, progress=(), writeback=Writeback(Phase.VERIFIED))
+    later = incident(
+        state=State.BLOCKED, reason="down", updated=0, progress=(), writeback=Writeback(WritebackPhase.VERIFIED)
+    )
     assert wording([later]) == wording()
 
 

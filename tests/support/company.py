@@ -11,13 +11,13 @@ from functools import cached_property
 
 import yaml
 
-from cascade_action import wiring
+from cascade_action.app import wiring
 from cascade_action.catalog.gms import connect
+from cascade_action.config.pipeline_file import parse_config
 from cascade_action.model.case import Verb
 from cascade_action.model.event import Event
 from cascade_action.model.passport import passport_urn
 from cascade_action.model.urns import DatasetKey, field_urn
-from cascade_action.pipeline_file import parse_config
 from cascade_action.reconcile.instructions import checked_instruction
 from cascade_action.reconcile.intake import Intake
 from cascade_action.reconcile.worker import Reconciler

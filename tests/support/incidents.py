@@ -3,12 +3,12 @@
 from contextlib import closing
 from dataclasses import replace
 
-from cascade_action import wiring
+from cascade_action.app import wiring
 from cascade_action.model.case import Case
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.impact import Asset, AssetRisk, Basis, Decision, Grade, Impact, Risk, Term
 from cascade_action.model.incident import Incident, Moment, Progress, Stage, State
-from cascade_action.model.patch import Findings, Leftover, Outcome, Proof, Trial
+from cascade_action.model.patch import Findings, Leftover, Outcome, Proof, RunResult
 from cascade_action.model.pull_request import PullRequest, PullState
 from tests.support.schemas import dataset
 
@@ -24,7 +24,7 @@ DIFF = """--- a/models/stg_orders.sql
 FINDINGS = Findings(
     changed=("models/stg_orders.sql",),
     diff=DIFF,
-    proofs=(Proof("models/stg_orders.sql", executed=Trial(Outcome.PASSED, "40 rows")),),
+    proofs=(Proof("models/stg_orders.sql", executed=RunResult(Outcome.PASSED, "40 rows")),),
 )
 PULL = PullRequest("cascade/analytics-orders-a1", "https://git.example/pull/7", PullState.OPEN, 7, head="c0ffee" * 6)
 
@@ -76,9 +76,9 @@ def named(text):
         changed=(text,),
         diff=f"--- a/x\n+++ b/x\n@@ -1 +1 @@\n-{text}\n+{text}\n",
         leftovers=(Leftover(text, 3, text),),
-        proofs=(Proof(text, executed=Trial(Outcome.NOT_RUN, text)),),
+        proofs=(Proof(text, executed=RunResult(Outcome.NOT_RUN, text)),),
         outputs=(TableChange(text, changes[:1]),),
-        built=Trial(Outcome.FAILED, text),
+        built=RunResult(Outcome.FAILED, text),
     )
     reader = asset(f"{text}.reader", (root,), reason=text, owners=(f"urn:li:corpuser:{text}",))
     terms = (Term(text, 1),)

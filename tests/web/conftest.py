@@ -9,8 +9,10 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import sync_playwright
 
-from cascade_action import demo, pipeline_file, runs
+from cascade_action import demo
+from cascade_action.app import runs
 from cascade_action.check import evidence
+from cascade_action.config import pipeline_file
 from cascade_action.model.check import Breach, Evidence, Measurement, Metric, Run
 from tests.support import incidents, needs
 

@@ -8,7 +8,7 @@ import requests
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from cascade_action import wiring
+from cascade_action.app import wiring
 from cascade_action.cli import main
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from enum import Enum, auto
 
 from cascade_action.model.schema import Column, Schema
-from cascade_action.repair.contents.inventory import Inventory
-from cascade_action.repair.names import Name, Table
-from cascade_action.repair.template.adapter import Trace
-from cascade_action.text import encoding_of
+from cascade_action.repair.dbt.project.inventory import Inventory
+from cascade_action.repair.dbt.template.adapter import Trace
+from cascade_action.sql.names import Name, Table
+from cascade_action.util.text import encoding_of
 
 TableLookup = Callable[[str], Mapping[str, Schema]]
 

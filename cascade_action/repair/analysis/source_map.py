@@ -15,12 +15,12 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from cascade_action.repair.analysis.baseline import Baseline
-from cascade_action.repair.analysis.world import Run, World
-from cascade_action.repair.binding.statements import offset_of
+from cascade_action.repair.analysis.project_binder import BoundBranch, ProjectBinder
+from cascade_action.repair.dbt.template.marks import MARK_OUTPUT, MARKS, marked
+from cascade_action.repair.dbt.template.segments import STRING, Segment, SegmentKind, segments
 from cascade_action.repair.documents import line_at
-from cascade_action.repair.limits import CannotTell
-from cascade_action.repair.template.marks import MARK_OUTPUT, MARKS, marked
-from cascade_action.repair.template.segments import STRING, Kind, Segment, segments
+from cascade_action.sql.binding.statements import offset_of
+from cascade_action.sql.limits import CannotTell
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _OUTPUT = re.compile(r"(\{\{[-+]?)(.*?)([-+]?\}\})", re.DOTALL)
@@ -117,13 +117,13 @@ class SourceMap:
 class SourceMaps:
     """Those of one model's branches."""
 
-    def __init__(self, world: World, baseline: Baseline) -> None:
-        self._world = world
+    def __init__(self, binder: ProjectBinder, baseline: Baseline) -> None:
+        self._binder = binder
         self._baseline = baseline
         self._maps: dict[frozenset[str], SourceMap] = {}
         self._markings: dict[tuple[bool, bool], _Marking] = {}
 
-    def of(self, run: Run) -> SourceMap:
+    def of(self, run: BoundBranch) -> SourceMap:
         flipped = run.branch.choices.flipped
         if flipped not in self._maps:
             self._maps[flipped] = SourceMap(self._baseline.model.path, run.branch.sql, self.texts, self._regions(run))
@@ -132,27 +132,27 @@ class SourceMaps:
     @cached_property
     def texts(self) -> dict[str, str]:
         paths = {self._baseline.model.path, *(span.path for span in self._macros)}
-        return {path: self._world.inventory.text(path) for path in paths}
+        return {path: self._binder.inventory.text(path) for path in paths}
 
     @cached_property
     def _macros(self) -> list[Span]:
         """The model's macros that name a changed column and are the repository's own."""
-        inventory = self._world.inventory
+        inventory = self._binder.inventory
         return [
             Span(macro.file.path, macro.definition.start, macro.definition.end)
             for macro in inventory.macros.reached_from(inventory.text(self._baseline.model.path))
             if macro.words & self._baseline.words and macro.file.package and macro.file.package.is_editable
         ]
 
-    def _regions(self, run: Run) -> list[Region]:
+    def _regions(self, run: BoundBranch) -> list[Region]:
         model = self._baseline.model
         if model.file.package is None:
             return [Region(0, len(run.branch.sql), Piece(Made.TEXT, Span(model.path, 0, len(run.branch.sql))))]
-        warehouse = self._world.warehouse_on(self._baseline.side)
+        warehouse = self._binder.warehouse_on(self._baseline.side)
         for detail in ((True, True), (False, True), (True, False), (False, False)):
             marking = self._marking(*detail)
             try:
-                branch = self._world.inventory.branch(model, warehouse, marking.overlay, run.branch.choices.flipped)
+                branch = self._binder.inventory.branch(model, warehouse, marking.overlay, run.branch.choices.flipped)
             except CannotTell:
                 continue
             sql, regions = _read_marks(branch.sql, marking.pieces)
@@ -189,7 +189,7 @@ class _Marking:
         """Marks the whole of a model, or some macros of a file."""
         parts, position = [], 0
         for segment in segments(text):
-            if segment.kind is not Kind.COMMENT and (
+            if segment.kind is not SegmentKind.COMMENT and (
                 macros is None or any(m.holds(path, segment.start) for m in macros)
             ):
                 parts += [text[position : segment.start], self._segment(path, text, segment, is_model=macros is None)]
@@ -197,7 +197,7 @@ class _Marking:
         self.overlay[path] = "".join(parts) + text[position:]
 
     def _segment(self, path: str, text: str, segment: Segment, is_model: bool) -> str:
-        if segment.kind is Kind.TEXT:
+        if segment.kind is SegmentKind.TEXT:
             found = [(*line.span(), "") for line in _LINE.finditer(text, segment.start, segment.end)]
         else:
             found = list(words_in_strings(text, segment, self._words))
@@ -207,7 +207,7 @@ class _Marking:
             parts += [text[position:start], marked(number, text[start:end])]
             position = end
         result = "".join(parts) + text[position : segment.end]
-        if segment.kind is Kind.OUTPUT and is_model and (tag := _OUTPUT.fullmatch(result)):
+        if segment.kind is SegmentKind.OUTPUT and is_model and (tag := _OUTPUT.fullmatch(result)):
             number = self._number(Made.OUTPUT, Span(path, segment.start, segment.end))
             return f"{tag[1]} {MARK_OUTPUT}({number}, ({tag[2]})) {tag[3]}"
         return result

@@ -1,0 +1,1 @@
+"""The use cases behind the commands and pages, and their wiring."""

@@ -1,0 +1,98 @@
+"""The catalog of a dry run: it reads the real one, and writes only to a metadata file."""
+
+import json
+import threading
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from cascade_action.catalog.aspects import digest
+from cascade_action.catalog.local import Stamp, by_digest, stamp_of, value_after
+from cascade_action.catalog.metadata_file import as_proposal, read_entries
+from cascade_action.catalog.protocol import Aspects, Catalog, Edge, Versioned, Write
+from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.model.schema import Json
+from cascade_action.util.files import write_whole
+
+FILE_NAME = "writeback.json"
+
+_BASE = "cascadeBase"
+
+
+class _Draft(NamedTuple):
+    value: Json
+    base: str  # digest of the real value that it was made from; once that changes, the real one shows again
+
+
+_Drafts = dict[tuple[str, str], _Draft]  # by URN and aspect name
+
+
+class DryRunCatalog:
+    """Its reads of aspects see its own writes. Edges and searches come from the real catalog alone."""
+
+    def __init__(self, inner: Catalog, folder: Path) -> None:
+        self._inner = inner
+        self._path = folder / FILE_NAME
+        self._stamp: Stamp = ()
+        self._drafts: _Drafts = {}
+        self._lock = threading.RLock()
+
+    def aspects(self, urns: Collection[str], names: Collection[str]) -> dict[str, Aspects]:
+        found, drafts = self._inner.aspects(urns, names), self._current_drafts()
+        for urn in urns:
+            for name in names:
+                draft = drafts.get((urn, name))
+                if draft and draft.base == digest(found.get(urn, {}).get(name)):
+                    found[urn] = found.get(urn, {}) | {name: draft.value}
+        return found
+
+    def versioned(self, urns: Collection[str], name: str) -> dict[str, Versioned]:
+        return by_digest(self.aspects(urns, [name]), urns, name)
+
+    def incoming(self, urns: Collection[str], relationships: Collection[str]) -> list[Edge]:
+        return self._inner.incoming(urns, relationships)
+
+    def find_datasets(self, name: str) -> list[str]:
+        return self._inner.find_datasets(name)
+
+    def write(self, writes: Sequence[Write]) -> None:
+        real = self._inner.aspects({write.urn for write in writes}, {write.aspect_name for write in writes})
+        with self._lock:
+            drafts = dict(self._current_drafts())
+            for write in writes:
+                value = real.get(write.urn, {}).get(write.aspect_name)
+                base, draft = digest(value), drafts.get((write.urn, write.aspect_name))
+                current = draft.value if draft and draft.base == base else value
+                drafts[write.urn, write.aspect_name] = _Draft(value_after(write, current), base)
+            self._save(drafts)
+
+    def _current_drafts(self) -> _Drafts:
+        with self._lock:
+            stamp = stamp_of(self._path)
+            if stamp != self._stamp:
+                self._drafts = self._load() if stamp else {}
+                self._stamp = stamp
+            return self._drafts
+
+    def _load(self) -> _Drafts:
+        try:
+            return {
+                (entry["entityUrn"], entry["aspectName"]): _Draft(
+                    entry["aspect"]["json"], entry["systemMetadata"]["properties"][_BASE]
+                )
+                for entry in read_entries(self._path)
+            }
+        except (CascadeError, KeyError, TypeError):
+            raise Unavailable(f"{self._path} is not as Cascade left it; delete it and it is written again") from None
+
+    def _save(self, drafts: _Drafts) -> None:
+        entries = (
+            as_proposal(*slot, draft.value) | {"systemMetadata": {"properties": {_BASE: draft.base}}}
+            for slot, draft in sorted(drafts.items())
+        )
+        text = "[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n"
+        try:
+            write_whole(self._path, text.encode())
+        except OSError as error:
+            raise Unavailable(f"cannot write {self._path}: {error.strerror}") from None
+        self._drafts, self._stamp = drafts, stamp_of(self._path)

@@ -1,0 +1,1 @@
+"""The action's settings, and the pipeline file that holds them."""

@@ -1,0 +1,76 @@
+"""Keeps within GitHub's rate limits. It raises `Unavailable` rather than sleep, so other work goes on."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from cascade_action.errors import Unavailable
+
+# Seconds, and the writes allowed in them: a tenth under GitHub's 80 a minute and 500 an hour.
+_WRITE_LIMITS = {60: 72, 3600: 450}
+_FIRST_PAUSE_SECONDS = 60
+_LONGEST_PAUSE_SECONDS = 3600
+
+
+class RateAllowance:
+    """What one set of credentials may still do."""
+
+    def __init__(self, clock: Callable[[], float] = time.time) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._writes: deque[float] = deque(maxlen=max(_WRITE_LIMITS.values()))
+        self._paused_until = 0.0
+        self._next_pause = _FIRST_PAUSE_SECONDS
+
+    def spend(self, is_write: bool) -> None:
+        """Call before each request."""
+        with self._lock:
+            now = self._clock()
+            if now < self._paused_until:
+                raise _wait("GitHub's rate limit is reached", self._paused_until - now)
+            if not is_write:
+                return
+            full = [self._writes[-most] + span for span, most in _WRITE_LIMITS.items() if len(self._writes) >= most]
+            if now < max(full, default=0):
+                raise _wait("Cascade is keeping to GitHub's limit on creating content", max(full) - now)
+            self._writes.append(now)
+
+    def observe(self, status: int, headers: Mapping[str, str], message: str) -> None:
+        """Call after each reply. Raises if the reply says that a limit was hit."""
+        with self._lock:
+            now = self._clock()
+            asked = _asked_pause(headers, now)
+            says_so = any(words in message.lower() for words in ("rate limit", "abuse", "submitted too quickly"))
+            is_limited = status == 429 or (status == 403 and asked is not None) or (status in (403, 422) and says_so)
+            pause = asked or (self._next_pause if is_limited else 0)
+            self._paused_until = max(self._paused_until, now + pause)
+            self._next_pause = min(2 * self._next_pause, _LONGEST_PAUSE_SECONDS) if is_limited else _FIRST_PAUSE_SECONDS
+            if is_limited:
+                raise _wait("GitHub's rate limit is reached", pause)
+
+
+@cache
+def allowance_of(api_url: str, identity: str) -> RateAllowance:
+    """GitHub counts by credentials, so repositories that share them share an allowance."""
+    return RateAllowance()
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    seconds = headers.get("retry-after", "")
+    return max(1, int(seconds)) if seconds.isdecimal() else None
+
+
+def _asked_pause(headers: Mapping[str, str], now: float) -> float | None:
+    if seconds := retry_after(headers):
+        return seconds
+    reset = headers.get("x-ratelimit-reset", "")
+    if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+        return min(max(1, int(reset) - now), _LONGEST_PAUSE_SECONDS)  # the bounds hold if this clock is wrong
+    return None
+
+
+def _wait(reason: str, seconds: float) -> Unavailable:
+    return Unavailable(f"{reason}; it can go on in {math.ceil(seconds)} seconds", retry_after=seconds)

@@ -1,0 +1,1 @@
+"""Clones, commits and builds, through the `git` program."""

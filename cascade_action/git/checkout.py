@@ -1,0 +1,142 @@
+"""Cascade's own bare clone of a repository. It is only a cache: made on first need, and again when damaged."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from cascade_action.errors import CascadeError, Conflict, Refused
+from cascade_action.git import objects
+from cascade_action.git.clone import Clone
+from cascade_action.git.command import Git, GitError
+from cascade_action.git.remote import GitRemote
+from cascade_action.git.repository import GitRepository, T
+from cascade_action.model.pull_request import BRANCH_PREFIX
+
+_OWN_BRANCHES = f"refs/heads/{BRANCH_PREFIX}"
+_ALL_OWN = {f"{_OWN_BRANCHES}*": f"{_OWN_BRANCHES}*"}
+# Each is reused by the next fetch, so refs do not pile up.
+_BASE, _FETCHED = "refs/cascade/base", "refs/cascade/fetched"
+_NOT_IN_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|(\.lock|[./])$|^$")
+
+
+class Checkout(GitRepository):
+    def __init__(self, folder: Path, url: str, token: Callable[[], str | None] = lambda: None) -> None:
+        self.url = url
+        self._clone = Clone(folder, url)
+        self._remote = GitRemote(url, token)
+        self._wanted = _ALL_OWN  # what a new clone starts with: each local ref and its source
+        super().__init__(self._clone.git, url)
+
+    def refresh(self, branch: str) -> str:
+        """Fetches `branch` and Cascade's own branches, and returns the commit of `branch`."""
+        self._wanted = refs = _ALL_OWN | {_BASE: f"refs/heads/{_valid(branch)}"}
+        return self._write(lambda git: self._fetch(git, refs, _BASE), fills=True)
+
+    def fetch(self, ref: str) -> str:
+        """Fetches a branch, a commit or a ref such as `refs/pull/7/head`, and returns its commit."""
+        refs = {_FETCHED: _valid(ref)}
+        return self._write(lambda git: self._fetch(git, refs, _FETCHED))
+
+    def heads(self) -> dict[str, str]:
+        """Cascade's branches and their commits, as of the last refresh, push or delete."""
+        return self._read(_own_heads)
+
+    def commit(self, parent: str, files: Mapping[str, bytes], message: str, time_ms: int) -> str:
+        """Makes a commit, in this clone only. Paths start at the root. The same arguments give the same commit."""
+        parent = self.resolve(parent)
+        return self._write(lambda git: objects.write_commit(git, parent, files, message, time_ms))
+
+    def patch(self, commit: str) -> bytes:
+        """A commit in the form that `git am` and `git apply` take."""
+        return self._run("diff-tree", "--patch", "--binary", "--root", "--pretty=email", self.resolve(commit)).data
+
+    def pack(self, commit: str) -> bytes:
+        """What a commit adds to its parent, for `unpack` to put back should this clone lose it."""
+        span = f"{commit}\n^{commit}~\n".encode()
+        return self._read(lambda git: git.run("pack-objects", "--quiet", "--revs", "--stdout", stdin=span)).data
+
+    def unpack(self, pack: bytes) -> None:
+        self._write(lambda git: git.run("unpack-objects", "-q", stdin=pack))
+
+    def push(self, branch: str, commit: str, expected: str | None) -> None:
+        """For forges only; see `Forge.push`."""
+        ref, commit = own_ref(branch), self.resolve(commit)
+
+        def push(git: Git) -> None:
+            self._remote.push(git, ref, commit, expected)
+            git.run("update-ref", ref, commit)
+
+        self._write(push)
+
+    def delete(self, branch: str, expected: str) -> None:
+        """For forges only; see `Forge.delete`."""
+        ref = own_ref(branch)
+
+        def delete(git: Git) -> None:
+            try:
+                self._remote.push(git, ref, None, expected)
+            except Conflict:
+                if self._remote.has(git, ref):
+                    raise
+            git.run("update-ref", "-d", ref)
+
+        self._write(delete)
+
+    def probe(self, branch: str) -> list[str]:
+        """Why Cascade could not fetch `branch` or push its own, each with its mend. Changes nothing at the remote."""
+        try:
+            commit = self.refresh(branch)
+            self._write(lambda git: self._remote.dry_run_push(git, commit))
+        except CascadeError as error:
+            return [str(error)]
+        return []
+
+    def _fetch(self, git: Git, refs: Mapping[str, str], result: str) -> str:
+        self._remote.fetch(git, refs)
+        self._clone.mark_made()
+        git.run("gc", "--auto", "--quiet")
+        return git.run("rev-parse", "--verify", f"{result}^{{commit}}").text
+
+    def _read(self, reading: Callable[[Git], T]) -> T:
+        if self._clone.is_made():
+            try:
+                return reading(self._git)
+            except GitError:
+                pass  # it is tried again under the lock, where the clone may be mended
+        return self._write(reading)
+
+    def _write(self, writing: Callable[[Git], T], fills: bool = False) -> T:
+        """Makes the clone first if it is missing or damaged. `fills` says that `writing` fetches all it needs."""
+        with self._clone.writing() as git:
+            if self._clone.is_made():
+                try:
+                    return writing(git)
+                except GitError:
+                    if self._clone.is_sound():
+                        raise
+            self._clone.empty()
+            git.run("init", "--quiet", "--bare", "--template=")
+            if not fills:
+                self._remote.fetch(git, self._wanted)
+                self._clone.mark_made()
+            return writing(git)
+
+
+def own_ref(branch: str) -> str:
+    """Whatever a caller asks for, Cascade writes to no branch but its own."""
+    if not branch.startswith(BRANCH_PREFIX):
+        raise Refused(f"Cascade writes only to branches that start with {BRANCH_PREFIX}, not to {branch!r}")
+    return f"refs/heads/{_valid(branch)}"
+
+
+def _own_heads(git: Git) -> dict[str, str]:
+    listing = git.run("for-each-ref", "--format=%(refname:strip=2) %(objectname)", _OWN_BRANCHES)
+    if "broken ref" in listing.complaint:  # git only warns, and the branch would seem to have been deleted
+        raise GitError("for-each-ref", listing.complaint)
+    return dict(line.split(" ") for line in listing.text.split("\n") if line)
+
+
+def _valid(ref: str) -> str:
+    if _NOT_IN_A_REF.search(ref):
+        raise Refused(f"{ref!r} is not a name that git allows for a branch")
+    return ref

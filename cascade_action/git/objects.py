@@ -1,0 +1,128 @@
+"""Git's trees and blobs as Python values, each read or written by a single git process."""
+
+import io
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from cascade_action.errors import CascadeError
+from cascade_action.git.command import Git, GitError
+from cascade_action.util.text import MEGABYTE
+
+AUTHOR = "Cascade <cascade@cascade.invalid>"
+PLAIN, EXECUTABLE, SYMLINK = "100644", "100755", "120000"
+
+_SOURCE_SUFFIXES = (".sql", ".yml", ".yaml", ".jinja", ".jinja2", ".j2", ".py", ".md")
+_LARGEST_EAGER_FILE = MEGABYTE
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    blob: str
+    size: int
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+
+class Files(Mapping[str, bytes]):
+    """The regular files among `entries`. Source files are read at once; data and binaries when asked for."""
+
+    def __init__(
+        self,
+        entries: Mapping[str, TreeEntry],
+        read: Callable[[Collection[str]], dict[str, bytes]],
+        known: Mapping[str, bytes],
+    ) -> None:
+        self._entries = {path: entry for path, entry in entries.items() if entry.is_file}
+        self._read = read
+        sources = {
+            entry.blob
+            for path, entry in self._entries.items()
+            if entry.size <= _LARGEST_EAGER_FILE and path.lower().endswith(_SOURCE_SUFFIXES)
+        }
+        self._blobs = {**read(sources - known.keys()), **known}
+
+    def __getitem__(self, path: str) -> bytes:
+        blob = self._entries[path].blob
+        return self._blobs[blob] if blob in self._blobs else self._read([blob])[blob]
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+
+def list_tree(git: Git, tree: str, folder: str = ".") -> dict[str, TreeEntry]:
+    """Everything below `folder`, by its path there. A path that git would refuse to check out is left out."""
+    prefix = "".join(f"{part}/" for part in PurePosixPath(folder).parts)
+    if prefix and not _stays_inside(prefix[:-1]):
+        return {}
+    entries = {}
+    for record in git.run("ls-tree", "-r", "-z", "--long", "--full-tree", tree, "--", prefix or ".").records:
+        description, path = record.split("\t", 1)
+        mode, _, blob, size = description.split()
+        if path.startswith(prefix) and _stays_inside(path):
+            entries[path.removeprefix(prefix)] = TreeEntry(mode, blob, int(size) if size.isdigit() else 0)
+    return entries
+
+
+def read_blobs(git: Git, blobs: Collection[str]) -> dict[str, bytes]:
+    if not blobs:
+        return {}
+    request = "".join(f"{blob}\n" for blob in blobs).encode()
+    stream = io.BytesIO(git.run("cat-file", "--batch", "--buffer", stdin=request).data)
+    contents = {}
+    for blob in blobs:
+        size = stream.readline().split()[-1]
+        if not size.isdigit():
+            raise GitError("cat-file", f"the object {blob} is missing")
+        contents[blob] = stream.read(int(size))
+        stream.read(1)  # the newline after each object
+    return contents
+
+
+def write_commit(git: Git, parent: str, files: Mapping[str, bytes], message: str, time_ms: int) -> str:
+    """fast-import takes every byte from its input, so no filter, signature or clock can alter the commit."""
+    entries = list_tree(git, parent)
+    folders = {path.rpartition("/")[0] for path in entries}
+    stream = [
+        b"commit refs/cascade/newest\nmark :1\n",
+        f"committer {AUTHOR} {time_ms // 1000} +0000\n".encode(),
+        _data(message.replace("\0", "").strip().encode(errors="replace") + b"\n"),
+        f"from {parent}\n".encode(),
+    ]
+    for path in sorted(files):
+        stream += [f'M {_mode_for(path, entries, folders)} inline "{_escaped(path)}"\n'.encode(), _data(files[path])]
+    stream.append(b"\nget-mark :1\ndone\n")
+    return git.run("fast-import", "--quiet", "--force", "--done", stdin=b"".join(stream)).text
+
+
+def _mode_for(path: str, entries: Mapping[str, TreeEntry], folders: Collection[str]) -> str:
+    """The mode that the file has, or a new file's. Only a regular file may be replaced."""
+    if path in entries and entries[path].is_file:
+        return entries[path].mode
+    if not _stays_inside(path):
+        raise CascadeError(f"cannot commit {path!r}: it is not a path within the repository")
+    is_folder = any(f"{folder}/".startswith(f"{path}/") for folder in folders)
+    if is_folder or path in entries or any(str(parent) in entries for parent in PurePosixPath(path).parents):
+        raise CascadeError(f"cannot commit {path}: a folder, file, link or submodule is in its way")
+    return PLAIN
+
+
+def _stays_inside(path: str) -> bool:
+    return {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/"))
+
+
+def _escaped(path: str) -> str:
+    return "".join(f"\\{byte:03o}" for byte in os.fsencode(path))
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(content), content)

@@ -1,0 +1,108 @@
+"""Reads commits without a working tree. Shared by Cascade's own checkouts and a user's working copy."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
+
+from cascade_action.errors import CascadeError
+from cascade_action.git import objects
+from cascade_action.git.command import Git, GitOutput
+
+T = TypeVar("T")
+
+_EXPORT_BATCH = 500  # files held in memory at once
+
+
+class GitRepository:
+    def __init__(self, git: Git, name: str) -> None:
+        self._git = git
+        self._name = name  # for errors
+
+    def has(self, commit: str) -> bool:
+        return self._lookup(commit) is not None
+
+    def resolve(self, revision: str) -> str:
+        """The commit that a branch, tag or abbreviation names."""
+        if commit := self._lookup(revision):
+            return commit
+        raise CascadeError(f"{self._name} has no commit or branch {revision!r}; check the name, or fetch it first")
+
+    def tree(self, commit: str) -> str:
+        return self._run("rev-parse", f"{self.resolve(commit)}^{{tree}}").text
+
+    def files(self, commit: str, folder: str = ".") -> Mapping[str, bytes]:
+        """The regular files below `folder`, by their paths within it. Links and submodules are left out."""
+        return objects.Files(self._entries(commit, folder), self._blobs, known={})
+
+    def is_ancestor(self, ancestor: str, commit: str) -> bool:
+        """Whether `commit` is or descends from `ancestor`, which need not exist any more."""
+        # merge-base would also walk the history of `ancestor`, which may be gone after a forced push.
+        return self._lookup(ancestor) in self._run("rev-list", self.resolve(commit)).text.split()
+
+    def merge_base(self, one: str, other: str) -> str:
+        found = self._ask("merge-base", self.resolve(one), self.resolve(other))
+        if not found:
+            raise CascadeError(
+                f"{one} and {other} share no history in {self._name}; in a shallow clone, run `git fetch --unshallow`"
+            )
+        return found
+
+    def changed_paths(self, old: str, new: str) -> list[str]:
+        """Paths from the repository's root. A moved file is listed under both of its names."""
+        return self._run("diff-tree", "-r", "-z", "--name-only", self.resolve(old), self.resolve(new)).records
+
+    def export(self, commit: str, into: Path) -> None:
+        """Writes a commit's files, byte for byte, to an empty folder. Links that lead out of it are left out."""
+        entries = self._entries(commit, ".")
+        files = [path for path, entry in entries.items() if entry.is_file]
+        links = {into / path: entry.blob for path, entry in entries.items() if entry.mode == objects.SYMLINK}
+        try:
+            into.mkdir(parents=True, exist_ok=True)
+            for start in range(0, len(files), _EXPORT_BATCH):
+                self._write_files({into / path: entries[path] for path in files[start : start + _EXPORT_BATCH]})
+            self._write_links(links, into.resolve())
+        except OSError as error:
+            raise CascadeError(f"cannot export {commit} to {into}: {error.strerror}") from None
+
+    def _write_files(self, entries: Mapping[Path, objects.TreeEntry]) -> None:
+        contents = self._blobs({entry.blob for entry in entries.values()})
+        for path, entry in entries.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(contents[entry.blob])
+            if entry.mode == objects.EXECUTABLE:
+                path.chmod(0o755)
+
+    def _write_links(self, links: Mapping[Path, str], root: Path) -> None:
+        # Every folder is made before any link, so that nothing is written through one.
+        for link in links:
+            link.parent.mkdir(parents=True, exist_ok=True)
+        targets = self._blobs(set(links.values()))
+        for link, blob in links.items():
+            link.symlink_to(os.fsdecode(targets[blob]))
+        for link in [link for link in links if not Path(os.path.realpath(link)).is_relative_to(root)]:
+            link.unlink()
+
+    def _entries(self, commit: str, folder: str) -> dict[str, objects.TreeEntry]:
+        commit = self.resolve(commit)
+        entries = self._read(lambda git: objects.list_tree(git, commit, folder))
+        if not entries and PurePosixPath(folder).parts:
+            raise CascadeError(f"{self._name} has no folder {folder} at {commit[:12]}; check `project_dir`")
+        return entries
+
+    def _blobs(self, blobs: Collection[str]) -> dict[str, bytes]:
+        return self._read(lambda git: objects.read_blobs(git, blobs))
+
+    def _lookup(self, revision: str) -> str | None:
+        found = self._ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return found if found and found.isalnum() else None  # git also accepts `^main`, which names no commit
+
+    def _ask(self, *arguments: str) -> str | None:
+        return self._read(lambda git: git.ask(*arguments))
+
+    def _run(self, *arguments: str) -> GitOutput:
+        return self._read(lambda git: git.run(*arguments))
+
+    def _read(self, reading: Callable[[Git], T]) -> T:
+        """Every read passes through here, so that a checkout can mend itself and try again."""
+        return reading(self._git)

@@ -1,0 +1,148 @@
+"""The reasons why a model needs a person, each with its line."""
+
+from collections.abc import Iterator
+
+from cascade_action.model.change import Kind
+from cascade_action.model.patch import Role
+from cascade_action.repair.analysis import propagation
+from cascade_action.repair.analysis.baseline import Baseline
+from cascade_action.repair.analysis.project_binder import ProjectBinder
+from cascade_action.repair.analysis.source_map import SourceMaps
+from cascade_action.repair.analysis.uses import doubts, table_lines, unreached
+from cascade_action.repair.dbt.project.layout import FileKind
+from cascade_action.repair.dbt.project.models import Model
+from cascade_action.repair.dbt.project.search import has_taken, has_word, lowered
+from cascade_action.repair.documents import line_at
+from cascade_action.sql.binding.values import Origin
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.schema_diff import SchemaDiff
+
+_DOES = {Role.COMPUTES: "feeds a value", Role.SHAPES: "decides which rows come out"}
+_HAPPENED = {
+    Kind.RENAME: "was renamed to {}",
+    Kind.DROP: "was dropped",
+    Kind.RETYPE: "now has the type {}",
+    Kind.ADD: "was added",
+}
+
+
+def is_breaking(diff: SchemaDiff) -> bool:
+    return not diff.is_adopted and any(change.breaking and change.certain for change in diff.changes)
+
+
+def unreadable(binder: ProjectBinder, model: Model, diffs: list[SchemaDiff], problem: CannotTell) -> CannotTell | None:
+    """For a file that cannot be rendered."""
+    text = lowered(binder.inventory.files[model.path])
+    for diff in filter(is_breaking, diffs):
+        only_renames = all(change.kind is Kind.RENAME for change in diff.changes if change.breaking)
+        if only_renames and not diff.reuses_names and all(has_taken(text, *pair) for pair in diff.renames.items()):
+            continue
+        names = ", ".join(change.column or "the table" for change in diff.changes if change.breaking)
+        named = [text.index(word) for word in diff.columns if has_word(text, word)]
+        line = problem.line if problem.line > 1 or not named else line_at(text, min(named))
+        return CannotTell(f"it may read {names} of {diff.table}, but {problem.reason}", line)
+    return None
+
+
+def before_editing(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
+    """What no edit can mend, or no proof can cover."""
+    gone = [
+        CannotTell(f"it reads {diff.table}, which was dropped", line)
+        for diff in baseline.diffs.values()
+        if diff.is_table_dropped
+        for line in table_lines(binder, baseline, maps, diff.key)[:1]
+    ]
+    return gone or (list(doubts(binder, baseline, maps))[:3] if any(map(is_breaking, baseline.diffs.values())) else [])
+
+
+def to_any_edit(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
+    """Why even a proved edit may not be made."""
+    package = baseline.model.file.package
+    line = _first_line(baseline, maps)
+    if package and package.is_installed:
+        return [CannotTell(f"it needs an edit, but belongs to the installed package {package.name}", line)]
+    for diff in baseline.unsure:
+        reason = f"its table may be {diff.table} or another of that name; set the repository's database and schema"
+        return [CannotTell(reason, table_lines(binder, baseline, maps, diff.key)[0])]
+    return list(_guesses(baseline, maps))
+
+
+def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[CannotTell]:
+    """The uses of a dropped column that only a person can replace; failing those, why no edit was proved."""
+    needed = [
+        CannotTell(f"{_named(baseline, origin)} was dropped, and here it {_DOES[role]}", line)
+        for origin, role, line in _active_uses(baseline, maps)
+        if origin in baseline.dropped
+    ]
+    if needed:
+        return needed
+    line = _first_line(baseline, maps)
+    carried = (
+        o for run in baseline.runs for each in run.own_statements for f in each.result.fields for o in f.value.carries
+    )
+    lost = next((origin for origin in carried if origin in baseline.dropped), None)
+    if lost and (propagation.is_incremental(baseline) or baseline.model.kind is FileKind.SNAPSHOT):
+        return [CannotTell(f"{_named(baseline, lost)} was dropped, and this model keeps its history", line)]
+    if lost:
+        return [CannotTell(f"{_named(baseline, lost)} was dropped, and cannot just be left out: {objection}", line)]
+    reason = f"no edit could be proved right: {objection}"
+    unlisted = [diff.table for diff in baseline.diffs.values() if not diff.before.is_listed]
+    return [CannotTell(reason + (f" (the columns of {unlisted[0]} are not known)" if unlisted else ""), line)]
+
+
+def remaining(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
+    """What is left once the SQL binds again: loops that were not entered, and uses of a column with another type."""
+    found = list(unreached(baseline, maps)) if any(map(is_breaking, baseline.diffs.values())) else []
+    uses = [(origin, _DOES[role], line) for origin, role, line in _active_uses(baseline, maps)]
+    if any(diff.retypes for diff in baseline.diffs.values()) and propagation.keeps_history(binder, baseline):
+        outputs = (field for each in baseline.runs[0].own_statements for field in each.result.fields)
+        line = _first_line(baseline, maps)
+        uses += [(origin, "joins rows of the old type", line) for f in outputs for origin in sorted(f.value.carries)]
+    for origin, does, line in uses:
+        change = baseline.diffs[origin.table].retypes.get(origin.column)
+        if change and change.breaking:
+            was = f" from {change.was}" if change.was else ""
+            found.append(
+                CannotTell(f"{_named(baseline, origin)} changed{was} to {change.to}, and here it {does}", line)
+            )
+    return found
+
+
+def with_changes(problem: CannotTell, baseline: Baseline) -> CannotTell:
+    """For a reader who sees nothing of the incident but this reason."""
+    changes = [
+        f"{diff.table}.{change.column} {_HAPPENED[change.kind].format(change.to)}"
+        for diff in baseline.diffs.values()
+        for change in diff.changes
+        if change.certain and change.kind in _HAPPENED
+    ]
+    return CannotTell(f"{problem.reason}. What changed: {'; '.join(changes)}", problem.line)
+
+
+def _guesses(baseline: Baseline, maps: SourceMaps) -> Iterator[CannotTell]:
+    """The new name, bare, beside a table of unknown columns: that table's own, or a repair made by hand."""
+    used = {touch.origin for run in baseline.runs for touch in run.bound.notes.touches}
+    diffs = baseline.diffs.items()
+    unused = {new.lower() for key, diff in diffs for old, new in diff.renames.items() if Origin(key, old) not in used}
+    for run in baseline.runs:
+        for reference in run.bound.notes.references:
+            if reference.is_guess and reference.name.name.lower() in unused:
+                reason = f"{reference.name.name} may be the renamed column or one of a table that the catalog lacks"
+                yield CannotTell(reason, maps.of(run).line(reference.name))
+
+
+def _active_uses(baseline: Baseline, maps: SourceMaps) -> list[tuple[Origin, Role, int]]:
+    touches = ((run, touch) for run in baseline.runs for touch in run.bound.notes.touches if touch.role in _DOES)
+    uses = {(touch.origin, touch.role, maps.of(run).line(touch.node)) for run, touch in touches}
+    return sorted(uses, key=lambda use: (use[2], use[0], use[1]))
+
+
+def _first_line(baseline: Baseline, maps: SourceMaps) -> int:
+    touched = [maps.of(run).line(touch.node) for run in baseline.runs for touch in run.bound.notes.touches]
+    starred = [maps.of(run).line(each.node) for run in baseline.runs[:1] for each in run.bound.notes.expansions]
+    return min(touched or starred, default=1)
+
+
+def _named(baseline: Baseline, origin: Origin) -> str:
+    diff = baseline.diffs[origin.table]
+    return f"{diff.table}.{diff.columns[origin.column]}"

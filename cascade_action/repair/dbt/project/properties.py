@@ -1,0 +1,92 @@
+"""The YAML files beside the models. One is parsed only when its text has a word that matters."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from yaml import Node
+
+from cascade_action.repair.dbt.project.layout import Package, ProjectFile
+from cascade_action.repair.dbt.project.models import Declaration, Version
+from cascade_action.repair.dbt.project.search import has_word, lowered
+from cascade_action.repair.documents import Document, child, items, scalar, text_of
+from cascade_action.sql import limits
+from cascade_action.sql.limits import CannotTell
+
+# What changes a model's name or place, means that it keeps history, or runs SQL on it.
+_SETTINGS = ("alias:", "versions:", "schema:", "database:", "materialized:", "target_schema:", "hook:")
+
+
+@dataclass(frozen=True)
+class YamlEntry:
+    """One item of a top-level list, such as `sources` or `unit_tests`."""
+
+    file: ProjectFile
+    document: Document
+    node: Node
+
+
+class SchemaFiles:
+    def __init__(self, files: list[ProjectFile], contents: Mapping[str, bytes]) -> None:
+        self._files = files
+        self._contents = contents
+        self._documents: dict[str, Document | CannotTell] = {}
+
+    def entries(self, section: str, *choices: Collection[str]) -> Iterator[YamlEntry]:
+        """The items of a section, from the files that have some text out of each of the choices."""
+        for file, document in self.documents([f"{section}:"], *choices):
+            yield from (YamlEntry(file, document, node) for node in items(child(document.root, section)))
+
+    def documents(self, *choices: Collection[str]) -> Iterator[tuple[ProjectFile, Document]]:
+        """The files that can be parsed and have some text out of each of the choices."""
+        for file, text in self._texts:
+            if all(any(word.lower() in text for word in words) for words in choices if words):
+                document = self._document(file.path)
+                if isinstance(document, Document):
+                    yield file, document
+
+    def mention(self, word: str) -> bool:
+        return any(has_word(text, word.lower()) for _, text in self._texts)
+
+    def unreadable(self, *words: str) -> Iterator[tuple[str, CannotTell]]:
+        """The files that have any of the words and cannot be parsed."""
+        for file, text in self._texts:
+            if any(has_word(text, word.lower()) for word in words):
+                document = self._document(file.path)
+                if isinstance(document, CannotTell):
+                    yield file.path, document
+
+    @cached_property
+    def declarations(self) -> dict[tuple[Package | None, str], Declaration]:
+        """By package and file stem."""
+        found = {}
+        for section in ("models", "snapshots", "seeds"):
+            for entry in self.entries(section, _SETTINGS):
+                for stem, declaration in _declarations(entry.node):
+                    found[entry.file.package, stem] = declaration
+        return found
+
+    @cached_property
+    def _texts(self) -> list[tuple[ProjectFile, str]]:
+        return [(file, lowered(self._contents[file.path])) for file in self._files]
+
+    def _document(self, path: str) -> Document | CannotTell:
+        if path not in self._documents:
+            try:
+                self._documents[path] = Document(text_of(self._contents[path], limits.YAML_BYTES))
+            except CannotTell as problem:
+                self._documents[path] = problem
+        return self._documents[path]
+
+
+def _declarations(node: Node) -> Iterator[tuple[str, Declaration]]:
+    name, versions = scalar(node, "name"), items(child(node, "versions"))
+    if not versions:
+        yield name, Declaration((node,))
+    numbers = [scalar(version, "v") for version in versions]
+    latest = scalar(node, "latest_version") or max(numbers, key=lambda number: (len(number), number), default="")
+    for number, version in zip(numbers, versions, strict=True):
+        declaration = Declaration((version, node), Version(name, number, number == latest))
+        yield scalar(version, "defined_in") or f"{name}_v{number}", declaration
+        if number == latest and not scalar(version, "defined_in"):
+            yield name, declaration

@@ -1,0 +1,337 @@
+"""The names that a dbt template can use, for one branch of one model."""
+
+import datetime
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, NoReturn, Protocol
+
+from cascade_action.repair.dbt.template import sandbox
+from cascade_action.repair.dbt.template.adapter import Adapter, DbtRelation, Trace, WarehouseFacts
+from cascade_action.repair.dbt.template.branches import DECIDE, DECIDE_TRUTH, DECIDE_UNSET, Choices
+from cascade_action.repair.dbt.template.builtin_macros import stand_ins
+from cascade_action.repair.dbt.template.marks import MARK_OUTPUT, marked, unmarked
+from cascade_action.repair.dbt.template.unknowns import QueryResult, UnknownName
+from cascade_action.repair.documents import load_text, plain_data
+from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Table
+
+_BUILTIN_PACKAGES = ("dbt", "dbt_utils", "fivetran_utils")
+_PARENT_ADAPTERS = {"redshift": "postgres", "databricks": "spark"}
+_HOOKS = ("pre_hook", "post_hook", "pre-hook", "post-hook", "sql_header")
+_NO_DEFAULT = object()
+_NESTED_REPEAT = re.compile(r"[+*}|][^()]*\)[+*{]")
+
+
+class Surroundings(Protocol):
+    """What the project tells a template."""
+
+    @property
+    def variables(self) -> Mapping[str, Any]: ...
+
+    def macro(self, name: str, package: str | None) -> str | None:
+        """The macro's source, from `{% macro` to `endmacro %}`."""
+
+    def has_package(self, name: str) -> bool: ...
+
+    def ref(self, name: str, package: str | None, version: object) -> Table: ...
+
+    def source(self, source: str, table: str) -> Table: ...
+
+    def this(self) -> Table: ...
+
+    def setting(self, key: str) -> Any:
+        """The model's configuration, from the project's YAML."""
+
+
+@dataclass(frozen=True)
+class Target:
+    dialect: Dialect
+    database: str = UNKNOWN_DATABASE
+    schema: str = UNKNOWN_SCHEMA
+
+
+class CompilerError(Exception):
+    """The template itself refuses to go on."""
+
+
+class _Return(Exception):
+    def __init__(self, value: Any = None) -> None:
+        self.value = value
+
+
+class Names(Mapping[str, Any]):
+    """Macros are compiled only when a template names them."""
+
+    def __init__(self, surroundings: Surroundings, target: Target, warehouse: WarehouseFacts, choices: Choices) -> None:
+        self.trace = Trace()
+        self._surroundings = surroundings
+        self._dialect = target.dialect
+        self._choices = choices
+        self._adapter = Adapter(target.dialect, warehouse, self.trace, self._dispatch)
+        self._builtin_macros = stand_ins(target.dialect, self._adapter, self.trace)
+        self._last_result = QueryResult()
+        self._found: dict[str, Any] = {}
+        self._builtins = _CONSTANTS | self._dbt_functions(target)
+
+    def render(self, source: str) -> str:
+        try:
+            return sandbox.run(sandbox.compiled(source), self) if "{" in source else source
+        except _Return as returned:
+            return str(returned.value)
+
+    def render_hooks(self) -> None:
+        for key in _HOOKS:
+            hooks = self.trace.config.get(key) or []
+            for hook in hooks if isinstance(hooks, list) else [hooks]:
+                self.trace.queries.append(self.render(str(hook.get("sql", "") if isinstance(hook, dict) else hook)))
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._found:
+            self._found[name] = self._look_up(name)
+        if self._found[name] is None:
+            raise KeyError(name)
+        return self._found[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._builtins)
+
+    def __len__(self) -> int:
+        return len(self._builtins)
+
+    def _look_up(self, name: str) -> Any:
+        if name == "this":
+            return self._relation(self._surroundings.this())
+        if name in self._builtins:
+            return self._builtins[name]
+        if macro := self._macro(name, None):
+            return macro
+        if name in _BUILTIN_PACKAGES or self._surroundings.has_package(name):
+            return _Package(name, self._macro)
+        return self._builtin_macros.get(name)
+
+    def _macro(self, name: str, package: str | None) -> Callable[..., Any] | None:
+        if package in _BUILTIN_PACKAGES and name in self._builtin_macros:
+            return self._override(name) or self._builtin_macros[name]
+        source = self._surroundings.macro(name, package)
+        if source is None:
+            return None
+
+        def call(*arguments: Any, **options: Any) -> Any:
+            module = sandbox.compiled(source).make_module(self, shared=True)  # type: ignore[arg-type]
+            try:
+                return vars(module)[f"macro_{name}"](*arguments, **options)
+            except _Return as returned:
+                return returned.value
+
+        return call
+
+    def _override(self, name: str) -> Callable[..., Any] | None:
+        """A project's own version of a dispatched macro."""
+        return self._macro(f"{self._dialect.name}__{name}", "") or self._macro(f"default__{name}", "")
+
+    def _dispatch(self, macro_name: str, macro_namespace: str | None = None, **_: Any) -> Any:
+        adapter = self._dialect.name
+        for package in dict.fromkeys((None, macro_namespace)):
+            for prefix in (adapter, _PARENT_ADAPTERS.get(adapter, adapter), "default"):
+                if macro := self._macro(f"{prefix}__{macro_name}", package):
+                    return macro
+        return self._builtin_macros.get(macro_name) or UnknownName(name=macro_name)
+
+    def _dbt_functions(self, target: Target) -> dict[str, Any]:
+        profile = {"name": "prod", "type": target.dialect.name, "profile_name": UNKNOWN_VALUE, "user": UNKNOWN_VALUE}
+        profile |= dict.fromkeys(("database", "dbname", "project", "catalog"), target.database)
+        profile |= dict.fromkeys(("schema", "dataset"), target.schema)
+        relations = SimpleNamespace(create=self._adapter.get_relation)
+        return {
+            DECIDE: self._choices.decide,
+            DECIDE_TRUTH: self._choices.decide_truth,
+            DECIDE_UNSET: self._choices.decide_unset,
+            "ref": self._ref,
+            "source": self._source,
+            "var": _Var(self._var, self._surroundings),
+            "config": _Config(self.trace, self._surroundings),
+            "is_incremental": lambda: self._choices.decide("is_incremental", False),
+            "should_full_refresh": lambda: self._choices.decide("full_refresh", False),
+            "adapter": self._adapter,
+            "target": profile,
+            "api": SimpleNamespace(DbtRelation=relations, Column=SimpleNamespace(translate_type=str)),
+            "model": _GraphNode(self._surroundings),
+            "builtins": SimpleNamespace(ref=self._ref, source=self._source),
+            "render": self.render,
+            "run_query": self._run_query,
+            "load_result": lambda name: {"table": self._last_result, "data": self._last_result},
+            "statement": lambda *_, caller, **__: self._run_query(caller()) and "",
+        }
+
+    def _ref(self, *names: Any, version: object = None, v: object = None) -> DbtRelation:
+        package = str(names[0]) if len(names) > 1 else None
+        return self._relation(self._surroundings.ref(unmarked(str(names[-1])), package, version or v))
+
+    def _source(self, source_name: Any, table_name: Any) -> DbtRelation:
+        return self._relation(self._surroundings.source(unmarked(str(source_name)), unmarked(str(table_name))))
+
+    def _relation(self, table: Table) -> DbtRelation:
+        self.trace.tables.setdefault(table.name, table)
+        return DbtRelation(*table.name, self._dialect)
+
+    def _var(self, name: str, default: Any) -> Any:
+        value = self._surroundings.variables.get(unmarked(name), default)
+        if value is _NO_DEFAULT:
+            return UNKNOWN_VALUE
+        if isinstance(value, bool):
+            return self._choices.decide(f"var {name}", value)
+        return self.render(value) if isinstance(value, str) else plain_data(value)
+
+    def _run_query(self, sql: object) -> QueryResult:
+        self.trace.queries.append(str(sql))
+        text = unmarked(str(sql)).lower()
+        schemas = re.findall(r"table_schema\s*(?:=|i?like)\s*'([^']*)'", text)
+        is_listing = bool(schemas) and "information_schema.tables" in text
+        tables = self._adapter.relations_like(schemas) if is_listing else []
+        if (named := _tables_named(text)) is not None:
+            tables = [*(table for table in tables[:-1] if str(table.name).lower() in named), *tables[-1:]]
+        self.trace.missed_listings += len(tables) == 1  # only the one that stands for all others
+        rows = [{"table_catalog": t.database, "table_schema": t.schema, "table_name": t.name} for t in tables]
+        self._last_result = QueryResult(rows)
+        return self._last_result
+
+
+class _Package:
+    def __init__(self, name: str, macro: Callable[[str, str], Any]) -> None:
+        self._name = name
+        self._macro = macro
+
+    def __getitem__(self, name: str) -> Any:
+        """Jinja tries this after attributes, and the sandbox lets it find names that start with an underscore."""
+        return self._macro(name, self._name) or UnknownName(name=f"{self._name}.{name}")
+
+
+class _Var:
+    def __init__(self, value: Callable[[str, Any], Any], surroundings: Surroundings) -> None:
+        self._value = value
+        self._surroundings = surroundings
+
+    def __call__(self, name: str, default: Any = _NO_DEFAULT) -> Any:
+        return self._value(name, default)
+
+    def has_var(self, name: str) -> bool:
+        return name in self._surroundings.variables
+
+
+class _Config:
+    def __init__(self, trace: Trace, surroundings: Surroundings) -> None:
+        self._trace = trace
+        self._surroundings = surroundings
+
+    def __call__(self, *given: Mapping[str, Any], **options: Any) -> str:
+        self._trace.config.update(*given, **options)
+        return ""
+
+    def get(self, name: str, default: Any = None, **_: Any) -> Any:
+        value = self._trace.config.get(name, self._surroundings.setting(name))
+        return default if value is None else plain_data(value)
+
+    require = get
+
+
+class _GraphNode:
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings = surroundings
+
+    def __getitem__(self, key: str) -> Any:
+        if key in ("name", "alias"):
+            return self._surroundings.this().name.table
+        raise CannotTell(f"its Jinja reads model.{key}, which only dbt can work out")
+
+
+class _Graph:
+    def __getitem__(self, key: str) -> NoReturn:
+        raise CannotTell(f"its Jinja reads graph.{key}, which only dbt can work out")
+
+
+def _raise(kind: type[Exception]) -> Callable[..., NoReturn]:
+    def throw(value: Any = None, *_: Any) -> NoReturn:
+        raise kind(value)
+
+    return throw
+
+
+def _regex_function(function: Callable[..., Any]) -> Callable[..., Any]:
+    """No budget can interrupt a regular expression, so those that can take for ever are refused."""
+
+    def guarded(pattern: str, *arguments: Any, **options: Any) -> Any:
+        if _NESTED_REPEAT.search(pattern) or len(re.findall(r"[*+]", pattern)) > 8:
+            raise sandbox.OverLimit("its Jinja uses a regular expression that may never finish")
+        return function(pattern, *arguments, **options)
+
+    return guarded
+
+
+def _nothing(*_: Any, **__: Any) -> str:
+    return ""
+
+
+class _FixedClock(datetime.datetime):
+    """Two renderings are compared, so both must see the same time."""
+
+    @classmethod
+    def now(cls, tz: datetime.tzinfo | None = None) -> "_FixedClock":
+        return cls(2026, 1, 1, tzinfo=tz)
+
+    utcnow = today = now
+
+
+class _FixedDay(datetime.date):
+    @classmethod
+    def today(cls) -> "_FixedDay":
+        return cls(2026, 1, 1)
+
+
+_CONSTANTS: dict[str, Any] = sandbox.GLOBALS | {
+    MARK_OUTPUT: marked,
+    "execute": True,
+    "return": _raise(_Return),
+    "env_var": lambda name, default=UNKNOWN_VALUE: default,
+    "log": _nothing,
+    "print": _nothing,
+    "exceptions": SimpleNamespace(raise_compiler_error=_raise(CompilerError), warn=_nothing),
+    "load_relation": lambda relation: relation,
+    "flags": SimpleNamespace(FULL_REFRESH=False, WHICH="run"),
+    "graph": _Graph(),
+    "invocation_id": UNKNOWN_VALUE,
+    "project_name": UNKNOWN_VALUE,
+    "dbt_version": "1.10.0",
+    "run_started_at": _FixedClock.now(datetime.UTC),
+    "tojson": lambda value, *_, **__: json.dumps(value, default=str),
+    "fromjson": lambda text, default=None: json.loads(text),
+    "fromyaml": lambda text, default=None: load_text(str(text)),
+    "zip": lambda *lists: list(zip(*lists, strict=False)),
+    "set": lambda items, default=None: list(dict.fromkeys(items)),
+    "modules": SimpleNamespace(
+        datetime=SimpleNamespace(
+            datetime=_FixedClock, date=_FixedDay, time=datetime.time, timedelta=datetime.timedelta
+        ),
+        pytz=SimpleNamespace(timezone=lambda name: datetime.UTC, utc=datetime.UTC),
+        re=SimpleNamespace(
+            **{name: _regex_function(getattr(re, name)) for name in ("match", "search", "sub", "split", "findall")},
+            escape=re.escape,
+            IGNORECASE=re.IGNORECASE,
+            I=re.IGNORECASE,
+        ),
+    ),
+}
+
+
+def _tables_named(listing: str) -> set[str] | None:
+    """The only tables that a query on `information_schema` can find; None unless each of its parts says so."""
+    lists = [
+        re.search(r"\band\s+(?:lower\()?table_name\)?\s+in\s*\(([^()]*)\)", part) for part in listing.split("union")
+    ]
+    written = [found[1] for found in lists if found and re.fullmatch(r"(?:\s*'\w+'\s*,?)+", found[1])]
+    if len(written) < len(lists) or re.search(r"\bor\b", listing):
+        return None
+    return {name for names in written for name in re.findall(r"\w+", names)}

@@ -1,0 +1,57 @@
+"""Splits a template into SQL text, tags and comments, with the offsets that Jinja's own lexer does not give."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
+
+_OPENING = re.compile(r"\{[{%#]")
+_INSIDE = re.compile(STRING.pattern + r"|%\}|[{}]", re.DOTALL)
+_RAW = re.compile(r"\{%[-+]?\s*raw\s*[-+]?%\}")
+_END_RAW = re.compile(r"\{%[-+]?\s*endraw\s*[-+]?%\}")
+
+
+class SegmentKind(Enum):
+    TEXT = auto()
+    OUTPUT = auto()
+    STATEMENT = auto()
+    COMMENT = auto()
+
+
+class Segment(NamedTuple):
+    kind: SegmentKind
+    start: int
+    end: int
+
+
+def segments(source: str) -> Iterator[Segment]:
+    position = 0
+    while opening := _OPENING.search(source, position):
+        start = opening.start()
+        if start > position:
+            yield Segment(SegmentKind.TEXT, position, start)
+        if raw := _RAW.match(source, start):
+            close = _END_RAW.search(source, raw.end())
+            yield Segment(SegmentKind.TEXT, raw.end(), close.start() if close else len(source))
+            position = close.end() if close else len(source)
+        elif opening[0] == "{#":
+            position = source.find("#}", start) + 2 if "#}" in source[start:] else len(source)
+            yield Segment(SegmentKind.COMMENT, start, position)
+        else:
+            position = _end_of_tag(source, start)
+            yield Segment(SegmentKind.OUTPUT if opening[0] == "{{" else SegmentKind.STATEMENT, start, position)
+    if position < len(source):
+        yield Segment(SegmentKind.TEXT, position, len(source))
+
+
+def _end_of_tag(source: str, start: int) -> int:
+    is_output, depth = source[start + 1] == "{", 0
+    for token in _INSIDE.finditer(source, start + 2):
+        if token[0] == "%}" and not is_output:
+            return token.end()
+        if token[0] == "}" and is_output and depth == 0:
+            return token.end() + 1
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+    return len(source)

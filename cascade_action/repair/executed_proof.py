@@ -1,0 +1,65 @@
+"""The executed proof: a model's SQL before and after its patch, run on the same made-up rows."""
+
+from typing import TYPE_CHECKING
+
+from cascade_action.model.patch import Outcome, RunResult
+from cascade_action.repair.analysis.baseline import Baseline
+from cascade_action.repair.analysis.project_binder import BoundBranch, ProjectBinder
+from cascade_action.repair.dbt.project.layout import FileKind
+from cascade_action.repair.proof import Proved
+from cascade_action.sql.binding.statements import Statement, query_text
+from cascade_action.sql.binding.values import Field
+from cascade_action.sql.names import Table
+
+if TYPE_CHECKING:
+    from cascade_action.sql.execution import Input
+
+
+def executed(binder: ProjectBinder, baseline: Baseline, proved: Proved) -> RunResult:
+    """Runs the first query that the patch alters, in the first branch that has one."""
+    if baseline.side.adopted or any(diff.is_adopted for diff in baseline.diffs.values()):
+        return RunResult(Outcome.NOT_RUN, "it was partly repaired by hand, so the original runs on neither schema")
+    if baseline.has_duplicate_columns:
+        return RunResult(Outcome.NOT_RUN, "its table had both names, and made-up rows would not hold the same in each")
+    for before, after in proved.pairs:
+        for ours, theirs in zip(before.own_statements, after.own_statements, strict=False):
+            old_sql, new_sql = query_text(before.bound, ours), query_text(after.bound, theirs)
+            if old_sql == new_sql:
+                continue
+            from cascade_action.sql.execution import same_rows
+
+            inputs = [_input(binder, parts, table) for parts, table in (after.tables | before.tables).items()]
+            renamed, dropped = proved.outputs[ours.builds].renamed, proved.outputs[ours.builds].dropped
+            if not ours.is_query or baseline.model.kind is FileKind.TEST:
+                renamed, dropped = _followed(baseline, _selected(before, ours), _selected(after, theirs))
+            return same_rows(old_sql, new_sql, binder.dialect.name, inputs, renamed, dropped)
+    return RunResult(Outcome.NOT_RUN, "only queries are run, and the patch alters none")
+
+
+def _input(binder: ProjectBinder, parts: tuple[str, ...], table: Table) -> "Input":
+    from cascade_action.sql.execution import Input
+
+    found = binder.diff_of(table)
+    shape = found[0].before if found else binder.shape(table)
+    columns = shape.columns if shape.is_listed and not shape.has_more else None
+    if found is None:
+        return Input(".".join(parts), columns)
+    diff = found[0]
+    return Input(".".join(parts), columns, {old: diff.new_path(old) for old in diff.renames}, diff.drops)
+
+
+def _selected(run: BoundBranch, statement: Statement) -> list[Field]:
+    """The columns of a statement's own query, before a column list gives them other names."""
+    query = statement.node if statement.is_query else statement.node.expression
+    while query.key != "select" and query.args.get("this"):
+        query = query.this
+    made = next((by_projection for select, by_projection in run.bound.notes.selects if select is query), [])
+    return [entry for entries in made for entry in entries if isinstance(entry, Field)]
+
+
+def _followed(baseline: Baseline, before: list[Field], after: list[Field]) -> tuple[dict[str, str], set[str]]:
+    """Binding has shown that nothing depends on these names."""
+    gone = [field for field in before if baseline.only_carries_dropped(field)]
+    kept = [field for field in before if field not in gone]
+    renamed = {ours.name: theirs.name for ours, theirs in zip(kept, after, strict=False) if ours.name != theirs.name}
+    return renamed, {field.name for field in gone}

@@ -1,0 +1,142 @@
+"""The names that one SELECT can see, and the notes that the binder takes while it looks them up."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from cascade_action.model.patch import Role
+from cascade_action.sql.binding.values import Entry, Field, Meaning, Origin, Origins, Relation, Rest
+from cascade_action.sql.dialects import Clause
+
+WEIGHT = {Role.CARRIES: 0, Role.COMPUTES: 1, Role.SHAPES: 2}
+
+
+@dataclass(eq=False)
+class Source:
+    """One item of a FROM clause."""
+
+    path: tuple[str, ...]  # its alias, or else the parts of its name; in lower case
+    qualifier: str  # how to write it before a column; empty when it has no name
+    entries: tuple[Entry, ...]
+    node: exp.Expr
+
+
+class Visible(NamedTuple):
+    source: Source
+    entry: Entry
+
+
+class Match(NamedTuple):
+    source: Source | None  # None for an alias in the select list
+    field: Field
+
+
+@dataclass(eq=False)
+class Scope:
+    parent: "Scope | None" = None
+    sources: list[Source] = field(default_factory=list)
+    columns: list[Visible] = field(default_factory=list)  # as `*` lists them: a USING column is here once
+    aliases: dict[str, Field] = field(default_factory=dict)  # by name in lower case
+    rows: Meaning = b""
+    grouped: set[Meaning] = field(default_factory=set)
+
+    def outwards(self) -> Iterator["Scope"]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    def source_named(self, path: tuple[str, ...]) -> Source | None:
+        for source in self.sources:
+            shared = min(len(path), len(source.path))
+            is_aliased = len(source.path) == 1 and bool(source.node.alias)
+            if shared and source.path[-shared:] == path[-shared:] and not (is_aliased and len(path) > 1):
+                return source
+        return None
+
+
+def columns_of(source: Source) -> list[Visible]:
+    return [Visible(source, entry) for entry in source.entries]
+
+
+def known(columns: list[Visible], name: str) -> list[Match]:
+    """The known columns of this name. Another letter case counts only when nothing fits exactly."""
+    lower = name.lower()
+    alike = [Match(s, entry) for s, entry in columns if isinstance(entry, Field) and entry.name.lower() == lower]
+    return [match for match in alike if match.field.name == name or match.field.any_case] or alike
+
+
+def possible(columns: list[Visible], name: str) -> list[Match]:
+    """The columns of this name that tables with unknown columns may have."""
+    return [Match(s, entry.field(name)) for s, entry in columns if isinstance(entry, Rest) and entry.may_have(name)]
+
+
+class ExpressionSite(NamedTuple):
+    """Where an expression stands."""
+
+    scope: Scope
+    clause: Clause
+    role: Role
+    ctes: dict[str, Relation]
+    variables: frozenset[str] = frozenset()  # of list comprehensions
+    in_aggregate: bool = False
+
+    def at_least(self, role: Role) -> "ExpressionSite":
+        return self._replace(role=max(self.role, role, key=WEIGHT.__getitem__))
+
+
+class Reference(NamedTuple):
+    """A name in the SQL and the column that it means."""
+
+    name: exp.Identifier
+    match: Match
+    scope: Scope | None  # None when the name is qualified, or stands where no qualifier may
+    is_guess: bool = False  # it is taken for a column of a table whose columns are not known
+
+
+class Expansion(NamedTuple):
+    """A `*` and what it stands for."""
+
+    node: exp.Expr
+    columns: list[Match | None]  # None for columns that are not known
+    scope: Scope
+
+
+class Using(NamedTuple):
+    """A join on columns of the same name."""
+
+    join: exp.Join
+    pairs: list[tuple[exp.Identifier, Match, Match]]
+
+
+class Touch(NamedTuple):
+    origin: Origin
+    role: Role
+    node: exp.Expr
+
+
+class Fault(NamedTuple):
+    """Something that the warehouse would, or might, refuse. A patch may not add one."""
+
+    reason: str
+    node: exp.Expr
+
+
+@dataclass
+class Notes:
+    references: list[Reference] = field(default_factory=list)
+    expansions: list[Expansion] = field(default_factory=list)
+    usings: list[Using] = field(default_factory=list)
+    tables: list[tuple[exp.Table, Relation]] = field(default_factory=list)
+    selects: list[tuple[exp.Select, list[list[Entry]]]] = field(default_factory=list)  # entries by projection
+    touches: list[Touch] = field(default_factory=list)
+    faults: dict[object, Fault] = field(default_factory=dict)
+    fallbacks: set[Origin] = field(default_factory=set)  # columns called by their name across the change
+
+    def touch(self, origins: Origins, role: Role, node: exp.Expr) -> None:
+        self.touches.extend(Touch(origin, role, node) for origin in sorted(origins))
+
+    def fault(self, key: object, reason: str, node: exp.Expr) -> None:
+        self.faults.setdefault(key, Fault(reason, node))

@@ -1,0 +1,265 @@
+"""Parses a file's SQL and binds each statement: queries, CREATE … AS, INSERT, MERGE, UPDATE and DELETE."""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+
+from sqlglot import Dialect as Grammar
+from sqlglot import exp
+from sqlglot.errors import ParseError, SqlglotError
+from sqlglot.tokenizer_core import Token, TokenType
+
+from cascade_action.model.patch import Role
+from cascade_action.sql.binding.expressions import last_name
+from cascade_action.sql.binding.queries import Binder
+from cascade_action.sql.binding.scope import ExpressionSite, Notes, Scope, Source, columns_of
+from cascade_action.sql.binding.sources import Tables, name_of
+from cascade_action.sql.binding.values import Relation, contents, meaning, named_contents, reads_of
+from cascade_action.sql.dialects import Clause, Dialect
+from cascade_action.sql.limits import CannotTell
+
+TOO_DEEP = "its SQL is nested too deeply"
+_PSQL_COMMAND = re.compile(r"^\\(?:set|unset|pset|echo|timing)\b[^\r\n]*", re.MULTILINE)
+
+# sqlglot warns of each statement that it keeps as text; those are reported as `Unparsed` instead.
+logging.getLogger("sqlglot").addFilter(lambda record: "Falling back to parsing as" not in str(record.msg))
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    text: str
+    offset: int  # of the place where parsing stopped
+    reason: str
+
+
+@dataclass(frozen=True)
+class Statement:
+    node: exp.Expr
+    result: Relation  # a statement that writes to an existing table has only `rows`
+    builds: tuple[str, ...] = ()  # the table or view that it creates
+    start: int = 0
+    end: int = 0
+
+    @property
+    def is_query(self) -> bool:
+        return isinstance(self.node, exp.Query | exp.Pivot)
+
+
+@dataclass(frozen=True)
+class Bound:
+    sql: str
+    dialect: Dialect
+    statements: tuple[Statement, ...]
+    unparsed: tuple[Unparsed, ...]
+    notes: Notes
+
+
+def bind(sql: str, dialect: Dialect, tables: Tables, exact: bool = True) -> Bound:
+    built: dict[tuple[str, ...], Relation] = {}
+    binder = Binder(dialect, lambda name: built.get(name) or tables(name), exact)
+    statements = []
+    try:
+        parsed = _parse(sql, dialect.name)
+        for start, end, node in parsed:
+            if isinstance(node, exp.Expr):
+                statement = _statement(node, binder)
+                statements.append(replace(statement, start=start, end=end))
+                built[statement.builds] = statement.result
+    except RecursionError:
+        raise CannotTell(TOO_DEEP) from None
+    return Bound(
+        sql,
+        dialect,
+        tuple(statements),
+        tuple(item for _, _, item in parsed if isinstance(item, Unparsed)),
+        binder.notes,
+    )
+
+
+def query_text(bound: Bound, statement: Statement) -> str:
+    """The query that a statement is, or that it stores; empty if there is none that can run by itself."""
+    if statement.is_query and not statement.builds:
+        return bound.sql[statement.start : statement.end]
+    inner = statement.node.args.get("expression")
+    is_whole = isinstance(inner, exp.Query) and not statement.node.args.get("with_")
+    return str(inner.sql(bound.dialect.name)) if inner and is_whole else ""
+
+
+def stray_commas(bound: Bound) -> int:
+    """How many commas separate nothing. The parser lets them pass, and a warehouse does not."""
+    try:
+        kinds = [token.token_type for token in Grammar.get_or_raise(bound.dialect.name).tokenize(bound.sql)]
+    except SqlglotError:
+        return 0  # it is among the unparsed
+    openers = (TokenType.SELECT, TokenType.DISTINCT, TokenType.COMMA, TokenType.L_PAREN)
+    closers = () if bound.dialect.takes_trailing_comma else (TokenType.FROM, TokenType.R_PAREN)
+    return sum(
+        (second is TokenType.COMMA and first in openers) or (first is TokenType.COMMA and second in closers)
+        for first, second in pairwise(kinds)
+    )
+
+
+def offset_of(node: exp.Expr) -> int | None:
+    """Where a node is in the SQL, going by the first part of it, or else around it, that has a position."""
+    around: exp.Expr | None = node
+    while around is not None:
+        starts = [part.meta["start"] for part in around.walk() if part.meta.get("start")]
+        if starts:
+            return int(min(starts))
+        around = around.parent
+    return None
+
+
+@lru_cache(maxsize=256)
+def _parse(sql: str, dialect: str) -> tuple[tuple[int, int, exp.Expr | Unparsed], ...]:
+    """The trees are shared, so nothing may alter them."""
+    grammar = Grammar.get_or_raise(dialect)
+    try:
+        tokens = grammar.tokenize(_PSQL_COMMAND.sub(lambda line: " " * len(line[0]), sql))
+    except SqlglotError:
+        return ((0, len(sql), Unparsed(sql, len(sql), "a quote or a comment is never closed")),)
+    return tuple((chunk[0].start, chunk[-1].end + 1, _parse_one(grammar, chunk, sql)) for chunk in _split(tokens))
+
+
+def _split(tokens: list[Token]) -> Iterator[list[Token]]:
+    chunk: list[Token] = []
+    for token in tokens:
+        if token.token_type is not TokenType.SEMICOLON:
+            chunk.append(token)
+        elif chunk:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk
+
+
+def _parse_one(grammar: Grammar, tokens: list[Token], sql: str) -> exp.Expr | Unparsed:
+    start = tokens[0].start
+    text = sql[start : tokens[-1].end + 1]
+    try:
+        node = grammar.parser().parse(_without_data_clause(tokens), sql)[0]
+    except ParseError as error:
+        first = error.errors[0] if error.errors else {}
+        stop = next((t.start for t in tokens if (t.line, t.col) == (first.get("line"), first.get("col"))), start)
+        return Unparsed(text, stop, f"parsing stops at {str(first.get('highlight', ''))[:40]!r}")
+    except (SqlglotError, AttributeError, IndexError, KeyError, TypeError, ValueError):
+        return Unparsed(text, start, "the parser fails on it")  # sqlglot's function builders trust their arguments
+    if node is None or not _is_understood(node):
+        return Unparsed(text, start, f"{' '.join(text.split()[:2]).upper()} is not a statement that Cascade follows")
+    return node
+
+
+def _without_data_clause(tokens: list[Token]) -> list[Token]:
+    """The parser takes the last words of `create … as select … with no data` for a part of the query."""
+    for clause in (["with", "data"], ["with", "no", "data"]):
+        if [token.text.lower() for token in tokens[-len(clause) :]] == clause:
+            return tokens[: -len(clause)] or tokens
+    return tokens
+
+
+def _is_understood(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Create):
+        is_table = node.kind in ("TABLE", "VIEW", "SCHEMA", "DATABASE", "SEQUENCE")
+        return is_table and not node.args.get("clone") and not node.find(exp.LikeProperty)
+    if isinstance(node, exp.Insert) and node.args.get("source"):
+        return False  # `insert into a table b`, as sqlglot 30.12 parses it
+    if isinstance(node, exp.Query):
+        return not node.find(exp.Insert, exp.Update, exp.Delete)
+    return isinstance(node, exp.Insert | exp.Merge | exp.Update | exp.Delete | exp.Anonymous | exp.Pivot | exp.Drop)
+
+
+def _statement(node: exp.Expr, binder: Binder) -> Statement:
+    top = ExpressionSite(Scope(), Clause.FROM, Role.CARRIES, {})
+    if isinstance(node, exp.Query | exp.Pivot):
+        into = node.args.get("into")
+        return Statement(node, binder.query(node, top), name_of(into.this) if into else ())
+    if isinstance(node, exp.Create) and isinstance(node.expression, exp.Query):
+        return _create(node, binder, top)
+    if isinstance(node, exp.Create | exp.Drop):  # it reads nothing, and has to stay as it is
+        return Statement(node, Relation(meaning(node.sql(comments=False)), ()))
+    place = binder.with_ctes(node, top)._replace(scope=Scope(), role=Role.SHAPES)
+    if isinstance(node, exp.Insert):
+        effect = _insert(node, binder, place)
+    elif isinstance(node, exp.Anonymous):
+        effect = binder.expressions.shape(node, place)
+    else:
+        effect = _modification(node, binder, place)
+    return Statement(node, Relation(meaning(node.key, effect), ()))
+
+
+def _create(node: exp.Create, binder: Binder, place: ExpressionSite) -> Statement:
+    table = node.this.this if isinstance(node.this, exp.Schema) else node.this
+    result = binder.query(node.expression, binder.with_ctes(node, place))
+    names = node.this.expressions if isinstance(node.this, exp.Schema) else []
+    result = binder.sources.with_column_list(result, names)
+    if options := node.args.get("properties"):  # such as PARTITION BY, which names the new table's columns
+        words = {name.name.lower() for name in options.find_all(exp.Identifier)}
+        keys = [field for field in result.fields if field.name.lower() in words]
+        binder.notes.touch(reads_of(keys), Role.SHAPES, options)
+        result = result._replace(rows=meaning(result.rows, named_contents(keys)))
+    return Statement(node, result, name_of(table))
+
+
+def _insert(node: exp.Insert, binder: Binder, place: ExpressionSite) -> object:
+    table = node.this.this if isinstance(node.this, exp.Schema) else node.this
+    names = node.this.expressions if isinstance(node.this, exp.Schema) else []
+    rows = (
+        binder.query(node.expression, place._replace(scope=Scope(), role=Role.COMPUTES))
+        if node.expression
+        else Relation(b"", ())
+    )
+    target = table.copy()
+    if alias := target.args.get("alias"):  # PostgreSQL's `insert into t as x (a, b)`
+        names = names or table.args["alias"].columns
+        alias.set("columns", None)
+    binder.sources.bind([target], place)
+    own = place.scope.sources[0]
+    written = _targets(names, own, binder) if names else contents(own.entries)
+    place.scope.sources.append(Source(("excluded",), "excluded", own.entries, table))
+    describe = named_contents if node.args.get("by_name") else contents
+    rest = [binder.expressions.shape(node.args.get(key), place) for key in ("conflict", "returning", "where")]
+    return place.scope.rows, written, rows.rows, describe(rows.entries), rest
+
+
+def _modification(node: exp.Expr, binder: Binder, place: ExpressionSite) -> object:
+    """MERGE, UPDATE or DELETE."""
+    using, start = node.args.get("using") or [], node.args.get("from_")
+    others = [*(using if isinstance(using, list) else [using]), *([start.this] if start else [])]
+    binder.sources.bind([node.this, *others], place)
+    target = place.scope.sources[0]
+    actions = [node] if not node.args.get("whens") else node.args["whens"].expressions
+    shared = [binder.expressions.shape(node.args.get(key), place) for key in ("on", "using_cond", "returning")]
+    return place.scope.rows, shared, [_action(action, target, binder, place) for action in actions]
+
+
+def _action(action: exp.Expr, target: Source, binder: Binder, place: ExpressionSite) -> object:
+    shape = binder.expressions.shape
+    when = [shape(action.args.get(key), place) for key in ("matched", "source", "condition")]
+    then = action.args.get("then") or action
+    if isinstance(then, exp.Insert) and isinstance(then.this, exp.Tuple):
+        incoming = [column for column in place.scope.columns if column.source is not target]
+        values = shape(then.expression, place._replace(scope=Scope(None, place.scope.sources[1:], incoming)))
+        return when, _targets(then.this.expressions, target, binder), values
+    assignments = then.args.get("expressions") if isinstance(then, exp.Update) else None
+    if isinstance(assignments, list) and assignments and all(isinstance(item, exp.EQ) for item in assignments):
+        names = [name for item in assignments for name in (item.this.expressions or [item.this])]
+        values = [shape(item.expression, place) for item in assignments]
+        return when, _targets(names, target, binder), values, shape(then.args.get("where"), place)
+    if isinstance(then, exp.Insert | exp.Update):  # `insert *`, `insert row` and `update set *` take every column
+        whole = binder.lookup.row(place.scope.columns, place, action).whole
+        return when, whole, shape(then.args.get("expression"), place)
+    return when, then.key, then.name if isinstance(then, exp.Var) else shape(then.args.get("where"), place)
+
+
+def _targets(names: list[exp.Expr], table: Source, binder: Binder) -> list[object]:
+    """The columns that a statement writes to."""
+    found: list[object] = []
+    for node in names:
+        name = last_name(node) or node.find(exp.Identifier)
+        if match := name and binder.lookup.among(columns_of(table), name):
+            binder.notes.touch(match.field.value.all_reads, Role.SHAPES, node)
+            found.append(match.field.value.whole)
+    return found

@@ -1,0 +1,129 @@
+"""One branch of a model on the editor's desk: its SQL, where that came from, and how to spell the new names."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlglot import Dialect as Grammar
+from sqlglot import exp
+from sqlglot.tokenizer_core import Token, TokenType
+
+from cascade_action.repair.analysis.baseline import Baseline
+from cascade_action.repair.analysis.project_binder import BoundBranch
+from cascade_action.repair.analysis.source_map import SourceMap, Span
+from cascade_action.sql.binding.expressions import star_of
+from cascade_action.sql.binding.values import Field
+from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.editing.splices import in_case_of, keywords_like
+
+_STAR_MODIFIERS = ("exclude", "except", "replace", "rename")
+
+
+@dataclass(frozen=True)
+class Modifier:
+    """Such as `exclude (a, b)` after a star."""
+
+    word: str
+    previous_end: int
+    end: int
+    has_parentheses: bool
+
+
+@dataclass(frozen=True)
+class Draft:
+    baseline: Baseline
+    run: BoundBranch
+    source: SourceMap
+    dialect: Dialect
+
+    @property
+    def sql(self) -> str:
+        return self.run.branch.sql
+
+    @property
+    def text(self) -> str:
+        return self.source.texts[self.source.path]
+
+    def keyword(self, words: str) -> str:
+        return keywords_like(self.text, words)
+
+    def extent(self, node: exp.Expr) -> tuple[int, int] | None:
+        """From the first name, number or star in a node to the last."""
+        metas = [part.meta for part in node.walk() if part.meta.get("start")]
+        return (min(meta["start"] for meta in metas), max(meta["end"] for meta in metas) + 1) if metas else None
+
+    def span(self, node: exp.Expr) -> Span | None:
+        extent = self.extent(node)
+        return self.source.span(*extent) if extent else None
+
+    def written(self, name: exp.Identifier) -> str:
+        return self.dialect.quoted(name.name) if name.quoted else name.name
+
+    def inner_span(self, name: exp.Identifier) -> Span | None:
+        """Without its quotes, which may come from `adapter.quote`."""
+        extent = self.extent(name)
+        return self.source.span(extent[0] + name.quoted, extent[1] - name.quoted) if extent else None
+
+    def new_spelling(self, field: Field, like: str, is_quoted: bool = False) -> str:
+        """A renamed column's name, in the letter case of `like`. If `is_quoted`, it goes between existing quotes."""
+        assert field.origin
+        diff = self.baseline.diffs[field.origin.table]
+        new = diff.renames[field.origin.column]
+        stored = diff.stored(new, self.dialect)
+        styled = in_case_of(like, new)
+        if self.dialect.quotes_keep_case and (is_quoted or self.dialect.needs_quotes(stored)):
+            styled = new if is_quoted and field.any_case and like.islower() else stored
+        if is_quoted:
+            return self.dialect.quoted(styled)[1:-1]
+        return self.dialect.quoted(styled) if self.dialect.needs_quotes(stored) else styled
+
+    def in_file_case(self, spelling: str) -> str:
+        """A name from the catalog, as this file would write it."""
+        if spelling[:1] == self.dialect.quote or not (spelling.islower() or spelling.isupper()):
+            return spelling
+        if self._writes_upper_case:
+            return spelling.upper()
+        return spelling.lower() if self.dialect.folds_to_upper else spelling
+
+    def star_extent(self, node: exp.Expr) -> tuple[int, int, list[Modifier]] | None:
+        """Where `t.*` starts, where its star ends, and the modifiers after that."""
+        star = star_of(node)
+        if star is None or not star.meta.get("start"):
+            return None
+        qualifiers = [part.meta["start"] for part in node.iter_expressions() if isinstance(part, exp.Identifier)]
+        index, modifiers = self.token_at(star.meta["start"]), []
+        while index + 2 < len(self.tokens) and self.tokens[index + 1].text.lower() in _STAR_MODIFIERS:
+            last = self.closing(index + 2)
+            word, previous_end = self.tokens[index + 1].text.lower(), self.tokens[index].end + 1
+            modifiers.append(Modifier(word, previous_end, self.tokens[last].end + 1, last > index + 2))
+            index = last
+        return min([star.meta["start"], *qualifiers]), star.meta["end"] + 1, modifiers
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return Grammar.get_or_raise(self.dialect.name).tokenize(self.sql)
+
+    def token_at(self, offset: int) -> int:
+        return bisect_left(self.tokens, offset, key=lambda token: token.start)
+
+    def end_of_item(self, offset: int) -> int:
+        """Where the item of a select list that reaches this offset ends."""
+        index = self.token_at(offset)
+        while index < len(self.tokens) and self.tokens[index].token_type not in (TokenType.COMMA, TokenType.FROM):
+            index = self.closing(index) + 1
+        return self.tokens[index - 1].end + 1
+
+    def closing(self, index: int) -> int:
+        """The parenthesis that closes the one at this index; any other token closes itself."""
+        depth = 0
+        for position in range(index, len(self.tokens)):
+            kind = self.tokens[position].token_type
+            depth += (kind is TokenType.L_PAREN) - (kind is TokenType.R_PAREN)
+            if depth <= 0:
+                return position
+        return index
+
+    @cached_property
+    def _writes_upper_case(self) -> bool:
+        names = [reference.name.name for reference in self.run.bound.notes.references if not reference.name.quoted]
+        return sum(map(str.isupper, names)) * 2 > len(names)

@@ -1,0 +1,56 @@
+"""Restores old names at a `*`: with RENAME where the dialect has it, or else by listing the columns."""
+
+from sqlglot import exp
+
+from cascade_action.sql.binding.scope import Expansion, Match
+from cascade_action.sql.binding.values import Field
+from cascade_action.sql.editing.draft import Draft, Modifier
+from cascade_action.sql.editing.splices import Splice, listed_at, put
+
+
+def bridge(draft: Draft, field: Field, qualifier: str = "") -> str:
+    """`new as old`."""
+    is_plain = not draft.dialect.needs_quotes(field.name)
+    old = draft.in_file_case(field.spelling.strip(draft.dialect.quote) if is_plain else field.spelling)
+    return f"{qualifier}{draft.new_spelling(field, old.strip(draft.dialect.quote))} {draft.keyword('as')} {old}"
+
+
+def bridged_star(draft: Draft, expansion: Expansion, lagging: list[Match]) -> list[Splice]:
+    """Nothing if it cannot be done here. A star in a macro belongs to all of the macro's callers."""
+    extent = draft.star_extent(expansion.node)
+    span = draft.source.span(extent[1] - 1, extent[1]) if extent else None
+    if extent is None or span is None or span.path != draft.source.path:
+        return []
+    start, end, modifiers = extent
+    end = modifiers[-1].end if modifiers else end
+    if draft.dialect.star_renames and not draft.baseline.has_duplicate_columns:
+        return _renamed(draft, end, modifiers, lagging)
+    if any(modifier.word in ("replace", "rename") for modifier in modifiers):
+        return []
+    return _listed(draft, expansion, (start, end), lagging)
+
+
+def _renamed(draft: Draft, end: int, modifiers: list[Modifier], lagging: list[Match]) -> list[Splice]:
+    bridges = ", ".join(bridge(draft, match.field) for match in lagging)
+    if not modifiers or modifiers[-1].word != "rename":
+        return put(draft.source.after(end), f" {draft.keyword('rename')} ({bridges})")
+    return put(draft.source.before(end - 1), f", {bridges}") if modifiers[-1].has_parentheses else []
+
+
+def _listed(draft: Draft, expansion: Expansion, extent: tuple[int, int], lagging: list[Match]) -> list[Splice]:
+    span = draft.source.span(*extent)
+    columns = [match for match in expansion.columns if match and match.field.placed and match.field.spelling]
+    has_using = any(using.join.parent is expansion.node.parent for using in draft.run.bound.notes.usings)
+    if span is None or len(columns) < len(expansion.columns) or (has_using and isinstance(expansion.node, exp.Star)):
+        return []  # warehouses differ on where `*` puts the columns of USING
+    is_qualified = isinstance(expansion.node, exp.Column) or len(expansion.scope.sources) > 1
+    items = []
+    for match in columns:
+        qualifier = f"{match.source.qualifier}." if is_qualified and match.source and match.source.qualifier else ""
+        is_lagging = any(match is other for other in lagging)
+        items.append(
+            bridge(draft, match.field, qualifier)
+            if is_lagging
+            else qualifier + draft.in_file_case(match.field.spelling)
+        )
+    return listed_at(span, items, draft.text)

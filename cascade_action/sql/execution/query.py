@@ -1,0 +1,123 @@
+"""A warehouse's query, made ready for DuckDB."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import ErrorLevel, SqlglotError
+from sqlglot.optimizer.scope import Scope, traverse_scope
+
+from cascade_action.sql.execution.sandbox import CannotRun
+
+NOW = datetime(2025, 6, 16, 12)  # what the clock says in every query; generated dates lead up to it
+
+_READS = "reads"
+_CLOCKS: dict[type[exp.Expr], str] = {
+    exp.CurrentDate: "date",
+    exp.CurrentDatetime: "timestamp",
+    exp.CurrentTimestamp: "timestamp",
+    exp.Localtimestamp: "timestamp",
+}
+_CLOCK_NAMES = {"now": "timestamp", "getdate": "timestamp", "sysdate": "timestamp", "today": "date"}
+_RANDOM = (exp.Rand, exp.Randn, exp.Uuid, exp.TableSample, exp.CurrentTime)
+_RANDOM_NAMES = {"gen_random_uuid", "uuid_generate_v4", "uuidv4", "uuidv7", "nextval"}
+
+
+class Query:
+    """The query in a SELECT, CREATE … AS or INSERT statement. Names are in lower case, as DuckDB ignores case."""
+
+    def __init__(self, sql: str, dialect: str) -> None:
+        try:
+            statement = _only_statement(sql, dialect)
+            self.tree = _query_in(statement)
+            self.names_matter = not isinstance(statement, exp.Insert) and not isinstance(statement.this, exp.Schema)
+            _prepare(self.tree)
+            self.scopes: list[Scope] = traverse_scope(self.tree)
+        except (SqlglotError, RecursionError) as error:
+            raise CannotRun(f"it cannot be parsed: {_first_line(error)}") from None
+        references = [
+            source
+            for scope in self.scopes
+            for source in scope.sources.values()
+            if isinstance(source, exp.Table) and isinstance(source.this, exp.Identifier)
+        ]
+        for table in references:
+            table.meta[_READS] = table_name(table)  # survives a copy, and tells a table from a CTE
+        self.tables = tuple(dict.fromkeys(map(table_name, references)))
+        _shorten_qualifiers(self.tree, self.tables)
+
+    def for_duckdb(self, local_names: Mapping[str, str]) -> str:
+        """The SQL, reading each of its `tables` from the sandbox's table of the given name."""
+        tree = self.tree.copy()
+        for table in tree.find_all(exp.Table):
+            if _READS in table.meta:
+                _redirect(table, local_names[table.meta[_READS]])
+        try:
+            return tree.sql("duckdb", copy=False, identify=True, comments=False, unsupported_level=ErrorLevel.RAISE)
+        except (SqlglotError, RecursionError, ValueError) as error:
+            raise CannotRun(f"it cannot be translated for DuckDB: {_first_line(error)}") from None
+
+
+def table_name(table: exp.Table) -> str:
+    return ".".join(part.name for part in table.parts)
+
+
+def matching_name(name: str, candidates: Collection[str]) -> str | None:
+    """The candidate that is this dotted name, or else the only one that agrees in the parts that both have."""
+    if name in candidates:
+        return name
+    fits = [other for other in candidates if other.endswith(f".{name}") or name.endswith(f".{other}")]
+    return fits[0] if len(fits) == 1 else None
+
+
+def _only_statement(sql: str, dialect: str) -> exp.Expr:
+    statements = [s for s in sqlglot.parse(sql, read=dialect) if s and not isinstance(s, exp.Semicolon)]
+    if len(statements) != 1:
+        raise CannotRun("it is not a single statement")
+    return statements[0]
+
+
+def _query_in(statement: exp.Expr) -> exp.Query:
+    query = statement.expression if isinstance(statement, exp.Create | exp.Insert) else statement
+    if not isinstance(query, exp.Query):
+        raise CannotRun("it is not a query")
+    if query is not statement:
+        query.pop()
+        if ctes := statement.args.get("with_"):
+            query = exp.select("*").from_(query.subquery("inserted"), copy=False)
+            query.set("with_", ctes)
+    return query
+
+
+def _prepare(tree: exp.Query) -> None:
+    for node in list(tree.walk()):
+        function = node.name.lower() if isinstance(node, exp.Anonymous) else ""
+        if isinstance(node, exp.Identifier):
+            node.set("this", node.name.lower())
+        elif isinstance(node, _RANDOM) or function in _RANDOM_NAMES:
+            raise CannotRun(f"it is not deterministic: {node.sql().strip()}")
+        elif isinstance(node, exp.Div) and node.args.get("typed"):
+            node.replace(exp.IntDiv(this=node.this, expression=node.expression))  # whole only for two integers
+        elif kind := _CLOCKS.get(type(node)) or _CLOCK_NAMES.get(function):
+            node.replace(exp.cast(exp.Literal.string(str(NOW.date() if kind == "date" else NOW)), kind))
+
+
+def _shorten_qualifiers(tree: exp.Query, tables: Collection[str]) -> None:
+    """`raw.orders.id` becomes `orders.id`, since the sandbox's tables are in no schema."""
+    for column in tree.find_all(exp.Column):
+        if column.db and matching_name(".".join(part.name for part in column.parts[:-1]), tables):
+            column.set("db", None)
+            column.set("catalog", None)
+
+
+def _redirect(table: exp.Table, local_name: str) -> None:
+    if not table.alias:
+        table.set("alias", exp.TableAlias(this=exp.to_identifier(table.name)))
+    table.set("this", exp.to_identifier(local_name))
+    table.set("db", None)
+    table.set("catalog", None)
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]

@@ -1,0 +1,234 @@
+"""One table's change, in the form that the engine works with, and the table on either side of it."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from cascade_action.model.change import Change, Kind, TableChange
+from cascade_action.model.schema import Column, Schema
+from cascade_action.sql.binding.values import Entry, Field, Member, Origin, Relation, Rest, Value, meaning
+from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.names import Table
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What is known of a table's columns."""
+
+    columns: Schema = ()
+    is_listed: bool = False  # these are its columns in a default build, in order
+    has_more: bool = True  # it has, or in some builds has, others
+
+
+def listed(columns: Schema | None) -> Shape:
+    return Shape(columns, is_listed=True, has_more=False) if columns else Shape()
+
+
+@dataclass(frozen=True)
+class SchemaDiff:
+    table: str  # as the caller named it
+    changes: tuple[Change, ...]
+    before: Shape
+    added: Schema = ()
+    causes: tuple[str, ...] = ()
+    built: Table | None = None  # set when the change is one that travels through a model
+    is_adopted: bool = False  # that model already gave the new names; only readers that lag behind need an edit
+    watched: tuple[str, ...] = ()  # further columns whose uses are wanted
+    shows_true_case: bool = False  # the catalog has not put Snowflake's names in lower case
+
+    @property
+    def key(self) -> str:
+        return f"{self.built.model}:{self.built.name.table}" if self.built else self.table
+
+    @cached_property
+    def renames(self) -> dict[str, str]:
+        """From the old dotted name, in lower case, to the new last part."""
+        certain = [change for change in self.changes if change.kind is Kind.RENAME and change.certain]
+        return {change.column.lower(): (change.to or "").rpartition(".")[2] for change in certain}
+
+    @cached_property
+    def drops(self) -> frozenset[str]:
+        return frozenset(change.column.lower() for change in self.changes if change.kind is Kind.DROP)
+
+    @cached_property
+    def retypes(self) -> dict[str, Change]:
+        return {change.column.lower(): change for change in self.changes if change.kind is Kind.RETYPE}
+
+    @property
+    def is_table_dropped(self) -> bool:
+        return any(change.kind is Kind.DROP_TABLE for change in self.changes)
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """The columns whose uses matter: from the name in lower case to the name as given."""
+        named = [change.column for change in self.changes if change.column and change.kind is not Kind.ADD]
+        return {name.lower(): name for name in (*named, *self.watched)}
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Text without any of these, and without a star, is not affected."""
+        names = (*self.columns, *self.renames.values(), *(column.name for column in self.added))
+        return frozenset(part for name in names for part in name.lower().split("."))
+
+    @cached_property
+    def reuses_names(self) -> bool:
+        """Whether a new name was another column's, as in a swap. SQL then cannot show which side it was written for."""
+        old = {*self.renames, *self.drops}
+        return any(self.new_path(name).lower() in old - {name} for name in self.renames)
+
+    @cached_property
+    def twins(self) -> dict[str, str]:
+        """From each new name that stood beside its old one for a while, to the old one. Both hold the same values."""
+        present = {column.name.lower(): column.name for column in self.before.columns}
+        unchanged = present.keys() - {*self.renames, *self.drops}
+        return {new: present.get(old, old) for old in self.renames if (new := self.new_path(old).lower()) in unchanged}
+
+    def with_changed_columns(self) -> "SchemaDiff":
+        """A changed column was there, whatever the catalog says, and so was the struct that holds it."""
+        present = {column.name.lower() for column in self.before.columns}
+        wanted = {part.lower(): part for name in self.columns.values() for part in (name.partition(".")[0], name)}
+        missing = [Column(name) for lower, name in wanted.items() if lower not in present]
+        return replace(self, before=replace(self.before, columns=(*self.before.columns, *missing)))
+
+    def stored(self, name: str, dialect: Dialect) -> str:
+        return dialect.fold(name, quoted=True) if self.shows_true_case else dialect.stored(name)
+
+    def new_path(self, column: str) -> str:
+        parts = column.split(".")
+        prefixes = (".".join(parts[: index + 1]).lower() for index in range(len(parts)))
+        return ".".join(self.renames.get(prefix, part) for prefix, part in zip(prefixes, parts, strict=True))
+
+    def columns_after(self) -> Schema:
+        gone = {*self.drops, *map(str.lower, self.twins.values())}
+        kept = [c for c in self.before.columns if c.name.lower() not in gone]
+        return (*(replace(column, name=self.new_path(column.name)) for column in kept), *self.added)
+
+
+def diff_of(change: TableChange, in_catalog: Shape) -> SchemaDiff:
+    """The catalog may show the table on either side of the change."""
+    changes = _without_implied(change.changes)
+    seen = listed(change.before or change.after) if change.before or change.after else in_catalog
+    is_after = not change.before and (bool(change.after) or _looks_changed(seen.columns, changes))
+    changes = tuple(_in_catalog_case(each, seen.columns, is_after) for each in changes)
+    added = [each.column for each in changes if each.kind is Kind.ADD]
+    diff = SchemaDiff(change.table, changes, seen, tuple(map(Column, added)), change.causes)
+    diff = replace(diff, shows_true_case=any(column.name.isupper() for column in change.before or ()))
+    gone = {name.lower() for name in added} - {*diff.renames, *diff.drops}
+    columns = [column for column in seen.columns if column.name.lower() not in gone]
+    if is_after:
+        columns = _undone(columns, diff)
+    return replace(diff, before=replace(seen, columns=tuple(columns))).with_changed_columns()
+
+
+def watching(table: str, columns: Collection[str], shape: Shape) -> SchemaDiff:
+    """No change at all: it only asks how these columns are used. None at all means every column."""
+    names = tuple(columns) or tuple(column.name for column in shape.columns if "." not in column.name)
+    return SchemaDiff(table, (), shape, watched=names).with_changed_columns()
+
+
+def added_mark(name: str) -> str:
+    """How an added column is listed among the renames that a model has adopted."""
+    return "+" + name.lower()
+
+
+def relation_of(identity: str, shape: Shape, dialect: Dialect) -> Relation:
+    """A table that does not change."""
+    return side_of(SchemaDiff(identity, (), shape), dialect, (), is_lenient=False)
+
+
+def side_of(diff: SchemaDiff, dialect: Dialect, renamed: Collection[str] | None, is_lenient: bool) -> Relation:
+    """The table with some renames applied, or with the whole change if `renamed` is None.
+
+    A lenient table also answers to a renamed column's other name, where nothing else does.
+    """
+    names = [column.name for column in diff.before.columns if "." not in column.name]
+    entries: list[Entry] = []
+    absent = set()
+    for name in names:
+        lower = name.lower()
+        is_new = lower in diff.renames and (renamed is None or lower in renamed)
+        now, other = (diff.renames[lower], name) if is_new else (name, diff.renames.get(lower, ""))
+        absent |= {lower, other.lower()}
+        if lower in diff.drops and (renamed is None or (renamed and diff.reuses_names)):
+            continue
+        if is_new and name in diff.twins.values():
+            continue
+        origin = Origin(diff.key, lower) if lower in diff.columns else None
+        own = frozenset([origin] if origin else [])
+        held = meaning(diff.key, diff.twins.get(lower, name))
+        value = Value(held, own, own, _members(diff, lower, renamed, is_lenient))
+        entries.append(_field(now, value, dialect, diff)._replace(origin=origin, fallback=other.lower() * is_lenient))
+    for name in (column.name for column in diff.added if "." not in column.name):
+        if renamed is None or added_mark(name) in renamed:
+            entries.append(_field(name, Value(meaning("added", name)), dialect, diff)._replace(is_added=True))
+    if diff.before.has_more:
+        absent |= {column.name.lower() for column in diff.added}
+        entries.append(Rest(meaning(diff.key), frozenset(absent)))
+    return Relation(meaning(diff.key), tuple(entries))
+
+
+def _field(name: str, value: Value, dialect: Dialect, diff: SchemaDiff) -> Field:
+    stored = diff.stored(name, dialect)
+    spelling = dialect.quoted(stored if dialect.quotes_keep_case else name) if dialect.needs_quotes(stored) else name
+    any_case = dialect.folds_to_upper and name.islower() and not diff.shows_true_case
+    return Field(stored, value, spelling, any_case=any_case, placed=not diff.before.has_more)
+
+
+def _members(diff: SchemaDiff, struct: str, renamed: Collection[str] | None, is_lenient: bool) -> tuple[Member, ...]:
+    prefix = struct + "."
+    inner = sorted({name.removeprefix(prefix).partition(".")[0] for name in diff.columns if name.startswith(prefix)})
+    present, missing = [], []
+    for name in inner:
+        path = prefix + name
+        origin = Origin(diff.key, path) if path in diff.columns else None
+        member = Member(name, name, origin, _members(diff, path, renamed, is_lenient))
+        new = diff.renames.get(path, "").lower()
+        now, other = (new, name) if new and (renamed is None or path in renamed) else (name, new)
+        present.append(Member(name, "") if renamed is None and path in diff.drops else member._replace(name=now))
+        if other:
+            missing.append(member._replace(name=other, is_fallback=True) if is_lenient else Member(other, ""))
+    return (*sorted(present, key=lambda member: not member.identity), *missing)
+
+
+def _without_implied(changes: Iterable[Change]) -> tuple[Change, ...]:
+    """The fields of a renamed struct keep their own names."""
+    return tuple(
+        change
+        for change in changes
+        if change.kind is not Kind.RENAME or change.column.rpartition(".")[2] != (change.to or "").rpartition(".")[2]
+    )
+
+
+def _looks_changed(columns: Schema, changes: Iterable[Change]) -> bool:
+    names = {column.name.lower() for column in columns}
+    exact = {column.name for column in columns}
+    return any(
+        change.column.lower() not in names or (change.column not in exact and change.to in exact)
+        for change in changes
+        if change.kind in (Kind.RENAME, Kind.DROP) and names
+    )
+
+
+def _in_catalog_case(change: Change, columns: Schema, is_after: bool) -> Change:
+    """People type names in any letter case."""
+    spelled: Mapping[str, str] = {column.name.lower(): column.name for column in columns}
+    if change.kind is not Kind.RENAME or not change.to or change.to.lower() == change.column.lower():
+        return change
+    shown = change.to if is_after else change.column
+    actual = spelled.get(shown.lower(), shown)
+    if actual == shown or any(column.name == shown for column in columns):
+        return change
+    recase = str.lower if actual.islower() else str.upper if actual.isupper() else str
+    old, new = (recase(change.column), actual) if is_after else (actual, recase(change.to))
+    return replace(change, column=old, to=new)
+
+
+def _undone(columns: list[Column], diff: SchemaDiff) -> list[Column]:
+    renames = [change for change in diff.changes if change.kind is Kind.RENAME and change.to]
+    old_names = {(change.to or "").lower(): change.column for change in renames}
+    undone = []
+    for column in columns:
+        lower = column.name.lower()
+        new = max((name for name in old_names if f"{lower}.".startswith(f"{name}.")), key=len, default="")
+        undone.append(replace(column, name=old_names[new] + column.name[len(new) :]) if new else column)
+    return undone

@@ -1,0 +1,1 @@
+"""Time, text, files and metrics: what any program needs."""

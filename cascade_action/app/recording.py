@@ -14,7 +14,7 @@ from cascade_action.errors import CascadeError
 from cascade_action.model.event import KEY, SCHEMA, STATUS
 from cascade_action.model.schema import Json
 from cascade_action.util.clock import SECOND
-from cascade_action.util.text import MEGABYTE, encoding_of, read_text
+from cascade_action.util.text import MEGABYTE, read_text
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -52,10 +52,10 @@ def read_recording(path: Path) -> Iterator[RecordedEntry]:
             head = file.read(4)
             if head.startswith(_COMPRESSED):
                 raise CascadeError(f"{path} is compressed; unpack it first")
-            encoding = encoding_of(head)
-            file.seek(len(encoding.mark))
-            errors = "surrogateescape" if encoding.codec == "utf-8" else "replace"
-            lines = io.TextIOWrapper(file, encoding.codec, errors)
+            encoding = json.detect_encoding(head)
+            file.seek(0)
+            errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+            lines = io.TextIOWrapper(file, encoding, errors)
             start = lines.tell()
             opening = lines.read(4096)
             lines.seek(start)

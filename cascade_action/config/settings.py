@@ -103,6 +103,7 @@ class RepoConfig(Section):
     strategy: Annotated[Strategy | None, AnyCase] = Field(None, description="Overrides the action's `strategy`.")
     max_open_prs: int = Field(10, ge=1, description="With this many open, further repairs wait.")
     datasets: Strings = Field((), description="Globs, on name or URN, of the datasets that this repository builds.")
+    exclude: Strings = Field((), description="Globs, from the repository's root, of files never to read or edit.")
     files: dict[str, str] = Field({}, description="Dataset name or URN to file in the project, for exceptions.")
     verify_command: str | None = Field(None, description="A shell command, such as `dbt build`, to try each patch.")
     verify_timeout_seconds: float = Field(900, gt=0, description="How long `verify_command` may run.")

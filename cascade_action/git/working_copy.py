@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
+from json import detect_encoding
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,7 +12,7 @@ from cascade_action.errors import CascadeError
 from cascade_action.git import objects
 from cascade_action.git.command import Git, GitError
 from cascade_action.git.repository import GitRepository
-from cascade_action.util.text import Encoding, decode, encoding_of
+from cascade_action.util.text import decode
 
 
 class WorkingCopy(GitRepository):
@@ -70,7 +71,7 @@ class WorkingCopy(GitRepository):
 
 def _as_git_wrote_it(diff: bytes) -> bytes:
     """Undoes what a shell or an editor does on saving."""
-    if encoding_of(diff) != Encoding():
+    if detect_encoding(diff) != "utf-8":
         diff = decode(diff, "the diff").encode()
     # A carriage return that ends the first line was put there on saving; in later lines alone, it is the files' own.
     if ending := re.search(rb"\r\n|\r|\n", diff):

@@ -7,7 +7,7 @@ from enum import StrEnum
 from cascade_action.model.change import Change
 from cascade_action.model.impact import Impact, Risk
 from cascade_action.model.passport import Writeback
-from cascade_action.model.patch import Findings
+from cascade_action.model.patch import Coverage, Findings
 from cascade_action.model.pull_request import PullRequest
 from cascade_action.model.schema import Schema
 
@@ -49,6 +49,7 @@ class Progress:
     findings: Findings = field(default_factory=Findings)  # once mended, the last repair that was offered
     pull_request: PullRequest | None = None
     reason: str = ""
+    coverage: Coverage | None = None  # None until the repository has been searched
 
 
 @dataclass(frozen=True)

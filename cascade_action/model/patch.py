@@ -77,6 +77,16 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """What was searched for readers."""
+
+    formats: tuple[str, ...] = ()  # that parsed some file, such as "dbt" and "SQL"
+    parsed: int = 0  # files that a format accounts for
+    as_text: int = 0  # other files, searched for the table's and the column's names
+    passed_over: tuple[tuple[str, int], ...] = ()  # files by reason, such as ("prose", 12)
+
+
+@dataclass(frozen=True)
 class Patch:
     edits: tuple[FileEdit, ...] = ()
     leftovers: tuple[Leftover, ...] = ()

@@ -74,6 +74,14 @@ class Codebase:
         return self._unchanged.inventory.models
 
     @property
+    def owners(self) -> Mapping[str, str]:
+        """The name of the format that accounts for each file, by path. Other files are left out."""
+        layout = self._unchanged.inventory.layout
+        placed = (*layout.code, *layout.seeds, *layout.properties, *layout.fixtures)
+        projects = {f"{package.folder}dbt_project.yml": "dbt" for package in layout.packages}
+        return {file.path: "dbt" if file.package else "SQL" for file in placed} | projects
+
+    @property
     def seeds(self) -> Mapping[str, str]:
         return {seed.name: path for path, seed in self._unchanged.inventory.seeds.items()}
 

@@ -3,9 +3,9 @@
 import difflib
 import re
 from collections.abc import Iterable
+from json import detect_encoding
 
 from cascade_action.model.patch import FileEdit
-from cascade_action.util.text import encoding_of
 
 
 def unified_diff(edits: Iterable[FileEdit]) -> str:
@@ -19,5 +19,5 @@ def unified_diff(edits: Iterable[FileEdit]) -> str:
 
 
 def _lines(data: bytes) -> list[str]:
-    """Only a line feed ends a line, as in git."""
-    return re.findall(r"[^\n]*\n|[^\n]+", data.decode(encoding_of(data).codec, "replace"))
+    """Only a line feed ends a line, and UTF-8's byte order mark is text, as in git."""
+    return re.findall(r"[^\n]*\n|[^\n]+", data.decode(detect_encoding(data).removesuffix("-sig"), "replace"))

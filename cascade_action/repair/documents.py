@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from json import detect_encoding
 from typing import Any
 
 import yaml
@@ -11,7 +12,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
-from cascade_action.util.text import MEGABYTE, encoding_of
+from cascade_action.util.text import MEGABYTE
 
 _Loader: type[yaml.SafeLoader] = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
@@ -22,19 +23,20 @@ _MAX_ITEMS = 1_000_000
 def text_of(data: bytes, limit: int) -> str:
     if len(data) > limit:
         raise CannotTell(f"it is larger than the limit of {limit // MEGABYTE} MB")
-    encoding = encoding_of(data)
-    # An old file may have a comment in another encoding. Its bytes pass through unchanged.
-    errors = "surrogateescape" if encoding.codec == "utf-8" else "strict"
+    encoding = detect_encoding(data)
     try:
-        return data[len(encoding.mark) :].decode(encoding.codec, errors)
-    except UnicodeDecodeError:
-        raise CannotTell(f"it is not {encoding.codec.upper()} text") from None
+        # An old file may have a comment in another encoding. Its bytes pass through unchanged.
+        return data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "strict")
+    except UnicodeDecodeError as error:
+        raise CannotTell(f"it is not {error.encoding.upper()} text") from None
 
 
 def bytes_like(original: bytes, text: str) -> bytes:
     """The text, saved in the way that the original was."""
-    encoding = encoding_of(original)
-    return encoding.mark + text.encode(encoding.codec, "surrogateescape")
+    encoding = detect_encoding(original)
+    if encoding in ("utf-16", "utf-32") and not original.startswith(b"\xff"):  # Python would swap the byte order
+        return f"\ufeff{text}".encode(f"{encoding}-be")
+    return text.encode(encoding, "surrogateescape")
 
 
 def line_at(text: str, offset: int) -> int:

@@ -8,7 +8,7 @@ from cascade_action.model.schema import Column, Schema
 from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.template.adapter import Trace
 from cascade_action.sql.names import Name, Table
-from cascade_action.util.text import encoding_of
+from cascade_action.util.text import lossy_text
 
 TableLookup = Callable[[str], Mapping[str, Schema]]
 
@@ -77,9 +77,7 @@ class Matcher:
         return any(own.has_schema and own.agrees_with(name) for own in declared)
 
     def _seed_columns(self, path: str) -> Schema | None:
-        data = self._inventory.files[path]
-        encoding = encoding_of(data)
-        lines = data[len(encoding.mark) : _HEADER_BYTES].decode(encoding.codec, "replace").splitlines()
+        lines = lossy_text(self._inventory.files[path][:_HEADER_BYTES]).splitlines()
         delimiter = str(self._inventory.seeds[path].setting("delimiter") or ",")[0]
         header = next(csv.reader(lines[:1], delimiter=delimiter), [])
         return tuple(Column(name.strip().lower()) for name in header) or None

@@ -10,7 +10,7 @@ from cascade_action.repair.dbt.project.search import has_word
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import Name, Table
 from cascade_action.sql.schema_diff import SchemaDiff
-from cascade_action.util.text import encoding_of
+from cascade_action.util.text import lossy_text
 
 _CALL = re.compile(r"""\b(ref|source)\s*\(\s*(?:["']([^"']*)["']\s*,\s*)?["']([^"']*)["']\s*\)""")
 
@@ -28,7 +28,7 @@ def may_read(binder: ProjectBinder, model: Model, diff: SchemaDiff, problem: Can
     """For a file that cannot be rendered, which leaves only its text and that of its macros to go by."""
     inventory = binder.inventory
     own = inventory.files[model.path]
-    own_text = own.decode(encoding_of(own).codec, "replace")
+    own_text = lossy_text(own)
     variables = model.file.package.variables() if model.file.package else {}
     text = "\n".join([own_text, *(macro.definition.source for macro in inventory.macros.reached_from(own_text))])
     text += "".join(f"\n{value}" for name, value in variables.items() if name in text)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
 from cascade_action.repair.dbt.project.macros import Macro, words_of
-from cascade_action.util.text import encoding_of
+from cascade_action.util.text import lossy_text
 
 _SCANS_BEFORE_INDEXING = 40  # about what indexing every word costs
 _WORD = re.compile(r"\w+")
@@ -30,7 +30,7 @@ _BUILDS_TEXT = re.compile(r"""~|["']\s*[+%]\s*["'(\w]|\+\s*["']|[|.]\s*(?:join|r
 
 def lowered(data: bytes) -> str:
     """Any file's text for searching, however large or wrongly encoded it is."""
-    return data.decode(encoding_of(data).codec, "replace").lower()
+    return lossy_text(data).lower()
 
 
 def has_word(text: str, word: str) -> bool:

@@ -45,7 +45,7 @@ def test_the_restored_commits_are_those_that_the_journal_names(company):
     expected = {
         (each["repo"], each["branch"], each["head"]) for each in pushed if each["head"] and not each["rehearsal"]
     }
-    assert len(expected) == 10
+    assert len(expected) == 11
     assert expected <= heads(company)
 
 

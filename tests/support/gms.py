@@ -6,7 +6,8 @@
         ...
         assert server.tags(urn) == {"PII"} and server.count("batchGet") < 10
 
-The routes are `config`, `batchGet`, `scroll`, `related` (before 1.6), `list` and `write`. A fault names one, or `*`.
+The routes are `config`, `batchGet`, `scroll`, `related` (before 1.6), `list`, `write` and, for DataHub's ingestion,
+`aspect`. A fault names one, or `*`.
 """
 
 import json
@@ -17,7 +18,7 @@ from collections.abc import Callable
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
-from urllib.parse import parse_qs, unquote_plus, urlsplit
+from urllib.parse import parse_qs, unquote, unquote_plus, urlsplit
 
 from tests.support import gms_schemas, gms_store, loopback
 from tests.support.gms_schemas import Invalid, kind
@@ -32,12 +33,13 @@ _ROUTES = {
     "related": r"GET /openapi/relationships/v1/",
     "list": r"GET /openapi/v3/entity/(\w+)",
     "write": r"POST /aspects",
+    "aspect": r"GET /aspects/(urn[^/]+)",
 }
 
 
 class Request(NamedTuple):
     route: str
-    entity_type: str
+    entity_type: str  # on the `aspect` route, the encoded URN
     query: dict[str, list[str]]
     body: Any
 
@@ -75,6 +77,8 @@ class StandIn:
         self.index_is_empty = False  # the graph index has not caught up
         self.unwritable = set()  # URNs or entity types; one of them fails its whole batch with 403
         self.unreadable = set()
+        self.takes_async_writes = False  # DataHub's ingestion makes them, and Cascade must not
+        self.on_write = lambda proposal, old_row, new_row: None  # called for each proposal that was accepted
         self._store = gms_store.Store()
         self._stale = {}
         self._stale_reads = Counter()
@@ -156,7 +160,7 @@ class StandIn:
         if request.route != "config" and authorization != f"Bearer {TOKEN}":
             raise Failure(401, "Unauthorized to perform this action.")
         handlers = {"config": self._config, "batchGet": self._batch_get, "scroll": self._scroll}
-        handlers |= {"related": self._related, "list": self._list, "write": self._write}
+        handlers |= {"related": self._related, "list": self._list, "write": self._write, "aspect": self._aspect}
         if request.route not in handlers:
             raise Failure(404, "No such endpoint")
         with self._lock:
@@ -203,6 +207,12 @@ class StandIn:
             entities += [{"urn": wanted["urn"], **entity}] if entity else []
         return entities
 
+    def _aspect(self, request):
+        name = request.option("aspect")
+        if not (row := self._read(unquote(request.entity_type), name)):
+            raise Failure(404, "No such aspect")
+        return {"version": 0, "aspect": {gms_schemas.record_name(name): row.value}}
+
     def _read(self, *key):
         if self._stale_reads[key]:
             self._stale_reads[key] -= 1
@@ -244,7 +254,8 @@ class StandIn:
         return items[start:end], str(end) if end <= len(items) else None
 
     def _write(self, request):
-        if request.option("action") != "ingestProposalBatch" or request.body["async"] != "false":
+        is_batch = request.option("action") == "ingestProposalBatch"
+        if not is_batch or (request.body["async"] != "false" and not self.takes_async_writes):
             raise Failure(400, "Only synchronous batches are served here")
         proposals, staged = request.body["proposals"], {}
         _authorize(self.unwritable, [proposal["entityUrn"] for proposal in proposals])
@@ -255,10 +266,12 @@ class StandIn:
                 staged[key] = self._value_after(proposal, staged.get(key) or self.get(*key))
             except Invalid as error:
                 raise Failure(422, f"Failed to validate MCP: {error}") from None
+        latest = {(proposal["entityUrn"], proposal["aspectName"]): proposal for proposal in proposals}
         for key, value in staged.items():
             self._stale[key], self._stale_reads[key] = self._store.rows.get(key), self.read_lag
             self._store.put(*key, value)
             self.writes.append((*key, value))
+            self.on_write(latest[key], self._stale[key], self._store.rows[key])
         return {"value": "success"}
 
     def _value_after(self, proposal, current):

@@ -33,6 +33,11 @@ def kind(urn):
     return urn.split(":")[2]
 
 
+def record_name(name):
+    """`status` is `com.linkedin.common.Status`."""
+    return _full_name(_aspects()[name]).replace(".pegasus2avro", "")
+
+
 def validate(urn, name, value):
     """Stricter than a server in one way: it refuses a field that it does not know."""
     if name not in entities().get(kind(urn), ()):

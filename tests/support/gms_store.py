@@ -72,11 +72,13 @@ def _edges(urn, name, value):
 
 def patch(name, value, operations):
     """As the server does it: lists become maps by key, the patch is applied, and the maps become lists again."""
+    if name == "upstreamLineage" and isinstance(operations, list):
+        return _add_lineage(copy.deepcopy(value or {}), operations)
     if name not in _TEMPLATES or not isinstance(operations, list):
         raise Invalid(f"Aspect {name} does not take this patch")
     document = _to_maps(name, copy.deepcopy(value or {}))
     for operation in operations:
-        *parents, last = (key.replace("~1", "/").replace("~0", "~") for key in operation["path"].split("/")[1:])
+        *parents, last = _path(operation)
         if "" in (*parents, last):
             raise Invalid(f"Cannot apply {operation['path']}")
         node = document
@@ -87,6 +89,27 @@ def patch(name, value, operations):
         else:
             node[last] = operation["value"]
     return _to_lists(name, document)
+
+
+def _path(operation):
+    return [key.replace("~1", "/").replace("~0", "~") for key in operation["path"].split("/")[1:]]
+
+
+def _add_lineage(lineage, operations):
+    """The patch that dbt's ingestion sends, which only adds."""
+    upstreams = {upstream["dataset"]: upstream for upstream in lineage.get("upstreams", ())}
+    flows = lineage.get("fineGrainedLineages", [])
+    for operation in operations:
+        match operation["op"], _path(operation):
+            case "add", ["upstreams", dataset]:
+                upstreams[dataset] = operation["value"]
+            case "add", ["fineGrainedLineages", transform, column, "NONE", upstream]:
+                flow = {"upstreamType": "FIELD_SET", "upstreams": [upstream], "transformOperation": transform}
+                flow |= {"downstreamType": "FIELD", "downstreams": [column], **operation["value"]}
+                flows += [] if flow in flows else [flow]
+            case _:
+                raise Invalid(f"Cannot apply {operation['path']}")
+    return {"upstreams": list(upstreams.values()), "fineGrainedLineages": flows}
 
 
 def _to_maps(name, record):

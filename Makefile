@@ -7,19 +7,25 @@ BIN := .venv/bin
 # The release that DataHub's ingestion extras pin, compiled as they have it.
 PINNED_SQLGLOT := sqlglot[c]==30.12.0
 
+# For the end-to-end test. Each has an environment of its own, as at a company, so that its pins do not bind Cascade.
+# dbt 1.12 does not install without access to GitHub.
+dbt_PACKAGES := 'dbt-core<1.12' dbt-postgres
+ingestion_PACKAGES := 'acryl-datahub[dbt,postgres]>=1.7.0.16'
+
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export DATAHUB_TELEMETRY_ENABLED := false
 
 # uv is much quicker, but only pip knows of a mirror in pip's own settings.
-install = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python $(1) \
-	|| $(BIN)/python -m pip install --quiet $(1)
+install_into = $(BIN)/uv pip install --quiet --compile-bytecode --python $(1)/bin/python $(2) \
+	|| $(1)/bin/python -m pip install --quiet $(2)
+install = $(call install_into,.venv,$(1))
 
-.PHONY: demo test test-pinned-sqlglot lint format wheel-check setup
+.PHONY: demo test test-pinned-sqlglot lint format wheel-check setup setup-end-to-end
 
 demo: .venv/run.stamp
 	$(BIN)/cascade demo
 
-test: setup
+test: setup setup-end-to-end
 	$(BIN)/pytest $(PYTEST_ARGS)
 
 test-pinned-sqlglot: setup .venv/pinned-sqlglot
@@ -40,6 +46,8 @@ wheel-check: $(BIN)/uv
 
 setup: .venv/dev.stamp
 
+setup-end-to-end: .venv/dbt.stamp .venv/ingestion.stamp
+
 $(BIN)/uv:
 	$(if $(PYTHON),,$(error Cascade needs Python 3.11 or newer, and none is on PATH))
 	$(PYTHON) -m venv .venv
@@ -54,6 +62,12 @@ $(BIN)/uv:
 	@echo "Installing Cascade and its development tools into .venv"
 	@$(call install,--editable '.[dev]')
 	@touch $@ .venv/run.stamp
+
+.venv/dbt.stamp .venv/ingestion.stamp: .venv/%.stamp: Makefile | $(BIN)/uv
+	@echo "Installing the end-to-end test's $* into .venv/$*"
+	@$(BIN)/python -m venv .venv/$*
+	@$(call install_into,.venv/$*,$($*_PACKAGES))
+	@touch $@
 
 .venv/pinned-sqlglot: | $(BIN)/uv
 	$(call install,--target $@ '$(PINNED_SQLGLOT)')

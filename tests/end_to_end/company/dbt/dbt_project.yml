@@ -1,0 +1,10 @@
+name: shop
+profile: shop
+
+models:
+  shop:
+    staging:
+      +materialized: view
+    marts:
+      +materialized: table
+      +tags: [mart]

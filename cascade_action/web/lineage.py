@@ -1,4 +1,4 @@
-"""Lays out the lineage picture: a column for each step from the change, with crowds folded into one box a type."""
+"""Lays out the lineage picture: a column for each step from the change, with many assets of a type in one box."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ from cascade_action.web.impact import Row
 
 WIDTH, HEIGHT = 184, 64
 _COLUMN, _ROW, _MARGIN = 228, 76, 4
-_ROOMY = 7  # a column with more assets than this is folded
-_KEPT = 5
+_MOST_UNGROUPED = 7  # a column with more assets than this is grouped by type
+_KEPT = 5  # the riskiest assets of a grouped column, which keep a box each
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ def draw(incident: Incident, rows: Sequence[Row]) -> Picture:
     )
     nodes, edges = [root], []
     placed = {incident.dataset: root}
-    for step, column in enumerate(_columns(rows), start=1):
+    for step, distance in enumerate(sorted({row.asset.distance for row in rows}), start=1):
+        column = [row for row in rows if row.asset.distance == distance]
         new = _place(_boxes(column), _MARGIN + step * _COLUMN, placed)
         edges += [_curve(source, node) for node in new for source in _sources(node.box, placed)]
         placed |= {urn: node for node in new for urn in node.box.urns}
@@ -60,22 +61,15 @@ def draw(incident: Incident, rows: Sequence[Row]) -> Picture:
     return Picture(tuple(nodes), tuple(edges), width + _MARGIN, height + _MARGIN)
 
 
-def _columns(rows: Sequence[Row]) -> list[list[Row]]:
-    by_distance = defaultdict(list)
-    for row in rows:
-        by_distance[row.asset.distance].append(row)
-    return [by_distance[distance] for distance in sorted(by_distance)]
-
-
 def _boxes(column: Sequence[Row]) -> list[Box]:
-    if len(column) <= _ROOMY:
+    if len(column) <= _MOST_UNGROUPED:
         return [_single(row) for row in column]
-    gravest_first = sorted(column, key=lambda row: (row.shielded, -(row.risk.score if row.risk else 0)))
-    crowds = defaultdict(list)
-    for row in gravest_first[_KEPT:]:
-        crowds[row.asset.kind].append(row)
-    folded = [_crowd(crowd) if len(crowd) > 1 else _single(crowd[0]) for crowd in crowds.values()]
-    return [*map(_single, gravest_first[:_KEPT]), *folded]
+    riskiest_first = sorted(column, key=lambda row: (row.shielded, -(row.risk.score if row.risk else 0)))
+    groups = defaultdict(list)
+    for row in riskiest_first[_KEPT:]:
+        groups[row.asset.kind].append(row)
+    grouped = [_group(group) if len(group) > 1 else _single(group[0]) for group in groups.values()]
+    return [*map(_single, riskiest_first[:_KEPT]), *grouped]
 
 
 def _single(row: Row) -> Box:
@@ -93,14 +87,14 @@ def _single(row: Row) -> Box:
     )
 
 
-def _crowd(rows: Sequence[Row]) -> Box:
+def _group(rows: Sequence[Row]) -> Box:
     exposed = sum(not row.shielded for row in rows)
     return Box(
         kind=words.kind_name(rows[0].asset.kind),
         label=f"{len(rows):,} more",
         note=f"{exposed:,} not shielded" if exposed else "all shielded",
         tooltip=words.series([row.asset.name for row in rows], 10, quoting.name),
-        look="crowd exposed" if exposed else "crowd shielded",
+        look="group exposed" if exposed else "group shielded",
         urns=tuple(row.asset.urn for row in rows),
         parents=tuple(dict.fromkeys(parent for row in rows for parent in assets.parents(row.asset))),
     )
@@ -116,7 +110,7 @@ def _place(boxes: Sequence[Box], x: int, placed: dict[str, PlacedBox]) -> list[P
     nodes: list[PlacedBox] = []
     for level, box in sorted(levels, key=lambda entry: entry[0]):
         free = nodes[-1].y + _ROW if nodes else _MARGIN
-        # In a full column there is no slack to spend, or each column would start lower than the last.
+        # A full column starts at the top, or each column would start lower than the last.
         nodes.append(PlacedBox(box, x, free if len(boxes) > _KEPT else max(free, round(level))))
     return nodes
 

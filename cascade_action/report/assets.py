@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
+from cascade_action.model.check import ChangedTable
 from cascade_action.model.impact import Asset, Grade
 from cascade_action.model.incident import Incident
 from cascade_action.model.urns import entity_type, short_name
@@ -37,7 +38,7 @@ def asset_page(asset: Asset, catalog_url: str | None) -> str | None:
     return catalog_page(asset.urn, catalog_url) if asset.in_catalog else None
 
 
-def affected(incidents: Sequence[Incident], repo: str | None = None) -> list[Asset]:
+def affected(incidents: Sequence[Incident | ChangedTable], repo: str | None = None) -> list[Asset]:
     """Each asset once: the confirmed before the possible, the near before the far, `repo`'s before the others'."""
 
     def order(asset: Asset) -> tuple[bool, int, bool, str, str]:
@@ -48,13 +49,6 @@ def affected(incidents: Sequence[Incident], repo: str | None = None) -> list[Ass
     for asset in sorted(everything, key=order):
         unique.setdefault(asset.urn, asset)
     return list(unique.values())
-
-
-def unshielded(incidents: Sequence[Incident]) -> list[Asset]:
-    """What the change still reaches once every repair is merged."""
-    risks = (risk for incident in incidents if incident.risk for risk in incident.risk.assets)
-    reached = {risk.urn for risk in risks if not risk.shielded}
-    return [asset for asset in affected(incidents) if asset.urn in reached]
 
 
 def owners(assets: Iterable[Asset]) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Judges the passport that a catalog holds, against its own seal and against the journal."""
+"""Compares the passport in the catalog with its own seal and with the journal."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

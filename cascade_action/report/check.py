@@ -12,6 +12,7 @@ from cascade_action.report import assets, markdown, quoting, sections, words
 from cascade_action.report.pull_request import BODY_LIMIT, TITLE_LIMIT
 from cascade_action.report.quoting import code, link, prose
 from cascade_action.report.seal import sealed
+from cascade_action.report.view import repairs_of
 
 MEASUREMENT_HEADINGS = ("Model", "Column", "Measure", "Before", "After", "Moved", "Limit")
 
@@ -76,7 +77,7 @@ def how_repaired(repair: Progress, quote: words.Quote = quoting.name) -> str:
     if findings.leftovers:
         places = [sections.place(leftover) for leftover in findings.leftovers]
         parts.append(f"a person has to see to {words.series(places, quote=quote)}")
-    return f"{quote(repair.repo)}: {'; '.join(parts)}"
+    return f"{quote(repair.repo)}: {'; '.join(parts) or words.STAGES[repair.stage]}"
 
 
 def outline(evidence: Evidence) -> dict[str, list[str]]:
@@ -89,15 +90,16 @@ def outline(evidence: Evidence) -> dict[str, list[str]]:
         where = repair.pull_request.url if repair.pull_request else repair.reason
         return f"{how_repaired(repair)}. {where}".strip()
 
+    repairs = repairs_of(evidence.repairs)
     return {
         "Changes": [
             f"{table.table}: {words.describe_change(each)}" for table in evidence.tables for each in table.changes
         ],
         "What breaks": [explain(breach) for breach in evidence.breaches if breach.measurement is None],
         "Not checked": list(evidence.gaps),
-        "Affected assets": [affected(asset) for asset in consumers(evidence.tables)],
-        "Risk": [risk] if (risk := gravest(evidence.tables)) else [],
-        "Repair": [repaired(repair) for repair in evidence.repairs],
+        "Affected assets": [affected(asset) for asset in assets.affected(evidence.tables)],
+        "Risk": [risk] if (risk := _highest_risk(evidence.tables)) else [],
+        "Repair": [*map(repaired, repairs.needed), *map(sections.searched, repairs.searched)],
         "Models run": [f"{run_name(run)}: {how_run(run)}" for run in evidence.runs],
     }
 
@@ -191,26 +193,16 @@ def _measurements(runs: Sequence[Run], rows: int) -> str:
     )
 
 
-def consumers(tables: Sequence[ChangedTable]) -> list[Asset]:
-    """Each affected asset once, the nearest first."""
-    unique: dict[str, Asset] = {}
-    for asset in sorted((asset for table in tables for asset in table.impact.assets), key=lambda a: len(a.path)):
-        unique.setdefault(asset.urn, asset)
-    return list(unique.values())
-
-
-def gravest(tables: Sequence[ChangedTable]) -> str:
+def _highest_risk(tables: Sequence[ChangedTable]) -> str:
     """Empty if nothing is affected."""
     worst = max(tables, key=lambda table: table.risk.original, default=None)
-    if worst is None or not worst.impact.assets:
-        return ""
-    return f"{worst.risk.original} of 100, and {worst.risk.residual} with Cascade's repairs"
+    return words.risk_scores(worst.risk) if worst and worst.impact.assets else ""
 
 
 def _impact(tables: Sequence[ChangedTable], catalog_url: str | None, rows: int) -> str:
-    risk = gravest(tables)
+    risk = _highest_risk(tables)
     return markdown.section(
-        "Affected assets", assets.asset_table(consumers(tables), catalog_url, rows), risk and f"**Risk:** {risk}."
+        "Affected assets", assets.asset_table(assets.affected(tables), catalog_url, rows), risk and f"**Risk:** {risk}."
     )
 
 
@@ -224,7 +216,9 @@ def _repairs(evidence: Evidence, rows: int) -> str:
         can_stack = repair.repo == evidence.repo and repair.findings.changed and evidence.verdict is not Verdict.PASS
         return f"{text} Ask for the patch with {code('/cascade stack')} or {code('--stack')}." if can_stack else text
 
-    return markdown.section("Repair", markdown.bullets(evidence.repairs, describe, rows))
+    repairs = repairs_of(evidence.repairs)
+    searched = markdown.blocks(repairs.searched, lambda each: prose(sections.searched(each, counts=False)), rows)
+    return markdown.section("Repair", markdown.bullets(repairs.needed, describe, rows), searched)
 
 
 def _share(value: float) -> str:

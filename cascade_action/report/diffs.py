@@ -1,4 +1,4 @@
-"""Reads a unified diff into files and numbered lines, with the words that differ picked out."""
+"""Reads a unified diff into files and numbered lines, with the words that differ marked."""
 
 import re
 from dataclasses import dataclass, field
@@ -24,6 +24,7 @@ class FileDiff:
 
 
 def read_diff(diff: str) -> list[FileDiff]:
+    """SQL files come first: they are what needs review, and the YAML only follows them."""
     files: list[FileDiff] = []
     old = new = old_end = new_end = 0
     for text in (line.removesuffix("\r") for line in diff.split("\n") if not line.startswith("\\")):
@@ -42,16 +43,11 @@ def read_diff(diff: str) -> list[FileDiff]:
     for file in files:
         for before, after in zip(file.lines, file.lines[1:], strict=False):
             if (before.kind, after.kind) == ("removed", "added"):
-                _pick_out(before, after)
-    return files
-
-
-def models_first(files: list[FileDiff]) -> list[FileDiff]:
-    """The SQL is what needs review; the YAML only follows it."""
+                _mark_difference(before, after)
     return sorted(files, key=lambda file: not file.path.lower().endswith(".sql"))
 
 
-def _pick_out(before: Line, after: Line) -> None:
+def _mark_difference(before: Line, after: Line) -> None:
     old, new = _WORDS.findall(before.text), _WORDS.findall(after.text)
     head = _shared_start(old, new)
     tail = _shared_start(old[len(head) :][::-1], new[len(head) :][::-1])

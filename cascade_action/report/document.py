@@ -3,33 +3,35 @@
 from collections.abc import Sequence
 
 from cascade_action.model.impact import Asset, AssetRisk
-from cascade_action.model.incident import Incident, Progress, Stage, State
+from cascade_action.model.incident import Incident, Progress
 from cascade_action.model.passport import Passport
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, quoting, sections, summary, words
 from cascade_action.report.quoting import code, link, prose
 from cascade_action.report.seal import sealed
+from cascade_action.report.view import IncidentView, Repairs, Task, incident_view
 
-TEXT_LIMIT = 400_000  # bytes; each write travels in a Kafka message with its predecessor
+TEXT_LIMIT = 400_000  # bytes; one Kafka message holds both the new text and the old
 _ROWS = 1000
 _RELATED = 200
 _TITLE_LIMIT = 250
 
 
 def passport(incident: Incident, catalog_url: str | None) -> Passport:
-    affected = assets.affected([incident])
+    view = incident_view(incident)
+    affected, explain = view.affected, code(f"cascade explain {incident.id}")
 
     def evidence(rows: int) -> str:
         return markdown.paragraphs(
             _opening(incident, affected, catalog_url),
-            _for_a_person(incident, rows),
+            markdown.section("Needs a person", markdown.blocks(view.tasks, _task, rows)),
             markdown.section("What changed", sections.change_list([incident], rows)),
             markdown.section(
                 "Affected assets", assets.asset_table(affected, catalog_url, rows), sections.gap_list([incident], rows)
             ),
-            _repairs(incident.progress, rows),
-            _risk(incident, affected, rows),
-            markdown.section("Seal", f"The SHA-256 of the text above the last line. {_explain(incident)} checks it."),
+            _repairs(view.repairs, rows),
+            _risk(view, rows),
+            markdown.section("Seal", f"The SHA-256 of the text above the last line. {explain} checks it."),
         )
 
     text, seal = sealed(markdown.fitted(evidence, _ROWS, TEXT_LIMIT))
@@ -46,15 +48,11 @@ def passport(incident: Incident, catalog_url: str | None) -> Passport:
     )
 
 
-def _explain(incident: Incident) -> str:
-    return code(f"cascade explain {incident.id}")
-
-
 def _opening(incident: Incident, affected: Sequence[Asset], catalog_url: str | None) -> str:
     dataset = link(code(short_name(incident.dataset)), assets.catalog_page(incident.dataset, catalog_url))
     owners = f" ({words.owner_names(incident.impact.owners, prose)})" if incident.impact else ""
     lines = [
-        f"**State:** {words.state_name(incident.state)}. {prose(words.standing(incident))}",
+        f"**State:** {words.state_name(incident.state)}. {prose(words.state_sentence(incident))}",
         f"**Dataset:** {dataset}{owners}",
         f"**Affected:** {summary.what_is_broken([incident], affected)}",
         f"**Incident:** {code(incident.id)}, opened {words.moment(incident.opened)}",
@@ -62,30 +60,18 @@ def _opening(incident: Incident, affected: Sequence[Asset], catalog_url: str | N
     return "\n".join(f"- {line}" for line in lines)
 
 
-def _for_a_person(incident: Incident, rows: int) -> str:
-    if not incident.state.open:
-        return ""
-    leftovers = [
-        markdown.paragraphs(f"In {code(progress.repo)}:", sections.leftover_list(progress.findings.leftovers, rows))
-        for progress in sections.unfinished(incident)
-    ]
-    release = ""
-    if incident.state is State.HELD:
-        release = quoting.block("\n".join(sections.hold_commands(incident)), "sh")
-    asked = sections.question_list(sections.questions([incident]), rows)
-    places = markdown.paragraphs(*leftovers[:rows], markdown.left_out(leftovers, rows))
-    return markdown.section("Needs a person", release, asked, places, sections.unshielded_list([incident], rows))
+def _task(task: Task) -> str:
+    commands = quoting.block("\n".join(task.commands), "sh") if task.commands else ""
+    return markdown.paragraphs(f"- {prose(task.text)}", commands)
 
 
-def _repairs(progress: Sequence[Progress], rows: int) -> str:
-    involved = [entry for entry in progress if entry.stage is not Stage.CLEAN]
-    clean = [entry.repo for entry in progress if entry.stage is Stage.CLEAN]
+def _repairs(repairs: Repairs, rows: int) -> str:
     return markdown.section(
         "Repairs",
-        *(_repair(entry, rows) for entry in involved[:rows]),
-        markdown.left_out(involved, rows),
-        f"Searched, with no repair to propose: {words.series(clean, rows, code)}." if clean else "",
-        sections.PROOF_LEGEND if any(entry.findings.proofs for entry in involved) else "",
+        markdown.blocks(repairs.needed, lambda each: _repair(each, rows), rows),
+        sections.PROOF_LEGEND if any(each.findings.proofs for each in repairs.needed) else "",
+        # With counts, each new file in a repository would have the passport written again.
+        markdown.blocks(repairs.searched, lambda each: prose(sections.searched(each, counts=False)), rows),
     )
 
 
@@ -105,24 +91,21 @@ def _repair(progress: Progress, rows: int) -> str:
         f"#### {code(progress.repo)}: {words.STAGES[progress.stage]}",
         "\n".join(f"- {fact}" for fact in facts),
         sections.proof_table(findings, rows),
-        sections.build_result(findings) if findings.built.detail else "",
+        sections.build_result(findings),
         sections.output_list(findings, rows),
     )
 
 
-def _risk(incident: Incident, affected: Sequence[Asset], rows: int) -> str:
-    if incident.risk is None:
+def _risk(view: IncidentView, rows: int) -> str:
+    def row(scored: tuple[str, AssetRisk]) -> tuple[str, ...]:
+        name, score = scored
+        return code(name), str(score.score), prose(words.arithmetic(score.terms)), "yes" if score.shielded else "no"
+
+    if (risk := view.risk) is None:
         return ""
-    names = {asset.urn: asset.name for asset in affected}
-
-    def row(risk: AssetRisk) -> tuple[str, ...]:
-        name = code(names.get(risk.urn) or short_name(risk.urn))
-        return name, str(risk.score), prose(words.arithmetic(risk.terms)), "yes" if risk.shielded else "no"
-
-    headings = ("Asset", "Score", "Arithmetic", "Shielded by the repair")
     return markdown.section(
         "Risk",
-        sections.risk_sentence(incident.risk),
-        f"{incident.risk.original} = {prose(words.arithmetic(incident.risk.terms))}" if incident.risk.terms else "",
-        markdown.table(headings, words.by_score(incident.risk.assets), row, rows),
+        sections.risk_sentence(risk),
+        f"{risk.original} = {prose(words.arithmetic(risk.terms))}" if risk.terms else "",
+        markdown.table(("Asset", "Score", "Arithmetic", "Shielded by the repair"), view.scores, row, rows),
     )

@@ -32,6 +32,10 @@ def bullets(items: Sequence[T], render: Callable[[T], str], rows: int) -> str:
     return paragraphs("\n".join(f"- {render(item)}" for item in items[:rows]), left_out(items, rows))
 
 
+def blocks(items: Sequence[T], render: Callable[[T], str], rows: int) -> str:
+    return paragraphs(*map(render, items[:rows]), left_out(items, rows))
+
+
 def table(headings: Sequence[str], items: Sequence[T], render: Callable[[T], Iterable[str]], rows: int) -> str:
     if not items:
         return ""

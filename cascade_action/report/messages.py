@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from cascade_action.model.incident import Incident, State
+from cascade_action.model.incident import Incident
 from cascade_action.model.passport import passport_urn
 from cascade_action.model.urns import short_name
-from cascade_action.report import assets, markdown, quoting, sections, words
+from cascade_action.report import assets, markdown, quoting, words
 from cascade_action.report.pull_request import BODY_LIMIT
 from cascade_action.report.quoting import code, prose, slack
+from cascade_action.report.view import incident_view
 
 _ALERT_ROWS = 3
 
@@ -42,22 +43,18 @@ def alert(incident: Incident, catalog_url: str | None) -> str:
     """The `text` of a Slack-compatible message."""
     lines = [
         f"*Cascade: {words.state_name(incident.state)}.* {slack(words.headline(incident))}",
-        slack(words.standing(incident)),
+        slack(words.state_sentence(incident)),
     ]
-    if affected := assets.affected([incident]):
+    view = incident_view(incident)
+    if affected := view.affected:
         owners = assets.owners(affected)
         lines.append(slack(f"Affected: {words.census(affected)}. Owners: {words.owner_names(owners)}."))
-    lines += [f"• {slack(task)}" for task in _tasks(incident)]
+    for task in view.tasks[:_ALERT_ROWS]:
+        lines += [f"• {slack(task.text)}", *(f"    {slack(command)}" for command in task.commands)]
+    if more := view.tasks[_ALERT_ROWS:]:
+        lines.append(f"• and {len(more):,} more")
     pages = [(p.pull_request.url, f"Pull request in {p.repo}") for p in incident.progress if p.pull_request]
     pages.insert(0, (assets.catalog_page(passport_urn(incident.id), catalog_url) or "", "Passport"))
     links = [quoting.slack_link(label, url) for url, label in pages if quoting.is_web_address(url)]
     lines.append(" · ".join([*links[: _ALERT_ROWS + 1], f"`cascade explain {slack(incident.id)}`"]))
     return "\n".join(lines)
-
-
-def _tasks(incident: Incident) -> list[str]:
-    tasks = sections.hold_commands(incident) if incident.state is State.HELD else []
-    tasks += [f"If it was a rename: {question.if_renamed}" for question in sections.questions([incident])]
-    tasks += sections.leftover_lines(incident)
-    more = len(tasks) - _ALERT_ROWS
-    return tasks[:_ALERT_ROWS] + ([f"and {more:,} more"] if more > 0 else [])

@@ -14,11 +14,12 @@ from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, sections, summary, terminal, words
 from cascade_action.report.data import incident_data
 from cascade_action.report.quoting import block, code, prose, slug, visible
+from cascade_action.report.view import incident_view
 
 _ROWS = 200
 _SHOWN = 25
 _COMMENT_WIDTH = 100
-_FROM_THE_INCIDENT = ("dataset", "changes", "impacted", "gaps", "risk", "repositories")
+_FROM_THE_INCIDENT = ("dataset", "tasks", "changes", "impacted", "gaps", "risk", "repositories")
 
 
 def folder_name(plan: Plan) -> str:
@@ -56,7 +57,8 @@ def plan_story(plan: Plan) -> RenderableType:
         Text(visible(words.headline(preview)), "bold"),
         terminal.part("What will change", (*_lines(_clauses(plan)), *_lines(doubt * plan.by_language_model, "yellow"))),
         terminal.part("What it reaches", terminal.impact(preview, _SHOWN)),
-        terminal.part("The repair", (*terminal.repairs(preview), *_lines(sections.leftover_lines(preview), "yellow"))),
+        terminal.part("The repair", terminal.repairs(preview)),
+        terminal.part("Needs a person", _lines((task.text for task in incident_view(preview).tasks), "yellow")),
         terminal.part("Risk", terminal.risk(preview)),
         terminal.part("The migration", _shown(plan.migration.forward)),
         terminal.part("The rollback", (*_shown(plan.migration.rollback), *_lines(_losses(plan.migration), "red"))),
@@ -120,20 +122,20 @@ def _script_data(script: Script) -> Json:
 
 def _overview(plan: Plan, catalog_url: str | None) -> str:
     preview, migration = plan.preview, plan.migration
-    affected = assets.affected([preview])
+    view = incident_view(preview)
+    table = assets.asset_table(view.affected, catalog_url, _ROWS)
     steps = (f"{number}. {prose(_owned(step))}" for number, step in enumerate(plan.steps, 1))
     text = markdown.paragraphs(
         f"# {words.headline(preview, code)}",
         markdown.bullets(_clauses(plan), prose, _ROWS) if len(preview.changes) > 1 else "",
-        f"**Will break:** {summary.what_is_broken([preview], affected)}",
+        f"**Will break:** {summary.what_is_broken([preview], view.affected)}",
         f"**Risk:** {sections.risk_sentence(preview.risk)}" if preview.risk else "",
         markdown.section("Steps", "\n".join(steps)),
         markdown.section("The migration", *_described(migration.forward)),
         markdown.section("The rollback", *_described(migration.rollback, _losses(migration))),
-        markdown.section(
-            "Affected assets", assets.asset_table(affected, catalog_url, _ROWS), sections.gap_list([preview], _ROWS)
-        ),
-        *map(_repair, preview.progress),
+        markdown.section("Affected assets", table, sections.gap_list([preview], _ROWS)),
+        *map(_repair, view.repairs.needed),
+        markdown.section("What was searched", *(prose(sections.searched(each)) for each in view.repairs.searched)),
     )
     return text + "\n"
 
@@ -147,6 +149,7 @@ def _repair(progress: Progress) -> str:
     findings = progress.findings
     return markdown.section(
         f"The repair in {code(progress.repo)}",
+        prose(f"{words.STAGES[progress.stage].capitalize()}: {progress.reason}") if progress.reason else "",
         f"{code(patch_file(progress.repo))} is for commit {code(progress.base)}." if findings.diff else "",
         sections.proof_table(findings, _ROWS),
         sections.output_list(findings, _ROWS),

@@ -1,26 +1,29 @@
 """A pull request's title and description.
 
 Nothing here reads an incident's state, progress or clock, so the same repair always has the same words.
+A change of wording here rewrites every open pull request at the next upgrade.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cascade_action.model.change import Kind, Strategy
-from cascade_action.model.impact import Asset, Decision
+from cascade_action.model.change import Change, Kind, Strategy
+from cascade_action.model.impact import Asset, Risk
 from cascade_action.model.incident import Incident
 from cascade_action.model.passport import passport_urn
-from cascade_action.model.patch import Findings, Outcome
+from cascade_action.model.patch import Findings, Leftover, Outcome
 from cascade_action.model.pull_request import Wording
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, quoting, sections, summary, words
 from cascade_action.report.commit import subject
 from cascade_action.report.quoting import code, link, prose
+from cascade_action.report.view import IncidentView, Task, TaskKind, pull_request_view, subjects
 
 TITLE_LIMIT = 200  # GitHub takes 256 characters
 BODY_LIMIT = 58_000  # bytes; GitHub takes 65,536 characters, and a forge may add a marker
 _ROWS = 50
 _UNFOLDED_ASSETS = 15
+_UNSHIELDED = 20
 
 _STRATEGIES = {
     Strategy.BRIDGE: "The strategy is `bridge`: a model that passes a renamed column on keeps the old name for it.",
@@ -40,14 +43,14 @@ class Context:
 
 
 def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Findings, context: Context) -> Wording:
-    affected = assets.affected(incidents, repo)
+    view = pull_request_view(repo, incidents, findings)
     ahead = all(incident.announced for incident in incidents)
     opening = (
         f"- **{'Planned' if ahead else 'Changed'} upstream:** {summary.what_changed(incidents)}\n"
-        f"- **{_harm(incidents, ahead)}:** {summary.what_is_broken(incidents, affected)}\n"
+        f"- **{_impact_label(incidents, ahead)}:** {summary.what_is_broken(incidents, view.affected)}\n"
         f"- **This patch:** {summary.what_it_does(incidents, findings)}\n"
         f"- **Proof:** {summary.how_far_proved(findings)}\n"
-        f"- **Before you merge:** {_before_merging(incidents, findings, context)}"
+        f"- **Before you merge:** {_before_merging(incidents, view.tasks, findings, context)}"
     )
 
     def body(rows: int) -> str:
@@ -55,8 +58,8 @@ def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Fin
             opening,
             markdown.section("Evidence", sections.change_list(incidents, rows)),
             _patch(incidents, findings, context, rows),
-            _impact(incidents, affected, context, rows),
-            _for_a_person(incidents, findings, rows),
+            _impact(incidents, view, context, rows),
+            _for_a_person(view.tasks, rows),
             _links(incidents, context, rows),
             _footer(incidents),
         )
@@ -65,14 +68,14 @@ def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Fin
     return Wording(title, markdown.fitted(body, _ROWS, BODY_LIMIT) + "\n", context.draft)
 
 
-def _harm(incidents: Sequence[Incident], ahead: bool) -> str:
+def _impact_label(incidents: Sequence[Incident], ahead: bool) -> str:
     """The reader of a column that is gone is broken. The reader of a retyped one may well still run."""
     if all(change.kind is Kind.RETYPE for change in summary.actionable(incidents)):
         return "Affected"
     return "Will break" if ahead else "Broken now"
 
 
-def _before_merging(incidents: Sequence[Incident], findings: Findings, context: Context) -> str:
+def _before_merging(incidents: Sequence[Incident], tasks: Sequence[Task], findings: Findings, context: Context) -> str:
     urls = dict(context.related)
     steps = []
     if context.draft:
@@ -84,12 +87,11 @@ def _before_merging(incidents: Sequence[Incident], findings: Findings, context: 
     if context.merge_after:
         first = words.series(context.merge_after, quote=lambda repo: link(code(repo), urls.get(repo)))
         steps.append(f"Merge the repair in {first} first.")
-    if findings.leftovers:
-        places = [sections.place(leftover) for leftover in findings.leftovers]
+    if places := [sections.place(leftover) for leftover in subjects(tasks, Leftover)]:
         steps.append(f"A person has to see to {words.series(places, most=2, quote=code)}.")
-    if asked := sections.questions(incidents):
+    if asked := subjects(tasks, Change):
         steps.append(f"Answer {words.count(len(asked), 'question')} below.")
-    if unshielded := assets.unshielded(incidents):
+    if unshielded := subjects(tasks, Asset):
         steps.append(f"No repair shields {words.count(len(unshielded), 'affected asset')}; the owners are named below.")
     return " ".join(steps) or "Review the diff; Cascade left nothing to do by hand in this repository."
 
@@ -103,13 +105,14 @@ def _patch(incidents: Sequence[Incident], findings: Findings, context: Context, 
         _STRATEGIES[context.strategy] if renames else "",
         sections.proof_table(findings, rows),
         f"Also edited: {words.series(others, most=rows, quote=code)}." if others else "",
-        sections.build_result(findings) if findings.built.detail else "",
+        sections.build_result(findings),
         sections.output_list(findings, rows),
         f"<sub>{sections.PROOF_LEGEND}</sub>" if findings.proofs else "",
     )
 
 
-def _impact(incidents: Sequence[Incident], affected: Sequence[Asset], context: Context, rows: int) -> str:
+def _impact(incidents: Sequence[Incident], view: IncidentView, context: Context, rows: int) -> str:
+    affected = view.affected
     table = assets.asset_table(affected, context.catalog_url, rows)
     if len(affected) > _UNFOLDED_ASSETS:
         owners = assets.owners(affected)
@@ -122,25 +125,31 @@ def _impact(incidents: Sequence[Incident], affected: Sequence[Asset], context: C
         table,
         assets.picture(affected, [incident.dataset for incident in incidents], rows),
         sections.gap_list(incidents, rows),
-        _risk(incidents),
+        _risk(view.risk, sum(bool(incident.risk) for incident in incidents)) if view.risk else "",
     )
 
 
-def _risk(incidents: Sequence[Incident]) -> str:
-    risks = [incident.risk for incident in incidents if incident.risk]
-    if not risks:
-        return ""
-    gravest = max(risks, key=lambda risk: (list(Decision).index(risk.decision), risk.residual, risk.original))
-    which = f" (the gravest of {len(risks):,} incidents)" if len(risks) > 1 else ""
-    return f"**Risk{which}:** {sections.risk_sentence(gravest)}"
+def _risk(risk: Risk, scored: int) -> str:
+    which = f" (the gravest of {scored:,} incidents)" if scored > 1 else ""
+    scores = f"{risk.original} of 100 before the repair, {risk.residual} after it"
+    return f"**Risk{which}:** {scores}. {code(risk.decision)}: {prose(words.sentence(risk.reason))}"
 
 
-def _for_a_person(incidents: Sequence[Incident], findings: Findings, rows: int) -> str:
+def _for_a_person(tasks: Sequence[Task], rows: int) -> str:
+    def ask(task: Task) -> str:
+        (change,) = subjects([task], Change)
+        question = f"Was {code(change.column)} renamed? Cascade suggests {code(change.to or '')} but cannot be sure."
+        return markdown.paragraphs(question, quoting.block("\n".join(task.commands), "sh"))
+
+    def owned(asset: Asset) -> str:
+        return f"{code(asset.name)}, {prose(words.kind_name(asset.kind))} ({words.owner_names(asset.owners, prose)})"
+
+    unshielded = markdown.bullets(subjects(tasks, Asset), owned, min(rows, _UNSHIELDED))
     return markdown.section(
         "Needs a person",
-        sections.leftover_list(findings.leftovers, rows),
-        sections.question_list(sections.questions(incidents), rows),
-        sections.unshielded_list(incidents, rows),
+        sections.leftover_list(subjects(tasks, Leftover), rows),
+        markdown.blocks([task for task in tasks if task.kind is TaskKind.QUESTION], ask, rows),
+        unshielded and f"No repair shields these assets, so their owners need to know:\n\n{unshielded}",
     )
 
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 NAME_LIMIT = 200
 PROSE_LIMIT = 600
 
-_BREAK = "\u200b"  # a zero-width space: people read across it and forges do not
+_BREAK = "\u200b"  # a zero-width space: invisible to people, but it stops a forge from matching
 _INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # part of ordinary spelling in Persian and in Indic scripts
 _REFERENCE = re.compile(r"@(?=\w)|#(?=\d)|\bGH-(?=\d)|:(?=//)|\bwww(?=\.)|\[(?=[\w ]*(?:skip|ci))", re.IGNORECASE)

@@ -1,71 +1,16 @@
-"""The passages that a pull request and a passport have in common."""
+"""The passages that several reports have in common."""
 
-import shlex
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from cascade_action.model.change import Change, Kind
-from cascade_action.model.impact import Asset, Risk
+from cascade_action.model.change import Change
+from cascade_action.model.impact import Risk
 from cascade_action.model.incident import Incident, Progress, Stage
 from cascade_action.model.patch import Findings, Leftover, Outcome, Proof
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, words
-from cascade_action.report.quoting import block, code, prose, visible
+from cascade_action.report.quoting import block, code, prose
 
 _EVIDENCE_PER_CHANGE = 10
-_UNSHIELDED = 20
-
-
-class Question(NamedTuple):
-    """A rename that Cascade suspects and will not act on alone."""
-
-    incident: str
-    change: Change
-
-    @property
-    def if_renamed(self) -> str:
-        return decide_command(self.incident, "--rename", f"{self.change.column}={self.change.to}")
-
-    @property
-    def answers(self) -> list[str]:
-        if_dropped = decide_command(self.incident, "--drop", self.change.column)
-        return [f"{self.if_renamed}  # it was renamed", f"{if_dropped}  # it is gone"]
-
-
-def decide_command(incident: str, *arguments: str) -> str:
-    return visible(shlex.join(["cascade", "decide", incident, *arguments]))
-
-
-def hold_commands(incident: Incident) -> list[str]:
-    return [
-        f"{decide_command(incident.id, '--retry')}  # the change is real",
-        f"{decide_command(incident.id, '--dismiss')}  # it is a fault",
-    ]
-
-
-def unfinished(incident: Incident) -> list[Progress]:
-    """The repositories with places that still wait for a person."""
-    return [entry for entry in incident.progress if entry.findings.leftovers and entry.stage is not Stage.REPAIRED]
-
-
-def questions(incidents: Sequence[Incident]) -> list[Question]:
-    return [
-        Question(incident.id, change)
-        for incident in incidents
-        for change in incident.changes
-        if change.kind is Kind.RENAME and not change.certain
-    ]
-
-
-def question_list(asked: Sequence[Question], rows: int) -> str:
-    def ask(question: Question) -> str:
-        change = question.change
-        return markdown.paragraphs(
-            f"Was {code(change.column)} renamed? Cascade suggests {code(change.to or '')} but cannot be sure.",
-            block("\n".join(question.answers), "sh"),
-        )
-
-    return markdown.paragraphs(*map(ask, asked[:rows]), markdown.left_out(asked, rows))
 
 
 def change_list(incidents: Sequence[Incident], rows: int) -> str:
@@ -87,29 +32,26 @@ def gap_list(incidents: Sequence[Incident], rows: int) -> str:
 
 
 def risk_sentence(risk: Risk) -> str:
-    scores = f"{risk.original} of 100 before the repair, {risk.residual} after it"
-    return f"{scores}. {code(risk.decision)}: {prose(words.sentence(risk.reason))}"
+    return f"{words.risk_scores(risk)}. {code(risk.decision)}: {prose(words.sentence(risk.reason))}"
 
 
-def unshielded_list(incidents: Sequence[Incident], rows: int) -> str:
-    def describe(asset: Asset) -> str:
-        return f"{code(asset.name)}, {prose(words.kind_name(asset.kind))} ({words.owner_names(asset.owners, prose)})"
+def searched(progress: Progress, counts: bool = True) -> str:
+    """`Searched finance: 9 files parsed as dbt, and 3 other files as text. Passed over: prose (2).`"""
+    opening = f"Searched {progress.repo}" + (", with no repair to propose" if progress.stage is Stage.CLEAN else "")
+    if (coverage := progress.coverage) is None:
+        return f"{opening}."
 
-    listed = markdown.bullets(assets.unshielded(incidents), describe, min(rows, _UNSHIELDED))
-    return listed and markdown.paragraphs("No repair shields these assets, so their owners need to know:", listed)
+    def files(number: int, noun: str) -> str:
+        return words.count(number, noun) if counts else f"{noun}s"
+
+    parsed = f"{files(coverage.parsed, 'file')} parsed as {words.series(coverage.formats, most=10)}, and "
+    how = parsed + files(coverage.as_text, "other file") if coverage.formats else files(coverage.as_text, "file")
+    passed = ", ".join(f"{why} ({number:,})" if counts else why for why, number in sorted(coverage.passed_over))
+    return f"{opening}: {how} as text." + (f" Passed over: {passed}." if passed else "")
 
 
 def place(leftover: Leftover) -> str:
     return f"{leftover.path}:{leftover.line}" if leftover.line else leftover.path
-
-
-def leftover_lines(incident: Incident) -> list[str]:
-    """In plain text, for all repositories."""
-    return [
-        f"{progress.repo}, {place(leftover)}: {leftover.reason}"
-        for progress in unfinished(incident)
-        for leftover in progress.findings.leftovers
-    ]
 
 
 def leftover_list(leftovers: Sequence[Leftover], rows: int) -> str:
@@ -117,7 +59,7 @@ def leftover_list(leftovers: Sequence[Leftover], rows: int) -> str:
 
 
 def by_doubt(proofs: Sequence[Proof]) -> list[Proof]:
-    """Those that deserve a reviewer's time first, so that a cut list keeps them."""
+    """The failed and the least certain first, so that a shortened list keeps them."""
 
     def order(proof: Proof) -> tuple[bool, bool, bool]:
         outcome = proof.executed.outcome
@@ -133,16 +75,18 @@ def bound(proof: Proof) -> str:
 def proof_table(findings: Findings, rows: int) -> str:
     def row(proof: Proof) -> tuple[str, ...]:
         author = " **(edited by a language model)**" if proof.by_language_model else ""
-        return code(proof.path) + author, bound(proof), prose(words.trial(proof.executed))
+        return code(proof.path) + author, bound(proof), prose(words.run_result(proof.executed))
 
     return markdown.table(("Model", "Bound", "Executed"), by_doubt(findings.proofs), row, rows)
 
 
 def build_result(findings: Findings) -> str:
-    """The end of the build's output, where it has more than a line to say."""
+    """The outcome with the end of the build's output, or nothing if there was no output."""
     built = findings.built
+    if not built.detail:
+        return ""
     if "\n" not in built.detail.strip():
-        return f"The repository's own build: {prose(words.trial(built))}."
+        return f"The repository's own build: {prose(words.run_result(built))}."
     outcome = words.OUTCOMES[built.outcome]
     return markdown.paragraphs(f"The repository's own build: {outcome}.", block(built.detail[-2000:]))
 

@@ -10,12 +10,13 @@ from rich.text import Text
 from rich.tree import Tree
 
 from cascade_action.model.impact import Asset, Grade
-from cascade_action.model.incident import Incident, Moment, Progress, Stage, State
+from cascade_action.model.incident import Incident, Moment, Progress, State
 from cascade_action.model.patch import Outcome
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, diffs, sections, words
 from cascade_action.report.audit import Audit, Seal
 from cascade_action.report.quoting import visible, visible_lines
+from cascade_action.report.view import IncidentView, Task, incident_view, repairs_of
 
 _STATE_STYLES = {State.RESOLVED: "green", State.HARMLESS: "green", State.PROPOSED: "cyan", State.PLANNED: "cyan"}
 _DIFF_LINES = {"added": ("+", "green"), "removed": ("-", "red")}
@@ -23,14 +24,15 @@ _DIFF_LINES = {"added": ("+", "green"), "removed": ("-", "red")}
 
 def story(incident: Incident, timeline: Sequence[Moment], checked: Audit, rows: int | None) -> RenderableType:
     """`rows` bounds the lists of assets; None shows them all."""
+    view = incident_view(incident)
     return Group(
         summary_line(incident),
-        _line(f"{words.standing(incident)} Incident {incident.id}."),
-        tasks(incident),
+        _line(f"{words.state_sentence(incident)} Incident {incident.id}."),
+        _tasks(view.tasks),
         part("What changed", changes(incident)),
         part("What it reaches", impact(incident, rows)),
         part("The repair", repairs(incident)),
-        part("Risk", (*risk(incident), *arithmetic(incident, rows))),
+        part("Risk", (*risk(incident), *_arithmetic(view, rows))),
         part("Passport", passport(incident, checked)),
         part("Timeline", [grid((words.moment(moment.time), moment.text) for moment in timeline)] if timeline else []),
     )
@@ -56,16 +58,11 @@ def summary_line(incident: Incident) -> RenderableType:
     return Text.assemble(state, "  ", _line(words.headline(incident)))
 
 
-def tasks(incident: Incident) -> RenderableType:
+def _tasks(tasks: Sequence[Task]) -> RenderableType:
     """Its lines are not wrapped, so that a command can be copied whole."""
-    lines = sections.hold_commands(incident) if incident.state is State.HELD else []
-    for question in sections.questions([incident]):
-        lines += [f"Was {question.change.column} renamed to {question.change.to}?", *question.answers]
-    lines += sections.leftover_lines(incident)
-    if not (lines and incident.state.open):
-        return Group()
+    lines = (line for task in tasks for line in (task.text, *task.commands))
     unwrapped = (Text(f"  {visible(line)}", "yellow", no_wrap=True, overflow="ignore") for line in lines)
-    return Group("", _line("Needs a person", "bold"), *unwrapped)
+    return Group("", _line("Needs a person", "bold"), *unwrapped) if tasks else Group()
 
 
 def changes(incident: Incident) -> Iterator[RenderableType]:
@@ -89,31 +86,27 @@ def impact(incident: Incident, rows: int | None) -> Iterator[RenderableType]:
 
 
 def repairs(incident: Incident) -> Iterator[RenderableType]:
-    for number, progress in enumerate(entry for entry in incident.progress if entry.stage is not Stage.CLEAN):
+    found = repairs_of(incident.progress)
+    for number, progress in enumerate(found.needed):
         if number:
             yield ""
         yield from _repair(progress)
-    if clean := [progress.repo for progress in incident.progress if progress.stage is Stage.CLEAN]:
-        yield _line(f"Searched, with no repair to propose: {', '.join(clean)}.", "dim")
+    yield from (_line(sections.searched(progress), "dim") for progress in found.searched)
 
 
 def risk(incident: Incident) -> Iterator[RenderableType]:
     if found := incident.risk:
-        yield _line(f"{found.original} of 100 before the repair, {found.residual} after it.")
+        yield _line(f"{words.risk_scores(found)}.")
         yield Text.assemble((found.decision, "bold"), ": ", _line(words.sentence(found.reason)))
 
 
-def arithmetic(incident: Incident, rows: int | None) -> Iterator[RenderableType]:
-    if incident.risk is None or not incident.risk.assets:
-        return
-    names = {asset.urn: asset.name for asset in assets.affected([incident])}
-    scores = words.by_score(incident.risk.assets)
-    yield _line(f"{incident.risk.original} = {words.arithmetic(incident.risk.terms)}", "dim")
-    for score in scores[:rows]:
-        shielded = " (shielded by the repair)" if score.shielded else ""
-        yield _line(f"{score.score:>3}  {names.get(score.urn) or short_name(score.urn)}{shielded}")
-        yield Padding(_line(words.arithmetic(score.terms), "dim"), (0, 0, 0, 5), expand=False)
-    yield from _left_out(len(scores) - len(scores[:rows]))
+def _arithmetic(view: IncidentView, rows: int | None) -> Iterator[RenderableType]:
+    if view.risk and (scores := view.scores):
+        yield _line(f"{view.risk.original} = {words.arithmetic(view.risk.terms)}", "dim")
+        for name, score in scores[:rows]:
+            yield _line(f"{score.score:>3}  {name}{' (shielded by the repair)' if score.shielded else ''}")
+            yield Padding(_line(words.arithmetic(score.terms), "dim"), (0, 0, 0, 5), expand=False)
+        yield from _left_out(len(scores) - len(scores[:rows]))
 
 
 def passport(incident: Incident, checked: Audit) -> Iterator[RenderableType]:
@@ -129,7 +122,7 @@ def _repair(progress: Progress) -> Iterator[RenderableType]:
     yield Text.assemble(_line(progress.repo, "bold"), _line(f": {words.STAGES[progress.stage]}{reason}"))
     if pull:
         yield _line(f"{pull.url if pull.number else pull.branch} ({pull.state})", "dim")
-    for file in diffs.models_first(diffs.read_diff(findings.diff)):
+    for file in diffs.read_diff(findings.diff):
         yield _line(file.path, "underline")
         for line in file.lines:
             sign, style = _DIFF_LINES.get(line.kind, (" ", ""))
@@ -137,20 +130,17 @@ def _repair(progress: Progress) -> Iterator[RenderableType]:
     for proof in sections.by_doubt(findings.proofs):
         author = ", edited by a language model" if proof.by_language_model else ""
         yield _line(f"Proof of {proof.path}{author}", "bold")
-        said = f"  Bound: {sections.bound(proof)}. Executed: {words.trial(proof.executed)}."
+        said = f"  Bound: {sections.bound(proof)}. Executed: {words.run_result(proof.executed)}."
         yield _line(said, "red" if proof.executed.outcome is Outcome.FAILED else "")
     if findings.changed:
-        built = visible_lines(f"The repository's own build: {words.trial(findings.built)}.")
+        built = visible_lines(f"The repository's own build: {words.run_result(findings.built)}.")
         yield Text(built, "red" if findings.built.outcome is Outcome.FAILED else "dim")
 
 
 def _asset(asset: Asset) -> Text:
     doubt = ", possible" if asset.grade is Grade.POSSIBLE else ""
     facts = _line(f"  {words.kind_name(asset.kind)}{doubt} · {words.owner_names(asset.owners)}", "cyan")
-    entry = Text.assemble(_line(asset.name), facts)
-    if asset.reason.startswith("depends on "):  # which the tree itself shows
-        return entry
-    return Text.assemble(entry, "\n", _line(asset.reason, "dim"))
+    return Text.assemble(_line(asset.name), facts, "\n", _line(asset.reason, "dim"))
 
 
 def _left_out(number: int) -> Iterator[RenderableType]:

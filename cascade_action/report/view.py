@@ -1,68 +1,137 @@
-"""What every report says of an incident: what needs a person, the repairs and the risk.
+"""What the reports say of an incident: what needs a person, the repairs and the risk.
 
 It is selected once, here. The pull request, the passport, the terminal, the page, the alert and JSON only format it.
 """
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
 
 from cascade_action.model.change import Change, Kind
-from cascade_action.model.impact import Asset
-from cascade_action.model.incident import Incident, Progress, Stage
-from cascade_action.model.patch import Leftover
-from cascade_action.report import assets, words
+from cascade_action.model.impact import Asset, AssetRisk, Decision, Risk
+from cascade_action.model.incident import Incident, Progress, Stage, State
+from cascade_action.model.patch import Findings, Leftover
+from cascade_action.model.urns import short_name
+from cascade_action.report import assets, sections, words
+from cascade_action.report.quoting import visible
+
+T = TypeVar("T")
+
+
+class TaskKind(StrEnum):
+    HOLD = "hold"  # the change looks like an ingestion fault
+    REPOSITORY = "repository"  # Cascade cannot go on in one
+    QUESTION = "question"  # a rename that Cascade suspects and will not act on alone
+    LEFTOVER = "leftover"
+    MERGED_EARLY = "merged_early"  # a repair was merged before its planned change was made
+    UNSHIELDED = "unshielded"  # one task for all the assets that the change still reaches
+    GAP = "gap"
 
 
 @dataclass(frozen=True)
-class Question:
-    """A rename that Cascade suspects and will not act on alone."""
+class Task:
+    """One thing that needs a person."""
 
-    incident: str
-    change: Change
+    kind: TaskKind
+    text: str
+    about: Sequence[Change | Leftover | Asset | str] = ()  # a string is a gap
+    commands: Sequence[str] = ()  # the possible answers, ready for a shell
 
 
 @dataclass(frozen=True)
-class Tasks:
-    """What needs a person."""
+class Repairs:
+    needed: Sequence[Progress]  # every repository that is not known to be clean
+    searched: Sequence[Progress]  # never a blocked one, whose coverage is that of an earlier search
 
-    repositories: Sequence[str] = ()  # why Cascade cannot go on in one: "finance: git cannot reach it"
-    questions: Sequence[Question] = ()
-    leftovers: Sequence[tuple[str, Sequence[Leftover]]] = ()  # by repository
-    merged_early: Sequence[str] = ()  # repositories that follow a planned change before it is made
-    unshielded: Sequence[Asset] = ()
-    gaps: Sequence[str] = ()
+
+@dataclass(frozen=True)
+class IncidentView:
+    affected: Sequence[Asset]
+    tasks: Sequence[Task]
+    repairs: Repairs
+    risk: Risk | None
+
+    @property
+    def scores(self) -> list[tuple[str, AssetRisk]]:
+        """Each asset's name and risk, the highest first."""
+        names = {asset.urn: asset.name for asset in self.affected}
+        risks = sorted(self.risk.assets if self.risk else (), key=lambda risk: (-risk.score, risk.urn))
+        return [(names.get(risk.urn) or short_name(risk.urn), risk) for risk in risks]
+
+
+def incident_view(incident: Incident) -> IncidentView:
+    tasks = list(_tasks([incident], incident.progress)) if incident.state.open else []
+    if incident.state is State.HELD:
+        answers = _decide(incident, "the change is real", "--retry"), _decide(incident, "it is a fault", "--dismiss")
+        tasks.insert(0, Task(TaskKind.HOLD, "Is the change real, or an ingestion fault?", commands=answers))
+    return IncidentView(assets.affected([incident]), tasks, repairs_of(incident.progress), incident.risk)
+
+
+def pull_request_view(repo: str, incidents: Sequence[Incident], findings: Findings) -> IncidentView:
+    """One repository's repair of several incidents, with their highest risk. It reads no state or progress."""
+    progress = [Progress(repo, Stage.PROPOSED, findings=findings)]
+    risks, order = (incident.risk for incident in incidents if incident.risk), list(Decision)
+    risk = max(risks, key=lambda each: (order.index(each.decision), each.residual, each.original), default=None)
+    return IncidentView(assets.affected(incidents, repo), list(_tasks(incidents, progress)), repairs_of(progress), risk)
+
+
+def repairs_of(progress: Sequence[Progress]) -> Repairs:
+    reached = [each for each in progress if each.stage is not Stage.BLOCKED]
+    return Repairs(
+        needed=[each for each in progress if each.stage is not Stage.CLEAN],
+        searched=[each for each in reached if each.coverage or each.stage is Stage.CLEAN],
+    )
 
 
 def reasons_for_a_person(incident: Incident) -> list[str]:
     """The tasks that make the state `needs_person`, in brief. It does not read the state, which is derived from it."""
-    tasks = _tasks([incident], incident.progress)
-    reasons = list(tasks.repositories)
+    tasks = list(_tasks([incident], incident.progress))
+    reasons = [task.text for task in tasks if task.kind is TaskKind.REPOSITORY]
     if incident.impact and (incident.impact.assets or incident.impact.gaps):
-        reasons += [f"was {each.change.column} renamed to {each.change.to}?" for each in tasks.questions]
-    if places := sum(len(leftovers) for _, leftovers in tasks.leftovers):
-        reasons.append(f"Cascade could not repair {words.count(places, 'place')}")
-    if tasks.merged_early:
-        merged = ", ".join(tasks.merged_early)
-        reasons.append(f"the repair is merged in {merged}, but the planned change has not been made yet")
-    if tasks.unshielded and not reasons:
-        reasons.append(f"no repair shields {words.count(len(tasks.unshielded), 'affected asset')}")
-    return [*reasons, *tasks.gaps]
+        reasons += [f"was {change.column} renamed to {change.to}?" for change in subjects(tasks, Change)]
+    if leftovers := subjects(tasks, Leftover):
+        reasons.append(f"Cascade could not repair {words.count(len(leftovers), 'place')}")
+    reasons += [task.text for task in tasks if task.kind is TaskKind.MERGED_EARLY]
+    if not reasons and (unshielded := subjects(tasks, Asset)):
+        reasons.append(f"no repair shields {words.count(len(unshielded), 'affected asset')}")
+    return reasons + subjects(tasks, str)
 
 
-def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Tasks:
+def subjects(tasks: Sequence[Task], kind: type[T]) -> list[T]:
+    """What the tasks are about: `subjects(tasks, Asset)` is the unshielded assets."""
+    return [subject for task in tasks for subject in task.about if isinstance(subject, kind)]
+
+
+def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Iterator[Task]:
     unrepaired = [each for each in progress if each.stage is not Stage.REPAIRED]
-    planned = any(incident.announced for incident in incidents)
-    waiting_for_merge = any(each.stage in (Stage.PROPOSED, Stage.EDITED) for each in progress)
-    return Tasks(
-        repositories=[f"{each.repo}: {each.reason}" for each in unrepaired if each.reason],
-        questions=[
-            Question(incident.id, change)
-            for incident in incidents
-            for change in incident.changes
-            if change.kind is Kind.RENAME and not change.certain
-        ],
-        leftovers=[(each.repo, each.findings.leftovers) for each in unrepaired if each.findings.leftovers],
-        merged_early=[each.repo for each in progress if planned and each.stage is Stage.REPAIRED],
-        unshielded=assets.unshielded(incidents),
-        gaps=() if waiting_for_merge else assets.gaps(incidents),
-    )
+    yield from (Task(TaskKind.REPOSITORY, f"{each.repo}: {each.reason}") for each in unrepaired if each.reason)
+    for incident in incidents:
+        renames = (change for change in incident.changes if change.kind is Kind.RENAME)
+        yield from (_question(incident, rename) for rename in renames if not rename.certain)
+    for each in unrepaired:
+        for leftover in each.findings.leftovers:
+            yield Task(TaskKind.LEFTOVER, f"{each.repo}, {sections.place(leftover)}: {leftover.reason}", [leftover])
+    merged = ", ".join(each.repo for each in progress if each.stage is Stage.REPAIRED)
+    if merged and any(incident.announced for incident in incidents):
+        early = f"the repair is merged in {merged}, but the planned change has not been made yet"
+        yield Task(TaskKind.MERGED_EARLY, early)
+    reached = {risk.urn for each in incidents if each.risk for risk in each.risk.assets if not risk.shielded}
+    if unshielded := [asset for asset in assets.affected(incidents) if asset.urn in reached]:
+        owners = words.owner_names(assets.owners(unshielded), most=10)
+        names = words.series([asset.name for asset in unshielded], most=5)
+        yield Task(TaskKind.UNSHIELDED, f"No repair shields {words.census(unshielded)} ({owners}): {names}", unshielded)
+    # While a pull request is open, the next step is its review, and it names the gaps.
+    if not any(each.stage in (Stage.PROPOSED, Stage.EDITED) for each in progress):
+        yield from (Task(TaskKind.GAP, f"Evidence is missing: {gap}", [gap]) for gap in assets.gaps(incidents))
+
+
+def _question(incident: Incident, change: Change) -> Task:
+    renamed = _decide(incident, "it was renamed", "--rename", f"{change.column}={change.to}")
+    dropped = _decide(incident, "it is gone", "--drop", change.column)
+    return Task(TaskKind.QUESTION, f"Was {change.column} renamed to {change.to}?", [change], [renamed, dropped])
+
+
+def _decide(incident: Incident, meaning: str, *arguments: str) -> str:
+    return f"{visible(shlex.join(['cascade', 'decide', incident.id, *arguments]))}  # {meaning}"

@@ -1,11 +1,11 @@
-"""What Cascade calls things, in every place where it speaks to people."""
+"""The names and phrases that all reports share."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 
 from cascade_action.model.change import Change, Kind, Retyping
-from cascade_action.model.impact import Asset, AssetRisk, Decision, Term
+from cascade_action.model.impact import Asset, Decision, Risk, Term
 from cascade_action.model.incident import Incident, Stage, State
 from cascade_action.model.patch import Outcome, RunResult
 from cascade_action.model.urns import short_name
@@ -21,7 +21,7 @@ STATES = {
     State.HARMLESS: "Nothing is affected.",
     State.PLANNED: "This is a dry run: the repair is worked out, and nothing was pushed or written.",
     State.NEEDS_PERSON: "Part of this needs a person.",
-    State.PROPOSED: "A pull request is open for every broken model. Nothing is mended until they merge.",
+    State.PROPOSED: "A pull request is open for every broken model. Nothing is repaired until they merge.",
     State.RESOLVED: "Nothing that Cascade knows of is still broken by this change.",
     State.DECLINED: "A person closed the pull request. It will not be proposed again.",
     State.CANCELLED: "The change was undone upstream, or a person called the repair off.",
@@ -32,8 +32,8 @@ STAGES = {
     Stage.EDITED: "taken over by a person",
     Stage.MANUAL: "needs a repair by hand",
     Stage.DECLINED: "repair declined",
-    Stage.REPAIRED: "mended",
-    Stage.BLOCKED: "blocked",
+    Stage.REPAIRED: "repaired",
+    Stage.BLOCKED: "blocked, and not searched",
 }
 _KINDS = {  # in the order in which they are counted
     "dataset": "dataset",
@@ -80,8 +80,8 @@ def state_name(state: State) -> str:
     return "needs a person" if state is State.NEEDS_PERSON else state.value
 
 
-def standing(incident: Incident) -> str:
-    """What its state means, and why it is in it."""
+def state_sentence(incident: Incident) -> str:
+    """What the incident's state means, and the reason for it."""
     return STATES[incident.state] + (f" Why: {sentence(incident.reason)}" if incident.reason else "")
 
 
@@ -104,7 +104,7 @@ def owner_names(owners: Sequence[str], quote: Quote = quoting.name, most: int = 
     return series([short_name(owner) for owner in owners], most, quote) or NO_OWNER
 
 
-def trial(result: RunResult) -> str:
+def run_result(result: RunResult) -> str:
     return OUTCOMES[result.outcome] + (f" ({result.detail.strip()})" if result.detail else "")
 
 
@@ -114,8 +114,11 @@ def arithmetic(terms: Sequence[Term]) -> str:
     return signed.removeprefix("+ ")
 
 
-def by_score(risks: Iterable[AssetRisk]) -> list[AssetRisk]:
-    return sorted(risks, key=lambda risk: (-risk.score, risk.urn))
+def risk_scores(risk: Risk) -> str:
+    """`89 of 100 before the repair, 5 after it`. A repair that was declined or failed leaves the score as it was."""
+    if risk.residual != risk.original:
+        return f"{risk.original} of 100 before the repair, {risk.residual} after it"
+    return f"{risk.original} of 100" + (", and no repair lowers it" if risk.original else "")
 
 
 def describe_change(change: Change, quote: Quote = quoting.name, ahead: bool = False) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cascade_action.model.impact import Asset, AssetRisk
-from cascade_action.model.incident import Incident
 from cascade_action.model.urns import short_name
-from cascade_action.report import assets, words
+from cascade_action.report import words
+from cascade_action.report.view import IncidentView
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ class Row:
         return [short_name(owner) for owner in self.asset.owners] or [words.NO_OWNER]
 
 
-def rows_of(incident: Incident) -> list[Row]:
-    risks = {risk.urn: risk for risk in incident.risk.assets} if incident.risk else {}
-    return [Row(asset, risks.get(asset.urn)) for asset in assets.affected([incident])]
+def rows_of(view: IncidentView) -> list[Row]:
+    risks = {risk.urn: risk for _, risk in view.scores}
+    return [Row(asset, risks.get(asset.urn)) for asset in view.affected]
 
 
 def owner_counts(rows: Sequence[Row]) -> list[tuple[str, int]]:

@@ -13,6 +13,7 @@ from cascade_action.check import evidence
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.model.check import Evidence
 from cascade_action.model.incident import Incident, State
+from cascade_action.report.view import incident_view, repairs_of
 from cascade_action.web import impact, lineage, what_if
 from cascade_action.web.paging import Page, page_of
 from cascade_action.web.rendering import environment
@@ -53,7 +54,7 @@ def incidents(request: Request) -> HTMLResponse:
 def incident(request: Request, prefix: str) -> HTMLResponse:
     found = _find(request, prefix)
     timeline = _site(request).journal.timeline(found.id)
-    return render(request, "incident.html", HTTPStatus.OK, timeline=timeline, **_story(request, found))
+    return render(request, "incident.html", HTTPStatus.OK, timeline=timeline, **_parts(request, found))
 
 
 @router.get("/incidents/{prefix}/passport")
@@ -72,7 +73,7 @@ def ask(request: Request, form: Annotated[what_if.Form, Depends()]) -> HTMLRespo
     if form.table and request.headers.get("sec-fetch-site") != "cross-site":
         try:
             with _ONE_PREVIEW:
-                values |= _story(request, what_if.answer(form, site.config, site.catalog()))
+                values |= _parts(request, what_if.answer(form, site.config, site.catalog()))
         except CascadeError as error:
             status = HTTPStatus.SERVICE_UNAVAILABLE if isinstance(error, Unavailable) else HTTPStatus.BAD_REQUEST
             values["problem"] = str(error)
@@ -90,7 +91,7 @@ def check(request: Request, name: str) -> HTMLResponse:
     found = _checks(request).get(name)
     if found is None:
         raise HTTPException(HTTPStatus.NOT_FOUND, f"no check is called {name}")
-    return render(request, "check.html", check=found, repairs=found.repairs)
+    return render(request, "check.html", check=found, repairs=repairs_of(found.repairs))
 
 
 def _checks(request: Request) -> dict[str, Evidence]:
@@ -121,13 +122,16 @@ def _groups(everything: Sequence[Incident], request: Request) -> list[Group]:
     return groups
 
 
-def _story(request: Request, found: Incident) -> dict[str, object]:
+def _parts(request: Request, found: Incident) -> dict[str, object]:
     """What the templates in `parts/` need."""
-    rows = impact.rows_of(found)
+    view = incident_view(found)
+    rows = impact.rows_of(view)
     search, owner = request.query_params.get("q", ""), request.query_params.get("owner", "")
     return {
         "incident": found,
-        "repairs": found.progress,
+        "tasks": view.tasks,
+        "repairs": view.repairs,
+        "risk": view.risk,
         "rows": rows,
         "picture": lineage.draw(found, rows),
         "owners": impact.owner_counts(rows),

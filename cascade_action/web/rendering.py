@@ -36,7 +36,7 @@ def _shown(value: object) -> object:
 
 
 def _code(name: str) -> Markup:
-    """Given to `words` as the way to quote, it escapes every name in the sentence, which is then safe."""
+    """The `quote` for `words`. It escapes each name, so a sentence made with it may be marked safe."""
     return Markup("<code>{}</code>").format(quoting.name(name))
 
 

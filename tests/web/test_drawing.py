@@ -4,13 +4,14 @@ from itertools import combinations
 import pytest
 
 from cascade_action.report import diffs
+from cascade_action.report.view import incident_view
 from cascade_action.web import impact, lineage
 from tests.support.incidents import ORDERS, asset, incident, many_assets
 
 
 def picture(assets):
     found = incident(assets)
-    return lineage.draw(found, impact.rows_of(found))
+    return lineage.draw(found, impact.rows_of(incident_view(found)))
 
 
 @pytest.mark.parametrize("number", [0, 1, 7, 8, 30, 1000])

@@ -66,13 +66,11 @@ def _task(task: Task) -> str:
 
 
 def _repairs(repairs: Repairs, rows: int) -> str:
-    return markdown.section(
-        "Repairs",
-        markdown.blocks(repairs.needed, lambda each: _repair(each, rows), rows),
-        sections.PROOF_LEGEND if any(each.findings.proofs for each in repairs.needed) else "",
-        # With counts, each new file in a repository would have the passport written again.
-        markdown.blocks(repairs.searched, lambda each: prose(sections.searched(each, counts=False)), rows),
-    )
+    needed = markdown.blocks(repairs.needed, lambda each: _repair(each, rows), rows)
+    legend = sections.PROOF_LEGEND if any(each.findings.proofs for each in repairs.needed) else ""
+    # With counts, each new file in a repository would have the passport written again.
+    searched = markdown.bullets(repairs.searched, lambda each: prose(sections.searched(each, counts=False)), rows)
+    return markdown.paragraphs(markdown.section("Repairs", needed, legend), markdown.section("Search", searched))
 
 
 def _repair(progress: Progress, rows: int) -> str:

@@ -135,7 +135,7 @@ def _overview(plan: Plan, catalog_url: str | None) -> str:
         markdown.section("The rollback", *_described(migration.rollback, _losses(migration))),
         markdown.section("Affected assets", table, sections.gap_list([preview], _ROWS)),
         *map(_repair, view.repairs.needed),
-        markdown.section("What was searched", *(prose(sections.searched(each)) for each in view.repairs.searched)),
+        markdown.section("Search", *(prose(sections.searched(each)) for each in view.repairs.searched)),
     )
     return text + "\n"
 

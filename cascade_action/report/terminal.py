@@ -87,11 +87,11 @@ def impact(incident: Incident, rows: int | None) -> Iterator[RenderableType]:
 
 def repairs(incident: Incident) -> Iterator[RenderableType]:
     found = repairs_of(incident.progress)
+    yield from (_line(sections.searched(progress), "dim") for progress in found.searched)
     for number, progress in enumerate(found.needed):
-        if number:
+        if number or found.searched:
             yield ""
         yield from _repair(progress)
-    yield from (_line(sections.searched(progress), "dim") for progress in found.searched)
 
 
 def risk(incident: Incident) -> Iterator[RenderableType]:

@@ -21,6 +21,7 @@ from cascade_action.catalog.protocol import ABSENT, Aspects, Edge, Upsert, Versi
 from cascade_action.errors import CascadeError, Refused
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import entity_type
+from cascade_action.util.mistakes import first_problem
 
 _URNS_PER_READ = 250
 _URNS_PER_SCROLL = 1000
@@ -50,8 +51,7 @@ def connect(datahub_block: Mapping[str, Any]) -> "GmsCatalog":
     try:
         config = DatahubClientConfig.model_validate(dict(datahub_block))
     except ValidationError as error:
-        first = error.errors()[0]
-        raise CascadeError(f"{'.'.join(map(str, ('datahub', *first['loc'])))}: {first['msg']}") from None
+        raise CascadeError(f"datahub.{first_problem(error)}") from None
     if not re.match(r"(?i)https?://[^/\s]", config.server):
         raise CascadeError("datahub.server: give the URL of GMS, such as http://localhost:8080")
     try:

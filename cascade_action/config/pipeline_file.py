@@ -1,22 +1,20 @@
 """Reads a pipeline file for the `cascade` command as `datahub actions` would, and explains what is wrong with it."""
 
-import difflib
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 import yaml
-from expandvars import ExpandvarsException, UnboundVariable, expand
 from pydantic import BaseModel, ValidationError
 
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Json
+from cascade_action.util.mistakes import ODD_SPACES, repeated_keys, suggest_key, yaml_errors
 from cascade_action.util.text import MEGABYTE, read_text
 
 if TYPE_CHECKING:
@@ -28,16 +26,6 @@ SUFFIXES = (".yaml", ".yml")  # what `datahub actions` reads as YAML
 ACTION_TYPES = ("cascade", "cascade_action.action:CascadeAction")
 _PIPELINE_KEYS = ("name", "enabled", "source", "filter", "filters", "transform", "action", "datahub", "options")
 _BAD_VARIABLE = "a variable here is malformed or has no value; write ${NAME} or ${NAME:-default}"
-_YAML_MENDS = {
-    "'\\t'": "indent with spaces, not tabs",
-    "'`'": "remove the Markdown fence",
-    "alias": "put a glob that starts with * in quotes",
-    "double-quoted scalar": "close the quotes, and write a path with / or in single quotes",
-    "flow mapping": "within {…}, put a value such as ${NAME} in quotes",
-    "another document": "keep one pipeline in a file",
-}
-# Pasted from a page or a chat, these are valid YAML that means something else.
-_ODD_SPACES = ("\u00a0", "\u200b", "\u202f")
 _CURLY_QUOTES = ("\u2018", "\u201c", "\u201e")
 
 
@@ -55,8 +43,8 @@ class PipelineFile:
 def load(path: Path) -> PipelineFile:
     written = _parse(path)
     for key in written.keys() - set(_PIPELINE_KEYS):
-        hint = "; move it under action.config" if key in Config.model_fields else _suggestion(key, _PIPELINE_KEYS)
-        raise CascadeError(f"{path}: {key}: unknown key{hint}")
+        hint = "move it under action.config" if key in Config.model_fields else suggest_key(key, _PIPELINE_KEYS)
+        raise CascadeError(f"{path}: {key}: unknown key; {hint}")
     action = _expanded(written.get("action"), path, "action")
     if not isinstance(action, dict) or action.get("type") not in ACTION_TYPES:
         raise CascadeError(f"{path}: action.type: this pipeline does not run Cascade; set it to exactly `cascade`")
@@ -66,7 +54,7 @@ def load(path: Path) -> PipelineFile:
 
 
 def require_variables(path: Path) -> None:
-    """Names every variable that the daemon would miss, where `load` minds only those of the action."""
+    """Names every variable that the daemon would miss, where `load` needs only those of the action."""
     _expanded(_parse(path), path, "")
 
 
@@ -74,37 +62,27 @@ def parse_config(block: object, origin: str = "") -> Config:
     try:
         return Config.model_validate(block)
     except ValidationError as error:
-        raise CascadeError("\n".join(origin + problem for problem in _problems(error))) from None
+        problems = (f"{origin}action.config{_dotted(each['loc'])}: {_advice(each)}" for each in error.errors())
+        raise CascadeError("\n".join(problems)) from None
 
 
 def _parse(path: Path) -> Json:
     if not path.exists():
         raise CascadeError(f"{path} does not exist; name the pipeline file with -c, or write one with `cascade init`")
     text = read_text(path, SIZE_LIMIT)
-    try:
-        # PyYAML, because that is what `datahub actions` uses, and the two must agree on what `on` and `010` mean.
+    with yaml_errors(path, text):
+        # YAML 1.1, as `datahub actions` reads it: the two must agree on what `on` and `010` mean.
         for node in _nodes(yaml.compose(text, yaml.SafeLoader), path):
             for place, problem in _surprises(node):
                 raise CascadeError(f"{path}:{place.start_mark.line + 1}: {problem}")
         written = yaml.safe_load(text)
-    except yaml.MarkedYAMLError as error:
-        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise CascadeError(f"{path}{line}: this is not valid YAML: {error.problem}{_yaml_mend(error, text)}") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise CascadeError(f"{path}: this is not valid YAML: {str(error).splitlines()[0]}") from None
     if not isinstance(written, dict):
         raise CascadeError(f"{path}: a pipeline needs `name`, `source` and `action`; `cascade init` writes one")
     return written
 
 
-def _yaml_mend(error: yaml.MarkedYAMLError, text: str) -> str:
-    if any(space in text for space in _ODD_SPACES):
-        return "; the file has no-break or zero-width spaces, which YAML does not take for spaces"
-    return next((f"; {mend}" for sign, mend in _YAML_MENDS.items() if sign in f"{error.context} {error.problem}"), "")
-
-
 def _nodes(root: yaml.Node | None, path: Path) -> list[yaml.Node]:
-    """With aliases written out, since a few of them can stand for more values than memory holds."""
+    """Every key and value, with aliases written out. A few aliases can stand for more than memory holds."""
     nodes = [root] if root else []
     for node in nodes:
         if isinstance(node, yaml.SequenceNode):
@@ -119,19 +97,16 @@ def _nodes(root: yaml.Node | None, path: Path) -> list[yaml.Node]:
 def _surprises(node: yaml.Node) -> Iterator[tuple[yaml.Node, str]]:
     """What PyYAML accepts, and reads otherwise than a person does."""
     if isinstance(node, yaml.MappingNode):
-        seen = set()
-        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode) and key.value != "<<"):
-            if key.value in seen:
-                yield key, f"`{key.value}` is given twice; keep one"
-            seen.add(key.value)
+        yield from ((key, f"`{key.value}` is given twice; keep one") for key in repeated_keys(node))
     elif isinstance(node, yaml.ScalarNode) and node.style is None:
         if node.value.startswith(_CURLY_QUOTES):
             yield node, "this line has curly quotes; use straight ones"
-        if any(space in node.value for space in _ODD_SPACES):
+        if any(space in node.value for space in ODD_SPACES):
             yield node, "this line has a no-break or zero-width space; retype it, or put the value in quotes"
 
 
 def _expanded(value: Any, path: Path, key: str) -> Any:
+    """`value` with its variables filled in by DataHub, one text at a time so that an error can name its key."""
     problems: list[str] = []
 
     def visit(value: Any, key: str) -> Any:
@@ -139,12 +114,15 @@ def _expanded(value: Any, path: Path, key: str) -> Any:
             return {name: visit(item, f"{key}.{name}".lstrip(".")) for name, item in value.items()}
         if isinstance(value, list):
             return [visit(item, f"{key}[{index}]") for index, item in enumerate(value)]
+        if not (isinstance(value, str) and "$" in value):
+            return value
+        from datahub.configuration.config_loader import EnvResolver  # slow to import, and most values do without
+
         try:
-            return _with_variables(value) if isinstance(value, str) else value
-        except ExpandvarsException as error:
-            unset = isinstance(error, UnboundVariable)
-            problem = f"set {error.args[0].split(':')[0]} in the environment" if unset else _BAD_VARIABLE
-            problems.append(f"{path}: {key}: {problem}")
+            return EnvResolver(os.environ, register_secrets=False).resolve({key: value})[key]
+        except (LookupError, SyntaxError) as error:  # whose text may quote a secret
+            unset = re.search(r"(\w+): unbound variable", str(error))
+            problems.append(f"{path}: {key}: {f'set {unset[1]} in the environment' if unset else _BAD_VARIABLE}")
 
     expanded = visit(value, key)
     if problems:
@@ -152,27 +130,15 @@ def _expanded(value: Any, path: Path, key: str) -> Any:
     return expanded
 
 
-def _with_variables(text: str) -> str:
-    """By DataHub's rules, which leave an unset $VARIABLE as it is."""
-    if re.search(r"\$\{.+\}", text):
-        return str(expand(text, nounset=True, environ=os.environ))
-    if text.startswith("$"):
-        with suppress(UnboundVariable):
-            return str(expand(text, nounset=True, environ=os.environ))
-    return text
+def _dotted(location: tuple[int | str, ...]) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location)
 
 
-def _problems(error: ValidationError) -> Iterator[str]:
-    for problem in error.errors():
-        parts = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
-        yield f"action.config{''.join(parts)}: {_mend(problem)}"
-
-
-def _mend(problem: "ErrorDetails") -> str:
+def _advice(problem: "ErrorDetails") -> str:
     location, given = problem["loc"], problem["input"]
     match problem["type"]:
         case "extra_forbidden" | "invalid_key":
-            return f"unknown key{_suggestion(location[-1], _keys_at(location[:-1]))}"
+            return f"unknown key; {suggest_key(location[-1], _keys_at(location[:-1]))}"
         case "missing":
             return "this key is required"
         case _ if given is None:
@@ -193,8 +159,3 @@ def _keys_at(location: tuple[int | str, ...]) -> list[str]:
         kinds = (annotation, *get_args(annotation))
         section = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel))
     return [field.alias or name for name, field in section.model_fields.items()]
-
-
-def _suggestion(key: object, known: Sequence[str]) -> str:
-    close = difflib.get_close_matches(str(key).lower(), known, n=1)
-    return f"; did you mean `{close[0]}`?" if close else f"; the keys here are {', '.join(known)}"

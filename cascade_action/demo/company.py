@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ruamel.yaml import YAML
+import yaml
 
 from cascade_action.config.settings import RepoConfig
 from cascade_action.errors import CascadeError
@@ -26,9 +26,8 @@ _VARIABLES = {
 def build(folder: Path) -> Path:
     """Fills a new or empty folder, and returns the pipeline file. Its paths are absolute, so it works from anywhere."""
     folder, data = folder.absolute(), _data_folder()
-    yaml = YAML()
-    yaml.indent(sequence=4, offset=2)
-    pipeline = yaml.load(data / "cascade.yaml")
+    template = (data / "cascade.yaml").read_text("utf-8")
+    heading, pipeline = template.partition("\n")[0], yaml.safe_load(template)
     config = pipeline["action"]["config"]
     paths = [(pipeline["source"]["config"], "path"), (config, "state_dir"), (config, "catalog_file")]
     for block, key in paths + [(repo, "url") for repo in config["repos"]]:
@@ -39,7 +38,7 @@ def build(folder: Path) -> Path:
             raise CascadeError(f"{folder} is not empty; give the demo a new or empty folder")
         for name in ("catalog.json", EVENTS):
             shutil.copyfile(data / name, folder / name)
-        yaml.dump(pipeline, folder / "cascade.yaml")
+        (folder / "cascade.yaml").write_text(f"{heading}\n{yaml.safe_dump(pipeline, sort_keys=False)}", "utf-8")
     except OSError as error:
         raise CascadeError(f"cannot lay the demo out in {folder}: {error.strerror}") from None
     for repo in config["repos"]:

@@ -1,20 +1,40 @@
 """The risk rules: built-in points, overridden key by key from a user's YAML file."""
 
-from difflib import get_close_matches
+import re
 from fnmatch import fnmatchcase
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
 
+import yaml
 from pydantic import Field, ValidationError, model_validator
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
 from cascade_action.config.settings import Section, Strings
 from cascade_action.errors import CascadeError
 from cascade_action.model.urns import short_name
+from cascade_action.util.mistakes import first_problem, repeated_keys, suggest_key, yaml_errors
 from cascade_action.util.text import MEGABYTE, read_text
+
+# Any other plain value is text, such as the label `no`. Pydantic reads the text `010` as ten.
+_YAML_1_2_TAGS = {
+    "null": "~|null|Null|NULL|",
+    "bool": "true|True|TRUE|false|False|FALSE",
+    "int": "[-+]?0(b[01_]+|o[0-7_]+|x[0-9a-fA-F_]+)",
+    "float": r"[-+]?[0-9_.]*([0-9]\.|[0-9.][eE][-+]?[0-9]+)",
+    "merge": "<<",
+}
+
+
+class _Yaml12Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """Rules files are YAML 1.2, and PyYAML's default is 1.1. Only its C parser takes a glob such as `[tier?]`."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012 (PyYAML's own class attribute)
+        None: [(f"tag:yaml.org,2002:{tag}", re.compile(f"({pattern})$")) for tag, pattern in _YAML_1_2_TAGS.items()]
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        for key in repeated_keys(node):
+            raise yaml.MarkedYAMLError(problem=f"`{key.value}` is given twice", problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
 
 
 class Labelled(Section):
@@ -69,29 +89,19 @@ class Rules(Section):
 
 
 def load_rules(path: Path | None) -> Rules:
-    overrides = _parse(read_text(path, MEGABYTE), str(path)) if path else None
+    overrides = _read(path) if path else None
     try:
-        return Rules.model_validate(_override(_built_in(), overrides, ()))
+        return Rules.model_validate(_override(_read(Path(__file__).with_suffix(".yaml")), overrides, ()))
     except ValidationError as error:
-        first = error.errors()[0]
-        problem = f"{'.'.join(map(str, first['loc']))}: {first['msg'].removeprefix('Value error, ')}"
+        raise CascadeError(f"{path}: {first_problem(error)}") from None
     except CascadeError as error:
-        problem = str(error)
-    raise CascadeError(f"{path}: {problem}")
+        raise CascadeError(f"{path}: {error}") from None
 
 
-@cache
-def _built_in() -> Any:
-    return _parse(files(__package__).joinpath("rules.yaml").read_text("utf-8"), "rules.yaml")
-
-
-def _parse(text: str, name: str) -> Any:
-    try:
-        return YAML(typ="safe", pure=True).load(text)
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{name}:{mark.line + 1}" if mark else name
-        raise CascadeError(f"{where}: this is not valid YAML: {getattr(error, 'problem', error)}") from None
+def _read(path: Path) -> Any:
+    text = read_text(path, MEGABYTE)
+    with yaml_errors(path, text):
+        return yaml.load(text, _Yaml12Loader)
 
 
 def _override(default: Any, given: Any, keys: tuple[str, ...]) -> Any:
@@ -103,9 +113,7 @@ def _override(default: Any, given: Any, keys: tuple[str, ...]) -> Any:
         raise CascadeError(f"{'.'.join(keys) or 'the file'} must hold keys, such as `{next(iter(default))}:`")
     for key in given:
         if key not in default:
-            close = get_close_matches(str(key), default, n=1)
-            advice = f"did you mean `{close[0]}`?" if close else f"the keys here are {', '.join(default)}"
-            raise CascadeError(f"`{'.'.join((*keys, str(key)))}` is not a rule; {advice}")
+            raise CascadeError(f"`{'.'.join((*keys, str(key)))}` is not a rule; {suggest_key(key, default)}")
     return {
         key: _override(value, given[key], (*keys, key)) if key in given else value for key, value in default.items()
     }

@@ -19,6 +19,7 @@ from cascade_action.config.pipeline_file import SUFFIXES, PipelineFile
 from cascade_action.errors import CascadeError
 from cascade_action.model.event import KEY, SCHEMA, STATUS
 from cascade_action.model.urns import DatasetKey
+from cascade_action.util.mistakes import first_problem
 
 
 class EventKind(NamedTuple):
@@ -91,6 +92,4 @@ def _refusing(where: str) -> Iterator[None]:
         cause = error if isinstance(error, ValidationError) else error.__cause__ or error
         if not isinstance(cause, ValidationError):
             raise CascadeError(f"{where.rstrip('.: ') or 'the pipeline'}: {cause}") from None
-        problem = cause.errors()[0]  # not its whole text, which quotes the input
-        message = "unknown key; remove it" if problem["type"] == "extra_forbidden" else problem["msg"]
-        raise CascadeError(f"{where}{'.'.join(map(str, problem['loc']))}: {message}") from None
+        raise CascadeError(where + first_problem(cause)) from None

@@ -3,12 +3,12 @@ import subprocess
 from importlib.resources import files
 
 import pytest
-from ruamel.yaml import YAML
+import yaml
 
 from tests.support import needs
 
 WORKFLOW = files("cascade_action.check") / "workflow.yml"
-JOBS = YAML(typ="safe").load(WORKFLOW.read_text())["jobs"]
+JOBS = yaml.safe_load(WORKFLOW.read_text())["jobs"]
 
 
 def test_actionlint_accepts_it():

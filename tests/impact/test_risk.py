@@ -62,6 +62,21 @@ def test_rules_are_overridden_key_by_key(tmp_path, encoding):
     assert rules.tier.first_of(("urn:li:tag:gold", "urn:li:tag:Größte")) == "Größte"
 
 
+@pytest.mark.parametrize(
+    ("written", "points"), [("010", 10), ("-08", -8), ("0o10", 8), ("0x10", 16), ("1_0", 10), ("1e1", 10), ("10.0", 10)]
+)
+def test_numbers_are_those_of_yaml_1_2(tmp_path, written, points):
+    (tmp_path / "rules.yaml").write_text(f"no_owner: {written}")
+    assert load_rules(tmp_path / "rules.yaml").no_owner == points
+
+
+def test_labels_are_those_of_yaml_1_2(tmp_path):
+    text = "tier: &tier {labels: [no, On, 1:30, tier?, urn:li:tag:a]}\nsensitive: {<<: *tier, points: 1}"
+    (tmp_path / "rules.yaml").write_text(text)
+    rules = load_rules(tmp_path / "rules.yaml")
+    assert rules.tier.labels == rules.sensitive.labels == ("no", "On", "1:30", "tier?", "urn:li:tag:a")
+
+
 @pytest.mark.parametrize("text", ["", "decision:\n  # block_from: 75\n"])
 def test_an_empty_file_or_section_changes_nothing(tmp_path, text):
     (tmp_path / "rules.yaml").write_text(text)

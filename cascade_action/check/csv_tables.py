@@ -1,4 +1,4 @@
-"""Seeds and samples: CSV files, typed as dbt would type them. The sandbox cannot open a file, so Python reads them."""
+"""Seeds and samples: CSV files, typed as dbt would type them. The sandbox opens no file, so it is given the values."""
 
 import csv
 import io
@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from cascade_action.errors import CascadeError
 from cascade_action.sql.execution.fields import Sort, declared_sort
@@ -14,8 +15,10 @@ from cascade_action.sql.execution.sandbox import Sandbox, literal, quoted
 from cascade_action.util.text import MEGABYTE, decode, read_text
 
 LARGEST = 50 * MEGABYTE
+_LONGEST_HEADER = 100_000
 
-# The first type whose pattern fits every value, and that every value can be cast to.
+# dbt's rule: the first type that every value is written as. DuckDB's own guesses differ from it: they take
+# `yes` and `f` for booleans, 01/02/2024 for the first of February, and `012` for text.
 _TYPES = {
     "BIGINT": r"[-+]?\d+",
     "DOUBLE": r"[-+]?[\d.]+(e[-+]?\d+)?",
@@ -33,10 +36,17 @@ class CsvTable:
 
 
 def read_sample(path: Path, types: Mapping[str, str]) -> CsvTable:
-    """Spreadsheets save CSV with semicolons or tabs too."""
+    """Spreadsheets save CSV with semicolons or tabs too, so DuckDB finds the delimiter."""
+    import duckdb
+
     text = read_text(path, LARGEST)
-    header = text.lstrip().partition("\n")[0]
-    return read_csv(text.encode(), str(path), max(",;\t", key=header.count), types)
+    with NamedTemporaryFile() as header, duckdb.connect() as database:
+        # The header alone: given one row that is too long, DuckDB would take each line for a single column.
+        Path(header.name).write_text("".join(text.lstrip()[:_LONGEST_HEADER].splitlines()[:1]), "utf-8")
+        [(delimiter,)] = database.execute(
+            f"select Delimiter from sniff_csv({literal(header.name)}, quote = '')"
+        ).fetchall()
+    return read_csv(text.encode(), str(path), delimiter, types)
 
 
 def read_csv(data: bytes, name: str, delimiter: str, types: Mapping[str, object]) -> CsvTable:

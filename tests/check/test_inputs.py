@@ -5,7 +5,7 @@ import json
 import pytest
 
 from cascade_action.check import evidence as evidence_files
-from cascade_action.check.csv_tables import load_csv, read_csv
+from cascade_action.check.csv_tables import load_csv, read_csv, read_sample
 from cascade_action.check.measure import describe
 from cascade_action.errors import CascadeError
 from cascade_action.sql.execution.sandbox import sandbox
@@ -134,6 +134,28 @@ def test_a_seed_is_typed_by_its_values_unless_it_declares_a_type():
 def test_a_bad_csv_file_is_refused_with_its_line(text, line):
     with pytest.raises(CascadeError, match=f"t.csv:{line}: "):
         read_csv(text.encode(), "t.csv", ",", {})
+
+
+def test_a_seed_is_typed_as_dbt_types_it_where_duckdb_would_guess_otherwise():
+    text = b"month,active,sex,day\n01,yes,f,01/02/2024\n12,no,f,03/04/2024\n"
+    with sandbox() as box:
+        load_csv(box, "t", read_csv(text, "t.csv", ",", {}), "postgres")
+        assert box.run("from t").values == [(1, "yes", "f", "01/02/2024"), (12, "no", "f", "03/04/2024")]
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t", "|"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_samples_delimiter_is_found(tmp_path, delimiter, ending):
+    text = "\nid;price, net;note\n1;2,5;a,b,c\n".replace(";", delimiter).replace("\n", ending)
+    (tmp_path / "t.csv").write_bytes(text.encode("utf-16"))
+    assert read_sample(tmp_path / "t.csv", {}).columns == {"id": ["1"], "price, net": ["2,5"], "note": ["a,b,c"]}
+
+
+@pytest.mark.parametrize(("text", "line"), [("", 1), ("a,b\n1,2\n1,2,3", 3), ('"a\n', 1)])
+def test_a_bad_sample_is_refused_with_its_line(tmp_path, text, line):
+    (tmp_path / "t.csv").write_text(text)
+    with pytest.raises(CascadeError, match=f"t.csv:{line}: "):
+        read_sample(tmp_path / "t.csv", {})
 
 
 def test_a_spreadsheets_padding_is_not_data():

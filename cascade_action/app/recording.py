@@ -1,6 +1,5 @@
 """Reads recorded events: JSON Lines of envelopes, and what people make of them by hand or in PowerShell."""
 
-import io
 import json
 import logging
 import re
@@ -8,13 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from cascade_action.errors import CascadeError
 from cascade_action.model.event import KEY, SCHEMA, STATUS
 from cascade_action.model.schema import Json
 from cascade_action.util.clock import SECOND
-from cascade_action.util.text import MEGABYTE, read_text
+from cascade_action.util.files import file_errors
+from cascade_action.util.text import MEGABYTE, json_values, read_text
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -25,7 +25,7 @@ DOCUMENT_LIMIT = 256 * MEGABYTE  # for an array, which has to be read whole; lin
 _COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd")  # gzip, zip and zstd
 # An array, or an object that is indented over several lines. A log line such as `[INFO] ...` is neither.
 _DOCUMENT = re.compile(r'\s*(\[\s*[{\]]|\{\s*\n\s*")')
-_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")  # files that were joined keep their byte order marks
+_JSON = json.JSONDecoder()
 # In another letter case these would be dropped in silence, as names that Cascade has no interest in.
 _NAMES = {name.lower(): name for name in (MCL, SCHEMA, STATUS, KEY, "dataset")}
 _KEYS = {
@@ -47,26 +47,20 @@ class RecordedEntry:
 
 def read_recording(path: Path) -> Iterator[RecordedEntry]:
     """An entry that cannot be read is yielded with its problem, and blocks nothing behind it."""
-    try:
+    with file_errors("read", path):
         with path.open("rb") as file:
             head = file.read(4)
-            if head.startswith(_COMPRESSED):
-                raise CascadeError(f"{path} is compressed; unpack it first")
-            encoding = json.detect_encoding(head)
-            file.seek(0)
-            errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-            lines = io.TextIOWrapper(file, encoding, errors)
-            start = lines.tell()
-            opening = lines.read(4096)
-            lines.seek(start)
-            if not opening:
+        if head.startswith(_COMPRESSED):
+            raise CascadeError(f"{path} is compressed; unpack it first")
+        encoding = json.detect_encoding(head)
+        with path.open(encoding=encoding, errors="surrogateescape" if "utf-8" in encoding else "replace") as lines:
+            if not (opening := lines.read(4096)):
                 logger.warning("%s is empty", path)
+            lines.seek(0)
             yield from _document(path) if _DOCUMENT.match(opening) else _lines(path, lines)
-    except OSError as error:
-        raise CascadeError(f"cannot read {path}: {error.strerror}") from None
 
 
-def _lines(path: Path, lines: io.TextIOWrapper) -> Iterator[RecordedEntry]:
+def _lines(path: Path, lines: TextIO) -> Iterator[RecordedEntry]:
     for number, line in enumerate(iter(partial(lines.readline, LINE_LIMIT), ""), 1):
         origin, text = f"{path.name}:{number}", line.strip()
         if len(line) == LINE_LIMIT:
@@ -76,7 +70,7 @@ def _lines(path: Path, lines: io.TextIOWrapper) -> Iterator[RecordedEntry]:
             continue
         try:
             text.encode()
-            yield from (_entry(origin, text, value) for value in _values(text))
+            yield from (_entry(origin, text, value) for value in json_values(text, _JSON))
         except UnicodeEncodeError:
             yield RecordedEntry(origin, text, problem="this is not UTF-8 text")
         except (ValueError, RecursionError) as error:
@@ -86,7 +80,7 @@ def _lines(path: Path, lines: io.TextIOWrapper) -> Iterator[RecordedEntry]:
 def _document(path: Path) -> Iterator[RecordedEntry]:
     """An array, or indented events one after another, as `jq` prints them."""
     try:
-        values = list(_values(read_text(path, DOCUMENT_LIMIT)))  # whole, so that none is replayed from a broken file
+        values = list(json_values(read_text(path, DOCUMENT_LIMIT), _JSON))  # whole, so a broken file replays none
     except json.JSONDecodeError as error:
         raise CascadeError(f"{path.name}:{error.lineno}: this is not valid JSON ({error.msg})") from None
     except (ValueError, RecursionError) as error:
@@ -95,29 +89,19 @@ def _document(path: Path) -> Iterator[RecordedEntry]:
         yield _entry(f"{path.name}, event {number}", json.dumps(value), value)
 
 
-def _values(text: str) -> Iterator[Any]:
-    """The JSON values that follow one another, with arrays opened."""
-    decoder, position = json.JSONDecoder(), 0
-    while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
-        value, position = decoder.raw_decode(text, gap.end())
-        yield from value if isinstance(value, list) else [value]
-
-
 def _entry(origin: str, text: str, value: Any) -> RecordedEntry:
     envelope = _with_usual_keys(value)
     if "entityUrn" in envelope:
         envelope = {"event_type": MCL, "event": envelope}
     if "event_type" not in envelope or not isinstance(envelope.get("event"), dict):
-        return RecordedEntry(
-            origin, text, problem="this is no event: it has neither `event_type` and `event`, nor `entityUrn`"
-        )
+        problem = "this is no event: it has neither `event_type` and `event`, nor `entityUrn`"
+        return RecordedEntry(origin, text, problem=problem)
     envelope["event_type"] = _usual_name(envelope["event_type"])
     if envelope["event_type"] == MCL:
         event = envelope["event"] = _as_datahub_sends_it(envelope["event"])
         if event.get("aspect") and not re.fullmatch(r"[\w.-]+", str(event.get("aspectName") or ""), re.ASCII):
-            return RecordedEntry(
-                origin, text, problem="its `aspectName` is missing, or is no name such as schemaMetadata"
-            )
+            problem = "its `aspectName` is missing, or is no name such as schemaMetadata"
+            return RecordedEntry(origin, text, problem=problem)
     return RecordedEntry(origin, text, envelope)
 
 

@@ -12,7 +12,7 @@ from cascade_action.catalog.metadata_file import as_proposal, read_entries
 from cascade_action.catalog.protocol import Aspects, Catalog, Edge, Versioned, Write
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.model.schema import Json
-from cascade_action.util.files import write_whole
+from cascade_action.util.files import file_errors, write_whole
 
 FILE_NAME = "writeback.json"
 
@@ -91,8 +91,6 @@ class DryRunCatalog:
             for slot, draft in sorted(drafts.items())
         )
         text = "[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n"
-        try:
+        with file_errors("write", self._path, Unavailable):
             write_whole(self._path, text.encode())
-        except OSError as error:
-            raise Unavailable(f"cannot write {self._path}: {error.strerror}") from None
         self._drafts, self._stamp = drafts, stamp_of(self._path)

@@ -2,7 +2,6 @@
 
 import gc
 import json
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,13 +14,12 @@ from cascade_action.catalog.siblings import missing_siblings
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Json, Schema, read_schema
 from cascade_action.model.urns import entity_type
-from cascade_action.util.text import MEGABYTE, read_text
+from cascade_action.util.text import MEGABYTE, json_values, read_text
 
 SIZE_LIMIT = 256 * MEGABYTE
 
 Entities = dict[str, Aspects]  # by URN
 
-_BLANK = re.compile(r"\s*")
 _CHANGE_TYPES = ("UPSERT", "UPDATE", "RESTATE", "CREATE", "CREATE_ENTITY", "PATCH", "DELETE")
 
 
@@ -52,20 +50,14 @@ def read_schemas(path: Path) -> dict[str, Schema]:
 def read_entries(path: Path) -> list[Any]:
     """The file is a JSON array, or entries one after another, as in JSON Lines."""
     text = read_text(path, SIZE_LIMIT)
-    decoder, entries = decoder_for(text), []
-    position = _skip_blanks(text, 0)
-    if position == len(text):
+    if not text or text.isspace():
         raise CascadeError(f"{path} is empty; a metadata file without entries holds []")
     try:
-        while position < len(text):
-            value, end = decoder.raw_decode(text, position)
-            entries += value if isinstance(value, list) else [value]
-            position = _skip_blanks(text, end)
+        return list(json_values(text, decoder_for(text)))
     except json.JSONDecodeError as error:
         raise CascadeError(f"{path}:{error.lineno}:{error.colno}: this is not JSON: {error.msg}") from None
     except (ValueError, RecursionError):
         raise CascadeError(f"{path}: a value is too long or nested too deeply to be metadata") from None
-    return entries
 
 
 def as_proposal(urn: str, name: str, value: Json) -> Json:
@@ -152,11 +144,6 @@ def _urn(urn: Any) -> str:
 def _label(entry: Any) -> str:
     urn = entry.get("entityUrn") if isinstance(entry, dict) else None
     return f" ({urn!s:.200})" if urn else ""
-
-
-def _skip_blanks(text: str, position: int) -> int:
-    blanks = _BLANK.match(text, position)
-    return blanks.end() if blanks else position
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from cascade_action.errors import CascadeError
 from cascade_action.model.check import Evidence, short_revision
 from cascade_action.model.schema import Json
-from cascade_action.util.files import write_whole
+from cascade_action.util.files import file_errors, write_whole
 from cascade_action.util.text import MEGABYTE, read_text
 
 VERSION = 1
@@ -36,10 +36,8 @@ def path_for(evidence: Evidence, state_dir: Path) -> Path:
 
 
 def write(evidence: Evidence, path: Path) -> None:
-    try:
+    with file_errors("write the evidence to", path):
         write_whole(path, f"{json.dumps(to_json(evidence), indent=2)}\n".encode())
-    except OSError as error:
-        raise CascadeError(f"cannot write the evidence to {path}: {error.strerror}") from None
 
 
 def read(path: Path) -> Evidence:

@@ -1,4 +1,4 @@
-"""Lays the demo's files out in a folder, and plays the people who own its repositories."""
+"""Lays the demo's files out in a folder, and merges branches in its repositories."""
 
 import os
 import shutil
@@ -10,6 +10,7 @@ import yaml
 from cascade_action.config.settings import RepoConfig
 from cascade_action.errors import CascadeError
 from cascade_action.git.command import Git
+from cascade_action.util.files import file_errors
 
 PIPELINE_NAME = "cascade-demo"  # the review page labels a pipeline of this name as demo data
 EVENTS = "events.jsonl"
@@ -32,15 +33,13 @@ def build(folder: Path) -> Path:
     paths = [(pipeline["source"]["config"], "path"), (config, "state_dir"), (config, "catalog_file")]
     for block, key in paths + [(repo, "url") for repo in config["repos"]]:
         block[key] = str(folder / block[key])
-    try:
+    with file_errors("lay the demo out in", folder):
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()):
             raise CascadeError(f"{folder} is not empty; give the demo a new or empty folder")
         for name in ("catalog.json", EVENTS):
             shutil.copyfile(data / name, folder / name)
         (folder / "cascade.yaml").write_text(f"{heading}\n{yaml.safe_dump(pipeline, sort_keys=False)}", "utf-8")
-    except OSError as error:
-        raise CascadeError(f"cannot lay the demo out in {folder}: {error.strerror}") from None
     for repo in config["repos"]:
         _publish(data / repo["name"], Path(repo["url"]))
     return folder / "cascade.yaml"

@@ -1,13 +1,10 @@
 """The files in `state_dir` that stand for pull requests where no forge holds them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from cascade_action.errors import CascadeError
 from cascade_action.git.checkout import own_ref
 from cascade_action.model.pull_request import BRANCH_PREFIX, Wording
-from cascade_action.util.files import write_whole
+from cascade_action.util.files import file_errors, write_whole
 
 
 class Receipts:
@@ -26,14 +23,14 @@ class Receipts:
 
     def read(self, branch: str, suffix: str) -> bytes | None:
         path = self.path(branch, suffix)
-        with _explained("read", path):
+        with file_errors("read", path):
             return path.read_bytes() if path.exists() else None
 
     def ensure(self, branch: str, suffix: str, content: bytes) -> None:
         if self.read(branch, suffix) == content:
             return
         path = self.path(branch, suffix)
-        with _explained("write", path):
+        with file_errors("write", path):
             write_whole(path, content)
 
     def ensure_wording(self, branch: str, wording: Wording) -> None:
@@ -42,13 +39,5 @@ class Receipts:
 
     def remove(self, branch: str, suffix: str) -> None:
         path = self.path(branch, suffix)
-        with _explained("remove", path):
+        with file_errors("remove", path):
             path.unlink(missing_ok=True)
-
-
-@contextmanager
-def _explained(action: str, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise CascadeError(f"cannot {action} {path}: {error.strerror}") from None

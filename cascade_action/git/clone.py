@@ -11,8 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.errors import Unavailable
 from cascade_action.git.command import Git, GitError
+from cascade_action.util.files import file_errors
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -56,19 +57,17 @@ class Clone:
     @contextmanager
     def writing(self) -> Iterator[Git]:
         """Waits for other writers, among them a git that a killed Cascade left running, and clears up after them."""
-        try:
+        with file_errors("write the checkout in", self._folder):
             self._folder.parent.mkdir(parents=True, exist_ok=True)
             with self._folder.with_name(f"{self._folder.name}.lock").open("ab") as lock:
                 self._acquire(lock)
                 try:
-                    self._sweep()
+                    self._remove_stale_files()
                     yield replace(self.git, lock=lock.fileno())
                 finally:
                     fcntl.flock(lock, fcntl.LOCK_UN)  # also for a credential daemon that inherited it
-        except OSError as error:
-            raise CascadeError(f"cannot write the checkout in {self._folder}: {error.strerror}") from None
 
-    def _sweep(self) -> None:
+    def _remove_stale_files(self) -> None:
         """With no other git at work, every lock file and partial pack is stale."""
         for pattern in ("*.lock", "refs/**/*.lock", "objects/info/*.lock", "objects/pack/tmp_*", "gc.pid", "fast_*"):
             for leftover in self._folder.glob(pattern):

@@ -3,7 +3,7 @@
 import heapq
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -12,6 +12,7 @@ from typing import IO
 from cascade_action.errors import CascadeError
 from cascade_action.model.event import KEY, SCHEMA, STATUS
 from cascade_action.onboarding.topic import Message, OffsetRange, Topic
+from cascade_action.util.files import file_errors
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -34,9 +35,10 @@ class Recorder:
         self._tally = Tally()
 
     def record(self, path: Path) -> Tally:
-        """Up to where the topic ends now, however busy it is. With nothing to save, it leaves no file."""
-        with _explained(path), ExitStack() as stack:
-            _require_new(path)
+        """Saves the events up to the topic's present end. With nothing to save, it leaves no file."""
+        with file_errors("write", path), ExitStack() as stack:
+            if path.exists() or path.is_symlink():
+                raise CascadeError(f"{path} exists already; move it away, or name another file")
             spools = []
             for span in self._topic.spans():
                 spool = stack.enter_context(TemporaryFile("w+", encoding="utf-8", dir=path.parent))
@@ -82,11 +84,6 @@ class Recorder:
         logger.warning("Skipped %s: %s", message.origin, problem)
 
 
-def _require_new(path: Path) -> None:
-    if path.exists() or path.is_symlink():
-        raise CascadeError(f"{path} exists already; move it away, or name another file")
-
-
 def _merge(spools: Sequence[IO[str]], path: Path) -> None:
     """Unlike a sort, a merge keeps each partition's order, which is that of each dataset's changes."""
     file = path.open("x", encoding="utf-8")
@@ -97,11 +94,3 @@ def _merge(spools: Sequence[IO[str]], path: Path) -> None:
     except BaseException:
         path.unlink()
         raise
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise CascadeError(f"cannot write {path}: {error.strerror}") from None

@@ -9,6 +9,7 @@ import jinja2
 
 from cascade_action.errors import CascadeError
 from cascade_action.onboarding.guess import Guess
+from cascade_action.util.files import file_errors
 
 WORKFLOW = Path(".github/workflows/cascade.yml")
 
@@ -29,15 +30,13 @@ def workflow_text(pipeline: str) -> str:
 
 
 def write_new(path: Path, text: str) -> bool:
-    """False if something is there already."""
-    try:
+    """Writes the file and returns True, unless something is there already."""
+    with file_errors("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists() or path.is_symlink():
             return False
         with path.open("x", encoding="utf-8") as file:
             file.write(text)
-    except OSError as error:
-        raise CascadeError(f"cannot write {path}: {error.strerror}") from None
     return True
 
 

@@ -79,13 +79,14 @@ def load_csv(box: Sandbox, name: str, table: CsvTable, dialect: str) -> None:
     for column in table.columns:
         sort = declared_sort(table.types.get(column, ""), dialect)
         kind = "BIGINT" if sort is Sort.INTEGER else sort or _fitting_type(box, name, column)
-        misfit = f"{quoted(column)} notnull and try_cast({quoted(column)} as {kind}) isnull"
+        text = quoted(column) if kind == Sort.TEXT else f"trim({quoted(column)})"
+        misfit = f"{text} notnull and try_cast({text} as {kind}) isnull"
         if row := box.run(f"select min(rowid) + 1 from {quoted(name)} where {misfit}").values[0][0]:
             raise CascadeError(  # without the value, which may be private
                 f"{table.file}: {column} in data row {row} is not of type {table.types[column]}; "
                 "write numbers as 1234.5, dates as 2024-01-31, and nothing for a null"
             )
-        box.run(f"alter table {quoted(name)} alter {quoted(column)} type {kind}")
+        box.run(f"alter table {quoted(name)} alter {quoted(column)} type {kind} using {text}::{kind}")
 
 
 def _fitting_type(box: Sandbox, table: str, column: str) -> str:

@@ -158,6 +158,12 @@ def test_a_bad_sample_is_refused_with_its_line(tmp_path, text, line):
         read_sample(tmp_path / "t.csv", {})
 
 
+def test_a_space_after_the_delimiter_is_part_only_of_text():
+    with sandbox() as box:
+        load_csv(box, "t", read_csv(b"id, paid, note\n1, true, x\n", "t.csv", ",", {}), "postgres")
+        assert box.run("select id, paid, note from t").values == [(1, True, " x")]
+
+
 def test_a_spreadsheets_padding_is_not_data():
     assert read_csv(b"a,b,\n1,,\n , ,\n2,x,\n", "t.csv", ",", {}).columns == {"a": ["1", "2"], "b": [None, "x"]}
 

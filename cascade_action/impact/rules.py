@@ -14,12 +14,12 @@ from cascade_action.model.urns import short_name
 from cascade_action.util.mistakes import first_problem, repeated_keys, suggest_key, yaml_errors
 from cascade_action.util.text import MEGABYTE, read_text
 
-# Any other plain value is text, such as the label `no`. Pydantic reads the text `010` as ten.
+# Any other plain value is text, such as the label `no`.
 _YAML_1_2_TAGS = {
     "null": "~|null|Null|NULL|",
     "bool": "true|True|TRUE|false|False|FALSE",
     "int": "[-+]?0(b[01_]+|o[0-7_]+|x[0-9a-fA-F_]+)",
-    "float": r"[-+]?[0-9_.]*([0-9]\.|[0-9.][eE][-+]?[0-9]+)",
+    "float": r"[-+]?[0-9][0-9_]*(\.[0-9_]*)?([eE][-+]?[0-9]+)?",  # whole numbers too, so that 010 is not octal
     "merge": "<<",
 }
 

@@ -83,7 +83,7 @@ def test_it_reads_the_same_however_it_was_saved(load, form):
 
 
 @pytest.mark.parametrize(("old", "new", "message"), MISTAKES, ids=[message for *_, message in MISTAKES])
-def test_a_mistake_is_named_with_its_mend(load, old, new, message):
+def test_a_mistake_is_named_with_what_to_do(load, old, new, message):
     with pytest.raises(CascadeError, match=message):
         load(CLEAN.replace(old, new))
 

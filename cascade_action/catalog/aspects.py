@@ -14,7 +14,7 @@ _NULL = re.compile(r"null\s*[,}]")
 
 
 def decoder_for(text: str) -> json.JSONDecoder:
-    """Avro's spelling has nulls and a namespace of its own. Mending them is slow, so it is done only on need."""
+    """A decoder that converts Avro's nulls and namespace if the text has any; that one is slower."""
     return _AVRO if _AVRO_NAMESPACE in text or _NULL.search(text) else _PLAIN
 
 
@@ -34,7 +34,7 @@ def checked(name: str, value: Any) -> Json:
 
 
 def digest(value: Json | None) -> str:
-    """Stands for the value, as a version does on a server."""
+    """A hash of the value, which serves as its version where there is no server."""
     if value is None:
         return ABSENT
     return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=12).hexdigest()

@@ -57,7 +57,7 @@ class Moves:
         }
 
     def _sources(self, move: ColumnMove) -> tuple[str, ...]:
-        """After a to b was made, a to c finds the documentation on b."""
+        """The paths that may hold the documentation: once `a` was moved to `b`, a move of `a` to `c` reads both."""
         if _receipt(move) in self._made:
             return ()
         since = (made.new_path for made in self._made if made[:2] == (move.dataset, move.old_path))

@@ -24,13 +24,12 @@ def read_passport(catalog: Catalog, incident: str) -> StoredPassport | None:
     if document is None:
         return None
     properties = custom_properties(document)
+    is_verified = properties.get("writeback") == WritebackPhase.VERIFIED
     return StoredPassport(
         title=document.get("title", ""),
         text=document.get("contents", {}).get("text", ""),
         state=properties.get("state", ""),
-        phase=WritebackPhase.VERIFIED
-        if properties.get("writeback") == WritebackPhase.VERIFIED
-        else WritebackPhase.PENDING,
+        phase=WritebackPhase.VERIFIED if is_verified else WritebackPhase.PENDING,
         seal=properties.get("seal", ""),
     )
 
@@ -45,7 +44,7 @@ def custom_properties(document: Json | None) -> Mapping[str, str]:
 
 
 def document_goal(passport: Passport, phase: WritebackPhase, extras: Mapping[str, str]) -> Goal:
-    """Text and phase share one aspect, so no reader sees new text under an old VERIFIED."""
+    """The passport as a document. Text and phase share an aspect, so no new text shows under an old VERIFIED."""
     urn, name = document_key(passport.incident)
     properties = {"incident": passport.incident, "state": str(passport.state), "writeback": phase.value}
 
@@ -94,7 +93,7 @@ def alarm_goal(passport: Passport, active: bool) -> Goal:
 
 
 def _related_assets(passport: Passport, document: Json) -> list[Json]:
-    """Only grows, as a person may have related an asset too."""
+    """The document's related assets and the passport's. None is removed, as a person may have added it."""
     known = set(strings_at(document, "relatedAssets.asset"))
     wanted = [urn for urn in dict.fromkeys((passport.dataset, *passport.related)) if entity_type(urn) in _RELATABLE]
     return [*document.get("relatedAssets", []), *({"asset": urn} for urn in wanted[:_MOST_RELATED] if urn not in known)]

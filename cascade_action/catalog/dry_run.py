@@ -28,7 +28,7 @@ _Drafts = dict[tuple[str, str], _Draft]  # by URN and aspect name
 
 
 class DryRunCatalog:
-    """Its reads of aspects see its own writes. Edges and searches come from the real catalog alone."""
+    """A `Catalog` whose reads of aspects see its own writes. Edges and searches come from the real catalog alone."""
 
     def __init__(self, inner: Catalog, folder: Path) -> None:
         self._inner = inner

@@ -13,7 +13,7 @@ from cascade_action.catalog.edges import column_edges_of, edges_of
 from cascade_action.catalog.local import Stamp, by_digest, stamp_of, value_after
 from cascade_action.catalog.metadata_file import Entities, as_proposal, read_entities
 from cascade_action.catalog.names import NameIndex
-from cascade_action.catalog.overlay import AspectKey, Overlay, Sighting
+from cascade_action.catalog.overlay import AspectKey, EventStamp, Overlay
 from cascade_action.catalog.protocol import Aspects, Edge, Versioned, Write
 from cascade_action.catalog.siblings import CAUSES, missing_siblings
 from cascade_action.errors import CascadeError, Refused, Unavailable
@@ -68,7 +68,7 @@ class _File:
 
 
 class EmbeddedCatalog:
-    """Never changes the file, and reads it again when someone else does. Safe across threads and processes."""
+    """A `Catalog` that never changes its file, and reads it anew when others do. Threads and processes may share it."""
 
     def __init__(self, path: Path, state_dir: Path) -> None:
         self._path = path
@@ -115,14 +115,14 @@ class EmbeddedCatalog:
         except (ValueError, RecursionError) as error:
             raise Refused(f"the event's {event.aspect_name} of {event.urn} is malformed: {error}") from None
         slot = AspectKey(event.urn, event.aspect_name or key_aspect(event.urn))
-        sighting = Sighting.of(event)
+        stamp = EventStamp.of(event)
         with self._lock:
             file = self._current_file()
             with self._overlay.transaction(writing=True):
                 if deleted and slot.name == key_aspect(slot.urn):
-                    self._delete_entity(file, slot.urn, sighting)
-                elif self._is_news(slot, sighting) and not self._is_repeated(slot, event):
-                    self._take(file, slot, value, sighting)
+                    self._delete_entity(file, slot.urn, stamp)
+                elif self._is_newer(slot, stamp) and not self._is_repeated(slot, event):
+                    self._store_event(file, slot, value, stamp)
 
     def export(self) -> list[Json]:
         """Each aspect that Cascade wrote, whole and as it now stands, as the entries of a metadata file."""
@@ -149,12 +149,12 @@ class EmbeddedCatalog:
         if self._file is None or self._file.stamp != stamp_of(self._path):
             self._file = None  # frees the old entities before the new ones are read
             file = _File(self._path)
-            self._yield_to(file)
+            self._withdraw_replaced(file)
             self._file = file
         return self._file
 
-    def _yield_to(self, file: _File) -> None:
-        """A value that has changed in the file is a new ingestion, which replaces what was there."""
+    def _withdraw_replaced(self, file: _File) -> None:
+        """Withdraws each overlaid value that has since changed in the file, as a new ingestion replaces it."""
         if file.problem:
             return
         with self._overlay.transaction(writing=True):
@@ -185,32 +185,32 @@ class EmbeddedCatalog:
         filed = {AspectKey(urn, name): True for urn in urns for name in file.entities.get(urn, ())}
         return [slot for slot, there in (filed | self._overlay.presence(urns)).items() if there]
 
-    def _is_news(self, slot: AspectKey, sighting: Sighting) -> bool:
-        last = self._overlay.sighting(slot)
-        if last and (last == sighting or last.time > sighting.time):
+    def _is_newer(self, slot: AspectKey, stamp: EventStamp) -> bool:
+        last = self._overlay.last_event(slot)
+        if last and (last == stamp or last.time > stamp.time):
             return False
-        key = self._overlay.sighting(AspectKey(slot.urn, key_aspect(slot.urn)))
-        return not (key and key.is_deletion and key.time > sighting.time)
+        key = self._overlay.last_event(AspectKey(slot.urn, key_aspect(slot.urn)))
+        return not (key and key.is_deletion and key.time > stamp.time)
 
     def _is_repeated(self, slot: AspectKey, event: Event) -> bool:
-        """Within one millisecond, only an event that starts from the last one applied is a further step."""
-        last = self._overlay.sighting(slot)
+        """Whether the event has the last one's millisecond without starting from its value, and so is a repeat."""
+        last = self._overlay.last_event(slot)
         if not (last and last.time == event.time and event.previous and event.aspect):
             return False
-        return Sighting.of(replace(event, aspect=event.previous)) != last
+        return EventStamp.of(replace(event, aspect=event.previous)) != last
 
-    def _take(self, file: _File, slot: AspectKey, value: Json | None, sighting: Sighting) -> None:
+    def _store_event(self, file: _File, slot: AspectKey, value: Json | None, stamp: EventStamp) -> None:
         self._overlay.put(slot, value, file.base(slot))
-        self._overlay.note_sighting(slot, sighting)
+        self._overlay.note_event(slot, stamp)
         if slot.name in CAUSES and entity_type(slot.urn) == "dataset":
             pair = missing_siblings(slot.urn, lambda urn, name: self._value(file, AspectKey(urn, name)))
             for urn, siblings in pair.items():
                 self._overlay.put(AspectKey(urn, "siblings"), siblings, file.base(AspectKey(urn, "siblings")))
 
-    def _delete_entity(self, file: _File, urn: str, deletion: Sighting) -> None:
+    def _delete_entity(self, file: _File, urn: str, deletion: EventStamp) -> None:
         key = AspectKey(urn, key_aspect(urn))
-        if self._is_news(key, deletion):
+        if self._is_newer(key, deletion):
             for slot in {key, *self._slots(file, [urn])}:
-                if self._is_news(slot, deletion):
+                if self._is_newer(slot, deletion):
                     self._overlay.put(slot, None, file.base(slot))
-                    self._overlay.note_sighting(slot, deletion)
+                    self._overlay.note_event(slot, deletion)

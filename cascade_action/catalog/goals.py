@@ -43,11 +43,7 @@ class AspectWriter:
         self.failures: dict[Key, str] = {}
 
     def read(self, keys: Iterable[Key]) -> dict[Key, Versioned]:
-        """Leaves out what has failed."""
-        by_name = defaultdict(list)
-        for key in dict.fromkeys(keys):
-            if key not in self.failures:
-                by_name[key[1]].append(key)
+        """The current value of each aspect, apart from those among the failures."""
         found: dict[Key, Versioned] = {}
 
         def fetch(batch: Sequence[Key]) -> None:
@@ -55,8 +51,7 @@ class AspectWriter:
             answer = self._catalog.versioned([urn for urn, _ in batch], name)
             found.update({(urn, name): current for urn, current in answer.items()})
 
-        for same_name in by_name.values():
-            self.failures |= _isolate_refusals(same_name, fetch)
+        self._attempt([key for key in dict.fromkeys(keys) if key not in self.failures], fetch)
         return found
 
     def plan(self, goals: Iterable[Goal]) -> list[PlannedWrite]:
@@ -69,15 +64,15 @@ class AspectWriter:
         ]
 
     def carry_out(self, steps: Sequence[PlannedWrite]) -> None:
-        """Afterwards each goal has been read back as met, or is among the failures."""
+        """Writes until each step's goal reads back as met, or is among the failures."""
         left = list(steps)
         tried: set[tuple[Key, str]] = set()
 
         def write_and_read_back() -> list[PlannedWrite]:
             # On a version already tried, the write is made and the read lags. On a new one, someone else wrote.
-            fresh = [step for step in left if (step.goal.key, step.version) not in tried]
-            tried.update((step.goal.key, step.version) for step in fresh)
-            self._write(fresh)
+            writes = {step.goal.key: step.write for step in left if (step.goal.key, step.version) not in tried}
+            tried.update((step.goal.key, step.version) for step in left)
+            self._attempt(writes, lambda keys: self._catalog.write([writes[key] for key in keys]))
             left[:] = self.plan(step.goal for step in left)
             return left
 
@@ -90,22 +85,17 @@ class AspectWriter:
     def reach(self, goals: Iterable[Goal]) -> None:
         self.carry_out(self.plan(goals))
 
-    def _write(self, steps: Sequence[PlannedWrite]) -> None:
-        # Each aspect by itself, as a privilege or a feature is often missing for one alone.
-        by_name: dict[str, dict[Key, Write]] = defaultdict(dict)
-        for step in steps:
-            by_name[step.goal.aspect_name][step.goal.key] = step.write
-        for writes in by_name.values():
-            self._write_alike(writes)
-
-    def _write_alike(self, writes: dict[Key, Write]) -> None:
-        self.failures |= _isolate_refusals(
-            list(writes), lambda keys: self._catalog.write([writes[key] for key in keys])
-        )
+    def _attempt(self, keys: Iterable[Key], call: Callable[[Sequence[Key]], None]) -> None:
+        """One batch for each aspect name, as a privilege or a feature is often missing for one alone."""
+        by_name = defaultdict(list)
+        for key in keys:
+            by_name[key[1]].append(key)
+        for batch in by_name.values():
+            self.failures |= _isolate_refusals(batch, call)
 
 
 def _isolate_refusals(keys: Sequence[Key], attempt: Callable[[Sequence[Key]], None]) -> dict[Key, str]:
-    """A server fails a whole batch for one entry, so a failed one is halved until that entry is alone."""
+    """The refused keys, with reasons. One entry fails a whole batch, so that is halved until the entry is alone."""
     refused: dict[Key, str] = {}
     waiting, in_a_row = [list(keys)], 0
     while waiting:

@@ -40,7 +40,7 @@ def mark_keys(urn: str) -> list[Key]:
 
 
 def mark_goals(urn: str, marks: Marks) -> Iterator[Goal]:
-    """Only for what this type of entity accepts."""
+    """The goals for an asset's tags and properties, as far as its type of entity accepts them."""
     if entity_type(urn) in _WITH_TAGS:
         tags = {tag.urn: {"tag": tag.urn} if tag in marks.tags else None for tag in Tag}
         yield Goal(urn, "globalTags", partial(_amend, urn, "globalTags", tags))

@@ -46,14 +46,14 @@ class AspectKey(NamedTuple):
     name: str
 
 
-class Sighting(NamedTuple):
-    """The newest event applied to an aspect."""
+class EventStamp(NamedTuple):
+    """Identifies the newest event applied to an aspect."""
 
     time: int
     digest: str  # of the event's text; empty for a deletion
 
     @classmethod
-    def of(cls, event: Event) -> "Sighting":
+    def of(cls, event: Event) -> "EventStamp":
         if event.change_type == "DELETE":
             return cls(event.time, "")
         return cls(event.time, hashlib.sha256((event.aspect or "").encode(errors="replace")).hexdigest())
@@ -64,7 +64,7 @@ class Sighting(NamedTuple):
 
 
 class Overlay:
-    """Shared safely between processes; threads must take turns. Every call belongs inside a `transaction`."""
+    """The SQLite file. Processes may share it, but threads must take turns. Call it only inside a `transaction`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -111,36 +111,36 @@ class Overlay:
         rows = self._run("select urn, name, base from aspects where live")
         return {AspectKey(urn, name): base for urn, name, base in rows}
 
-    def sighting(self, slot: AspectKey) -> Sighting | None:
+    def last_event(self, key: AspectKey) -> EventStamp | None:
         query = "select event_time, event_digest from aspects where urn = ? and name = ? and event_time is not null"
-        row = self._run(query, *slot).fetchone()
-        return Sighting(*row) if row else None
+        row = self._run(query, *key).fetchone()
+        return EventStamp(*row) if row else None
 
-    def put(self, slot: AspectKey, value: Json | None, base: str | None) -> None:
+    def put(self, key: AspectKey, value: Json | None, base: str | None) -> None:
         self._run(
             """insert into aspects (urn, name, base, value) values (?, ?, ?, ?)
                on conflict (urn, name) do update set live = 1, base = excluded.base, value = excluded.value""",
-            *slot,
+            *key,
             base,
             None if value is None else json.dumps(value),
         )
-        self._run("delete from edges where urn = ? and name = ?", *slot)
-        for edge in (*edges_of(*slot, value or {}), *column_edges_of(*slot, value or {})):
-            self._run("insert into edges values (?, ?, ?, ?, ?)", *slot, *edge)
+        self._run("delete from edges where urn = ? and name = ?", *key)
+        for edge in (*edges_of(*key, value or {}), *column_edges_of(*key, value or {})):
+            self._run("insert into edges values (?, ?, ?, ?, ?)", *key, *edge)
 
-    def note_written(self, slot: AspectKey) -> None:
-        self._run("update aspects set written = 1 where urn = ? and name = ?", *slot)
+    def note_written(self, key: AspectKey) -> None:
+        self._run("update aspects set written = 1 where urn = ? and name = ?", *key)
 
-    def note_sighting(self, slot: AspectKey, sighting: Sighting) -> None:
-        self._run("update aspects set event_time = ?, event_digest = ? where urn = ? and name = ?", *sighting, *slot)
+    def note_event(self, key: AspectKey, event: EventStamp) -> None:
+        self._run("update aspects set event_time = ?, event_digest = ? where urn = ? and name = ?", *event, *key)
 
-    def note_base(self, slot: AspectKey, base: str) -> None:
-        self._run("update aspects set base = ? where urn = ? and name = ?", base, *slot)
+    def note_base(self, key: AspectKey, base: str) -> None:
+        self._run("update aspects set base = ? where urn = ? and name = ?", base, *key)
 
-    def withdraw(self, slot: AspectKey) -> None:
-        """Lets the file's value show again. The sighting stays, so that a redelivered event does not undo this."""
-        self._run("update aspects set live = 0, value = null where urn = ? and name = ?", *slot)
-        self._run("delete from edges where urn = ? and name = ?", *slot)
+    def withdraw(self, key: AspectKey) -> None:
+        """Lets the file's value show again. The event's stamp stays, so that a redelivered event does not undo this."""
+        self._run("update aspects set live = 0, value = null where urn = ? and name = ?", *key)
+        self._run("delete from edges where urn = ? and name = ?", *key)
 
     def _run(self, statement: str, *parameters: Any) -> sqlite3.Cursor:
         return self._connected().execute(statement, parameters)

@@ -32,7 +32,7 @@ _WORDS = {
 
 
 def ensure_records(catalog: Catalog, records: Sequence[CatalogRecord]) -> dict[str, Writeback]:
-    """By incident id. What the catalog cannot do is reported there, not raised. A whole record costs no write."""
+    """Each record's writeback by incident id, with failures reported there. One that is up to date costs no write."""
     writer = _Writer(catalog, records)
     try:
         writer.run()
@@ -82,7 +82,7 @@ class _Writer:
         aspects.carry_out(definitions)
         aspects.carry_out(self._with_definitions(steps))
         aspects.carry_out(self._plan_moves(jobs))  # planned again, now that it is known which passports can be written
-        aspects.reach(map(self._last_word, jobs))
+        aspects.reach(map(self._final_passport, jobs))
 
         for job in jobs:
             problems = self._problems(job)
@@ -132,7 +132,7 @@ class _Writer:
         undefined = {(urn, "structuredProperties") for urn, marks in self._marks.items() if marks.properties}
         return [step for step in steps if step.goal.key not in undefined]
 
-    def _last_word(self, job: _Job) -> Goal:
+    def _final_passport(self, job: _Job) -> Goal:
         failed = job.keys & self._aspects.failures.keys()
         return job.passport(
             WritebackPhase.PENDING if failed else WritebackPhase.VERIFIED, moved=not failed & job.moves.touched()
@@ -140,15 +140,15 @@ class _Writer:
 
     def _problems(self, job: _Job) -> tuple[str, ...]:
         failures = self._aspects.failures
-        return _in_words({key: failures[key] for key in sorted(job.keys & failures.keys())})
+        return _describe_failures({key: failures[key] for key in sorted(job.keys & failures.keys())})
 
 
 def _is_asset(urn: str) -> bool:
-    """Incidents and columns become entities only by being written to."""
+    """False for incidents and columns, which become entities only by being written to."""
     return entity_type(urn) not in ("incident", "schemaField")
 
 
-def _in_words(failures: Mapping[Key, str]) -> tuple[str, ...]:
+def _describe_failures(failures: Mapping[Key, str]) -> tuple[str, ...]:
     """A line for each kind of aspect, however many assets it concerns."""
     by_name = defaultdict(list)
     for urn, name in failures:

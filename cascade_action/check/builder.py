@@ -141,7 +141,7 @@ class ModelBuilder:
         return read.node in self._reached and not side.is_seed(read.node)
 
     def _field(self, side: Revision, read: Read) -> GeneratedField:
-        """Both sides share a table's fields, under their new names where DDL changes them."""
+        """The fields of an input table. Both sides share them, under new names where DDL changes them."""
         if (side, read.relation) not in self._fields:
             altered = self._altered.get(matching_name(read.relation, self._altered) or "")
             if real := self._real_input(read):

@@ -32,7 +32,7 @@ class DdlStatement:
 
     @property
     def words(self) -> str:
-        """Without comments or layout."""
+        """The statement without comments or layout."""
         return " ".join(self.pieces)
 
 
@@ -155,7 +155,7 @@ class DdlReader:
 
 
 def _statements(text: str, dialect: str) -> list[DdlStatement]:
-    """Split before parsing, so that one statement that sqlglot does not know hides no other."""
+    """The statements before any rollback part, unparsed, so that one that sqlglot does not know hides no other."""
     text = _ROLLBACK_PART.split(text)[0]
     groups = groupby(sqlglot.tokenize(text, read=dialect), key=lambda token: token.token_type is TokenType.SEMICOLON)
     runs = [list(tokens) for is_end, tokens in groups if not is_end]

@@ -109,7 +109,7 @@ class TableComparison:
 
 
 def _comparable(column: str, numeric: bool) -> str:
-    """Infinity and NaN count as missing, since they would swallow every sum."""
+    """SQL for the column's value. Infinity and NaN become null, since they would swallow every sum."""
     value = quoted(column)
     return f"case when isfinite({value}::double) then {value}::double end" if numeric else f"{value}::varchar"
 

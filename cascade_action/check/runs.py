@@ -41,7 +41,7 @@ class _Runner:
         self, box: Sandbox, base: Revision, head: Revision, reached: Sequence[Difference], limits: CheckConfig
     ) -> None:
         self._box, self._base, self._head, self._limits = box, base, head, limits
-        self._stage = ModelBuilder(box, (base, head), reached, limits.samples)
+        self._builder = ModelBuilder(box, (base, head), reached, limits.samples)
         self._steady: set[str] = set()  # the paths of those that give their readers just what they did before
         self.results = Results()
 
@@ -78,11 +78,11 @@ class _Runner:
     def _run(self, difference: Difference, before: Branch, after: Branch) -> Run:
         run = Run(difference.table, difference.path, _label(before | after))
         try:
-            old = self._stage.build(self._base, difference.key, before)
+            old = self._builder.build(self._base, difference.key, before)
         except CannotRun as error:
             return self._not_run(run, error, " before the change" if difference.edited else "")
         try:
-            return self._measured(run, difference, old, self._stage.build(self._head, difference.key, after))
+            return self._measured(run, difference, old, self._builder.build(self._head, difference.key, after))
         except CannotRun as error:
             if isinstance(error, QueryFailed) and error.is_unbound and not old.is_guessed:
                 self.results.unbound[run.path] = error.message
@@ -90,9 +90,9 @@ class _Runner:
             return self._not_run(run, error)
 
     def _try_new(self, difference: Difference) -> None:
-        """There is nothing to compare it with, but it has to run."""
+        """Runs a new model, which has nothing to be compared with."""
         try:
-            self._stage.build(self._head, difference.key)
+            self._builder.build(self._head, difference.key)
         except CannotRun as error:
             self.results.runs.append(self._not_run(Run(difference.table, difference.path), error))
 
@@ -100,7 +100,7 @@ class _Runner:
         if old.generated - new.generated and (others := new.generated - old.generated):
             raise CannotRun(f"it now reads {min(others)}, and generated rows cannot show that this holds the same")
         if not run.branch:
-            difference.changes = in_order([*difference.changes, *_unseen(difference, old.table, new.table)])
+            difference.changes = in_order([*difference.changes, *_changes_when_run(difference, old.table, new.table)])
         rows_from = tuple(source for source in RowSource if source in old.rows_from | new.rows_from)
         comparison = TableComparison(self._box, old.table, new.table, difference.renamed)
         if comparison.is_empty():
@@ -122,7 +122,7 @@ class _Runner:
         self.results.gaps.setdefault(path, []).append(gap)
 
 
-def _unseen(difference: Difference, old: BuiltTable, new: BuiltTable) -> Iterator[Change]:
+def _changes_when_run(difference: Difference, old: BuiltTable, new: BuiltTable) -> Iterator[Change]:
     """A type of another family, and a column that goes from behind a `*` on a table whose columns are not known."""
     known = {change.column.lower() for change in difference.changes}
     for name, was in old.types.items():
@@ -140,6 +140,6 @@ def _without_data(error: CannotRun) -> str:
 
 
 def _label(branch: Branch) -> str:
-    """A test is known by its syntax tree, unless it is a plain var or `is_incremental`."""
+    """Such as `with is_incremental switched`. Only that test and plain vars have names to show."""
     tests = sorted({"a Jinja test" if "(" in test else test for test in branch})
     return f"with {' and '.join(tests)} switched" if tests else ""

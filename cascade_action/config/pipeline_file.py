@@ -36,7 +36,7 @@ class PipelineFile:
     written: Json  # the whole file, before its variables are expanded
 
     def block(self, key: str) -> Any:
-        """Expanded on demand, so that `cascade status` does not need the variables that only Kafka uses."""
+        """A top-level block, expanded on demand so that `cascade status` does not need Kafka's variables."""
         return _expanded(self.written.get(key), self.path, key)
 
 

@@ -30,12 +30,14 @@ class Tour:
         label = Text(" DEMO DATA ", "bold black on yellow")
         self._console.print(label, "The company is invented; the pipeline is the real one.")
         incidents = self._incidents()
-        self._tell("1. DataHub ingests the warehouse, and Cascade hears of it", map(terminal.summary_line, incidents))
-        for incident in self._harmful(incidents):
-            self._tell("2. The evidence", terminal.changes(incident))
-            self._tell("3. What it breaks", terminal.impact(incident, rows=None))
-            self._tell("4. A pull request in each repository that reads the column", terminal.repairs(incident))
-            self._tell("5. The record in the catalog", [*terminal.risk(incident), *self._record(incident)])
+        self._print_part(
+            "1. DataHub ingests the warehouse, and Cascade hears of it", map(terminal.summary_line, incidents)
+        )
+        for incident in self._harmful():
+            self._print_part("2. The evidence", terminal.changes(incident))
+            self._print_part("3. What it breaks", terminal.impact(incident, rows=None))
+            self._print_part("4. A pull request in each repository that reads the column", terminal.repairs(incident))
+            self._print_part("5. The record in the catalog", [*terminal.risk(incident), *self._record(incident)])
 
     def merge_and_sync(self) -> None:
         repos = {repo.name: repo for repo in self._pipeline.config.repos}
@@ -46,9 +48,9 @@ class Tour:
         runs.sync(self._pipeline)
 
     def show_outcome(self) -> None:
-        for incident in self._harmful(self._incidents()):
+        for incident in self._harmful():
             title = "6. The reviewers merge, and Cascade looks again"
-            self._tell(title, [terminal.summary_line(incident), *self._record(incident)])
+            self._print_part(title, [terminal.summary_line(incident), *self._record(incident)])
 
     def suggest_next_steps(self, kept: Path | None) -> None:
         steps = [("cascade init", "try it on your own project, as a dry run")]
@@ -57,7 +59,7 @@ class Tour:
             steps.append((f"cascade serve -c {config}", "see this demo in the browser"))
         else:
             steps.append(("cascade demo --serve", "see this demo in the browser"))
-        self._tell("Next", [terminal.grid(steps)])
+        self._print_part("Next", [terminal.grid(steps)])
 
     def _record(self, incident: Incident) -> list[RenderableType]:
         catalog = wiring.open_real_catalog(self._pipeline)
@@ -75,9 +77,8 @@ class Tour:
         with closing(wiring.open_journal(self._pipeline.config)) as journal:
             return journal.incidents()
 
-    @staticmethod
-    def _harmful(incidents: Iterable[Incident]) -> list[Incident]:
-        return [incident for incident in incidents if incident.state is not State.HARMLESS]
+    def _harmful(self) -> list[Incident]:
+        return [incident for incident in self._incidents() if incident.state is not State.HARMLESS]
 
-    def _tell(self, title: str, contents: Iterable[RenderableType]) -> None:
+    def _print_part(self, title: str, contents: Iterable[RenderableType]) -> None:
         self._console.print(terminal.part(title, contents))

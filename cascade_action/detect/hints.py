@@ -13,4 +13,4 @@ class Hints:
     answers: Mapping[str, str | None] = field(default_factory=dict)  # a person's; None says that it was dropped
     origins_before: Origins = field(default_factory=dict)
     origins_after: Origins = field(default_factory=dict)
-    added_earlier: Collection[str] = ()  # by a recent event, so they may be the twins of columns dropped now
+    added_earlier: Collection[str] = ()  # by a recent event, so they may replace columns that are dropped now

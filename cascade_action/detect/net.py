@@ -25,8 +25,8 @@ def net_changes(schemas: Sequence[Schema], hints: Hints) -> tuple[Change, ...]:
         links |= _returned(links, trees[0], after)
     ends = SchemaComparison(trees[0], trees[-1], hints)
     links = _with_statements(links, ends, hints)
-    _extend(links, _twins(links, trees, ends, hints), ends, hints)
-    return in_order([*_fates(links, ends), *_additions(links, ends)])
+    _extend(links, _staged_renames(links, trees, ends, hints), ends, hints)
+    return in_order([*_changes_of_old_columns(links, ends), *_additions(links, ends)])
 
 
 def _advance(links: Links, latest: Sequence[Link]) -> Links:
@@ -42,7 +42,7 @@ def _advance(links: Links, latest: Sequence[Link]) -> Links:
 
 
 def _returned(links: Links, first: Tree, now: Tree) -> Links:
-    """A name that is back is the column that its readers read, unless two certain renames passed it on."""
+    """Links each first column to the present one of its name, unless two certain renames passed that name on."""
     taken = {link.new for link in links.values() if link.certain}
     return {
         old: Link(old, new)
@@ -52,7 +52,7 @@ def _returned(links: Links, first: Tree, now: Tree) -> Links:
 
 
 def _with_statements(links: Links, ends: SchemaComparison, hints: Hints) -> Links:
-    """People speak of the net change, whose two names may never have met in one step."""
+    """The links, overruled by what people stated. Their two names may never have met in one step."""
     kept = same_names(ends.before.columns, ends.after.columns)
     went = [name for name in ends.before.columns if name not in kept]
     stated, dropped = step.stated(went, ends.after.columns, hints)
@@ -70,8 +70,8 @@ def _with_statements(links: Links, ends: SchemaComparison, hints: Hints) -> Link
     return links
 
 
-def _twins(links: Links, trees: Sequence[Tree], ends: SchemaComparison, hints: Hints) -> list[Link]:
-    """A migration without downtime adds the new column first and drops the old one later, or the other way round."""
+def _staged_renames(links: Links, trees: Sequence[Tree], ends: SchemaComparison, hints: Hints) -> list[Link]:
+    """Suggested renames in two steps: the new column is added first and the old one dropped later, or vice versa."""
     went = [name for name in ends.before.columns if name not in links]
     _, dropped = step.stated(went, (), hints)
     targets = {link.new for link in links.values()}
@@ -89,10 +89,10 @@ def _twins(links: Links, trees: Sequence[Tree], ends: SchemaComparison, hints: H
         if old not in dropped and _same_parent(old, new, links, ends) and not in_one_step(old, new)
     )
     reason = "one was added and the other dropped at different times"
-    return [pair.link(False, reason) for pair in step.best_pairs(filter(_are_twins, pairs))]
+    return [pair.link(False, reason) for pair in step.best_pairs(filter(_may_replace, pairs))]
 
 
-def _are_twins(pair: Pair) -> bool:
+def _may_replace(pair: Pair) -> bool:
     if pair.identified:
         return True
     return pair.same_family if pair.related else pair.same_type and pair.likeness is Likeness.FAINT
@@ -112,7 +112,7 @@ def _same_parent(old: str, new: str, links: Links, ends: SchemaComparison) -> bo
     return parent in links and links[parent].new == ends.after.parent(new)
 
 
-def _fates(links: Links, ends: SchemaComparison) -> Iterator[Change]:
+def _changes_of_old_columns(links: Links, ends: SchemaComparison) -> Iterator[Change]:
     """What became of each old column. A struct that is dropped or renamed speaks for its fields."""
     pending = [(column, True) for column in ends.before.children(ROOT)]
     while pending:

@@ -40,4 +40,4 @@ class Forge(Protocol):
         """Shows a check's verdict (pass, fail or inconclusive) on a commit."""
 
     def probe(self) -> list[str]:
-        """What would stop a fetch, a push or a pull request, each with its mend. Writes nothing, raises nothing."""
+        """What would stop a fetch, a push or a pull request, and what to do. Writes nothing, raises nothing."""

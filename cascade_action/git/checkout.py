@@ -83,7 +83,7 @@ class Checkout(GitRepository):
         self._write(delete)
 
     def probe(self, branch: str) -> list[str]:
-        """Why Cascade could not fetch `branch` or push its own, each with its mend. Changes nothing at the remote."""
+        """Why Cascade could not fetch `branch` or push its own, and what to do. Changes nothing at the remote."""
         try:
             commit = self.refresh(branch)
             self._write(lambda git: self._remote.dry_run_push(git, commit))
@@ -102,7 +102,7 @@ class Checkout(GitRepository):
             try:
                 return reading(self._git)
             except GitError:
-                pass  # it is tried again under the lock, where the clone may be mended
+                pass  # it is tried again under the lock, where the clone may be made anew
         return self._write(reading)
 
     def _write(self, writing: Callable[[Git], T], fills: bool = False) -> T:

@@ -68,7 +68,7 @@ class Clone:
                     fcntl.flock(lock, fcntl.LOCK_UN)  # also for a credential daemon that inherited it
 
     def _remove_stale_files(self) -> None:
-        """With no other git at work, every lock file and partial pack is stale."""
+        """Removes lock files and partial packs, which are stale once no other git is at work."""
         for pattern in ("*.lock", "refs/**/*.lock", "objects/info/*.lock", "objects/pack/tmp_*", "gc.pid", "fast_*"):
             for leftover in self._folder.glob(pattern):
                 leftover.unlink()

@@ -1,4 +1,4 @@
-"""Talks to a repository's URL through git, and turns git's complaints into errors that name the mend."""
+"""Talks to a repository's URL through git, and turns git's complaints into errors that say what to do."""
 
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -85,8 +85,8 @@ class GitRemote:
     def _explained(self, command: str, complaint: str) -> CascadeError:
         if _DAMAGE.search(complaint):
             return GitError(command, complaint)
-        for pattern, kind, mend in _MEANINGS:
+        for pattern, kind, advice in _MEANINGS:
             if re.search(pattern, complaint, re.IGNORECASE):
                 action = "push to" if command == "push" else "read"
-                return kind(f"cannot {action} {self._url}: {mend} (git said: {complaint})")
+                return kind(f"cannot {action} {self._url}: {advice} (git said: {complaint})")
         return GitError(command, complaint)

@@ -7,7 +7,7 @@ PAUSE = 600  # seconds
 
 
 class CallAllowance:
-    """So many calls, and as many again after a rest as long as the time between two passes."""
+    """Allows `CALLS` calls, and as many again once `rest` seconds have passed without one."""
 
     def __init__(self, rest: float) -> None:
         self._rest = rest
@@ -23,7 +23,7 @@ class CallAllowance:
         return True
 
     def rest(self) -> None:
-        """After a call rather than before it, so that a slow model does not earn more calls."""
+        """Starts the wait for renewal. Call it after the request, so that a slow model does not earn more calls."""
         self._renewal = time.monotonic() + self._rest
 
     def pause(self) -> None:

@@ -68,7 +68,7 @@ def _check_status(status: int) -> None:
 
 
 def _read(response: requests.Response, deadline: float) -> bytes:
-    """A socket's timeout starts anew with each byte, and some servers trickle blanks while their model works."""
+    """The body, by the deadline: a socket's timeout restarts with each byte, and some servers trickle blanks."""
     reply = bytearray()
     while chunk := response.raw.read1(_CHUNK, decode_content=True):
         reply += chunk
@@ -80,7 +80,7 @@ def _read(response: requests.Response, deadline: float) -> bytes:
 
 
 def _object_in(content: str) -> Json:
-    """Models put their reasoning, a fence or a polite sentence around what they were asked for."""
+    """The JSON object in an answer, without the reasoning, fence or polite sentence around it."""
     said = _THOUGHTS.sub("", content)
     try:
         found: Json = json.JSONDecoder(strict=False).raw_decode(said, said.index("{"))[0]

@@ -23,7 +23,7 @@ _SLOWEST_ACT = clock.MINUTE  # how long the journal waits for a lock
 
 
 def hazards(config: PipelineConfig, options: Json) -> Iterator[Diagnosis]:
-    """`options` is that block as it was written."""
+    """A diagnosis of each unsafe setting. `options` is that block as it was written."""
     if not config.enabled:
         yield failed("`datahub actions` skips a pipeline with `enabled: false`; remove that line")
     for key in options.keys() - PipelineOptions.model_fields.keys():
@@ -62,13 +62,13 @@ def _early_filter(config: PipelineConfig, source: KafkaEventSourceConfig) -> Ite
 
 
 def _routes(routes: dict[str, str]) -> Iterator[Diagnosis]:
-    mend = f"set `source.config.topic_routes: {{mcl: {DEFAULT_TOPIC_ROUTES['mcl']}}}`"
+    advice = f"set `source.config.topic_routes: {{mcl: {DEFAULT_TOPIC_ROUTES['mcl']}}}`"
     if "mcl" not in routes:
-        yield failed(f"no route is named `mcl`, so no schema change arrives; {mend}")
+        yield failed(f"no route is named `mcl`, so no schema change arrives; {advice}")
     elif any(name in routes["mcl"] for name in ("Timeseries", "PlatformEvent", "MetadataChangeProposal")):
-        yield failed(f"the topic {routes['mcl']} is not the log of schema changes; {mend}")
+        yield failed(f"the topic {routes['mcl']} is not the log of schema changes; {advice}")
     elif others := sorted(routes.keys() - {"mcl"}):
-        yield warning(f"the source also reads {' and '.join(others)}, which Cascade has no use for; {mend}")
+        yield warning(f"the source also reads {' and '.join(others)}, which Cascade has no use for; {advice}")
 
 
 def _consumer(source: KafkaEventSourceConfig, attempts: int) -> Iterator[Diagnosis]:
@@ -78,8 +78,8 @@ def _consumer(source: KafkaEventSourceConfig, attempts: int) -> Iterator[Diagnos
     interval = str(settings.get("max.poll.interval.ms", _FRAMEWORK_POLL_INTERVAL))
     if not interval.isdecimal() or int(interval) <= attempts * _SLOWEST_ACT:
         safe = max(15 * clock.MINUTE, 2 * attempts * _SLOWEST_ACT)
-        mend = f"set `max.poll.interval.ms: {safe}` in {_CONSUMER}"
-        yield failed(f"an event that takes over {interval} ms would be delivered again without end; {mend}")
+        advice = f"set `max.poll.interval.ms: {safe}` in {_CONSUMER}"
+        yield failed(f"an event that takes over {interval} ms would be delivered again without end; {advice}")
     # With its timer on, the framework sets this itself.
     if not source.async_commit_enabled and str(settings.get("enable.auto.commit")).lower() in ("true", "t", "1"):
         yield failed(f"events would be committed before they are stored; remove `enable.auto.commit` from {_CONSUMER}")

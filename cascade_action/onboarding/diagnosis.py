@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 
 
 class Health(StrEnum):
@@ -14,20 +15,10 @@ class Health(StrEnum):
 @dataclass(frozen=True)
 class Diagnosis:
     outcome: Health
-    message: str  # for a warning or a failure, with the mend
+    message: str  # for a warning or a failure, with what to do
 
 
-def ok(message: str) -> Diagnosis:
-    return Diagnosis(Health.OK, message)
-
-
-def unknown(message: str) -> Diagnosis:
-    return Diagnosis(Health.UNKNOWN, message)
-
-
-def warning(message: str) -> Diagnosis:
-    return Diagnosis(Health.WARNING, message)
-
-
-def failed(message: str) -> Diagnosis:
-    return Diagnosis(Health.FAILED, message)
+ok = partial(Diagnosis, Health.OK)
+unknown = partial(Diagnosis, Health.UNKNOWN)
+warning = partial(Diagnosis, Health.WARNING)
+failed = partial(Diagnosis, Health.FAILED)

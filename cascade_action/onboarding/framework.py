@@ -38,7 +38,7 @@ NEEDED = (
 
 
 def require_readable(path: Path) -> None:
-    """`cascade` reads more than the daemon does."""
+    """Raises unless the daemon can read the file. `cascade` also takes UTF-16, and any suffix."""
     if path.suffix not in (*SUFFIXES, ".json"):
         raise CascadeError(f"`datahub actions` would not read {path}; end its name with .yaml")
     try:
@@ -46,8 +46,8 @@ def require_readable(path: Path) -> None:
         if path.suffix == ".json":
             json.loads(path.read_text())
     except Exception:  # noqa: BLE001 (the framework raises nothing more exact)
-        mend = "save it as UTF-8 without a byte order mark, and run the daemon in a UTF-8 locale"
-        raise CascadeError(f"`datahub actions` cannot read {path}; {mend}") from None
+        advice = "save it as UTF-8 without a byte order mark, and run the daemon in a UTF-8 locale"
+        raise CascadeError(f"`datahub actions` cannot read {path}; {advice}") from None
 
 
 def pipeline_config(pipeline: PipelineFile) -> PipelineConfig:

@@ -101,7 +101,7 @@ def _named(projects: list[str], url: str) -> dict[str, str]:
 
 
 def _targets(folders: tuple[Path, Path]) -> list[tuple[str, Json]]:
-    """Those of the project's profile, where the checkout has a profiles.yml."""
+    """The name and settings of each dbt target of the project, where the checkout has a profiles.yml."""
     name = str(_yaml(folders[0] / "dbt_project.yml").get("profile"))
     for folder in folders:
         outputs = _block(_block(_yaml(folder / "profiles.yml").get(name)).get("outputs"))
@@ -121,7 +121,7 @@ def _dialect_of_tools(folders: tuple[Path, Path]) -> str | None:
 
 
 def _globs(targets: list[tuple[str, Json]]) -> tuple[str, ...]:
-    """From the production target, or the only one. Any other builds into a schema that nobody watches."""
+    """Globs of the tables that the production target, or the only one, builds."""
     outputs = [output for name, output in targets if name in _PRODUCTION or len(targets) == 1]
     return tuple(dict.fromkeys(glob for output in outputs for glob in _built_by(output)))
 

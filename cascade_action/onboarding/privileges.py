@@ -18,7 +18,7 @@ _GRANTED = "query($input: GetGrantedPrivilegesInput!) { getGrantedPrivileges(inp
 
 
 def privileges(config: PipelineConfig, dataset: str) -> Iterator[Diagnosis]:
-    """A lack is only a warning, since a server need not enforce its policies on the calls that Cascade makes."""
+    """A diagnosis of each privilege. A missing one is a warning, since a server need not enforce its policies."""
     graph = create_action_context(config.name, config.datahub).graph
     assert graph is not None
     needs = (
@@ -34,8 +34,8 @@ def privileges(config: PipelineConfig, dataset: str) -> Iterator[Diagnosis]:
                 if privilege in answer["getGrantedPrivileges"]["privileges"]:
                     yield ok(f"{short_name(actor)} has {privilege} {where}")
                 else:
-                    mend = "grant it in a policy, or passports will stay PENDING"
-                    yield warning(f"{short_name(actor)} lacks {privilege} {where}; {mend}")
+                    advice = "grant it in a policy, or passports will stay PENDING"
+                    yield warning(f"{short_name(actor)} lacks {privilege} {where}; {advice}")
         except (CascadeError, KeyError, TypeError):
             needed = "EDIT_ENTITY on the assets and on documents, and MANAGE_STRUCTURED_PROPERTIES"
             yield unknown(f"what the token may write, as the server did not say; `mode: apply` needs {needed}")

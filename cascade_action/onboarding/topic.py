@@ -77,7 +77,7 @@ class Topic:
         self._consumer = self._connect(config, group)
 
     def spans(self) -> list[OffsetRange]:
-        """Of the partitions that hold anything."""
+        """The offsets of each partition that holds any message."""
         with self._explained():
             topic = self._consumer.list_topics(self.name, timeout=self._patience).topics[self.name]
             if topic.error:
@@ -94,7 +94,7 @@ class Topic:
         return OffsetRange(span.partition, max(found.offset, span.start), span.end)
 
     def read(self, span: OffsetRange) -> Iterator[Message]:
-        """Raises when the registry is down, where the framework would skip valid events."""
+        """The messages in the range. Raises when the registry is down, where the framework would skip them."""
         with self._explained():
             self._consumer.assign([TopicPartition(self.name, span.partition, span.start)])
             offset = span.start
@@ -131,7 +131,7 @@ class Topic:
         return low, high
 
     def _next(self) -> Message | None:
-        """None at the end of the partition."""
+        """The next message, or None at the end of the partition."""
         deadline = time.monotonic() + self._patience
         try:
             # In short waits, because the client holds back Ctrl-C until one ends.
@@ -163,9 +163,9 @@ class Topic:
                 raise Refused(f"{problem.str()}; let this Kafka user describe and read {self.name}") from None
             self._consumer.unassign()
             self._consumer.poll(0.1)  # delivers the complaints
-            mend = "check `bootstrap`, and the security settings in `consumer_config`"
+            advice = "check `bootstrap`, and the security settings in `consumer_config`"
             said = self._complaint or problem.str()
-            raise Unavailable(f"cannot read Kafka at {self.bootstrap} ({said}); {mend}") from None
+            raise Unavailable(f"cannot read Kafka at {self.bootstrap} ({said}); {advice}") from None
 
 
 def _unreadable(cause: BaseException | None) -> str:

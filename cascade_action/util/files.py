@@ -24,7 +24,7 @@ def file_errors(action: str, path: Path, kind: type[CascadeError] = CascadeError
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """A reader sees the old file or the new one, never a part. Makes the folder, and raises `OSError`."""
+    """Replaces the file atomically, making its folder if need be. Raises `OSError`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:

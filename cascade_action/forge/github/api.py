@@ -32,7 +32,7 @@ T = TypeVar("T")
 API_VERSION = "2022-11-28"
 TIMEOUT_SECONDS = 30
 _RENEWAL_MARGIN = timedelta(minutes=15)  # an App's token has to outlast the longest fetch
-_MENDS = {
+_ADVICE = {
     401: "the token or the App's key is wrong or has expired",
     403: "the token or App lacks a permission",
     404: "check `forge.repository` and `forge.api_url`, and that the token or App may see the repository",
@@ -227,8 +227,8 @@ def _failure(request: _ApiRequest, status: int, headers: Mapping[str, str], comp
     message = f"GitHub answered {request} with {status} ({complaint})"
     if status >= 500 or status == 408:
         return Unavailable(message, retry_after(headers))
-    if mend := _MENDS.get(404 if status < 400 else status):
-        message += f": {mend}"
+    if advice := _ADVICE.get(404 if status < 400 else status):
+        message += f": {advice}"
     if status == 403 and (needed := headers.get("x-accepted-github-permissions")):
         message += f"; it needs {needed}"
     return Rejected(message, status, complaint)

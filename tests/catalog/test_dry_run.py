@@ -17,20 +17,20 @@ def test_writes_go_only_to_a_metadata_file_and_outlive_a_restart(server, remote,
 
 
 def test_a_later_change_in_the_real_catalog_shows(server, remote, company, tmp_path):
-    rehearsal = DryRunCatalog(remote, tmp_path)
-    ensure(rehearsal, company.record())
+    dry_run = DryRunCatalog(remote, tmp_path)
+    ensure(dry_run, company.record())
     server.put(company.orders, "globalTags", tags("urn:li:tag:gold"))
-    assert tags_of(rehearsal, company.orders) == {"urn:li:tag:gold"}
-    ensure(rehearsal, company.record())
-    assert tags_of(rehearsal, company.orders) == {"urn:li:tag:gold", Tag.BREAKING_PENDING.urn}
+    assert tags_of(dry_run, company.orders) == {"urn:li:tag:gold"}
+    ensure(dry_run, company.record())
+    assert tags_of(dry_run, company.orders) == {"urn:li:tag:gold", Tag.BREAKING_PENDING.urn}
 
 
 def test_a_spoiled_file_is_named_and_can_be_deleted(embedded, company, tmp_path):
-    rehearsal = DryRunCatalog(embedded, tmp_path)
-    ensure(rehearsal, company.record())
+    dry_run = DryRunCatalog(embedded, tmp_path)
+    ensure(dry_run, company.record())
     (tmp_path / FILE_NAME).write_text("[3]")
     with pytest.raises(Unavailable, match="delete it"):
-        read_passport(rehearsal, company.prefix)
+        read_passport(dry_run, company.prefix)
     (tmp_path / FILE_NAME).unlink()
-    assert read_passport(rehearsal, company.prefix) is None
-    ensure(rehearsal, company.record())
+    assert read_passport(dry_run, company.prefix) is None
+    ensure(dry_run, company.record())

@@ -19,6 +19,7 @@ from cascade_action.config.pipeline_file import SUFFIXES, PipelineFile
 from cascade_action.errors import CascadeError
 from cascade_action.model.event import KEY, SCHEMA, STATUS
 from cascade_action.model.urns import DatasetKey
+from cascade_action.util.mistakes import first_problem
 
 
 class EventKind(NamedTuple):
@@ -37,7 +38,7 @@ NEEDED = (
 
 
 def require_readable(path: Path) -> None:
-    """`cascade` reads more than the daemon does."""
+    """Raises unless the daemon can read the file. `cascade` also takes UTF-16, and any suffix."""
     if path.suffix not in (*SUFFIXES, ".json"):
         raise CascadeError(f"`datahub actions` would not read {path}; end its name with .yaml")
     try:
@@ -45,8 +46,8 @@ def require_readable(path: Path) -> None:
         if path.suffix == ".json":
             json.loads(path.read_text())
     except Exception:  # noqa: BLE001 (the framework raises nothing more exact)
-        mend = "save it as UTF-8 without a byte order mark, and run the daemon in a UTF-8 locale"
-        raise CascadeError(f"`datahub actions` cannot read {path}; {mend}") from None
+        advice = "save it as UTF-8 without a byte order mark, and run the daemon in a UTF-8 locale"
+        raise CascadeError(f"`datahub actions` cannot read {path}; {advice}") from None
 
 
 def pipeline_config(pipeline: PipelineFile) -> PipelineConfig:
@@ -91,6 +92,4 @@ def _refusing(where: str) -> Iterator[None]:
         cause = error if isinstance(error, ValidationError) else error.__cause__ or error
         if not isinstance(cause, ValidationError):
             raise CascadeError(f"{where.rstrip('.: ') or 'the pipeline'}: {cause}") from None
-        problem = cause.errors()[0]  # not its whole text, which quotes the input
-        message = "unknown key; remove it" if problem["type"] == "extra_forbidden" else problem["msg"]
-        raise CascadeError(f"{where}{'.'.join(map(str, problem['loc']))}: {message}") from None
+        raise CascadeError(where + first_problem(cause)) from None

@@ -2,8 +2,10 @@
 
 import io
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import PurePosixPath
+from posixpath import splitext
 from typing import NamedTuple
 
 from cascade_action.errors import CascadeError
@@ -13,8 +15,8 @@ from cascade_action.util.text import MEGABYTE
 AUTHOR = "Cascade <cascade@cascade.invalid>"
 PLAIN, EXECUTABLE, SYMLINK = "100644", "100755", "120000"
 
-_SOURCE_SUFFIXES = (".sql", ".yml", ".yaml", ".jinja", ".jinja2", ".j2", ".py", ".md")
-_LARGEST_EAGER_FILE = MEGABYTE
+_BATCH_BYTES = 4 * MEGABYTE
+_BATCHES_KEPT = 16
 
 
 class TreeEntry(NamedTuple):
@@ -28,7 +30,7 @@ class TreeEntry(NamedTuple):
 
 
 class Files(Mapping[str, bytes]):
-    """The regular files among `entries`. Source files are read at once; data and binaries when asked for."""
+    """The regular files among `entries`. Asking for one reads its batch, and the latest batches are kept."""
 
     def __init__(
         self,
@@ -36,18 +38,20 @@ class Files(Mapping[str, bytes]):
         read: Callable[[Collection[str]], dict[str, bytes]],
         known: Mapping[str, bytes],
     ) -> None:
-        self._entries = {path: entry for path, entry in entries.items() if entry.is_file}
+        # Files of one suffix are wanted together, so reading the SQL leaves the images alone.
+        paths = sorted((path for path, entry in entries.items() if entry.is_file), key=lambda path: splitext(path)[1])
+        self._entries = {path: entries[path] for path in paths}
+        self._known = known
+        unread = (entry for entry in self._entries.values() if entry.blob not in known)
+        self._batches = {blob: batch for batch in _batches(unread) for blob in batch}
         self._read = read
-        sources = {
-            entry.blob
-            for path, entry in self._entries.items()
-            if entry.size <= _LARGEST_EAGER_FILE and path.lower().endswith(_SOURCE_SUFFIXES)
-        }
-        self._blobs = {**read(sources - known.keys()), **known}
+        self._read_and_keep = lru_cache(_BATCHES_KEPT)(read)
 
     def __getitem__(self, path: str) -> bytes:
-        blob = self._entries[path].blob
-        return self._blobs[blob] if blob in self._blobs else self._read([blob])[blob]
+        _, blob, size = self._entries[path]
+        if blob in self._known:
+            return self._known[blob]
+        return (self._read if size > _BATCH_BYTES else self._read_and_keep)(self._batches[blob])[blob]
 
     def __contains__(self, path: object) -> bool:
         return path in self._entries
@@ -57,6 +61,21 @@ class Files(Mapping[str, bytes]):
 
     def __len__(self) -> int:
         return len(self._entries)
+
+
+def _batches(entries: Iterable[TreeEntry]) -> Iterator[frozenset[str]]:
+    """Their blobs, in order, in groups small enough to hold in memory. A larger blob is a group of its own."""
+    batch, total = set[str](), 0
+    for blob, size in {entry.blob: entry.size for entry in entries}.items():
+        if not 0 < size <= _BATCH_BYTES:  # a missing blob has no size, and must not fail the others
+            yield frozenset([blob])
+            continue
+        if total + size > _BATCH_BYTES:
+            yield frozenset(batch)
+            batch, total = set(), 0
+        batch.add(blob)
+        total += size
+    yield frozenset(batch)
 
 
 def list_tree(git: Git, tree: str, folder: str = ".") -> dict[str, TreeEntry]:

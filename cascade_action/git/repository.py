@@ -11,8 +11,6 @@ from cascade_action.git.command import Git, GitOutput
 
 T = TypeVar("T")
 
-_EXPORT_BATCH = 500  # files held in memory at once
-
 
 class GitRepository:
     def __init__(self, git: Git, name: str) -> None:
@@ -55,23 +53,17 @@ class GitRepository:
     def export(self, commit: str, into: Path) -> None:
         """Writes a commit's files, byte for byte, to an empty folder. Links that lead out of it are left out."""
         entries = self._entries(commit, ".")
-        files = [path for path, entry in entries.items() if entry.is_file]
         links = {into / path: entry.blob for path, entry in entries.items() if entry.mode == objects.SYMLINK}
         try:
             into.mkdir(parents=True, exist_ok=True)
-            for start in range(0, len(files), _EXPORT_BATCH):
-                self._write_files({into / path: entries[path] for path in files[start : start + _EXPORT_BATCH]})
+            for path, content in objects.Files(entries, self._blobs, known={}).items():
+                (into / path).parent.mkdir(parents=True, exist_ok=True)
+                (into / path).write_bytes(content)
+                if entries[path].mode == objects.EXECUTABLE:
+                    (into / path).chmod(0o755)
             self._write_links(links, into.resolve())
         except OSError as error:
             raise CascadeError(f"cannot export {commit} to {into}: {error.strerror}") from None
-
-    def _write_files(self, entries: Mapping[Path, objects.TreeEntry]) -> None:
-        contents = self._blobs({entry.blob for entry in entries.values()})
-        for path, entry in entries.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(contents[entry.blob])
-            if entry.mode == objects.EXECUTABLE:
-                path.chmod(0o755)
 
     def _write_links(self, links: Mapping[Path, str], root: Path) -> None:
         # Every folder is made before any link, so that nothing is written through one.
@@ -104,5 +96,5 @@ class GitRepository:
         return self._read(lambda git: git.run(*arguments))
 
     def _read(self, reading: Callable[[Git], T]) -> T:
-        """Every read passes through here, so that a checkout can mend itself and try again."""
+        """Every read passes through here, so that a checkout can clone itself anew and try again."""
         return reading(self._git)

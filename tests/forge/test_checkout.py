@@ -59,14 +59,24 @@ def test_files_are_the_regular_ones_byte_for_byte(checkout, remote):
     assert "link.sql" not in found
 
 
-def test_sources_are_read_at_once_and_data_when_asked_for(checkout, remote, monkeypatch):
-    remote.commit({"seeds/a.csv": "id\n"})
+def test_files_are_read_in_batches_and_a_large_one_only_when_asked_for(checkout, remote, monkeypatch):
+    small = {f"jobs/{n}.{n}": f"job {n}" for n in range(50)}
+    remote.commit({"seeds/a.csv": "id\n" * 2_000_000, **small})
     files = checkout.files(checkout.refresh("main"))
-    monkeypatch.setenv("PATH", "")
     assert files[MODEL].startswith(b"select")
+    monkeypatch.setenv("PATH", "")
+    assert {path: files[path].decode() for path in small} == small
     assert "seeds/a.csv" in files
     with pytest.raises(CascadeError, match="git is not on the PATH"):
         files["seeds/a.csv"]
+
+
+def test_files_that_fill_several_batches_are_all_read(checkout, remote):
+    large = {f"{n}.txt": str(n) * 1_500_000 for n in range(7)}
+    remote.commit({**large, "copy.py": large["0.txt"]})
+    files = checkout.files(checkout.refresh("main"))
+    assert [path for path in large if files[path].decode() != large[path]] == []
+    assert files["copy.py"] == files["0.txt"]
 
 
 @pytest.mark.parametrize("project_dir", ["transform", "README.md", "DBT", ".."])

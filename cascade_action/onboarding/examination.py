@@ -102,8 +102,8 @@ class _Examination:
                 yield from self._kafka(topic)
         elif source.type == "cascade_replay":
             path = local_path(str((source.config or {}).get("path", "")))
-            mend = "set `source.config.path` to a file that `cascade record` made"
-            yield ok(f"the recording is {path}") if path.is_file() else failed(f"{path} is not a file; {mend}")
+            remedy = "set `source.config.path` to a file that `cascade record` made"
+            yield ok(f"the recording is {path}") if path.is_file() else failed(f"{path} is not a file; {remedy}")
         else:
             yield unknown(f"whether a source of type `{source.type}` can be reached; only `kafka` is tried")
 
@@ -142,8 +142,10 @@ class _Examination:
             yield self._list_datasets(catalog)
         except CascadeError as error:
             is_denied = isinstance(error, Refused) and not isinstance(error, NoSuchRoute)
-            mend = "give `datahub.token` a token that may view every entity" if is_denied else "check `datahub.server`"
-            yield failed(f"{error}; {mend}")
+            remedy = (
+                "give `datahub.token` a token that may view every entity" if is_denied else "check `datahub.server`"
+            )
+            yield failed(f"{error}; {remedy}")
         if self._watched:
             yield from privileges(self._daemon, self._watched[0])
 
@@ -175,7 +177,7 @@ class _Examination:
         if sql := sum(path.lower().endswith(".sql") for path in files):
             yield ok(f"{repo.branch} has {count(sql, 'SQL file')} in `{repo.project_dir}`")
         else:
-            yield failed(f"{repo.branch} has no SQL file in `{repo.project_dir}`; check `branch` and `project_dir`")
+            yield ok(f"{repo.branch} has no SQL file in `{repo.project_dir}`, so its files are only searched as text")
         for name, path in repo.files.items():
             if path not in files:
                 yield failed(f"files.{name}: the project has no {path}; give the path from `project_dir`")
@@ -203,5 +205,5 @@ class _Examination:
             yield unknown("what the repositories cover: that takes the catalog's datasets and a repository's files")
 
     def _for_apply(self, problem: str) -> Diagnosis:
-        """What does not hinder a dry run."""
+        """A failure in apply mode, and a warning in a dry run, which it does not hinder."""
         return failed(problem) if self._config.mode is Mode.APPLY else warning(f"before `mode: apply`: {problem}")

@@ -131,6 +131,13 @@ def test_a_mistake_in_a_repository_is_named(pipeline, change, trouble):
     assert trouble in troubles(pipeline)[0]
 
 
+def test_a_repository_without_sql_is_accepted_and_said_to_be_searched_as_text(pipeline, github):
+    views = github.create_repo("acme/looker", {"orders.view.lkml": "view: orders {}\n"})
+    config(pipeline)["repos"] = [{"name": "looker", **views.config()}]
+    assert troubles(pipeline) == []
+    assert "ok repo looker: main has no SQL file in `.`, so its files are only searched as text" in doctor()
+
+
 def test_what_cannot_be_tried_without_an_effect_is_left_alone_and_said_so(pipeline, server, tmp_path):
     config(pipeline)["webhook_url"] = f"{server.url}/hook"
     config(pipeline)["repos"][0]["verify_command"] = f"touch {tmp_path}/ran"

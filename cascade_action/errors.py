@@ -1,5 +1,11 @@
 """The failures that Cascade expects. Their messages are written for users and never hold a secret."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+logger = logging.getLogger("datahub_actions.cascade")
+
 
 class CascadeError(Exception):
     """Something that a user can understand and mend; shown without a traceback."""
@@ -23,6 +29,30 @@ class Refused(CascadeError):
 
 class Conflict(CascadeError):
     """Someone else wrote first. Look again before deciding what to write."""
+
+
+class Contradiction(CascadeError):
+    """A requested change that no table could have, such as two columns renamed to one name."""
+
+
+class Failures(dict[str, CascadeError]):
+    """What stopped each of several pieces of work, such as incidents or repositories, by its name."""
+
+    @contextmanager
+    def boundary(self, *names: str) -> Iterator[None]:
+        """A failure inside is noted for these names, and stops nothing else. A bug is also logged in full."""
+        try:
+            yield
+        except JournalDown:
+            raise
+        except CascadeError as error:
+            self.update(dict.fromkeys(names, error))
+        except OSError as error:
+            self.update(dict.fromkeys(names, CascadeError(system_fault(error))))
+        except Exception as error:
+            logger.exception("An unexpected error; please report it")
+            bug = CascadeError(f"an unexpected {type(error).__name__} in Cascade; the log has the traceback")
+            self.update(dict.fromkeys(names, bug))
 
 
 def system_fault(error: OSError) -> str:

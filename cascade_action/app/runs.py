@@ -8,6 +8,7 @@ from cascade_action.app import wiring
 from cascade_action.config.pipeline_file import PipelineFile
 from cascade_action.errors import CascadeError
 from cascade_action.util import clock
+from cascade_action.util.mistakes import first_problem
 
 
 def replay(pipeline: PipelineFile, events: Path) -> None:
@@ -24,8 +25,7 @@ def replay(pipeline: PipelineFile, events: Path) -> None:
     try:
         run = Pipeline.create(kept | own)
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise CascadeError(f"{pipeline.path}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+        raise CascadeError(f"{pipeline.path}: {first_problem(error)}") from None
     except Exception as error:  # the framework wraps whatever a plugin raises
         raise CascadeError(f"{pipeline.path}: {_first_cause(error)}") from error
     with closing(run), _Failure() as failure:

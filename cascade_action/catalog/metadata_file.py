@@ -12,7 +12,7 @@ from cascade_action.catalog.patches import patched
 from cascade_action.catalog.protocol import Aspects
 from cascade_action.catalog.siblings import missing_siblings
 from cascade_action.errors import CascadeError
-from cascade_action.model.schema import Json, Schema, read_schema
+from cascade_action.model.schema import Json
 from cascade_action.model.urns import entity_type
 from cascade_action.util.text import MEGABYTE, json_values, read_text
 
@@ -36,15 +36,6 @@ def read_entities(path: Path) -> Entities:
             for member, siblings in pair.items():
                 entities.setdefault(member, {})["siblings"] = siblings
     return entities
-
-
-def read_schemas(path: Path) -> dict[str, Schema]:
-    """The columns of each dataset that is not removed, by URN."""
-    return {
-        urn: read_schema(aspects["schemaMetadata"])
-        for urn, aspects in read_entities(path).items()
-        if "schemaMetadata" in aspects and not aspects.get("status", {}).get("removed")
-    }
 
 
 def read_entries(path: Path) -> list[Any]:

@@ -1,19 +1,20 @@
 """Who a changed table's columns or values reach, in this repository as the change leaves it and in all others."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from cascade_action.analysis import Analysis, RepoSnapshot, Resolver, analyse
+from cascade_action.analysis.resolver import Ambiguous
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.differences import Difference
 from cascade_action.config.settings import Config
-from cascade_action.impact import AnalysedRepo, Limits, RepoFile, assess, dataset_of, exposed, load_rules, score
-from cascade_action.model.change import Change, Kind, Retyping, TableChange
+from cascade_action.errors import CascadeError
+from cascade_action.impact import AnalysedRepo, RepoFile, dataset_of
+from cascade_action.model.change import Change, DatasetChange, Kind, Retyping, TableChange
 from cascade_action.model.check import Breach, ChangedTable, Rule
 from cascade_action.model.impact import Asset, Grade, Impact
 from cascade_action.model.patch import Patch
-from cascade_action.model.urns import dataset_key
-from cascade_action.repair import repair
 
 
 @dataclass(frozen=True)
@@ -30,38 +31,54 @@ class Consumers:
     catalog: Catalog
     base: AnalysedRepo
     head: AnalysedRepo
-    others: Sequence[AnalysedRepo]
+    snapshots: Sequence[RepoSnapshot]  # of the head, and of the other repositories
+    unread: Mapping[str, CascadeError]
+    resolver: Resolver
     reached: Sequence[Difference]
 
     @cached_property
-    def patches(self) -> dict[str, Patch]:
-        """What each repository needs in order to follow the change, by its name."""
-        own = self._patch(self.head, [difference.own_change for difference in self.reached])
-        everything = [difference.table_change for difference in self.reached]
-        return {self.head.config.name: own} | {each.config.name: self._patch(each, everything) for each in self.others}
+    def whole(self) -> Analysis:
+        """What each repository needs in order to follow all of the change."""
+        own = self.head.config.name
+        return self._analyse(
+            DatasetChange("", each.table_change, self._parts(each.table_change), {own: self._parts(each.own_change)})
+            for each in self.reached
+        )
+
+    @property
+    def own_patch(self) -> Patch:
+        return self.whole.repos[self.head.config.name].patch
 
     def of(self, difference: Difference, other_values: Collection[str]) -> TableFinding:
         """`other_values` are the columns whose values move too far. An empty name stands for the rows as a whole."""
         dataset = self._dataset(difference)
         is_breaking = any(change.breaking for change in difference.changes)
-        change = difference.table_change if is_breaking else _as_if_retyped(difference, other_values)
-        repositories = [
-            replace(each, patch=self._patch(each, [change] * is_breaking)) for each in (self.head, *self.others)
-        ]
-        impact = Impact()
-        if change.changes:
-            start = dataset or RepoFile(self.head, difference.path).made_up_urn
-            limits = Limits(self.config.max_depth, self.config.max_assets)
-            impact = self._without_own_tests(assess(self.catalog, start, change, repositories, limits))
+        change = DatasetChange(
+            dataset or RepoFile(self.head, difference.path).made_up_urn,
+            difference.table_change if is_breaking else _as_if_retyped(difference, other_values),
+            parts=self._parts(difference.table_change) * is_breaking,
+        )
+        analysis = self._analyse([change])
+        impact = self._without_own_tests(analysis.impact(change)) if change.change.changes else Impact()
         if not is_breaking:
-            reached = frozenset(asset.urn for asset in impact.assets)
+            exposed = frozenset(asset.urn for asset in impact.assets)
         else:
-            reached = frozenset() if self._is_restored(difference) else exposed(impact, change, repositories)
-        patched = any(each.patch.edits for each in repositories)
-        risk = score(impact, difference.changes, reached, load_rules(self.config.risk_rules), patched)
+            exposed = frozenset() if self._is_restored(difference) else analysis.exposed(change, impact)
+        risk = analysis.risk(difference.table_change, impact, exposed)
         columns = tuple(name for name in other_values if name)
         table = ChangedTable(difference.table, difference.path, dataset, difference.changes, columns, impact, risk)
-        return self._judge(table, repositories[0].patch) if is_breaking else TableFinding(table)
+        return self._judge(table, analysis.repos[self.head.config.name].patch) if is_breaking else TableFinding(table)
+
+    def _analyse(self, changes: Iterable[DatasetChange]) -> Analysis:
+        analysis = analyse(list(changes), self.snapshots, self.catalog, self.config, self.unread)
+        if self.head.config.name in analysis.failures:
+            raise analysis.failures[self.head.config.name]
+        return analysis
+
+    def _parts(self, table: TableChange) -> tuple[TableChange, ...]:
+        """The change, in the checked repository's warehouse; nothing if it needs no edits."""
+        is_relevant = any(change.may_need_edits for change in table.changes)
+        return (replace(table, platform=self.head.config.dialect or ""),) * is_relevant
 
     def _judge(self, table: ChangedTable, patch: Patch) -> TableFinding:
         direct = [
@@ -81,15 +98,17 @@ class Consumers:
 
     def _only_passes_on(self, asset: Asset, table: ChangedTable) -> bool:
         """A model here that takes the column only through `*` still runs, and is a changed table in its turn."""
-        if asset.repo != self.head.config.name or not any(each.path == asset.file for each in self.reached):
+        is_reached = any(each.key and each.path == asset.file for each in self.reached)
+        if asset.repo != self.head.config.name or not is_reached:
             return False
         columns = [change.column for change in table.changes if change.breaking and change.column]
         reading = RepoFile(self.head, asset.file or "").read(table.table, columns)
         return not reading.doubt and all(use.through_star for use in reading.uses)
 
     def _stale_yaml(self, patch: Patch) -> Iterator[str]:
-        paths = sorted({edit.path for edit in patch.edits} | {leftover.path for leftover in patch.leftovers})
-        yield from (f"{path} has not followed the change" for path in paths if path.endswith((".yml", ".yaml")))
+        paths = {edit.path for edit in patch.edits} | {leftover.path for leftover in patch.leftovers}
+        owned = sorted(paths & self.head.project.owners.keys())
+        yield from (f"{path} has not followed the change" for path in owned if path.endswith((".yml", ".yaml")))
 
     def _without_own_tests(self, impact: Impact) -> Impact:
         """The catalog has this repository's dbt tests as they were. Its YAML says what they are now."""
@@ -98,7 +117,7 @@ class Consumers:
 
     def _is_restored(self, difference: Difference) -> bool:
         """Whether Cascade's patch gives a model back the columns that it lost through `*`."""
-        edits = {edit.path: edit.after for edit in self.patches[self.head.config.name].edits}
+        edits = {edit.path: edit.after for edit in self.own_patch.edits}
         if not edits or not difference.before or difference.path not in self.head.project.models:
             return False
         outputs = self.head.project.with_files(edits).outputs(difference.path)
@@ -109,14 +128,11 @@ class Consumers:
         was = self.base.project.models
         if difference.key and (path := next((p for p in was if was[p].relation == difference.table), None)):
             return dataset_of(self.catalog, self.base, path, self.config.envs)
-        keys = [dataset_key(urn) for urn in self.catalog.find_datasets(difference.table) if self.config.watches(urn)]
-        fitting = sorted((key for key in keys if key), key=lambda key: key.platform == "dbt")
-        return fitting[0].urn if len({key.name.lower() for key in fitting}) == 1 else None
-
-    def _patch(self, repository: AnalysedRepo, changes: Sequence[TableChange]) -> Patch:
-        wanted = [table for table in changes if any(change.may_need_edits for change in table.changes)]
-        strategy = repository.config.strategy or self.config.strategy
-        return repair(repository.project, wanted, strategy) if wanted else Patch()
+        try:
+            table = self.resolver.likeliest(difference.table)
+        except Ambiguous:
+            return None
+        return table.urn if table else None
 
 
 def _as_if_retyped(difference: Difference, columns: Collection[str]) -> TableChange:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from cascade_action.analysis import RepoSnapshot, Resolver, fetch_snapshots
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.check.candidate import Candidate, Files
+from cascade_action.check.candidate import Candidate
 from cascade_action.check.consumers import Consumers, TableFinding
 from cascade_action.check.ddl import DdlReader
 from cascade_action.check.differences import Difference, edited, with_downstream
@@ -14,14 +15,13 @@ from cascade_action.check.runs import Results, run_models
 from cascade_action.config.settings import Config
 from cascade_action.detect import apply_changes
 from cascade_action.errors import CascadeError
-from cascade_action.forge.hosted_repo import HostedRepo, settings_of
-from cascade_action.impact import AnalysedRepo, table_lookup
+from cascade_action.impact import AnalysedRepo
 from cascade_action.model.check import Breach, Evidence, Rule
-from cascade_action.model.incident import Progress, Stage
-from cascade_action.model.patch import Findings, Patch
+from cascade_action.model.incident import Stage
+from cascade_action.model.patch import Patch
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import dataset_key
-from cascade_action.repair import Codebase, TableLookup, dialect_of, unified_diff
+from cascade_action.repair import TableLookup, dialect_of
 from cascade_action.report.check import describe_measurement
 from cascade_action.sql.execution.query import matching_name
 from cascade_action.util import clock
@@ -39,13 +39,17 @@ class Judgement:
 
 def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
     candidate = _with_dialect(candidate, catalog)
-    tables = table_lookup(catalog, config.envs)
-    base, head = (_revision(candidate, files, tables) for files in (candidate.before, candidate.after))
+    resolver = Resolver(catalog, config)
+    tables = resolver.columns
+    base = Revision(RepoSnapshot(candidate.repo, candidate.base, candidate.before, config, tables).codebase())
+    snapshot = RepoSnapshot(candidate.repo, candidate.head, candidate.after, config, tables)
+    head = Revision(snapshot.codebase())
 
     migration = _read_ddl(candidate, base, head, tables)
     altered = [Difference(t.table, path, changes=t.changes, before=t.before) for path, t in migration.changes]
     if altered:
-        head = _revision(candidate, candidate.after, _after_ddl(tables, altered))
+        snapshot = RepoSnapshot(candidate.repo, candidate.head, candidate.after, config, _after_ddl(tables, altered))
+        head = Revision(snapshot.codebase())
 
     changed = [inner for path in candidate.changed if (inner := candidate.within(path))]
     reached = [*altered, *edited(base, head, changed)]
@@ -57,12 +61,13 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
 
     moved = {difference.path: _other_values(difference, results) for difference in reached}
     subjects = [each for each in reached if each.changes or moved[each.path]]
-    others, unread = _other_repositories(candidate, config, tables) if subjects else ([], [])
-    sides = AnalysedRepo(candidate.repo, base.project), AnalysedRepo(candidate.repo, head.project)
-    consumers = Consumers(config, catalog, *sides, others, reached)
+    other_repos = [repo for repo in config.repos if subjects and repo.name != candidate.repo.name]
+    others, unread = fetch_snapshots(other_repos, config, tables)
+    before, after = AnalysedRepo(candidate.repo, base.project), AnalysedRepo(candidate.repo, head.project)
+    consumers = Consumers(config, catalog, before, after, [snapshot, *others], unread, resolver, reached)
     found = [consumers.of(each, moved[each.path]) for each in subjects]
 
-    is_breaking = any(change.breaking for each in reached for change in each.changes)
+    progress = list(consumers.whole.progress(Stage.MANUAL))  # until a pull request is opened
     gaps = [*candidate.gaps, *migration.gaps, *_package_gaps(changed), *_gaps(reached, results, found)]
     evidence = Evidence(
         candidate.repo.name,
@@ -72,10 +77,11 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
         tables=tuple(finding.table for finding in found),
         runs=tuple(results.runs),
         breaches=tuple(_breaches(reached, results, found)),
-        gaps=tuple(dict.fromkeys(gaps + unread * is_breaking)),
-        repairs=tuple(_repairs(consumers.patches)),
+        gaps=tuple(dict.fromkeys(gaps)),
+        repairs=tuple(each for each in progress if each.stage is Stage.MANUAL),
+        searched=tuple(each for each in progress if each.stage is not Stage.MANUAL),
     )
-    return Judgement(evidence, consumers.patches[candidate.repo.name])
+    return Judgement(evidence, consumers.own_patch)
 
 
 def _with_dialect(candidate: Candidate, catalog: Catalog) -> Candidate:
@@ -88,10 +94,6 @@ def _with_dialect(candidate: Candidate, catalog: Catalog) -> Candidate:
         if len(dialects := {dialect for key in keys if (dialect := dialect_of(key.platform))}) == 1:
             return replace(candidate, repo=candidate.repo.model_copy(update={"dialect": dialects.pop()}))
     raise CascadeError(f"the catalog does not show which SQL dialect {candidate.repo.name} is in; set its `dialect`")
-
-
-def _revision(candidate: Candidate, files: Files, tables: TableLookup) -> Revision:
-    return Revision(Codebase(candidate.project_files(files), settings_of(candidate.repo), tables))
 
 
 def _read_ddl(candidate: Candidate, base: Revision, head: Revision, tables: TableLookup) -> DdlReader:
@@ -127,23 +129,6 @@ def _after_ddl(tables: TableLookup, altered: Sequence[Difference]) -> TableLooku
     return lookup
 
 
-def _other_repositories(
-    candidate: Candidate, config: Config, tables: TableLookup
-) -> tuple[list[AnalysedRepo], list[str]]:
-    """Each at its default branch, and the reasons for those that cannot be read."""
-    found, unread = [], []
-    for remote in (HostedRepo(repo, config) for repo in config.repos if repo.name != candidate.repo.name):
-        try:
-            files = remote.checkout.files(remote.refresh(), remote.config.project_dir)
-            settings = replace(settings_of(remote.config), dialect=remote.config.dialect or candidate.repo.dialect)
-            project = Codebase(files, settings, tables)
-            if project.models:
-                found.append(AnalysedRepo(remote.config, project))
-        except CascadeError as error:
-            unread.append(f"{remote.name} was not searched for readers: {error}")
-    return found, unread
-
-
 def _other_values(difference: Difference, results: Results) -> list[str]:
     runs = (run for run in results.runs if run.path == difference.path)
     return list(dict.fromkeys(each.column for run in runs for each in run.measurements if each.breached))
@@ -174,11 +159,3 @@ def _package_gaps(changed: Sequence[str]) -> list[str]:
     return [
         f"{path} changes, and the macros of packages are not compared" for path in changed if path in _PACKAGE_FILES
     ]
-
-
-def _repairs(patches: Mapping[str, Patch]) -> Iterator[Progress]:
-    for name, patch in patches.items():
-        if patch.edits or patch.leftovers:
-            changed = tuple(edit.path for edit in patch.edits)
-            findings = Findings(changed, unified_diff(patch.edits), patch.leftovers, patch.proofs, patch.outputs)
-            yield Progress(name, Stage.MANUAL, findings=findings)  # until a pull request is opened

@@ -1,10 +1,10 @@
 """`cascade decide`."""
 
-from contextlib import closing
 from pathlib import Path
 
 import click
 
+from cascade_action.cli.change_flags import changes_from
 from cascade_action.cli.options import config_option
 
 _EXAMPLES = """\b
@@ -28,26 +28,15 @@ def decide(
 
     The next pass acts on it: the daemon's, or that of `cascade sync`.
     """
-    from cascade_action.app import wiring
+    from cascade_action.app import incidents
     from cascade_action.config import pipeline_file
-    from cascade_action.model.case import Verb
-    from cascade_action.reconcile.instructions import checked_instruction
+    from cascade_action.model.record import Verb
 
     verbs = [
         verb for verb, given in ((Verb.ANSWER, renames or drops), (Verb.DISMISS, dismiss), (Verb.RETRY, retry)) if given
     ]
     if len(verbs) != 1:
         raise click.UsageError("give --rename or --drop, or --dismiss, or --retry")
-    answers = [*map(_rename, renames), *((column, None) for column in drops)]
-    with closing(wiring.open_journal(pipeline_file.load(config_path).config)) as journal:
-        incident = journal.find(incident_id)
-        (case,) = journal.cases([incident.id])
-        journal.instruct(checked_instruction(case, verbs[0], answers))
-    click.echo(f"Noted for {incident.id}. The daemon acts on it within seconds; without one, run `cascade sync`.")
-
-
-def _rename(text: str) -> tuple[str, str]:
-    old, _, new = (part.strip() for part in text.partition("="))
-    if not (old and new):
-        raise click.BadParameter(f"{text!r} is not OLD=NEW", param_hint="--rename")
-    return old, new
+    answers = changes_from(renames, drops) if verbs[0] is Verb.ANSWER else ()
+    decided = incidents.decide(pipeline_file.load(config_path).config, incident_id, verbs[0], answers)
+    click.echo(f"Noted for {decided}. The daemon acts on it within seconds; without one, run `cascade sync`.")

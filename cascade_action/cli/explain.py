@@ -1,6 +1,5 @@
 """`cascade explain`: the story of one incident."""
 
-from contextlib import closing
 from pathlib import Path
 
 import click
@@ -26,18 +25,12 @@ def explain(incident_id: str, config_path: Path, as_json: bool, everything: bool
       cascade explain 3f9a
       cascade explain 3f9a --json | jq .audit.seal
     """
-    from cascade_action.app import wiring
-    from cascade_action.catalog.writer import read_passport
+    from cascade_action.app import incidents
     from cascade_action.config import pipeline_file
     from cascade_action.report import terminal
-    from cascade_action.report.audit import audit
     from cascade_action.report.story import story_data
 
-    pipeline = pipeline_file.load(config_path)
-    with closing(wiring.open_journal(pipeline.config)) as journal:
-        incident = journal.find(incident_id.strip())
-        timeline = journal.timeline(incident.id)
-    checked = audit(incident, lambda: read_passport(wiring.open_real_catalog(pipeline), incident.id), pipeline.config)
+    incident, timeline, checked = incidents.explain(pipeline_file.load(config_path), incident_id)
     if as_json:
         print_json(story_data(incident, timeline, checked))
     else:

@@ -1,23 +1,21 @@
 """`cascade plan`."""
 
 import shlex
-from contextlib import closing
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from cascade_action.cli import NEEDS_PERSON
-from cascade_action.cli.change_flags import change_flags, changes_from
+from cascade_action.cli.change_flags import change_flags, changes_from, contradictions_as_usage_errors
 from cascade_action.cli.options import config_option, console, json_option, print_json
 from cascade_action.cli.progress import narrated
 from cascade_action.cli.status import print_incidents
 from cascade_action.model.incident import Incident, State
-from cascade_action.util import clock
 
 if TYPE_CHECKING:
     from cascade_action.config.pipeline_file import PipelineFile
-    from cascade_action.config.settings import Config
     from cascade_action.model.plan import Plan
 
 _EXAMPLES = """\b
@@ -53,18 +51,17 @@ def plan(
     Shows what it would break, and writes the DDL, its rollback, the downstream patches and the order of steps to a
     folder. Once you approve, it opens the pull requests as drafts. It never runs the DDL.
     """
-    from cascade_action.app import wiring
+    from cascade_action.app import plans
     from cascade_action.config import pipeline_file
-    from cascade_action.plan.planning import Request, make_plan
+    from cascade_action.plan.planning import Request
 
     said, flagged = " ".join(words).strip(), bool(renames or drops or retypes)
     if bool(said) == flagged:
         raise click.UsageError("give the change in words, or with --rename, --drop or --retype, but not both")
     request = Request(said, changes_from(renames, drops, retypes) if flagged else (), table, dialect)
     pipeline = pipeline_file.load(config_path)
-    with narrated("Planning"):
-        made = make_plan(request, pipeline.config, wiring.open_catalog(pipeline))
-    folder = _write(made, pipeline.config, out)
+    with narrated("Planning"), contradictions_as_usage_errors() if flagged else nullcontext():
+        made, folder = plans.write_plan(pipeline, request, out)
 
     if as_json:
         incident = _approve_for_a_script(made, folder, pipeline, yes)
@@ -76,19 +73,10 @@ def plan(
         raise click.ClickException(f"the plan is approved, but blocked: {incident.reason}\n`cascade sync` tries again")
 
 
-def _write(made: "Plan", config: "Config", out: Path | None) -> Path:
-    from cascade_action.plan.folder import write_folder
-    from cascade_action.report.plan import folder_name, plan_files
-
-    folder = out or config.state_dir / "plans" / folder_name(made)
-    write_folder(folder, plan_files(made, config.catalog_url))
-    return folder
-
-
 def _approve_for_a_script(made: "Plan", folder: Path, pipeline: "PipelineFile", yes: bool) -> Incident | None:
     from cascade_action.report.plan import plan_data
 
-    incident = _propose(made, pipeline) if yes and not made.by_language_model else None
+    incident = _propose(made, pipeline) if yes and made.may_be_approved_unseen else None
     print_json(plan_data(made, str(folder), incident))
     return incident
 
@@ -101,7 +89,7 @@ def _approve_for_a_person(made: "Plan", folder: Path, pipeline: "PipelineFile", 
     click.echo(f"\nThe plan is in {folder}\n")
     if pipeline.config.mode is Mode.DRY_RUN:
         click.echo("The mode is dry_run, so approving is a dry run too: nothing is pushed or written to the catalog.")
-    approved = not made.by_language_model if yes else _confirmed()
+    approved = made.may_be_approved_unseen if yes else _confirmed()
     if not approved:
         click.echo("Not approved: nothing was pushed, and nothing was written to the catalog.")
         return None
@@ -120,17 +108,13 @@ def _confirmed() -> bool:
 
 
 def _propose(made: "Plan", pipeline: "PipelineFile") -> Incident:
-    from cascade_action.app import runs, wiring
-    from cascade_action.reconcile.preview import announce
+    from cascade_action.app import plans
 
-    with closing(wiring.open_journal(pipeline.config)) as journal, narrated("Opening the pull requests"):
-        incident_id = announce(journal, made.preview, clock.now())
-        runs.sync(pipeline)
-        return journal.find(incident_id)
+    with narrated("Opening the pull requests"):
+        return plans.approve_plan(pipeline, made)
 
 
 def _ask_for_flags(made: "Plan") -> NoReturn:
-    """`--yes` was typed before the model spoke, so it cannot be for what the model understood."""
     flags = ["--table", made.preview.dataset]
     for change in made.preview.changes:
         flags += [f"--{change.kind}", f"{change.column}={change.to}" if change.to else change.column]

@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -51,11 +51,10 @@ def narrated(task: str) -> Iterator[None]:
 
 
 def print_outcome(config: "Config") -> None:
-    from cascade_action.app import wiring
+    from cascade_action.app import incidents
     from cascade_action.config.settings import Mode
 
-    with closing(wiring.open_journal(config)) as journal:
-        print_incidents(journal.incidents())
+    print_incidents(incidents.status(config).incidents)
     if config.mode is Mode.DRY_RUN:
         planned = config.state_dir / "planned"
         result = f"What it would have written is in {planned}" if planned.is_dir() else "It has planned no write."

@@ -1,7 +1,6 @@
 """`cascade status`, and the table that other commands end with."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ from cascade_action.model.urns import short_name
 from cascade_action.util import clock
 
 if TYPE_CHECKING:
-    from cascade_action.journal import Journal
+    from cascade_action.app.incidents import Status
 
 _COLOURS = {
     State.NEEDS_PERSON: "bold red",
@@ -38,16 +37,16 @@ _SILENT_AFTER = 2 * clock.MINUTE
 @json_option
 def status(config_path: Path, as_json: bool) -> None:
     """List the incidents, and show whether the daemon is alive."""
-    from cascade_action.app import wiring
+    from cascade_action.app import incidents
     from cascade_action.config import pipeline_file
     from cascade_action.report.data import incident_data
 
-    with closing(wiring.open_journal(pipeline_file.load(config_path).config)) as journal:
-        if as_json:
-            print_json([incident_data(incident) for incident in journal.incidents()])
-        else:
-            print_incidents(journal.incidents())
-            _print_health(journal)
+    found = incidents.status(pipeline_file.load(config_path).config)
+    if as_json:
+        print_json([incident_data(incident) for incident in found.incidents])
+    else:
+        print_incidents(found.incidents)
+        _print_health(found)
 
 
 def print_incidents(incidents: Sequence[Incident]) -> None:
@@ -79,15 +78,15 @@ def _details(incident: Incident) -> list[str]:
     return lines
 
 
-def _print_health(journal: "Journal") -> None:
-    beat = journal.heartbeat()
+def _print_health(found: "Status") -> None:
+    beat = found.heartbeat
     if beat is None:
         console().print("\nNo daemon has run with this journal.", style="dim")
     elif (age := clock.now() - beat) < _SILENT_AFTER:
         console().print(f"\nThe daemon's last heartbeat was {age // clock.SECOND} s ago.", style="dim")
     else:
         console().print(f"\nThe daemon's last heartbeat was {age // clock.MINUTE:,} minutes ago.", style="red")
-    if rejects := journal.rejects():
+    if rejects := found.rejects:
         newest = rejects[-1]
         console().print(
             f"Unreadable events kept: {len(rejects)}. Newest: {newest.origin}: {newest.reason}", style="yellow"

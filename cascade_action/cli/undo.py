@@ -1,6 +1,5 @@
 """`cascade undo`."""
 
-from contextlib import closing
 from pathlib import Path
 
 import click
@@ -19,14 +18,9 @@ def undo(incident_id: str, config_path: Path) -> None:
     The incident is cancelled, and its passport stays as the record. Merged commits, branches that
     someone else pushed to, and other people's tags are left as they are.
     """
-    from cascade_action.app import runs, wiring
+    from cascade_action.app import incidents
     from cascade_action.config import pipeline_file
-    from cascade_action.model.case import Instruction, Verb
 
-    pipeline = pipeline_file.load(config_path)
-    with closing(wiring.open_journal(pipeline.config)) as journal:
-        incident = journal.find(incident_id)
-        journal.instruct(Instruction(incident.id, Verb.UNDO))
-        with narrated("Taking it back"):
-            runs.sync(pipeline)
-        print_incidents([journal.find(incident.id)])
+    with narrated("Taking it back"):
+        undone = incidents.undo(pipeline_file.load(config_path), incident_id)
+    print_incidents([undone])

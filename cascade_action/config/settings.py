@@ -110,6 +110,11 @@ class RepoConfig(Section):
     verify_env: Strings = Field((), description="Names of the environment variables that `verify_command` gets.")
     forge: ForgeConfig = Field(ForgeConfig(type="local"), description="Where pull requests are opened.")
 
+    @property
+    def prefix(self) -> str:
+        """What makes a path within `project_dir` a path from the repository's root: `transform/`, or nothing."""
+        return "" if self.project_dir == "." else f"{self.project_dir}/"
+
     @field_validator("url")
     @classmethod
     def _holds_no_secret(cls, url: str) -> str:

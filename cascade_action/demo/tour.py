@@ -2,20 +2,18 @@
 
 import shlex
 from collections.abc import Iterable
-from contextlib import closing
 from pathlib import Path
 
 from rich.console import Console, RenderableType
 from rich.text import Text
 
 from cascade_action.app import runs, wiring
-from cascade_action.catalog.writer import read_passport
+from cascade_action.app.incidents import audit_passport, status
 from cascade_action.config import pipeline_file
 from cascade_action.demo.company import EVENTS, merge
 from cascade_action.model.incident import Incident, State
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, terminal, words
-from cascade_action.report.audit import audit
 
 
 class Tour:
@@ -63,7 +61,7 @@ class Tour:
 
     def _record(self, incident: Incident) -> list[RenderableType]:
         catalog = wiring.open_real_catalog(self._pipeline)
-        checked = audit(incident, lambda: read_passport(catalog, incident.id), self._pipeline.config)
+        checked = audit_passport(self._pipeline, incident)
         names = {incident.dataset: short_name(incident.dataset)}
         names |= {asset.urn: asset.name for asset in assets.affected([incident])}
         tagged: dict[str, list[str]] = {}
@@ -74,8 +72,7 @@ class Tour:
         return [*terminal.passport(incident, checked), terminal.grid(tags)]
 
     def _incidents(self) -> list[Incident]:
-        with closing(wiring.open_journal(self._pipeline.config)) as journal:
-            return journal.incidents()
+        return status(self._pipeline.config).incidents
 
     def _harmful(self) -> list[Incident]:
         return [incident for incident in self._incidents() if incident.state is not State.HARMLESS]

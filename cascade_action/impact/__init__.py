@@ -1,7 +1,7 @@
 """What a change touches downstream, by lineage and by SQL, and how much that matters."""
 
-from cascade_action.impact.exposure import exposed, union
-from cascade_action.impact.facts import DatasetFacts, describe, table_lookup
+from cascade_action.impact.exposure import MissingRepairs, exposed, union
+from cascade_action.impact.facts import describe
 from cascade_action.impact.mapping import dataset_of, datasets_of, locate_dataset
 from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
@@ -11,8 +11,8 @@ from cascade_action.impact.walk import Limits, assess
 
 __all__ = [
     "AnalysedRepo",
-    "DatasetFacts",
     "Limits",
+    "MissingRepairs",
     "Reader",
     "RepoFile",
     "Rules",
@@ -24,6 +24,5 @@ __all__ = [
     "load_rules",
     "locate_dataset",
     "score",
-    "table_lookup",
     "union",
 ]

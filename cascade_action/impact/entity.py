@@ -10,9 +10,7 @@ from cascade_action.catalog.edges import strings_at
 from cascade_action.catalog.protocol import Aspects
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Json, Schema, column_name, read_schema
-from cascade_action.model.urns import dataset_key, entity_type, short_name, split_field_urn
-
-DBT = "dbt"
+from cascade_action.model.urns import DBT, entity_type, platform_of, short_name, split_field_urn
 
 _TITLES = (("chartInfo", "title"), ("dashboardInfo", "title"), ("dataJobInfo", "name"), ("mlModelProperties", "name"))
 _USAGE = (("datasetUsageStatistics", "totalSqlQueries"), ("usageFeatures", "queryCountLast30Days"))
@@ -33,11 +31,6 @@ class Flow(NamedTuple):
 def fields_in(urns: Iterable[str]) -> list[LineageField]:
     parts = filter(None, map(split_field_urn, urns))
     return [LineageField(parent, column_name(path).casefold()) for parent, path in parts]
-
-
-def platform_of(urn: str) -> str:
-    key = dataset_key(urn)
-    return key.platform if key else ""
 
 
 def is_removed(aspects: Aspects) -> bool:

@@ -1,13 +1,13 @@
 """What a change still reaches once the patches are merged, and what must be remembered to tell. Pure."""
 
-from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
+from cascade_action.config.settings import RepoConfig, matches
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.taint import Taint
 from cascade_action.model.change import TableChange
-from cascade_action.model.impact import Asset, Basis, Impact
+from cascade_action.model.impact import Asset, Basis, Impact, below
 
 
 def union(first_sight: Impact, now: Impact) -> Impact:
@@ -42,50 +42,64 @@ def _not_refuted(assets: Sequence[Asset], unaffected: Collection[str]) -> list[A
     return [asset for asset in assets if asset.urn not in refuted]
 
 
-def exposed(impact: Impact, change: TableChange, repositories: Sequence[AnalysedRepo]) -> frozenset[str]:
+@dataclass(frozen=True)
+class MissingRepairs:
+    """Where the patches of an analysis are not the whole truth."""
+
+    lacking: Collection[str] = ()  # repositories whose patch is neither merged, nor open and passing
+    unread: Sequence[RepoConfig] = ()  # repositories that cannot be read now
+    earlier: Collection[str] = ()  # the assets that were exposed when those could be read
+
+    def may_hide(self, asset: Asset) -> bool:
+        """Whether a direct reader that lineage cannot clear may be a model of a repository that was never read."""
+        unseen = (repo for repo in self.unread if repo.name in self.lacking)
+        is_unmapped = asset.kind == "dataset" and asset.repo is None and asset.distance == 1
+        return is_unmapped and any(not repo.datasets or matches(asset.urn, repo.datasets) for repo in unseen)
+
+
+def exposed(
+    impact: Impact, change: TableChange, repositories: Sequence[AnalysedRepo], missing: MissingRepairs
+) -> frozenset[str]:
     """The URNs of the assets that no patch shields. What merely cannot be ruled out is not among them."""
-    assets = [
-        asset for asset in impact.assets if asset.basis is not Basis.NOT_RULED_OUT and asset.urn not in impact.cleared
-    ]
-    judge = _Exposure(assets, change, repositories)
-    return frozenset(judge.below(asset.urn for asset in assets if judge.is_reached(asset)))
+    assets = [asset for asset in impact.assets if asset.urn not in impact.cleared]
+    assets = [asset for asset in assets if asset.basis is not Basis.NOT_RULED_OUT or missing.may_hide(asset)]
+    exposure = _Exposure(assets, change, repositories, missing)
+    return frozenset(below(assets, (asset.urn for asset in assets if exposure.is_reached(asset))))
 
 
 class _Exposure:
-    def __init__(self, assets: Sequence[Asset], change: TableChange, repositories: Sequence[AnalysedRepo]) -> None:
-        self._change = change
+    def __init__(
+        self,
+        assets: Sequence[Asset],
+        change: TableChange,
+        repositories: Sequence[AnalysedRepo],
+        missing: MissingRepairs,
+    ) -> None:
+        self._change, self._missing = change, missing
         self._assets = {asset.urn: asset for asset in assets}
         self._repositories = {repository.config.name: repository for repository in repositories}
-        self._children: dict[str, list[str]] = defaultdict(list)
-        for asset in assets:
-            for parent in asset.parents:
-                self._children[parent].append(asset.urn)
-        self._awaiting = self.below(asset.urn for asset in assets if (at := self._place(asset)) and at.is_edited)
+        self._unread = {repo.name for repo in missing.unread}
+        self._awaiting = below(assets, (asset.urn for asset in assets if (at := self._place(asset)) and at.is_edited))
         self._broken = Taint.of(change.changes)
         self._questioned = Taint.of([each for each in change.changes if not each.certain])
         self._altered: dict[str, Taint] = {}
-
-    def below(self, urns: Iterable[str]) -> set[str]:
-        """These and all that depends on them."""
-        found = set(urns)
-        queue = deque(found)
-        while queue:
-            fresh = set(self._children[queue.popleft()]) - found
-            found |= fresh
-            queue += fresh
-        return found
 
     def is_reached(self, asset: Asset) -> bool:
         """Whether the change gets to it with nothing exposed in between."""
         reads_table = asset.path[0] in asset.parents
         # It may have been recorded for a part of the change that has been undone since.
         direct = reads_table and _takes(asset, self._broken)
-        if reads_table and _takes(asset, self._questioned):
+        if asset.basis is Basis.NOT_RULED_OUT or (reads_table and _takes(asset, self._questioned)):
             return True
-        place = self._place(asset)
-        if place and place.has_leftovers(self._change):
+        place, is_lacking = self._place(asset), asset.repo in self._missing.lacking
+        if place and (place.has_leftovers(self._change) or (is_lacking and place.needs_patch(self._change))):
             return True
-        altered = [parent for urn in asset.parents if (parent := self._assets.get(urn)) and self._alters(parent, asset)]
+        parents = [self._assets[urn] for urn in asset.parents if urn in self._assets]
+        if asset.urn in self._missing.earlier and any(each.repo in self._unread for each in (asset, *parents)):
+            return True
+        altered = [parent for parent in parents if self._alters(parent, asset)]
+        if asset.repo in self._unread or (place is None and is_lacking):
+            return is_lacking and (direct or bool(altered))
         if asset.repo not in self._repositories:
             return direct or bool(altered)
         if place is None or not place.exists:  # a dbt test, which follows its YAML, or a model that was deleted

@@ -1,14 +1,11 @@
-"""Facts about datasets as they are now, for detection and for the repair engine."""
+"""Reads what the catalog says of datasets now."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Collection
 
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.impact.entity import DBT, Entity, is_removed, platform_of, siblings_in
-from cascade_action.model.schema import Schema
-from cascade_action.model.urns import dataset_key, field_urn
-from cascade_action.repair import TableLookup
+from cascade_action.impact.entity import Entity, is_removed, siblings_in
+from cascade_action.model.dataset import DatasetFacts
+from cascade_action.model.urns import DBT, field_urn, platform_of
 
 _ASPECTS = (
     "schemaMetadata",
@@ -24,18 +21,6 @@ _REBUILT_PLATFORMS = frozenset(
     {"s3", "gcs", "abs", "file", "kafka", "mongodb", "dynamodb", "elasticsearch", "looker", "tableau", "powerbi"}
 )
 _REBUILT_SUBTYPES = frozenset({"view", "materialized view", "dynamic table", "external table"})
-
-
-@dataclass(frozen=True)
-class DatasetFacts:
-    urn: str
-    schema: Schema | None = None  # its own, not a sibling's; None if the catalog has none that can be read
-    removed: bool = False
-    siblings: tuple[str, ...] = ()
-    in_place: bool = True  # whether it is altered rather than rebuilt, so that column order is evidence
-    origins: Mapping[str, frozenset[str]] = field(default_factory=dict)  # column to upstream column URNs
-    sibling_schemas: Mapping[str, Schema] = field(default_factory=dict)  # of those that are not removed and have one
-    platform: str = ""  # of the warehouse, also for a dbt node
 
 
 def describe(catalog: Catalog, urns: Collection[str]) -> dict[str, DatasetFacts]:
@@ -60,26 +45,6 @@ def describe(catalog: Catalog, urns: Collection[str]) -> dict[str, DatasetFacts]
             platform=family.warehouse,
         )
     return described
-
-
-def table_lookup(catalog: Catalog, envs: Collection[str]) -> TableLookup:
-    """Finds tables by the last parts of their names. It remembers its answers, so make one for each pass."""
-    watched = {env.upper() for env in envs}
-
-    @cache
-    def lookup(name: str) -> Mapping[str, Schema]:
-        keys = {
-            urn: key for urn in catalog.find_datasets(name) if (key := dataset_key(urn)) and key.env.upper() in watched
-        }
-        found = catalog.aspects(list(keys), ("schemaMetadata", "siblings")) if keys else {}
-        tables: dict[str, Schema] = {}
-        # Of namesakes on several platforms, the one with a dbt sibling is in the warehouse that dbt reads.
-        for urn in sorted(found, key=lambda urn: (platform_of(urn) == DBT, not siblings_in(found[urn]), urn)):
-            if schema := Entity({urn: found[urn]}).schema:
-                tables.setdefault(keys[urn].name.lower(), schema)
-        return tables
-
-    return lookup
 
 
 def _is_altered_in_place(entity: Entity) -> bool:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from enum import Flag, auto
 
 from cascade_action.catalog.protocol import Edge
-from cascade_action.impact.entity import Entity, platform_of
+from cascade_action.impact.entity import Entity
 from cascade_action.impact.mapping import datasets_of, locate
 from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.taint import Hit, Taint
-from cascade_action.model.urns import dataset_key, entity_type
+from cascade_action.model.urns import dataset_key, entity_type, platform_of
 
 RUN = "dataProcessInstance"
 

@@ -9,10 +9,10 @@ from weakref import WeakKeyDictionary
 from cascade_action.catalog.names import NameIndex
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import matches
-from cascade_action.impact.entity import DBT, Entity, platform_of
+from cascade_action.impact.entity import Entity
 from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
-from cascade_action.model.urns import dataset_key, short_name
+from cascade_action.model.urns import DBT, dataset_key, platform_of, short_name
 from cascade_action.repair import Codebase
 
 _SEARCHES = 50  # for more models than this, one listing of the catalog is cheaper than a search for each

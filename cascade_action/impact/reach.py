@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from cascade_action.impact import consumers
-from cascade_action.impact.entity import Entity, platform_of
+from cascade_action.impact.entity import Entity
 from cascade_action.impact.graph import Graph, Node, Tie, outputs_of
 from cascade_action.impact.mapping import has_package, locate, package_of
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
@@ -14,6 +14,7 @@ from cascade_action.model.change import Kind, TableChange
 from cascade_action.model.impact import Basis, Grade
 from cascade_action.model.patch import Reading, Role, Use
 from cascade_action.model.schema import Schema
+from cascade_action.model.urns import ends_with, platform_of
 from cascade_action.repair import Settings, dialect_of, read_sql
 
 _VERBS = {Role.SHAPES: "filters, joins or groups on", Role.COMPUTES: "computes with", Role.CARRIES: "selects"}
@@ -144,7 +145,7 @@ class Reach:
 
 def _named(tables: Mapping[str, Schema], name: str) -> Mapping[str, Schema]:
     """Stands in for the catalog, which would otherwise be asked about every table of every view."""
-    return {table: schema for table, schema in tables.items() if f".{table}".lower().endswith(f".{name}".lower())}
+    return {table: schema for table, schema in tables.items() if ends_with(table, name)}
 
 
 def _from_job(job: Node, node: Node) -> Hit | None:

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from cascade_action.catalog.protocol import Aspects, BadToken, Catalog, Edge
 from cascade_action.errors import Refused
-from cascade_action.impact.entity import DBT, Entity, is_removed, platform_of, siblings_in
-from cascade_action.model.urns import short_name
+from cascade_action.impact.entity import Entity, is_removed, siblings_in
+from cascade_action.model.urns import DBT, platform_of, short_name
 
 _ASPECTS = (
     *("status", "ownership", "globalTags", "glossaryTerms", "siblings"),

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from cascade_action.config.settings import RepoConfig
 from cascade_action.model.change import Kind, TableChange
-from cascade_action.model.patch import Patch, Reading
+from cascade_action.model.patch import FileEdit, Patch, Proof, Reading
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase
 
@@ -65,18 +65,24 @@ class RepoFile:
     def broken_by(self, change: TableChange) -> Reading | None:
         """The engine's reading, where it can stand in for a new one.
 
-        It cannot for a doubtful rename, which the engine leaves alone, or a mended model, which it reads as it was.
+        It cannot for a doubtful rename, which the engine leaves alone, or a repaired model, which it reads as it was.
         """
         readings = self.repository.readings.get(self.path, ()) if all(each.certain for each in change.changes) else ()
-        reading = next((each for each in readings if _caused(each.causes, change)), None)
+        reading = next((each for each in readings if change.is_among(each.causes)), None)
         return reading if reading and (not reading.uses or self.is_edited or self.has_leftovers(change)) else None
 
+    def needs_patch(self, change: TableChange) -> bool:
+        """Whether it follows the change only once the patch is merged, be the edit in it or in a macro."""
+        patch = self.repository.patch
+        parts: tuple[FileEdit | Proof, ...] = (*patch.edits, *patch.proofs)
+        return any(each.path == self.path and change.is_among(each.causes) for each in parts)
+
     def has_leftovers(self, change: TableChange) -> bool:
-        return any(each.path == self.path and _caused(each.causes, change) for each in self.repository.patch.leftovers)
+        return any(each.path == self.path and change.is_among(each.causes) for each in self.repository.patch.leftovers)
 
     def altered_by_patch(self, change: TableChange) -> frozenset[str]:
         """Its columns, folded, that go or change once the patch is merged."""
-        outputs = (each for each in self.repository.patch.outputs if _caused(each.causes, change))
+        outputs = (each for each in self.repository.patch.outputs if change.is_among(each.causes))
         changes = [one for each in outputs if each.table.lower() == self.relation.lower() for one in each.changes]
         return frozenset(one.column.casefold() for one in changes if one.breaking and one.kind is not Kind.DROP_TABLE)
 
@@ -89,8 +95,3 @@ class RepoFile:
             return frozenset()
         present = {column.name.casefold() for column in outputs.columns}
         return frozenset(name for name in columns if name not in present and name.partition(".")[0] not in present)
-
-
-def _caused(causes: Collection[str], change: TableChange) -> bool:
-    """A change without causes is the only one that its patch was made for."""
-    return not change.causes or any(cause in causes for cause in change.causes)

@@ -120,13 +120,13 @@ class Database:
                 migrate(connection)
 
 
-def migrate(connection: sa.Connection) -> None:
+def migrate(connection: sa.Connection, revision: str = "head") -> None:
     from alembic import command, config, util
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     try:
-        command.upgrade(settings, "head")
+        command.upgrade(settings, revision)
     except util.CommandError as error:
         raise CascadeError(f"the journal was written by a newer release of Cascade; upgrade it ({error})") from None
 

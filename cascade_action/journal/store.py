@@ -4,20 +4,21 @@ import hashlib
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import fields
-from functools import cache
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
-from pydantic import TypeAdapter
 
 from cascade_action.errors import CascadeError
 from cascade_action.journal import tables
 from cascade_action.journal.database import Database
-from cascade_action.model.case import Case, Instruction, Outage, Proposal, Tracked
+from cascade_action.journal.formats import dump, load
 from cascade_action.model.event import Event
 from cascade_action.model.incident import Incident, Moment, State
+from cascade_action.model.proposal import Outage, Proposal
+from cascade_action.model.record import HumanDecision, IncidentRecord, RepoStatus, TrackedDataset
+from cascade_action.model.schema import storable
 
 Value = TypeVar("Value")
 
@@ -41,16 +42,8 @@ class Reject(NamedTuple):
     text: str
 
 
-class Agenda(NamedTuple):
-    """The times that decide whether a pass has anything to do."""
-
-    first_heard: int | None
-    last_heard: int | None
-    first_due: int | None
-
-
 class Journal:
-    """Any process may append events and instructions. Only the holder of the claim uses `transaction`."""
+    """Any process may append events and decisions. Only the holder of the claim uses `transaction`."""
 
     def __init__(self, state_dir: Path, url: str | None = None) -> None:
         self._database = Database(state_dir, url)
@@ -81,26 +74,26 @@ class Journal:
         """When the oldest and the newest of the waiting events arrived."""
         columns = tables.events.c
         ends = (sa.select(columns.arrived).order_by(order).limit(1) for order in (columns.id, columns.id.desc()))
-        oldest, newest = self._rows(sa.select(*(end.scalar_subquery() for end in ends)))[0]
-        return None if oldest is None else (oldest, newest)
+        return self._span(*ends)
 
     def reject(self, reject: Reject) -> None:
         """Keeps input that cannot be read, once however often it is delivered."""
         # PostgreSQL stores neither zero bytes nor lone surrogates.
         text = reject.text.encode(errors="backslashreplace").replace(b"\0", b"\\x00")
         row = reject._asdict() | {"digest": hashlib.sha256(text).hexdigest(), "text": text.decode()}
+        row |= {"origin": _plain(reject.origin), "reason": _plain(reject.reason)}
         self._write(self._database.upsert(tables.rejects), row)
 
     def rejects(self) -> list[Reject]:
         columns = (tables.rejects.c[name] for name in Reject._fields)
         return [Reject(*row) for row in self._rows(sa.select(*columns).order_by(tables.rejects.c.time))]
 
-    def instruct(self, instruction: Instruction) -> None:
-        self._write(tables.instructions.insert(), {"body": _dump(instruction)})
+    def add_decision(self, decision: HumanDecision) -> None:
+        self._write(tables.decisions.insert(), {"body": dump(decision)})
 
-    def instructions(self) -> dict[int, Instruction]:
-        rows = self._rows(sa.select(tables.instructions).order_by(tables.instructions.c.id))
-        return {row.id: _load(Instruction, row.body) for row in rows}
+    def decisions(self) -> dict[int, HumanDecision]:
+        rows = self._rows(sa.select(tables.decisions).order_by(tables.decisions.c.id))
+        return {row.id: load(HumanDecision, row.body) for row in rows}
 
     # Facts about the daemon
 
@@ -120,85 +113,108 @@ class Journal:
     # Incidents
 
     def incidents(self) -> list[Incident]:
-        return [case.incident for case in self._cases(sa.true())]
+        return [record.incident for record in self._records(sa.true())]
 
-    def find(self, id_prefix: str) -> Incident:
-        found = self._cases(tables.cases.c.id.startswith(id_prefix.lower(), autoescape=True)) if id_prefix else []
+    def find(self, id_prefix: str) -> IncidentRecord:
+        found = self._records(tables.records.c.id.startswith(id_prefix.lower(), autoescape=True)) if id_prefix else []
         if not found:
             raise CascadeError(f"no incident has the id {id_prefix!r}; `cascade status` lists them")
         if len(found) > 1:
-            raise CascadeError(f"{id_prefix!r} fits several incidents: {', '.join(case.id for case in found[:10])}")
-        return found[0].incident
+            raise CascadeError(f"{id_prefix!r} fits several incidents: {', '.join(each.id for each in found[:10])}")
+        return found[0]
 
     def timeline(self, incident: str) -> list[Moment]:
         query = sa.select(tables.timeline).where(tables.timeline.c.incident == incident).order_by(tables.timeline.c.id)
         return [Moment(row.time, row.text) for row in self._rows(query)]
 
-    def cases(self, ids: Collection[str]) -> list[Case]:
-        return [case for chunk in _chunks(ids) for case in self._cases(tables.cases.c.id.in_(chunk))]
+    def records_on(self, datasets: Collection[str]) -> list[IncidentRecord]:
+        """Each dataset's incidents are in the order in which they were opened."""
+        return [each for chunk in _chunks(datasets) for each in self._records(tables.records.c.dataset.in_(chunk))]
 
-    def cases_on(self, datasets: Collection[str]) -> list[Case]:
-        """Each dataset's cases are in the order in which they were opened."""
-        return [case for chunk in _chunks(datasets) for case in self._cases(tables.cases.c.dataset.in_(chunk))]
+    def datasets_of(self, incidents: Collection[str]) -> list[str]:
+        return [urn for chunk in _chunks(incidents) for urn in self._datasets(tables.records.c.id.in_(chunk))]
 
-    def cases_in(self, state: State) -> list[Case]:
-        return self._cases(tables.cases.c.state == state.value)
+    def datasets_in(self, *states: State) -> list[str]:
+        return self._datasets(tables.records.c.state.in_([state.value for state in states]))
 
-    def cases_at_work(self, due_by: int | None) -> list[Case]:
-        """Those that are open and have settled once, and closed ones that are due for another look, or ever will be."""
-        columns = tables.cases.c
+    def datasets_at_work(self) -> list[str]:
+        """Those with an incident that has settled once and is open, or that is to be looked at again."""
+        columns = tables.records.c
         under_way = columns.state.in_(_OPEN_STATES) & (columns.state != State.SETTLING.value)
-        return self._cases(under_way | (columns.due.is_not(None) if due_by is None else columns.due <= due_by))
+        return self._datasets(under_way | columns.due.is_not(None))
 
-    def quiet_cases(self, heard_by: int, limit: int) -> list[Case]:
-        return self._cases(tables.cases.c.heard <= heard_by, limit)
+    def quiet_datasets(self, since: int, limit: int) -> list[str]:
+        """Those with an unsettled incident that has had no event after this time."""
+        return self._datasets(tables.records.c.heard <= since, limit)
 
-    def agenda(self) -> Agenda:
-        columns = tables.cases.c
-        times = (sa.func.min(columns.heard), sa.func.max(columns.heard), sa.func.min(columns.due))
-        # One subquery each, so that each is answered from its index.
-        return Agenda(*self._rows(sa.select(*(sa.select(time).scalar_subquery() for time in times)))[0])
+    def unsettled_span(self) -> tuple[int, int] | None:
+        """The earliest and the latest time at which an unsettled incident had its newest event."""
+        heard = tables.records.c.heard
+        return self._span(sa.select(sa.func.min(heard)), sa.select(sa.func.max(heard)))
+
+    def first_due(self) -> int | None:
+        due: int | None = self._rows(sa.select(sa.func.min(tables.records.c.due)))[0][0]
+        return due
 
     def counts(self) -> dict[State, int]:
-        rows = self._rows(sa.select(tables.cases.c.state, sa.func.count()).group_by(tables.cases.c.state))
+        rows = self._rows(sa.select(tables.records.c.state, sa.func.count()).group_by(tables.records.c.state))
         return dict.fromkeys(State, 0) | {State(state): count for state, count in rows}
 
     def waiting_since(self) -> int | None:
         """The age of the oldest work that waits for Cascade rather than for a person."""
-        columns = tables.cases.c
+        columns = tables.records.c
         waiting = columns.state.in_([State.SETTLING.value, State.BLOCKED.value])
-        (oldest_case,) = self._rows(sa.select(sa.func.min(columns.updated)).where(waiting))[0]
-        return min((time for time in (oldest_case, *(self.arrival_span() or ())) if time is not None), default=None)
+        (oldest,) = self._rows(sa.select(sa.func.min(columns.updated)).where(waiting))[0]
+        return min((time for time in (oldest, *(self.arrival_span() or ())) if time is not None), default=None)
 
     # Datasets and repositories
 
-    def tracked(self, urns: Collection[str]) -> dict[str, Tracked]:
+    def tracked(self, urns: Collection[str]) -> dict[str, TrackedDataset]:
         queries = (sa.select(tables.datasets).where(tables.datasets.c.urn.in_(chunk)) for chunk in _chunks(urns))
-        return {row.urn: _load(Tracked, row.body) for query in queries for row in self._rows(query)}
+        return {row.urn: load(TrackedDataset, row.body) for query in queries for row in self._rows(query)}
 
     def tracked_urns(self) -> list[str]:
         return [urn for (urn,) in self._rows(sa.select(tables.datasets.c.urn).order_by(tables.datasets.c.urn))]
 
-    def proposals(self, rehearsal: bool) -> list[Proposal]:
+    def proposals(self, dry_run: bool) -> list[Proposal]:
         """Those that are not finished."""
         columns = tables.proposals.c
-        query = (
-            sa.select(columns.body).where(columns.rehearsal == rehearsal, ~columns.finished).order_by(columns.branch)
-        )
-        return [_load(Proposal, body) for (body,) in self._rows(query)]
+        query = sa.select(columns.body).where(columns.rehearsal == dry_run, ~columns.finished).order_by(columns.branch)
+        return [load(Proposal, body) for (body,) in self._rows(query)]
 
-    def branches_used(self, repo: str, rehearsal: bool) -> set[str]:
+    def branches_used(self, repo: str, dry_run: bool) -> set[str]:
         columns = tables.proposals.c
-        query = sa.select(columns.branch).where(columns.repo == repo, columns.rehearsal == rehearsal)
+        query = sa.select(columns.branch).where(columns.repo == repo, columns.rehearsal == dry_run)
         return {branch for (branch,) in self._rows(query)}
 
     def outages(self) -> dict[str, Outage]:
-        return {row.repo: _load(Outage, row.body) for row in self._rows(sa.select(tables.outages))}
+        return {row.repo: load(Outage, row.body) for row in self._rows(sa.select(tables.outages))}
 
-    def _cases(self, condition: sa.ColumnElement[bool], limit: int | None = None) -> list[Case]:
-        columns = tables.cases.c
-        query = sa.select(columns.body).where(condition).order_by(columns.opened, columns.dataset, columns.id)
-        return [_load(Case, body) for (body,) in self._rows(query.limit(limit))]
+    def _records(self, condition: sa.ColumnElement[bool]) -> list[IncidentRecord]:
+        """Records and statuses come from one statement, so that they agree while another process writes."""
+        records, statuses = tables.records.c, tables.statuses.c
+        own = sa.select(records.id, sa.literal(-1).label("position"), records.body).where(condition)
+        parts = sa.select(records.id, statuses.position, statuses.body).where(
+            statuses.incident == records.id, condition
+        )
+        bodies: dict[str, list[str]] = {}
+        for row in sorted(self._rows(sa.union_all(own, parts)), key=lambda row: row.position):
+            bodies.setdefault(row.id, []).append(row.body)
+        found = (
+            replace(load(IncidentRecord, record), repos=tuple(load(RepoStatus, status) for status in repos))
+            for record, *repos in bodies.values()
+        )
+        return sorted(found, key=lambda record: (record.opened, record.dataset, record.id))
+
+    def _datasets(self, condition: sa.ColumnElement[bool], limit: int | None = None) -> list[str]:
+        columns = tables.records.c
+        query = sa.select(columns.dataset).where(condition).order_by(columns.opened, columns.dataset).limit(limit)
+        return [urn for (urn,) in self._rows(query)]
+
+    def _span(self, *ends: sa.Select[Any]) -> tuple[int, int] | None:
+        """One subquery for each end, so that each is answered from its index."""
+        first, last = self._rows(sa.select(*(end.scalar_subquery() for end in ends)))[0]
+        return None if first is None else (first, last)
 
     def _fact(self, name: str) -> int | None:
         rows = self._rows(sa.select(tables.facts.c.value).where(tables.facts.c.name == name))
@@ -220,44 +236,52 @@ class Transaction:
         self._database = database
         self._connection = connection
 
-    def save_cases(self, cases: Iterable[Case]) -> None:
-        self._upsert(tables.cases, [_case_row(case) for case in cases])
+    def save_records(self, records: Collection[IncidentRecord]) -> None:
+        self._upsert(tables.records, [_record_row(record) for record in records])
+        self._delete(tables.statuses.c.incident, [record.id for record in records])
+        rows = [
+            {"incident": record.id, "repo": status.repo, "position": position, "body": dump(status)}
+            for record in records
+            for position, status in enumerate(record.repos)
+        ]
+        self._upsert(tables.statuses, rows)
 
-    def save_tracked(self, datasets: Iterable[Tracked]) -> None:
-        self._upsert(tables.datasets, [{"urn": dataset.urn, "body": _dump(dataset)} for dataset in datasets])
+    def save_tracked(self, datasets: Iterable[TrackedDataset]) -> None:
+        self._upsert(tables.datasets, [{"urn": dataset.urn, "body": dump(dataset)} for dataset in datasets])
 
-    def save_proposal(self, proposal: Proposal) -> None:
-        row = {name: getattr(proposal, name) for name in ("repo", "branch", "rehearsal", "finished")}
-        first_incident = next(iter(proposal.incidents), "")
-        self._upsert(tables.proposals, [row | {"first_incident": first_incident, "body": _dump(proposal)}])
+    def save_proposals(self, proposals: Iterable[Proposal]) -> None:
+        self._upsert(tables.proposals, [_proposal_row(proposal) for proposal in proposals])
 
     def save_outage(self, outage: Outage) -> None:
-        self._upsert(tables.outages, [{"repo": outage.repo, "body": _dump(outage)}])
+        self._upsert(tables.outages, [{"repo": outage.repo, "body": dump(outage)}])
 
     def note(self, moments: Sequence[tuple[str, Moment]]) -> None:
         if moments:
-            rows = [{"incident": incident, "time": moment.time, "text": moment.text} for incident, moment in moments]
+            rows = [
+                {"incident": incident, "time": moment.time, "text": _plain(moment.text)} for incident, moment in moments
+            ]
             self._connection.execute(tables.timeline.insert(), rows)
 
-    def end_outage(self, repo: str) -> None:
-        self._delete(tables.outages.c.repo, [repo])
+    def end_outages(self, repos: Collection[str]) -> None:
+        self._delete(tables.outages.c.repo, repos)
 
     def forget_arrivals(self, ids: Collection[int]) -> None:
         self._delete(tables.events.c.id, ids)
 
-    def forget_instructions(self, ids: Collection[int]) -> None:
-        self._delete(tables.instructions.c.id, ids)
+    def forget_decisions(self, ids: Collection[int]) -> None:
+        self._delete(tables.decisions.c.id, ids)
 
-    def forget_cases(self, ids: Collection[str]) -> None:
-        self._delete(tables.cases.c.id, ids)
+    def forget_records(self, ids: Collection[str]) -> None:
+        self._delete(tables.records.c.id, ids)
+        self._delete(tables.statuses.c.incident, ids)
         self._delete(tables.timeline.c.incident, ids)
 
     def prune(self, closed_before: int) -> None:
         """Forgets old closed incidents with their branches. Their passports stay in the catalog."""
-        cases, proposals, rejects = tables.cases.c, tables.proposals.c, tables.rejects.c
-        closed = cases.state.not_in(_OPEN_STATES) & cases.due.is_(None) & (cases.updated < closed_before)
-        self.forget_cases(self._connection.scalars(sa.select(cases.id).where(closed)).all())
-        orphaned = proposals.finished & proposals.first_incident.not_in(sa.select(cases.id))
+        records, proposals, rejects = tables.records.c, tables.proposals.c, tables.rejects.c
+        closed = records.state.not_in(_OPEN_STATES) & records.due.is_(None) & (records.updated < closed_before)
+        self.forget_records(self._connection.scalars(sa.select(records.id).where(closed)).all())
+        orphaned = proposals.finished & proposals.first_incident.not_in(sa.select(records.id))
         self._connection.execute(tables.proposals.delete().where(orphaned))
         newest = sa.select(rejects.digest).order_by(rejects.time.desc()).limit(_REJECTS_KEPT)
         self._connection.execute(tables.rejects.delete().where(rejects.digest.not_in(newest)))
@@ -280,34 +304,26 @@ def _event(row: dict[str, Any]) -> Event:
     return Event(**{name: row[name] for name in _EVENT_FIELDS})
 
 
-def _case_row(case: Case) -> dict[str, Any]:
-    incident = case.incident
-    return {
-        "id": incident.id,
-        "dataset": incident.dataset,
-        "state": incident.state.value,
-        "opened": incident.opened,
-        "updated": incident.updated,
-        "heard": case.heard,
-        "due": case.due,
-        "body": _dump(case),
+def _record_row(record: IncidentRecord) -> dict[str, Any]:
+    row = {name: getattr(record, name) for name in ("id", "dataset", "opened", "updated")}
+    return row | {
+        "state": record.shown.state.value,
+        "heard": record.arrived,
+        "due": record.schedule.due,
+        "body": dump(record),
     }
+
+
+def _proposal_row(proposal: Proposal) -> dict[str, Any]:
+    row = {name: getattr(proposal, name) for name in ("repo", "branch", "finished")}
+    return row | {"rehearsal": proposal.dry_run, "first_incident": (*proposal.incidents, "")[0], "body": dump(proposal)}
+
+
+def _plain(text: str) -> str:
+    """PostgreSQL stores neither zero bytes nor lone surrogates."""
+    return storable(text).replace("\0", "\ufffd")
 
 
 def _chunks(values: Collection[Value]) -> Iterator[list[Value]]:
     listed = list(values)
     return (listed[start : start + _KEYS_PER_QUERY] for start in range(0, len(listed), _KEYS_PER_QUERY))
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
-
-
-def _dump(value: Any) -> str:
-    return _adapter(value.__class__).dump_json(value).decode()
-
-
-def _load(kind: type[Value], body: str) -> Value:
-    value: Value = _adapter(cast(Any, kind)).validate_json(body)
-    return value

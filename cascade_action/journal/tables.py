@@ -1,8 +1,8 @@
-"""The journal's tables. A `body` is a model value as JSON; the other columns are there to find it by."""
+"""The journal's tables. A `body` is JSON in a shape from `formats`; the other columns are there to find it by."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0001"  # the newest migration, which gives exactly these tables
+REVISION = "0002"  # the newest migration, which gives exactly these tables
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only an INTEGER key by itself
@@ -36,7 +36,7 @@ rejects = Table(
     Column("reason", Text, nullable=False),
     Column("text", Text, nullable=False),
 )
-instructions = Table(
+decisions = Table(
     "cascade_instructions",
     metadata,
     Column("id", Serial, primary_key=True),
@@ -48,7 +48,7 @@ datasets = Table(
     Column("urn", Text, primary_key=True),
     Column("body", Text, nullable=False),
 )
-cases = Table(
+records = Table(
     "cascade_cases",
     metadata,
     Column("id", Text, primary_key=True),
@@ -56,8 +56,16 @@ cases = Table(
     Column("state", Text, nullable=False, index=True),
     Column("opened", BigInteger, nullable=False),
     Column("updated", BigInteger, nullable=False),
-    Column("heard", BigInteger, index=True),
+    Column("heard", BigInteger, index=True),  # when its newest event arrived, until it has settled
     Column("due", BigInteger, index=True),
+    Column("body", Text, nullable=False),
+)
+statuses = Table(
+    "cascade_statuses",
+    metadata,
+    Column("incident", Text, primary_key=True),
+    Column("repo", Text, primary_key=True),
+    Column("position", Integer, nullable=False),  # in the configuration
     Column("body", Text, nullable=False),
 )
 proposals = Table(
@@ -65,7 +73,7 @@ proposals = Table(
     metadata,
     Column("repo", Text, primary_key=True),
     Column("branch", Text, primary_key=True),
-    Column("rehearsal", Boolean, primary_key=True),
+    Column("rehearsal", Boolean, primary_key=True),  # made by a dry run
     Column("finished", Boolean, nullable=False),
     Column("first_incident", Text, nullable=False),
     Column("body", Text, nullable=False),

@@ -1,6 +1,7 @@
 """What happened to a table."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from cascade_action.model.schema import Schema
@@ -56,6 +57,28 @@ class TableChange:
     after: Schema | None = None
     platform: str = ""  # DataHub's name for the warehouse; the dialect, unless the project sets one
     causes: tuple[str, ...] = ()  # opaque labels, copied to everything that this change leads to
+
+    def is_among(self, causes: Collection[str]) -> bool:
+        """Whether something with these causes is due to this change. One without causes is the only change."""
+        return not self.causes or any(cause in causes for cause in self.causes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reversal(TableChange):
+    """Undoes the renames of `earlier`. A `select *` that never followed those must not be bridged back to them."""
+
+    earlier: TableChange
+
+
+@dataclass(frozen=True)
+class DatasetChange:
+    """One dataset's change, as `analyse` takes it."""
+
+    dataset: str
+    change: TableChange  # whose impact is looked for
+    parts: tuple[TableChange, ...]  # that the repositories must follow; often just `change`
+    parts_by_repo: Mapping[str, tuple[TableChange, ...]] = field(default_factory=dict)  # exceptions to `parts`
+    offered: Mapping[str, tuple[TableChange, ...]] = field(default_factory=dict)  # outputs of earlier patches, by repo
 
 
 class Strategy(StrEnum):

@@ -56,7 +56,7 @@ class Run:
 
 @dataclass(frozen=True)
 class ChangedTable:
-    """A table whose columns or values change, with the consumers that the change itself does not mend."""
+    """A table whose columns or values change, with the consumers that the change itself does not repair."""
 
     table: str
     path: str
@@ -93,7 +93,8 @@ class Evidence:
     runs: tuple[Run, ...] = ()
     breaches: tuple[Breach, ...] = ()
     gaps: tuple[str, ...] = ()  # what could not be run or read, in words
-    repairs: tuple[Progress, ...] = ()  # what Cascade can mend, in each repository that needs it
+    repairs: tuple[Progress, ...] = ()  # what Cascade can repair, in each repository that needs it
+    searched: tuple[Progress, ...] = ()  # the other repositories: clean, or out of reach
     pull_request: str = ""  # the URL of the one that was checked
 
     @property

@@ -52,8 +52,6 @@ def _parsed(text: str | None) -> Json:
         raise CascadeError("the event has no aspect")
     try:
         aspect = json.loads(text)
-        if "\\ud" in text or "\\uD" in text:
-            json.dumps(aspect, ensure_ascii=False).encode()  # half a surrogate pair can be parsed, but not stored
     except (ValueError, RecursionError) as error:
         raise CascadeError(f"the aspect is not valid JSON ({error})") from None
     if not isinstance(aspect, dict):

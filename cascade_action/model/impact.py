@@ -1,5 +1,7 @@
 """What a change touches, and how much that matters."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -46,6 +48,20 @@ class Asset:
         return len(self.path) - 1
 
 
+def below(assets: Iterable[Asset], urns: Iterable[str]) -> set[str]:
+    """These URNs, with those of all the assets that depend on them."""
+    children = defaultdict(list)
+    for asset in assets:
+        for parent in asset.parents:
+            children[parent].append(asset.urn)
+    found, pending = set(), list(urns)
+    while pending:
+        if (urn := pending.pop()) not in found:
+            found.add(urn)
+            pending += children[urn]
+    return found
+
+
 @dataclass(frozen=True)
 class Impact:
     assets: tuple[Asset, ...] = ()
@@ -85,3 +101,8 @@ class Risk:
     reason: str  # why this decision, in words
     terms: tuple[Term, ...] = ()  # the sum that gives `original`
     assets: tuple[AssetRisk, ...] = ()
+
+    @property
+    def exposed(self) -> frozenset[str]:
+        """The URNs of the assets that no repair shields."""
+        return frozenset(asset.urn for asset in self.assets if not asset.shielded)

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from cascade_action.model.change import Change
+from cascade_action.model.change import Change, TableChange
 from cascade_action.model.impact import Impact, Risk
 from cascade_action.model.passport import Writeback
 from cascade_action.model.patch import Coverage, Findings
 from cascade_action.model.pull_request import PullRequest
 from cascade_action.model.schema import Schema
+from cascade_action.model.urns import platform_of, short_name
 
 
 class State(StrEnum):
@@ -46,7 +47,7 @@ class Progress:
     repo: str
     stage: Stage
     base: str = ""  # the commit that was analysed
-    findings: Findings = field(default_factory=Findings)  # once mended, the last repair that was offered
+    findings: Findings = field(default_factory=Findings)  # once repaired, the last repair that was offered
     pull_request: PullRequest | None = None
     reason: str = ""
     coverage: Coverage | None = None  # None until the repository has been searched
@@ -69,6 +70,13 @@ class Incident:
     writeback: Writeback | None = None
     platform: str = ""  # the warehouse that holds the dataset
     announced: bool = False  # approved with `cascade plan`, and not yet made in the warehouse
+
+    @property
+    def table_change(self) -> TableChange:
+        """Its change, labelled with its id."""
+        before, after = (self.schemas[0] or None, self.schemas[-1] or None) if self.schemas else (None, None)
+        platform = self.platform or platform_of(self.dataset)
+        return TableChange(short_name(self.dataset), self.changes, before, after, platform, (self.id,))
 
 
 @dataclass(frozen=True)

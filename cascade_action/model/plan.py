@@ -58,3 +58,8 @@ class Plan:
     deprecations: tuple[Json, ...]  # the entries of a DataHub metadata file
     steps: tuple[Step, ...]
     by_language_model: bool = False  # whether a model read the words that asked for it
+
+    @property
+    def may_be_approved_unseen(self) -> bool:
+        """`--yes` is typed before a language model speaks, so it cannot be for what the model understood."""
+        return not self.by_language_model

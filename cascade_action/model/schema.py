@@ -11,6 +11,7 @@ Json = dict[str, Any]
 
 # A type may hold brackets of its own: [type=int[]].
 _V2_ANNOTATION = re.compile(r"\[(?:version|type|key)=.*?\](?:\.|$)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +55,8 @@ def read_schema(aspect: Mapping[str, Any]) -> Schema:
 def _read_column(field: Json) -> Column:
     path = _text(field["fieldPath"])
     name = column_name(path)
-    if not isinstance(field.get("type") or {}, dict):
-        raise TypeError(field["type"])
+    if path != field["fieldPath"] or not isinstance(field.get("type") or {}, dict):  # a name must be exact
+        raise TypeError(field)
     tags, terms = field.get("globalTags"), field.get("glossaryTerms")
     return Column(
         name=name,
@@ -72,7 +73,12 @@ def _read_column(field: Json) -> Column:
 def _text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(value)
-    return value
+    return storable(value)
+
+
+def storable(text: str) -> str:
+    """The text with U+FFFD for each half of a surrogate pair, which JSON can hold and UTF-8 cannot."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def same_names(names: Iterable[str], among: Collection[str]) -> dict[str, str]:

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+DBT = "dbt"  # the platform of dbt's nodes, which describe tables of a warehouse
+
 _DATASET = re.compile(r"urn:li:dataset:\(urn:li:dataPlatform:([^,]+),(.+),([^,]+)\)", re.DOTALL)
 _FIELD_PREFIX = "urn:li:schemaField:("
 _ESCAPES = {",": "%2C", "(": "%28", ")": "%29", "\u241f": "%E2%90%9F"}
@@ -27,6 +29,17 @@ def dataset_key(urn: str) -> DatasetKey | None:
     """None for the URN of anything but a dataset."""
     found = _DATASET.fullmatch(urn)
     return DatasetKey(found[1], _unescape(found[2]), found[3]) if found else None
+
+
+def platform_of(urn: str) -> str:
+    """Empty for the URN of anything but a dataset."""
+    key = dataset_key(urn)
+    return key.platform if key else ""
+
+
+def ends_with(name: str, last_parts: str) -> bool:
+    """Whether a dotted name ends with these parts, in any letter case: `wh.raw.orders` with `RAW.orders`."""
+    return f".{name}".lower().endswith(f".{last_parts}".lower())
 
 
 def field_urn(parent: str, path: str) -> str:

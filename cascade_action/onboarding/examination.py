@@ -6,6 +6,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from cascade_action.analysis import Resolver, snapshot_at
 from cascade_action.app import wiring
 from cascade_action.catalog.gms import GmsCatalog
 from cascade_action.catalog.gms_http import NoSuchRoute
@@ -15,7 +16,7 @@ from cascade_action.config.pipeline_file import PipelineFile
 from cascade_action.config.settings import Mode, RepoConfig
 from cascade_action.errors import CascadeError, Refused, system_fault
 from cascade_action.forge.hosted_repo import HostedRepo
-from cascade_action.impact import AnalysedRepo, load_rules, table_lookup
+from cascade_action.impact import AnalysedRepo, load_rules
 from cascade_action.model.event import SCHEMA
 from cascade_action.model.urns import dataset_key
 from cascade_action.onboarding import delivery, framework
@@ -172,8 +173,9 @@ class _Examination:
 
     def _repository(self, repo: RepoConfig) -> Iterator[Diagnosis]:
         remote = HostedRepo(repo, self._config)
-        commit = remote.refresh()
-        files = remote.checkout.files(commit, repo.project_dir)
+        tables = Resolver(self._catalog, self._config).columns if self._catalog else lambda _: {}
+        snapshot = snapshot_at(remote, remote.refresh(), self._config, tables)
+        files = snapshot.files
         if sql := sum(path.lower().endswith(".sql") for path in files):
             yield ok(f"{repo.branch} has {count(sql, 'SQL file')} in `{repo.project_dir}`")
         else:
@@ -183,8 +185,7 @@ class _Examination:
                 yield failed(f"files.{name}: the project has no {path}; give the path from `project_dir`")
         yield from self._forge(remote)
         if self._catalog and self._watched:
-            tables = table_lookup(self._catalog, self._config.envs)
-            self._repositories.append(AnalysedRepo(repo, remote.project(commit, tables)))
+            self._repositories.append(AnalysedRepo(repo, snapshot.codebase()))
 
     def _forge(self, remote: HostedRepo) -> Iterator[Diagnosis]:
         forge = remote.config.forge

@@ -1,8 +1,9 @@
 """From words or flags to a plan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from cascade_action.analysis.preview import preview
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
@@ -10,17 +11,17 @@ from cascade_action.impact import locate_dataset
 from cascade_action.language_model import suggester
 from cascade_action.model.change import Change
 from cascade_action.model.plan import Plan
+from cascade_action.plan.changes import valid_changes
 from cascade_action.plan.deprecation import deprecations
-from cascade_action.plan.fitting import fitted
 from cascade_action.plan.free_wording import read_freely
 from cascade_action.plan.migration import migration
 from cascade_action.plan.steps import steps
 from cascade_action.plan.table import PlanTable, find_table
 from cascade_action.plan.warehouses import WAREHOUSES, Warehouse, warehouse_of
 from cascade_action.plan.wording import Intention, read_wording
-from cascade_action.reconcile.preview import preview_with_repositories
 from cascade_action.sql.dialects import dialect_named
 
+_EVIDENCE = ("a person planned it with `cascade plan`",)
 _PHRASINGS = """say it as one of these, or use --table with --rename, --drop or --retype:
   rename email to contact_email in customers
   drop fax and pager from customers
@@ -50,8 +51,10 @@ def make_plan(request: Request, config: Config, catalog: Catalog) -> Plan:
     table, changes, warehouse = (
         _fit(intention, request, config, catalog) if intention else _ask_the_model(request, config, catalog)
     )
-    previewed, repositories = preview_with_repositories(config, catalog, table.urn, changes, suggester(config))
-    if place := locate_dataset(catalog, table.urn, repositories):  # the catalog may not know that it is a model
+    previewed, analysis = preview(config, catalog, table.urn, changes, suggester(config))
+    if place := locate_dataset(
+        catalog, table.urn, list(analysis.repos.values())
+    ):  # the catalog may not know that it is a model
         table = table.built_from(f"{place.path} in {place.repository.config.name}")
     scripts = migration(table, changes, warehouse)
     return Plan(
@@ -65,11 +68,14 @@ def make_plan(request: Request, config: Config, catalog: Catalog) -> Plan:
 
 def _fit(intention: Intention, request: Request, config: Config, catalog: Catalog) -> _Understood:
     table = find_table(catalog, config, request.table or intention.table)
+    if not config.watches(table.urn):
+        raise CascadeError(f"`envs` or `ignore` keeps Cascade from watching {table.urn}")
     # --table settles a name that is ambiguous in the words, but may not overrule it.
     if request.table and intention.table and not table.is_called(intention.table):
         raise CascadeError(f"the words name {intention.table}, but --table names {table.name}")
     warehouse = WAREHOUSES[dialect_named(request.dialect).name] if request.dialect else warehouse_of(table.platform)
-    return _Understood(table, fitted(intention.changes, table, warehouse), warehouse)
+    changes = valid_changes(intention.changes, table, warehouse)
+    return _Understood(table, tuple(replace(change, evidence=_EVIDENCE) for change in changes), warehouse)
 
 
 def _ask_the_model(request: Request, config: Config, catalog: Catalog) -> _Understood:

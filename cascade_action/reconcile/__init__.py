@@ -1,1 +1,1 @@
-"""Looks at journal, catalog and forges as they are now, and makes them what they should be. See `steps`."""
+"""The worker's effects on the journal, the catalog and the forges. `steps.run_pass` lists them in order."""

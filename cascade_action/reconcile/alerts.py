@@ -2,15 +2,18 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 import requests
 
 from cascade_action import report
-from cascade_action.errors import Unavailable
-from cascade_action.model.case import Case
+from cascade_action.errors import Failures, Unavailable
 from cascade_action.model.incident import State
-from cascade_action.reconcile.docket import digest
+from cascade_action.model.record import IncidentRecord
+from cascade_action.reconcile.services import Services
+from cascade_action.reconcile.unit_of_work import UnitOfWork
 from cascade_action.util import metrics
+from cascade_action.util.digest import digest
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -19,30 +22,31 @@ _FAILURES_BEFORE_ALERT = 5
 _TIMEOUT = 10
 
 
-def send_alerts(cases: Sequence[Case], webhook: str, catalog_url: str | None) -> None:
+def send_alerts(incidents: Sequence[str], work: UnitOfWork, services: Services) -> None:
     """One message a pass, however many incidents there are, and none for an incident that has no news."""
-    for case in cases:
-        case.alerted = case.alerted if _topic(case) else ""
-    news = [case for case in cases if _topic(case) != case.alerted]
-    if not news:
+    config, failures = services.config, Failures()
+    if config.webhook_url is None or services.dry_run:
         return
-    parts = [report.alert(case.incident, catalog_url) for case in news[:_PER_MESSAGE]]
-    if len(news) > _PER_MESSAGE:
-        parts.append(f"{len(news) - _PER_MESSAGE:,} more incidents need a person; see `cascade status`.")
-    try:
-        _post(webhook, "\n\n".join(parts))
-    except Unavailable as error:
-        logger.warning("%s; the alert is sent with the next pass", error)
-        return
-    for case in news:
-        case.alerted = _topic(case)
+    changed = [work[incident] for incident in incidents if _topic(work[incident]) != work[incident].alerted]
+    if news := list(filter(_topic, changed)):
+        with failures.boundary("alert"):
+            parts = [report.alert(record.incident, config.catalog_url) for record in news[:_PER_MESSAGE]]
+            if len(news) > _PER_MESSAGE:
+                parts.append(f"{len(news) - _PER_MESSAGE:,} more incidents need a person; see `cascade status`.")
+            _post(config.webhook_url.get_secret_value(), "\n\n".join(parts))
+    if failures:
+        logger.warning("%s; the alert is sent with the next pass", failures["alert"])
+    for record in changed:
+        if not (failures and _topic(record)):
+            work.put(replace(record, alerted=_topic(record)))
 
 
-def _topic(case: Case) -> str:
-    state = case.incident.state
+def _topic(record: IncidentRecord) -> str:
+    """A digest of what an alert would say; empty if there is nothing to say."""
+    state = record.shown.state
     if state is State.BLOCKED:
-        return state if case.failures >= _FAILURES_BEFORE_ALERT else case.alerted
-    return digest(state, case.incident.reason) if state in (State.NEEDS_PERSON, State.HELD) else ""
+        return state if record.schedule.failures >= _FAILURES_BEFORE_ALERT else record.alerted
+    return digest(state, record.shown.reason) if state in (State.NEEDS_PERSON, State.HELD) else ""
 
 
 def _post(webhook: str, text: str) -> None:

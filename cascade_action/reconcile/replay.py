@@ -1,7 +1,7 @@
 """Works through recorded events on their own clock, so that a month settles as it did, in seconds."""
 
 from cascade_action.journal import Reject
-from cascade_action.reconcile import schedule
+from cascade_action.lifecycle import schedule
 from cascade_action.reconcile.intake import reject
 from cascade_action.reconcile.worker import Reconciler
 

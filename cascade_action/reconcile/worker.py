@@ -6,14 +6,15 @@ from collections.abc import Callable
 
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import Config
-from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.errors import Unavailable
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.impact import load_rules
 from cascade_action.journal import Journal
 from cascade_action.language_model import suggester
-from cascade_action.reconcile import schedule
-from cascade_action.reconcile.hearing import hear_drift, hear_events
-from cascade_action.reconcile.steps import Pass, Setting
+from cascade_action.lifecycle import schedule
+from cascade_action.reconcile.inbox import fold_drift, fold_events
+from cascade_action.reconcile.services import Services
+from cascade_action.reconcile.steps import run_pass
 from cascade_action.util import clock, metrics
 from cascade_action.util.clock import DAY, HOUR, SECOND
 
@@ -27,8 +28,9 @@ _GRACE = 15.0  # for a pass to end on shutdown; cutting it short loses nothing
 
 class Reconciler:
     def __init__(self, config: Config, journal: Journal, catalog: Catalog) -> None:
-        remotes = [HostedRepo(repo, config) for repo in config.repos]
-        self._setting = Setting(config, journal, catalog, remotes, load_rules(config.risk_rules), suggester(config))
+        load_rules(config.risk_rules)  # so that a bad file is refused at the start
+        repos = [HostedRepo(repo, config) for repo in config.repos]
+        self._services = Services(config, journal, catalog, repos, suggester(config))
         self.config = config
         self.journal = journal
 
@@ -36,50 +38,46 @@ class Reconciler:
         """Does what is due at `now`, unless another process is at work already."""
         with self.journal.claim(wait=False) as claimed:
             if claimed:
-                hear_events(self.journal, now)
-                due = self.journal.agenda().first_due
-                if self._has_settled(now) or (due is not None and due <= now) or self.journal.instructions():
-                    Pass(self._setting, now, everything=False).run()
+                fold_events(self.journal, now)
+                due = self.journal.first_due()
+                if self._has_settled(now) or (due is not None and due <= now) or self.journal.decisions():
+                    run_pass(self._services, now)
 
     def settle(self, now: int) -> None:
         """Works only on what has settled by `now`: a replayed month has no use for its timers."""
         with self.journal.claim(wait=True):
-            hear_events(self.journal, now)
+            fold_events(self.journal, now)
             while self._has_settled(now):
-                Pass(self._setting, now, everything=False).run()
+                run_pass(self._services, now)
 
     def drain(self, now: int) -> None:
         """Settles and tries everything, once. What is blocked stays so: this ends rather than wait."""
         with self.journal.claim(wait=True):
             while self.journal.arrivals(1):
-                hear_events(self.journal, now)
-            now = max(now, (self.journal.agenda().last_heard or 0) + schedule.settle_time(self.config))
-            Pass(self._setting, now, everything=True).run()
-            while self.journal.agenda().first_heard is not None:
-                Pass(self._setting, now, everything=False).run()
+                fold_events(self.journal, now)
+            now = max(now, (self.journal.unsettled_span() or (0, 0))[1] + schedule.settle_time(self.config))
+            run_pass(self._services, now, everything=True)
+            while self.journal.unsettled_span():
+                run_pass(self._services, now)
 
     def sync(self, now: int) -> None:
         with self.journal.claim(wait=True):
-            self._keep_house(now)
-            Pass(self._setting, now, everything=True).run()
+            self._maintain(now)
+            run_pass(self._services, now, everything=True)
 
-    def keep_house(self, now: int) -> None:
+    def maintain(self, now: int) -> None:
         with self.journal.claim(wait=False) as claimed:
             if claimed:
-                self._keep_house(now)
+                self._maintain(now)
 
-    def _keep_house(self, now: int) -> None:
-        hear_events(self.journal, now)  # first, or a change whose event is waiting would pass for a lost one
+    def _maintain(self, now: int) -> None:
+        fold_events(self.journal, now)  # first, or a change whose event is waiting would pass for a lost one
         with self.journal.transaction() as transaction:
             transaction.prune(closed_before=now - round(self.config.retention_days * DAY))
-        try:
-            hear_drift(self.journal, self._setting.catalog, now, self.config.watches)
-        except CascadeError as error:
-            logger.warning("The tracked schemas could not be compared with the catalog: %s", error)
+        fold_drift(self.journal, self._services.catalog, now, self.config.watches)
 
     def _has_settled(self, now: int) -> bool:
-        batch = schedule.next_batch(self.journal.agenda(), self.config)
-        return batch is not None and batch <= now
+        return schedule.has_settled(self.journal.unsettled_span(), now, self.config)
 
 
 class Worker:
@@ -89,7 +87,7 @@ class Worker:
         self._reconciler = reconciler
         self._on_death = on_death
         self._stopping = threading.Event()
-        self._housekeeping = clock.now() + HOUR
+        self._next_maintenance = clock.now() + HOUR
         self._threads = [
             self._thread("worker", self._work, _POLL),
             self._thread("pulse", self._pulse, HEARTBEAT / SECOND),
@@ -116,7 +114,9 @@ class Worker:
                 task()
                 self._stopping.wait(pause)
             except (Unavailable, OSError) as error:
-                logger.warning("%s; trying again in %d seconds", error, _JOURNAL_RETRY)
+                logger.warning(
+                    "%s; trying again in %d seconds", error, _JOURNAL_RETRY, exc_info=isinstance(error, OSError)
+                )
                 self._stopping.wait(_JOURNAL_RETRY)
             except BaseException:
                 logger.critical("The worker has died", exc_info=True)
@@ -125,11 +125,11 @@ class Worker:
 
     def _work(self) -> None:
         now = clock.now()
-        if schedule.is_pouring(self._reconciler.journal.arrival_span(), now, self._reconciler.config):
+        if schedule.in_burst(self._reconciler.journal.arrival_span(), now, self._reconciler.config):
             return
-        if now >= self._housekeeping:
-            self._housekeeping = now + HOUR
-            self._reconciler.keep_house(now)
+        if now >= self._next_maintenance:
+            self._next_maintenance = now + HOUR
+            self._reconciler.maintain(now)
         self._reconciler.step(now)
         metrics.LAST_PASS.set_to_current_time()
 

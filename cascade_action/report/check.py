@@ -90,7 +90,7 @@ def outline(evidence: Evidence) -> dict[str, list[str]]:
         where = repair.pull_request.url if repair.pull_request else repair.reason
         return f"{how_repaired(repair)}. {where}".strip()
 
-    repairs = repairs_of(evidence.repairs)
+    repairs = repairs_of((*evidence.repairs, *evidence.searched))
     return {
         "Changes": [
             f"{table.table}: {words.describe_change(each)}" for table in evidence.tables for each in table.changes
@@ -216,7 +216,7 @@ def _repairs(evidence: Evidence, rows: int) -> str:
         can_stack = repair.repo == evidence.repo and repair.findings.changed and evidence.verdict is not Verdict.PASS
         return f"{text} Ask for the patch with {code('/cascade stack')} or {code('--stack')}." if can_stack else text
 
-    repairs = repairs_of(evidence.repairs)
+    repairs = repairs_of((*evidence.repairs, *evidence.searched))
     searched = markdown.blocks(repairs.searched, lambda each: prose(sections.searched(each, counts=False)), rows)
     return markdown.section("Repair", markdown.bullets(repairs.needed, describe, rows), searched)
 

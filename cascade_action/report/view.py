@@ -117,7 +117,7 @@ def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Itera
     if merged and any(incident.announced for incident in incidents):
         early = f"the repair is merged in {merged}, but the planned change has not been made yet"
         yield Task(TaskKind.MERGED_EARLY, early)
-    reached = {risk.urn for each in incidents if each.risk for risk in each.risk.assets if not risk.shielded}
+    reached = {urn for each in incidents if each.risk for urn in each.risk.exposed}
     if unshielded := [asset for asset in assets.affected(incidents) if asset.urn in reached]:
         owners = words.owner_names(assets.owners(unshielded), most=10)
         names = words.series([asset.name for asset in unshielded], most=5)

@@ -9,12 +9,13 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
 
 from cascade_action import report
+from cascade_action.app import what_if
 from cascade_action.check import evidence
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.model.check import Evidence
 from cascade_action.model.incident import Incident, State
 from cascade_action.report.view import incident_view, repairs_of
-from cascade_action.web import impact, lineage, what_if
+from cascade_action.web import impact, lineage
 from cascade_action.web.paging import Page, page_of
 from cascade_action.web.rendering import environment
 from cascade_action.web.site import Site
@@ -91,7 +92,7 @@ def check(request: Request, name: str) -> HTMLResponse:
     found = _checks(request).get(name)
     if found is None:
         raise HTTPException(HTTPStatus.NOT_FOUND, f"no check is called {name}")
-    return render(request, "check.html", check=found, repairs=repairs_of(found.repairs))
+    return render(request, "check.html", check=found, repairs=repairs_of((*found.repairs, *found.searched)))
 
 
 def _checks(request: Request) -> dict[str, Evidence]:
@@ -106,7 +107,7 @@ def _site(request: Request) -> Site:
 
 def _find(request: Request, prefix: str) -> Incident:
     try:
-        return _site(request).journal.find(prefix)
+        return _site(request).journal.find(prefix).incident
     except Unavailable:
         raise
     except CascadeError as error:

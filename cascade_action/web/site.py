@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 
-from cascade_action.app import wiring
+from cascade_action.app import incidents, wiring
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.catalog.writer import read_passport
 from cascade_action.config.pipeline_file import PipelineFile
 from cascade_action.config.settings import Config, Mode
 from cascade_action.demo import PIPELINE_NAME
 from cascade_action.journal import Journal
 from cascade_action.model.incident import Incident
-from cascade_action.report.audit import Audit, audit
+from cascade_action.report.audit import Audit
 
 
 @dataclass(frozen=True)
@@ -41,4 +40,4 @@ class Site:
         return wiring.open_real_catalog(self.pipeline)
 
     def audit(self, incident: Incident) -> Audit:
-        return audit(incident, lambda: read_passport(self.catalog(), incident.id), self.config)
+        return incidents.audit_passport(self.pipeline, incident)

@@ -7,7 +7,7 @@ from datahub.ingestion.sink.file import write_metadata_file
 from datahub.metadata import schema_classes as sdk
 from datahub.specific.dataset import DatasetPatchBuilder
 
-from cascade_action.catalog.metadata_file import SIZE_LIMIT, as_proposal, read_entities, read_schemas
+from cascade_action.catalog.metadata_file import SIZE_LIMIT, as_proposal, read_entities
 from cascade_action.errors import CascadeError
 from cascade_action.model.urns import field_urn
 from tests.catalog.company import PII, lineage, schema, tags
@@ -139,14 +139,6 @@ def test_siblings_are_derived(path, aspects, paired):
 def test_files_as_people_save_them(path, data):
     path.write_bytes(data)
     assert read_entities(path) == {ORDERS: {"schemaMetadata": schema("höhe"), "globalTags": tags(PII)}}
-
-
-def test_schemas_leave_out_removed_datasets(path):
-    removed = [as_proposal(OTHER, "schemaMetadata", schema("a")), as_proposal(OTHER, "status", {"removed": True})]
-    path.write_text(json.dumps(ENTRIES + removed))
-    assert {urn: [column.name for column in columns] for urn, columns in read_schemas(path).items()} == {
-        ORDERS: ["höhe"]
-    }
 
 
 @pytest.mark.parametrize(

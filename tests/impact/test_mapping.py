@@ -1,6 +1,8 @@
 import pytest
 
-from cascade_action.impact import dataset_of, describe, locate_dataset, table_lookup
+from cascade_action.analysis import Resolver
+from cascade_action.config.settings import Config
+from cascade_action.impact import dataset_of, describe, locate_dataset
 from cascade_action.model.urns import field_urn
 from tests.support.shop import ORDERS, RAW, schema_aspect, table
 
@@ -61,9 +63,9 @@ def test_the_warehouses_schema_is_the_authority(shop):
         "raw.orders", {ORDERS: "id"}, "dbt", schemaMetadata=documented, subTypes={"typeNames": ["Source"]}
     )
     catalog = shop.catalog()
-    assert {name: len(columns) for name, columns in table_lookup(catalog, ["prod"])("orders").items()} == {
-        "wh.raw.orders": 4
-    }
+    assert {
+        name: len(columns) for name, columns in Resolver(catalog, Config(envs=["prod"])).columns("orders").items()
+    } == {"wh.raw.orders": 4}
     facts = describe(catalog, [source])[source]
     assert (len(facts.schema), len(facts.sibling_schemas[ORDERS]), facts.origins) == (1, 4, {})
 

@@ -11,9 +11,21 @@ from alembic.migration import MigrationContext
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.journal import Journal, Reject, tables
 from cascade_action.journal.database import migrate
-from cascade_action.model.case import Case, Instruction, Proposal, Tracked, Verb
 from cascade_action.model.event import Event
-from cascade_action.model.incident import Incident, Moment, State
+from cascade_action.model.incident import Moment, Stage, State
+from cascade_action.model.proposal import Proposal
+from cascade_action.model.record import (
+    Held,
+    HumanDecision,
+    IncidentRecord,
+    NetChange,
+    RepoStatus,
+    Schedule,
+    Standing,
+    TrackedDataset,
+    Unsettled,
+    Verb,
+)
 from tests.support.schemas import schema
 
 EVENT = Event(
@@ -43,30 +55,33 @@ def engine(tmp_path, url):
     engine.dispose()
 
 
-def case(id, state=State.PROPOSED, updated=1, **fields):
-    return Case(Incident(id, f"urn:{id}", 1, updated, state, schemas=(schema("a b:int"),)), last_event=1, **fields)
+def record(id, state=State.PROPOSED, updated=1, **fields):
+    net = NetChange(schemas=(schema("a b:int"),))
+    return IncidentRecord(id, f"urn:{id}", 1, updated, net=net, shown=Standing(state), **fields)
 
 
-def save(journal, *cases):
+def save(journal, *records):
     with journal.transaction() as transaction:
-        transaction.save_cases(cases)
+        transaction.save_records(records)
 
 
 def test_what_one_process_wrote_another_reads(connect):
     writer, reader = connect(), connect()
+    repos = (RepoStatus("finance", Stage.REPAIRED, adopted=True, error="down"), RepoStatus("analytics"))
+    records = [record("ab", inbox=Unsettled(7, (schema("a"),)), repos=repos), record("cd", inbox=Held("it is empty"))]
     writer.append(EVENT, arrived=7)
-    writer.instruct(Instruction("ab", Verb.ANSWER, {"a": None}))
+    writer.add_decision(HumanDecision("ab", Verb.ANSWER, {"a": None}))
     with writer.transaction() as transaction:
-        transaction.save_cases([case("ab", pending=(schema("a"),))])
-        transaction.save_tracked([Tracked("urn:ab", schema("a"))])
-        transaction.save_proposal(Proposal("analytics", "cascade/ab", False, ["ab"]))
+        transaction.save_records(records)
+        transaction.save_tracked([TrackedDataset("urn:ab", schema("a"))])
+        transaction.save_proposals([Proposal("analytics", "cascade/ab", False, ("ab",))])
         transaction.note([("ab", Moment(3, "opened"))])
 
     assert [(arrival.time, arrival.event) for arrival in reader.arrivals(10)] == [(7, EVENT)]
-    assert list(reader.instructions().values()) == [Instruction("ab", Verb.ANSWER, {"a": None})]
-    assert reader.cases(["ab"]) == [case("ab", pending=(schema("a"),))]
-    assert reader.tracked(["urn:ab", "urn:other"]) == {"urn:ab": Tracked("urn:ab", schema("a"))}
-    assert ([each.branch for each in reader.proposals(rehearsal=False)], reader.proposals(rehearsal=True)) == (
+    assert list(reader.decisions().values()) == [HumanDecision("ab", Verb.ANSWER, {"a": None})]
+    assert reader.records_on(["urn:ab", "urn:cd"]) == records
+    assert reader.tracked(["urn:ab", "urn:other"]) == {"urn:ab": TrackedDataset("urn:ab", schema("a"))}
+    assert ([each.branch for each in reader.proposals(dry_run=False)], reader.proposals(dry_run=True)) == (
         ["cascade/ab"],
         [],
     )
@@ -106,7 +121,7 @@ def test_a_worker_that_lost_its_lock_cannot_write(tmp_path, postgres):
             )
         for _ in range(2):
             with pytest.raises(Unavailable):
-                save(journal, case("ab"))
+                save(journal, record("ab"))
         assert journal.incidents() == []
 
 
@@ -116,7 +131,7 @@ def test_the_first_start_is_kept(connect):
 
 def test_an_incident_is_found_by_the_start_of_its_id(connect):
     journal = connect()
-    save(journal, case("ab1"), case("ab2"))
+    save(journal, record("ab1"), record("ab2"))
     assert journal.find("AB2").id == "ab2"
     for prefix, message in (("ab", "fits several"), ("%", "no incident"), ("", "no incident")):
         with pytest.raises(CascadeError, match=message):
@@ -130,18 +145,26 @@ def test_any_bytes_can_be_kept_as_a_reject_and_only_once(connect):
     assert [reject.text for reject in journal.rejects()] == ["\\x00\\udcff"]
 
 
+def test_any_text_can_be_stored(connect):
+    journal = connect()
+    save(journal, record("ab", error="cut \ud83d \0"))
+    with journal.transaction() as transaction:
+        transaction.note([("ab", Moment(1, "cut \ud83d \0"))])
+    assert (journal.find("ab").error, journal.timeline("ab")[0].text) == ("cut \ufffd \0", "cut \ufffd \ufffd")
+
+
 def test_pruning_takes_only_what_is_old_and_closed(connect):
     journal = connect()
     save(
         journal,
-        case("old", State.RESOLVED),
-        case("open"),
-        case("new", State.RESOLVED, 99),
-        case("due", State.CANCELLED, due=5),
+        record("old", State.RESOLVED),
+        record("open"),
+        record("new", State.RESOLVED, 99),
+        record("due", State.CANCELLED, schedule=Schedule(due=5)),
     )
     with journal.transaction() as transaction:
         transaction.note([("old", Moment(1, "opened"))])
-        transaction.save_proposal(Proposal("analytics", "cascade/old", False, ["old"], finished=True))
+        transaction.save_proposals([Proposal("analytics", "cascade/old", False, ("old",), finished=True)])
         transaction.prune(closed_before=50)
     assert {incident.id for incident in journal.incidents()} == {"open", "new", "due"}
     assert (journal.timeline("old"), journal.branches_used("analytics", False)) == ([], set())

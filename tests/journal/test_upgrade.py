@@ -65,10 +65,15 @@ def test_only_unfinished_work_is_written(company):
     new = {branch(company, "pushing"): "analytics", branch(company, "answer_waiting", "finance"): "finance"}
     assert {name for _, name, _ in heads_before - heads(company)} == {withdrawn}
     assert {name for _, name, _ in heads(company) - heads_before} == new.keys()
+    # The release said that a repair whose build fails lowers the risk, so that one description is corrected.
+    corrected = pulls(company)[branch(company, "failed_build", "finance")]
+    assert "No repair shields" in corrected.body
+    pulls_before[corrected.branch].body = corrected.body
     assert {name: pull for name, pull in pulls(company).items() if name not in new} == pulls_before
 
     # A write that changes nothing shows only among the requests.
     expected = ["POST /acme/analytics.git/git-receive-pack"]  # the deletion
+    expected += [f"PATCH /repos/acme/finance/pulls/{corrected.number}"]
     for name, repo in new.items():
         labels = f"POST /repos/acme/{repo}/issues/{pulls(company)[name].number}/labels"
         expected += [f"POST /acme/{repo}.git/git-receive-pack", f"POST /repos/acme/{repo}/pulls", labels]

@@ -10,7 +10,7 @@ import pytest
 from cascade_action.model.incident import Incident
 from cascade_action.model.plan import Plan
 from cascade_action.model.schema import Column
-from cascade_action.plan.fitting import fitted
+from cascade_action.plan.changes import valid_changes
 from cascade_action.plan.migration import migration
 from cascade_action.plan.table import PlanTable
 from cascade_action.plan.warehouses import warehouse_of
@@ -63,7 +63,7 @@ class Database:
         """The files, and the name of the view."""
         table = PlanTable("urn", f"wh.raw.{self._name}", self.dialect, tuple(Column(*each) for each in COLUMNS.items()))
         warehouse = warehouse_of(self.dialect)
-        changes = fitted(read_wording(words).changes, table, warehouse)
+        changes = valid_changes(read_wording(words).changes, table, warehouse)
         made = migration(table, changes, warehouse)
         preview = Incident("id", table.urn, 0, 0, changes=changes, announced=True)
         return plan_files(Plan(preview, made, (), ()), None), made.bridge and made.bridge.name

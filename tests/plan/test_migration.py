@@ -7,7 +7,7 @@ from cascade_action.config.settings import DIALECTS
 from cascade_action.errors import CascadeError
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.schema import Column
-from cascade_action.plan.fitting import fitted
+from cascade_action.plan.changes import valid_changes
 from cascade_action.plan.migration import migration
 from cascade_action.plan.table import Making, PlanTable
 from cascade_action.plan.warehouses import warehouse_of
@@ -20,7 +20,7 @@ COLUMNS = "id:int email fax order:int Mixed address:struct address.zip"
 def planned(words, platform="postgres", columns=COLUMNS, name="wh.shop.customers", **facts):
     table = PlanTable("urn", name, platform, schema(columns) if isinstance(columns, str) else columns, **facts)
     warehouse = warehouse_of(platform)
-    return migration(table, fitted(read_wording(words).changes, table, warehouse), warehouse)
+    return migration(table, valid_changes(read_wording(words).changes, table, warehouse), warehouse)
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -165,7 +165,7 @@ def test_a_request_that_does_not_fit_the_table_is_refused(words, said):
 def test_only_a_type_goes_into_ddl(type_):
     table = PlanTable("urn", "t", "postgres", schema(COLUMNS))
     with pytest.raises(CascadeError, match="is not a column type"):
-        fitted([Change(Kind.RETYPE, "email", type_)], table, warehouse_of("postgres"))
+        valid_changes([Change(Kind.RETYPE, "email", type_)], table, warehouse_of("postgres"))
 
 
 def test_a_name_whose_case_the_catalog_would_lose_is_refused():
@@ -176,4 +176,4 @@ def test_a_name_whose_case_the_catalog_would_lose_is_refused():
 def test_a_retype_may_use_the_column_s_new_name():
     table = PlanTable("urn", "t", "postgres", schema(COLUMNS))
     asked = read_wording("rename ID to key and widen key to bigint").changes
-    assert brief(fitted(asked, table, warehouse_of("postgres"))) == "id>key id:bigint"
+    assert brief(valid_changes(asked, table, warehouse_of("postgres"))) == "id>key id:bigint"

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from cascade_action.model.case import Instruction, Verb
+from cascade_action.model.record import HumanDecision, Verb
 from tests.support.company import (
     BEFORE,
     BRIDGED_SQL,
@@ -275,7 +275,7 @@ def test_a_columns_tags_follow_it_there_and_back(company):
 def test_undo_takes_back_marks_and_untouched_pull_requests(proposed):
     edited = proposed.pull("finance")
     proposed.repos["finance"].remote.commit({"notes.md": "Checked.\n"}, branch=edited.branch)
-    proposed.journal.instruct(Instruction(proposed.incident().id, Verb.UNDO))
+    proposed.journal.add_decision(HumanDecision(proposed.incident().id, Verb.UNDO))
     proposed.sync()
     proposed.sync()
     assert (proposed.states(), proposed.branches()) == (["cancelled"], [edited.branch])

@@ -82,7 +82,7 @@ def rendered(markdown):
 
 def shown(found):
     """What the passport, the terminal and the page say, as text."""
-    journal = SimpleNamespace(find=lambda _: found, timeline=lambda _: [])
+    journal = SimpleNamespace(find=lambda _: SimpleNamespace(incident=found), timeline=lambda _: [])
     config = SimpleNamespace(catalog_url=None)
     site = SimpleNamespace(journal=journal, config=config, dry_run=False, is_demo=False, label="")
     app = SimpleNamespace(state=SimpleNamespace(site=site))

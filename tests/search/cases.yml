@@ -182,3 +182,11 @@
   change: {kind: drop_table}
   found: {"import db\nrun('select 1 from raw.orders')": 2}
   clean: [run("select 1 from legacy.orders")]
+
+- name: the_ddl_that_makes_the_change
+  path: sql/change.sql
+  clean:
+    - 'alter table raw.orders rename column user_id to customer_id;'
+    - 'ALTER TABLE raw.orders DROP COLUMN IF EXISTS "user_id";'
+  found:
+    "alter table raw.orders rename column user_id to customer_id;\nselect user_id from raw.orders;": 2

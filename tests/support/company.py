@@ -14,11 +14,11 @@ import yaml
 from cascade_action.app import wiring
 from cascade_action.catalog.gms import connect
 from cascade_action.config.pipeline_file import parse_config
-from cascade_action.model.case import Verb
+from cascade_action.lifecycle.decisions import checked_decision
 from cascade_action.model.event import Event
 from cascade_action.model.passport import passport_urn
+from cascade_action.model.record import Verb
 from cascade_action.model.urns import DatasetKey, field_urn
-from cascade_action.reconcile.instructions import checked_instruction
 from cascade_action.reconcile.intake import Intake
 from cascade_action.reconcile.worker import Reconciler
 from tests.support import gms
@@ -123,7 +123,7 @@ class Company:
         datahub.put(ORDERS, "globalTags", {"tags": [{"tag": "urn:li:tag:PII"}]})
         datahub.put(KNOWN, "ownership", {"owners": [{"owner": FINANCE_TEAM, "type": "TECHNICAL_OWNER"}]})
 
-    # The world around Cascade
+    # Around Cascade
 
     def add_dataset(self, urn, columns, upstream=None, carried=""):
         self.datahub.put(urn, "schemaMetadata", schema_aspect(columns))
@@ -176,8 +176,8 @@ class Company:
         self.reconciler.sync(self.now)
 
     def decide(self, verb, urn=ORDERS, **answers):
-        (case,) = self.journal.cases([self.incidents(urn)[-1].id])
-        self.journal.instruct(checked_instruction(case, Verb(verb), list(answers.items())))
+        record = self.journal.find(self.incidents(urn)[-1].id)
+        self.journal.add_decision(checked_decision(record, Verb(verb), list(answers.items())))
         self.wait(1)
 
     def pipeline_file(self, source=None, name="cascade"):

@@ -4,12 +4,12 @@ from contextlib import closing
 from dataclasses import replace
 
 from cascade_action.app import wiring
-from cascade_action.model.case import Case
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.impact import Asset, AssetRisk, Basis, Decision, Grade, Impact, Risk, Term
 from cascade_action.model.incident import Incident, Moment, Progress, Stage, State
 from cascade_action.model.patch import Findings, Leftover, Outcome, Proof, RunResult
 from cascade_action.model.pull_request import PullRequest, PullState
+from cascade_action.model.record import IncidentRecord, NetChange, Phase, Published, RepoStatus, Standing
 from tests.support.schemas import dataset
 
 OPENED = 1_790_000_000_000
@@ -96,5 +96,24 @@ def named(text):
 def journal(config, incidents):
     """Puts incidents into a pipeline's journal, as the worker would."""
     with closing(wiring.open_journal(config)) as opened, opened.claim(wait=True), opened.transaction() as transaction:
-        transaction.save_cases(Case(each, each.opened) for each in incidents)
+        transaction.save_records([record_of(each) for each in incidents])
         transaction.note([(each.id, Moment(each.opened, "the schema changed")) for each in incidents])
+
+
+def record_of(incident):
+    """A record that people see as this incident."""
+    shown = Standing(incident.state, incident.reason)
+    return IncidentRecord(
+        *(incident.id, incident.dataset, incident.opened, incident.updated),
+        phase=Phase.PLANNED if incident.announced else Phase.ACTIVE,
+        closed=None if incident.state.open else shown,
+        net=NetChange(incident.schemas, incident.changes, incident.answers, platform=incident.platform),
+        impact=incident.impact,
+        risk=incident.risk,
+        repos=tuple(
+            RepoStatus(each.repo, each.stage, each.base, each.findings, each.pull_request, each.reason, each.coverage)
+            for each in incident.progress
+        ),
+        published=incident.writeback and Published(writeback=incident.writeback),
+        shown=shown,
+    )

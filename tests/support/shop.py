@@ -6,10 +6,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from cascade_action.analysis import Resolver
 from cascade_action.catalog.embedded import EmbeddedCatalog
-from cascade_action.config.settings import RepoConfig
+from cascade_action.config.settings import Config, RepoConfig
 from cascade_action.detect import Hints, net_changes
-from cascade_action.impact import AnalysedRepo, Limits, assess, exposed, table_lookup
+from cascade_action.impact import AnalysedRepo, Limits, MissingRepairs, assess, exposed
 from cascade_action.model.change import Change, Kind, Strategy, TableChange
 from cascade_action.model.impact import Impact
 from cascade_action.model.urns import DatasetKey, field_urn, short_name
@@ -62,7 +63,7 @@ class Finding:
 
     @property
     def exposed(self):
-        urns = exposed(self.impact, self.change, self.repositories)
+        urns = exposed(self.impact, self.change, self.repositories, MissingRepairs())
         return {name for name, asset in self.assets.items() if asset.urn in urns}
 
 
@@ -125,7 +126,7 @@ class Shop:
     def repositories(self, catalog, *changes):
         found = []
         for config, files in self.repos.values():
-            project = Codebase(dict(files), Settings("postgres"), table_lookup(catalog, ["PROD"]))
+            project = Codebase(dict(files), Settings("postgres"), Resolver(catalog, Config()).columns)
             found.append(AnalysedRepo(config, project, repair(project, changes, self.strategy)))
         return found
 

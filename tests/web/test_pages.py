@@ -85,12 +85,13 @@ def test_a_checks_measurements(page):
 @pytest.mark.parametrize(
     ("query", "said"),
     [
-        ("table=nowhere", "no table called nowhere"),
-        ("table=raw.customers&column=contry&to=x", "Did you mean country?"),
-        ("table=raw.customers&change=drop", "Name the column. It has id, email"),
+        ("table=nowhere", "has no table nowhere"),
+        ("table=raw.customers&column=contry&to=x", "did you mean country?"),
+        ("table=raw.customers&change=drop", "Name the column"),
+        ("table=raw.customers&change=drop&column=fax", "it has id, email"),
         ("table=raw.customers&column=country", "Give the new name"),
         ("table=raw.customers&column=country&to=EMAIL", "already has a column"),
-        ("table=raw.customers&change=retype&column=id&to=int8", "is bigint already"),
+        ("table=raw.customers&change=retype&column=id&to=int8", "is the same as int8"),
         ("table=raw.customers&change=other", "Choose a change"),
     ],
 )

@@ -29,6 +29,8 @@ _QUERY_BOUND = re.compile(r"""\bselect\b|;|\"\"\"|'''|["']\s*\)|["']\s*\n\s*\w+\
 # What stands before a word that is an output's name, a type, a variable, a parameter or a view.
 _NO_COLUMN = re.compile(r"""(\bas\s+["'`\[]?|::|%\(|\$\{|\s\$|[=<>]\s*'?[:@{$]|\b(view|explore|join): )\Z""", re.I)
 _ALIASED = re.compile(r'\b(?:from|join)\s+([\w"`.-]+)(?:\s+(?:as\s+)?(?!join\b)(\w+))?')
+# DDL that makes the change does not read what it changes.
+_CHANGED_BY_DDL = re.compile(r'\b((rename|drop|alter)\s+column|drop\s+table)\s+(if\s+exists\s+)?[\w."`]*\Z', re.I)
 # Ways to give the new column its old name.
 _BRIDGES = (
     r"""{new}(?:(?!{old}).){{0,40}}?\s+as\s+["'`\[]?{old}""",  # cast(customer_id as int) as user_id
@@ -49,6 +51,8 @@ def table_mentions(code: str, table: str) -> list[int]:
     in_queries, as_values, has_namesake = [], [], False
     for match in re.finditer(rf"(?<!\w-){_word(name)}(?![-/]\w|\s+import\b)", code, re.I):
         before = _before(code, match.start())
+        if _CHANGED_BY_DDL.search(before):
+            continue
         qualified = _QUALIFIERS.search(before)
         parts = [part.strip('"`[]').lower() for part in qualified[0].split(".")[:-1]] if qualified else []
         if parts and parts[-1] not in _OBJECTS.difference(containers):
@@ -73,7 +77,11 @@ def column_use(code: str, table: str, mentions: Sequence[int], change: Change) -
     for match in re.finditer(rf"{_word(old)}(?!\()", code, re.I):
         before = _before(code, match.start())
         is_ours = aliases.get(alias[1].lower()) if (alias := re.search(r'\b(\w+)["`]?\.["`]?\Z', before)) else None
-        if match[0] != new and is_ours is not False and not _NO_COLUMN.search(before):
+        if (
+            match[0] != new
+            and is_ours is not False
+            and not (_NO_COLUMN.search(before) or _CHANGED_BY_DDL.search(before))
+        ):
             uses[match.start()] = is_ours
     pattern = "|".join(_BRIDGES).format(old=_word(old), new=_word(new))
     bridges = [match.end() for match in re.finditer(pattern, code, re.I)] if new.lower() in code.lower() else []

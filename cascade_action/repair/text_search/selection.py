@@ -17,7 +17,7 @@ _BY_PATH = {
     "binary": r"\.(png|jpe?g|gif|ico|webp|mp[34]|mov|woff2?|ttf|pdf|docx|pptx|xlsx?|zip|t?gz|bz2|xz|zst|tar|jar|whl|pyc"
     r"|so|dll|exe|bin|parquet|avro|orc|db|duckdb|sqlite3?|pkl|npy|h5|onnx|pt|safetensors)$",
     "migration": r"/v\d[\d._]*__[^/]+\.(sql|java)$|\.(up|down)\.sql$"
-    r"|/(migrations?|db/migrate)/\d{3}[^/]*(/migration.sql)?$",
+    r"|/(migrations?|db/migrate)/\d[^/]*(/migration.sql)?$",
 }
 _BY_START = {
     "binary": r"\x00",

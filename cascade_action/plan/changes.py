@@ -1,11 +1,11 @@
-"""Checks what was asked for against the table's columns, and spells it as the catalog will."""
+"""From what a person asked for to valid changes: the one way for flags, words and the what-if form."""
 
 import difflib
 from collections.abc import Sequence
 
 from cascade_action.detect import in_order, retyping
 from cascade_action.detect.nesting import Tree, ancestors, leaf
-from cascade_action.errors import CascadeError
+from cascade_action.errors import CascadeError, Contradiction
 from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.schema import Column, same_names
 from cascade_action.plan.column_types import is_type
@@ -15,37 +15,69 @@ from cascade_action.plan.wording import unquoted
 from cascade_action.report import quoting, words
 from cascade_action.report.quoting import name as shown
 
-_EVIDENCE = ("a person planned it with `cascade plan`",)
 
+def valid_changes(
+    asked: Sequence[Change], table: PlanTable, warehouse: Warehouse | None = None, is_made: bool = False
+) -> tuple[Change, ...]:
+    """The changes, checked against the table's columns and spelled as the catalog will spell them.
 
-def fitted(asked: Sequence[Change], table: PlanTable, warehouse: Warehouse | None) -> tuple[Change, ...]:
+    With `is_made` the change has happened already, so the catalog may show either side of it, or lack the table.
+    """
     old_names = {unquoted(change.to or "").lower(): change.column for change in asked if change.kind is Kind.RENAME}
     changes = []
     for change in asked:
-        if change.kind is Kind.RENAME:
-            changes.append(_rename(_column(change.column, table), change.to or "", table, warehouse))
-        elif change.kind is Kind.RETYPE:
-            column = _column(old_names.get(change.column.lower(), change.column), table)
-            changes.append(_retype(column, change.to or "", warehouse))
-        else:
-            column = _column(change.column, table)
-            changes.append(Change(Kind.DROP, column.name, evidence=_EVIDENCE, type=column.type))
+        name = old_names.get(change.column.lower(), change.column) if change.kind is Kind.RETYPE else change.column
+        match change.kind:
+            case Kind.RENAME:
+                changes.append(_rename(_column(name, table, is_made), change.to or "", table, warehouse, is_made))
+            case Kind.RETYPE:
+                changes.append(_retype(_column(name, table, is_made), change.to or "", warehouse, is_made))
+            case Kind.DROP:
+                column = _column(name, table, is_made)
+                changes.append(Change(Kind.DROP, column.name, type=column.type))
+            case _:
+                changes.append(change)
     distinct = in_order(dict.fromkeys(changes))
-    _check_together(distinct, table)
+    _check_together(distinct)
+    dropped = {change.column for change in distinct if change.kind is Kind.DROP}
+    if not is_made and all(dropped.intersection((column.name, *ancestors(column.name))) for column in table.schema):
+        raise CascadeError(f"that would leave {shown(table.name)} without a column")
     return distinct
 
 
-def _column(name: str, table: PlanTable) -> Column:
+def _column(name: str, table: PlanTable, is_made: bool) -> Column:
     columns = {column.name: column for column in table.schema}
     if spelling := same_names([name], columns).get(name):
         return columns[spelling]
+    if is_made:
+        return Column(name)
     close = [each for each in columns if difflib.get_close_matches(name.lower(), [each.lower()], cutoff=0.75)]
     hint = f"did you mean {shown(close[0])}?" if close else f"it has {words.series(list(columns), 20, shown)}"
     raise CascadeError(f"{shown(table.name)} has no column {shown(name)}; {hint}")
 
 
-def _rename(column: Column, to: str, table: PlanTable, warehouse: Warehouse | None) -> Change:
-    parent = Tree(table.schema).parent(column.name)
+def _rename(column: Column, to: str, table: PlanTable, warehouse: Warehouse | None, is_made: bool) -> Change:
+    """A struct's field may be given its new name alone: `address.city` to `town` is `address.town`."""
+    parent = column.name.rpartition(".")[0] if is_made else Tree(table.schema).parent(column.name)
+    new = f"{parent}.{to}" if parent and "." not in to else to
+    if new == column.name:
+        raise Contradiction(f"{shown(new)} has that name already: it is renamed to itself")
+    if "." in new and new.count(".") != column.name.count("."):
+        raise Contradiction(f"{shown(column.name)} cannot move into or out of a struct; choose a plainer name")
+    if not is_made:
+        new = _free_name(column, parent, to, table, warehouse)
+    # A mistyped name would otherwise look like a change that needs no repair.
+    elif table.schema and not any(_is_within(name, table) for name in (column.name, new)):
+        raise CascadeError(f"the catalog's {shown(table.name)} has neither {shown(column.name)} nor {shown(new)}")
+    return Change(Kind.RENAME, column.name, new)
+
+
+def _is_within(name: str, table: PlanTable) -> bool:
+    return any(column.name.lower() in (name.lower(), name.lower().partition(".")[0]) for column in table.schema)
+
+
+def _free_name(column: Column, parent: str, to: str, table: PlanTable, warehouse: Warehouse | None) -> str:
+    """The new name as the catalog will have it, if the warehouse can give it to the column."""
     name = _as_catalogued(to.removeprefix(f"{parent}.") if parent else to, table, warehouse)
     if not name.strip() or quoting.visible(name) != name or "." in name:
         raise CascadeError(f"{shown(column.name)} cannot be renamed to '{shown(name)}'; choose a plainer name")
@@ -57,7 +89,7 @@ def _rename(column: Column, to: str, table: PlanTable, warehouse: Warehouse | No
     if new.casefold() in (other.name.casefold() for other in table.schema):
         # Even if that column goes in the same plan: the catalog would then show no rename.
         raise CascadeError(f"{shown(table.name)} already has a column {shown(new)}; free that name in an earlier plan")
-    return Change(Kind.RENAME, column.name, new, evidence=_EVIDENCE)
+    return new
 
 
 def _as_catalogued(name: str, table: PlanTable, warehouse: Warehouse | None) -> str:
@@ -74,19 +106,19 @@ def _as_catalogued(name: str, table: PlanTable, warehouse: Warehouse | None) -> 
     return name
 
 
-def _retype(column: Column, to: str, warehouse: Warehouse | None) -> Change:
+def _retype(column: Column, to: str, warehouse: Warehouse | None, is_made: bool) -> Change:
     new = warehouse.spelled(to.strip()) if warehouse else to.strip()
-    if not is_type(new, warehouse.dialect.name if warehouse else None):
+    if not is_made and not is_type(new, warehouse.dialect.name if warehouse else None):
         raise CascadeError(f"'{shown(to)}' is not a column type; name a user-defined one with its schema")
     how = retyping(column.type, new) if column.type else Retyping.UNKNOWN
-    if how is None:
+    if how is None and not is_made:
         raise CascadeError(
             f"{shown(column.name)} is {shown(column.type)}, which to Cascade is the same as {shown(new)}"
         )
-    return Change(Kind.RETYPE, column.name, new, was=column.type, retyping=how, evidence=_EVIDENCE)
+    return Change(Kind.RETYPE, column.name, new, was=column.type if how else None, retyping=how or Retyping.UNKNOWN)
 
 
-def _check_together(changes: Sequence[Change], table: PlanTable) -> None:
+def _check_together(changes: Sequence[Change]) -> None:
     dropped = {change.column for change in changes if change.kind is Kind.DROP}
     for position, change in enumerate(changes):
         for other in changes[:position]:
@@ -94,6 +126,4 @@ def _check_together(changes: Sequence[Change], table: PlanTable) -> None:
             clash = change.kind is other.kind is Kind.RENAME and str(change.to).casefold() == str(other.to).casefold()
             if same or clash or (other.column in dropped and other.column in ancestors(change.column)):
                 both = (words.describe_change(each, ahead=True) for each in (other, change))
-                raise CascadeError(f"these cannot both hold: {'; '.join(both)}")
-    if all(dropped.intersection((column.name, *ancestors(column.name))) for column in table.schema):
-        raise CascadeError(f"that would leave {shown(table.name)} without a column")
+                raise Contradiction(f"these cannot both hold: {'; '.join(both)}")

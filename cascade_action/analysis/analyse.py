@@ -1,0 +1,111 @@
+"""The one way from changes to their patches, impact and risk."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from cascade_action.analysis.cross_repo import changes_for_others, merged_outputs
+from cascade_action.analysis.snapshot import RepoAnalysis, RepoSnapshot, findings
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.config.settings import Config
+from cascade_action.errors import CascadeError, Failures
+from cascade_action.impact import Limits, MissingRepairs, RepoFile, Rules, assess, exposed, load_rules, score
+from cascade_action.model.change import DatasetChange, TableChange
+from cascade_action.model.impact import Asset, Basis, Grade, Impact, Risk
+from cascade_action.model.incident import Progress, Stage
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The patches for some changes together. Impact and risk are asked for one change at a time."""
+
+    repos: Mapping[str, RepoAnalysis]
+    failures: Mapping[str, CascadeError]  # the repositories that could not be read or repaired
+    catalog: Catalog
+    config: Config
+
+    def impact(self, change: DatasetChange) -> Impact:
+        """What is affected while no patch is merged. A repository that failed is a gap."""
+        limits = Limits(self.config.max_depth, self.config.max_assets)
+        found = assess(self.catalog, change.dataset, change.change, list(self.repos.values()), limits)
+        mentions = {asset.urn: asset for repo in self.repos.values() for asset in _mentioning_files(repo, change)}
+        unread = [f"{name} was not searched for readers: {error}" for name, error in self.failures.items()]
+        gaps = (*found.gaps, *unread * any(each.breaking for each in change.change.changes))
+        return replace(found, assets=(*found.assets, *mentions.values()), gaps=gaps)
+
+    def exposed(
+        self,
+        change: DatasetChange,
+        impact: Impact,
+        lacking: Collection[str] | None = None,
+        earlier: Collection[str] = (),
+    ) -> frozenset[str]:
+        """The URNs of the assets that no repair shields. `MissingRepairs` explains the last two arguments."""
+        unread = [repo for repo in self.config.repos if repo.name in self.failures]
+        missing = MissingRepairs(self.failures.keys() if lacking is None else lacking, unread, earlier)
+        return exposed(impact, change.change, list(self.repos.values()), missing)
+
+    def risk(self, change: TableChange, impact: Impact, exposed: Collection[str], was_patched: bool = False) -> Risk:
+        edits = (edit for repo in self.repos.values() for edit in repo.patch.edits)
+        patched = was_patched or any(change.is_among(edit.causes) for edit in edits)
+        return score(impact, change.changes, exposed, self._rules, patched)
+
+    def progress(self, offered: Stage) -> Iterator[Progress]:
+        """Where each repository would stand. `offered` is the stage of one that has a patch."""
+        for name, repo in self.repos.items():
+            stage = offered if repo.patch.edits else Stage.MANUAL if repo.patch.leftovers else Stage.CLEAN
+            yield Progress(name, stage, repo.snapshot.commit, findings(repo.patch), coverage=repo.snapshot.coverage)
+        yield from (Progress(name, Stage.BLOCKED, reason=str(error)) for name, error in self.failures.items())
+
+    @cached_property
+    def _rules(self) -> Rules:
+        return load_rules(self.config.risk_rules)
+
+
+def analyse(
+    changes: Sequence[DatasetChange],
+    snapshots: Sequence[RepoSnapshot],
+    catalog: Catalog,
+    config: Config,
+    unread: Mapping[str, CascadeError] | None = None,
+) -> Analysis:
+    """Repairs each snapshot, and then each again for what the others' patches change. `unread` have no snapshot."""
+    failures = Failures(unread or {})
+    repos: dict[str, RepoAnalysis] = {}
+    passed_on: dict[str, tuple[TableChange, ...]] = {}
+    for _ in snapshots:  # a change passes through each repository at most once
+        before = passed_on.copy()
+        for snapshot in (each for each in snapshots if each.repo.name not in failures):
+            name = snapshot.repo.name
+            own = [part for change in changes for part in change.parts_by_repo.get(name, change.parts)]
+            follows = (*own, *(each for other, made in passed_on.items() if other != name for each in made))
+            if name in repos and repos[name].changes == follows:
+                continue
+            with failures.boundary(name):
+                offered = [output for change in changes for output in change.offered.get(name, ())]
+                repos[name], outputs = _repair(snapshot, follows, offered)
+                passed_on[name] = tuple(changes_for_others(repos[name], outputs, catalog, config.envs))
+        if passed_on == before:
+            break
+    return Analysis({name: repo for name, repo in repos.items() if name not in failures}, failures, catalog, config)
+
+
+def _repair(
+    snapshot: RepoSnapshot, changes: tuple[TableChange, ...], offered: Sequence[TableChange]
+) -> tuple[RepoAnalysis, list[TableChange]]:
+    """The repository with its patch, and the changes of its models: those that are merged and those to come."""
+    patch = snapshot.repair(changes)
+    repo = RepoAnalysis(snapshot.repo, snapshot.codebase(changes), patch, snapshot=snapshot, changes=changes)
+    # Asked here, so that a project file that cannot be read is this repository's failure and no incident's.
+    _ = snapshot.coverage, repo.project.models
+    merged = merged_outputs(repo, offered)
+    leftovers = tuple(dict.fromkeys(patch.leftovers + snapshot.mentions(merged)))
+    return replace(repo, patch=replace(patch, leftovers=leftovers)), [*merged, *patch.outputs]
+
+
+def _mentioning_files(repo: RepoAnalysis, change: DatasetChange) -> Iterator[Asset]:
+    """The files that only the plain search found. The first line of each comes last."""
+    for found in reversed(repo.snapshot.mentions(change.parts_by_repo.get(repo.config.name, change.parts))):
+        urn, reason = RepoFile(repo, found.path).made_up_urn, f"names what changed, in {found.path}:{found.line}"
+        asset = Asset(urn, "file", found.path, (change.dataset, urn), Grade.POSSIBLE, Basis.NAME, reason)
+        yield replace(asset, parents=(change.dataset,), repo=repo.config.name, file=found.path, in_catalog=False)

@@ -1,0 +1,40 @@
+"""Carries a patch's effect across repositories: a model whose columns it changes is a changed table for the others."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from cascade_action.analysis.snapshot import UPSTREAM_REPO
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.impact import AnalysedRepo, Reader, RepoFile, datasets_of
+from cascade_action.model.change import Kind, TableChange
+from cascade_action.model.urns import short_name
+
+
+def merged_outputs(repo: AnalysedRepo, offered: Sequence[TableChange]) -> list[TableChange]:
+    """Of the outputs of earlier patches, those that the default branch has, rather than, say, a bridge made by hand.
+
+    The engine no longer reports them once they are merged, yet their readers must still follow.
+    """
+    merged, files = [], _files_by_table(repo) if offered else {}
+    for output in offered:
+        gone = {change.column.casefold() for change in output.changes if change.kind in (Kind.RENAME, Kind.DROP)}
+        if gone and output.table in files and files[output.table].missing(gone) == gone:
+            merged.append(output)
+    return merged
+
+
+def changes_for_others(
+    repo: AnalysedRepo, outputs: Sequence[TableChange], catalog: Catalog, envs: Sequence[str]
+) -> Iterator[TableChange]:
+    """The outputs, under the names that the catalog has for their tables. Of two for one table, the later counts."""
+    files = _files_by_table(repo) if outputs else {}
+    by_file = {files[output.table]: output for output in outputs if output.table in files}
+    entities = datasets_of(Reader(catalog), list(by_file), envs, platform="")
+    for file, output in by_file.items():
+        table = short_name(entities[file].urn) if file in entities else output.table
+        if "." in table:  # a bare name could as well be another repository's own model
+            yield replace(output, table=table, causes=(*output.causes, UPSTREAM_REPO + repo.config.name))
+
+
+def _files_by_table(repo: AnalysedRepo) -> dict[str, RepoFile]:
+    return {model.relation: RepoFile(repo, path) for path, model in repo.project.models.items()}

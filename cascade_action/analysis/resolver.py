@@ -1,0 +1,130 @@
+"""From a name to the catalog's table. A dbt node and its warehouse table are one table."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from cascade_action.catalog.protocol import Aspects, Catalog
+from cascade_action.config.settings import Config
+from cascade_action.errors import CascadeError
+from cascade_action.impact.entity import Entity, is_removed, siblings_in
+from cascade_action.model.schema import Schema
+from cascade_action.model.urns import DBT, dataset_key, ends_with, platform_of, short_name
+from cascade_action.report import quoting
+from cascade_action.sql.dialects import dialect_of
+
+_ASPECTS = ("schemaMetadata", "siblings", "status")
+_LISTED = 20
+
+
+class Ambiguous(CascadeError):
+    """Several tables fit a name."""
+
+
+@dataclass(frozen=True)
+class CatalogTable:
+    urn: str  # the warehouse table's, unless only its dbt node has columns
+    platform: str
+    schema: Schema | None
+    members: tuple[str, ...]  # the URNs of both
+
+    @property
+    def name(self) -> str:
+        return short_name(self.urn)
+
+
+class Resolver:
+    """A name is a URN, or the last parts of a dotted name. Answers are remembered, so make one for each pass."""
+
+    def __init__(self, catalog: Catalog, config: Config | None, dialect: str | None = None) -> None:
+        """Without `config`, every environment counts. Of namesakes, one in the warehouse of `dialect` is preferred."""
+        self._catalog = catalog
+        self._config = config
+        self._dialect = dialect and dialect_of(dialect)
+        self._tables = cache(self._find)
+
+    def columns(self, name: str) -> Mapping[str, Schema]:
+        """The columns of each table that a name may mean, by its full name in lower case."""
+        found: dict[str, Schema] = {}
+        for table in self._tables(name):
+            if table.schema:
+                found.setdefault(table.name.lower(), table.schema)
+        return found
+
+    def likeliest(self, name: str) -> CatalogTable | None:
+        """The best of the namesakes on several platforms; None if there is no table. Raises if their names differ."""
+        tables = self._watched(name)
+        tables = [table for table in tables if table.name.lower() == name.lower()] or tables
+        if len({table.name.lower() for table in tables}) > 1:
+            raise Ambiguous(_ambiguity(name, tables))
+        return next(iter(tables), None)
+
+    def only(self, name: str) -> CatalogTable:
+        """The table that a person means. Raises, with advice, unless exactly one fits."""
+        if not name.strip():
+            raise CascadeError('name the table, as in "… in customers", or with --table')
+        tables = self._watched(name)
+        if len(tables) > 1:
+            raise Ambiguous(_ambiguity(name, tables))
+        if tables:
+            return tables[0]
+        if unwatched := self._catalog.find_datasets(name):
+            raise CascadeError(f"`envs` or `ignore` keeps Cascade from watching {quoting.name(unwatched[0])}")
+        # Only namesakes in other schemas are suggested, since listing a large catalog takes long.
+        others = [table.name for table in self._watched(name.rpartition(".")[2])]
+        close = difflib.get_close_matches(name, others, n=1, cutoff=0.5)
+        advice = f"; did you mean {quoting.name(close[0])}?" if close else ""
+        raise CascadeError(f"the catalog has no table {quoting.name(name)}{advice}")
+
+    def _watched(self, name: str) -> list[CatalogTable]:
+        config, tables = self._config, self._tables(name)
+        return tables if config is None or dataset_key(name) else [each for each in tables if config.watches(each.urn)]
+
+    def _find(self, name: str) -> list[CatalogTable]:
+        """The likeliest first."""
+        urns = [name] if dataset_key(name) else list(filter(self._is_in_envs, self._catalog.find_datasets(name)))
+        found = self._catalog.aspects(urns, _ASPECTS) if urns else {}
+        if siblings := {sibling for aspects in found.values() for sibling in siblings_in(aspects)} - set(urns):
+            found = found | self._catalog.aspects(sorted(siblings), _ASPECTS)
+        families: dict[str, dict[str, Aspects]] = {}
+        for urn in urns:
+            members = [urn, *(each for each in siblings_in(found.get(urn, {})) if not is_removed(found.get(each, {})))]
+            # DataHub pairs siblings some time after it has ingested them.
+            namesakes = [
+                each for each in urns if platform_of(each) != DBT and _name_and_env(each) == _name_and_env(urn)
+            ]
+            tables = [each for each in members if platform_of(each) != DBT] or namesakes * (len(namesakes) == 1)
+            families.setdefault((*tables, urn)[0], {}).update({each: found.get(each, {}) for each in members})
+        return sorted((_table(home, members) for home, members in families.items()), key=self._rank)
+
+    def _is_in_envs(self, urn: str) -> bool:
+        return self._config is None or _name_and_env(urn)[1] in map(str.upper, self._config.envs)
+
+    def _rank(self, table: CatalogTable) -> tuple[object, ...]:
+        """Of namesakes on several platforms, the one with a dbt node is in the warehouse that dbt reads."""
+        is_elsewhere = bool(self._dialect) and dialect_of(table.platform) != self._dialect
+        is_production = _name_and_env(table.urn)[1] == "PROD"
+        return table.platform == DBT, is_elsewhere, not is_production, len(table.members) == 1, table.urn
+
+
+def _table(home: str, members: Mapping[str, Aspects]) -> CatalogTable:
+    schemas = {urn: None if is_removed(each) else Entity({urn: each}).schema for urn, each in members.items()}
+    urn = min(members, key=lambda urn: (not schemas[urn], platform_of(urn) == DBT, urn != home))
+    return CatalogTable(urn, platform_of(home), schemas[urn], tuple(sorted(members)))
+
+
+def _name_and_env(urn: str) -> tuple[str, str]:
+    key = dataset_key(urn)
+    return (key.name.lower(), key.env.upper()) if key else ("", "")
+
+
+def _ambiguity(name: str, tables: list[CatalogTable]) -> str:
+    """Each candidate is listed as it can be given back: by its name, or by its URN where the name is not enough."""
+    lines = [
+        table.urn if sum(ends_with(other.name, table.name) for other in tables) > 1 else table.name
+        for table in sorted(tables, key=lambda table: table.urn)[:_LISTED]
+    ]
+    more = [f"and {len(tables) - _LISTED:,} more"] if len(tables) > _LISTED else []
+    listed = "".join(f"\n  {quoting.plain(line)}" for line in (*lines, *more))
+    return f"{len(tables):,} tables fit {quoting.name(name)}; name one of them:{listed}"

@@ -1,0 +1,180 @@
+"""One repository at one commit, and the patch that it needs for some changes."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+from cascade_action.analysis.files import Files, project_files, searched_files
+from cascade_action.config.settings import Config, RepoConfig
+from cascade_action.detect import invert
+from cascade_action.errors import CascadeError, Failures
+from cascade_action.forge.hosted_repo import HostedRepo
+from cascade_action.impact import AnalysedRepo
+from cascade_action.model.change import Kind, Reversal, TableChange
+from cascade_action.model.patch import Coverage, FileEdit, Findings, Leftover, Patch
+from cascade_action.repair import Codebase, Settings, Suggest, TableLookup, dialect_of, repair, unified_diff
+from cascade_action.repair.text_search import TextSearch
+
+UPSTREAM_REPO = "repo:"  # among a change's causes, before the name of the repository whose patch makes it
+_PLAIN_DIALECT = "postgres"  # for a platform that the engine does not know: edits in it are closest to standard SQL
+
+
+class RepoSnapshot:
+    """Its answers depend only on its files and the catalog, so it remembers them."""
+
+    def __init__(
+        self,
+        repo: RepoConfig,
+        commit: str,
+        files: Files,
+        config: Config,
+        tables: TableLookup,
+        suggest: Suggest | None = None,
+    ) -> None:
+        """`files` are the whole repository's, by their paths from its root."""
+        self.repo = repo
+        self.commit = commit
+        self.strategy = repo.strategy or config.strategy
+        self.files = project_files(files, repo)
+        self._all_files, self._config, self._tables, self._suggest = files, config, tables, suggest
+        self._codebase = cache(self._codebase_in)
+        self._edits = cache(self._repair_in_layers)
+
+    def codebase(self, changes: Sequence[TableChange] = ()) -> Codebase:
+        """In the configured dialect, or else in that of the changed tables which it reads."""
+        if self.repo.dialect:
+            return self._codebase(self.repo.dialect)
+        dialects = {change.table: dialect_of(change.platform) or _PLAIN_DIALECT for change in changes}
+        if len(set(dialects.values())) > 1:
+            readers = self._codebase(_PLAIN_DIALECT).readers
+            dialects = {table: dialect for table, dialect in dialects.items() if readers(table)} or dialects
+        return self._codebase(Counter(dialects.values()).most_common(1)[0][0] if dialects else _PLAIN_DIALECT)
+
+    def repair(self, changes: Sequence[TableChange]) -> Patch:
+        """The formats' patch, with a leftover for each other file that names a column which goes."""
+        patch = self._edits(tuple(changes))
+        return replace(patch, leftovers=patch.leftovers + self.mentions([*changes, *patch.outputs]))
+
+    def mentions(self, changes: Sequence[TableChange]) -> tuple[Leftover, ...]:
+        """What the plain search finds. As everywhere, paths start at `project_dir`, so they may begin with `../`."""
+        found = self._search.leftovers(changes) if changes else ()
+        return tuple(replace(each, path=posixpath.relpath(f"/{each.path}", f"/{self.repo.prefix}")) for each in found)
+
+    def reads_new_names(self, change: TableChange) -> bool:
+        """Whether any file has taken up a new name of this change, and would break if the rename were undone."""
+        renames = invert([replace(each, certain=True) for each in change.changes if each.kind is Kind.RENAME])
+        undoing = Reversal(change.table, renames, before=change.after, platform=change.platform, earlier=change)
+        patch = self.repair([undoing] if renames else [])
+        return bool(patch.edits or patch.leftovers)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        formats = tuple(sorted(set(self._owners.values()), key=str.lower))
+        return replace(self._search.coverage, formats=formats, parsed=len(self._owners))
+
+    @cached_property
+    def _owners(self) -> dict[str, str]:
+        return {self.repo.prefix + path: name for path, name in self.codebase().owners.items()}
+
+    @cached_property
+    def _search(self) -> TextSearch:
+        return TextSearch(searched_files(self._all_files, self.repo, self._config.repos), self._owners.keys())
+
+    def _codebase_in(self, dialect: str) -> Codebase:
+        return Codebase(self.files, Settings(dialect, self.repo.database, self.repo.default_schema), self._tables)
+
+    def _repair_in_layers(self, changes: tuple[TableChange, ...]) -> Patch:
+        """The engine takes each table once, so a table's second incident is repaired on top of its first."""
+        layers: dict[int, list[TableChange]] = {}
+        depths: Counter[str] = Counter()
+        for change in (change for change in changes if not isinstance(change, Reversal)):
+            layers.setdefault(depths[change.table], []).append(change)
+            depths[change.table] += 1
+        patch, base = Patch(), self.codebase(changes)
+        reversals: list[list[TableChange]] = [[change] for change in changes if isinstance(change, Reversal)]
+        for layer in [*layers.values(), *reversals]:
+            codebase = base.with_files({edit.path: edit.after for edit in patch.edits}) if patch.edits else base
+            upper = repair(codebase, layer, self.strategy, self._suggest)
+            if isinstance(layer[0], Reversal):
+                upper = _without(upper, {edit.path for edit in self._edits((layer[0].earlier,)).edits}, base)
+            patch = _stacked(patch, upper)
+        return patch
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RepoAnalysis(AnalysedRepo):
+    snapshot: RepoSnapshot
+    changes: tuple[TableChange, ...]  # all that it has to follow, also those that other repositories' patches make
+
+    def patch_for(self, incidents: Collection[str]) -> Patch:
+        """The patch for these incidents alone."""
+        causes = {cause for edit in self.patch.edits for cause in edit.causes}
+        causes |= {cause for leftover in self.patch.leftovers for cause in leftover.causes}
+        if all(cause in incidents or cause.startswith(UPSTREAM_REPO) for cause in causes):
+            return self.patch
+        return self.snapshot.repair([change for change in self.changes if set(change.causes) & set(incidents)])
+
+
+def snapshot_at(
+    repo: HostedRepo, commit: str, config: Config, tables: TableLookup, suggest: Suggest | None = None
+) -> RepoSnapshot:
+    files, prefix = repo.checkout.files(commit), repo.config.prefix
+    if prefix and not any(path.startswith(prefix) for path in files):
+        raise CascadeError(f"{repo.config.url} has no folder {prefix[:-1]} at {commit[:12]}; check `project_dir`")
+    return RepoSnapshot(repo.config, commit, files, config, tables, suggest)
+
+
+def fetch_snapshots(
+    repos: Iterable[RepoConfig], config: Config, tables: TableLookup, suggest: Suggest | None = None
+) -> tuple[list[RepoSnapshot], Failures]:
+    """Each repository at its default branch, and why the others cannot be read."""
+    snapshots, failures = [], Failures()
+    for repo in repos:
+        with failures.boundary(repo.name):
+            hosted = HostedRepo(repo, config)
+            snapshots.append(snapshot_at(hosted, hosted.refresh(), config, tables, suggest))
+    return snapshots, failures
+
+
+def findings(patch: Patch, incident: str | None = None) -> Findings:
+    """A patch without whole files: all of it, or the parts that one incident caused."""
+
+    def caused(causes: tuple[str, ...]) -> bool:
+        return incident is None or incident in causes
+
+    edits = [edit for edit in patch.edits if caused(edit.causes)]
+    return Findings(
+        changed=tuple(edit.path for edit in edits),
+        diff=unified_diff(edits),
+        leftovers=tuple(leftover for leftover in patch.leftovers if caused(leftover.causes)),
+        proofs=tuple(proof for proof in patch.proofs if caused(proof.causes)),
+        outputs=tuple(output for output in patch.outputs if caused(output.causes)),
+    )
+
+
+def _without(patch: Patch, paths: Collection[str], codebase: Codebase) -> Patch:
+    relations = {model.relation for path in paths if (model := codebase.models.get(path))}
+    return replace(
+        patch,
+        edits=tuple(edit for edit in patch.edits if edit.path not in paths),
+        leftovers=tuple(leftover for leftover in patch.leftovers if leftover.path not in paths),
+        proofs=tuple(proof for proof in patch.proofs if proof.path not in paths),
+        outputs=tuple(output for output in patch.outputs if output.table not in relations),
+    )
+
+
+def _stacked(lower: Patch, upper: Patch) -> Patch:
+    edits = {edit.path: edit for edit in lower.edits}
+    for edit in upper.edits:
+        below = edits.get(edit.path)
+        edits[edit.path] = FileEdit(edit.path, below.before, edit.after, below.causes + edit.causes) if below else edit
+    return Patch(
+        edits=tuple(edit for edit in edits.values() if edit.before != edit.after),
+        leftovers=tuple(dict.fromkeys(lower.leftovers + upper.leftovers)),
+        proofs=lower.proofs + upper.proofs,
+        readers=lower.readers + upper.readers,
+        outputs=lower.outputs + upper.outputs,
+        draft=lower.draft or upper.draft,
+    )

@@ -1,0 +1,47 @@
+"""Turns the what-if form into a change of a table that the catalog knows, and previews it."""
+
+from dataclasses import dataclass
+
+from cascade_action.analysis.preview import preview
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.config.settings import Config
+from cascade_action.errors import CascadeError
+from cascade_action.model.change import Change, Kind
+from cascade_action.model.incident import Incident
+from cascade_action.plan.changes import valid_changes
+from cascade_action.plan.table import find_table
+from cascade_action.plan.warehouses import warehouse_of
+
+CHOICES = {
+    Kind.RENAME: "Rename a column",
+    Kind.DROP: "Drop a column",
+    Kind.RETYPE: "Change a column's type",
+    Kind.DROP_TABLE: "Remove the table",
+}
+
+
+@dataclass(frozen=True)
+class Form:
+    table: str = ""
+    change: str = Kind.RENAME
+    column: str = ""
+    to: str = ""
+
+
+def answer(form: Form, config: Config, catalog: Catalog) -> Incident:
+    table = find_table(catalog, config, form.table.strip())
+    changes = valid_changes([_asked(form)], table, warehouse_of(table.platform))
+    return preview(config, catalog, table.urn, changes)[0]
+
+
+def _asked(form: Form) -> Change:
+    if form.change not in CHOICES:
+        raise CascadeError("Choose a change from the list.")
+    kind, column, to = Kind(form.change), form.column.strip(), form.to.strip()
+    if kind is Kind.DROP_TABLE:
+        return Change(kind)
+    if not column:
+        raise CascadeError("Name the column.")
+    if kind is not Kind.DROP and not to:
+        raise CascadeError(f"Give the new {'name' if kind is Kind.RENAME else 'type'} of {column}.")
+    return Change(kind, column, to)

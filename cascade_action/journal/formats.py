@@ -1,0 +1,302 @@
+"""The JSON that the journal stores, apart from the values that the code works with.
+
+Every key is required and no other is allowed, so a renamed field fails loudly instead of loading as a default.
+A change here needs a migration. An alias is a stored key whose field has another name.
+"""
+
+import json
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from cascade_action.model.proposal import Outage, Proposal
+from cascade_action.model.record import HumanDecision, IncidentRecord, RepoStatus, TrackedDataset
+from cascade_action.model.schema import storable
+
+Value = TypeVar("Value")
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", from_attributes=True, populate_by_name=True, defer_build=True)
+
+
+class _Column(_Stored):
+    name: str
+    type: str
+    nullable: bool
+    key: bool
+    description: str
+    field_path: str
+    tags: list[str]
+    terms: list[str]
+
+
+class _Change(_Stored):
+    kind: str
+    column: str
+    to: str | None
+    certain: bool
+    was: str | None
+    retyping: str | None
+    evidence: list[str]
+    type: str
+
+
+class _TableChange(_Stored):
+    table: str
+    changes: list[_Change]
+    before: list[_Column] | None
+    after: list[_Column] | None
+    platform: str
+    causes: list[str]
+
+
+class _Asset(_Stored):
+    urn: str
+    kind: str
+    name: str
+    path: list[str]
+    grade: str
+    basis: str
+    reason: str
+    parents: list[str]
+    columns: list[str]
+    owners: list[str]
+    siblings: list[str]
+    tags: list[str]
+    repo: str | None
+    file: str | None
+    in_catalog: bool
+    whole: bool
+    reads: list[str] | None
+    terms: list[str]
+    queries: int
+
+
+class _Impact(_Stored):
+    assets: list[_Asset]
+    gaps: list[str]
+    owners: list[str]
+    labels: list[str]
+    cleared: list[str]
+    unaffected: list[str]
+
+
+class _Term(_Stored):
+    label: str
+    points: int
+
+
+class _AssetRisk(_Stored):
+    urn: str
+    terms: list[_Term]
+    score: int
+    shielded: bool
+
+
+class _Risk(_Stored):
+    original: int
+    residual: int
+    decision: str
+    reason: str
+    terms: list[_Term]
+    assets: list[_AssetRisk]
+
+
+class _RunResult(_Stored):
+    outcome: str
+    detail: str
+
+
+class _Leftover(_Stored):
+    path: str
+    line: int
+    reason: str
+    causes: list[str]
+
+
+class _Proof(_Stored):
+    path: str
+    branches: int
+    executed: _RunResult
+    by_language_model: bool
+    causes: list[str]
+
+
+class _Findings(_Stored):
+    changed: list[str]
+    diff: str
+    leftovers: list[_Leftover]
+    proofs: list[_Proof]
+    outputs: list[_TableChange]
+    built: _RunResult
+
+
+class _Coverage(_Stored):
+    formats: list[str]
+    parsed: int
+    as_text: int
+    passed_over: list[tuple[str, int]]
+
+
+class _PullRequest(_Stored):
+    branch: str
+    url: str
+    state: str
+    number: int | None
+    head: str
+    base: str
+    from_fork: bool
+
+
+class _Standing(_Stored):
+    state: str
+    reason: str
+
+
+class _Unsettled(_Stored):
+    arrived: int | None
+    schemas: list[list[_Column]]
+    removed: bool
+    vouched_for: bool
+    hold: str
+
+
+class _Held(_Stored):
+    reason: str
+    schemas: list[list[_Column]]
+    removed: bool
+
+
+class _NetChange(_Stored):
+    schemas: list[list[_Column]]
+    changes: list[_Change]
+    answers: dict[str, str | None]
+    former_names: dict[str, str]
+    platform: str
+    last_event: int
+    run_ids: list[str]
+
+
+class _DerivedChange(_Stored):
+    dataset: str
+    change: _Change
+
+
+class _Writeback(_Stored):
+    phase: str
+    problems: list[str]
+    retry_after: float | None
+
+
+class _Published(_Stored):
+    marked: list[str]
+    moved: dict[str, str]
+    writeback: _Writeback | None
+
+
+class _Schedule(_Stored):
+    due: int | None
+    failures: int
+    rechecked: bool
+
+
+class _IncidentRecord(_Stored):
+    """Without its statuses, which have rows of their own."""
+
+    id: str
+    dataset: str
+    opened: int
+    updated: int
+    phase: str
+    closed: _Standing | None
+    inbox: _Unsettled | _Held | None
+    net: _NetChange
+    dismissed: bool
+    impact: _Impact | None
+    risk: _Risk | None
+    derived: list[_DerivedChange]
+    error: str
+    published: _Published | None
+    alerted: str
+    schedule: _Schedule
+    shown: _Standing
+
+
+class _RepoStatus(_Stored):
+    repo: str
+    outcome: str | None
+    commit: str
+    findings: _Findings
+    pull_request: _PullRequest | None
+    reason: str
+    coverage: _Coverage | None
+    adopted: bool
+    unverifiable: bool
+    error: str
+
+
+class _Proposal(_Stored):
+    repo: str
+    branch: str
+    dry_run: bool = Field(alias="rehearsal")
+    incidents: list[str]
+    state: str = Field(alias="fate")
+    head: str | None
+    pushing: str | None
+    repairs: dict[str, str]
+    files: list[str]
+    built: _RunResult
+    pull: _PullRequest | None
+    wording: str
+    comment: str
+    introduced: bool
+    finished: bool
+
+
+class _TrackedDataset(_Stored):
+    urn: str
+    columns: list[_Column] | None = Field(alias="schema")
+    schema_time: int
+    removed: bool
+    removed_time: int
+    dismissed: list[_Column] | None
+
+
+class _Outage(_Stored):
+    repo: str
+    reason: str
+    failures: int
+    until: int
+
+
+class _HumanDecision(_Stored):
+    incident: str
+    verb: str
+    answers: dict[str, str | None]
+
+
+SHAPES: dict[type, type[_Stored]] = {
+    IncidentRecord: _IncidentRecord,
+    RepoStatus: _RepoStatus,
+    Proposal: _Proposal,
+    TrackedDataset: _TrackedDataset,
+    Outage: _Outage,
+    HumanDecision: _HumanDecision,
+}
+
+
+def dump(value: object) -> str:
+    stored = SHAPES[type(value)].model_validate(value).model_dump(by_alias=True)
+    return storable(json.dumps(stored, ensure_ascii=False, separators=(",", ":")))
+
+
+def load(kind: type[Value], body: str) -> Value:
+    fields = SHAPES[kind].model_validate_json(body).model_dump(by_alias=kind is TrackedDataset)
+    return cast(Value, _adapter(cast(Any, kind)).validate_python(fields))
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

@@ -1,0 +1,177 @@
+"""Decides what a settled incident's schemas mean: a change to confirm, an ingestion fault to hold, or nothing."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from cascade_action.detect import Hints, net_changes, suspicion
+from cascade_action.lifecycle.folding import shape
+from cascade_action.lifecycle.history import History, cancelled, unconfirmed
+from cascade_action.model.change import Change, Kind
+from cascade_action.model.dataset import DatasetFacts
+from cascade_action.model.record import Held, IncidentRecord, Phase, Schedule
+from cascade_action.model.schema import Schema
+from cascade_action.model.urns import short_name
+from cascade_action.report.words import describe_changes
+from cascade_action.util.clock import DAY
+
+UNDONE = "the upstream change was undone"
+_MANY_TABLES = 5  # this many vanishing together is more often a lost privilege or a changed filter than a migration
+_COPY_WINDOW = 90 * DAY  # a column that was added this recently may be the copy that replaces a dropped one
+_REMOVAL = Change(Kind.DROP_TABLE, evidence=("the catalog marks the table as removed",))
+_NO_PAST = "the table was deleted and made again, and Cascade never saw the columns that it had"
+
+
+class Adoption(Enum):
+    """Whether any default branch has taken up an incident's change."""
+
+    NO = auto()
+    UNKNOWN = auto()  # a repository is out of reach, or reads a new name although no repair was seen to merge
+    YES = auto()
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What is known of an incident beside its events."""
+
+    facts: DatasetFacts
+    declared: Mapping[str, str] = field(default_factory=dict)  # renames, from the configuration
+    adoption: Adoption = Adoption.NO
+    declined: bool = False  # a person closed a pull request for it
+    removals: int = 0  # of tables, in this pass
+
+
+def count_removals(records: Iterable[IncidentRecord]) -> int:
+    return sum(map(_is_unconfirmed_removal, records))
+
+
+def confirm(history: History, incident: str, known: Circumstances) -> History:
+    """The history once an incident's inbox is confirmed, held, or found to undo the change."""
+    record = history[incident]
+    if record.inbox is None or record.phase is Phase.PLANNED:
+        return history
+    if record.is_confirmed and _must_split(history, record, known):
+        history, record = split(history, record)
+    inbox, (schemas, doubt) = unconfirmed(record), _weighed(record)
+    changes = (_REMOVAL,) if inbox.removed else _net_changes(history, record, schemas, known)
+    if inbox.removed:
+        is_one_of_many = _is_unconfirmed_removal(record) and known.removals >= _MANY_TABLES
+        doubt = "" if inbox.vouched_for else inbox.hold or f"{known.removals} tables vanished at once" * is_one_of_many
+    if not (doubt or inbox.vouched_for or record.is_confirmed):
+        doubt = _disagreement(changes, known.facts)
+    doubted = tuple(schema for schema in inbox.schemas[-1:] if shape(schema) not in map(shape, schemas[-1:]))
+    net = replace(record.net, schemas=schemas, platform=known.facts.platform)
+    record = replace(record, net=net, inbox=Held(doubt, doubted, inbox.removed) if doubt else None)
+    if not doubt or (record.is_confirmed and schemas):
+        return _accept(history, record, changes)
+    # Nothing is acted on, but people must see what is held.
+    changes = changes if inbox.removed else _net_changes(history, record, schemas + doubted, known)
+    return history.put(replace(record, net=replace(net, changes=changes)))
+
+
+def split(history: History, record: IncidentRecord) -> tuple[History, IncidentRecord]:
+    """Supersedes an incident, and returns the new one that takes over its inbox."""
+    later = history.new_record(record.net.last_event, record.net.schemas[-1])
+    net, inbox = replace(later.net, run_ids=record.net.run_ids), replace(unconfirmed(record), hold="")
+    later = replace(later, net=net, inbox=inbox, schedule=Schedule(record.schedule.due))
+    note = f"the table changed again, which is incident {later.id}"
+    return history.put(replace(record, phase=Phase.SUPERSEDED, inbox=None), note).put(later), later
+
+
+def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...]) -> History:
+    earlier, was, now = record.net.changes, _columns(record.net.changes), _columns(changes)
+    if (not changes or (was and not now)) and (record.is_confirmed or record.published):
+        return history.put(
+            cancelled(record, UNDONE if record.is_confirmed else "the catalog shows the table as it was")
+        )
+    if not changes:
+        return history.discard(record, UNDONE)
+    if changes == earlier and record.is_confirmed:
+        return history.put(record)
+    former_names = {**record.net.former_names, **(_old_names(earlier) if record.is_confirmed else {})}
+    accepted = replace(
+        record,
+        phase=record.phase if record.is_confirmed else Phase.ACTIVE,
+        net=replace(record.net, changes=changes, former_names=former_names),
+        dismissed=record.dismissed and now <= was,
+        impact=None if was - now else record.impact,  # which was that of another change
+        risk=None,
+    )
+    return history.put(accepted, f"{short_name(record.dataset)}: {describe_changes(changes, most=20)}")
+
+
+def _must_split(history: History, record: IncidentRecord, known: Circumstances) -> bool:
+    """Events fold into an incident only while it is certain that no repository has taken up the change as it stood."""
+    if record.net.is_removal:
+        return False
+    if unconfirmed(record).removed:
+        return known.adoption is not Adoption.NO
+    step = _net_changes(history, record, (*record.net.schemas[-1:], *_weighed(record)[0][-1:]), known)
+    if not step or known.adoption is Adoption.YES:
+        return bool(step)
+    new_names = _old_names(record.net.changes).keys()
+    if known.declined and _columns(step) - new_names:
+        return True  # a refusal covers the columns that it was about, and no others
+    own = _columns(record.net.changes) | new_names
+    again = (change for change in step if change.column in own and change.kind is not Kind.NULLABILITY)
+    return known.adoption is Adoption.UNKNOWN and any(again)
+
+
+def _net_changes(
+    history: History, record: IncidentRecord, schemas: Sequence[Schema], known: Circumstances
+) -> tuple[Change, ...]:
+    if len(schemas) < 2:
+        return ()
+    others = (other for other in history.records if other.id != record.id and other.is_confirmed)
+    past = [other for other in others if not (other.phase is Phase.PLANNED and other.is_cancelled)]
+    recent = (change for other in past if other.opened > record.opened - _COPY_WINDOW for change in other.net.changes)
+    answered = {old: new for other in past for old, new in other.net.answers.items() if new}
+    hints = Hints(
+        in_place=known.facts.in_place,
+        declared=known.declared,
+        # An answer is remembered, and so is its reverse.
+        answers={**{new: old for old, new in answered.items()}, **answered, **record.net.answers},
+        origins_before=known.facts.origins,
+        origins_after=known.facts.origins,
+        added_earlier={change.column for change in recent if change.kind is Kind.ADD},
+    )
+    return net_changes(schemas, hints)
+
+
+def _weighed(record: IncidentRecord) -> tuple[tuple[Schema, ...], str]:
+    """The record's schemas with the credible ones of its inbox, and the doubt about the newest."""
+    inbox, believed, doubt = unconfirmed(record), list(record.net.schemas), None
+    for position, schema in enumerate(inbox.schemas, 1):
+        vouched_for = inbox.vouched_for and position == len(inbox.schemas)
+        doubt = None if vouched_for else suspicion(believed[-1], schema) if believed else _NO_PAST
+        if not doubt:
+            shapes = [shape(known) for known in believed]
+            # Coming back to an earlier schema undoes every step since.
+            del believed[shapes.index(shape(schema)) if shape(schema) in shapes else len(believed) :]
+            believed.append(schema)
+    return tuple(believed), doubt or ""
+
+
+def _disagreement(changes: Sequence[Change], facts: DatasetFacts) -> str:
+    """How the warehouse contradicts a dbt node's change; empty if it does not."""
+    if facts.warehouse_sibling is None:
+        return ""
+    if _REMOVAL in changes:
+        return "the dbt node is gone, but its table in the warehouse is not"
+    present = {column.name.lower() for column in facts.sibling_schemas[facts.warehouse_sibling]}
+    kept = [each.column for each in changes if each.kind in (Kind.DROP, Kind.RENAME) and each.column.lower() in present]
+    return f"its table in the warehouse still has {', '.join(kept[:5])}" if kept else ""
+
+
+def _is_unconfirmed_removal(record: IncidentRecord) -> bool:
+    inbox = unconfirmed(record)
+    return inbox.removed and not (record.is_confirmed or inbox.vouched_for)
+
+
+def _old_names(changes: Sequence[Change]) -> dict[str, str]:
+    """Each renamed column's old name by its new one: {"customer_id": "user_id"}."""
+    return {change.to: change.column for change in changes if change.kind is Kind.RENAME and change.to}
+
+
+def _columns(changes: Sequence[Change]) -> set[str]:
+    return {change.column for change in changes if change.may_need_edits}

@@ -1,0 +1,73 @@
+"""What people say with `cascade decide` and `cascade undo`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cascade_action.errors import CascadeError
+from cascade_action.lifecycle.confirmation import split
+from cascade_action.lifecycle.history import History, cancelled, unconfirmed
+from cascade_action.model.change import Kind
+from cascade_action.model.record import HumanDecision, IncidentRecord, Phase, Verb
+from cascade_action.model.schema import same_names
+
+
+def checked_decision(record: IncidentRecord, verb: Verb, answers: Sequence[tuple[str, str | None]]) -> HumanDecision:
+    """Refuses at once what a pass could only ignore. Names may be in any letter case."""
+    if record.closed:
+        raise CascadeError(f"incident {record.id} is {record.closed.state}, so there is nothing to decide")
+    schemas = (*record.net.schemas, *unconfirmed(record).schemas) or ((),)
+    before, after = ([column.name for column in schema] for schema in (schemas[0], schemas[-1]))
+    kept = same_names(before, after)
+    renamed = {change.column for change in record.net.changes if change.kind is Kind.RENAME}
+    gone = [name for name in before if name not in kept or name in renamed]
+    checked = {_among(old, gone, "went"): new and _among(new, after, "it has now") for old, new in answers}
+    targets = [new for new in checked.values() if new]
+    if len(checked) < len(answers) or len(set(targets)) < len(targets):
+        raise CascadeError("a column is named twice; give one answer for each")
+    return HumanDecision(record.id, verb, checked)
+
+
+def decide(history: History, decision: HumanDecision, now: int) -> History:
+    """The history after a decision. Its incident is due at once."""
+    record = history[decision.incident]
+    record = replace(record, schedule=replace(record.schedule, due=now, failures=0))
+    match decision.verb:
+        case Verb.ANSWER:
+            said = (f"{old} became {new}" if new else f"{old} was dropped" for old, new in decision.answers.items())
+            record = replace(record, net=replace(record.net, answers={**record.net.answers, **decision.answers}))
+            return history.put(_to_confirm(record, vouched_for=True), f"a person answered that {' and '.join(said)}")
+        case Verb.RETRY:
+            record = _to_confirm(replace(record, dismissed=False), vouched_for=bool(record.hold))
+            return history.put(record, "a person asked to try again")
+        case Verb.DISMISS if record.hold:
+            return _dismiss_hold(history, record)
+        case Verb.DISMISS:
+            return history.put(replace(record, dismissed=True), "a person dismissed what was left")
+        case Verb.UNDO:
+            if record.phase is Phase.ACTIVE and record.arrived is not None and not record.net.is_removal:
+                history = split(history, record)[0]  # the person has not seen what is still settling
+                record = history[record.id]
+            return history.put(cancelled(record, "a person took it back with `cascade undo`"))
+
+
+def _to_confirm(record: IncidentRecord, vouched_for: bool) -> IncidentRecord:
+    if record.phase is Phase.PLANNED or record.closed:
+        return record
+    return replace(record, inbox=replace(unconfirmed(record), vouched_for=vouched_for))
+
+
+def _dismiss_hold(history: History, record: IncidentRecord) -> History:
+    """The next event is compared with the last schema that was confirmed."""
+    doubted, confirmed = unconfirmed(record).schemas, record.net.schemas
+    if doubted and confirmed:
+        history = replace(history, dataset=replace(history.dataset, schema=confirmed[-1], dismissed=doubted[-1]))
+    record = replace(record, inbox=None)
+    if not (record.is_confirmed and confirmed):
+        record = cancelled(record, "a person dismissed it as an ingestion fault")
+    return history.put(record, "a person dismissed the hold")
+
+
+def _among(name: str, columns: Sequence[str], which: str) -> str:
+    if spelling := same_names([name], columns).get(name):
+        return spelling
+    raise CascadeError(f"{name} is not among the columns that {which}: {', '.join(columns) or 'there are none'}")

@@ -1,0 +1,81 @@
+"""Recognises schema changes that only follow from another incident, or from one of Cascade's own patches."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from cascade_action.detect import invert
+from cascade_action.lifecycle.history import History
+from cascade_action.model.change import Change, Kind
+from cascade_action.model.dataset import DatasetFacts
+from cascade_action.model.impact import Asset
+from cascade_action.model.record import DerivedChange, IncidentRecord, Phase
+from cascade_action.model.urns import ends_with, short_name
+
+# Whether the SQL that builds an asset is known not to give this column any more.
+LacksColumn = Callable[[Asset, str], bool]
+
+
+def duplicate_of_sibling(
+    record: IncidentRecord, facts: DatasetFacts, siblings: Mapping[str, History], vouched_for: bool
+) -> str:
+    """Why a newly confirmed incident is one too many; empty if it is not. A dbt node and its table are one dataset."""
+    table = facts.warehouse_sibling
+    vanishes = any(change.kind in (Kind.DROP, Kind.RENAME, Kind.DROP_TABLE) for change in record.net.changes)
+    if table and (siblings[table].dataset.schema is not None or not vanishes) and not vouched_for:
+        return f"{short_name(table)} in the warehouse speaks for this dbt node"
+    changes = relevant_changes(record)
+    for other in (other for history in siblings.values() for other in history.records):
+        is_same = changes and all(any(_explains(each, change) for each in other.net.changes) for change in changes)
+        if other.is_confirmed and other.is_open and is_same:
+            return f"it is the same change as incident {other.id}"
+    return ""
+
+
+def causes_of(
+    record: IncidentRecord, upstream: Iterable[tuple[IncidentRecord, Asset]], lacks_column: LacksColumn
+) -> list[IncidentRecord]:
+    """The incidents that together explain all of this one, each having noted its part; empty if they do not.
+
+    `upstream` holds the incidents whose impact lists the record's dataset, each with that asset.
+    """
+    if not (record.is_confirmed and record.is_open) or record.phase is Phase.PLANNED or record.arrived is not None:
+        return []
+    changes = relevant_changes(record)
+    expected = [(cause, each) for cause, asset in upstream for each in _expected(cause, asset, lacks_column)]
+    explained = {change: cause for change in changes for cause, each in expected if _explains(each, change)}
+    causes: dict[str, IncidentRecord] = {}
+    for change, cause in explained.items() if len(explained) == len(changes) else ():
+        derived = (*causes.get(cause.id, cause).derived, DerivedChange(record.dataset, change))
+        causes[cause.id] = replace(cause, derived=derived)
+    return list(causes.values())
+
+
+def relevant_changes(record: IncidentRecord) -> Sequence[Change]:
+    return [change for change in record.net.changes if change.may_need_edits]
+
+
+def _expected(cause: IncidentRecord, asset: Asset, lacks_column: LacksColumn) -> Iterator[Change]:
+    """The changes of one downstream dataset that would follow from an incident and have not come yet."""
+    urns = (asset.urn, *asset.siblings)
+    seen = [each.change for each in cause.derived if each.dataset in urns]
+    outputs = (output for status in cause.repos for output in status.findings.outputs)
+    patched = [
+        c for each in outputs if any(ends_with(short_name(urn), each.table) for urn in urns) for c in each.changes
+    ]
+    carried = [change for change in cause.net.changes if not asset.columns or change.column.casefold() in asset.columns]
+    if cause.closed:  # a like change is then a model's own if its SQL says so, and otherwise a slow ingestion
+        carried = [change for change in carried if not lacks_column(asset, change.column)]
+    # A bridge, or the undoing of the change, brings the old columns back.
+    for change in (*invert(seen), *patched, *carried):
+        if not any(_explains(change, each) for each in seen):
+            yield change
+
+
+def _explains(expectation: Change, change: Change) -> bool:
+    if expectation.column.lower() != change.column.lower():
+        return False
+    if expectation.kind is Kind.RENAME and change.kind is Kind.DROP:
+        return True  # in a rebuilt table, a rename may read as a drop and an add
+    if expectation.kind is Kind.RENAME is change.kind:
+        return (expectation.to or "").lower() == (change.to or "").lower()
+    return expectation.kind is change.kind

@@ -1,0 +1,88 @@
+"""What an incident requires of the repositories, given the dataset's other incidents."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import reduce
+from itertools import product
+
+from cascade_action.detect import compose
+from cascade_action.lifecycle.history import History
+from cascade_action.model.change import DatasetChange, Kind, Reversal, TableChange
+from cascade_action.model.patch import Leftover
+from cascade_action.model.record import IncidentRecord, Phase
+from cascade_action.util.digest import digest
+
+
+def required_change(history: History, record: IncidentRecord) -> DatasetChange:
+    whole = _carried_through(history, record)
+    reversal = _reversal(history, record, whole)
+    rest = replace(whole, changes=tuple(c for c in whole.changes if not (reversal and c in reversal.changes)))
+    return DatasetChange(
+        record.dataset,
+        whole,
+        parts=tuple(part for part in (reversal, rest, _former_names(record, rest)) if part and part.changes),
+        parts_by_repo={status.repo: () for status in record.repos if status.unverifiable},
+        offered={status.repo: status.findings.outputs for status in record.repos if status.findings.outputs},
+    )
+
+
+def is_undone(history: History, record: IncidentRecord) -> bool:
+    """Whether later incidents have taken back all that a superseded one required."""
+    changes = _carried_through(history, record).changes
+    return record.phase is Phase.SUPERSEDED and not any(change.may_need_edits for change in changes)
+
+
+def fingerprint(required: DatasetChange) -> str:
+    """A digest of the changes that a patch would be for. Proposals store it, so the recipe never changes."""
+    edited = ([c for c in part.changes if c.may_need_edits and c.certain] for part in required.parts)
+    return digest(*(digest(*((c.kind.value, c.column, c.to) for c in changes)) for changes in edited))
+
+
+def reuses_a_name(change: TableChange) -> bool:
+    """After a swap, repaired SQL still names the old column, so repairing it again would break it."""
+    present = {column.name.lower() for column in change.after or ()}
+    return any(each.kind is Kind.RENAME and each.column.lower() in present for each in change.changes)
+
+
+def returned_columns(
+    history: History, record: IncidentRecord, repo: str, files: Mapping[str, bytes]
+) -> Iterator[Leftover]:
+    """A merged repair took a dropped column out, and now it is back. Whether it means the same, a person must say."""
+    added = {change.column.lower() for change in record.net.changes if change.kind is Kind.ADD}
+    for earlier in history.before(record):
+        dropped = {change.column.lower() for change in earlier.net.changes if change.kind is Kind.DROP}
+        for column, path in product(sorted(added & dropped), earlier.status_in(repo).findings.changed):
+            if path in files and column.encode() not in files[path].lower():
+                reason = f"{column} is back, and was taken out of this file for incident {earlier.id}; revert that"
+                yield Leftover(path, 1, reason, (record.id,))
+
+
+def _carried_through(history: History, record: IncidentRecord) -> TableChange:
+    """A superseded incident is carried through the later ones: SQL that still reads `a` after a -> b -> c needs `c`."""
+    own = record.incident.table_change
+    if record.phase is not Phase.SUPERSEDED:
+        return own
+    # A removed table is its own incident's business. Should it return, this one's repairs are needed as they were.
+    later = [o for o in history.after(record) if o.is_confirmed and not (o.is_cancelled or o.net.is_removal)]
+    columns = {change.column for change in own.changes}
+    net = reduce(compose, (other.net.changes for other in later), own.changes)
+    changes = tuple(change for change in net if change.column in columns)
+    return replace(own, changes=changes, before=None, after=[record, *later][-1].incident.table_change.after)
+
+
+def _reversal(history: History, record: IncidentRecord, whole: TableChange) -> Reversal | None:
+    """The part of a change that undoes renames of the incident that it superseded."""
+    earlier = next((other for other in reversed(history.before(record)) if other.is_confirmed), None)
+    if earlier is None or earlier.phase is not Phase.SUPERSEDED:
+        return None
+    made = {(change.to, change.column) for change in earlier.net.changes if change.kind is Kind.RENAME}
+    undoing = tuple(change for change in whole.changes if (change.column, change.to) in made)
+    return replace(Reversal(**vars(whole), earlier=earlier.incident.table_change), changes=undoing)
+
+
+def _former_names(record: IncidentRecord, whole: TableChange) -> TableChange:
+    """After a -> b -> c, SQL may yet come to read `b`, as when a branch that someone took over is merged."""
+    latest = {change.column: change for change in whole.changes if change.kind in (Kind.RENAME, Kind.DROP)}
+    present = {column.name for column in whole.after or ()}
+    former = ((name, latest.get(first)) for name, first in record.net.former_names.items() if name not in present)
+    return replace(whole, changes=tuple(replace(each, column=name) for name, each in former if each), before=None)

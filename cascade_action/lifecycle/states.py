@@ -1,0 +1,79 @@
+"""Derives an incident's state from its record."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cascade_action.model.impact import Basis
+from cascade_action.model.incident import Incident, Progress, Stage, State
+from cascade_action.model.pull_request import PullState
+from cascade_action.model.record import IncidentRecord, Phase, Standing
+from cascade_action.report.view import reasons_for_a_person
+from cascade_action.report.words import count
+
+_AWAITED = "the planned change has not been made yet"
+
+
+def conclude(record: IncidentRecord) -> IncidentRecord:
+    """The record showing its present state, and closed if that state is an end."""
+    standing = state_of(record)
+    closed = None if standing.state.open else standing
+    is_same = (standing, closed) == (record.shown, record.closed)
+    return record if is_same else replace(record, shown=standing, closed=closed)
+
+
+def state_of(record: IncidentRecord) -> Standing:
+    if record.closed:
+        return record.closed
+    if record.error:
+        return Standing(State.BLOCKED, record.error)
+    if record.hold:
+        return Standing(State.HELD, record.hold)
+    if not record.is_confirmed or record.risk is None:
+        return Standing(State.SETTLING)
+    if waiting := _waiting(record):
+        return waiting
+    # Closing now would lose the events that are still in its inbox.
+    return Standing(State.SETTLING) if record.inbox else _ending(record.incident, record.dismissed)
+
+
+def _waiting(record: IncidentRecord) -> Standing | None:
+    """What the incident waits for in the repositories, or from a person; None if for nothing."""
+    progress, is_planned = record.incident.progress, record.phase is Phase.PLANNED
+    if blocked := _at(progress, Stage.BLOCKED):
+        return Standing(State.BLOCKED, "; ".join(f"{each.repo}: {each.reason}" for each in blocked))
+    if (declined := _at(progress, Stage.DECLINED)) and not record.dismissed:
+        return Standing(State.DECLINED, f"a person closed the pull request in {_names(declined)}")
+    if not record.dismissed and (reasons := reasons_for_a_person(record.incident)):
+        return Standing(State.NEEDS_PERSON, "; ".join(reasons))
+    offered = _at(progress, Stage.PROPOSED, Stage.EDITED)
+    if any(each.pull_request and each.pull_request.state is PullState.PLANNED for each in offered):
+        return Standing(State.PLANNED)
+    if offered:
+        return Standing(State.PROPOSED, _AWAITED * is_planned)
+    return Standing(State.NEEDS_PERSON, _AWAITED) if is_planned else None
+
+
+def _ending(incident: Incident, dismissed: bool) -> Standing:
+    repaired = _at(incident.progress, Stage.REPAIRED)
+    merged = any(each.pull_request and each.pull_request.state is PullState.MERGED for each in incident.progress)
+    if dismissed:
+        unanswered = not all(change.certain for change in incident.changes)
+        if (unanswered or _at(incident.progress, Stage.MANUAL, Stage.DECLINED)) and not (repaired or merged):
+            return Standing(State.CANCELLED, "a person dismissed it, and nothing was repaired")
+        return Standing(State.RESOLVED, "a person dismissed what was left")
+    assets = incident.impact.assets if incident.impact else ()
+    unknown = sum(asset.basis is Basis.NOT_RULED_OUT for asset in assets)
+    doubt = f"; {count(unknown, 'asset')} could not be ruled out" if unknown else ""
+    if repaired:
+        return Standing(State.RESOLVED, f"the default branch is mended in {_names(repaired)}{doubt}")
+    if assets:
+        return Standing(State.RESOLVED, f"nothing that is known to read the column needs a repair{doubt}")
+    return Standing(State.HARMLESS)
+
+
+def _at(progress: Sequence[Progress], *stages: Stage) -> list[Progress]:
+    return [each for each in progress if each.stage in stages]
+
+
+def _names(progress: Sequence[Progress]) -> str:
+    return ", ".join(each.repo for each in progress)

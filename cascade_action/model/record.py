@@ -1,0 +1,209 @@
+"""What the worker remembers of a dataset and its incidents. `lifecycle` makes each new value from the last."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+from cascade_action.model.change import Change, Kind
+from cascade_action.model.impact import Impact, Risk
+from cascade_action.model.incident import Incident, Progress, Stage, State
+from cascade_action.model.passport import Writeback
+from cascade_action.model.patch import Coverage, Findings
+from cascade_action.model.pull_request import PullRequest
+from cascade_action.model.schema import Schema
+
+
+@dataclass(frozen=True)
+class TrackedDataset:
+    """The latest schema and status that Cascade has seen of a dataset, with the times of their events."""
+
+    urn: str
+    schema: Schema | None = None
+    schema_time: int = 0
+    removed: bool = False
+    removed_time: int = 0
+    dismissed: Schema | None = None  # a schema that a person called an ingestion fault
+
+
+class Phase(StrEnum):
+    NEW = "new"  # not confirmed yet, so no repository is touched
+    PLANNED = "planned"  # approved with `cascade plan`, and not yet made in the warehouse
+    ACTIVE = "active"  # confirmed; later events fold into it
+    SUPERSEDED = "superseded"  # confirmed; later events belong to a later incident
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    """What events have reported and Cascade has not confirmed."""
+
+    arrived: int | None  # of the newest event; None once the dataset has been quiet for long enough
+    schemas: tuple[Schema, ...] = ()
+    removed: bool = False
+    vouched_for: bool = False  # a person said that it is no ingestion fault
+    hold: str = ""  # an earlier hold, which stands until this is confirmed
+
+
+@dataclass(frozen=True)
+class Held:
+    """What events have reported, and looks like an ingestion fault."""
+
+    reason: str
+    schemas: tuple[Schema, ...] = ()
+    removed: bool = False
+
+
+@dataclass(frozen=True)
+class NetChange:
+    """What happened to the table, from before the incident until now."""
+
+    schemas: tuple[Schema, ...] = ()  # each one that was confirmed, the oldest first
+    changes: tuple[Change, ...] = ()
+    answers: Mapping[str, str | None] = field(default_factory=dict)  # old name to new name, or None for a drop
+    former_names: Mapping[str, str] = field(default_factory=dict)  # after a -> b -> c: {"b": "a"}
+    platform: str = ""
+    last_event: int = 0
+    run_ids: tuple[str, ...] = ()  # of the ingestion runs that reported it
+
+    @property
+    def is_removal(self) -> bool:
+        return any(change.kind is Kind.DROP_TABLE for change in self.changes)
+
+
+@dataclass(frozen=True)
+class DerivedChange:
+    """A downstream schema change that an incident explained, as when a `select *` view follows a rename."""
+
+    dataset: str
+    change: Change
+
+
+@dataclass(frozen=True)
+class RepoStatus:
+    """Where one repository stands with one incident. A failure sets `error` and changes nothing else."""
+
+    repo: str
+    outcome: Stage | None = None  # the last known, and never BLOCKED; None until it has been analysed
+    commit: str = ""  # that was analysed
+    findings: Findings = field(default_factory=Findings)  # once repaired, the last repair that was offered
+    pull_request: PullRequest | None = None
+    reason: str = ""  # why it needs a person
+    coverage: Coverage | None = None
+    adopted: bool = False  # its default branch has taken up the change at some time
+    unverifiable: bool = False  # its repaired SQL cannot be told from broken SQL
+    error: str = ""
+
+    @property
+    def progress(self) -> Progress:
+        stage = Stage.BLOCKED if self.error or self.outcome is None else self.outcome
+        reason = self.error or self.reason
+        return Progress(self.repo, stage, self.commit, self.findings, self.pull_request, reason, self.coverage)
+
+
+@dataclass(frozen=True)
+class Published:
+    """What Cascade has written to the catalog, or was about to, so that it can be taken back."""
+
+    marked: tuple[str, ...] = ()  # URNs
+    moved: Mapping[str, str] = field(default_factory=dict)  # a column to the field path that got its metadata
+    writeback: Writeback | None = None
+
+
+@dataclass(frozen=True)
+class Schedule:
+    due: int | None = None  # when to look again
+    failures: int = 0  # in a row
+    rechecked: bool = False  # a harmless verdict has had its second look
+
+
+@dataclass(frozen=True)
+class Standing:
+    state: State = State.SETTLING
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class IncidentRecord:
+    id: str
+    dataset: str
+    opened: int
+    updated: int
+    phase: Phase = Phase.NEW
+    closed: Standing | None = None  # how it ended; it keeps the phase that it had then
+    inbox: Unsettled | Held | None = None
+    net: NetChange = field(default_factory=NetChange)
+    dismissed: bool = False  # a person said that what is left needs nothing
+    impact: Impact | None = None
+    risk: Risk | None = None  # None until the change, as it now stands, has been assessed
+    derived: tuple[DerivedChange, ...] = ()
+    repos: tuple[RepoStatus, ...] = ()
+    error: str = ""  # why the last try at it failed
+    published: Published | None = None
+    alerted: str = ""  # a digest of the last alert
+    schedule: Schedule = Schedule()
+    shown: Standing = Standing()  # the last result of `lifecycle.state_of`
+
+    @property
+    def is_open(self) -> bool:
+        return self.closed is None
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self.closed is not None and self.closed.state is State.CANCELLED
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.phase is not Phase.NEW
+
+    @property
+    def hold(self) -> str:
+        """Why it looks like an ingestion fault; empty if it does not."""
+        return self.inbox.reason if isinstance(self.inbox, Held) else self.inbox.hold if self.inbox else ""
+
+    @property
+    def arrived(self) -> int | None:
+        """When its newest event arrived, while it waits for the dataset to be quiet."""
+        return self.inbox.arrived if isinstance(self.inbox, Unsettled) else None
+
+    @cached_property
+    def incident(self) -> Incident:
+        """As people see it."""
+        return Incident(
+            self.id,
+            self.dataset,
+            self.opened,
+            self.updated,
+            self.shown.state,
+            self.shown.reason,
+            schemas=self.net.schemas,
+            changes=self.net.changes,
+            answers=self.net.answers,
+            impact=self.impact,
+            risk=self.risk,
+            progress=tuple(status.progress for status in self.repos),
+            writeback=self.published.writeback if self.published else None,
+            platform=self.net.platform,
+            announced=self.phase is Phase.PLANNED,
+        )
+
+    def is_due(self, now: int) -> bool:
+        return self.schedule.due is not None and self.schedule.due <= now
+
+    def status_in(self, repo: str) -> RepoStatus:
+        return next((status for status in self.repos if status.repo == repo), RepoStatus(repo))
+
+
+class Verb(StrEnum):
+    ANSWER = "answer"
+    DISMISS = "dismiss"
+    RETRY = "retry"
+    UNDO = "undo"
+
+
+@dataclass(frozen=True)
+class HumanDecision:
+    """What a person said about an incident, waiting for the next pass."""
+
+    incident: str
+    verb: Verb
+    answers: Mapping[str, str | None] = field(default_factory=dict)

@@ -1,0 +1,82 @@
+"""Takes in what has waited for the worker: journalled events, people's decisions, and changes whose event was lost."""
+
+import json
+import logging
+from collections.abc import Callable
+from dataclasses import asdict
+
+from cascade_action.catalog.protocol import Catalog
+from cascade_action.errors import Failures
+from cascade_action.journal import Journal, Reject
+from cascade_action.lifecycle.decisions import decide
+from cascade_action.lifecycle.folding import fold, fold_catalog
+from cascade_action.lifecycle.proposals import retried
+from cascade_action.model.event import SCHEMA, STATUS
+from cascade_action.model.record import Verb
+from cascade_action.model.schema import read_schema
+from cascade_action.reconcile.intake import reject
+from cascade_action.reconcile.unit_of_work import UnitOfWork
+
+logger = logging.getLogger("datahub_actions.cascade")
+
+_BATCH = 500
+
+
+def fold_events(journal: Journal, now: int) -> None:
+    """An event that cannot be folded is kept as a reject, and holds up no other."""
+    while arrivals := journal.arrivals(_BATCH):
+        work = UnitOfWork(journal, now)
+        work.load(arrival.event.urn for arrival in arrivals)
+        for _, arrived, event in arrivals:
+            failures = Failures()
+            with failures.boundary(event.origin):
+                work.update(fold(work.history(event.urn), event, arrived))
+            for origin, error in failures.items():
+                reject(journal, Reject(now, origin, str(error), json.dumps(asdict(event))))
+        with work.saving() as transaction:
+            transaction.forget_arrivals([arrival.id for arrival in arrivals])
+        if len(arrivals) < _BATCH or arrivals[-1].time > now:
+            return  # or a steady stream would keep the rest of the pass waiting
+
+
+def fold_drift(journal: Journal, catalog: Catalog, now: int, watches: Callable[[str], bool]) -> None:
+    """Compares every tracked schema with the catalog's, because a source can skip events."""
+    urns, failures = list(filter(watches, journal.tracked_urns())), Failures()
+    with failures.boundary("the tracked schemas"):
+        for start in range(0, len(urns), _BATCH):
+            work = UnitOfWork(journal, now)
+            current = catalog.aspects(urns[start : start + _BATCH], (SCHEMA, STATUS))
+            work.load(current)
+            for urn, aspects in current.items():
+                if any(record.arrived is not None for record in work.history(urn).records):
+                    continue  # it is read again when it has settled
+                with failures.boundary(urn):
+                    schema = read_schema(aspects[SCHEMA]) if SCHEMA in aspects else None
+                    removed, note = (
+                        bool(aspects.get(STATUS, {}).get("removed")),
+                        "the catalog differs from the last event",
+                    )
+                    work.update(fold_catalog(work.history(urn), schema, removed, now, note))
+            work.save()
+    for what, error in failures.items():
+        logger.warning("Cannot compare %s with the catalog: %s", what, error)
+
+
+def apply_decisions(work: UnitOfWork) -> None:
+    if not (decisions := work.journal.decisions()):
+        return
+    work.load(work.journal.datasets_of({decision.incident for decision in decisions.values()}))
+    retries, failures = False, Failures()
+    for decision in (each for each in decisions.values() if each.incident in work):
+        with failures.boundary(decision.incident):
+            work.update(decide(work.history(work[decision.incident].dataset), decision, work.now))
+        if decision.verb is Verb.RETRY:
+            retries = True
+            for proposal in work.proposals:
+                work.put_proposal(retried(proposal, decision.incident))
+    for incident, error in failures.items():
+        work.note(incident, f"a person's decision could not be carried out: {error}")
+    outages = work.journal.outages() if retries else {}
+    with work.saving() as transaction:
+        transaction.end_outages(outages)
+        transaction.forget_decisions(decisions)

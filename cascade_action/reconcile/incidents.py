@@ -1,0 +1,231 @@
+"""Takes incidents through a pass. A failure blocks the incident that it concerns, and no other."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+
+from cascade_action.analysis import Analysis
+from cascade_action.catalog.protocol import BadToken
+from cascade_action.errors import Failures, Unavailable
+from cascade_action.impact import RepoFile, describe, union
+from cascade_action.lifecycle import schedule
+from cascade_action.lifecycle.confirmation import UNDONE, Adoption, Circumstances, confirm, count_removals
+from cascade_action.lifecycle.derived_changes import causes_of, duplicate_of_sibling, relevant_changes
+from cascade_action.lifecycle.folding import fold_catalog
+from cascade_action.lifecycle.history import cancelled, unconfirmed
+from cascade_action.lifecycle.required_changes import is_undone, required_change
+from cascade_action.lifecycle.states import conclude
+from cascade_action.lifecycle.statuses import has_moved, lacks_repair
+from cascade_action.model.change import DatasetChange
+from cascade_action.model.dataset import DatasetFacts
+from cascade_action.model.impact import Asset, Impact
+from cascade_action.model.incident import Stage, State
+from cascade_action.model.proposal import ProposalState
+from cascade_action.model.record import IncidentRecord, Phase
+from cascade_action.model.urns import short_name
+from cascade_action.reconcile.services import Services
+from cascade_action.reconcile.unit_of_work import UnitOfWork
+
+_BATCH = 2000  # newly settled datasets in one pass, which bounds its memory
+
+
+class IncidentReconciler:
+    """Incidents are passed by id, since each step replaces their records."""
+
+    def __init__(self, services: Services, work: UnitOfWork) -> None:
+        self._services, self._config, self._work = services, services.config, work
+        self._failures = Failures()
+        self._weighed: dict[str, set[str]] = {}  # the repositories that lacked a repair when its risk was scored
+
+    def take_due(self, everything: bool) -> list[str]:
+        """Loads all that is under way, and returns the incidents that are due."""
+        work, journal, now = self._work, self._services.journal, self._work.now
+        quiet_since, settled = now - schedule.settle_time(self._config), set()
+        if everything or schedule.has_settled(journal.unsettled_span(), now, self._config):
+            settled = set(journal.quiet_datasets(quiet_since, _BATCH))
+        proposed = journal.datasets_of({incident for proposal in work.proposals for incident in proposal.incidents})
+        work.load((*settled, *proposed, *journal.datasets_at_work()))
+        for record in work:
+            if record.dataset in settled and record.arrived is not None and record.arrived <= quiet_since:
+                record = schedule.due_at(replace(record, inbox=replace(unconfirmed(record), arrived=None)), now)
+            if record.is_due(now) or (everything and record.schedule.due is not None):
+                work.put(schedule.due_at(replace(record, error=""), now))
+            self._weighed[record.id] = _lacking(record)
+        return [record.id for record in work if record.is_due(now)]
+
+    def confirm(self, due: Sequence[str], adoption: Callable[[IncidentRecord], Adoption]) -> None:
+        """Decides what has changed, given the catalog as it is now."""
+        work = self._work
+        ready = [incident for incident in due if work[incident].is_open and work[incident].arrived is None]
+        facts = self._describe(ready)
+        work.load(sibling for each in facts.values() for sibling in each.siblings)
+        for incident in self._unblocked(ready):
+            record = work[incident]
+            if record.phase in (Phase.NEW, Phase.ACTIVE):
+                with self._boundary(incident):
+                    now = facts[record.dataset]
+                    work.update(fold_catalog(work.history(record.dataset), now.schema, now.removed, work.now))
+        removals = count_removals(work[incident] for incident in self._unblocked(ready))
+        # Tables come before dbt nodes, whose incidents may then be known as duplicates.
+        for incident in sorted(
+            self._unblocked(ready), key=lambda each: bool(facts[work[each].dataset].warehouse_sibling)
+        ):
+            with self._boundary(incident):
+                self._confirm(work[incident], facts[work[incident].dataset], adoption, removals)
+        for record in work:
+            if record.closed and record.closed.state is State.HARMLESS and record.is_due(work.now):
+                work.put(record := replace(record, closed=None))  # for its second look
+            if self._is_active(record):
+                with self._boundary(record.id):
+                    if is_undone(work.history(record.dataset), record):
+                        work.put(cancelled(record, UNDONE))
+
+    def required(self) -> dict[str, DatasetChange]:
+        """What the repositories must follow, by incident."""
+        required = {}
+        for record in filter(self._is_active, self._work):
+            with self._boundary(record.id):
+                required[record.id] = required_change(self._work.history(record.dataset), record)
+        return required
+
+    def find_impact(self, analysis: Analysis) -> None:
+        commits = {name: repo.snapshot.commit for name, repo in analysis.repos.items()}
+        for incident, change in self.required().items():
+            record = self._work[incident]
+            is_stale = record.is_due(self._work.now) or has_moved(record, commits)
+            # With a repository out of reach, a new walk would know less than the last one did.
+            if record.risk is None or (is_stale and not analysis.failures):
+                with self._boundary(incident):
+                    self._work.put(replace(record, impact=union(record.impact or Impact(), analysis.impact(change))))
+            if is_stale or record.risk is None:
+                self._weighed.pop(incident, None)
+
+    def drop_derived(self, analysis: Analysis) -> None:
+        """Drops incidents that only follow from others, such as that of a `select *` view on a changed table."""
+        work = self._work
+        new = {record.id for record in work if self._is_active(record) and not (record.risk or record.repos)}
+        if not any(relevant_changes(work[incident]) for incident in new):
+            return
+        work.load(work.journal.datasets_in(State.RESOLVED, State.CANCELLED))
+        upstream: dict[str, list[tuple[str, Asset]]] = {}
+        for record in work:
+            for asset in record.impact.assets if record.impact else ():
+                for urn in (asset.urn, *asset.siblings):
+                    upstream.setdefault(urn, []).append((record.id, asset))
+        for incident in [record.id for record in work if record.is_open and record.dataset in upstream]:
+            record = work[incident]
+            found = [(work[cause], asset) for cause, asset in upstream[record.dataset] if cause in work]
+            if incident not in new:
+                # A view may be ingested before its table, but a merged repair cannot be taken back.
+                is_repaired = any(status.outcome is Stage.REPAIRED for status in record.repos)
+                found = [(cause, asset) for cause, asset in found if cause.id in new and not is_repaired]
+            with self._boundary(incident):
+                self._drop_if_derived(record, causes_of(record, found, partial(_lacks_column, analysis)))
+
+    def weigh(self, analysis: Analysis) -> None:
+        """Scores the risk again wherever the impact, or the repairs that count, may have changed."""
+        for incident, change in self.required().items():
+            record = self._work[incident]
+            lacking = _lacking(record) | {name for name in analysis.failures if record.status_in(name).outcome is None}
+            if record.impact and self._weighed.get(incident) != lacking:
+                with self._boundary(incident):
+                    exposed = analysis.exposed(
+                        change, record.impact, lacking, record.risk.exposed if record.risk else ()
+                    )
+                    was_patched = any(status.findings.changed for status in record.repos)
+                    risk = analysis.risk(record.incident.table_change, record.impact, exposed, was_patched)
+                    self._work.put(replace(record, risk=risk))
+                    self._weighed[incident] = lacking
+
+    def conclude(self) -> list[str]:
+        """Derives the states. Returns the incidents that were due or have news."""
+        work, concluded = self._work, []
+        for record in work:
+            done = conclude(record)
+            if done.is_due(work.now) or work.has_news(done):
+                is_new_state = done.shown.state is not record.shown.state
+                note = ": ".join(filter(None, (done.shown.state, done.shown.reason))) * is_new_state
+                work.put(schedule.due_at(done, work.now), note)  # due, so that a restart finishes its record
+                concluded.append(record.id)
+            elif done is not record:
+                work.put(done)
+        work.save()
+        return concluded
+
+    def schedule(self, concluded: Sequence[str]) -> None:
+        work, down = self._work, self._services.journal.outages()
+        unfinished = (each for each in work.proposals if not each.finished)
+        stuck = (each for each in unfinished if each.repo in down or each.state is ProposalState.WITHDRAWING)
+        untidy = {incident for proposal in stuck for incident in proposal.incidents}
+        for record in map(work.__getitem__, concluded):
+            failure = self._failures.get(record.id)
+            wait = failure.retry_after if isinstance(failure, Unavailable) else None
+            work.put(
+                replace(record, schedule=schedule.next_due(record, work.now, self._config, record.id in untidy, wait))
+            )
+        work.save()
+
+    def _describe(self, incidents: Sequence[str]) -> dict[str, DatasetFacts]:
+        """One dataset that may not be read fails a whole call, so after a refusal each is tried alone."""
+        failures = Failures()
+        with failures.boundary("all"):
+            return describe(self._services.catalog, {self._work[incident].dataset for incident in incidents})
+        facts: dict[str, DatasetFacts] = {}
+        for incident in incidents:
+            with self._boundary(incident):
+                if len(incidents) == 1 or isinstance(failures["all"], Unavailable | BadToken):
+                    raise failures["all"]
+                facts |= describe(self._services.catalog, [self._work[incident].dataset])
+        return facts
+
+    def _confirm(
+        self, record: IncidentRecord, facts: DatasetFacts, adoption: Callable[[IncidentRecord], Adoption], removals: int
+    ) -> None:
+        work = self._work
+        if record.inbox is None:
+            return
+        declined = any(each.state is ProposalState.DECLINED and record.id in each.incidents for each in work.proposals)
+        known = Circumstances(
+            facts, self._config.declared_renames(record.dataset), adoption(record), declined, removals
+        )
+        before = work.history(record.dataset)
+        history = confirm(before, record.id, known)
+        newest = history.current
+        if newest and newest.is_confirmed and not any(e.id == newest.id and e.is_confirmed for e in before.records):
+            siblings = {urn: work.history(urn) for urn in facts.siblings}
+            reason = duplicate_of_sibling(newest, facts, siblings, unconfirmed(record).vouched_for)
+            history = history.discard(newest, reason) if reason and not newest.repos else history
+        work.update(history)
+
+    def _drop_if_derived(self, record: IncidentRecord, causes: Sequence[IncidentRecord]) -> None:
+        note = f"the schema of {short_name(record.dataset)} followed, which needs no incident of its own"
+        for cause in causes:
+            self._work.put(cause, note)
+        if causes:
+            reason = f"it only follows from incident {', '.join(cause.id for cause in causes)}"
+            self._work.update(self._work.history(record.dataset).discard(record, reason))
+
+    def _is_active(self, record: IncidentRecord) -> bool:
+        """Whether the repositories must follow it in this pass."""
+        is_ready = record.impact is not None or record.is_due(self._work.now)
+        return record.is_confirmed and record.is_open and is_ready and not record.error
+
+    def _unblocked(self, incidents: Sequence[str]) -> list[str]:
+        return [incident for incident in incidents if incident not in self._failures]
+
+    @contextmanager
+    def _boundary(self, incident: str) -> Iterator[None]:
+        with self._failures.boundary(incident):
+            yield
+        if incident in self._failures and incident in self._work:
+            self._work.put(replace(self._work[incident], error=str(self._failures[incident])))
+
+
+def _lacking(record: IncidentRecord) -> set[str]:
+    return {status.repo for status in record.repos if lacks_repair(status)}
+
+
+def _lacks_column(analysis: Analysis, asset: Asset, column: str) -> bool:
+    repo = analysis.repos.get(asset.repo or "")
+    return bool(repo and asset.file and RepoFile(repo, asset.file).missing([column.casefold()]))

@@ -1,0 +1,238 @@
+"""Keeps one repository's branches and pull requests in step with what its default branch needs.
+
+Intent is journalled before each effect, so that after a crash the forge's state can be told from a person's doing.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from cascade_action import report
+from cascade_action.analysis import UPSTREAM_REPO, RepoAnalysis, findings
+from cascade_action.errors import Conflict, Refused
+from cascade_action.forge.hosted_repo import HostedRepo
+from cascade_action.git.build import verify
+from cascade_action.lifecycle.proposals import Action, Wanted, can_join, covers, next_action, observe, own_head
+from cascade_action.lifecycle.required_changes import fingerprint
+from cascade_action.model.change import DatasetChange
+from cascade_action.model.patch import Outcome, Patch
+from cascade_action.model.proposal import Proposal, ProposalState
+from cascade_action.model.pull_request import PullState, Wording
+from cascade_action.model.record import IncidentRecord, Phase
+from cascade_action.reconcile.services import Services
+from cascade_action.reconcile.unit_of_work import UnitOfWork
+from cascade_action.util import metrics
+from cascade_action.util.clock import SECOND
+from cascade_action.util.digest import digest
+
+
+def observed(proposal: Proposal, repo: HostedRepo, base: str) -> Proposal:
+    """The proposal as people, or a crash, have left it. `base` is the default branch, freshly fetched."""
+    if proposal.state in (ProposalState.MERGED, ProposalState.WITHDRAWING, ProposalState.WITHDRAWN):
+        return proposal
+    head, pull = repo.forge.heads().get(proposal.branch), repo.forge.find(proposal.branch)
+    own, is_in_base = own_head(proposal, head), False
+    if own and repo.checkout.has(own):
+        # With no forge to tell of a squash, it shows as the same files.
+        is_squashed = repo.config.forge.type == "local" and not repo.has_changed(proposal.files, own, base)
+        is_in_base = is_squashed or repo.checkout.is_ancestor(own, base)
+    return observe(proposal, head, pull, is_in_base)
+
+
+@dataclass(frozen=True)
+class _Repair:
+    """What one proposal is to carry."""
+
+    members: Sequence[IncidentRecord]  # those of its incidents that need edits here
+    patch: Patch
+    fingerprints: Mapping[str, str]
+
+
+class Proposer:
+    def __init__(self, repo: HostedRepo, base: str, services: Services, work: UnitOfWork) -> None:
+        self._repo, self._forge, self._base = repo, repo.forge, base
+        self._services, self._config, self._work = services, services.config, work
+        self._commits: dict[tuple[str, ...], str] = {}  # by the incidents that they repair
+        self._refusals: dict[str, str] = {}
+
+    def run(
+        self, analysed: RepoAnalysis | None, required: Mapping[str, DatasetChange], reword: bool
+    ) -> Mapping[str, str]:
+        """Returns why the forge or a limit refused some incidents their repair. An outage is raised.
+
+        Without `reword`, a pull request whose commit stays also keeps its words.
+        """
+        files: dict[str, set[str]] = {}
+        for edit in analysed.patch.edits if analysed else ():
+            for incident in required.keys() & edit.causes:
+                files.setdefault(incident, set()).add(edit.path)
+        needed = {incident: fingerprint(change) for incident, change in required.items() if incident in files}
+
+        def reconcile(proposal: Proposal) -> None:
+            # An open incident that could not be looked at must not lose its repair.
+            absent = (self._work[each] for each in proposal.incidents if each in self._work and each not in required)
+            if any(record.is_open for record in absent) or self._refusals.keys() & proposal.incidents:
+                return
+            own = {each: needed[each] for each in proposal.incidents if each in needed}
+            patch = analysed.patch_for(own.keys()) if analysed and own and proposal.is_live else Patch()
+            try:
+                self._carry_out(proposal, _Repair([self._work[each] for each in own], patch, own), reword)
+            except (Refused, Conflict) as error:
+                self._refusals |= dict.fromkeys(proposal.incidents, str(error))
+
+        # First those that are over, which makes room under `max_open_prs`.
+        for proposal in self._unfinished():
+            if not (proposal.is_live and needed.keys() & proposal.incidents):
+                reconcile(proposal)
+        known = self._unfinished()
+        if new := [each for each in needed if not any(covers(p, each, needed[each], files[each]) for p in known)]:
+            self._place([self._work[each] for each in new], {path for each in new for path in files[each]}, needed)
+        for proposal in self._unfinished():
+            if proposal.is_live:
+                reconcile(proposal)
+        return self._refusals
+
+    def _unfinished(self) -> list[Proposal]:
+        return [each for each in self._work.proposals if each.repo == self._repo.name and not each.finished]
+
+    def _place(self, records: Sequence[IncidentRecord], files: set[str], needed: Mapping[str, str]) -> None:
+        """Incidents that are ready together share a pull request, since one model may need all their repairs."""
+        live, limit = [each for each in self._unfinished() if each.is_live], self._repo.config.max_open_prs
+        members = ((each, [self._work[one] for one in each.incidents if one in needed]) for each in live)
+        proposal = next((each for each, own in members if can_join(each, own, records, files)), None)
+        if proposal is None and len(live) >= limit:
+            reason = f"it has {len(live)} of Cascade's pull requests open, and `max_open_prs` is {limit}"
+            self._refusals |= {record.id: reason for record in records}
+            return
+        if proposal is None:
+            name = report.branch_name(self._repo.name, [record.incident for record in records])
+            used = self._work.journal.branches_used(self._repo.name, self._services.dry_run)
+            branch = next(each for n in count(1) if (each := name if n == 1 else f"{name}-{n}") not in used)
+            proposal = Proposal(self._repo.name, branch, self._services.dry_run)
+        self._save(replace(proposal, incidents=(*proposal.incidents, *(record.id for record in records))))
+
+    def _carry_out(self, proposal: Proposal, repair: _Repair, reword: bool) -> None:
+        first_head = proposal.head
+        while not proposal.finished:
+            is_needed = proposal.is_live and bool(repair.members)
+            is_worded = is_needed and (reword or not proposal.pull or proposal.head != first_head)
+            wording = self._wording(proposal, repair) if is_worded else None
+            comment = self._comment(proposal, repair) if proposal.state is ProposalState.EDITED else ""
+            commit = self._commit(repair) if is_needed and proposal.state is ProposalState.OPEN else None
+            wanted = Wanted(
+                repair.fingerprints, commit, digest(wording) if wording else proposal.wording, digest(comment)
+            )
+            match next_action(proposal, self._forge.heads().get(proposal.branch), wanted):
+                case None:
+                    return
+                case Action.PUSH if commit:
+                    proposal = self._push(proposal, commit, repair)
+                case Action.DESCRIBE if wording:
+                    proposal = self._describe(proposal, wording, repair.members)
+                case Action.INTRODUCE:
+                    proposal = self._introduce(proposal, repair.members)
+                case Action.COMMENT if proposal.pull:
+                    self._forge.ensure_comment(proposal.pull, "left-alone", comment)
+                    proposal = replace(proposal, comment=wanted.comment)
+                case Action.WITHDRAW:
+                    proposal = self._withdraw(self._save(replace(proposal, state=ProposalState.WITHDRAWING)))
+                case Action.DELETE_BRANCH if proposal.head:
+                    self._forge.delete(proposal.branch, expected=proposal.head)
+                case Action.FINISH:
+                    proposal = replace(proposal, finished=True)
+            self._save(proposal)
+
+    def _commit(self, repair: _Repair) -> str:
+        key = tuple(repair.fingerprints)
+        if key not in self._commits:
+            message = report.commit_message([record.incident for record in repair.members], findings(repair.patch))
+            time = max(record.opened for record in repair.members)  # not the clock: the same repair is the same commit
+            self._commits[key] = self._repo.commit(self._base, repair.patch.edits, message, time)
+        return self._commits[key]
+
+    def _wording(self, proposal: Proposal, repair: _Repair) -> Wording:
+        related = {
+            other.repo: other.pull.url
+            for other in self._work.proposals
+            if other.repo != proposal.repo and other.pull and (other.is_live or other.state is ProposalState.MERGED)
+            if repair.fingerprints.keys() & other.incidents
+        }
+        upstream = {cause for edit in repair.patch.edits for cause in edit.causes if cause.startswith(UPSTREAM_REPO)}
+        is_early = any(record.phase is Phase.PLANNED for record in repair.members)
+        context = report.Context(
+            strategy=self._repo.config.strategy or self._config.strategy,
+            draft=repair.patch.draft or is_early or proposal.built.outcome is Outcome.FAILED,
+            catalog_url=self._config.catalog_url,
+            related=tuple(sorted(related.items())),
+            merge_after=tuple(sorted(cause.removeprefix(UPSTREAM_REPO) for cause in upstream)),
+        )
+        found = replace(findings(repair.patch), built=proposal.built)
+        return report.pull_request_wording(proposal.repo, [each.incident for each in repair.members], found, context)
+
+    def _comment(self, proposal: Proposal, repair: _Repair) -> str:
+        if repair.members:
+            return report.comment_left_alone([record.incident for record in repair.members])
+        return report.comment_not_needed(self._why_not_needed(proposal))
+
+    def _why_not_needed(self, proposal: Proposal) -> str:
+        records = (self._work[incident] for incident in proposal.incidents if incident in self._work)
+        reasons = (record.closed.reason for record in records if record.closed and record.is_cancelled)
+        return next(reasons, "the default branch no longer needs it")
+
+    def _push(self, proposal: Proposal, commit: str, repair: _Repair) -> Proposal:
+        if self._repo.config.verify_command and commit != proposal.pushing:
+            proposal = replace(proposal, built=verify(self._repo.checkout, commit, self._repo.config))
+        files = tuple(edit.path for edit in repair.patch.edits)
+        proposal = self._save(replace(proposal, pushing=commit, files=files, repairs=repair.fingerprints))
+        if proposal.head is None:
+            proposal = observed(proposal, self._repo, self._base)  # the branch may outlive a journal that was lost
+        if proposal.state is not ProposalState.OPEN or not proposal.pushing:
+            return proposal
+        self._forge.push(proposal.branch, commit, expected=proposal.head)
+        self._note(repair.fingerprints, f"pushed {commit[:10]} to {proposal.branch} in {proposal.repo}")
+        return replace(proposal, head=commit, pushing=None)
+
+    def _describe(self, proposal: Proposal, wording: Wording, members: Sequence[IncidentRecord]) -> Proposal:
+        pull = self._forge.ensure_open(proposal.branch, self._repo.config.branch, wording)
+        for record in members if proposal.pull is None or not proposal.wording else ():
+            self._note([record.id], f"opened {pull.url}")
+            metrics.EVENT_TO_PULL_REQUEST.observe(max(self._work.now - record.opened, 0) / SECOND)
+        return replace(proposal, pull=pull, wording=digest(wording))
+
+    def _introduce(self, proposal: Proposal, members: Sequence[IncidentRecord]) -> Proposal:
+        """Labels and reviewers are a courtesy: a refusal is noted, and the pull request stands."""
+        assert proposal.pull is not None
+        assets = [asset for record in members if record.impact for asset in record.impact.assets]
+        owners = {owner for asset in assets if asset.repo == proposal.repo for owner in asset.owners}
+        reviewers = sorted({self._config.reviewers[owner] for owner in owners & self._config.reviewers.keys()})
+        labels = self._repo.config.forge.labels
+        for ensure, names in ((self._forge.ensure_labels, labels), (self._forge.ensure_reviewers, reviewers)):
+            try:
+                if names:
+                    ensure(proposal.pull, names)
+            except Refused as error:
+                self._note(proposal.incidents, f"could not add {', '.join(names)} to {proposal.pull.url}: {error}")
+        return replace(proposal, introduced=True)
+
+    def _withdraw(self, proposal: Proposal) -> Proposal:
+        """Closes and deletes only what nobody else has pushed to."""
+        pull, head = self._forge.find(proposal.branch), self._forge.heads().get(proposal.branch)
+        own, reason = own_head(proposal, head), self._why_not_needed(proposal)
+        if pull and pull.state is PullState.OPEN and head == own:
+            self._forge.ensure_comment(pull, "closed", report.comment_closed(reason))
+            self._forge.ensure_closed(pull)
+        if head and head == own:
+            self._forge.delete(proposal.branch, expected=head)
+        if (pull := pull or proposal.pull) and head in (None, own):
+            pull = replace(pull, state=PullState.CLOSED)
+        self._note(proposal.incidents, f"withdrew {proposal.branch} in {proposal.repo}: {reason}")
+        return replace(proposal, state=ProposalState.WITHDRAWN, head=own, pull=pull)
+
+    def _note(self, incidents: Iterable[str], write: str) -> None:
+        for incident in incidents:
+            self._work.note(incident, self._services.told(write))
+
+    def _save(self, proposal: Proposal) -> Proposal:
+        self._work.put_proposal(proposal)
+        self._work.save()
+        return proposal

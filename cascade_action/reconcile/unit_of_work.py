@@ -1,0 +1,110 @@
+"""What one pass has read from the journal and changed, and its way back there."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from cascade_action.journal import Journal, Transaction
+from cascade_action.lifecycle.history import History
+from cascade_action.model.incident import Moment
+from cascade_action.model.proposal import Proposal
+from cascade_action.model.record import IncidentRecord, TrackedDataset
+
+logger = logging.getLogger("datahub_actions.cascade")
+
+
+class UnitOfWork:
+    """Iterating gives the incidents that are loaded, the oldest first."""
+
+    def __init__(self, journal: Journal, now: int, proposals: Iterable[Proposal] = ()) -> None:
+        self.journal = journal
+        self.now = now
+        self._histories: dict[str, History] = {}
+        self._records: dict[str, IncidentRecord] = {}
+        self._as_loaded: dict[str, IncidentRecord] = {}
+        self._proposals = {(each.repo, each.branch): each for each in proposals}
+        self._as_saved: dict[str, History] = {}  # of the datasets that have changed since
+        self._unsaved_proposals: dict[tuple[str, str], Proposal] = {}
+        self._moments: list[tuple[str, Moment]] = []
+
+    def __iter__(self) -> Iterator[IncidentRecord]:
+        return iter(sorted(self._records.values(), key=lambda record: (record.opened, record.dataset)))
+
+    def __getitem__(self, incident: str) -> IncidentRecord:
+        return self._records[incident]
+
+    def __contains__(self, incident: str) -> bool:
+        return incident in self._records
+
+    @property
+    def proposals(self) -> list[Proposal]:
+        return list(self._proposals.values())
+
+    def load(self, datasets: Iterable[str]) -> None:
+        """Reads these datasets' histories in one go. One that is here already stays as it is."""
+        missing: dict[str, list[IncidentRecord]] = {urn: [] for urn in datasets if urn not in self._histories}
+        for record in self.journal.records_on(missing):
+            missing[record.dataset].append(record)
+            self._records[record.id] = self._as_loaded[record.id] = record
+        tracked = self.journal.tracked(missing)
+        for urn, records in missing.items():
+            self._histories[urn] = History(tracked.get(urn) or TrackedDataset(urn), tuple(records))
+
+    def history(self, dataset: str) -> History:
+        self.load([dataset])
+        return self._histories[dataset]
+
+    def update(self, history: History) -> None:
+        urn = history.dataset.urn
+        self._as_saved.setdefault(urn, self._histories[urn])
+        for record in self._histories[urn].records:
+            del self._records[record.id]
+        self._records |= {record.id: record for record in history.records}
+        self._histories[urn] = replace(history, notes=())
+        for incident, text in history.notes:
+            self.note(incident, text)
+
+    def put(self, record: IncidentRecord, note: str = "") -> None:
+        self.update(self._histories[record.dataset].put(record, note))
+
+    def put_proposal(self, proposal: Proposal) -> None:
+        key = proposal.repo, proposal.branch
+        if proposal != self._proposals.get(key):
+            self._proposals[key] = self._unsaved_proposals[key] = proposal
+
+    def note(self, incident: str, text: str) -> None:
+        logger.info("[%s] %s", incident, text)
+        self._moments.append((incident, Moment(self.now, text)))
+
+    def has_news(self, record: IncidentRecord) -> bool:
+        """Whether people would see a difference since it was loaded."""
+        return _looks_different(record, self._as_loaded.get(record.id))
+
+    def save(self) -> None:
+        with self.saving():
+            pass
+
+    @contextmanager
+    def saving(self) -> Iterator[Transaction]:
+        """Saves all that has changed, in a transaction that the caller can add to."""
+        saved = {record.id: record for history in self._as_saved.values() for record in history.records}
+        changed = [r for urn in self._as_saved for r in self._histories[urn].records if r != saved.get(r.id)]
+        for record in changed:
+            if _looks_different(record, saved.get(record.id)):
+                self.put(replace(record, updated=max(self.now, record.updated)))
+        datasets = ((self._histories[urn].dataset, old.dataset) for urn, old in self._as_saved.items())
+        with self.journal.transaction() as transaction:
+            transaction.save_records([self[record.id] for record in changed])
+            transaction.save_tracked(new for new, old in datasets if new != old)
+            transaction.save_proposals(self._unsaved_proposals.values())
+            transaction.forget_records(saved.keys() - self._records.keys())
+            transaction.note([(incident, moment) for incident, moment in self._moments if incident in self])
+            yield transaction
+        self._as_saved, self._unsaved_proposals, self._moments = {}, {}, []
+
+
+def _looks_different(record: IncidentRecord, earlier: IncidentRecord | None) -> bool:
+    if earlier is None or earlier is record:
+        return earlier is None
+    return record.incident != replace(earlier.incident, writeback=record.incident.writeback)

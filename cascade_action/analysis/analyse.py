@@ -30,7 +30,7 @@ class Analysis:
         found = assess(self.catalog, change.dataset, change.change, list(self.repos.values()), limits)
         mentions = {asset.urn: asset for repo in self.repos.values() for asset in _mentioning_files(repo, change)}
         unread = [f"{name} was not searched for readers: {error}" for name, error in self.failures.items()]
-        gaps = (*found.gaps, *unread * any(each.breaking for each in change.change.changes))
+        gaps = (*found.gaps, *unread) if any(each.breaking for each in change.change.changes) else found.gaps
         return replace(found, assets=(*found.assets, *mentions.values()), gaps=gaps)
 
     def exposed(

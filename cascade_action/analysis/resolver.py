@@ -88,14 +88,14 @@ class Resolver:
         if siblings := {sibling for aspects in found.values() for sibling in siblings_in(aspects)} - set(urns):
             found = found | self._catalog.aspects(sorted(siblings), _ASPECTS)
         families: dict[str, dict[str, Aspects]] = {}
+        tables = [urn for urn in urns if platform_of(urn) != DBT]
         for urn in urns:
             members = [urn, *(each for each in siblings_in(found.get(urn, {})) if not is_removed(found.get(each, {})))]
             # DataHub pairs siblings some time after it has ingested them.
-            namesakes = [
-                each for each in urns if platform_of(each) != DBT and _name_and_env(each) == _name_and_env(urn)
-            ]
-            tables = [each for each in members if platform_of(each) != DBT] or namesakes * (len(namesakes) == 1)
-            families.setdefault((*tables, urn)[0], {}).update({each: found.get(each, {}) for each in members})
+            namesakes = [each for each in tables if _name_and_env(each) == _name_and_env(urn)]
+            unpaired = namesakes[0] if len(namesakes) == 1 else urn
+            home = next((each for each in members if platform_of(each) != DBT), unpaired)
+            families.setdefault(home, {}).update({each: found.get(each, {}) for each in members})
         return sorted((_table(home, members) for home, members in families.items()), key=self._rank)
 
     def _is_in_envs(self, urn: str) -> bool:

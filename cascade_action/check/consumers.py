@@ -56,7 +56,7 @@ class Consumers:
         change = DatasetChange(
             dataset or RepoFile(self.head, difference.path).made_up_urn,
             difference.table_change if is_breaking else _as_if_retyped(difference, other_values),
-            parts=self._parts(difference.table_change) * is_breaking,
+            parts=self._parts(difference.table_change) if is_breaking else (),
         )
         analysis = self._analyse([change])
         impact = self._without_own_tests(analysis.impact(change)) if change.change.changes else Impact()
@@ -78,7 +78,7 @@ class Consumers:
     def _parts(self, table: TableChange) -> tuple[TableChange, ...]:
         """The change, in the checked repository's warehouse; nothing if it needs no edits."""
         is_relevant = any(change.may_need_edits for change in table.changes)
-        return (replace(table, platform=self.head.config.dialect or ""),) * is_relevant
+        return (replace(table, platform=self.head.config.dialect or ""),) if is_relevant else ()
 
     def _judge(self, table: ChangedTable, patch: Patch) -> TableFinding:
         direct = [

@@ -55,8 +55,9 @@ def confirm(history: History, incident: str, known: Circumstances) -> History:
     inbox, (schemas, doubt) = unconfirmed(record), _weighed(record)
     changes = (_REMOVAL,) if inbox.removed else _net_changes(history, record, schemas, known)
     if inbox.removed:
-        is_one_of_many = _is_unconfirmed_removal(record) and known.removals >= _MANY_TABLES
-        doubt = "" if inbox.vouched_for else inbox.hold or f"{known.removals} tables vanished at once" * is_one_of_many
+        doubt = "" if inbox.vouched_for else inbox.hold
+        if not doubt and _is_unconfirmed_removal(record) and known.removals >= _MANY_TABLES:
+            doubt = f"{known.removals} tables vanished at once"
     if not (doubt or inbox.vouched_for or record.is_confirmed):
         doubt = _disagreement(changes, known.facts)
     doubted = tuple(schema for schema in inbox.schemas[-1:] if shape(schema) not in map(shape, schemas[-1:]))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from cascade_action.detect import invert
-from cascade_action.lifecycle.history import History
+from cascade_action.lifecycle.history import History, unconfirmed
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.impact import Asset
@@ -15,20 +15,18 @@ from cascade_action.model.urns import ends_with, short_name
 LacksColumn = Callable[[Asset, str], bool]
 
 
-def duplicate_of_sibling(
-    record: IncidentRecord, facts: DatasetFacts, siblings: Mapping[str, History], vouched_for: bool
-) -> str:
-    """Why a newly confirmed incident is one too many; empty if it is not. A dbt node and its table are one dataset."""
-    table = facts.warehouse_sibling
-    vanishes = any(change.kind in (Kind.DROP, Kind.RENAME, Kind.DROP_TABLE) for change in record.net.changes)
-    if table and (siblings[table].dataset.schema is not None or not vanishes) and not vouched_for:
-        return f"{short_name(table)} in the warehouse speaks for this dbt node"
-    changes = relevant_changes(record)
-    for other in (other for history in siblings.values() for other in history.records):
-        is_same = changes and all(any(_explains(each, change) for each in other.net.changes) for change in changes)
-        if other.is_confirmed and other.is_open and is_same:
-            return f"it is the same change as incident {other.id}"
-    return ""
+def without_duplicate(before: History, after: History, facts: DatasetFacts, siblings: Mapping[str, History]) -> History:
+    """The history after a confirmation, less a new incident that only repeats that of a dbt sibling."""
+    record, was = after.current, before.current
+    if record is None or was is None or not record.is_confirmed or record.repos:
+        return after
+    reason = _why_duplicate(record, facts, siblings, unconfirmed(was).vouched_for)
+    return after.discard(record, reason) if reason and (record.id != was.id or not was.is_confirmed) else after
+
+
+def is_new(record: IncidentRecord) -> bool:
+    """Whether it is confirmed and has not reached the repositories yet."""
+    return record.is_confirmed and record.is_open and not (record.risk or record.repos)
 
 
 def causes_of(
@@ -40,6 +38,9 @@ def causes_of(
     """
     if not (record.is_confirmed and record.is_open) or record.phase is Phase.PLANNED or record.arrived is not None:
         return []
+    if not is_new(record):  # a view may be ingested before its table, but a merged repair cannot be taken back
+        is_adopted = any(status.adopted for status in record.repos)
+        upstream = [(cause, asset) for cause, asset in upstream if is_new(cause) and not is_adopted]
     changes = relevant_changes(record)
     expected = [(cause, each) for cause, asset in upstream for each in _expected(cause, asset, lacks_column)]
     explained = {change: cause for change in changes for cause, each in expected if _explains(each, change)}
@@ -52,6 +53,21 @@ def causes_of(
 
 def relevant_changes(record: IncidentRecord) -> Sequence[Change]:
     return [change for change in record.net.changes if change.may_need_edits]
+
+
+def _why_duplicate(
+    record: IncidentRecord, facts: DatasetFacts, siblings: Mapping[str, History], vouched_for: bool
+) -> str:
+    table = facts.warehouse_sibling
+    vanishes = any(change.kind in (Kind.DROP, Kind.RENAME, Kind.DROP_TABLE) for change in record.net.changes)
+    if table and (siblings[table].dataset.schema is not None or not vanishes) and not vouched_for:
+        return f"{short_name(table)} in the warehouse speaks for this dbt node"
+    changes = relevant_changes(record)
+    for other in (other for history in siblings.values() for other in history.records):
+        is_same = changes and all(any(_explains(each, change) for each in other.net.changes) for change in changes)
+        if other.is_confirmed and other.is_open and is_same:
+            return f"it is the same change as incident {other.id}"
+    return ""
 
 
 def _expected(cause: IncidentRecord, asset: Asset, lacks_column: LacksColumn) -> Iterator[Change]:

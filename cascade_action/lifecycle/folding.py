@@ -25,8 +25,9 @@ def fold(history: History, event: Event, arrived: int) -> History:
     record = folded.current
     if record is None or record.inbox is None or record is history.current:
         return folded
-    runs = record.net.run_ids + (event.run_id,) * (event.run_id not in (*_NO_RUN, *record.net.run_ids))
-    net = replace(record.net, run_ids=runs[-_RUNS_KEPT:])
+    net = record.net
+    if event.run_id not in (*_NO_RUN, *net.run_ids):
+        net = replace(net, run_ids=(*net.run_ids, event.run_id)[-_RUNS_KEPT:])
     return folded.put(replace(record, net=net, inbox=replace(unconfirmed(record), arrived=arrived)))
 
 

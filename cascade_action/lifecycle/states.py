@@ -49,7 +49,7 @@ def _waiting(record: IncidentRecord) -> Standing | None:
     if any(each.pull_request and each.pull_request.state is PullState.PLANNED for each in offered):
         return Standing(State.PLANNED)
     if offered:
-        return Standing(State.PROPOSED, _AWAITED * is_planned)
+        return Standing(State.PROPOSED, _AWAITED if is_planned else "")
     return Standing(State.NEEDS_PERSON, _AWAITED) if is_planned else None
 
 

@@ -11,7 +11,7 @@ from cascade_action.errors import Failures, Unavailable
 from cascade_action.impact import RepoFile, describe, union
 from cascade_action.lifecycle import schedule
 from cascade_action.lifecycle.confirmation import UNDONE, Adoption, Circumstances, confirm, count_removals
-from cascade_action.lifecycle.derived_changes import causes_of, duplicate_of_sibling, relevant_changes
+from cascade_action.lifecycle.derived_changes import causes_of, is_new, relevant_changes, without_duplicate
 from cascade_action.lifecycle.folding import fold_catalog
 from cascade_action.lifecycle.history import cancelled, unconfirmed
 from cascade_action.lifecycle.required_changes import is_undone, required_change
@@ -20,7 +20,7 @@ from cascade_action.lifecycle.statuses import has_moved, lacks_repair
 from cascade_action.model.change import DatasetChange
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.impact import Asset, Impact
-from cascade_action.model.incident import Stage, State
+from cascade_action.model.incident import State
 from cascade_action.model.proposal import ProposalState
 from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.model.urns import short_name
@@ -68,9 +68,8 @@ class IncidentReconciler:
                     work.update(fold_catalog(work.history(record.dataset), now.schema, now.removed, work.now))
         removals = count_removals(work[incident] for incident in self._unblocked(ready))
         # Tables come before dbt nodes, whose incidents may then be known as duplicates.
-        for incident in sorted(
-            self._unblocked(ready), key=lambda each: bool(facts[work[each].dataset].warehouse_sibling)
-        ):
+        nodes = {incident for incident in self._unblocked(ready) if facts[work[incident].dataset].warehouse_sibling}
+        for incident in sorted(self._unblocked(ready), key=nodes.__contains__):
             with self._boundary(incident):
                 self._confirm(work[incident], facts[work[incident].dataset], adoption, removals)
         for record in work:
@@ -104,8 +103,7 @@ class IncidentReconciler:
     def drop_derived(self, analysis: Analysis) -> None:
         """Drops incidents that only follow from others, such as that of a `select *` view on a changed table."""
         work = self._work
-        new = {record.id for record in work if self._is_active(record) and not (record.risk or record.repos)}
-        if not any(relevant_changes(work[incident]) for incident in new):
+        if not any(is_new(record) and relevant_changes(record) for record in work):
             return
         work.load(work.journal.datasets_in(State.RESOLVED, State.CANCELLED))
         upstream: dict[str, list[tuple[str, Asset]]] = {}
@@ -116,10 +114,6 @@ class IncidentReconciler:
         for incident in [record.id for record in work if record.is_open and record.dataset in upstream]:
             record = work[incident]
             found = [(work[cause], asset) for cause, asset in upstream[record.dataset] if cause in work]
-            if incident not in new:
-                # A view may be ingested before its table, but a merged repair cannot be taken back.
-                is_repaired = any(status.outcome is Stage.REPAIRED for status in record.repos)
-                found = [(cause, asset) for cause, asset in found if cause.id in new and not is_repaired]
             with self._boundary(incident):
                 self._drop_if_derived(record, causes_of(record, found, partial(_lacks_column, analysis)))
 
@@ -130,9 +124,8 @@ class IncidentReconciler:
             lacking = _lacking(record) | {name for name in analysis.failures if record.status_in(name).outcome is None}
             if record.impact and self._weighed.get(incident) != lacking:
                 with self._boundary(incident):
-                    exposed = analysis.exposed(
-                        change, record.impact, lacking, record.risk.exposed if record.risk else ()
-                    )
+                    earlier = record.risk.exposed if record.risk else ()
+                    exposed = analysis.exposed(change, record.impact, lacking, earlier)
                     was_patched = any(status.findings.changed for status in record.repos)
                     risk = analysis.risk(record.incident.table_change, record.impact, exposed, was_patched)
                     self._work.put(replace(record, risk=risk))
@@ -144,8 +137,8 @@ class IncidentReconciler:
         for record in work:
             done = conclude(record)
             if done.is_due(work.now) or work.has_news(done):
-                is_new_state = done.shown.state is not record.shown.state
-                note = ": ".join(filter(None, (done.shown.state, done.shown.reason))) * is_new_state
+                is_same_state = done.shown.state is record.shown.state
+                note = "" if is_same_state else ": ".join(filter(None, (done.shown.state, done.shown.reason)))
                 work.put(schedule.due_at(done, work.now), note)  # due, so that a restart finishes its record
                 concluded.append(record.id)
             elif done is not record:
@@ -158,12 +151,11 @@ class IncidentReconciler:
         unfinished = (each for each in work.proposals if not each.finished)
         stuck = (each for each in unfinished if each.repo in down or each.state is ProposalState.WITHDRAWING)
         untidy = {incident for proposal in stuck for incident in proposal.incidents}
-        for record in map(work.__getitem__, concluded):
+        for record in (work[incident] for incident in concluded):
             failure = self._failures.get(record.id)
             wait = failure.retry_after if isinstance(failure, Unavailable) else None
-            work.put(
-                replace(record, schedule=schedule.next_due(record, work.now, self._config, record.id in untidy, wait))
-            )
+            due = schedule.next_due(record, work.now, self._config, record.id in untidy, wait)
+            work.put(replace(record, schedule=due))
         work.save()
 
     def _describe(self, incidents: Sequence[str]) -> dict[str, DatasetFacts]:
@@ -186,17 +178,11 @@ class IncidentReconciler:
         if record.inbox is None:
             return
         declined = any(each.state is ProposalState.DECLINED and record.id in each.incidents for each in work.proposals)
-        known = Circumstances(
-            facts, self._config.declared_renames(record.dataset), adoption(record), declined, removals
-        )
+        declared = self._config.declared_renames(record.dataset)
+        known = Circumstances(facts, declared, adoption(record), declined, removals)
         before = work.history(record.dataset)
-        history = confirm(before, record.id, known)
-        newest = history.current
-        if newest and newest.is_confirmed and not any(e.id == newest.id and e.is_confirmed for e in before.records):
-            siblings = {urn: work.history(urn) for urn in facts.siblings}
-            reason = duplicate_of_sibling(newest, facts, siblings, unconfirmed(record).vouched_for)
-            history = history.discard(newest, reason) if reason and not newest.repos else history
-        work.update(history)
+        siblings = {urn: work.history(urn) for urn in facts.siblings}
+        work.update(without_duplicate(before, confirm(before, record.id, known), facts, siblings))
 
     def _drop_if_derived(self, record: IncidentRecord, causes: Sequence[IncidentRecord]) -> None:
         note = f"the schema of {short_name(record.dataset)} followed, which needs no incident of its own"

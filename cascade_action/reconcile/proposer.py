@@ -93,7 +93,7 @@ class Proposer:
         return self._refusals
 
     def _unfinished(self) -> list[Proposal]:
-        return [each for each in self._work.proposals if each.repo == self._repo.name and not each.finished]
+        return [each for each in self._work.proposals_in(self._repo.name) if not each.finished]
 
     def _place(self, records: Sequence[IncidentRecord], files: set[str], needed: Mapping[str, str]) -> None:
         """Incidents that are ready together share a pull request, since one model may need all their repairs."""

@@ -3,7 +3,7 @@
 from cascade_action.reconcile.alerts import send_alerts
 from cascade_action.reconcile.inbox import apply_decisions
 from cascade_action.reconcile.incidents import IncidentReconciler
-from cascade_action.reconcile.repositories import RepoReconciler
+from cascade_action.reconcile.repositories import Repositories
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 from cascade_action.reconcile.write_back import write_back
@@ -13,11 +13,12 @@ def run_pass(services: Services, now: int, everything: bool = False) -> None:
     """Does what is due at `now`. With `everything`, nothing waits for its timer or its back-off."""
     work = UnitOfWork(services.journal, now, services.journal.proposals(services.dry_run))
     apply_decisions(work)
-    incidents, repos = IncidentReconciler(services, work), RepoReconciler(services, work)
+    incidents, repos = IncidentReconciler(services, work), Repositories(services, work, ignore_back_off=everything)
     due = incidents.take_due(everything)
 
-    repos.fetch(ignore_back_off=everything)
+    repos.fetch()
     incidents.confirm(due, repos.adoption)
+    repos.mark_unverifiable(incidents.required())
 
     # Only the impact shows that a new incident merely follows from another. The repairs are then made without it.
     analysis = repos.analyse(incidents.required())

@@ -41,6 +41,9 @@ class UnitOfWork:
     def proposals(self) -> list[Proposal]:
         return list(self._proposals.values())
 
+    def proposals_in(self, repo: str) -> list[Proposal]:
+        return [proposal for proposal in self._proposals.values() if proposal.repo == repo]
+
     def load(self, datasets: Iterable[str]) -> None:
         """Reads these datasets' histories in one go. One that is here already stays as it is."""
         missing: dict[str, list[IncidentRecord]] = {urn: [] for urn in datasets if urn not in self._histories}

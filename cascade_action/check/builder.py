@@ -13,12 +13,14 @@ from pathlib import Path
 from cascade_action.check.csv_tables import CsvTable, load_csv, read_sample
 from cascade_action.check.differences import Difference
 from cascade_action.check.measure import BuiltTable, describe
-from cascade_action.check.revision import DEFAULT, Branch, Read, Revision, Variant
+from cascade_action.check.revision import Revision
 from cascade_action.detect import apply_changes
 from cascade_action.errors import CascadeError
 from cascade_action.model.change import Kind
 from cascade_action.model.check import RowSource
 from cascade_action.model.schema import Column
+from cascade_action.repair import DEFAULT, Read, Variant
+from cascade_action.repair import BranchKey as Branch
 from cascade_action.sql.execution.fields import Condition, GeneratedField, table_of
 from cascade_action.sql.execution.hints import gather_hints
 from cascade_action.sql.execution.loading import load, reshaped

@@ -10,6 +10,7 @@ from cascade_action.config.settings import Config, RepoConfig
 from cascade_action.errors import CascadeError
 from cascade_action.git.repository import GitRepository
 from cascade_action.git.working_copy import WorkingCopy
+from cascade_action.repair import SUFFIXES
 from cascade_action.util.text import MEGABYTE
 
 Files = Mapping[str, bytes]
@@ -83,7 +84,7 @@ def repo_of(config: Config, git: WorkingCopy) -> RepoConfig:
 
 
 def _matters(path: str) -> bool:
-    return path.lower().endswith((".sql", ".yml", ".yaml", ".py", ".csv"))
+    return path.lower().endswith(SUFFIXES)
 
 
 def _choices(config: Config) -> str:

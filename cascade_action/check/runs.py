@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from cascade_action.check.builder import Built, InputNotRun, ModelBuilder
 from cascade_action.check.differences import Difference
 from cascade_action.check.measure import BuiltTable, TableComparison
-from cascade_action.check.revision import DEFAULT, Branch, Revision
+from cascade_action.check.revision import Revision
 from cascade_action.config.settings import CheckConfig
 from cascade_action.detect import in_order, retype, same_family
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.check import RowSource, Run
+from cascade_action.repair import DEFAULT
+from cascade_action.repair import BranchKey as Branch
 from cascade_action.sql.execution.sandbox import CannotRun, QueryFailed, Sandbox, sandbox
 from cascade_action.sql.execution.values import OTHER_COLUMN
 

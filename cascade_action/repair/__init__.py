@@ -1,26 +1,30 @@
-"""The repair engine: files and changes in; proved edits and leftovers out. It knows nothing of DataHub or git.
+"""Files and changes in; proved edits and leftovers out. It knows nothing of DataHub or git.
 
-A model is rendered (`template`), bound (`binding`, `analysis`), edited by offset (`editing`) and proved (`proof`).
+Each format (`format`, `registry`) finds the SQL in its files and hands it to the engine in `cascade_action.sql`.
 """
 
-from cascade_action.repair.analysis.matching import TableLookup
-from cascade_action.repair.codebase import Codebase, Output, Outputs, ReadTable, Rendered, Settings, read_sql
-from cascade_action.repair.dbt.project.models import Model
+from cascade_action.repair.codebase import Codebase, Output, Outputs, Settings, read_sql
+from cascade_action.repair.definitions import DEFAULT, BranchKey, Definitions, Read, Variant
 from cascade_action.repair.diffs import unified_diff
 from cascade_action.repair.engine import repair
-from cascade_action.repair.model_repair import Suggest
+from cascade_action.repair.registry import SUFFIXES
+from cascade_action.sql.analysis.matching import TableLookup
 from cascade_action.sql.dialects import dialect_of
+from cascade_action.sql.model_repair import Suggest
 
 __all__ = [
+    "DEFAULT",
+    "SUFFIXES",
+    "BranchKey",
     "Codebase",
-    "Model",
+    "Definitions",
     "Output",
     "Outputs",
-    "ReadTable",
-    "Rendered",
+    "Read",
     "Settings",
     "Suggest",
     "TableLookup",
+    "Variant",
     "dialect_of",
     "read_sql",
     "repair",

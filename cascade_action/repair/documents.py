@@ -1,10 +1,9 @@
-"""Reads a project's text and YAML files. YAML is kept as nodes with positions, so that edits leave the rest alone."""
+"""Reads YAML as nodes with positions, so that edits leave the rest of a file alone."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from json import detect_encoding
 from typing import Any
 
 import yaml
@@ -18,29 +17,6 @@ _Loader: type[yaml.SafeLoader] = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _MAX_NESTING = 200
 _MAX_ITEMS = 1_000_000
-
-
-def text_of(data: bytes, limit: int) -> str:
-    if len(data) > limit:
-        raise CannotTell(f"it is larger than the limit of {limit // MEGABYTE} MB")
-    encoding = detect_encoding(data)
-    try:
-        # An old file may have a comment in another encoding. Its bytes pass through unchanged.
-        return data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "strict")
-    except UnicodeDecodeError as error:
-        raise CannotTell(f"it is not {error.encoding.upper()} text") from None
-
-
-def bytes_like(original: bytes, text: str) -> bytes:
-    """The text, saved in the way that the original was."""
-    encoding = detect_encoding(original)
-    if encoding in ("utf-16", "utf-32") and not original.startswith(b"\xff"):  # Python would swap the byte order
-        return f"\ufeff{text}".encode(f"{encoding}-be")
-    return text.encode(encoding, "surrogateescape")
-
-
-def line_at(text: str, offset: int) -> int:
-    return text.count("\n", 0, offset) + 1
 
 
 class Document:

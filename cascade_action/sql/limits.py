@@ -4,7 +4,7 @@ FILE_BYTES = 2 * 1024 * 1024  # one SQL file
 YAML_BYTES = 32 * 1024 * 1024
 RENDERED_CHARACTERS = 4 * 1024 * 1024  # the SQL of one branch, and any string or list on the way to it
 BRANCHES = 512  # of one model
-LOOP_STEPS = 200_000  # loop iterations and macro calls in one branch
+LOOP_STEPS = 200_000  # loop iterations and calls in one branch
 RENDER_SECONDS = 10.0  # processor time for all branches of one model
 UPSTREAM_DEPTH = 12  # models whose SQL is followed to learn a table's columns, before the catalog is asked
 

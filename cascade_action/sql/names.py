@@ -1,9 +1,10 @@
-"""Tables and their names. A checkout has no dbt profile, so a name's database or schema is often not known."""
+"""Tables and their names. A checkout has no connection settings, so a name's database or schema is often not known."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
-# What stands in rendered SQL for a value that only a profile, the environment or the warehouse has.
+# Placeholders in rendered SQL for values that only the environment or the warehouse has. Any format may use them.
+# Their spelling can show in a leftover's reason, so it stays as released.
 UNKNOWN = "dbt__"
 UNKNOWN_DATABASE = f"{UNKNOWN}database"
 UNKNOWN_SCHEMA = f"{UNKNOWN}schema"
@@ -52,14 +53,22 @@ class Table:
     """Something that SQL can read."""
 
     name: Name
-    model: str = ""  # the path of the file that builds it
-    seed: str = ""
-    is_this: bool = False  # what an incremental model built last time
-    other_names: tuple[Name, ...] = ()  # under the vars of a project that uses this one as a package
+    model: str = ""  # the key of the model whose SQL builds it
+    csv: str = ""  # or the key of the one whose file holds its rows
+    is_earlier_build: bool = False  # the reading model's own table, as its last build left it
+    other_names: tuple[Name, ...] = ()  # under the settings of another project that includes this one
 
     @property
     def names(self) -> tuple[Name, ...]:
         return self.name, *self.other_names
+
+    @property
+    def key(self) -> str:
+        return f"{self.model}:{self.name.table}" if self.model else ".".join(self.name)
+
+    @property
+    def is_built(self) -> bool:
+        return bool(self.model or self.csv)
 
     def may_be(self, name: Name) -> bool:
         return any(own.agrees_with(name) for own in self.names)

@@ -8,7 +8,7 @@ from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.schema import Column, Schema
 from cascade_action.sql.binding.values import Entry, Field, Member, Origin, Relation, Rest, Value, meaning
 from cascade_action.sql.dialects import Dialect
-from cascade_action.sql.names import Table
+from cascade_action.sql.names import Name, Table
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class SchemaDiff:
     before: Shape
     added: Schema = ()
     causes: tuple[str, ...] = ()
-    built: Table | None = None  # set when the change is one that travels through a model
+    built: Table | None = None  # set when the table is a model's, and changes because its input did
     is_adopted: bool = False  # that model already gave the new names; only readers that lag behind need an edit
     watched: tuple[str, ...] = ()  # further columns whose uses are wanted
     shows_true_case: bool = False  # the catalog has not put Snowflake's names in lower case
 
     @property
     def key(self) -> str:
-        return f"{self.built.model}:{self.built.name.table}" if self.built else self.table
+        return self.built.key if self.built else self.table
 
     @cached_property
     def renames(self) -> dict[str, str]:
@@ -53,6 +53,10 @@ class SchemaDiff:
     @cached_property
     def retypes(self) -> dict[str, Change]:
         return {change.column.lower(): change for change in self.changes if change.kind is Kind.RETYPE}
+
+    @property
+    def is_breaking(self) -> bool:
+        return not self.is_adopted and any(change.breaking and change.certain for change in self.changes)
 
     @property
     def is_table_dropped(self) -> bool:
@@ -76,8 +80,18 @@ class SchemaDiff:
         old = {*self.renames, *self.drops}
         return any(self.new_path(name).lower() in old - {name} for name in self.renames)
 
+    @property
+    def note(self) -> str:
+        """The comment that says which side of a swap a file is written for."""
+        renames = ", ".join(f"{old} to {new}" for old, new in self.renames.items())
+        return " ".join(f"{self.note_start} {renames}.".replace("{", "").split())
+
+    @property
+    def note_start(self) -> str:
+        return f"Written for {Name.of(self.table).table} after it renamed"
+
     @cached_property
-    def twins(self) -> dict[str, str]:
+    def duplicate_columns(self) -> dict[str, str]:
         """From each new name that stood beside its old one for a while, to the old one. Both hold the same values."""
         present = {column.name.lower(): column.name for column in self.before.columns}
         unchanged = present.keys() - {*self.renames, *self.drops}
@@ -99,7 +113,7 @@ class SchemaDiff:
         return ".".join(self.renames.get(prefix, part) for prefix, part in zip(prefixes, parts, strict=True))
 
     def columns_after(self) -> Schema:
-        gone = {*self.drops, *map(str.lower, self.twins.values())}
+        gone = {*self.drops, *map(str.lower, self.duplicate_columns.values())}
         kept = [c for c in self.before.columns if c.name.lower() not in gone]
         return (*(replace(column, name=self.new_path(column.name)) for column in kept), *self.added)
 
@@ -151,11 +165,11 @@ def side_of(diff: SchemaDiff, dialect: Dialect, renamed: Collection[str] | None,
         absent |= {lower, other.lower()}
         if lower in diff.drops and (renamed is None or (renamed and diff.reuses_names)):
             continue
-        if is_new and name in diff.twins.values():
+        if is_new and name in diff.duplicate_columns.values():
             continue
         origin = Origin(diff.key, lower) if lower in diff.columns else None
         own = frozenset([origin] if origin else [])
-        held = meaning(diff.key, diff.twins.get(lower, name))
+        held = meaning(diff.key, diff.duplicate_columns.get(lower, name))
         value = Value(held, own, own, _members(diff, lower, renamed, is_lenient))
         entries.append(_field(now, value, dialect, diff)._replace(origin=origin, fallback=other.lower() * is_lenient))
     for name in (column.name for column in diff.added if "." not in column.name):

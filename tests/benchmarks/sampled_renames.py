@@ -15,27 +15,29 @@ from pathlib import Path
 
 from cascade_action.model.change import Change, Kind, Strategy, TableChange
 from cascade_action.model.schema import Column
-from cascade_action.repair import Codebase, Settings, repair, unified_diff
-from cascade_action.repair.analysis.project_binder import BEFORE
+from cascade_action.repair import SUFFIXES, Codebase, Settings, repair, unified_diff
+from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.documents import child, items, scalar
+from cascade_action.sql.analysis.project_binder import BEFORE
 from cascade_action.sql.limits import CannotTell
 
 
 def source_columns(project):
     """Each source table's columns, and the pairs of table and column that some model names."""
     binder, columns, named = project.binder(), defaultdict(dict), set()
-    sources = {source.table: source for found in binder.inventory.sources.values() for source in found}
+    inventory = Inventory(project.files, sorted(project.files), binder.project.target)
+    sources = {source.table: source for found in inventory.sources.values() for source in found}
     for table, source in sources.items():
         listed = (scalar(column, "name").strip('"').lower() for column in items(child(source.node, "columns")))
         columns[table.name.dotted].update(dict.fromkeys(listed))
-    for model in (project.models[path] for path in sorted(binder.inventory.search.using(["source"]))):
+    for model in (project.models[path] for path in sorted(inventory.search.using(["source"]))):
         try:
-            run = binder.runs(model, BEFORE)[0]
+            branch = binder.bind(model, BEFORE)[0]
         except CannotTell:
             continue
-        tables = set(run.tables.values())
+        tables = set(branch.tables.values())
         if len(tables) == 1 and (table := tables.pop()) in sources:
-            for name, (source, field), _, _ in run.bound.notes.references:
+            for name, (source, field), _, _ in branch.notes.references:
                 if source and not field.spelling and source.node.key == "table":
                     columns[table.name.dotted][name.name.lower()] = None
                     named.add((table.name.dotted, name.name.lower()))
@@ -52,7 +54,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--diffs", type=int, default=0, help="print this many")
     options = parser.parse_args()
-    paths = [path for path in options.project.rglob("*") if path.suffix in (".sql", ".yml", ".yaml", ".py", ".csv")]
+    paths = [path for path in options.project.rglob("*") if path.suffix in SUFFIXES]
     files = {path.relative_to(options.project).as_posix(): path.read_bytes() for path in paths}
     settings = Settings(options.dialect)
     catalog, named = source_columns(Codebase(files, settings, lambda name: {}))

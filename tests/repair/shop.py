@@ -23,8 +23,8 @@ from cascade_action.detect import retyping
 from cascade_action.model.change import Change, Kind, Strategy, TableChange
 from cascade_action.model.schema import Column
 from cascade_action.repair import Codebase, Settings, repair
-from cascade_action.repair.analysis.baseline import baseline_of
-from cascade_action.repair.proof import AllowedChanges, Disproved, prove
+from cascade_action.sql.analysis.baseline import baseline_of
+from cascade_action.sql.proof import AllowedChanges, Disproved, prove
 from cascade_action.sql.schema_diff import diff_of
 
 MODEL = "models/model.sql"

@@ -6,7 +6,7 @@ import pytest
 
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.model.change import Strategy
-from cascade_action.repair import Codebase, Settings, repair
+from cascade_action.repair import DEFAULT, Codebase, Definitions, Settings, repair
 from cascade_action.sql import limits
 from tests.repair import shop
 
@@ -61,7 +61,9 @@ def test_rendering_has_a_time_limit(monkeypatch):
 def test_env_var_gives_only_its_default(monkeypatch):
     monkeypatch.setenv("SECRET", "hunter2")
 
-    rendered = shop.project("select '{{ env_var('SECRET', 'none') }}', '{{ env_var('SECRET') }}'").render(shop.MODEL)
+    project = shop.project("select '{{ env_var('SECRET', 'none') }}', '{{ env_var('SECRET') }}'")
+
+    rendered = Definitions(project).definition("model.shop.model").variants[DEFAULT]
 
     assert "none" in rendered.sql
     assert "hunter2" not in rendered.sql

@@ -6,7 +6,7 @@ import pytest
 
 from cascade_action.model.change import Change, Kind, Strategy, TableChange
 from cascade_action.model.patch import Role
-from cascade_action.repair import Codebase, Settings, dialect_of, read_sql, repair
+from cascade_action.repair import DEFAULT, Codebase, Definitions, Settings, dialect_of, read_sql, repair
 from tests.repair import shop
 
 ORDERS, MODEL = shop.ORDERS, shop.MODEL
@@ -28,12 +28,12 @@ def test_models_have_dbts_names():
 
     project = shop.project(files, database="wh", schema="prod")
 
-    assert [(model.name, model.relation, model.unique_id) for model in project.models.values()] == [
-        ("b", "wh.prod.b_v2", "model.shop.b.v2"),
-        ("a", "wh.prod_mart.buyers", "model.shop.a"),
-        ("t", "", "test.shop.t"),
+    assert [(model.relation, model.unique_id) for model in project.models.values()] == [
+        ("wh.prod.b_v2", "model.shop.b.v2"),
+        ("wh.prod_mart.buyers", "model.shop.a"),
+        ("", "test.shop.t"),
     ]
-    assert project.seeds == {"codes": "seeds/codes.csv"}
+    assert Definitions(project).nodes["seed.shop.codes"].path == "seeds/codes.csv"
 
 
 def test_read_gives_each_use_its_role_and_line_in_every_branch():
@@ -102,17 +102,18 @@ def test_outputs_mean_the_same_through_ctes_aliases_and_filters():
     assert "not known" in shop.project("select * from elsewhere").outputs(MODEL).doubt
 
 
-def test_render_gives_a_full_build_and_its_tables():
+def test_a_definition_gives_a_full_build_and_its_tables():
     sql = "select * from @orders, @@a, @@codes {% if is_incremental() %} where false {% endif %}"
     files = {MODEL: sql, "models/a.sql": "select 1 as one", "seeds/codes.csv": "code\n1"}
 
-    rendered = shop.project(files, database="wh", schema="prod").render(MODEL)
+    definitions = Definitions(shop.project(files, database="wh", schema="prod"))
 
-    assert rendered.sql == 'select * from wh."raw".orders, wh.prod.a, wh.prod.codes'
-    assert [(table.name, table.model, table.seed, table.columns[0].name) for table in rendered.tables] == [
-        (ORDERS, "", "", "order_id"),
-        ("wh.prod.a", "models/a.sql", "", "one"),
-        ("wh.prod.codes", "", "seeds/codes.csv", "code"),
+    full = definitions.definition("model.shop.model").variants[DEFAULT]
+    assert full.sql == 'select * from wh."raw".orders, wh.prod.a, wh.prod.codes'
+    assert [(name, read.node, read.columns[0].name) for name, read in full.reads.items()] == [
+        (ORDERS, "", "order_id"),
+        ("wh.prod.a", "model.shop.a", "one"),
+        ("wh.prod.codes", "seed.shop.codes", "code"),
     ]
 
 

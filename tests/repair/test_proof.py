@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from cascade_action.model.patch import Outcome, RunResult
-from cascade_action.repair import model_repair
+from cascade_action.sql import model_repair
 from tests.repair import shop
 
 WRONG = yaml.safe_load((Path(__file__).parent / "wrong_patches.yml").read_text())

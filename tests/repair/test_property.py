@@ -12,7 +12,8 @@ import pytest
 
 from cascade_action.model.change import Strategy
 from cascade_action.model.patch import RunResult
-from cascade_action.repair import model_repair, repair
+from cascade_action.repair import repair
+from cascade_action.sql import model_repair
 from tests.repair import shop
 from tests.repair.queries import RENAMES, TABLES, Queries, Warehouse
 

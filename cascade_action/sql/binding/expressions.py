@@ -19,8 +19,9 @@ from cascade_action.sql.binding.values import (
     named_contents,
     reads_of,
 )
+from cascade_action.sql.names import UNKNOWN
 
-OPAQUE_CALL = "dbt__macro"  # what a macro whose text is not at hand is rendered as
+OPAQUE_CALL = f"{UNKNOWN}macro"  # what a template renders for a call whose code is not at hand
 
 BindQuery = Callable[[exp.Expr, ExpressionSite], Relation]
 

@@ -32,6 +32,7 @@ from cascade_action.sql.binding.values import (
     tagged,
 )
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.names import UNKNOWN
 
 Tables = Callable[[tuple[str, ...]], Relation]
 
@@ -225,7 +226,7 @@ def _flattened(items: list[exp.Expr], depth: int = 0) -> Iterator[tuple[exp.Join
         yield (None if nested else join), node, depth
         yield from _flattened(nested, depth + 1)
         if nested and join:
-            yield join, exp.Values(alias=exp.TableAlias(columns=[exp.to_identifier("dbt__joined")])), depth
+            yield join, exp.Values(alias=exp.TableAlias(columns=[exp.to_identifier(f"{UNKNOWN}joined")])), depth
 
 
 def _is_column(name: tuple[str, ...], scope: Scope) -> bool:

@@ -88,7 +88,7 @@ def query_text(bound: Bound, statement: Statement) -> str:
     return str(inner.sql(bound.dialect.name)) if inner and is_whole else ""
 
 
-def stray_commas(bound: Bound) -> int:
+def extra_commas(bound: Bound) -> int:
     """How many commas separate nothing. The parser lets them pass, and a warehouse does not."""
     try:
         kinds = [token.token_type for token in Grammar.get_or_raise(bound.dialect.name).tokenize(bound.sql)]

@@ -1,4 +1,4 @@
-"""One branch of a model on the editor's desk: its SQL, where that came from, and how to spell the new names."""
+"""One branch of a model as the editor sees it: its SQL, where that came from, and how to spell the new names."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from sqlglot import Dialect as Grammar
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from cascade_action.repair.analysis.baseline import Baseline
-from cascade_action.repair.analysis.project_binder import BoundBranch
-from cascade_action.repair.analysis.source_map import SourceMap, Span
+from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.binding.expressions import star_of
 from cascade_action.sql.binding.values import Field
+from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.splices import in_case_of, keywords_like
+from cascade_action.sql.source_map import SourceMap, Span
 
 _STAR_MODIFIERS = ("exclude", "except", "replace", "rename")
 
@@ -32,13 +32,13 @@ class Modifier:
 @dataclass(frozen=True)
 class Draft:
     baseline: Baseline
-    run: BoundBranch
+    branch: BoundBranch
     source: SourceMap
     dialect: Dialect
 
     @property
     def sql(self) -> str:
-        return self.run.branch.sql
+        return self.branch.rendered.sql
 
     @property
     def text(self) -> str:
@@ -125,5 +125,5 @@ class Draft:
 
     @cached_property
     def _writes_upper_case(self) -> bool:
-        names = [reference.name.name for reference in self.run.bound.notes.references if not reference.name.quoted]
+        names = [reference.name.name for reference in self.branch.notes.references if not reference.name.quoted]
         return sum(map(str.isupper, names)) * 2 > len(names)

@@ -1,33 +1,31 @@
 """Removes what only carried a dropped column: items of select lists and of EXCLUDE, with ordinals renumbered."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import compress
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
-from cascade_action.repair.analysis.source_map import Span
 from cascade_action.sql.binding.expressions import star_of
 from cascade_action.sql.binding.values import Field
 from cascade_action.sql.editing.draft import Draft
-from cascade_action.sql.editing.splices import Splice, put, removals
-from cascade_action.sql.editing.strings import COLUMN_ENTRY
+from cascade_action.sql.editing.splices import Splice, put
+from cascade_action.sql.source_map import Span
 
 
-def drop_splices(drafts: list[Draft]) -> list[Splice]:
-    """All branches at once, as neighbouring items share their commas."""
+def drop_splices(drafts: list[Draft], remove: Callable[[str, list[Span]], list[Splice]]) -> list[Splice]:
+    """All branches at once, as neighbouring items share their commas. `remove` takes items out of one file."""
     if not drafts[0].baseline.dropped:
         return []
-    items = [_whole_item(draft, span) for draft in drafts for span in _carriers(draft) if span]
-    texts = drafts[0].source.texts
+    items = [span for draft in drafts for span in _carriers(draft) if span]
     splices = [splice for draft in drafts for splice in (*_emptied_excludes(draft), *_renumbered(draft))]
     for path in {span.path for span in items}:
-        splices += removals(path, texts[path], [(span.start, span.end) for span in items if span.path == path])
+        splices += remove(path, [span for span in items if span.path == path])
     return splices
 
 
 def _carriers(draft: Draft) -> Iterator[Span | None]:
-    for select, by_projection in draft.run.bound.notes.selects:
+    for select, by_projection in draft.branch.notes.selects:
         for node, entries in zip(select.expressions, by_projection, strict=True):
             if star := star_of(node):
                 gone = _gone_modifiers(draft, star, "except_") + _gone_modifiers(draft, star, "rename")
@@ -43,7 +41,7 @@ def _carriers(draft: Draft) -> Iterator[Span | None]:
 
 
 def _item_span(draft: Draft, node: exp.Expr) -> Span | None:
-    """With the parentheses around it, and with the Jinja tag that makes all of it."""
+    """With the parentheses around it, and with the template's tag that makes all of it."""
     extent = draft.extent(node)
     if extent is None:
         return None
@@ -63,7 +61,7 @@ def _column_list(select: exp.Select) -> list[exp.Expr]:
 
 
 def _gone_modifiers(draft: Draft, star: exp.Star, key: str) -> list[exp.Expr]:
-    references = draft.run.bound.notes.references
+    references = draft.branch.notes.references
     gone = {
         id(reference.name) for reference in references if draft.baseline.only_carries_dropped(reference.match.field)
     }
@@ -73,7 +71,7 @@ def _gone_modifiers(draft: Draft, star: exp.Star, key: str) -> list[exp.Expr]:
 
 
 def _emptied_excludes(draft: Draft) -> Iterator[Splice]:
-    for expansion in draft.run.bound.notes.expansions:
+    for expansion in draft.branch.notes.expansions:
         star, extent = star_of(expansion.node), draft.star_extent(expansion.node)
         for modifier in extent[2] if extent else ():
             key = "except_" if modifier.word in ("exclude", "except") else modifier.word
@@ -83,7 +81,7 @@ def _emptied_excludes(draft: Draft) -> Iterator[Splice]:
 
 
 def _renumbered(draft: Draft) -> Iterator[Splice]:
-    for select, by_projection in draft.run.bound.notes.selects:
+    for select, by_projection in draft.branch.notes.selects:
         made = [(node, e) for node, entries in zip(select.expressions, by_projection, strict=True) for e in entries]
         gone = [draft.baseline.only_carries_dropped(entry) for _, entry in made]
         for number in _ordinals(select) if any(gone) else ():
@@ -109,14 +107,3 @@ def _ordinals(select: exp.Expr) -> Iterator[exp.Expr]:
             keys += key.iter_expressions()
         elif key.is_int:
             yield key
-
-
-def _whole_item(draft: Draft, span: Span) -> Span:
-    """A name that is a whole Jinja string goes out of its list with its quotes, or with its entry."""
-    text = draft.source.texts[span.path]
-    for entry in COLUMN_ENTRY.finditer(text) if span.quote else ():
-        if entry.start() < span.start < entry.end():
-            return span._replace(start=entry.start(), end=entry.end())
-    if span.quote and text[span.start - 1] == text[span.end] == span.quote:
-        return span._replace(start=span.start - 1, end=span.end + 1)
-    return span

@@ -5,7 +5,6 @@ from enum import Enum, auto
 
 from sqlglot import exp
 
-from cascade_action.repair.dbt.project.layout import FileKind
 from cascade_action.sql.binding.expressions import last_name, shows_names
 from cascade_action.sql.binding.scope import Expansion, Match, Reference, Scope, Using, known, possible
 from cascade_action.sql.binding.values import Field
@@ -23,13 +22,13 @@ class Bridges(Enum):
 class Style(Enum):
     PLAIN = auto()
     QUALIFIED = auto()  # every renamed reference names its table
-    ALIAS_AFTER_TAG = auto()  # `{{ key }} as old`, for a Jinja string that is used in other places too
+    ALIAS_AFTER_TAG = auto()  # `as old` after the tag, for a template's string that is used in other places too
 
 
 class Renaming:
     def __init__(self, draft: Draft, bridges: Bridges, style: Style) -> None:
         self._draft = draft
-        self._notes = draft.run.bound.notes
+        self._notes = draft.branch.notes
         self._style = style
         self._bridges: set[int] = set()  # ids of nodes, since sqlglot compares nodes by their content
         self._stars: list[Splice] = []
@@ -63,8 +62,8 @@ class Renaming:
                 is_lagging = name and isinstance(entries[0], Field) and self._lags(entries[0])
                 if name and is_lagging and _names_matter(select) and self._draft.inner_span(name):
                     self._bridges.add(id(node))
-        is_test = self._draft.baseline.model.kind is FileKind.TEST
-        outputs = [field for each in self._draft.run.own_statements for field in each.result.fields if not is_test]
+        is_test = self._draft.baseline.model.rules.counts_rows_only
+        outputs = [field for each in self._draft.branch.own_statements for field in each.result.fields if not is_test]
         for expansion in self._notes.expansions:
             is_needed = any(self._lags(f) and any(step is expansion.node for step in f.trail) for f in outputs)
             if is_needed or bridges is Bridges.EARLY:

@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from cascade_action.repair.analysis.source_map import Span
+from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.source_map import Span
 
 _LINE_WIDTH = 120
-_GAP = r"(?:\s|--[^\n]*|/\*.*?\*/|\{#.*?#\})*+"
-_COMMA_AFTER = re.compile(_GAP + ",", re.DOTALL)
-_COMMENTS = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|'[^'\n]*'", re.DOTALL)
+SQL_COMMENT = r"--[^\n]*|/\*.*?\*/"
 _SPACE_BEFORE_FROM = re.compile(r"[ \t]+(?=from\b)", re.IGNORECASE)
 _REST_OF_LINE = re.compile(r"[ \t]*(?:--[^\r\n]*|#[^\r\n]*)?(?:\r?\n|\Z)")
 
@@ -51,9 +50,10 @@ def applied(texts: Mapping[str, str], splices: Iterable[Splice]) -> dict[str, st
     return {path: text for path, text in edited.items() if text != texts[path]}
 
 
-def noted(path: str, text: str, start: str, comment: str) -> list[Splice]:
-    """A comment on a last line of its own, in place of any that starts in the same way."""
-    if earlier := re.search(rf"^{re.escape(start)}[^\r\n]*", text, re.MULTILINE):
+def noted(path: str, text: str, line_comment: str, diff: SchemaDiff) -> list[Splice]:
+    """The diff's note on a last line of its own, or in place of an earlier note on the same table."""
+    comment = f"{line_comment} {diff.note}"
+    if earlier := re.search(rf"^{re.escape(f'{line_comment} {diff.note_start}')}[^\r\n]*", text, re.MULTILINE):
         return [Splice(path, *earlier.span(), comment)]
     newline = newline_of(text)
     return [Splice(path, len(text), len(text), ("" if text.endswith("\n") else newline) + comment + newline)]
@@ -98,13 +98,15 @@ def listed_at(span: Span, items: list[str], text: str) -> list[Splice]:
     return put(span._replace(start=start, end=end), lines)
 
 
-def removals(path: str, text: str, items: Iterable[tuple[int, int]]) -> list[Splice]:
+def removals(path: str, text: str, items: Iterable[tuple[int, int]], comment: str = SQL_COMMENT) -> list[Splice]:
     """Takes items out of comma-separated lists, each with one comma, and with its line if nothing else is on it."""
     taken: set[int] = set()
-    code = _COMMENTS.sub(lambda found: found[0] if found[0][0] == "'" else " " * len(found[0]), text)
+    comments_or_strings = re.compile(rf"{comment}|'[^'\n]*'", re.DOTALL)
+    comma_after = re.compile(rf"(?:\s|{comment})*+,", re.DOTALL)
+    code = comments_or_strings.sub(lambda found: found[0] if found[0][0] == "'" else " " * len(found[0]), text)
     splices, ordered = [], sorted(set(items))
     for start, end in ordered:
-        after = _COMMA_AFTER.match(text, end)
+        after = comma_after.match(text, end)
         following, preceding = after.end() - 1 if after else None, _comma_before(code, start, ordered, taken)
         leads_line = preceding is not None and preceding >= line_start(text, start) and _is_first(text, preceding)
         comma = preceding if leads_line or following is None else following

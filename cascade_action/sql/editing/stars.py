@@ -16,7 +16,7 @@ def bridge(draft: Draft, field: Field, qualifier: str = "") -> str:
 
 
 def bridged_star(draft: Draft, expansion: Expansion, lagging: list[Match]) -> list[Splice]:
-    """Nothing if it cannot be done here. A star in a macro belongs to all of the macro's callers."""
+    """Nothing if it cannot be done here. A star in shared code belongs to all of that code's users."""
     extent = draft.star_extent(expansion.node)
     span = draft.source.span(extent[1] - 1, extent[1]) if extent else None
     if extent is None or span is None or span.path != draft.source.path:
@@ -40,7 +40,7 @@ def _renamed(draft: Draft, end: int, modifiers: list[Modifier], lagging: list[Ma
 def _listed(draft: Draft, expansion: Expansion, extent: tuple[int, int], lagging: list[Match]) -> list[Splice]:
     span = draft.source.span(*extent)
     columns = [match for match in expansion.columns if match and match.field.placed and match.field.spelling]
-    has_using = any(using.join.parent is expansion.node.parent for using in draft.run.bound.notes.usings)
+    has_using = any(using.join.parent is expansion.node.parent for using in draft.branch.notes.usings)
     if span is None or len(columns) < len(expansion.columns) or (has_using and isinstance(expansion.node, exp.Star)):
         return []  # warehouses differ on where `*` puts the columns of USING
     is_qualified = isinstance(expansion.node, exp.Column) or len(expansion.scope.sources) > 1

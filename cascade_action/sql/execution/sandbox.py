@@ -86,7 +86,7 @@ def literal(text: str) -> str:
 
 @cache
 def _database() -> "DuckDBPyConnection":
-    """Opened once, since that takes longer than ten trials."""
+    """Opened once, since that takes longer than ten comparisons."""
     import duckdb
 
     database = duckdb.connect(

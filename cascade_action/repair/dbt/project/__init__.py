@@ -1,1 +1,1 @@
-"""What a folder holds: dbt packages, models, sources and macros, or plain SQL. All of it is read on demand."""
+"""What a folder holds: dbt packages, models, sources and macros. All of it is read on demand."""

@@ -1,29 +1,26 @@
 """Everything in a project, tied together: which table each `ref` and `source` is, and how each model renders."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from yaml import Node
 
-from cascade_action.repair.dbt.project.layout import FileKind, Layout, Package, ProjectFile
-from cascade_action.repair.dbt.project.macros import Macros, definitions
-from cascade_action.repair.dbt.project.models import Declaration, Model
+from cascade_action.repair.dbt.project.layout import FileKind, Layout, Package
+from cascade_action.repair.dbt.project.macros import Macro, Macros, definitions
+from cascade_action.repair.dbt.project.nodes import DbtNode, Declaration
 from cascade_action.repair.dbt.project.properties import SchemaFiles, YamlEntry
 from cascade_action.repair.dbt.project.search import Search
-from cascade_action.repair.dbt.template.adapter import Trace, WarehouseFacts
-from cascade_action.repair.dbt.template.branches import Choices
-from cascade_action.repair.dbt.template.context import Target
-from cascade_action.repair.dbt.template.rendering import Branch, Renderer
-from cascade_action.repair.documents import child, items, scalar, text_of
-from cascade_action.sql import limits
+from cascade_action.repair.dbt.template.rendering import Renderer
+from cascade_action.repair.documents import child, items, scalar
+from cascade_action.repair.word_index import WordIndex
+from cascade_action.sql.branches import Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.models import Target
 from cascade_action.sql.names import UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Name, Table, unsharded
-
-Overlay = Mapping[str, str]  # path to the text that stands in for the file
+from cascade_action.sql.text import Overlay, text_if_readable, text_of
 
 
 @dataclass(frozen=True)
@@ -36,19 +33,21 @@ class SourceTable:
 
 
 class Inventory:
-    def __init__(self, files: Mapping[str, bytes], target: Target) -> None:
+    def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         self.files = files
         self.target = target
-        self.dialect = target.dialect
-        self.layout = Layout(files)
+        self.layout = Layout(files, paths)
         self.properties = SchemaFiles(self.layout.properties, files)
-        self.models = {file.path: self._model(file) for file in self.layout.code if file.kind is not FileKind.MACRO}
-        self.seeds = {file.path: self._model(file) for file in self.layout.seeds}
+        self.nodes = {
+            file.path: DbtNode(file, self._text_if_readable, self._declaration, self._locate)
+            for file in (*self.layout.code, *self.layout.seeds)
+            if file.kind is not FileKind.MACRO
+        }
         self._renderings: dict[str, list[Branch]] = {}
         self._places: dict[tuple[object, ...], str] = {}
 
     def text(self, path: str) -> str:
-        return text_of(self.files[path], limits.FILE_BYTES)
+        return text_of(self.files[path])
 
     @cached_property
     def macros(self) -> Macros:
@@ -59,7 +58,8 @@ class Inventory:
     @cached_property
     def search(self) -> Search:
         variables = [item for package in self.layout.packages for item in package.variables().items()]
-        return Search({path: self.files[path] for path in self.models}, self.macros.all, variables)
+        code = (path for path, node in self.nodes.items() if node.kind is not FileKind.SEED)
+        return Search(WordIndex(self.files, code), self.macros.all, variables)
 
     @cached_property
     def sources(self) -> dict[tuple[str, str], list[SourceTable]]:
@@ -73,26 +73,31 @@ class Inventory:
         """The declared tables with this name in the warehouse."""
         return self._sources_by_table.get(table, [])
 
-    def built_as(self, table: str) -> list[Table]:
-        """The models, seeds and plain SQL views with this name in the warehouse."""
-        builders = self._builders.get(table, [])
-        created = [(name, model) for model in builders if model.kind is FileKind.SCRIPT for name in model.creates]
-        tables = [Table(self.completed(name), model.path) for name, model in created if name.table == table]
-        return tables + [model.table for model in builders if model.kind is not FileKind.SCRIPT]
+    def builders_of(self, table: str) -> list[DbtNode]:
+        """The models, snapshots and seeds with this name in the warehouse."""
+        return self._builders.get(table, [])
 
-    def ref(self, name: str, caller: Package | None, package: str | None = None, version: object = None) -> Table:
+    def callers(self, macro: Macro) -> list[str]:
+        """The paths of all models that may call a macro."""
+        names = self.search.leading_to(macro.called_as)
+        settings = [str(package.settings).lower() for package in self.layout.packages]
+        if any(self.properties.mention(name) or any(name in text for text in settings) for name in names):
+            raise CannotTell("YAML may call it, and those calls cannot be proved")
+        return sorted(self.search.using(names))
+
+    def ref(self, name: str, caller: Package, package: str | None = None, version: object = None) -> Table:
         fitting = [
             model
             for model in self._by_name.get(name, ())
-            if model.file.package and package in (None, model.file.package.name)
+            if package in (None, model.package.name)
             if not model.version or (model.version.number == str(version) if version else model.version.is_latest)
         ]
-        fitting = [model for model in fitting if _is_seen(model.file.package, caller)]
+        fitting = [model for model in fitting if _is_seen(model.package, caller)]
         if not fitting:  # a model of a package that is not installed, or of another project
             return Table(Name(UNKNOWN_DATABASE, f"{UNKNOWN_SCHEMA}_elsewhere", name.lower()))
-        return min(fitting, key=lambda model: model.file.package is not caller).table
+        return min(fitting, key=lambda model: model.package is not caller).table
 
-    def source(self, source: str, name: str, caller: Package | None) -> Table:
+    def source(self, source: str, name: str, caller: Package) -> Table:
         fitting = [
             found for found in self.sources.get((source, name), ()) if _is_seen(found.entry.file.package, caller)
         ]
@@ -100,66 +105,54 @@ class Inventory:
             return Table(Name(UNKNOWN_DATABASE, f"{UNKNOWN_SCHEMA}_{source.lower()}", name.lower()))
         return min(fitting, key=lambda found: found.entry.file.package is not caller).table
 
-    def branches(self, model: Model, warehouse: WarehouseFacts, overlay: Overlay | None = None) -> list[Branch]:
+    def branches(self, model: DbtNode, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
         if not overlay and model.path in self._renderings:
             return self._renderings[model.path]
         text = self._text_of(model, overlay)
-        if model.file.package is None:
-            return [Branch(text, 0, Choices(), Trace())]
         branches = self._renderer(model, warehouse, overlay).branches(text)
-        if not overlay and not any(branch.trace.inspected or branch.trace.lists_tables for branch in branches):
+        if not overlay and not any(branch.inspected or branch.lists_tables for branch in branches):
             self._renderings[model.path] = branches
         return branches
 
-    def branch(self, model: Model, warehouse: WarehouseFacts, overlay: Overlay, flipped: frozenset[str]) -> Branch:
+    def branch(self, model: DbtNode, warehouse: WarehouseFacts, overlay: Overlay, flipped: frozenset[str]) -> Branch:
         return self._renderer(model, warehouse, overlay).branch(self._text_of(model, overlay), flipped)
 
-    def evaluated(self, text: str, package: Package | None, with_importers: bool = False) -> list[Branch]:
+    def evaluated(self, text: str, package: Package, with_importers: bool = False) -> list[Branch]:
         """A string from YAML, which may hold Jinja, through its branches."""
-        package = package or Package("", {})
         surroundings = _Surroundings(self, package, package.variables(with_importers or package.is_installed))
         return Renderer(surroundings, self.target, WarehouseFacts(lambda table: ((), False))).branches(text)
 
-    def _text_of(self, model: Model, overlay: Overlay | None) -> str:
-        if model.is_python:
+    def _text_of(self, model: DbtNode, overlay: Overlay) -> str:
+        if model.path.endswith(".py"):
             raise CannotTell("it is a Python model")
-        return overlay[model.path] if overlay and model.path in overlay else self.text(model.path)
+        return overlay[model.path] if model.path in overlay else self.text(model.path)
 
-    def _renderer(self, model: Model, warehouse: WarehouseFacts, overlay: Overlay | None) -> Renderer:
-        package = model.file.package or Package("", {})
+    def _renderer(self, model: DbtNode, warehouse: WarehouseFacts, overlay: Overlay) -> Renderer:
+        package = model.package
         return Renderer(_Surroundings(self, package, package.variables(), model, overlay), self.target, warehouse)
 
-    def _model(self, file: ProjectFile) -> Model:
-        return Model(file, self._text_if_readable, self._declaration, self._locate)
-
     def _text_if_readable(self, path: str) -> str:
-        """For names and settings only. Rendering the file reports why it cannot be read."""
-        with suppress(CannotTell):
-            return self.text(path)
-        return ""
+        return text_if_readable(self.files[path])
 
-    def _declaration(self, model: Model) -> Declaration:
-        return self.properties.declarations.get((model.file.package, model.stem)) or Declaration()
+    def _declaration(self, model: DbtNode) -> Declaration:
+        return self.properties.declarations.get((model.package, model.stem)) or Declaration()
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Model]]:
+    def _by_name(self) -> dict[str, list[DbtNode]]:
         found = defaultdict(list)
-        for model in (*self.models.values(), *self.seeds.values()):
+        for model in self.nodes.values():
             if model.kind in (FileKind.MODEL, FileKind.SNAPSHOT, FileKind.SEED):
                 found[model.name].append(model)
         return found
 
     @cached_property
-    def _builders(self) -> dict[str, list[Model]]:
+    def _builders(self) -> dict[str, list[DbtNode]]:
         """By their table's name. A model's configuration is looked at only if it may hold an alias."""
         has_aliases = any("alias" in str(package.settings) for package in self.layout.packages)
         found = defaultdict(list)
         for model in (model for models in self._by_name.values() for model in models):
             may_differ = has_aliases or self._declaration(model).entries or "alias" in self.search.text(model.path)
             found[model.table.name.table if may_differ else model.stem.lower()].append(model)
-        for script in (model for model in self.models.values() if model.kind is FileKind.SCRIPT):
-            for table in {name.table for name in script.creates}:
-                found[table].append(script)
         return found
 
     @cached_property
@@ -170,15 +163,11 @@ class Inventory:
                 found[table].append(source)
         return found
 
-    def completed(self, name: Name) -> Name:
-        """With the repository's `database` and `schema` for the parts that SQL leaves out."""
-        return Name(name.database or self.target.database, name.schema or self.target.schema, name.table)
-
     def _source_tables(self, entry: YamlEntry) -> list[SourceTable]:
         source, package = scalar(entry.node, "name"), entry.file.package
         database = scalar(entry.node, "database") or scalar(entry.node, "project") or self.target.database
         schema = scalar(entry.node, "schema") or scalar(entry.node, "dataset") or source
-        variants = (False, True) if package and package.importer else (False,)
+        variants = (False, True) if package.importer else (False,)
         places = [[self._value(part, package, variant) for part in (database, schema)] for variant in variants]
         found = []
         for node in items(child(entry.node, "tables")):
@@ -191,19 +180,19 @@ class Inventory:
             found.append(SourceTable(source, scalar(node, "name"), Table(name, other_names=tuple(others)), entry, node))
         return found
 
-    def _value(self, text: str, package: Package | None, with_importers: bool = False) -> str:
+    def _value(self, text: str, package: Package, with_importers: bool = False) -> str:
         """A part of a name. One that depends on the target is not known."""
         if "{" in text:
             try:
                 branches = self.evaluated(text, package, with_importers)
             except CannotTell:
                 return UNKNOWN_VALUE
-            values = {b.sql.strip() for b in branches if all("'target'" in key for key in b.choices.flipped)}
+            values = {b.sql.strip() for b in branches if all("'target'" in key for key in b.flipped)}
             text = values.pop() if len(values) == 1 else UNKNOWN_VALUE
         return text.strip('"`').lower()
 
-    def _locate(self, model: Model) -> Name:
-        package, version = model.file.package, model.version
+    def _locate(self, model: DbtNode) -> Name:
+        package, version = model.package, model.version
         table = model.setting("alias") or (f"{version.of}_v{version.number}" if version else model.stem)
         database = model.setting("target_database") or model.setting("database")
         fixed = model.setting("target_schema") if model.kind is FileKind.SNAPSHOT else None
@@ -213,13 +202,13 @@ class Inventory:
             self._value(str(table), package),
         )
 
-    def _generated(self, part: str, custom: object, model: Model) -> str:
+    def _generated(self, part: str, custom: object, model: DbtNode) -> str:
         """What dbt's `generate_schema_name` or `generate_database_name` gives, or the project's own."""
-        package = model.file.package
+        package = model.package
         key = part, str(custom), model.kind, package
         if key not in self._places:
             value = self._value(str(custom), package) if custom else None
-            macro = self.macros.find(f"generate_{part}_name", None, package) if package else None
+            macro = self.macros.find(f"generate_{part}_name", None, package)
             if macro is None:
                 default = getattr(self.target, part)
                 place = default if not value else f"{default}_{value}" if part == "schema" else value
@@ -231,9 +220,9 @@ class Inventory:
         return self._places[key]
 
 
-def _is_seen(owner: Package | None, caller: Package | None) -> bool:
+def _is_seen(owner: Package, caller: Package) -> bool:
     """Unrelated projects in one folder do not see each other's models."""
-    return not owner or not caller or owner.root is caller.root or owner.importer is not None
+    return owner.root is caller.root or owner.importer is not None
 
 
 @dataclass(frozen=True)
@@ -241,7 +230,7 @@ class _Surroundings:
     inventory: Inventory
     package: Package
     variables: Mapping[str, Any]
-    model: Model | None = None
+    model: DbtNode | None = None
     overlay: Overlay | None = None
 
     def macro(self, name: str, package: str | None) -> str | None:
@@ -260,7 +249,7 @@ class _Surroundings:
         return self.inventory.source(source, table, self.package)
 
     def this(self) -> Table:
-        return replace(self.model.table, is_this=True) if self.model else Table(Name("", "", UNKNOWN_VALUE))
+        return replace(self.model.table, is_earlier_build=True) if self.model else Table(Name("", "", UNKNOWN_VALUE))
 
     def setting(self, key: str) -> Any:
         return self.model.setting(key) if self.model else None

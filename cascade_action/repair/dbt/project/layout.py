@@ -2,17 +2,20 @@
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
 from cascade_action.errors import CascadeError
-from cascade_action.repair.documents import load_text, text_of
+from cascade_action.repair.documents import load_text
+from cascade_action.repair.format import Claim
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.text import text_of
 
 PROJECT_FILE = "dbt_project.yml"
+_PACKAGE_LISTS = ("packages.yml", "dependencies.yml")
 _INSTALLED = ("dbt_packages", "dbt_modules")
 _LOOKS_LIKE_DBT = re.compile(rb"\{\{-?\s*(?:ref|source|config)\s*\(")
 
@@ -24,7 +27,6 @@ class FileKind(StrEnum):
     ANALYSIS = "analysis"
     SEED = "seed"
     MACRO = "macro"
-    SCRIPT = "script"  # plain SQL, outside any dbt project
 
 
 _FOLDERS = (
@@ -73,7 +75,7 @@ class Package:
 class ProjectFile:
     path: str
     kind: FileKind
-    package: Package | None
+    package: Package
     within: str = ""  # its path below the folder of its kind
 
 
@@ -82,24 +84,26 @@ def as_mapping(value: object) -> dict[str, Any]:
 
 
 class Layout:
-    def __init__(self, files: Mapping[str, bytes]) -> None:
-        self.packages = _packages(files)
+    def __init__(self, files: Mapping[str, bytes], paths: Sequence[str]) -> None:
+        self.packages = _packages(files, paths)
+        self.claims: dict[str, Claim] = {}
         self.code: list[ProjectFile] = []
         self.seeds: list[ProjectFile] = []
         self.properties: list[ProjectFile] = []
         self.fixtures: list[ProjectFile] = []
-        for path in sorted(files):
-            self._place(path)
+        for path in paths:
+            if package := next((package for package in self.packages if path.startswith(package.folder)), None):
+                self._place(path, package)
+        for file in (*self.code, *self.seeds, *self.properties, *self.fixtures):
+            is_searched = file.kind is FileKind.SEED or not file.package.is_foreign
+            self.claims[file.path] = Claim.SEARCHED if is_searched else Claim.USED
 
-    def _place(self, path: str) -> None:
+    def _place(self, path: str, package: Package) -> None:
         extension = path.rpartition(".")[2].lower()
-        if extension not in ("sql", "py", "csv", "yml", "yaml"):
-            return
-        package = next((package for package in self.packages if path.startswith(package.folder)), None)
-        if package is None:
-            if extension == "sql":
-                self.code.append(ProjectFile(path, FileKind.SCRIPT, None))
-            return
+        if extension == "sql":  # outside dbt's paths it may be built output or an archive, so it is not plain SQL
+            self.claims[path] = Claim.IGNORED
+        elif path.removeprefix(package.folder) in (PROJECT_FILE, *_PACKAGE_LISTS) and not package.is_foreign:
+            self.claims[path] = Claim.SEARCHED
         for folder, kind in package.folders:
             if path.startswith(folder) and (extension == "csv" or kind is not FileKind.SEED or extension[0] == "y"):
                 self._add(ProjectFile(path, kind, package, path[len(folder) :]), extension)
@@ -109,11 +113,11 @@ class Layout:
         if file.within.startswith(("target/", "dbt_packages/", ".")):
             return
         is_input = file.kind in (FileKind.SEED, FileKind.MACRO) and extension in ("csv", "sql")
-        if file.package and file.package.is_foreign and not is_input:
+        if file.package.is_foreign and not is_input:
             return  # a package's integration tests may still give it seeds and macros
         if extension in ("yml", "yaml"):
             self.properties.append(file)
-        elif file.kind is FileKind.TEST and file.within.startswith("fixtures/"):
+        elif file.kind is FileKind.TEST and file.within.startswith("fixtures/") and extension != "py":
             self.fixtures.append(file)
         elif file.kind is FileKind.TEST and file.within.startswith("generic/") and extension == "sql":
             self.code.append(ProjectFile(file.path, FileKind.MACRO, file.package))
@@ -123,11 +127,11 @@ class Layout:
             self.code.append(file)
 
 
-def _packages(files: Mapping[str, bytes]) -> list[Package]:
+def _packages(files: Mapping[str, bytes], paths: Sequence[str]) -> list[Package]:
     """The deepest first, so that the first one whose folder fits a path is its own."""
-    paths = sorted((path for path in files if path.rpartition("/")[2] == PROJECT_FILE), key=len, reverse=True)
-    packages = [Package(path.removesuffix(PROJECT_FILE), _settings(files, path)) for path in paths]
-    if not packages and any(path.endswith(".sql") and _LOOKS_LIKE_DBT.search(data) for path, data in files.items()):
+    found = sorted((path for path in paths if path.rpartition("/")[2] == PROJECT_FILE), key=len, reverse=True)
+    packages = [Package(path.removesuffix(PROJECT_FILE), _settings(files, path)) for path in found]
+    if not packages and any(path.endswith(".sql") and _LOOKS_LIKE_DBT.search(files[path]) for path in paths):
         packages = [Package("", {"model-paths": ["."]})]  # the models of a project, without its project file
     by_folder = {package.folder: package for package in packages}
     imports: dict[Package, list[Package]] = {}
@@ -168,7 +172,7 @@ def _settings(files: Mapping[str, bytes], path: str) -> dict[str, Any]:
 
 
 def _local_packages(files: Mapping[str, bytes], package: Package) -> list[str]:
-    paths = [package.folder + name for name in ("packages.yml", "dependencies.yml")]
+    paths = [package.folder + name for name in _PACKAGE_LISTS]
     listed = [_settings(files, path).get("packages") for path in paths if b"local" in files.get(path, b"")]
     entries = [as_mapping(entry) for entries in listed if isinstance(entries, list) for entry in entries]
     return [_folder(package.folder, entry["local"]) for entry in entries if "local" in entry]

@@ -8,10 +8,10 @@ from functools import cached_property, lru_cache
 
 from cascade_action.repair.dbt.project.layout import Package, ProjectFile
 from cascade_action.repair.dbt.template.segments import SegmentKind, segments
+from cascade_action.sql.text import words_of
 
 _OPENING = re.compile(r"\{%[-+]?\s*(macro|test)\s+(\w+)")
 _CLOSING = re.compile(r"\{%[-+]?\s*end(?:macro|test)\b")
-_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,6 @@ class Macro:
         """`adapter.dispatch('x')` calls `default__x`, and YAML calls `test_x` as `x`."""
         name = self.name.lower()
         return {name, name.partition("__")[2] or name, name.removeprefix("test_")}
-
-
-def words_of(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(text.lower()))
 
 
 @lru_cache(maxsize=1024)
@@ -71,7 +67,7 @@ class Macros:
 
     def find(self, name: str, package: str | None, caller: Package) -> Macro | None:
         """With no package: the caller's own, its root project's, or any other's. An empty one is the root project."""
-        fitting = [(m, m.file.package) for m in self._by_name.get(name, ()) if m.file.package]
+        fitting = [(m, m.file.package) for m in self._by_name.get(name, ())]
         fitting = [(macro, owner) for macro, owner in fitting if owner.root is caller.root or owner.importer]
         if package is not None:
             fitting = [

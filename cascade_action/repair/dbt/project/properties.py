@@ -7,11 +7,11 @@ from functools import cached_property
 from yaml import Node
 
 from cascade_action.repair.dbt.project.layout import Package, ProjectFile
-from cascade_action.repair.dbt.project.models import Declaration, Version
-from cascade_action.repair.dbt.project.search import has_word, lowered
-from cascade_action.repair.documents import Document, child, items, scalar, text_of
+from cascade_action.repair.dbt.project.nodes import Declaration, Version
+from cascade_action.repair.documents import Document, child, items, scalar
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.text import has_word, lowered, text_of
 
 # What changes a model's name or place, means that it keeps history, or runs SQL on it.
 _SETTINGS = ("alias:", "versions:", "schema:", "database:", "materialized:", "target_schema:", "hook:")
@@ -57,7 +57,7 @@ class SchemaFiles:
                     yield file.path, document
 
     @cached_property
-    def declarations(self) -> dict[tuple[Package | None, str], Declaration]:
+    def declarations(self) -> dict[tuple[Package, str], Declaration]:
         """By package and file stem."""
         found = {}
         for section in ("models", "snapshots", "seeds"):

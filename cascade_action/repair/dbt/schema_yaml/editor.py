@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from cascade_action.repair.documents import Document, child, items, line_at, pairs, scalar
+from cascade_action.repair.documents import Document, child, items, pairs, scalar
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.splices import Splice, in_case_of, line_start, newline_of, removals
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.text import line_at
 
 # A quoted SQL string, a call of ref() or source(), or a word that is not a function's name.
 _TOKEN = re.compile(r"""(?:ref|source|var)\([^)]*\)|'[^']*'|(?<![\w\\])(\w+)(?![\w(])""")

@@ -1,61 +1,55 @@
-"""Finds each place in a project's YAML that speaks of a changed table's columns."""
+"""Finds each place in a project's YAML that names a changed table's columns."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from yaml import Node, ScalarNode
 
 from cascade_action.model.patch import Leftover
-from cascade_action.repair.analysis.baseline import note_of, note_start
-from cascade_action.repair.analysis.matching import Fit
-from cascade_action.repair.analysis.project_binder import ProjectBinder
-from cascade_action.repair.analysis.propagation import KEYS_WITH_COLUMNS
-from cascade_action.repair.analysis.readers import names_in_project, table_in
+from cascade_action.repair.dbt.project.inventory import Inventory
+from cascade_action.repair.dbt.project.nodes import KEYS_WITH_COLUMNS
 from cascade_action.repair.dbt.project.properties import YamlEntry
+from cascade_action.repair.dbt.readers import names_in_project, table_in
 from cascade_action.repair.dbt.schema_yaml.editor import Editor
-from cascade_action.repair.dbt.schema_yaml.strays import custom_tests, strays
-from cascade_action.repair.documents import Document, child, items, line_at, pairs, scalar, text_of
+from cascade_action.repair.dbt.schema_yaml.unrendered import custom_tests, unrendered_readers
+from cascade_action.repair.documents import Document, child, items, pairs, scalar
 from cascade_action.sql import limits
+from cascade_action.sql.analysis.matching import Fit
+from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.editing.splices import Splice, in_case_of, noted, spliced
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.names import Name, Table
 from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.text import line_at, text_of
 
 
-@dataclass(frozen=True)
-class PropertyEdits:
-    splices: tuple[Splice, ...]
-    leftovers: tuple[Leftover, ...]
-    causes: tuple[str, ...]
-
-
-def property_edits(binder: ProjectBinder) -> list[PropertyEdits]:
-    diffs = [s for s in binder.diffs.values() if not s.is_adopted and (s.renames or s.drops or s.retypes)]
-    return [_Sections(binder, diff).edits() for diff in diffs]
+def yaml_repairs(inventory: Inventory, binder: ProjectBinder) -> list[Repair]:
+    diffs = [diff for diff in binder.diffs.values() if diff.renames or diff.drops or diff.retypes]
+    return [_Sections(inventory, binder, diff).repair() for diff in diffs if not diff.is_adopted]
 
 
 class _Sections:
-    def __init__(self, binder: ProjectBinder, diff: SchemaDiff) -> None:
+    def __init__(self, inventory: Inventory, binder: ProjectBinder, diff: SchemaDiff) -> None:
+        self._inventory = inventory
         self._binder = binder
-        self._inventory = binder.inventory
         self._diff = diff
-        self._names = sorted(names_in_project(binder, diff))
-        self._custom_tests = custom_tests(binder, diff)
-        self._fixtures: Counter[str] = Counter()  # how often each file stands in for this table
+        self._names = sorted(names_in_project(inventory, diff))
+        self._custom_tests = custom_tests(inventory, diff)
+        self._fixtures: Counter[str] = Counter()  # how often each file is given as this table's rows
         self._editors: dict[str, tuple[YamlEntry, Editor]] = {}
         self._splices: list[Splice] = []
         self._problems: list[tuple[str, CannotTell]] = []
 
-    def edits(self) -> PropertyEdits:
+    def repair(self) -> Repair:
         self._sources()
         self._built_tables()
         self._relationships()
         self._unit_tests()
         self._semantic_models()
         self._snapshots()
-        self._problems += strays(self._binder, self._diff)
+        self._problems += unrendered_readers(self._inventory, self._binder, self._diff)
         for path, (entry, editor) in self._editors.items():
             self._collect(path, entry, editor)
         for path, problem in self._inventory.properties.unreadable(*self._names):
@@ -64,14 +58,14 @@ class _Sections:
             )
         causes = self._diff.causes
         leftovers = tuple(Leftover(path, problem.line, problem.reason, causes) for path, problem in self._problems)
-        return PropertyEdits(tuple(self._splices), leftovers, causes)
+        return Repair(causes, leftovers=leftovers, splices=tuple(self._splices))
 
     def _collect(self, path: str, entry: YamlEntry, editor: Editor) -> None:
         text, diff, splices = entry.document.text, self._diff, editor.splices
-        if (entry.file.package and entry.file.package.is_installed) or (diff.reuses_names and note_of(diff) in text):
+        if entry.file.package.is_installed or (diff.reuses_names and diff.note in text):
             return
         if splices and diff.reuses_names:
-            splices = splices + noted(path, text, f"# {note_start(diff)}", f"# {note_of(diff)}")
+            splices = splices + noted(path, text, "#", diff)
         self._problems += [(path, problem) for problem in editor.problems]
         try:
             Document(spliced(text, splices) if splices else "")
@@ -160,7 +154,7 @@ class _Sections:
     def _fixture_file(self, name: str) -> None:
         tests = self._inventory.properties.entries("unit_tests", [name])
         uses = sum(scalar(node, "fixture") == name for entry in tests for node in _mappings(entry.node))
-        cannot_follow = self._diff.reuses_names or uses > self._fixtures[name]  # it stands in for other tables too
+        cannot_follow = self._diff.reuses_names or uses > self._fixtures[name]  # it serves other tables too
         for file in self._inventory.layout.fixtures:
             if file.path.rpartition("/")[2].rpartition(".")[0] != name:
                 continue
@@ -187,8 +181,7 @@ class _Sections:
         """One that is declared in YAML is `select *` with no SQL in which to bridge."""
         for entry in self._entries("snapshots"):
             relation = child(entry.node, "relation")
-            is_breaking = any(change.breaking and change.certain for change in self._diff.changes)
-            if isinstance(relation, ScalarNode) and is_breaking and self._names_ours(entry, relation.value):
+            if isinstance(relation, ScalarNode) and self._diff.is_breaking and self._names_ours(entry, relation.value):
                 reason = (
                     f"this snapshot keeps the history of {self._diff.table}; point it at a model with the old columns"
                 )
@@ -209,7 +202,7 @@ class _Sections:
         return self._editors[entry.file.path][1]
 
     def _names_ours(self, entry: YamlEntry, call: str) -> bool:
-        table = table_in(self._binder, entry.file.package, call) if call else None
+        table = table_in(self._inventory, entry.file.package, call) if call else None
         return table is not None and self._is_ours(table)
 
     def _is_ours(self, table: Table) -> bool:

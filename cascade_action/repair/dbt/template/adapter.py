@@ -5,19 +5,11 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
-from cascade_action.model.schema import Schema
 from cascade_action.repair.dbt.template.unknowns import WholeTable
+from cascade_action.sql.branches import WarehouseFacts
 from cascade_action.sql.dialects import Dialect, is_plain
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import OTHER_TABLES, UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_SCHEMA, Name, Table
-
-
-@dataclass(frozen=True)
-class WarehouseFacts:
-    """What a template can ask of the warehouse."""
-
-    columns: Callable[[Table], tuple[Schema, bool]]  # and whether those are all of them
-    changed: tuple[Name, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -44,10 +44,6 @@ class Choices:
     def is_for_another_warehouse(self) -> bool:
         return any("name='target', ctx='load'), attr='type'" in key for key in self.flipped)
 
-    def is_compatible(self, other: "Choices") -> bool:
-        """Whether one run can take both branches."""
-        return not any(key in self.met and key in other.met for key in self.flipped ^ other.flipped)
-
 
 def explore(run: Callable[[Choices], Result]) -> Iterator[Result]:
     """Runs once for each combination of the choices that a run meets; the defaults come first."""

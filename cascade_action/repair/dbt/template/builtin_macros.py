@@ -1,4 +1,4 @@
-"""Stand-ins for the common macros of dbt, dbt_utils and fivetran_utils, which a fresh checkout lacks.
+"""Cascade's own versions of the common macros of dbt, dbt_utils and fivetran_utils, which a fresh checkout lacks.
 
 Each reads the same columns and gives the same outputs as its original. Its SQL need not be the same.
 """
@@ -56,7 +56,7 @@ _TYPES = {
 }
 
 
-def stand_ins(dialect: Dialect, adapter: Adapter, trace: Trace) -> Macros:
+def builtin_macros(dialect: Dialect, adapter: Adapter, trace: Trace) -> Macros:
     """All three packages share one table, as macros have moved between them over the years."""
     tables = _TableMacros(dialect, adapter, trace)
     return {

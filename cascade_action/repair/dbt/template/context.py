@@ -4,20 +4,20 @@ import datetime
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, NoReturn, Protocol
 
 from cascade_action.repair.dbt.template import sandbox
-from cascade_action.repair.dbt.template.adapter import Adapter, DbtRelation, Trace, WarehouseFacts
+from cascade_action.repair.dbt.template.adapter import Adapter, DbtRelation, Trace
 from cascade_action.repair.dbt.template.branches import DECIDE, DECIDE_TRUTH, DECIDE_UNSET, Choices
-from cascade_action.repair.dbt.template.builtin_macros import stand_ins
+from cascade_action.repair.dbt.template.builtin_macros import builtin_macros
 from cascade_action.repair.dbt.template.marks import MARK_OUTPUT, marked, unmarked
 from cascade_action.repair.dbt.template.unknowns import QueryResult, UnknownName
 from cascade_action.repair.documents import load_text, plain_data
-from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.branches import WarehouseFacts
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Table
+from cascade_action.sql.models import Target
+from cascade_action.sql.names import UNKNOWN_VALUE, Table
 
 _BUILTIN_PACKAGES = ("dbt", "dbt_utils", "fivetran_utils")
 _PARENT_ADAPTERS = {"redshift": "postgres", "databricks": "spark"}
@@ -47,13 +47,6 @@ class Surroundings(Protocol):
         """The model's configuration, from the project's YAML."""
 
 
-@dataclass(frozen=True)
-class Target:
-    dialect: Dialect
-    database: str = UNKNOWN_DATABASE
-    schema: str = UNKNOWN_SCHEMA
-
-
 class CompilerError(Exception):
     """The template itself refuses to go on."""
 
@@ -72,7 +65,7 @@ class Names(Mapping[str, Any]):
         self._dialect = target.dialect
         self._choices = choices
         self._adapter = Adapter(target.dialect, warehouse, self.trace, self._dispatch)
-        self._builtin_macros = stand_ins(target.dialect, self._adapter, self.trace)
+        self._builtin_macros = builtin_macros(target.dialect, self._adapter, self.trace)
         self._last_result = QueryResult()
         self._found: dict[str, Any] = {}
         self._builtins = _CONSTANTS | self._dbt_functions(target)

@@ -8,20 +8,14 @@ from jinja2 import TemplateSyntaxError
 
 from cascade_action.errors import CascadeError
 from cascade_action.repair.dbt.template import sandbox
-from cascade_action.repair.dbt.template.adapter import Trace, UnknownColumns, WarehouseFacts
+from cascade_action.repair.dbt.template.adapter import UnknownColumns
 from cascade_action.repair.dbt.template.branches import Choices, explore
-from cascade_action.repair.dbt.template.context import CompilerError, Names, Surroundings, Target
+from cascade_action.repair.dbt.template.context import CompilerError, Names, Surroundings
+from cascade_action.sql.branches import Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.models import Target
 
 Result = TypeVar("Result")
-
-
-@dataclass(frozen=True)
-class Branch:
-    sql: str  # the queries that it runs on the side, then the model's own
-    own_start: int  # where the model's own SQL begins
-    choices: Choices
-    trace: Trace
 
 
 class LookupFailed(Exception):
@@ -78,8 +72,19 @@ class Renderer:
             return failure  # flipping a test does not supply the values that would have made it true
         finally:
             sandbox.budget.reset(token)
-        side = "".join(f"{query}\n;\n" for query in names.trace.queries)
-        return Branch(side + sql, len(side), choices, names.trace)
+        trace = names.trace
+        side = "".join(f"{query}\n;\n" for query in trace.queries)
+        return Branch(
+            side + sql,
+            own_start=len(side),
+            conditions=tuple(choices.met),
+            flipped=choices.flipped,
+            tables=trace.tables,
+            inspected=trace.inspected,
+            lists_tables=trace.lists_tables,
+            is_for_another_warehouse=choices.is_for_another_warehouse,
+            config=trace.config,
+        )
 
 
 def _passing_errors_on(function: Callable[..., Result]) -> Callable[..., Result]:

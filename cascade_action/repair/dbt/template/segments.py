@@ -1,7 +1,7 @@
 """Splits a template into SQL text, tags and comments, with the offsets that Jinja's own lexer does not give."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -44,6 +44,19 @@ def segments(source: str) -> Iterator[Segment]:
             yield Segment(SegmentKind.OUTPUT if opening[0] == "{{" else SegmentKind.STATEMENT, start, position)
     if position < len(source):
         yield Segment(SegmentKind.TEXT, position, len(source))
+
+
+def code_tags(source: str) -> list[Segment]:
+    """Each `{{ … }}` and `{% … %}`."""
+    return [tag for tag in segments(source) if tag.kind in (SegmentKind.OUTPUT, SegmentKind.STATEMENT)]
+
+
+def words_in_strings(text: str, tag: Segment, words: Collection[str]) -> Iterator[tuple[int, int, str]]:
+    """Each of the words within the strings of a Jinja tag: start, end and the string's quote."""
+    for string in STRING.finditer(text, tag.start, tag.end):
+        for word in re.finditer(r"(?<![\w\\])\w+", string[0]):
+            if word[0].lower() in words:
+                yield string.start() + word.start(), string.start() + word.end(), string[0][0]
 
 
 def _end_of_tag(source: str, start: int) -> int:

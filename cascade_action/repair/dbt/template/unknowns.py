@@ -1,4 +1,4 @@
-"""What stands in for macros that are not installed and for the results of queries that are not run."""
+"""Placeholders for macros that are not installed and for the results of queries that are not run."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 from cascade_action.model.patch import Outcome, RunResult
-from cascade_action.repair.analysis.baseline import Baseline
-from cascade_action.repair.analysis.project_binder import BoundBranch, ProjectBinder
-from cascade_action.repair.dbt.project.layout import FileKind
-from cascade_action.repair.proof import Proved
+from cascade_action.sql.analysis.baseline import Baseline
+from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.binding.statements import Statement, query_text
 from cascade_action.sql.binding.values import Field
+from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.names import Table
+from cascade_action.sql.proof import Proved
 
 if TYPE_CHECKING:
     from cascade_action.sql.execution import Input
@@ -30,7 +30,7 @@ def executed(binder: ProjectBinder, baseline: Baseline, proved: Proved) -> RunRe
 
             inputs = [_input(binder, parts, table) for parts, table in (after.tables | before.tables).items()]
             renamed, dropped = proved.outputs[ours.builds].renamed, proved.outputs[ours.builds].dropped
-            if not ours.is_query or baseline.model.kind is FileKind.TEST:
+            if not ours.is_query or baseline.model.rules.counts_rows_only:
                 renamed, dropped = _followed(baseline, _selected(before, ours), _selected(after, theirs))
             return same_rows(old_sql, new_sql, binder.dialect.name, inputs, renamed, dropped)
     return RunResult(Outcome.NOT_RUN, "only queries are run, and the patch alters none")
@@ -48,12 +48,12 @@ def _input(binder: ProjectBinder, parts: tuple[str, ...], table: Table) -> "Inpu
     return Input(".".join(parts), columns, {old: diff.new_path(old) for old in diff.renames}, diff.drops)
 
 
-def _selected(run: BoundBranch, statement: Statement) -> list[Field]:
+def _selected(branch: BoundBranch, statement: Statement) -> list[Field]:
     """The columns of a statement's own query, before a column list gives them other names."""
     query = statement.node if statement.is_query else statement.node.expression
     while query.key != "select" and query.args.get("this"):
         query = query.this
-    made = next((by_projection for select, by_projection in run.bound.notes.selects if select is query), [])
+    made = next((by_projection for select, by_projection in branch.notes.selects if select is query), [])
     return [entry for entries in made for entry in entries if isinstance(entry, Field)]
 
 

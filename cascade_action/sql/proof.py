@@ -3,23 +3,20 @@
 It is given whole files and renders and binds them afresh. It knows nothing of how they were edited.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from cascade_action.repair.analysis.baseline import Baseline
-from cascade_action.repair.analysis.project_binder import AFTER, BoundBranch, ProjectBinder, catalog_name
-from cascade_action.repair.analysis.propagation import Followed, Outputs
-from cascade_action.repair.dbt.project.inventory import Overlay
-from cascade_action.repair.dbt.project.layout import FileKind
-from cascade_action.repair.dbt.project.macros import words_of
-from cascade_action.repair.dbt.template.segments import STRING, SegmentKind, segments
-from cascade_action.sql.binding.statements import stray_commas
+from cascade_action.sql.analysis.baseline import Baseline
+from cascade_action.sql.analysis.project_binder import AFTER, ProjectBinder, catalog_name
+from cascade_action.sql.analysis.propagation import Followed, Outputs
+from cascade_action.sql.binding.statements import extra_commas
 from cascade_action.sql.binding.values import Field, Member, Relation, contents, old
+from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.text import Overlay, words_of
 
-_NO_COLUMNS = ("alias", "schema", "database", "materialized", "tags", "meta", "labels", "docs", "group", "grants")
+BranchPair = tuple[BoundBranch, BoundBranch]  # before and after
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ class AllowedChanges:
 @dataclass
 class Proved:
     after: list[BoundBranch]
-    pairs: list[tuple[BoundBranch, BoundBranch]]  # each branch, before and after
+    pairs: list[BranchPair]
     outputs: Outputs = field(default_factory=lambda: defaultdict(Followed))
 
     @property
@@ -51,90 +48,65 @@ class Disproved(Exception):
 
 def prove(binder: ProjectBinder, baseline: Baseline, patched: Overlay, allowed: AllowedChanges) -> Proved:
     """Raises `Disproved` with the first difference."""
-    for path, text in patched.items():
-        if new := _calls(text) - _calls(
-            binder.inventory.text(path)
-        ):  # such as adapter.drop_relation, which leaves no SQL
-            raise Disproved(f"its Jinja would also call {min(new)}")
+    if objection := baseline.model.rules.objection_to_text(patched):
+        raise Disproved(objection)
     try:
-        runs = binder.runs(baseline.model, AFTER, patched)
+        branches = binder.bind(baseline.model, AFTER, patched)
     except CannotTell as problem:
         raise Disproved(problem.reason) from None
-    return compare(baseline, runs, allowed)
+    return compare(baseline, branches, allowed)
 
 
-def compare(baseline: Baseline, runs: list[BoundBranch], allowed: AllowedChanges) -> Proved:
-    proved = Proved(runs, list(_paired(baseline.runs, runs)))
-    for before, after in {(b.branch.sql, a.branch.sql): (b, a) for b, a in proved.pairs}.values():
-        _compare_runs(before, after)
+def compare(baseline: Baseline, branches: list[BoundBranch], allowed: AllowedChanges) -> Proved:
+    rules = baseline.model.rules
+    language = rules.template_language
+    proved = Proved(branches, list(_paired(baseline.branches, branches, language)))
+    for before, after in {(b.rendered.sql, a.rendered.sql): (b, a) for b, a in proved.pairs}.values():
+        _compare_branches(before, after, language)
         for ours, theirs in zip(before.bound.statements, after.bound.statements, strict=True):
             if ours.result.rows != theirs.result.rows:
                 raise Disproved("it would give other rows: a filter, join, grouping or order means something else")
-            if ours.start < before.branch.own_start:  # Jinja may ask the result for a column by its name
+            if ours.start < before.rendered.own_start:  # the template may ask the result for a column by its name
                 _compare_columns(baseline, _unnamed(ours.result), _unnamed(theirs.result), AllowedChanges(), Followed())
-            elif baseline.model.kind is not FileKind.TEST:  # a test counts its rows
+            elif not rules.counts_rows_only:
                 _compare_columns(baseline, ours.result, theirs.result, allowed, proved.outputs[ours.builds])
+    own = proved.outputs[()]
     for before, after in proved.pairs:
-        if allowed.checks_config:
-            _compare_config(before, after, proved)
-        _check_branches_agree(before, after, proved)
+        if allowed.checks_config and (
+            objection := rules.objection_to_config(before.rendered, after.rendered, own.renamed, own.dropped)
+        ):
+            raise Disproved(objection)
+        _check_branches_agree(before, after, proved, language)
         _check_other_statements(after, proved)
     return proved
 
 
-def _calls(template: str) -> set[str]:
-    tags = (
-        template[tag.start : tag.end]
-        for tag in segments(template)
-        if tag.kind in (SegmentKind.OUTPUT, SegmentKind.STATEMENT)
-    )
-    return {name for tag in tags for name in re.findall(r"(\w+)\(", STRING.sub("''", tag))}
-
-
-def _paired(before: list[BoundBranch], after: list[BoundBranch]) -> Iterator[tuple[BoundBranch, BoundBranch]]:
-    """Every two branches that one run of dbt could take."""
-    same = {(run.branch.choices.flipped, *run.branch.choices.met): run for run in after}
-    unmatched = {id(run) for run in after}
-    for run in before:
-        choices = run.branch.choices
-        twin = same.get((choices.flipped, *choices.met))
-        partners = [twin] if twin else [other for other in after if other.branch.choices.is_compatible(choices)]
+def _paired(before: list[BoundBranch], after: list[BoundBranch], language: str) -> Iterator[BranchPair]:
+    """Every two branches that one build could take."""
+    by_conditions = {(branch.rendered.flipped, branch.rendered.conditions): branch for branch in after}
+    unmatched = {id(branch) for branch in after}
+    for branch in before:
+        same = by_conditions.get((branch.rendered.flipped, branch.rendered.conditions))
+        partners = [same] if same else [other for other in after if other.rendered.is_compatible(branch.rendered)]
         if not partners:
-            raise Disproved("one of its Jinja branches no longer renders")
+            raise Disproved(f"one of its {language} branches no longer renders")
         unmatched -= {id(other) for other in partners}
-        yield from ((run, other) for other in partners)
+        yield from ((branch, other) for other in partners)
     if unmatched:
-        raise Disproved("it has a Jinja branch that the original lacks")
+        raise Disproved(f"it has a {language} branch that the original lacks")
 
 
-def _compare_runs(before: BoundBranch, after: BoundBranch) -> None:
+def _compare_branches(before: BoundBranch, after: BoundBranch, language: str) -> None:
     if [item.text for item in before.bound.unparsed] != [item.text for item in after.bound.unparsed]:
         raise Disproved("its SQL would no longer parse")
     if [each.builds for each in before.bound.statements] != [each.builds for each in after.bound.statements]:
         raise Disproved("it would run other statements")
-    is_edited = before.branch.sql != after.branch.sql
-    if is_edited and (stray := stray_commas(after.bound)) and stray > stray_commas(before.bound):
-        raise Disproved("a comma would be left over in one of its Jinja branches")
+    is_edited = before.rendered.sql != after.rendered.sql
+    if is_edited and (extra := extra_commas(after.bound)) and extra > extra_commas(before.bound):
+        raise Disproved(f"a comma would be left over in one of its {language} branches")
     for key, fault in after.bound.notes.faults.items():
         if key not in before.bound.notes.faults:
             raise Disproved(fault.reason)
-
-
-def _compare_config(before: BoundBranch, after: BoundBranch, proved: Proved) -> None:
-    """Keys such as `cluster_by` name the model's own columns, so they follow exactly when those do."""
-    renamed = {name.lower(): new.lower() for name, new in proved.outputs[()].renamed.items()}
-    gone = {name.lower() for name in proved.outputs[()].dropped}
-    ours, theirs = before.branch.trace.config, after.branch.trace.config
-    for key in ours | theirs:
-        was, now = (re.findall(r"\w+|\S", repr(config.get(key))) for config in (ours, theirs))
-        is_hook = key.endswith("hook")  # bound as a statement, in which `this` has its old columns
-        named = {word.lower() for word in was} if key not in _NO_COLUMNS else set()
-        if stuck := named & (gone | renamed.keys() if is_hook else gone):
-            raise Disproved(f"its {key} names {min(stuck)}")
-        if named & renamed.keys():
-            was, now = [renamed.get(word.lower(), word.lower()) for word in was], [word.lower() for word in now]
-        if was != now and not is_hook:
-            raise Disproved(f"its {key} would not name the same columns")
 
 
 def _compare_columns(
@@ -152,7 +124,7 @@ def _compare_columns(
         elif contents([ours]) != contents([theirs]):
             raise Disproved("its columns, which are not all known, would differ")
     if stuck := allowed.pinned.intersection(name.lower() for name in (*followed.renamed, *followed.dropped)):
-        raise Disproved(f"a setting in dbt_project.yml, or a hook in YAML, names its column {min(stuck)}")
+        raise Disproved(f"{baseline.model.rules.pinned_columns()[min(stuck)]} names its column {min(stuck)}")
 
 
 def _compare_column(
@@ -195,19 +167,19 @@ def _follows(baseline: Baseline, ours: Field, theirs: Field) -> bool:
     return (baseline.new_name(ours.origin) or "").lower() == theirs.name.lower() != ""
 
 
-def _check_branches_agree(before: BoundBranch, after: BoundBranch, proved: Proved) -> None:
+def _check_branches_agree(before: BoundBranch, after: BoundBranch, proved: Proved, language: str) -> None:
     """A column may not take the new name in one branch and keep the old in another."""
     for ours, theirs in zip(before.own_statements, after.own_statements, strict=False):
         renamed = {name.lower(): new.lower() for name, new in proved.outputs[ours.builds].renamed.items()}
         gone = {name.lower() for name in proved.outputs[ours.builds].dropped}
         was, now = ([f.name.lower() for f in each.result.fields if not f.is_added] for each in (ours, theirs))
         if (renamed or gone) and [renamed.get(name, name) for name in was if name not in gone] != now:
-            raise Disproved("its columns would differ from one Jinja branch to another")
+            raise Disproved(f"its columns would differ from one {language} branch to another")
 
 
-def _check_other_statements(run: BoundBranch, proved: Proved) -> None:
+def _check_other_statements(branch: BoundBranch, proved: Proved) -> None:
     """Those that are not bound, such as CREATE INDEX, may name a column of a table that the file builds."""
-    for item in run.bound.unparsed:
+    for item in branch.bound.unparsed:
         words = words_of(item.text)
         for builds, followed in proved.outputs.items():
             named = words.intersection(name.lower() for name in (*followed.renamed, *followed.dropped))

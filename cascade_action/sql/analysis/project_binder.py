@@ -3,22 +3,20 @@
 import re
 from collections.abc import Collection, Iterable
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from cascade_action.model.schema import Column, Schema
-from cascade_action.repair.analysis.matching import Fit, Matcher
-from cascade_action.repair.dbt.project.inventory import Inventory, Overlay
-from cascade_action.repair.dbt.project.layout import FileKind
-from cascade_action.repair.dbt.project.models import Model
-from cascade_action.repair.dbt.template.adapter import WarehouseFacts
-from cascade_action.repair.dbt.template.rendering import Branch
 from cascade_action.sql import limits
-from cascade_action.sql.binding.statements import Bound, Statement, bind
+from cascade_action.sql.analysis.matching import Fit, Matcher
+from cascade_action.sql.binding.statements import bind, query_text
 from cascade_action.sql.binding.values import Field, Origin, Relation
+from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.models import Model, Project
 from cascade_action.sql.names import Name, Table
 from cascade_action.sql.schema_diff import SchemaDiff, Shape, listed, relation_of, side_of
 from cascade_action.sql.session import session_of
+from cascade_action.sql.text import Overlay
 
 
 @dataclass(frozen=True)
@@ -33,40 +31,28 @@ BEFORE = Side()
 AFTER = Side(is_after=True)
 
 
-@dataclass(frozen=True)
-class BoundBranch:
-    """One branch of a model, bound."""
-
-    branch: Branch
-    bound: Bound
-    tables: dict[tuple[str, ...], Table] = field(default_factory=dict)  # by the name in its SQL
-
-    @property
-    def own_statements(self) -> list[Statement]:
-        """Without the queries that it runs on the side."""
-        return [statement for statement in self.bound.statements if statement.start >= self.branch.own_start]
-
-
 class ProjectBinder:
-    def __init__(self, inventory: Inventory, matcher: Matcher, diffs: Iterable[SchemaDiff] = ()) -> None:
-        self.inventory = inventory
+    """Binds the models of a project, given some changes to its tables."""
+
+    def __init__(self, project: Project, matcher: Matcher, diffs: Iterable[SchemaDiff] = ()) -> None:
+        self.project = project
         self.matcher = matcher
-        self.dialect = inventory.dialect
+        self.dialect = project.target.dialect
         self.diffs = {diff.key: diff for diff in diffs}
         self._given = list(self.diffs.values())
         self._shapes: dict[Table, Shape] = {}
         self._relations: dict[Table, Relation] = {}
         self._following: list[Table] = []
-        self._last_runs: tuple[tuple[object, ...], list[BoundBranch]] = (), []
+        self._last_bound: tuple[tuple[object, ...], list[BoundBranch]] = (), []
 
     def propagate(self, instead_of: Iterable[SchemaDiff], diffs: Iterable[SchemaDiff]) -> None:
-        self._last_runs = (), []
+        self._last_bound = (), []
         for diff in instead_of:
             del self.diffs[diff.key]
         self.diffs.update((diff.key, diff) for diff in diffs)
 
     def supposing(self, diff: SchemaDiff) -> "ProjectBinder":
-        """A copy in which one more change travels."""
+        """A copy with one more changed table."""
         binder = copy(self)
         binder.diffs = dict(self.diffs)
         binder.propagate((), [diff])
@@ -75,53 +61,61 @@ class ProjectBinder:
 
     def shape_named(self, dotted: str) -> Shape:
         """The columns of a table that a caller names: from the catalog, or else from the project if that builds it."""
-        name = self.inventory.completed(Name.of(dotted))
+        name = self.project.target.completed(Name.of(dotted))
         if columns := self.matcher.columns(Table(name)):
             return listed(columns)
-        built = [table for table in self.inventory.built_as(name.table) if self.matcher.fit(table, dotted) is Fit.YES]
+        known = self.project.tables_called(name.table)
+        built = [table for table in known if table.is_built and self.matcher.fit(table, dotted) is Fit.YES]
         return self.shape(built[0]) if len(built) == 1 else Shape()
 
     def diff_of(self, table: Table) -> tuple[SchemaDiff, Fit] | None:
-        if table.model and not table.is_this and (propagated := self.diffs.get(key_of(table))):
+        if table.model and not table.is_earlier_build and (propagated := self.diffs.get(table.key)):
             return propagated, Fit.YES
         fits = [(diff, self.matcher.fit(table, diff.table)) for diff in self._given]
         return max((pair for pair in fits if pair[1] is not Fit.NO), key=lambda pair: pair[1].value, default=None)
 
-    def diffs_read_by(self, runs: Iterable[BoundBranch]) -> dict[str, tuple[SchemaDiff, Fit]]:
-        tables = dict.fromkeys(table for run in runs for table in self.tables_of(run))
+    def is_changed_by(self, diff: SchemaDiff, table: Table) -> bool:
+        found = self.diff_of(table)
+        return found is not None and found[0].key == diff.key
+
+    def may_read(self, model: Model, diff: SchemaDiff, problem: CannotTell) -> bool:
+        """For a model that cannot be bound."""
+        return model.may_read(diff, lambda table: self.is_changed_by(diff, table), problem)
+
+    def diffs_read_by(self, branches: Iterable[BoundBranch]) -> dict[str, tuple[SchemaDiff, Fit]]:
+        tables = dict.fromkeys(table for branch in branches for table in self._tables_of(branch))
         return {found[0].key: found for table in tables if (found := self.diff_of(table))}
 
-    def tables_of(self, run: BoundBranch) -> list[Table]:
+    def _tables_of(self, branch: BoundBranch) -> list[Table]:
         """Also those that a statement which could not be parsed may name."""
-        written = [found for item in run.bound.unparsed for found in re.findall(r"[\w\"`$.-]+", item.text)]
+        written = [found for item in branch.bound.unparsed for found in re.findall(r"[\w\"`$.-]+", item.text)]
         changed = {Name.of(diff.table).table for diff in self.diffs.values()}
-        named = [self.matcher.table((n,), run.branch.trace) for n in written if Name.of(n).table in changed]
-        return [*run.tables.values(), *run.branch.trace.inspected, *named]
+        named = [self.matcher.table((n,), branch.rendered) for n in written if Name.of(n).table in changed]
+        return [*branch.tables.values(), *branch.rendered.inspected, *named]
 
-    def runs(self, model: Model, side: Side, overlay: Overlay | None = None, exact: bool = True) -> list[BoundBranch]:
-        key = model.path, side, exact, *(overlay or {}).items()
-        if self._last_runs[0] != key:  # a model is often asked for twice in a row
-            runs = self._bind_branches(model, side, overlay, exact)
-            self._last_runs = (() if self._following else key), runs
-        return self._last_runs[1]
+    def bind(self, model: Model, side: Side, overlay: Overlay | None = None) -> list[BoundBranch]:
+        key = model.key, side, *(overlay or {}).items()
+        if self._last_bound[0] != key:  # a model is often asked for twice in a row
+            branches = self._bind_branches(model, side, overlay or {})
+            self._last_bound = (() if self._following else key), branches
+        return self._last_bound[1]
 
-    def _bind_branches(self, model: Model, side: Side, overlay: Overlay | None, exact: bool) -> list[BoundBranch]:
-        branches = self.inventory.branches(model, self.warehouse_on(side), overlay)
+    def _bind_branches(self, model: Model, side: Side, overlay: Overlay) -> list[BoundBranch]:
+        branches = model.branches(self.warehouse_on(side), overlay)
         done: dict[str, BoundBranch] = {}
         for branch in branches:
             if branch.sql not in done:
-                done[branch.sql] = self.run(branch, side, exact)
-        runs = [replace(done[branch.sql], branch=branch) for branch in branches]
-        return [run for run in runs if not (run.bound.unparsed and run.branch.choices.is_for_another_warehouse)]
+                done[branch.sql] = self.bind_branch(branch, side)
+        bound = [replace(done[branch.sql], rendered=branch) for branch in branches]
+        return [each for each in bound if not (each.bound.unparsed and each.rendered.is_for_another_warehouse)]
 
-    def run(self, branch: Branch, side: Side, exact: bool = True) -> BoundBranch:
+    def bind_branch(self, branch: Branch, side: Side, exact: bool = True) -> BoundBranch:
         tables: dict[tuple[str, ...], Table] = {}
-        place = session_of(branch.sql, self.dialect)
+        session = session_of(branch.sql, self.dialect)
 
         def relation(parts: tuple[str, ...]) -> Relation:
-            table = self.matcher.table(parts, branch.trace)
-            placed = place.completing(parts)
-            tables[parts] = table if table.model or placed == parts else self.matcher.table(placed, branch.trace)
+            table, completed = self.matcher.table(parts, branch), session.completing(parts)
+            tables[parts] = table if table.model or completed == parts else self.matcher.table(completed, branch)
             return self._relation(tables[parts], side)
 
         return BoundBranch(branch, bind(branch.sql, self.dialect, relation, exact), tables)
@@ -143,7 +137,7 @@ class ProjectBinder:
 
     def shape(self, table: Table) -> Shape:
         """An unchanged table's columns. A model's own SQL knows them better than the catalog does."""
-        table = replace(table, is_this=False)
+        table = replace(table, is_earlier_build=False)
         if table in self._shapes:
             return self._shapes[table]
         if table in self._following or len(self._following) >= limits.UPSTREAM_DEPTH:
@@ -155,12 +149,12 @@ class ProjectBinder:
         return shape
 
     def _shape_from_sql(self, table: Table) -> Shape:
-        model = self.inventory.models[table.model]
-        if model.kind is FileKind.SNAPSHOT:  # dbt adds columns of its own
+        model = self.project.models[table.model]
+        if model.rules.adds_columns:
             return Shape()
         self._following.append(table)
         try:
-            return shape_of([result_for(table, run) for run in self.runs(model, BEFORE)])
+            return shape_of([result_for(table, branch) for branch in self.bind(model, BEFORE)])
         except CannotTell:
             return Shape()
         finally:
@@ -171,27 +165,31 @@ class ProjectBinder:
             renamed = None if side.is_after else _adopted(found[0], side)
             return side_of(found[0], self.dialect, renamed, is_lenient=not side.is_after)
         if table not in self._relations:
-            identity = key_of(table) + " as last built" * table.is_this
+            identity = table.key + " as last built" * table.is_earlier_build
             relation = relation_of(identity, self.shape(table), self.dialect)
-            if replace(table, is_this=False) not in self._shapes:
+            if replace(table, is_earlier_build=False) not in self._shapes:
                 return relation  # its columns are still being worked out
             self._relations[table] = relation
         return self._relations[table]
 
 
-def key_of(table: Table) -> str:
-    return f"{table.model}:{table.name.table}" if table.model else ".".join(table.name)
-
-
-def result_for(table: Table, run: BoundBranch) -> Relation | None:
+def result_for(table: Table, branch: BoundBranch) -> Relation | None:
     """The query whose result the table holds."""
-    statements = run.own_statements
-    if any(item.offset >= run.branch.own_start for item in run.bound.unparsed) and len(statements) < 2:
+    statements = branch.own_statements
+    if any(item.offset >= branch.rendered.own_start for item in branch.bound.unparsed) and len(statements) < 2:
         return None
     creating = [each for each in statements if each.builds and Name.of(*each.builds).agrees_with(table.name)]
     if creating:
         return creating[-1].result
     return statements[0].result if len(statements) == 1 and statements[0].is_query else None
+
+
+def parse_problem(branch: BoundBranch) -> str:
+    """Why the model's own SQL has no query, if that is because it does not parse; otherwise empty."""
+    unparsed = [item for item in branch.bound.unparsed if item.offset >= branch.rendered.own_start]
+    if not unparsed or any(query_text(branch.bound, statement) for statement in branch.own_statements):
+        return ""
+    return f"its SQL cannot be read as {branch.bound.dialect.name}: {unparsed[0].reason}"
 
 
 def shape_of(results: list[Relation | None]) -> Shape:

@@ -1,26 +1,27 @@
-"""Mends one model: tries each proposal until one is proved, or says what a person has to look at."""
+"""Repairs one model: tries each proposal until one is proved, or says what a person has to look at."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 
 from cascade_action.model.change import Strategy
 from cascade_action.model.patch import Leftover, Outcome, Proof, Reading, RunResult
-from cascade_action.repair import blockers
-from cascade_action.repair.analysis import propagation
-from cascade_action.repair.analysis.baseline import Baseline, baseline_of, note_of, note_start
-from cascade_action.repair.analysis.project_binder import BEFORE, ProjectBinder
-from cascade_action.repair.analysis.readers import candidates
-from cascade_action.repair.analysis.source_map import SourceMaps, Span
-from cascade_action.repair.analysis.uses import reading_of
-from cascade_action.repair.dbt.project.layout import FileKind
-from cascade_action.repair.executed_proof import executed
-from cascade_action.repair.proof import AllowedChanges, Disproved, Proved, compare, prove
-from cascade_action.sql.editing.candidates import Proposals
+from cascade_action.sql import blockers
+from cascade_action.sql.analysis import propagation
+from cascade_action.sql.analysis.baseline import Baseline, baseline_of, source_maps_of
+from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.analysis.uses import reading_of
+from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.editing.splices import Splice, applied, noted
+from cascade_action.sql.executed_proof import executed
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.schema_diff import SchemaDiff, Shape
+from cascade_action.sql.proof import AllowedChanges, Disproved, Proved, compare, prove
+from cascade_action.sql.rules import History
+from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.source_map import SourceMaps, Span
 
 Suggest = Callable[[str, str, Leftover], str | None]
+MakeProposals = Callable[[ProjectBinder, Baseline, SourceMaps], Proposals]
 
 _UNEDITED, _EDITED, _RUN = range(3)
 
@@ -29,21 +30,23 @@ _UNEDITED, _EDITED, _RUN = range(3)
 class Policy:
     strategy: Strategy
     suggest: Suggest | None = None
-    frozen_macros: frozenset[Span] = frozenset()  # an edit to one of these could not be proved for all its callers
+    frozen: frozenset[Span] = frozenset()  # shared code in which an edit could not be proved for all its users
     bridging: frozenset[str] = frozenset()  # models that keep their names, as a reader could not follow
 
 
 @dataclass(frozen=True)
-class ModelRepair:
-    path: str
-    diffs: tuple[SchemaDiff, ...]  # the changes that it reads
+class Repair:
+    """What one reader needs: a model, or something of a format that is not SQL."""
+
     causes: tuple[str, ...]
-    reading: Reading
+    diffs: tuple[SchemaDiff, ...] = ()  # the changes that `reading` is about
+    reading: Reading | None = None
     leftovers: tuple[Leftover, ...] = ()
     splices: tuple[Splice, ...] = ()
     proof: Proof | None = None
-    outputs: tuple[SchemaDiff, ...] = ()
+    outputs: tuple[SchemaDiff, ...] = ()  # the changes that its edits cause
     allowed: AllowedChanges = field(default_factory=AllowedChanges)
+    shared: Mapping[Span, Callable[[], list[str]]] = field(default_factory=dict)  # as in `SourceMaps`
 
 
 @dataclass(frozen=True)
@@ -51,28 +54,27 @@ class _Accepted:
     splices: list[Splice]
     proved: Proved
     by_language_model: bool = False
-    trial: RunResult = field(default_factory=RunResult)
+    executed: RunResult = field(default_factory=RunResult)
 
 
 class ModelRepairer:
-    def __init__(self, binder: ProjectBinder, baseline: Baseline, policy: Policy) -> None:
+    def __init__(self, binder: ProjectBinder, baseline: Baseline, policy: Policy, proposals: MakeProposals) -> None:
         self._binder = binder
         self._baseline = baseline
         self._policy = policy
         self._path = baseline.model.path
-        self._maps = SourceMaps(binder, baseline)
-        self._proposals = Proposals(baseline, self._maps, binder.dialect)
-        self._keeping = AllowedChanges(
-            drops=self._may_lose_columns(), pinned=propagation.pinned_by_project(baseline.model)
-        )
+        self._maps = source_maps_of(binder, baseline)
+        self._proposals = proposals(binder, baseline, self._maps)
+        may_drop = bool(baseline.dropped) and baseline.history is not History.KEPT
+        self._keeping = AllowedChanges(drops=may_drop, pinned=frozenset(baseline.model.rules.pinned_columns()))
         self._following = replace(self._keeping, renames=True)
         self._results: dict[tuple[object, ...], Proved | Disproved] = {}
         self._withdrawn: list[Proved] = []
         self._objections: dict[int, str] = {}  # the first of each kind
 
-    def repair(self) -> ModelRepair:
+    def repair(self) -> Repair:
         reading = reading_of(self._binder, self._baseline, self._maps)
-        result = ModelRepair(self._path, tuple(self._baseline.diffs.values()), self._baseline.causes, reading)
+        result = Repair(self._baseline.causes, tuple(self._baseline.diffs.values()), reading)
         blocking = blockers.before_editing(self._binder, self._baseline, self._maps)
         accepted = None if blocking else self._first_proved()
         problems = blocking or ([] if accepted else blockers.unproved(self._baseline, self._maps, self._objection))
@@ -83,19 +85,20 @@ class ModelRepairer:
             accepted, problems = None, refusal
         if accepted:
             result = self._finished(result, accepted)
-            problems = blockers.remaining(self._binder, self._baseline, self._maps)
+            problems = blockers.remaining(self._baseline, self._maps)
         return replace(result, leftovers=tuple(dict.fromkeys(map(self._leftover, problems))))
 
-    def _finished(self, result: ModelRepair, accepted: _Accepted) -> ModelRepair:
+    def _finished(self, result: Repair, accepted: _Accepted) -> Repair:
         proved = accepted.proved
-        branches = len({before.branch.sql for before, _ in proved.pairs})
-        proof = Proof(self._path, branches, accepted.trial, accepted.by_language_model, result.causes)
+        branches = len({before.rendered.sql for before, _ in proved.pairs})
+        proof = Proof(self._path, branches, accepted.executed, accepted.by_language_model, result.causes)
         return replace(
             result,
             splices=tuple(accepted.splices),
             proof=proof if accepted.splices else None,
-            outputs=tuple(propagation.diffs_from(self._binder, self._baseline, proved.outputs)),
+            outputs=tuple(propagation.diffs_from(self._baseline, proved.outputs)),
             allowed=self._following if proved.renames_outputs else self._keeping,
+            shared=self._maps.shared,
         )
 
     def _first_proved(self) -> _Accepted | None:
@@ -117,38 +120,30 @@ class ModelRepairer:
             return accepted
         if any(accepted.proved is withdrawn for withdrawn in self._withdrawn):
             return None
-        trial = executed(self._binder, self._baseline, accepted.proved)
-        if trial.outcome is not Outcome.FAILED:
-            return replace(accepted, trial=trial)
+        result = executed(self._binder, self._baseline, accepted.proved)
+        if result.outcome is not Outcome.FAILED:
+            return replace(accepted, executed=result)
         self._withdrawn.append(accepted.proved)
-        self._objections[_RUN] = f"when it is run, {trial.detail}"
+        self._objections[_RUN] = f"when it is run, {result.detail}"
         return None
 
     def _attempts(self) -> Iterator[tuple[list[Splice], AllowedChanges]]:
-        def each(
-            proposals: Iterable[list[Splice]], allowed: AllowedChanges
-        ) -> Iterator[tuple[list[Splice], AllowedChanges]]:
-            return ((splices, allowed) for splices in proposals)
-
         yield [], self._keeping
-        may_propagate = self._path not in self._policy.bridging and not propagation.keeps_history(
-            self._binder, self._baseline
-        )
+        may_propagate = self._baseline.model.key not in self._policy.bridging and self._baseline.history is History.NONE
         if may_propagate and (self._policy.strategy is Strategy.PROPAGATE or self._is_awaited()):
-            yield from each(self._proposals.propagated(), self._following)
-        yield from each(self._proposals.in_place(), self._keeping)
-        if may_propagate and self._is_only_inspected():
-            yield from each(self._proposals.propagated(), self._following)
-        yield from each(self._proposals.around_tables(), self._keeping)
-        for inner in (*self._proposals.partial(), *self._proposals.around_arguments()):
+            yield from zip(self._proposals.propagated(), repeat(self._following))
+        yield from zip(self._proposals.in_place(), repeat(self._keeping))
+        if may_propagate and self._proposals.suits_readers_to_propagate():
+            yield from zip(self._proposals.propagated(), repeat(self._following))
+        yield from zip(self._proposals.around_tables(), repeat(self._keeping))
+        unchecked = AllowedChanges(renames=True, drops=self._keeping.drops, checks_config=False)
+        for inner in self._proposals.partial():
             yield inner, self._keeping
-            if partial := self._attempt(
-                inner, AllowedChanges(renames=True, drops=self._keeping.drops, checks_config=False)
-            ):
+            if partial := self._attempt(inner, unchecked):
                 yield inner + self._proposals.around_model(list(partial.proved.outputs[()].renamed)), self._keeping
 
     def _attempt(self, splices: list[Splice], allowed: AllowedChanges) -> _Accepted | None:
-        if any(macro.holds(splice.path, splice.start) for splice in splices for macro in self._policy.frozen_macros):
+        if any(span.holds(splice.path, splice.start) for splice in splices for span in self._policy.frozen):
             return None
         patched = applied(self._maps.texts, splices) if splices else {}
         key = allowed, *patched.items()
@@ -169,49 +164,19 @@ class ModelRepairer:
             compare(baseline_of(self._binder, self._baseline.model, patched), accepted.proved.after, allowed)
         except (Disproved, CannotTell):
             return False
-        return not self._notes() or not any(note_start(diff) in self._maps.texts[self._path] for diff in self._swaps())
+        return not self._notes() or not any(diff.note_start in self._maps.texts[self._path] for diff in self._swaps())
 
     def _swaps(self) -> list[SchemaDiff]:
         return [diff for diff in self._baseline.diffs.values() if diff.reuses_names]
 
     def _notes(self) -> list[Splice]:
-        text = self._maps.texts[self._path]
-        return [
-            splice
-            for s in self._swaps()
-            for splice in noted(self._path, text, f"-- {note_start(s)}", f"-- {note_of(s)}")
-        ]
-
-    def _may_lose_columns(self) -> bool:
-        """By default dbt fails when an incremental model lacks a column that its table has."""
-        baseline = self._baseline
-        if not baseline.dropped or baseline.model.kind is FileKind.SNAPSHOT:
-            return False
-        mode = baseline.runs[0].branch.trace.config.get("on_schema_change") or baseline.model.setting(
-            "on_schema_change"
-        )
-        return not propagation.is_incremental(baseline) or mode == "append_new_columns"
+        text, comment = self._maps.texts[self._path], self._baseline.model.rules.line_comment
+        return [splice for diff in self._swaps() for splice in noted(self._path, text, comment, diff)]
 
     def _is_awaited(self) -> bool:
         """Whether someone has already given the new name to a model further down, behind this one's `*`."""
         passing = self._attempt([], self._following)
         return passing is not None and _is_awaited(self._binder, self._baseline, passing.proved, set())
-
-    def _is_only_inspected(self) -> bool:
-        """Whether all its readers list its columns and pick from them, as Fivetran's staging models do."""
-        model, inspected = self._baseline.model, []
-        if model.kind is not FileKind.MODEL:
-            return False
-        for reader in candidates(self._binder, SchemaDiff(model.relation, (), Shape(), built=model.table)):
-            try:
-                runs = (
-                    self._binder.runs(reader, BEFORE) if model.name in self._binder.inventory.text(reader.path) else []
-                )
-            except CannotTell:
-                return False
-            if any(model.table in run.tables.values() for run in runs):
-                inspected.append(model.table in runs[0].branch.trace.inspected)
-        return bool(inspected) and all(inspected)
 
     def _suggested(self, suggest: Suggest, problems: list[CannotTell]) -> tuple[_Accepted | None, list[CannotTell]]:
         text = self._maps.texts[self._path]
@@ -237,19 +202,18 @@ class ModelRepairer:
 
 
 def _is_awaited(binder: ProjectBinder, baseline: Baseline, passing: Proved, seen: set[str]) -> bool:
-    for diff in propagation.diffs_from(binder, baseline, passing.outputs):
+    for diff in propagation.diffs_from(baseline, passing.outputs):
         supposed = binder.supposing(diff)
-        for reader in (model for model in candidates(supposed, diff) if diff.renames and model.path not in seen):
+        for reader in (model for model in binder.project.candidates(diff) if diff.renames and model.key not in seen):
             try:
                 below = baseline_of(supposed, reader)
                 if diff.key not in below.diffs:
                     continue
-                seen.add(reader.path)
+                seen.add(reader.key)
                 if any(origin.table == diff.key for origin in below.side.adopted):
                     return True
-                if _is_awaited(
-                    supposed, below, prove(supposed, below, {}, AllowedChanges(renames=True, drops=True)), seen
-                ):
+                passed_on = prove(supposed, below, {}, AllowedChanges(renames=True, drops=True))
+                if _is_awaited(supposed, below, passed_on, seen):
                     return True
             except (CannotTell, Disproved):
                 continue  # a reader that has not followed shows nothing either way

@@ -4,18 +4,16 @@ from collections.abc import Iterator
 
 from cascade_action.model.change import Kind
 from cascade_action.model.patch import Role
-from cascade_action.repair.analysis import propagation
-from cascade_action.repair.analysis.baseline import Baseline
-from cascade_action.repair.analysis.project_binder import ProjectBinder
-from cascade_action.repair.analysis.source_map import SourceMaps
-from cascade_action.repair.analysis.uses import doubts, table_lines, unreached
-from cascade_action.repair.dbt.project.layout import FileKind
-from cascade_action.repair.dbt.project.models import Model
-from cascade_action.repair.dbt.project.search import has_taken, has_word, lowered
-from cascade_action.repair.documents import line_at
+from cascade_action.sql.analysis.baseline import Baseline
+from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.analysis.uses import doubts, table_lines, unreached
 from cascade_action.sql.binding.values import Origin
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.models import Model
+from cascade_action.sql.rules import History
 from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.source_map import SourceMaps
+from cascade_action.sql.text import has_taken, has_word, line_at, lowered
 
 _DOES = {Role.COMPUTES: "feeds a value", Role.SHAPES: "decides which rows come out"}
 _HAPPENED = {
@@ -26,14 +24,10 @@ _HAPPENED = {
 }
 
 
-def is_breaking(diff: SchemaDiff) -> bool:
-    return not diff.is_adopted and any(change.breaking and change.certain for change in diff.changes)
-
-
-def unreadable(binder: ProjectBinder, model: Model, diffs: list[SchemaDiff], problem: CannotTell) -> CannotTell | None:
+def unreadable(model: Model, diffs: list[SchemaDiff], problem: CannotTell) -> CannotTell | None:
     """For a file that cannot be rendered."""
-    text = lowered(binder.inventory.files[model.path])
-    for diff in filter(is_breaking, diffs):
+    text = lowered(model.files[model.path])
+    for diff in (diff for diff in diffs if diff.is_breaking):
         only_renames = all(change.kind is Kind.RENAME for change in diff.changes if change.breaking)
         if only_renames and not diff.reuses_names and all(has_taken(text, *pair) for pair in diff.renames.items()):
             continue
@@ -45,22 +39,20 @@ def unreadable(binder: ProjectBinder, model: Model, diffs: list[SchemaDiff], pro
 
 
 def before_editing(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
-    """What no edit can mend, or no proof can cover."""
+    """What no edit can repair, or no proof can cover."""
     gone = [
         CannotTell(f"it reads {diff.table}, which was dropped", line)
         for diff in baseline.diffs.values()
         if diff.is_table_dropped
         for line in table_lines(binder, baseline, maps, diff.key)[:1]
     ]
-    return gone or (list(doubts(binder, baseline, maps))[:3] if any(map(is_breaking, baseline.diffs.values())) else [])
+    return gone or (list(doubts(binder, baseline, maps))[:3] if baseline.is_breaking else [])
 
 
 def to_any_edit(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
     """Why even a proved edit may not be made."""
-    package = baseline.model.file.package
-    line = _first_line(baseline, maps)
-    if package and package.is_installed:
-        return [CannotTell(f"it needs an edit, but belongs to the installed package {package.name}", line)]
+    if reason := baseline.model.rules.read_only:
+        return [CannotTell(f"it needs an edit, but {reason}", _first_line(baseline, maps))]
     for diff in baseline.unsure:
         reason = f"its table may be {diff.table} or another of that name; set the repository's database and schema"
         return [CannotTell(reason, table_lines(binder, baseline, maps, diff.key)[0])]
@@ -78,10 +70,14 @@ def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[Canno
         return needed
     line = _first_line(baseline, maps)
     carried = (
-        o for run in baseline.runs for each in run.own_statements for f in each.result.fields for o in f.value.carries
+        o
+        for branch in baseline.branches
+        for each in branch.own_statements
+        for f in each.result.fields
+        for o in f.value.carries
     )
     lost = next((origin for origin in carried if origin in baseline.dropped), None)
-    if lost and (propagation.is_incremental(baseline) or baseline.model.kind is FileKind.SNAPSHOT):
+    if lost and baseline.history in (History.KEPT, History.KEPT_WITH_GAPS):
         return [CannotTell(f"{_named(baseline, lost)} was dropped, and this model keeps its history", line)]
     if lost:
         return [CannotTell(f"{_named(baseline, lost)} was dropped, and cannot just be left out: {objection}", line)]
@@ -90,12 +86,12 @@ def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[Canno
     return [CannotTell(reason + (f" (the columns of {unlisted[0]} are not known)" if unlisted else ""), line)]
 
 
-def remaining(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
-    """What is left once the SQL binds again: loops that were not entered, and uses of a column with another type."""
-    found = list(unreached(baseline, maps)) if any(map(is_breaking, baseline.diffs.values())) else []
+def remaining(baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
+    """What is left once the SQL binds again: text that no branch renders, and uses of a column with another type."""
+    found = list(unreached(baseline, maps)) if baseline.is_breaking else []
     uses = [(origin, _DOES[role], line) for origin, role, line in _active_uses(baseline, maps)]
-    if any(diff.retypes for diff in baseline.diffs.values()) and propagation.keeps_history(binder, baseline):
-        outputs = (field for each in baseline.runs[0].own_statements for field in each.result.fields)
+    if any(diff.retypes for diff in baseline.diffs.values()) and baseline.history is not History.NONE:
+        outputs = (field for each in baseline.branches[0].own_statements for field in each.result.fields)
         line = _first_line(baseline, maps)
         uses += [(origin, "joins rows of the old type", line) for f in outputs for origin in sorted(f.value.carries)]
     for origin, does, line in uses:
@@ -121,25 +117,25 @@ def with_changes(problem: CannotTell, baseline: Baseline) -> CannotTell:
 
 def _guesses(baseline: Baseline, maps: SourceMaps) -> Iterator[CannotTell]:
     """The new name, bare, beside a table of unknown columns: that table's own, or a repair made by hand."""
-    used = {touch.origin for run in baseline.runs for touch in run.bound.notes.touches}
+    used = {touch.origin for branch in baseline.branches for touch in branch.notes.touches}
     diffs = baseline.diffs.items()
     unused = {new.lower() for key, diff in diffs for old, new in diff.renames.items() if Origin(key, old) not in used}
-    for run in baseline.runs:
-        for reference in run.bound.notes.references:
+    for branch in baseline.branches:
+        for reference in branch.notes.references:
             if reference.is_guess and reference.name.name.lower() in unused:
                 reason = f"{reference.name.name} may be the renamed column or one of a table that the catalog lacks"
-                yield CannotTell(reason, maps.of(run).line(reference.name))
+                yield CannotTell(reason, maps.of(branch).line(reference.name))
 
 
 def _active_uses(baseline: Baseline, maps: SourceMaps) -> list[tuple[Origin, Role, int]]:
-    touches = ((run, touch) for run in baseline.runs for touch in run.bound.notes.touches if touch.role in _DOES)
-    uses = {(touch.origin, touch.role, maps.of(run).line(touch.node)) for run, touch in touches}
+    touches = ((branch, touch) for branch in baseline.branches for touch in branch.notes.touches if touch.role in _DOES)
+    uses = {(touch.origin, touch.role, maps.of(branch).line(touch.node)) for branch, touch in touches}
     return sorted(uses, key=lambda use: (use[2], use[0], use[1]))
 
 
 def _first_line(baseline: Baseline, maps: SourceMaps) -> int:
-    touched = [maps.of(run).line(touch.node) for run in baseline.runs for touch in run.bound.notes.touches]
-    starred = [maps.of(run).line(each.node) for run in baseline.runs[:1] for each in run.bound.notes.expansions]
+    touched = [maps.of(branch).line(touch.node) for branch in baseline.branches for touch in branch.notes.touches]
+    starred = [maps.of(branch).line(each.node) for branch in baseline.branches[:1] for each in branch.notes.expansions]
     return min(touched or starred, default=1)
 
 

@@ -8,15 +8,16 @@ from collections.abc import Iterator
 
 from yaml import Node, ScalarNode
 
-from cascade_action.repair.analysis.project_binder import ProjectBinder
-from cascade_action.repair.analysis.readers import names_in_project, names_table
+from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import PROJECT_FILE, Package
 from cascade_action.repair.dbt.project.macros import Macro
-from cascade_action.repair.dbt.project.search import has_taken, has_word
-from cascade_action.repair.documents import Document, items, line_at, pairs, text_of
+from cascade_action.repair.dbt.readers import names_in_project, tables_named
+from cascade_action.repair.documents import Document, items, pairs
 from cascade_action.sql import limits
+from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.text import has_taken, has_word, line_at, text_of
 
 Problem = tuple[str, CannotTell]  # with its file's path
 
@@ -25,32 +26,35 @@ _STATEMENT = re.compile(rf"\b(?:{'|'.join(_VERBS)})\b", re.IGNORECASE)
 _NOT_RUN = ("description", "meta", "unit_tests", "vars")  # a var is bound in the models that use it
 
 
-def strays(binder: ProjectBinder, diff: SchemaDiff) -> Iterator[Problem]:
-    for path, package, document in _documents(binder, diff):
+def unrendered_readers(inventory: Inventory, binder: ProjectBinder, diff: SchemaDiff) -> Iterator[Problem]:
+    def names_table(package: Package, text: str) -> bool:
+        return any(binder.is_changed_by(diff, table) for table in tables_named(inventory, package, text))
+
+    for path, package, document in _documents(inventory, diff):
         for node in _scalars(document.root):
             column = _STATEMENT.search(node.value) and _old_name(node.value, diff)
-            if column and names_table(binder, package, node.value, diff):
+            if column and names_table(package, node.value):
                 yield path, CannotTell(_reason("this SQL", column, diff), node.start_mark.line + 1)
-    for macro in _naming_macros(binder, diff):
-        is_reader = names_table(binder, macro.file.package, macro.definition.source, diff)
-        if is_reader and not binder.inventory.search.using(macro.called_as):
-            yield _in_macro(binder, macro, diff)
+    for macro in _naming_macros(inventory, diff):
+        is_reader = names_table(macro.file.package, macro.definition.source)
+        if is_reader and not inventory.search.using(macro.called_as):
+            yield _in_macro(inventory, macro, diff)
 
 
-def custom_tests(binder: ProjectBinder, diff: SchemaDiff) -> dict[str, Problem]:
+def custom_tests(inventory: Inventory, diff: SchemaDiff) -> dict[str, Problem]:
     """The generic tests that name a changed column themselves. That is a problem if the table has one."""
-    tests = (macro for macro in _naming_macros(binder, diff) if macro.name.startswith("test_"))
-    return {macro.name.removeprefix("test_"): _in_macro(binder, macro, diff) for macro in tests}
+    tests = (macro for macro in _naming_macros(inventory, diff) if macro.name.startswith("test_"))
+    return {macro.name.removeprefix("test_"): _in_macro(inventory, macro, diff) for macro in tests}
 
 
-def _naming_macros(binder: ProjectBinder, diff: SchemaDiff) -> Iterator[Macro]:
-    for macro in binder.inventory.macros.all:
-        if macro.file.package and macro.file.package.is_editable and _old_name(macro.definition.source, diff):
+def _naming_macros(inventory: Inventory, diff: SchemaDiff) -> Iterator[Macro]:
+    for macro in inventory.macros.all:
+        if macro.file.package.is_editable and _old_name(macro.definition.source, diff):
             yield macro
 
 
-def _in_macro(binder: ProjectBinder, macro: Macro, diff: SchemaDiff) -> Problem:
-    text, column = binder.inventory.text(macro.file.path).lower(), _old_name(macro.definition.source, diff)
+def _in_macro(inventory: Inventory, macro: Macro, diff: SchemaDiff) -> Problem:
+    text, column = inventory.text(macro.file.path).lower(), _old_name(macro.definition.source, diff)
     line = line_at(text, text.find(column, macro.definition.start))
     return macro.file.path, CannotTell(_reason(f"the macro {macro.name}", column, diff), line)
 
@@ -67,10 +71,9 @@ def _old_name(text: str, diff: SchemaDiff) -> str:
     return next((name for name in names if has_word(lower, name)), "")
 
 
-def _documents(binder: ProjectBinder, diff: SchemaDiff) -> Iterator[tuple[str, Package | None, Document]]:
-    inventory = binder.inventory
-    for file, document in inventory.properties.documents(_VERBS, diff.words, names_in_project(binder, diff)):
-        if file.package and file.package.is_editable:
+def _documents(inventory: Inventory, diff: SchemaDiff) -> Iterator[tuple[str, Package, Document]]:
+    for file, document in inventory.properties.documents(_VERBS, diff.words, names_in_project(inventory, diff)):
+        if file.package.is_editable:
             yield file.path, file.package, document
     for package in inventory.layout.packages:
         path = package.folder + PROJECT_FILE

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from enum import Enum, auto
 
 from cascade_action.model.schema import Column, Schema
-from cascade_action.repair.dbt.project.inventory import Inventory
-from cascade_action.repair.dbt.template.adapter import Trace
+from cascade_action.sql.branches import Branch
+from cascade_action.sql.models import Project
 from cascade_action.sql.names import Name, Table
 from cascade_action.util.text import lossy_text
 
@@ -22,27 +22,27 @@ class Fit(Enum):
 
 
 class Matcher:
-    def __init__(self, inventory: Inventory, lookup: TableLookup) -> None:
-        self._inventory = inventory
+    def __init__(self, project: Project, lookup: TableLookup) -> None:
+        self._project = project
         self._lookup = lookup
         self._answers: dict[str, Mapping[str, Schema]] = {}
 
-    def table(self, parts: tuple[str, ...], trace: Trace) -> Table:
+    def table(self, parts: tuple[str, ...], branch: Branch) -> Table:
         """What a name in rendered SQL is."""
         written = Name.of(*parts)
-        if written in trace.tables:
-            return trace.tables[written]
-        name = self._inventory.completed(written)
-        for source in self._inventory.sources_called(name.table):
-            if name in source.table.names:
-                return source.table
-        built = [table for table in self._inventory.built_as(name.table) if table.may_be(name)]
+        if written in branch.tables:
+            return branch.tables[written]
+        name = self._project.target.completed(written)
+        known = self._project.tables_called(name.table)
+        if source := next((table for table in known if not table.is_built and name in table.names), None):
+            return source
+        built = [table for table in known if table.is_built and table.may_be(name)]
         same = [table for table in built if table.name.has_schema == name.has_schema]
         return same[0] if len(same) == 1 else Table(name)
 
     def fit(self, table: Table, changed: str) -> Fit:
-        name = self._inventory.completed(Name.of(changed))
-        if table.is_this or not table.may_be(name):
+        name = self._project.target.completed(Name.of(changed))
+        if table.is_earlier_build or not table.may_be(name):
             return Fit.NO
         own = next(own for own in table.names if own.agrees_with(name))
         if own.says_all_of(name):
@@ -53,12 +53,12 @@ class Matcher:
         return Fit.MAYBE if rivals else Fit.YES
 
     def columns(self, table: Table) -> Schema | None:
-        """From the catalog, if just one of its tables fits; a seed's are in its file."""
+        """From the catalog, if just one of its tables fits; a CSV file's are in its header."""
         for name in table.names:
             fitting = list(self._fitting(table, name).values())
             if fitting and all(_names(columns) == _names(fitting[0]) for columns in fitting):
                 return fitting[0]
-        return self._seed_columns(table.seed) if table.seed else None
+        return self._csv_columns(table.csv) if table.csv else None
 
     def _fitting(self, table: Table, name: Name) -> dict[str, Schema]:
         if name.dotted not in self._answers:
@@ -73,12 +73,13 @@ class Matcher:
 
     def _is_source(self, name: Name) -> bool:
         """A model that is called like a declared source is still another table."""
-        declared = [own for source in self._inventory.sources_called(name.table) for own in source.table.names]
-        return any(own.has_schema and own.agrees_with(name) for own in declared)
+        sources = (table for table in self._project.tables_called(name.table) if not table.is_built)
+        return any(own.has_schema and own.agrees_with(name) for table in sources for own in table.names)
 
-    def _seed_columns(self, path: str) -> Schema | None:
-        lines = lossy_text(self._inventory.files[path][:_HEADER_BYTES]).splitlines()
-        delimiter = str(self._inventory.seeds[path].setting("delimiter") or ",")[0]
+    def _csv_columns(self, key: str) -> Schema | None:
+        model = self._project.models[key]
+        lines = lossy_text(model.files[model.path][:_HEADER_BYTES]).splitlines()
+        delimiter = str(model.rules.build_settings({}).get("delimiter") or ",")[0]
         header = next(csv.reader(lines[:1], delimiter=delimiter), [])
         return tuple(Column(name.strip().lower()) for name in header) or None
 

@@ -1,0 +1,46 @@
+"""dbt behind the `Format` protocol."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from cascade_action.model.schema import Schema
+from cascade_action.repair.dbt.models import DbtModel
+from cascade_action.repair.dbt.project.inventory import Inventory
+from cascade_action.repair.dbt.proposals import JinjaProposals
+from cascade_action.repair.dbt.readers import candidates
+from cascade_action.repair.dbt.schema_yaml.constraints import with_constraints
+from cascade_action.repair.dbt.schema_yaml.sections import yaml_repairs
+from cascade_action.sql.analysis.baseline import Baseline
+from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.editing.proposals import Proposals
+from cascade_action.sql.model_repair import Repair
+from cascade_action.sql.models import Model, Target
+from cascade_action.sql.names import Table
+from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.source_map import SourceMaps
+
+
+class DbtFormat:
+    name: ClassVar[str] = "dbt"
+    suffixes: ClassVar[tuple[str, ...]] = (".sql", ".yml", ".yaml", ".py", ".csv")
+
+    def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
+        self.inventory = inventory = Inventory(files, paths, target)
+        self.claims = inventory.layout.claims
+        self.models: dict[str, Model] = {path: DbtModel(inventory, node) for path, node in inventory.nodes.items()}
+
+    def tables_called(self, name: str) -> list[Table]:
+        sources = [source.table for source in self.inventory.sources_called(name)]
+        return sources + [node.table for node in self.inventory.builders_of(name)]
+
+    def candidates(self, diff: SchemaDiff) -> list[Model]:
+        return [self.models[path] for path in candidates(self.inventory, diff)]
+
+    def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Proposals:
+        return JinjaProposals(binder, baseline, maps, self.inventory.nodes[baseline.model.path])
+
+    def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
+        return yaml_repairs(self.inventory, binder)
+
+    def with_constraints(self, table: Table, columns: Schema) -> Schema:
+        return with_constraints(self.inventory, table, columns)

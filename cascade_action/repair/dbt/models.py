@@ -1,0 +1,52 @@
+"""A dbt node as the SQL engine sees it."""
+
+from collections.abc import Callable, Collection
+
+from cascade_action.repair.dbt.project.inventory import Inventory
+from cascade_action.repair.dbt.project.layout import FileKind
+from cascade_action.repair.dbt.project.nodes import DbtNode
+from cascade_action.repair.dbt.readers import may_read
+from cascade_action.repair.dbt.rules import DbtRules
+from cascade_action.repair.dbt.source_maps import JinjaSourceMaps
+from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.models import Model
+from cascade_action.sql.names import Table
+from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.source_map import SourceMaps
+from cascade_action.sql.text import Overlay
+
+_BUILT = (FileKind.MODEL, FileKind.SNAPSHOT, FileKind.SEED)
+
+
+class DbtModel(Model):
+    def __init__(self, inventory: Inventory, node: DbtNode) -> None:
+        super().__init__(inventory.files, node.path, inventory.target)
+        self.rules = DbtRules(inventory, node)
+        self._inventory = inventory
+        self._node = node
+
+    def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
+        return self._inventory.branches(self._node, warehouse, overlay)
+
+    def source_maps(self, warehouse: WarehouseFacts, words: Collection[str]) -> SourceMaps:
+        return JinjaSourceMaps(self._inventory, self._node, warehouse, words)
+
+    @property
+    def relation(self) -> str:
+        return self.table.name.dotted if self._node.kind in _BUILT else ""
+
+    @property
+    def unique_id(self) -> str:
+        node = self._node
+        return f"{node.kind}.{node.package.name}.{node.name}" + (f".v{node.version.number}" if node.version else "")
+
+    @property
+    def table(self) -> Table:
+        return self._node.table
+
+    def built_tables(self, branch: BoundBranch) -> dict[tuple[str, ...], Table]:
+        return {(): self.table} if self._node.kind in _BUILT else {}
+
+    def may_read(self, diff: SchemaDiff, is_changed: Callable[[Table], bool], problem: CannotTell) -> bool:
+        return may_read(self._inventory, self._node, diff, is_changed, problem)

@@ -1,0 +1,148 @@
+"""The edits that only Jinja allows: to strings that steer a macro, and subqueries that Jinja builds."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from cascade_action.repair.dbt.project.layout import FileKind
+from cascade_action.repair.dbt.project.nodes import DbtNode, config_calls
+from cascade_action.repair.dbt.template.segments import STRING, Segment, code_tags, words_in_strings
+from cascade_action.sql.analysis.baseline import Baseline
+from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
+from cascade_action.sql.editing.draft import Draft
+from cascade_action.sql.editing.proposals import Proposals
+from cascade_action.sql.editing.renames import Bridges
+from cascade_action.sql.editing.splices import SQL_COMMENT, Splice, in_case_of, put, removals
+from cascade_action.sql.editing.wraps import model_wrap, subquery_around, table_wraps
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.schema_diff import SchemaDiff, Shape
+from cascade_action.sql.source_map import PieceKind, SourceMaps, Span
+
+_COLUMN_ENTRY = re.compile(r"""\{[^{}]*?(["'])name\1\s*:\s*(["'])(\w+)\2[^{}]*\}""")
+_CALL = re.compile(r"""(?:ref|source)\s*\((?:\s*["'][^"']*["']\s*,)?\s*["']([^"']*)["']\s*\)""")
+_LOOP_VARIABLE = re.compile(r"\{%[-+]?\s*for\s+(\w+)\s+in\b")
+_SNAPSHOT_TAG = re.compile(r"\{%[-+]?\s*(end)?snapshot\b.*?%\}", re.DOTALL)
+_COMMENT = SQL_COMMENT + r"|\{#.*?#\}"
+_LEADING_COMMENTS = re.compile(rf"(?:\s|{_COMMENT})*+", re.DOTALL)
+
+
+class JinjaProposals(Proposals):
+    def __init__(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps, node: DbtNode) -> None:
+        super().__init__(binder, baseline, maps)
+        self._node = node
+        self._text = maps.texts[node.path]
+        self._renames = {old: new for diff in baseline.diffs.values() for old, new in diff.renames.items()}
+
+    def propagated(self) -> Iterator[list[Splice]]:
+        """Keys of `config()` such as `cluster_by` may have to take the new name too."""
+        yield []
+        for splices in self.variations(Bridges.NONE):
+            yield splices
+            yield splices + self._renamed_in(config_calls(self._text))
+
+    def variations(self, bridges: Bridges) -> Iterator[list[Splice]]:
+        for splices in super().variations(bridges):
+            yield splices
+            yield splices + self._strings_not_in_sql
+
+    def in_template(self) -> Iterator[list[Splice]]:
+        """Fivetran's `{"name": "old"}` becomes `{"name": "new", "alias": "old"}`: a file at a time, then all."""
+        everywhere = []
+        for path, text in sorted(self.maps.texts.items()):
+            splices = []
+            for entry in _COLUMN_ENTRY.finditer(text):
+                key_quote, quote, old = entry.groups()
+                if new := self._renames.get(old.lower()):
+                    splices += put(Span(path, *entry.span(3), quote), new)
+                    if not re.search(r"""["']alias["']\s*:""", entry[0]):
+                        alias = f", {key_quote}alias{key_quote}: {quote}{old}{quote}"
+                        splices.append(Splice(path, entry.end(3) + 1, entry.end(3) + 1, alias))
+            everywhere += splices
+            yield splices
+        yield everywhere
+
+    def around_tables(self) -> Iterator[list[Splice]]:
+        """Where a loop's variable picks the table, only the turn that picks the changed one gets the subquery."""
+        yield from super().around_tables()
+        variables = set(_LOOP_VARIABLE.findall(self._text))
+        wraps = sorted(table_wraps(self.drafts[0])) if variables else []
+        if len(wraps) != 2:
+            return
+        opening, closing = wraps
+        tag = self._text[opening.start : closing.end]
+        for variable in sorted(variables.intersection(re.findall(r"\w+", tag))):
+            for string in dict.fromkeys(STRING.findall(self._text)):
+                if any(string[1:-1].lower() in diff.table.lower() for diff in self.baseline.diffs.values()):
+                    wrapped = opening.text + tag + closing.text
+                    either = f"{{% if {variable} == {string} %}}{wrapped}{{% else %}}{tag}{{% endif %}}"
+                    yield [*self.drops, Splice(opening.path, opening.start, closing.end, either)]
+
+    def partial(self) -> Iterator[list[Splice]]:
+        yield from super().partial()
+        yield self.drops + [splice for draft in self.drafts for splice in self._argument_wraps(draft)]
+
+    def around_model(self, renamed: list[str]) -> list[Splice]:
+        is_one_query = len(self.baseline.branches[0].own_statements) == 1
+        return model_wrap(self.drafts[0], *_body(self._text), renamed) if is_one_query else []
+
+    def suits_readers_to_propagate(self) -> bool:
+        """Whether all its readers list its columns and pick from them, as Fivetran's staging models do."""
+        if self._node.kind is not FileKind.MODEL:
+            return False
+        table, inspected = self._node.table, []
+        for reader in self.binder.project.candidates(SchemaDiff(table.name.dotted, (), Shape(), built=table)):
+            try:
+                branches = self.binder.bind(reader, BEFORE) if self._node.name in reader.text({}) else []
+            except CannotTell:
+                return False
+            if any(table in branch.tables.values() for branch in branches):
+                inspected.append(table in branches[0].rendered.inspected)
+        return bool(inspected) and all(inspected)
+
+    def remove(self, path: str, items: list[Span]) -> list[Splice]:
+        text = self.maps.texts[path]
+        return removals(path, text, [_whole_item(text, span) for span in items], _COMMENT)
+
+    @cached_property
+    def _strings_not_in_sql(self) -> list[Splice]:
+        """Renames in strings such as the `except` list of `dbt_utils.star`."""
+        spans = (each.span for draft in self.drafts for each in draft.source.regions if each.kind is PieceKind.STRING)
+        in_sql = {span.start for span in spans if span.path == self._node.path}
+        configs = config_calls(self._text)
+        splices = self._renamed_in([tag for tag in code_tags(self._text) if tag not in configs])
+        return [splice for splice in splices if splice.start not in in_sql]
+
+    def _renamed_in(self, tags: list[Segment]) -> list[Splice]:
+        splices = []
+        for start, end, quote in (word for tag in tags for word in words_in_strings(self._text, tag, self._renames)):
+            old = self._text[start:end]
+            splices += put(Span(self._node.path, start, end, quote), in_case_of(old, self._renames[old.lower()]))
+        return splices
+
+    def _argument_wraps(self, draft: Draft) -> Iterator[Splice]:
+        """A subquery in place of a table that is handed to a macro, unless the macro lists that table's columns."""
+        calls = [call for tag in code_tags(self._text) for call in _CALL.finditer(self._text, tag.start, tag.end)]
+        for table, relation in () if draft.branch.rendered.inspected else draft.branch.notes.tables:
+            if around := subquery_around(draft, table, relation):
+                for call in (call for call in calls if call[1].lower() == table.name.lower()):
+                    yield Splice(self._node.path, *call.span(), f"({around[0]!r} ~ {call[0]} ~ {around[1]!r})")
+
+
+def _body(text: str) -> tuple[int, int]:
+    """The template without its leading comments and `config()`, or a snapshot's tags."""
+    tags = list(_SNAPSHOT_TAG.finditer(text))
+    start, end = (tags[0].end(), tags[-1].start()) if tags else (0, len(text))
+    configs = {tag.start: tag.end for tag in config_calls(text)}
+    while (gap := _LEADING_COMMENTS.match(text, start)) and gap.end() in configs:
+        start = configs[gap.end()]
+    return gap.end() if gap else start, len(text[:end].rstrip())
+
+
+def _whole_item(text: str, span: Span) -> tuple[int, int]:
+    """A name that is a whole Jinja string goes out of its list with its quotes, or with its entry."""
+    for entry in _COLUMN_ENTRY.finditer(text) if span.quote else ():
+        if entry.start() < span.start < entry.end():
+            return entry.span()
+    if span.quote and text[span.start - 1] == text[span.end] == span.quote:
+        return span.start - 1, span.end + 1
+    return span.start, span.end

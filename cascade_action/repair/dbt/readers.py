@@ -1,0 +1,97 @@
+"""What the text of a dbt file says about the tables that it reads, without rendering it."""
+
+import re
+from collections.abc import Callable
+from fnmatch import fnmatch
+
+from cascade_action.repair.dbt.project.inventory import Inventory
+from cascade_action.repair.dbt.project.layout import Package
+from cascade_action.repair.dbt.project.nodes import DbtNode
+from cascade_action.repair.word_index import spellings_of
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.names import Name, Table
+from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.text import has_quoted, has_table, has_word
+from cascade_action.util.text import lossy_text
+
+_CALL = re.compile(r"""\b(ref|source)\s*\(\s*(?:["']([^"']*)["']\s*,\s*)?["']([^"']*)["']\s*\)""")
+
+
+def candidates(inventory: Inventory, diff: SchemaDiff) -> set[str]:
+    """The path of every model that may read the table, and of some that do not."""
+    names = {*names_in_project(inventory, diff), *spellings_of(diff.table, inventory.target.dialect)}
+    return inventory.search.using(names) | inventory.search.computing_tables | inventory.search.assembling_tables
+
+
+def may_read(
+    inventory: Inventory, model: DbtNode, diff: SchemaDiff, is_changed: Callable[[Table], bool], problem: CannotTell
+) -> bool:
+    """For a file that cannot be rendered, which leaves only its text and that of its macros to go by."""
+    own_text = lossy_text(inventory.files[model.path])
+    variables = model.package.variables()
+    text = "\n".join([own_text, *(macro.definition.source for macro in inventory.macros.reached_from(own_text))])
+    text += "".join(f"\n{value}" for name, value in variables.items() if name in text)
+    if any(is_changed(_table_called(inventory, model.package, call)) for call in _CALL.finditer(text)):
+        return True
+    rest = _CALL.sub("", text).lower()
+    names = [name.lower() for name in names_in_project(inventory, diff)]
+    if problem.fruitless_listings:
+        return _may_look_further(own_text.lower(), rest, problem.fruitless_listings, diff)
+    if has_table(rest, names):
+        return True
+    if not _names_its_place(inventory, rest, diff):
+        return False
+    if has_quoted(rest, names):
+        return True
+    reads_column = any(has_word(rest, word) for word in diff.words) or "include=" not in rest
+    return reads_column and model.path in inventory.search.computing_tables
+
+
+def _may_look_further(own_text: str, all_text: str, listings: str, diff: SchemaDiff) -> bool:
+    """Its queries found other tables, so it reads this one only by writing its name or by listing its schema later."""
+    name = Name.of(diff.table)
+    before = rf"\b(?:from|join|into|update|using)\s+[^\s,()]*|{re.escape(name.schema)}\W?\."
+    if re.search(rf"""(?:{before})["`]?\b{re.escape(name.table)}\b""", all_text):
+        return True
+    return not name.schema or (has_word(own_text, name.schema) and not has_word(listings, name.schema))
+
+
+def _names_its_place(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
+    """A table that Jinja picks comes out of a schema, a source or `ref()`, and the text has to say which."""
+    name = Name.of(diff.table)
+    places = {name.schema, *(source.source.lower() for source in inventory.sources_called(name.table))}
+    patterns = [pattern for pattern in re.findall(r"""["'](\w*%[\w%]*)["']""", text) if pattern != "%"]
+    return (
+        any(has_word(text, place) for place in places if place)
+        or any(fnmatch(name.schema, pattern.replace("%", "*")) for pattern in patterns)
+        or ("ref(" in text and bool(inventory.builders_of(name.table)))
+    )
+
+
+def tables_named(inventory: Inventory, package: Package, text: str) -> list[Table]:
+    """Those that SQL which is not bound has in a `ref(…)` or `source(…)`, or after FROM or JOIN."""
+    tables = [_table_called(inventory, package, call) for call in _CALL.finditer(text)]
+    written = re.findall(r"\b(?:from|join)\s+([\w\"`-]+\.[\w.\"`-]+)", text, re.IGNORECASE)
+    return tables + [Table(inventory.target.completed(Name.of(name))) for name in written]
+
+
+def table_in(inventory: Inventory, package: Package, text: str) -> Table | None:
+    """The table of a `ref(…)` or `source(…)` in YAML."""
+    call = _CALL.search(re.sub(r",\s*v(?:ersion)?\s*=\s*[\"']?\w+[\"']?", "", text))
+    version = re.search(r",\s*v(?:ersion)?\s*=\s*[\"']?(\w+)", text)
+    return _table_called(inventory, package, call, version and version[1]) if call else None
+
+
+def _table_called(inventory: Inventory, package: Package, call: re.Match[str], version: object = None) -> Table:
+    function, first, name = call.groups()
+    if function == "source":
+        return inventory.source(first or "", name, package)
+    return inventory.ref(name, package, first, version)
+
+
+def names_in_project(inventory: Inventory, diff: SchemaDiff) -> set[str]:
+    """What SQL, `source()` and `ref()` call the table."""
+    table = Name.of(diff.table).table
+    builders = [node for node in inventory.builders_of(table) if not diff.built or node.table == diff.built]
+    sources = [] if diff.built else inventory.sources_called(table)
+    return {table, *(source.name for source in sources), *(model.name for model in builders)}

@@ -1,0 +1,105 @@
+"""What dbt does with a model beyond running its SQL: history, config, hooks and packages."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from cascade_action.repair.dbt.project.inventory import Inventory
+from cascade_action.repair.dbt.project.layout import FileKind
+from cascade_action.repair.dbt.project.macros import definitions
+from cascade_action.repair.dbt.project.nodes import KEYS_WITH_COLUMNS, DbtNode
+from cascade_action.repair.dbt.readers import table_in
+from cascade_action.repair.dbt.template.segments import STRING, code_tags
+from cascade_action.repair.documents import child, scalar
+from cascade_action.sql.branches import BoundBranch, Branch
+from cascade_action.sql.rules import History, ModelRules
+from cascade_action.sql.text import Overlay, words_of
+from cascade_action.util.text import lossy_text
+
+_HOOKS = ("post-hook", "post_hook", "pre-hook", "pre_hook")
+_NO_COLUMNS = ("alias", "schema", "database", "materialized", "tags", "meta", "labels", "docs", "group", "grants")
+_BUILD_SETTINGS = ("enabled", "unique_key", "incremental_strategy", "strategy", "check_cols", "updated_at")
+
+
+class DbtRules(ModelRules):
+    def __init__(self, inventory: Inventory, node: DbtNode) -> None:
+        self._inventory = inventory
+        self._node = node
+        self.is_csv = node.kind is FileKind.SEED
+        self.counts_rows_only = node.kind is FileKind.TEST
+        self.adds_columns = node.kind is FileKind.SNAPSHOT
+        self.read_only = f"belongs to the installed package {node.package.name}" if node.package.is_installed else ""
+
+    def history(self, branches: Sequence[BoundBranch]) -> History:
+        """By default dbt fails when an incremental model lacks a column that its table has."""
+        if self._node.kind is FileKind.SNAPSHOT:
+            return History.KEPT
+        if self._is_incremental([branch.rendered for branch in branches]):
+            mode = branches[0].rendered.config.get("on_schema_change") or self._node.setting("on_schema_change")
+            return History.KEPT_WITH_GAPS if mode == "append_new_columns" else History.KEPT
+        return History.DOWNSTREAM if self._feeds_yaml_snapshot() else History.NONE
+
+    def pinned_columns(self) -> Mapping[str, str]:
+        """Cascade edits neither dbt_project.yml, where one setting may serve many models, nor hooks in YAML."""
+        shared = map(self._node.project_setting, (*KEYS_WITH_COLUMNS, *_HOOKS))
+        text = " ".join(str(value) for value in (*shared, *map(self._node.declared_setting, _HOOKS)) if value)
+        return dict.fromkeys(words_of(text), "a setting in dbt_project.yml, or a hook in YAML,")
+
+    def objection_to_text(self, patched: Overlay) -> str:
+        """A call such as `adapter.drop_relation` leaves no SQL."""
+        for path, text in patched.items():
+            if new := _calls(text) - _calls(self._inventory.text(path)):
+                return f"its Jinja would also call {min(new)}"
+        return ""
+
+    def objection_to_config(
+        self, before: Branch, after: Branch, renamed: Mapping[str, str], dropped: Collection[str]
+    ) -> str:
+        """Keys such as `cluster_by` name the model's own columns, so they follow exactly when those do."""
+        renamed = {name.lower(): new.lower() for name, new in renamed.items()}
+        gone = {name.lower() for name in dropped}
+        for key in {**before.config, **after.config}:
+            was, now = (re.findall(r"\w+|\S", repr(branch.config.get(key))) for branch in (before, after))
+            is_hook = key.endswith("hook")  # bound as a statement, in which `this` has its old columns
+            named = {word.lower() for word in was} if key not in _NO_COLUMNS else set()
+            if stuck := named & (gone | renamed.keys() if is_hook else gone):
+                return f"its {key} names {min(stuck)}"
+            if named & renamed.keys():
+                was, now = [renamed.get(word.lower(), word.lower()) for word in was], [word.lower() for word in now]
+            if was != now and not is_hook:
+                return f"its {key} would not name the same columns"
+        return ""
+
+    def picks_column(self, name: str, overlay: Overlay) -> bool:
+        """Any string counts but the `alias` in Fivetran's list of columns."""
+        pattern = re.compile(rf"""(["']alias["']\s*:\s*)?["']{re.escape(name)}["']""", re.IGNORECASE)
+        texts = self._own_text(overlay), *self.included_code(overlay)
+        return any(not found[1] for text in texts for found in pattern.finditer(text))
+
+    def included_code(self, overlay: Overlay) -> list[str]:
+        edited = {path: definitions(text) for path, text in overlay.items()}
+        macros = self._inventory.macros.reached_from(self._own_text(overlay))
+        return [edited.get(macro.file.path, {}).get(macro.name, macro.definition).source for macro in macros]
+
+    def build_settings(self, config: Mapping[str, object]) -> dict[str, object]:
+        if self.is_csv:
+            return {key: self._node.setting(key) for key in ("delimiter", "column_types")}
+        settings = {key: config.get(key, self._node.setting(key)) for key in _BUILD_SETTINGS}
+        return settings | {"materialized": self._node.setting("materialized") == "ephemeral"}
+
+    def _own_text(self, overlay: Overlay) -> str:
+        return overlay.get(self._node.path) or lossy_text(self._inventory.files[self._node.path])
+
+    def _is_incremental(self, branches: list[Branch]) -> bool:
+        kinds = {str(branch.config.get("materialized") or self._node.setting("materialized")) for branch in branches}
+        asks = any("is_incremental" in branch.conditions for branch in branches)
+        return asks or any("incremental" in kind or kind == "snapshot" for kind in kinds)
+
+    def _feeds_yaml_snapshot(self) -> bool:
+        entries = self._inventory.properties.entries("snapshots", [self._node.name])
+        relations = ((entry, scalar(entry.node, "relation")) for entry in entries if child(entry.node, "relation"))
+        return any(table_in(self._inventory, entry.file.package, text) == self._node.table for entry, text in relations)
+
+
+def _calls(template: str) -> set[str]:
+    tags = (STRING.sub("''", template[tag.start : tag.end]) for tag in code_tags(template))
+    return {name for tag in tags for name in re.findall(r"(\w+)\(", tag)}

@@ -1,0 +1,126 @@
+"""Finds where a model's SQL is written, by rendering it once more with marks in its templates.
+
+Marks that alter the SQL are given up, so a map is either right or has a gap.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+
+from cascade_action.repair.dbt.project.inventory import Inventory
+from cascade_action.repair.dbt.project.nodes import DbtNode
+from cascade_action.repair.dbt.template.marks import MARK_OUTPUT, MARKS, marked
+from cascade_action.repair.dbt.template.segments import Segment, SegmentKind, segments, words_in_strings
+from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.source_map import PieceKind, Region, SourceMaps, Span
+from cascade_action.sql.text import line_at, words_of
+
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_OUTPUT = re.compile(r"(\{\{[-+]?)(.*?)([-+]?\}\})", re.DOTALL)
+_LOOP = re.compile(r"\{%[-+]?\s*(end)?for\b")
+
+
+class JinjaSourceMaps(SourceMaps):
+    """They reach into the model's macros that name a changed column and are the repository's own."""
+
+    def __init__(self, inventory: Inventory, node: DbtNode, warehouse: WarehouseFacts, words: Collection[str]) -> None:
+        super().__init__(node.path, inventory.text(node.path))
+        self._render = partial(inventory.branch, node, warehouse)
+        self._words = words
+        self._markings: dict[tuple[bool, bool], _Marking] = {}
+        for macro in inventory.macros.reached_from(self.texts[node.path]):
+            if macro.file.package.is_editable and not macro.words.isdisjoint(words):
+                path = macro.file.path
+                self.texts[path] = inventory.text(path)
+                self.shared[Span(path, macro.definition.start, macro.definition.end)] = partial(
+                    inventory.callers, macro
+                )
+
+    def regions(self, branch: Branch) -> list[Region]:
+        for detail in ((True, True), (False, True), (True, False), (False, False)):
+            marking = self._marking(*detail)
+            try:
+                sql, regions = _read_marks(self._render(marking.overlay, branch.flipped).sql, marking.pieces)
+            except CannotTell:
+                continue
+            if sql == branch.sql:
+                return regions
+        return []
+
+    def unreached(self, branches: Sequence[BoundBranch], names: Collection[str]) -> Iterator[CannotTell]:
+        """The body of a loop that no branch enters, such as one over a var that is empty by default."""
+        text, depth = self.texts[self.path], 0
+        for kind, start, end in segments(text) if "for" in text else ():
+            if loop := _LOOP.match(text, start):
+                depth += -1 if loop[1] else 1
+            found = words_of(text[start:end]).intersection(names) if depth and kind is SegmentKind.TEXT else None
+            if found and not any(self._is_reached(branch, start, end) for branch in branches):
+                line = line_at(text, text.lower().index(min(found), start))
+                yield CannotTell(f"{min(found)} is in a loop that does not run with the project's own vars", line)
+
+    def _is_reached(self, branch: BoundBranch, start: int, end: int) -> bool:
+        spans = [region.span for region in self.of(branch).regions if region.kind is PieceKind.TEXT]
+        return not spans or any(span.path == self.path and start <= span.start < end for span in spans)
+
+    def _marking(self, in_macros: bool, in_strings: bool) -> "_Marking":
+        if (in_macros, in_strings) not in self._markings:
+            marking = _Marking(self._words if in_strings else ())
+            marking.add(self.path, self.texts[self.path], None)
+            for file in {span.path for span in self.shared if in_macros}:
+                marking.add(file, self.texts[file], [span for span in self.shared if span.path == file])
+            self._markings[in_macros, in_strings] = marking
+        return self._markings[in_macros, in_strings]
+
+
+class _Marking:
+    def __init__(self, words: Collection[str]) -> None:
+        self.overlay: dict[str, str] = {}
+        self.pieces: list[tuple[PieceKind, Span]] = []
+        self._words = words
+
+    def add(self, path: str, text: str, macros: list[Span] | None) -> None:
+        """Marks the whole of a model, or some macros of a file."""
+        parts, position = [], 0
+        for segment in segments(text):
+            is_wanted = macros is None or any(macro.holds(path, segment.start) for macro in macros)
+            if is_wanted and segment.kind is not SegmentKind.COMMENT:
+                parts += [text[position : segment.start], self._segment(path, text, segment, is_model=macros is None)]
+                position = segment.end
+        self.overlay[path] = "".join(parts) + text[position:]
+
+    def _segment(self, path: str, text: str, segment: Segment, is_model: bool) -> str:
+        if segment.kind is SegmentKind.TEXT:
+            found = [(*line.span(), "") for line in _LINE.finditer(text, segment.start, segment.end)]
+        else:
+            found = list(words_in_strings(text, segment, self._words))
+        parts, position = [], segment.start
+        for start, end, quote in found:
+            number = self._number(PieceKind.STRING if quote else PieceKind.TEXT, Span(path, start, end, quote))
+            parts += [text[position:start], marked(number, text[start:end])]
+            position = end
+        result = "".join(parts) + text[position : segment.end]
+        if segment.kind is SegmentKind.OUTPUT and is_model and (tag := _OUTPUT.fullmatch(result)):
+            number = self._number(PieceKind.OUTPUT, Span(path, segment.start, segment.end))
+            return f"{tag[1]} {MARK_OUTPUT}({number}, ({tag[2]})) {tag[3]}"
+        return result
+
+    def _number(self, kind: PieceKind, span: Span) -> int:
+        self.pieces.append((kind, span))
+        return len(self.pieces) - 1
+
+
+def _read_marks(text: str, pieces: list[tuple[PieceKind, Span]]) -> tuple[str, list[Region]]:
+    regions: list[Region] = []
+    unclosed: list[int] = []
+    removed = 0
+    for mark in MARKS.finditer(text):
+        offset = mark.start() - removed
+        removed += len(mark[0])
+        if mark[1] and int(mark[1]) < len(pieces):
+            unclosed.append(len(regions))
+            regions.append(Region(offset, offset, *pieces[int(mark[1])]))
+        elif unclosed:
+            index = unclosed.pop()
+            regions[index] = regions[index]._replace(end=offset)
+    return MARKS.sub("", text), regions

@@ -1,0 +1,46 @@
+"""Finds the files that have a word, so that a format parses only those."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.names import Name
+from cascade_action.sql.text import WORD, has_word, lowered
+
+_SCANS_BEFORE_INDEXING = 40  # about what indexing every word costs
+
+
+def spellings_of(table: str, dialect: Dialect) -> list[str]:
+    """The last part of a dotted name, and for BigQuery the `events_` that a wildcard over its shards starts with."""
+    name = Name.of(table).table
+    return [name, f"{name}_"] if dialect.name == "bigquery" else [name]
+
+
+def longest_words(names: Iterable[str]) -> set[str]:
+    """The word by which to search for each name, such as `orders` for `eu-orders`."""
+    return {max(WORD.findall(name.lower()), key=len, default="") for name in names}
+
+
+class WordIndex:
+    def __init__(self, files: Mapping[str, bytes], paths: Iterable[str]) -> None:
+        self.texts = {path: lowered(files[path]) for path in paths}
+        self._scans = 0
+
+    def having(self, words: Iterable[str]) -> set[str]:
+        """The paths of the files with any of these words, which are in lower case."""
+        return {path for word in words for path in self._having(word)}
+
+    def _having(self, word: str) -> list[str]:
+        self._scans += 1
+        if self._scans > _SCANS_BEFORE_INDEXING:
+            return self._index.get(word, [])
+        return [path for path, text in self.texts.items() if word in text and has_word(text, word)]
+
+    @cached_property
+    def _index(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path, text in self.texts.items():
+            for word in set(WORD.findall(text)):
+                index[word].append(path)
+        return index

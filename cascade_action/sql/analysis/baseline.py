@@ -1,0 +1,104 @@
+"""What a model meant before the change. This is what any patch of it has to mean afterwards.
+
+A model that was already repaired, wholly or in part, is read against the names that it was written for.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from cascade_action.sql.analysis.matching import Fit
+from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder, Side
+from cascade_action.sql.binding.values import Entry, Field, Origin, reads_of
+from cascade_action.sql.branches import BoundBranch
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.models import Model
+from cascade_action.sql.names import UNKNOWN_VALUE
+from cascade_action.sql.rules import History
+from cascade_action.sql.schema_diff import SchemaDiff, added_mark
+from cascade_action.sql.source_map import SourceMaps
+from cascade_action.sql.text import Overlay
+
+
+@dataclass(frozen=True)
+class Baseline:
+    model: Model
+    side: Side
+    branches: list[BoundBranch]
+    diffs: dict[str, SchemaDiff]  # of the tables that it reads, by key
+    unsure: list[SchemaDiff]  # those of them whose table it names in a way that fits others too
+
+    def new_name(self, origin: Origin | None) -> str | None:
+        diff = self.diffs.get(origin.table) if origin else None
+        return diff.renames.get(origin.column) if diff and origin else None
+
+    @property
+    def has_duplicate_columns(self) -> bool:
+        return any(diff.duplicate_columns for diff in self.diffs.values())
+
+    @cached_property
+    def dropped(self) -> frozenset[Origin]:
+        return frozenset(Origin(key, column) for key, diff in self.diffs.items() for column in diff.drops)
+
+    def only_carries_dropped(self, entry: Entry) -> bool:
+        return isinstance(entry, Field) and bool(entry.value.carries) and entry.value.carries <= self.dropped
+
+    @property
+    def is_breaking(self) -> bool:
+        return any(diff.is_breaking for diff in self.diffs.values())
+
+    @cached_property
+    def history(self) -> History:
+        return self.model.rules.history(self.branches)
+
+    @property
+    def words(self) -> frozenset[str]:
+        return frozenset().union(*(diff.words for diff in self.diffs.values()))
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        """Of the changes that it uses, or else of all the changed tables that it reads."""
+        used = {touch.origin.table for branch in self.branches for touch in branch.notes.touches}
+        used |= {
+            o.table
+            for branch in self.branches
+            for each in branch.bound.statements
+            for o in reads_of(each.result.entries)
+        }
+        diffs = [diff for key, diff in self.diffs.items() if key in used] or self.diffs.values()
+        return tuple(dict.fromkeys(cause for diff in diffs for cause in diff.causes))
+
+
+def baseline_of(binder: ProjectBinder, model: Model, overlay: Overlay | None = None) -> Baseline:
+    branches = binder.bind(model, BEFORE, overlay)
+    found = binder.diffs_read_by(branches)
+    if not found and any(UNKNOWN_VALUE in table.name.table for branch in branches for table in branch.tables.values()):
+        raise CannotTell("it takes a table's name from a query or from a var that has no value here")
+    diffs = {key: diff for key, (diff, _) in found.items()}
+    adopted = {origin for branch in branches for origin in branch.notes.fallbacks}
+    for diff in diffs.values():
+        adopted.update(_adopted_by_name(diff, model, branches, overlay or {}))
+        if diff.reuses_names and any(origin.table == diff.key for origin in adopted):
+            adopted.update(Origin(diff.key, column) for column in diff.renames)
+    side = Side(frozenset(adopted))
+    unsure = [diff for diff, fit in found.values() if fit is Fit.MAYBE]
+    return Baseline(model, side, binder.bind(model, side, overlay) if adopted else branches, diffs, unsure)
+
+
+def source_maps_of(binder: ProjectBinder, baseline: Baseline) -> SourceMaps:
+    return baseline.model.source_maps(binder.warehouse_on(baseline.side), baseline.words)
+
+
+def _adopted_by_name(diff: SchemaDiff, model: Model, branches: list[BoundBranch], overlay: Overlay) -> Iterator[Origin]:
+    """The signs of adoption that binding does not show."""
+    is_noted = diff.reuses_names and diff.note in model.text(overlay)
+    lists_columns, picks = any(branch.rendered.inspected for branch in branches), model.rules.picks_column
+    for old, new in diff.renames.items():
+        if is_noted or (lists_columns and picks(new, overlay) and not picks(old, overlay)):
+            yield Origin(diff.key, old)
+    for column in diff.added:
+        name = column.name.lower()
+        guessed = (ref for branch in branches for ref in branch.notes.references if ref.is_guess)
+        is_unbound = any(("unbound", name) in branch.notes.faults for branch in branches)
+        if is_unbound or any(reference.name.name.lower() == name for reference in guessed):
+            yield Origin(diff.key, added_mark(name))

@@ -1,0 +1,53 @@
+"""The SQL that a template gives under one set of conditions, before and after it is bound."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cascade_action.model.schema import Schema
+from cascade_action.sql.binding.scope import Notes
+from cascade_action.sql.binding.statements import Bound, Statement
+from cascade_action.sql.names import Name, Table
+
+
+@dataclass(frozen=True)
+class WarehouseFacts:
+    """What a template can ask of the warehouse while it renders."""
+
+    columns: Callable[[Table], tuple[Schema, bool]]  # and whether those are all of them
+    changed: tuple[Name, ...] = ()
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One rendering of a model. SQL without conditions has only one: `Branch(sql)`."""
+
+    sql: str  # the queries that it runs on the side, such as hooks, then the model's own
+    own_start: int = 0  # where the model's own SQL begins
+    conditions: tuple[str, ...] = ()  # those that rendering came to, in order
+    flipped: frozenset[str] = frozenset()  # the conditions that do not have their default outcome
+    tables: Mapping[Name, Table] = field(default_factory=dict)  # names that the template has resolved itself
+    inspected: Collection[Table] = ()  # the tables whose columns it asked for
+    lists_tables: bool = False  # it asked which tables there are
+    is_for_another_warehouse: bool = False  # so it is passed over if it does not parse
+    config: Mapping[str, Any] = field(default_factory=dict)  # what it set, for its format's rules to read
+
+    def is_compatible(self, other: "Branch") -> bool:
+        """Whether one build can take both branches."""
+        return not any(key in self.conditions and key in other.conditions for key in self.flipped ^ other.flipped)
+
+
+@dataclass(frozen=True)
+class BoundBranch:
+    rendered: Branch
+    bound: Bound
+    tables: dict[tuple[str, ...], Table]  # by the name in its SQL
+
+    @property
+    def notes(self) -> Notes:
+        return self.bound.notes
+
+    @property
+    def own_statements(self) -> list[Statement]:
+        """Without the queries that it runs on the side."""
+        return [statement for statement in self.bound.statements if statement.start >= self.rendered.own_start]

@@ -1,4 +1,4 @@
-"""Asks the model to mend a place that the repair engine left to a person. The engine proves or drops the result."""
+"""Asks the model for an edit that the repair engine could not find. The engine proves or drops the result."""
 
 import hashlib
 import json
@@ -16,6 +16,7 @@ logger = logging.getLogger("datahub_actions.cascade")
 
 FILE_LIMIT = 50_000  # characters
 
+# Saved answers are keyed by this text, so any change to it makes Cascade ask every question again.
 _INSTRUCTIONS = """\
 A table's columns changed, and a SQL file that reads the table needs an edit. The file may be a dbt model.
 Make the smallest edit that mends the problem. The file must give the same rows, and the same output columns in the \

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -75,6 +75,16 @@ def items(node: Node | None) -> list[Node]:
 def scalar(node: Node | None, *keys: str) -> str:
     node = child(node, *keys)
     return node.value if isinstance(node, ScalarNode) and not node.tag.endswith(":null") else ""
+
+
+def walk(root: Node | None, follows: Callable[[Node, str], bool] = lambda mapping, key: True) -> Iterator[Node]:
+    """Each node once, breadth first. `follows` says whether to go into the value of a mapping's key."""
+    pending, seen = [root], set()
+    for node in pending:
+        if node is not None and id(node) not in seen:
+            seen.add(id(node))
+            yield node
+            pending += [value for key, value in pairs(node) if follows(node, str(key.value))] + items(node)
 
 
 def data_of(node: Node | None) -> Any:

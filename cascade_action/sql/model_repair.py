@@ -12,7 +12,7 @@ from cascade_action.sql.analysis.baseline import Baseline, baseline_of, source_m
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.analysis.uses import reading_of
 from cascade_action.sql.editing.proposals import Proposals
-from cascade_action.sql.editing.splices import Splice, applied, noted
+from cascade_action.sql.editing.splices import Splice, applied, difference, noted
 from cascade_action.sql.executed_proof import executed
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.proof import AllowedChanges, Disproved, Proved, compare, prove
@@ -184,9 +184,8 @@ class ModelRepairer:
         proposed = suggest(self._path, text, self._leftover(told))
         if proposed is None or proposed == text:
             return None, problems
-        whole = [Splice(self._path, 0, len(text), proposed)]
         self._objections.clear()
-        accepted = self._attempt(whole, self._keeping)
+        accepted = self._attempt([difference(self._path, text, proposed)], self._keeping)
         if accepted and (tried := self._executed(accepted)):
             return replace(tried, by_language_model=True), []
         remark = f"; the language model's suggestion was dropped, as {self._objection}"

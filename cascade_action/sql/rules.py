@@ -32,7 +32,7 @@ class ModelRules:
         return {}
 
     def objection_to_text(self, patched: Overlay) -> str:
-        """What the patched files would do that their SQL does not show; empty if nothing."""
+        """What the patched files would do that their SQL does not show, such as other code around it; or empty."""
         return ""
 
     def objection_to_config(

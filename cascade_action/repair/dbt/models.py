@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection
 
 from cascade_action.repair.dbt.project.inventory import Inventory
-from cascade_action.repair.dbt.project.layout import FileKind
 from cascade_action.repair.dbt.project.nodes import DbtNode
 from cascade_action.repair.dbt.readers import may_read
 from cascade_action.repair.dbt.rules import DbtRules
@@ -16,8 +15,6 @@ from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.sql.text import Overlay
 
-_BUILT = (FileKind.MODEL, FileKind.SNAPSHOT, FileKind.SEED)
-
 
 class DbtModel(Model):
     def __init__(self, inventory: Inventory, node: DbtNode) -> None:
@@ -25,16 +22,24 @@ class DbtModel(Model):
         self.rules = DbtRules(inventory, node)
         self._inventory = inventory
         self._node = node
+        self._rendered: list[Branch] = []  # kept only if no change to a table can alter them
 
     def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
-        return self._inventory.branches(self._node, warehouse, overlay)
+        if self.path.endswith(".py"):
+            raise CannotTell("it is a Python model")
+        if self._rendered and not overlay:
+            return self._rendered
+        branches = self._inventory.renderer(self._node, warehouse, overlay).branches(self.text(overlay))
+        if not overlay and not any(branch.inspected or branch.lists_tables for branch in branches):
+            self._rendered = branches
+        return branches
 
     def source_maps(self, warehouse: WarehouseFacts, words: Collection[str]) -> SourceMaps:
         return JinjaSourceMaps(self._inventory, self._node, warehouse, words)
 
     @property
     def relation(self) -> str:
-        return self.table.name.dotted if self._node.kind in _BUILT else ""
+        return self.table.name.dotted if self._node.builds_a_table else ""
 
     @property
     def unique_id(self) -> str:
@@ -46,7 +51,7 @@ class DbtModel(Model):
         return self._node.table
 
     def built_tables(self, branch: BoundBranch) -> dict[tuple[str, ...], Table]:
-        return {(): self.table} if self._node.kind in _BUILT else {}
+        return {(): self.table} if self._node.builds_a_table else {}
 
     def may_read(self, diff: SchemaDiff, is_changed: Callable[[Table], bool], problem: CannotTell) -> bool:
         return may_read(self._inventory, self._node, diff, is_changed, problem)

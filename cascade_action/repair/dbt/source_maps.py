@@ -26,24 +26,23 @@ class JinjaSourceMaps(SourceMaps):
 
     def __init__(self, inventory: Inventory, node: DbtNode, warehouse: WarehouseFacts, words: Collection[str]) -> None:
         super().__init__(node.path, inventory.text(node.path))
-        self._render = partial(inventory.branch, node, warehouse)
+        self._renderer = partial(inventory.renderer, node, warehouse)
         self._words = words
         self._markings: dict[tuple[bool, bool], _Marking] = {}
         for macro in inventory.macros.reached_from(self.texts[node.path]):
             if macro.file.package.is_editable and not macro.words.isdisjoint(words):
-                path = macro.file.path
-                self.texts[path] = inventory.text(path)
-                self.shared[Span(path, macro.definition.start, macro.definition.end)] = partial(
-                    inventory.callers, macro
-                )
+                span = Span(macro.file.path, macro.definition.start, macro.definition.end)
+                self.texts[span.path] = inventory.text(span.path)
+                self.shared[span] = partial(inventory.callers, macro)
 
     def regions(self, branch: Branch) -> list[Region]:
         for detail in ((True, True), (False, True), (True, False), (False, False)):
             marking = self._marking(*detail)
             try:
-                sql, regions = _read_marks(self._render(marking.overlay, branch.flipped).sql, marking.pieces)
+                with_marks = self._renderer(marking.overlay).branch(marking.overlay[self.path], branch.flipped)
             except CannotTell:
                 continue
+            sql, regions = _read_marks(with_marks.sql, marking.pieces)
             if sql == branch.sql:
                 return regions
         return []

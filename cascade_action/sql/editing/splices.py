@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from os.path import commonprefix
 from typing import NamedTuple
 
 from cascade_action.sql.schema_diff import SchemaDiff
@@ -48,6 +49,13 @@ def applied(texts: Mapping[str, str], splices: Iterable[Splice]) -> dict[str, st
         by_path[splice.path].append(splice)
     edited = {path: spliced(texts[path], own) for path, own in sorted(by_path.items())}
     return {path: text for path, text in edited.items() if text != texts[path]}
+
+
+def difference(path: str, text: str, edited: str) -> Splice:
+    """From the first character that differs to the last, so that other models of the file can be edited too."""
+    start = len(commonprefix([text, edited]))  # noqa: RUF071 - these are not paths
+    kept = len(commonprefix([text[start:][::-1], edited[start:][::-1]]))  # noqa: RUF071
+    return Splice(path, start, len(text) - kept, edited[start : len(edited) - kept])
 
 
 def noted(path: str, text: str, line_comment: str, diff: SchemaDiff) -> list[Splice]:

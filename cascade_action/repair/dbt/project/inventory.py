@@ -16,7 +16,7 @@ from cascade_action.repair.dbt.project.search import Search
 from cascade_action.repair.dbt.template.rendering import Renderer
 from cascade_action.repair.documents import child, items, scalar
 from cascade_action.repair.word_index import WordIndex
-from cascade_action.sql.branches import Branch, WarehouseFacts
+from cascade_action.sql.branches import WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
 from cascade_action.sql.names import UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_SCHEMA, UNKNOWN_VALUE, Name, Table, unsharded
@@ -43,7 +43,6 @@ class Inventory:
             for file in (*self.layout.code, *self.layout.seeds)
             if file.kind is not FileKind.MACRO
         }
-        self._renderings: dict[str, list[Branch]] = {}
         self._places: dict[tuple[object, ...], str] = {}
 
     def text(self, path: str) -> str:
@@ -105,31 +104,9 @@ class Inventory:
             return Table(Name(UNKNOWN_DATABASE, f"{UNKNOWN_SCHEMA}_{source.lower()}", name.lower()))
         return min(fitting, key=lambda found: found.entry.file.package is not caller).table
 
-    def branches(self, model: DbtNode, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
-        if not overlay and model.path in self._renderings:
-            return self._renderings[model.path]
-        text = self._text_of(model, overlay)
-        branches = self._renderer(model, warehouse, overlay).branches(text)
-        if not overlay and not any(branch.inspected or branch.lists_tables for branch in branches):
-            self._renderings[model.path] = branches
-        return branches
-
-    def branch(self, model: DbtNode, warehouse: WarehouseFacts, overlay: Overlay, flipped: frozenset[str]) -> Branch:
-        return self._renderer(model, warehouse, overlay).branch(self._text_of(model, overlay), flipped)
-
-    def evaluated(self, text: str, package: Package, with_importers: bool = False) -> list[Branch]:
-        """A string from YAML, which may hold Jinja, through its branches."""
-        surroundings = _Surroundings(self, package, package.variables(with_importers or package.is_installed))
-        return Renderer(surroundings, self.target, WarehouseFacts(lambda table: ((), False))).branches(text)
-
-    def _text_of(self, model: DbtNode, overlay: Overlay) -> str:
-        if model.path.endswith(".py"):
-            raise CannotTell("it is a Python model")
-        return overlay[model.path] if model.path in overlay else self.text(model.path)
-
-    def _renderer(self, model: DbtNode, warehouse: WarehouseFacts, overlay: Overlay) -> Renderer:
-        package = model.package
-        return Renderer(_Surroundings(self, package, package.variables(), model, overlay), self.target, warehouse)
+    def renderer(self, model: DbtNode, warehouse: WarehouseFacts, overlay: Overlay) -> Renderer:
+        surroundings = _Surroundings(self, model.package, model.package.variables(), model, overlay)
+        return Renderer(surroundings, self.target, warehouse)
 
     def _text_if_readable(self, path: str) -> str:
         return text_if_readable(self.files[path])
@@ -141,7 +118,7 @@ class Inventory:
     def _by_name(self) -> dict[str, list[DbtNode]]:
         found = defaultdict(list)
         for model in self.nodes.values():
-            if model.kind in (FileKind.MODEL, FileKind.SNAPSHOT, FileKind.SEED):
+            if model.builds_a_table:
                 found[model.name].append(model)
         return found
 
@@ -183,8 +160,9 @@ class Inventory:
     def _value(self, text: str, package: Package, with_importers: bool = False) -> str:
         """A part of a name. One that depends on the target is not known."""
         if "{" in text:
+            surroundings = _Surroundings(self, package, package.variables(with_importers or package.is_installed))
             try:
-                branches = self.evaluated(text, package, with_importers)
+                branches = Renderer(surroundings, self.target, WarehouseFacts(lambda _: ((), False))).branches(text)
             except CannotTell:
                 return UNKNOWN_VALUE
             values = {b.sql.strip() for b in branches if all("'target'" in key for key in b.flipped)}

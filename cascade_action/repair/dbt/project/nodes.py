@@ -57,6 +57,10 @@ class DbtNode:
     def package(self) -> Package:
         return self.file.package
 
+    @property
+    def builds_a_table(self) -> bool:
+        return self.kind in _SECTIONS
+
     @cached_property
     def stem(self) -> str:
         if self.kind is FileKind.SNAPSHOT and (block := _SNAPSHOT.search(self._read(self.path))):
@@ -91,7 +95,7 @@ class DbtNode:
 
     def project_setting(self, key: str) -> Any:
         package = self.package
-        if self.kind not in _SECTIONS:
+        if not self.builds_a_table:
             return None
         imported = self._setting_in(package.root, key) if package.is_installed else None
         return self._setting_in(package, key) if imported is None else imported

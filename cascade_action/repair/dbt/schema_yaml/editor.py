@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from cascade_action.repair.documents import Document, child, items, pairs, scalar
+from cascade_action.repair.documents import Document, child, items, pairs, scalar, walk
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.splices import Splice, in_case_of, line_start, newline_of, removals
 from cascade_action.sql.limits import CannotTell
@@ -273,19 +273,12 @@ class Editor:
 
 
 def _strings(node: Node | None) -> Iterator[ScalarNode]:
-    pending, seen = [node], set()
-    for each in pending:
-        if id(each) in seen:
-            continue
-        seen.add(id(each))
-        if isinstance(each, ScalarNode):
-            yield each
-        is_relationship = child(each, "to") is not None
-        skipped = ("field", "to_columns") if is_relationship else ()
-        pending += [
-            v for k, v in pairs(each) if not _NOT_OUR_COLUMNS.fullmatch(str(k.value)) and k.value not in skipped
-        ]
-        pending += items(each)
+    return (each for each in walk(node, _may_name_our_columns) if isinstance(each, ScalarNode))
+
+
+def _may_name_our_columns(mapping: Node, key: str) -> bool:
+    is_other_end = key in ("field", "to_columns") and child(mapping, "to") is not None
+    return not is_other_end and not _NOT_OUR_COLUMNS.fullmatch(key)
 
 
 def _is_flow(node: Node | None) -> bool:

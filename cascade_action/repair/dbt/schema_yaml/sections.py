@@ -13,7 +13,7 @@ from cascade_action.repair.dbt.project.properties import YamlEntry
 from cascade_action.repair.dbt.readers import names_in_project, table_in
 from cascade_action.repair.dbt.schema_yaml.editor import Editor
 from cascade_action.repair.dbt.schema_yaml.unrendered import custom_tests, unrendered_readers
-from cascade_action.repair.documents import Document, child, items, pairs, scalar
+from cascade_action.repair.documents import Document, child, items, pairs, scalar, walk
 from cascade_action.sql import limits
 from cascade_action.sql.analysis.matching import Fit
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -128,12 +128,12 @@ class _Sections:
         """Tests and foreign keys of other tables that point at this one."""
         for section in ("sources", "models", "seeds", "snapshots"):
             for entry in self._entries(section, also="to:"):
-                for node in _mappings(entry.node):
+                for node in walk(entry.node):
                     if self._names_ours(entry, scalar(node, "to")):
                         for key in ("field", "to_columns", "to_condition"):
                             self._editor(entry).expressions(child(node, key))
             for entry in self._entries(section, also="compare_model:"):
-                for node in _mappings(entry.node):
+                for node in walk(entry.node):
                     if self._names_ours(entry, scalar(node, "compare_model")):
                         for key in ("compare_expression", "compare_group_by", "compare_row_condition"):
                             self._editor(entry).expressions(child(node, key))
@@ -153,7 +153,7 @@ class _Sections:
 
     def _fixture_file(self, name: str) -> None:
         tests = self._inventory.properties.entries("unit_tests", [name])
-        uses = sum(scalar(node, "fixture") == name for entry in tests for node in _mappings(entry.node))
+        uses = sum(scalar(node, "fixture") == name for entry in tests for node in walk(entry.node))
         cannot_follow = self._diff.reuses_names or uses > self._fixtures[name]  # it serves other tables too
         for file in self._inventory.layout.fixtures:
             if file.path.rpartition("/")[2].rpartition(".")[0] != name:
@@ -208,12 +208,3 @@ class _Sections:
     def _is_ours(self, table: Table) -> bool:
         found = self._binder.diff_of(table)
         return found is not None and found[0].key == self._diff.key and found[1] is Fit.YES
-
-
-def _mappings(root: Node) -> Iterator[Node]:
-    pending, seen = [root], {id(root)}
-    for node in pending:
-        yield node
-        children = [value for _, value in pairs(node)] + items(node)
-        pending += [each for each in children if id(each) not in seen and not isinstance(each, ScalarNode)]
-        seen.update(map(id, children))

@@ -6,13 +6,13 @@ It is never edited, as nothing can prove the edit. Where it may read a changed c
 import re
 from collections.abc import Iterator
 
-from yaml import Node, ScalarNode
+from yaml import ScalarNode
 
 from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import PROJECT_FILE, Package
 from cascade_action.repair.dbt.project.macros import Macro
 from cascade_action.repair.dbt.readers import names_in_project, tables_named
-from cascade_action.repair.documents import Document, items, pairs
+from cascade_action.repair.documents import Document, walk
 from cascade_action.sql import limits
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.limits import CannotTell
@@ -31,8 +31,8 @@ def unrendered_readers(inventory: Inventory, binder: ProjectBinder, diff: Schema
         return any(binder.is_changed_by(diff, table) for table in tables_named(inventory, package, text))
 
     for path, package, document in _documents(inventory, diff):
-        for node in _scalars(document.root):
-            column = _STATEMENT.search(node.value) and _old_name(node.value, diff)
+        for node in walk(document.root, lambda _, key: key not in _NOT_RUN):
+            column = isinstance(node, ScalarNode) and _STATEMENT.search(node.value) and _old_name(node.value, diff)
             if column and names_table(package, node.value):
                 yield path, CannotTell(_reason("this SQL", column, diff), node.start_mark.line + 1)
     for macro in _naming_macros(inventory, diff):
@@ -79,13 +79,3 @@ def _documents(inventory: Inventory, diff: SchemaDiff) -> Iterator[tuple[str, Pa
         path = package.folder + PROJECT_FILE
         if package.is_editable and path in inventory.files and _old_name(str(package.settings), diff):
             yield path, package, Document(text_of(inventory.files[path], limits.YAML_BYTES))
-
-
-def _scalars(root: Node | None) -> Iterator[ScalarNode]:
-    pending, seen = [root], set()
-    for node in pending:
-        if id(node) not in seen:
-            seen.add(id(node))
-            pending += items(node) + [value for key, value in pairs(node) if key.value not in _NOT_RUN]
-            if isinstance(node, ScalarNode):
-                yield node

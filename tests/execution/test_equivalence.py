@@ -10,7 +10,7 @@ USERS = schema("user_id:int name:text country:text")
 RENAME = {"user_id": "buyer_id"}
 
 
-def trial(before, after, known=True, dialect="duckdb", **outputs):
+def compared(before, after, known=True, dialect="duckdb", **outputs):
     inputs = [Input("wh.raw.orders", ORDERS if known else None, RENAME), Input("users", USERS if known else None)]
     return same_rows(before, after, dialect, inputs, **outputs)
 
@@ -54,9 +54,9 @@ QUERIES = [
 @pytest.mark.parametrize(("dialect", "sql"), QUERIES)
 def test_a_right_patch_passes_and_a_rebound_column_does_not(dialect, sql, known):
     before = sql.replace("@", "user_id")
-    right = trial(before, sql.replace("@", "buyer_id"), known, dialect)
+    right = compared(before, sql.replace("@", "buyer_id"), known, dialect)
     assert right.outcome is Outcome.PASSED, right.detail
-    wrong = trial(before, sql.replace("@", "seller_id"), known, dialect)
+    wrong = compared(before, sql.replace("@", "seller_id"), known, dialect)
     assert wrong.outcome is (Outcome.FAILED if known else Outcome.NOT_RUN), wrong.detail
 
 
@@ -71,14 +71,14 @@ def test_a_right_patch_passes_and_a_rebound_column_does_not(dialect, sql, known)
     ],
 )
 def test_a_failure_says_what_differs(after, detail):
-    result = trial("select id, user_id from orders", after)
+    result = compared("select id, user_id from orders", after)
     assert result.outcome is Outcome.FAILED
     assert detail in result.detail
 
 
 def test_an_old_name_that_now_binds_to_another_table_fails():
     sql = "select name from users where exists (select 1 from orders where user_id = 7)"
-    assert trial(sql, sql).outcome is Outcome.FAILED
+    assert compared(sql, sql).outcome is Outcome.FAILED
 
 
 @pytest.mark.parametrize(
@@ -97,13 +97,13 @@ def test_an_old_name_that_now_binds_to_another_table_fails():
     ids=lambda text: text[:30],
 )
 def test_what_proves_nothing_is_not_run(sql, reason):
-    result = trial(sql, sql)
+    result = compared(sql, sql)
     assert result.outcome is Outcome.NOT_RUN
     assert reason in result.detail
 
 
 def test_a_difference_that_the_order_of_rows_explains_is_no_failure():
-    result = trial("select id from orders limit 3", "select id from (from orders order by id desc) limit 3")
+    result = compared("select id from orders limit 3", "select id from (from orders order by id desc) limit 3")
     assert result.outcome is Outcome.NOT_RUN
     assert "order" in result.detail
 
@@ -153,7 +153,7 @@ def test_names_stay_text():
 def test_integers_divide_as_they_do_in_the_warehouse(dialect, outcome):
     before = "select amount / 8 as a, id / 8.0 as b from orders"
     assert (
-        trial(before, "select amount * 0.125 as a, id / 8.0 as b from orders", dialect="postgres").outcome
+        compared(before, "select amount * 0.125 as a, id / 8.0 as b from orders", dialect="postgres").outcome
         is Outcome.PASSED
     )
-    assert trial(before, before.replace("8.0", "8"), dialect=dialect).outcome is outcome
+    assert compared(before, before.replace("8.0", "8"), dialect=dialect).outcome is outcome

@@ -35,7 +35,7 @@
   manual:
     - 'models/model.sql:1: no edit could be proved right: it passes on a whole struct, whose field address.city would not stay as it is'
 
-- name: whole_struct_travels
+- name: whole_struct_propagates
   strategy: propagate
   tables:
     wh.raw.orders: order_id:int address:struct address.city:string address.zip:string items:array items.sku:string

@@ -1,35 +1,35 @@
 # The new name was added earlier, and the old one goes now.
 
-- name: twin_star
+- name: star
   tables:
     wh.raw.orders: order_id:int user_id:int status:text customer_id:int
   sql: select * from @orders
   patched: select order_id, customer_id as user_id, status, customer_id from @orders
 
-- name: twin_both_named
+- name: both_named
   tables:
     wh.raw.orders: order_id:int user_id:int status:text customer_id:int
   sql: select user_id, customer_id from @orders where user_id > 0
   patched: select customer_id as user_id, customer_id from @orders where customer_id > 0
 
-- name: twin_new_only
+- name: new_only
   tables:
     wh.raw.orders: order_id:int user_id:int status:text customer_id:int
   sql: select customer_id from @orders
 
-- name: twin_star_in_cte
+- name: star_in_cte
   tables:
     wh.raw.orders: order_id:int user_id:int status:text customer_id:int
   sql: with s as (select * from @orders) select user_id from s
   patched: with s as (select * from @orders) select customer_id as user_id from s
 
-- name: twin_star_in_macro
+- name: star_in_macro
   tables:
     wh.raw.orders: order_id:int user_id:int status:text customer_id:int
   sql: '{{ latest_per(source(''shop'', ''orders''), ''user_id'', ''order_id'') }}'
   patched: '{{ latest_per((''(select order_id, customer_id as user_id, status, customer_id from '' ~ source(''shop'', ''orders'') ~ '') as orders''), ''user_id'', ''order_id'') }}'
 
-- name: twin_propagates
+- name: propagates
   tables:
     wh.raw.orders: order_id:int user_id:int status:text customer_id:int
   strategy: propagate

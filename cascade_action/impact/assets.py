@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 
 from cascade_action.catalog.edges import strings_at
+from cascade_action.impact.consumer_check import ConsumerCheck
 from cascade_action.impact.entity import Entity
 from cascade_action.impact.graph import RUN, Node
-from cascade_action.impact.reach import Reach
 from cascade_action.model.change import TableChange
 from cascade_action.model.impact import Asset
 from cascade_action.model.schema import column_name
 
 
-def assets_of(affected: Sequence[Node], dataset: str, root: Node, reach: Reach) -> tuple[Asset, ...]:
-    """The nearest first. A run of a job is listed only where it leads to a model."""
-    parents = {parent for node in affected for parent in node.hits}
-    urns = {node: node.entity.urn for node in affected} | {root: dataset}
-    listed = (node for node in affected if node.entity.kind != RUN or node in parents)
-    assets = (_asset(node, urns, reach) for node in listed)
+def assets_of(reached: Sequence[Node], dataset: str, root: Node, check: ConsumerCheck) -> tuple[Asset, ...]:
+    """The affected assets, the nearest first. A run of a job is listed only where it leads to a model."""
+    parents = {parent for node in reached for parent in node.hits}
+    urns = {node: node.entity.urn for node in reached} | {root: dataset}
+    listed = (node for node in reached if node.entity.kind != RUN or node in parents)
+    assets = (_asset(node, urns, check) for node in listed)
     return tuple(sorted(assets, key=lambda asset: (asset.distance, asset.urn)))
 
 
@@ -34,12 +34,12 @@ def column_labels(changed: Entity, change: TableChange) -> tuple[str, ...]:
     return tuple(sorted(labels))
 
 
-def _asset(node: Node, urns: dict[Node, str], reach: Reach) -> Asset:
+def _asset(node: Node, urns: dict[Node, str], check: ConsumerCheck) -> Asset:
     entity = node.entity
-    hits = {parent: hit for parent, hit in node.hits.items() if not hit.faint} or node.hits
+    hits = {parent: hit for parent, hit in node.hits.items() if not hit.is_inconclusive} or node.hits
     best = max(hits.values(), key=lambda hit: hit.strength)
     known = all(hit.reads is not None for hit in hits.values())
-    repository = node.place.repository if node.place else reach.tester_of(node)
+    repository = node.file.repository if node.file else check.repository_of_test(node)
     return Asset(
         urn=entity.urn,
         kind=entity.kind,
@@ -49,14 +49,14 @@ def _asset(node: Node, urns: dict[Node, str], reach: Reach) -> Asset:
         basis=best.basis,
         reason=best.reason,
         parents=tuple(sorted(urns[parent] for parent in hits)),
-        columns=tuple(sorted(node.taint.columns)),
+        columns=tuple(sorted(node.affected.columns)),
         owners=entity.owners,
         siblings=tuple(entity.members)[1:],
         tags=entity.tags,
         repo=repository.config.name if repository else None,
-        file=node.place.path if node.place else None,
+        file=node.file.path if node.file else None,
         in_catalog=node.in_catalog,
-        whole=node.taint.whole is not None,
+        whole=node.affected.whole is not None,
         reads=tuple(sorted({name for hit in hits.values() for name in hit.reads or ()})) if known else None,
         terms=entity.terms,
         queries=entity.queries,

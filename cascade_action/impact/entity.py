@@ -21,8 +21,8 @@ class LineageField(NamedTuple):
     column: str  # folded, since connectors disagree about letter case
 
 
-class Flow(NamedTuple):
-    """One entry of column lineage."""
+class ColumnLineage(NamedTuple):
+    """One entry of `fineGrainedLineages`."""
 
     upstreams: list[LineageField]
     downstreams: list[LineageField]
@@ -47,7 +47,7 @@ class Entity:
 
     @classmethod
     def of(cls, members: dict[str, Aspects]) -> "Entity":
-        """The warehouse's table leads, as its schema is the authority."""
+        """An entity with the warehouse's table as its first member, since that schema is the authority."""
         return cls(dict(sorted(members.items(), key=lambda member: (platform_of(member[0]) == DBT, member[0]))))
 
     @cached_property
@@ -64,7 +64,7 @@ class Entity:
 
     @property
     def name(self) -> str:
-        """Tools that identify things by number keep the name that people know in an aspect."""
+        """The title in its aspects, or else the name in its URN, which for some tools is only a number."""
         titles = [title for aspect, path in _TITLES for title in self.strings(aspect, path)]
         if platform_of(self.urn) == "tableau":
             titles += self.strings("datasetProperties", "name")
@@ -105,14 +105,14 @@ class Entity:
 
     @cached_property
     def schema(self) -> Schema | None:
-        """None where no member has one that can be read."""
+        """The first schema of a member that can be read; None if there is none."""
         for aspect in self.aspects("schemaMetadata"):
             with suppress(CascadeError):
                 return read_schema(aspect)
         return None
 
     @cached_property
-    def flows(self) -> list[Flow]:
+    def column_lineage(self) -> list[ColumnLineage]:
         entries = (
             entry
             for name in ("upstreamLineage", "dataJobInputOutput")
@@ -120,7 +120,8 @@ class Entity:
             for entry in aspect.get("fineGrainedLineages") or ()
         )
         return [
-            Flow(*(fields_in(strings_at(entry, side)) for side in ("upstreams", "downstreams"))) for entry in entries
+            ColumnLineage(fields_in(strings_at(entry, "upstreams")), fields_in(strings_at(entry, "downstreams")))
+            for entry in entries
         ]
 
     def aspects(self, name: str) -> Iterator[Json]:

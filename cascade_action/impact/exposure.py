@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from cascade_action.config.settings import RepoConfig, matches
+from cascade_action.impact.hits import AffectedPart as Taint
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
-from cascade_action.impact.taint import Taint
 from cascade_action.model.change import TableChange
 from cascade_action.model.impact import Asset, Basis, Impact, below
 

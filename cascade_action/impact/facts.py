@@ -24,7 +24,7 @@ _REBUILT_SUBTYPES = frozenset({"view", "materialized view", "dynamic table", "ex
 
 
 def describe(catalog: Catalog, urns: Collection[str]) -> dict[str, DatasetFacts]:
-    """Has an entry for every URN, whether the catalog knows it or not."""
+    """The facts of every URN, whether the catalog knows it or not."""
     found = catalog.aspects(urns, _ASPECTS) if urns else {}
     if siblings := {sibling for aspects in found.values() for sibling in siblings_in(aspects)} - set(urns):
         found = found | catalog.aspects(sorted(siblings), _ASPECTS)
@@ -32,17 +32,17 @@ def describe(catalog: Catalog, urns: Collection[str]) -> dict[str, DatasetFacts]
     for urn in urns:
         own = found.get(urn, {})
         others = {sibling: found.get(sibling, {}) for sibling in siblings_in(own)}
-        living = {sibling: aspects for sibling, aspects in others.items() if not is_removed(aspects)}
-        family = Entity({urn: own} | living)
+        present = {sibling: aspects for sibling, aspects in others.items() if not is_removed(aspects)}
+        entity = Entity({urn: own} | present)
         described[urn] = DatasetFacts(
             urn,
             schema=Entity({urn: own}).schema,
             removed=is_removed(own),
             siblings=tuple(others),
-            in_place=_is_altered_in_place(family),
-            origins=_origins(family),
-            sibling_schemas={key: schema for key in living if (schema := Entity({key: living[key]}).schema)},
-            platform=family.warehouse,
+            in_place=_is_altered_in_place(entity),
+            origins=_origins(entity),
+            sibling_schemas={key: schema for key in present if (schema := Entity({key: present[key]}).schema)},
+            platform=entity.warehouse,
         )
     return described
 
@@ -57,9 +57,9 @@ def _is_altered_in_place(entity: Entity) -> bool:
 
 
 def _origins(entity: Entity) -> dict[str, frozenset[str]]:
-    """Lineage between siblings only says that a column is itself."""
+    """The upstream columns of each column, by URN. Lineage between siblings is left out: it is the same column."""
     origins: dict[str, frozenset[str]] = {}
-    for flow in entity.flows:
+    for flow in entity.column_lineage:
         sources = frozenset(field_urn(*source) for source in flow.upstreams if source.parent not in entity.members)
         for target in flow.downstreams if sources else ():
             origins[target.column] = origins.get(target.column, frozenset()) | sources

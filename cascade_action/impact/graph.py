@@ -1,4 +1,4 @@
-"""The assets that a walk has met, and what each of them is read by."""
+"""The assets that a walk has visited, and the consumers of each."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,10 @@ from enum import Flag, auto
 
 from cascade_action.catalog.protocol import Edge
 from cascade_action.impact.entity import Entity
+from cascade_action.impact.hits import AffectedPart, Hit
 from cascade_action.impact.mapping import datasets_of, locate
 from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
-from cascade_action.impact.taint import Hit, Taint
 from cascade_action.model.urns import dataset_key, entity_type, platform_of
 
 RUN = "dataProcessInstance"
@@ -32,8 +32,8 @@ _OUTPUTS = {
 }
 
 
-class Tie(Flag):
-    """What suggests that one asset reads another."""
+class FoundBy(Flag):
+    """How an asset was found as a consumer of another."""
 
     LINEAGE = auto()
     TEXT = auto()  # its file may name the other; only reading the SQL tells
@@ -42,25 +42,25 @@ class Tie(Flag):
 @dataclass(eq=False)
 class Node:
     entity: Entity
-    place: RepoFile | None = None
+    file: RepoFile | None = None
     in_catalog: bool = True
-    taint: Taint = field(default_factory=Taint)
+    affected: AffectedPart = field(default_factory=AffectedPart)
     via: "Node | None" = None  # the parent on the shortest path from the change
     depth: int = 0
     hits: "dict[Node, Hit]" = field(default_factory=dict)  # by parent
-    consumers: "dict[Node, Tie] | None" = None  # None until they are looked up
+    consumers: "dict[Node, FoundBy] | None" = None  # None until they are looked up
 
     @property
     def name(self) -> str:
-        return self.entity.name if self.in_catalog or not self.place else self.place.name
+        return self.entity.name if self.in_catalog or not self.file else self.file.name
 
 
 class Graph:
     def __init__(self, reader: Reader, dataset: str, table: str, repositories: Sequence[AnalysedRepo]) -> None:
         self._reader, self._repositories, self._table = reader, repositories, table
         self._by_urn: dict[str, Node] = {}
-        self._by_place: dict[RepoFile, Node] = {}
-        self._sought: set[RepoFile] = set()
+        self._by_file: dict[RepoFile, Node] = {}
+        self._looked_up: set[RepoFile] = set()
         self._envs = [key.env] if (key := dataset_key(dataset)) else []
         self.removed: set[str] = set()
         changed = reader.changed(dataset)
@@ -83,26 +83,26 @@ class Graph:
         for node in nodes:
             if node.in_catalog and not node.entity.members.keys() <= members.keys():
                 continue  # it has just gained a member, whose consumers are not known yet
-            consumers = {self._by_urn[urn]: Tie.LINEAGE for urn in neighbours[node] if urn in self._by_urn}
+            consumers = {self._by_urn[urn]: FoundBy.LINEAGE for urn in neighbours[node] if urn in self._by_urn}
             for reader in self._readers(node):
-                consumers[reader] = consumers.get(reader, Tie.TEXT) | Tie.TEXT
-            node.consumers = {other: tie for other, tie in consumers.items() if other not in (node, self.root)}
+                consumers[reader] = consumers.get(reader, FoundBy.TEXT) | FoundBy.TEXT
+            node.consumers = {other: how for other, how in consumers.items() if other not in (node, self.root)}
 
     def identify(self, nodes: Sequence[Node]) -> None:
-        """Looks for the datasets of models that only their repositories led to."""
+        """Looks up the datasets of the models that were found in a repository and not by lineage."""
         unknown = {
-            node.place: node for node in nodes if node.place and not (node.in_catalog or node.place in self._sought)
+            node.file: node for node in nodes if node.file and not (node.in_catalog or node.file in self._looked_up)
         }
-        self._sought |= unknown.keys()
-        for place, entity in datasets_of(self._reader, list(unknown), self._envs, self.platform).items():
-            self._adopt(unknown[place], entity)
+        self._looked_up |= unknown.keys()
+        for file, entity in datasets_of(self._reader, list(unknown), self._envs, self.platform).items():
+            self._merge(unknown[file], entity)
 
     def table_of(self, node: Node, repository: AnalysedRepo | None) -> str:
-        """What this repository's SQL would call it."""
+        """The name of the node's table in this repository's SQL."""
         if node is self.root:
             return self._table
-        if node.place and (node.place.repository is repository or not node.in_catalog):
-            return node.place.relation
+        if node.file and (node.file.repository is repository or not node.in_catalog):
+            return node.file.relation
         return node.entity.table
 
     def _edges(self, urns: list[str]) -> Iterator[Edge]:
@@ -116,23 +116,23 @@ class Graph:
         for repository in self._repositories if node.entity.kind == "dataset" else ():
             table = self.table_of(node, repository)
             for path in repository.project.naming(table) if table else ():
-                place = RepoFile(repository, path)
-                if place not in self._by_place:
-                    self._by_place[place] = Node(Entity({place.made_up_urn: {}}), place, in_catalog=False)
-                yield self._by_place[place]
+                file = RepoFile(repository, path)
+                if file not in self._by_file:
+                    self._by_file[file] = Node(Entity({file.made_up_urn: {}}), file, in_catalog=False)
+                yield self._by_file[file]
 
     def _node(self, entity: Entity) -> Node:
         known = next((self._by_urn[urn] for urn in entity.members if urn in self._by_urn), None)
-        place = known.place if known else locate(entity, self._repositories, self.platform)
-        rival = self._by_place.get(place) if place else None
-        if rival and rival.in_catalog and rival.entity.table.lower() != entity.table.lower():
-            place = None  # a file builds one table, so this is a namesake in another schema
-        node = known or (self._by_place.setdefault(place, Node(entity, place)) if place else Node(entity))
-        self._adopt(node, entity)
+        file = known.file if known else locate(entity, self._repositories, self.platform)
+        other = self._by_file.get(file) if file else None
+        if other and other.in_catalog and other.entity.table.lower() != entity.table.lower():
+            file = None  # a file builds one table, so this is a namesake in another schema
+        node = known or (self._by_file.setdefault(file, Node(entity, file)) if file else Node(entity))
+        self._merge(node, entity)
         return node
 
-    def _adopt(self, node: Node, entity: Entity) -> None:
-        """Datasets that one model builds are one asset, even where the catalog has not paired them."""
+    def _merge(self, node: Node, entity: Entity) -> None:
+        """Adds the entity to the node: the datasets of one model are one asset, even if they are not siblings."""
         if not entity.members.keys() <= node.entity.members.keys():
             node.entity = Entity.of(entity.members | (node.entity.members if node.in_catalog else {}))
             node.in_catalog, node.consumers = True, None
@@ -140,7 +140,7 @@ class Graph:
 
 
 def outputs_of(entity: Entity) -> list[str]:
-    """A run counts only as a way to a model; the datasets that it writes are its job's to report."""
+    """The URNs of what a job, run or ML model feeds. A run's datasets are left out, since its job has them."""
     produced = entity.strings("dataProcessInstanceOutput", "outputs", "outputEdges.destinationUrn")
     named = [urn for aspect, paths in _OUTPUTS.items() for urn in entity.strings(aspect, *paths)]
     return named + [urn for urn in produced if entity_type(urn) == "mlModel"]

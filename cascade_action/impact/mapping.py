@@ -1,19 +1,16 @@
 """From a dataset to the file that builds it, and back."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
-from weakref import WeakKeyDictionary
 
 from cascade_action.catalog.names import NameIndex
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import matches
 from cascade_action.impact.entity import Entity
 from cascade_action.impact.reader import Reader
-from cascade_action.impact.repository import AnalysedRepo, RepoFile
+from cascade_action.impact.repository import AnalysedRepo, RepoFile, package_of
 from cascade_action.model.urns import DBT, dataset_key, platform_of, short_name
-from cascade_action.repair import Codebase
 
 _SEARCHES = 50  # for more models than this, one listing of the catalog is cheaper than a search for each
 
@@ -25,13 +22,13 @@ def locate_dataset(catalog: Catalog, urn: str, repositories: Sequence[AnalysedRe
 
 def dataset_of(catalog: Catalog, repository: AnalysedRepo, path: str, envs: Sequence[str]) -> str | None:
     """The dataset that a file builds: its warehouse table, or else its dbt node. None if the catalog has neither."""
-    place = RepoFile(repository, path)
-    entity = datasets_of(Reader(catalog), [place], envs, platform="").get(place)
+    file = RepoFile(repository, path)
+    entity = datasets_of(Reader(catalog), [file], envs, platform="").get(file)
     return entity.urn if entity else None
 
 
 def locate(entity: Entity, repositories: Sequence[AnalysedRepo], platform: str) -> RepoFile | None:
-    """`platform` is the warehouse's, if known. Only there can a bare name stand for a model."""
+    """The file that builds an entity. A bare name matches a model only on `platform`, the warehouse's, if known."""
     if entity.kind != "dataset" or entity.properties().get("node_type") == "source":
         return None
     for repository in repositories:
@@ -43,70 +40,39 @@ def locate(entity: Entity, repositories: Sequence[AnalysedRepo], platform: str) 
     if claiming or not platform or platform == DBT or platform_of(entity.urn) in (platform, DBT):
         finders.append(_by_name)
     for find in finders:
-        if len(places := [RepoFile(each, path) for each in candidates for path in set(find(entity, each))]) == 1:
-            return places[0]
+        if len(files := [RepoFile(each, path) for each in candidates for path in set(find(entity, each))]) == 1:
+            return files[0]
     return None
 
 
 def datasets_of(
-    reader: Reader, places: Sequence[RepoFile], envs: Sequence[str], platform: str
+    reader: Reader, files: Sequence[RepoFile], envs: Sequence[str], platform: str
 ) -> dict[RepoFile, Entity]:
-    """Leaves out the files that no dataset maps to, or several do that are not one table."""
-    find = NameIndex(reader.find("")).find if len(places) > _SEARCHES else reader.find
+    """The dataset that each file builds. A file is left out if no dataset maps to it, or different tables do."""
+    find = NameIndex(reader.find("")).find if len(files) > _SEARCHES else reader.find
     watched = {env.upper() for env in envs}
     candidates = {
-        place: [
+        file: [
             urn
-            for name in _names(place)
+            for name in _names(file)
             for urn in ([name] if dataset_key(name) else find(name))
             if (key := dataset_key(urn)) and key.env.upper() in watched
         ]
-        for place in places
+        for file in files
     }
     entities = reader.entities({urn for urns in candidates.values() for urn in urns})
     found = {}
-    for place, urns in candidates.items():
+    for file, urns in candidates.items():
         fitting = (entities[urn] for urn in urns if urn in entities)
-        mapped = [entity for entity in fitting if locate(entity, [place.repository], platform) == place]
+        mapped = [entity for entity in fitting if locate(entity, [file.repository], platform) == file]
         if len({entity.table.lower() for entity in mapped}) == 1:
-            found[place] = Entity.of({urn: aspects for entity in mapped for urn, aspects in entity.members.items()})
+            found[file] = Entity.of({urn: aspects for entity in mapped for urn, aspects in entity.members.items()})
     return found
 
 
-class _Index:
-    """A project's models by the names that a catalog may know them under."""
-
-    def __init__(self, project: Codebase) -> None:
-        self.by_table: dict[str, list[str]] = defaultdict(list)
-        self.by_unique_id: dict[str, list[str]] = defaultdict(list)
-        for path, model in project.models.items():
-            self.by_unique_id[model.unique_id].append(path)
-            self.by_table[model.relation.lower().rpartition(".")[2]].append(path)
-        self.packages = {package_of(unique_id) for unique_id in self.by_unique_id if unique_id}
-
-
-# A project outlives the many Repository values that a pass makes of it.
-_indexes: WeakKeyDictionary[Codebase, _Index] = WeakKeyDictionary()
-
-
-def _index(repository: AnalysedRepo) -> _Index:
-    if repository.project not in _indexes:
-        _indexes[repository.project] = _Index(repository.project)
-    return _indexes[repository.project]
-
-
-def package_of(unique_id: str) -> str:
-    """`shop` in `model.shop.orders`."""
-    return unique_id.partition(".")[2].partition(".")[0]
-
-
-def has_package(repository: AnalysedRepo, package: str) -> bool:
-    return package in _index(repository).packages
-
-
-def _names(place: RepoFile) -> list[str]:
-    listed = [name for name, path in place.repository.config.files.items() if _tidy(path) == place.path]
-    return listed or ([place.relation] if place.relation else [])
+def _names(file: RepoFile) -> list[str]:
+    listed = [name for name, path in file.repository.config.files.items() if _tidy(path) == file.path]
+    return listed or ([file.relation] if file.relation else [])
 
 
 def _listed(entity: Entity, repository: AnalysedRepo) -> str | None:
@@ -117,7 +83,7 @@ def _listed(entity: Entity, repository: AnalysedRepo) -> str | None:
 
 def _by_unique_id(entity: Entity, repository: AnalysedRepo) -> list[str]:
     unique_id = entity.properties().get("dbt_unique_id")
-    return _index(repository).by_unique_id.get(unique_id, []) if unique_id else []
+    return repository.index.by_unique_id.get(unique_id, []) if unique_id else []
 
 
 def _by_file_path(entity: Entity, repository: AnalysedRepo) -> list[str]:
@@ -135,15 +101,16 @@ def _by_url(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
             path = PurePosixPath(*parts[start:])
             if path.is_relative_to(repository.config.project_dir):
                 relative = str(path.relative_to(repository.config.project_dir))
-                yield from [relative] if relative in repository.project.models else []
+                if relative in repository.project.models:
+                    yield relative
 
 
 def _by_name(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
-    """A model that is called like the table that it reads, as `orders` may be, does not build that table."""
+    """The models of this name. A model `orders` that reads the source `orders` does not build that source."""
     if _of_another_project(entity, repository):
         return
     name = entity.table.lower()
-    for path in _index(repository).by_table.get(name.rpartition(".")[2], ()):
+    for path in repository.index.by_table.get(name.rpartition(".")[2], ()):
         relation = repository.project.models[path].relation.lower()
         agrees = all(a == b for a, b in zip(name.split(".")[::-1], relation.split(".")[::-1], strict=False))
         if agrees and ("." in relation or not repository.project.declares_source(name)):
@@ -152,7 +119,7 @@ def _by_name(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
 
 def _of_another_project(entity: Entity, repository: AnalysedRepo) -> bool:
     package = package_of(entity.properties().get("dbt_unique_id", ""))
-    return bool(package and _index(repository).packages) and not has_package(repository, package)
+    return bool(package and repository.index.packages) and package not in repository.index.packages
 
 
 def _tidy(path: str) -> str:

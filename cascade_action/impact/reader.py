@@ -1,4 +1,4 @@
-"""Reads the catalog for one walk: in batches, nothing twice, and with a note of whatever it may not read."""
+"""Reads the catalog for one walk, in batches and with a cache. What the token may not read becomes a gap."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -42,13 +42,13 @@ class Reader:
         names = (*_ASPECTS, "editableSchemaMetadata")
         self._fetch([urn], names)
         self._fetch(siblings_in(self._aspects[urn]), names)
-        return Entity.of({member: self._aspects[member] for member in self._family(urn)})
+        return Entity.of(self._with_siblings(urn))
 
     def entities(self, urns: Collection[str]) -> dict[str, Entity]:
-        """Leaves out those that were removed."""
+        """The entity of each URN that was not removed."""
         self._fetch(urns, _ASPECTS)
         self._fetch((sibling for urn in urns for sibling in siblings_in(self._aspects[urn])), _ASPECTS)
-        return {urn: entity for urn in urns if (entity := self._living(urn))}
+        return {urn: entity for urn in urns if (entity := self._unless_removed(urn))}
 
     def incoming(self, urns: Collection[str], relationships: Collection[str]) -> list[Edge]:
         with self._noting_refusal("read lineage"):
@@ -69,15 +69,15 @@ class Reader:
         except Refused as refusal:
             self._failures[f"cannot {action}: {refusal}"] = None
 
-    def _family(self, urn: str) -> list[str]:
-        return [urn, *siblings_in(self._aspects[urn])]
+    def _with_siblings(self, urn: str) -> dict[str, Aspects]:
+        return {member: self._aspects[member] for member in (urn, *siblings_in(self._aspects[urn]))}
 
-    def _living(self, urn: str) -> Entity | None:
-        family = {member: self._aspects[member] for member in self._family(urn)}
-        members = {member: aspects for member, aspects in family.items() if not is_removed(aspects)}
+    def _unless_removed(self, urn: str) -> Entity | None:
+        everything = self._with_siblings(urn)
+        members = {member: aspects for member, aspects in everything.items() if not is_removed(aspects)}
         # dbt ingestion leaves a stub for each model's table, and does not remove it with the model.
         real = any("schemaMetadata" in aspects or platform_of(member) == DBT for member, aspects in members.items())
-        return Entity.of(members) if real or len(members) == len(family) else None
+        return Entity.of(members) if real or len(members) == len(everything) else None
 
     def _fetch(self, urns: Iterable[str], names: Collection[str]) -> None:
         wanted = sorted({urn for urn in urns if urn not in self._aspects})

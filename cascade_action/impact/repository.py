@@ -1,5 +1,6 @@
 """A configured repository, and what its SQL and its patch say about one model."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,11 +12,32 @@ from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase
 
 
+def package_of(unique_id: str) -> str:
+    """`shop` in `model.shop.orders`."""
+    return unique_id.partition(".")[2].partition(".")[0]
+
+
+class ModelIndex:
+    """The paths of a repository's models, by the names that a catalog may know them under."""
+
+    def __init__(self, codebase: Codebase) -> None:
+        self.by_table: dict[str, list[str]] = defaultdict(list)
+        self.by_unique_id: dict[str, list[str]] = defaultdict(list)
+        for path, model in codebase.models.items():
+            self.by_unique_id[model.unique_id].append(path)
+            self.by_table[model.relation.lower().rpartition(".")[2]].append(path)
+        self.packages = {package_of(unique_id) for unique_id in self.by_unique_id if unique_id}
+
+
 @dataclass(frozen=True, eq=False)
 class AnalysedRepo:
     config: RepoConfig
     project: Codebase  # at the default branch
     patch: Patch = field(default_factory=Patch)  # for all the changes that it has to follow
+
+    @cached_property
+    def index(self) -> ModelIndex:
+        return ModelIndex(self.project)
 
     @cached_property
     def readings(self) -> dict[str, list[Reading]]:
@@ -38,7 +60,7 @@ class RepoFile:
 
     @property
     def relation(self) -> str:
-        """Empty for a file that builds nothing, or is no longer there."""
+        """The table that it builds; empty if it builds nothing, or is no longer there."""
         model = self.repository.project.models.get(self.path)
         return model.relation if model else ""
 
@@ -48,7 +70,7 @@ class RepoFile:
 
     @property
     def made_up_urn(self) -> str:
-        """For a model that the catalog does not know."""
+        """A URN for a file that has no dataset in the catalog."""
         return DatasetKey("cascade", f"{self.repository.config.name}/{self.path}", "PROD").urn
 
     @property
@@ -63,9 +85,9 @@ class RepoFile:
         return self.repository.project.read(self.path, {table: sorted(columns)})
 
     def broken_by(self, change: TableChange) -> Reading | None:
-        """The engine's reading, where it can stand in for a new one.
+        """How it reads the changed columns, as the repair engine found; None if the SQL has to be read again.
 
-        It cannot for a doubtful rename, which the engine leaves alone, or a repaired model, which it reads as it was.
+        The engine skips a suggested rename, and reads a model that is already repaired as it was before.
         """
         readings = self.repository.readings.get(self.path, ()) if all(each.certain for each in change.changes) else ()
         reading = next((each for each in readings if change.is_among(each.causes)), None)

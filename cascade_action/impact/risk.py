@@ -27,19 +27,19 @@ _EVIDENCE = {
 
 
 def score(impact: Impact, changes: Sequence[Change], exposed: Collection[str], rules: Rules, patched: bool) -> Risk:
-    """`exposed` is what the change reaches after the repair; `patched` says that there is, or was, a repair."""
-    gravest = sorted((_change_term(change, rules) for change in changes if change.breaking), key=lambda t: -t.points)
+    """The risk. `exposed` is what the change reaches after the repair; `patched`, that there is or was a repair."""
+    worst = sorted((_change_term(change, rules) for change in changes if change.breaking), key=lambda t: -t.points)
     asserted = {parent for asset in impact.assets if asset.kind == "assertion" for parent in asset.parents}
     reached = frozenset(exposed)
     risks = []
     for asset in impact.assets:
-        terms = (*gravest[:1], *_terms(asset, impact.labels, asset.urn in asserted, rules))
+        terms = (*worst[:1], *_terms(asset, impact.labels, asset.urn in asserted, rules))
         terms = _bounded([term for term in terms if term.points])
         risks.append(AssetRisk(asset.urn, terms, _sum(terms), shielded=asset.urn not in reached))
     risks.sort(key=lambda risk: (-risk.score, risk.urn))
     original = _overall(risks, rules)
     residual = _sum(_overall([risk for risk in risks if not risk.shielded], rules))
-    decision, reason = _decide(impact, changes, len(reached), residual, rules) or _passed(impact, patched)
+    decision, reason = _decide(impact, changes, len(reached), residual, rules, patched)
     return Risk(_sum(original), residual, decision, reason, original, tuple(risks))
 
 
@@ -77,9 +77,9 @@ def _overall(worst_first: Sequence[AssetRisk], rules: Rules) -> tuple[Term, ...]
 
 
 def _decide(
-    impact: Impact, changes: Sequence[Change], reached: int, residual: int, rules: Rules
-) -> tuple[Decision, str] | None:
-    """None if nothing stands in the way of a pass."""
+    impact: Impact, changes: Sequence[Change], reached: int, residual: int, rules: Rules, patched: bool
+) -> tuple[Decision, str]:
+    """The decision and its reason. The first rule that applies decides."""
     remains = f"the change still reaches {count(reached, 'asset')}, with a risk of {residual}"
     if residual >= rules.decision.block_from:
         return Decision.BLOCK, remains
@@ -93,10 +93,8 @@ def _decide(
         return Decision.REVIEW, f"evidence is missing: a use in {unsure[0].name} cannot be ruled out"
     if reached and any(asset.grade is Grade.POSSIBLE for asset in impact.assets):
         return Decision.REVIEW, f"{remains}, and some evidence is not confirmed"
-    return (Decision.PASS, f"{remains}, which is below {rules.decision.review_from}") if reached else None
-
-
-def _passed(impact: Impact, patched: bool) -> tuple[Decision, str]:
+    if reached:
+        return Decision.PASS, f"{remains}, which is below {rules.decision.review_from}"
     if patched:
         return Decision.PASS_WITH_REMEDIATION, "the repair keeps the change from reaching anything"
     return Decision.PASS, "nothing is affected any more" if impact.assets else "nothing is affected"

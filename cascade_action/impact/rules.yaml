@@ -1,13 +1,13 @@
 # Cascade's risk rules. A file named by `risk_rules` overrides them key by key.
 # An asset's score is the sum of the terms that apply to it, kept between 0 and 100.
 
-change: # the gravest of the incident's changes counts
+change: # the worst of the incident's changes counts
   drop_table: 40
   drop: 30
   rename: 25
   other_family: 25 # a retype, such as integer to text
   narrowing: 15
-  unknown: 15 # a retype that Cascade cannot judge
+  unknown: 15 # a retype that Cascade cannot classify
 
 evidence:
   sql: 25

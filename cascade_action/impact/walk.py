@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.impact.assets import assets_of, column_labels
-from cascade_action.impact.graph import Graph, Node, Tie
-from cascade_action.impact.reach import Reach
+from cascade_action.impact.consumer_check import ConsumerCheck
+from cascade_action.impact.graph import Graph, Node
+from cascade_action.impact.hits import AffectedPart, Hit
 from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo
-from cascade_action.impact.taint import Hit, Taint
 from cascade_action.model.change import TableChange
 from cascade_action.model.impact import Impact
 
-_LOOKS_PER_ASSET = 5  # neighbours that prove unaffected cost reads too, so they are bounded with the assets
+_READS_PER_ASSET = 5  # neighbours that prove unaffected cost reads too, so they are bounded with the assets
 
 
 @dataclass(frozen=True)
@@ -28,70 +28,70 @@ def assess(
     """What is affected while no patch is applied. A doubtful rename counts as the column being gone."""
     reader = Reader(catalog)
     graph = Graph(reader, dataset, change.table, repositories)
-    graph.root.taint = Taint.of(change.changes)
-    if not graph.root.taint:
+    graph.root.affected = AffectedPart.of(change.changes)
+    if not graph.root.affected:
         return Impact(owners=graph.root.entity.owners)
-    reach = Reach(graph, change, repositories)
-    walk = _Walk(graph, reach, reader, limits)
+    check = ConsumerCheck(graph, change, repositories)
+    walk = _Walk(graph, check, reader, limits)
     walk.run()
-    gaps = [*walk.cuts, *reader.gaps, *reach.contradictions()]
+    gaps = [*walk.gaps, *reader.gaps, *check.contradictions()]
     if not repositories and not graph.root.consumers:
         gaps.append("lineage shows no consumer, but its index may lag and no repository is configured to search")
-    followed = (node.entity.urn for node in reach.cleared if not node.hits)
+    followed = (node.entity.urn for node in check.cleared if not node.hits)
     return Impact(
-        assets=assets_of(walk.affected, dataset, graph.root, reach),
+        assets=assets_of(walk.reached, dataset, graph.root, check),
         gaps=tuple(gaps),
         owners=graph.root.entity.owners,
         labels=column_labels(graph.root.entity, change),
         cleared=tuple(sorted({*graph.removed, *followed, *graph.root.entity.members} - {dataset})),
-        unaffected=tuple(sorted(urn for node in reach.models if not node.hits for urn in node.entity.members)),
+        unaffected=tuple(sorted(urn for node in check.models if not node.hits for urn in node.entity.members)),
     )
 
 
 class _Walk:
     """An asset is visited again only when more of it is found affected, so cycles end."""
 
-    def __init__(self, graph: Graph, reach: Reach, reader: Reader, limits: Limits) -> None:
-        self._graph, self._reach, self._reader, self._limits = graph, reach, reader, limits
-        self.affected: list[Node] = []
-        self.cuts: dict[str, None] = {}
+    def __init__(self, graph: Graph, check: ConsumerCheck, reader: Reader, limits: Limits) -> None:
+        self._graph, self._check, self._reader, self._limits = graph, check, reader, limits
+        self.reached: list[Node] = []
+        self.gaps: dict[str, None] = {}
 
     def run(self) -> None:
         level = [self._graph.root]
         while level:
-            if len(self._reader) > self._limits.max_assets * _LOOKS_PER_ASSET + 2:
-                self._cut("assets", self._limits.max_assets)
+            if len(self._reader) > self._limits.max_assets * _READS_PER_ASSET + 2:
+                self._note_limit("assets", self._limits.max_assets)
                 return
             self._graph.connect([node for node in level if node.consumers is None])
-            grown = [node for parent in level for node in self._spread(parent)]
+            grown = [node for parent in level for node in self._visit(parent)]
             self._graph.identify(grown)
             # A node that gained a member, such as its sibling, has consumers that were not looked up.
-            stale = (node for node in (self._graph.root, *self.affected) if node.taint and node.consumers is None)
+            stale = (node for node in (self._graph.root, *self.reached) if node.affected and node.consumers is None)
             level = list(dict.fromkeys([*grown, *stale]))
 
-    def _spread(self, parent: Node) -> Iterator[Node]:
-        """The consumers that now have more to pass on."""
-        consumers: dict[Node, Tie] = parent.consumers or {}
-        for node, tie in consumers.items():
-            hit = self._reach.judge(parent, node, tie)
+    def _visit(self, parent: Node) -> Iterator[Node]:
+        """Checks the parent's consumers, and yields those of which more is now affected."""
+        for node, found_by in (parent.consumers or {}).items():
+            hit = self._check.hit(parent, node, found_by)
             if hit and self._admit(parent, node, hit):
                 node.hits[parent] = hit
-                before, node.taint = node.taint, node.taint | hit.taint
-                if node.taint != before:
+                before, node.affected = node.affected, node.affected | hit.affected
+                if node.affected != before:
                     yield node
 
     def _admit(self, parent: Node, node: Node, hit: Hit) -> bool:
+        """Records the node and its path, unless a limit is reached."""
         if not node.hits:
             if parent.depth >= self._limits.max_depth:
-                self._cut("depth", self._limits.max_depth)
+                self._note_limit("depth", self._limits.max_depth)
                 return False
-            if len(self.affected) >= self._limits.max_assets:
-                self._cut("assets", self._limits.max_assets)
+            if len(self.reached) >= self._limits.max_assets:
+                self._note_limit("assets", self._limits.max_assets)
                 return False
-            self.affected.append(node)
-        if not node.hits or (not node.taint and not hit.faint):
+            self.reached.append(node)
+        if not node.hits or (not node.affected and not hit.is_inconclusive):
             node.via, node.depth = parent, parent.depth + 1
         return True
 
-    def _cut(self, limit: str, value: int) -> None:
-        self.cuts[f"the walk stopped at max_{limit} = {value}; more lies beyond"] = None
+    def _note_limit(self, limit: str, value: int) -> None:
+        self.gaps[f"the walk stopped at max_{limit} = {value}; more lies beyond"] = None

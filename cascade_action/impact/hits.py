@@ -11,13 +11,15 @@ _STRENGTH = {basis: rank for rank, basis in enumerate(reversed(Basis))}
 
 
 @dataclass(frozen=True)
-class Taint:
+class AffectedPart:
+    """The part of an asset that a change affects: some columns, all of its rows, or both."""
+
     columns: frozenset[str] = frozenset()  # folded
     whole: Grade | None = None  # how surely all of its rows are affected
 
     @classmethod
-    def of(cls, changes: Sequence[Change]) -> "Taint":
-        """Of the changed table itself."""
+    def of(cls, changes: Sequence[Change]) -> "AffectedPart":
+        """The affected part of the changed table itself."""
         if any(change.kind is Kind.DROP_TABLE for change in changes):
             return cls(whole=Grade.CONFIRMED)
         return cls(frozenset(change.column.casefold() for change in changes if change.breaking))
@@ -25,12 +27,12 @@ class Taint:
     def __bool__(self) -> bool:
         return bool(self.columns or self.whole)
 
-    def __or__(self, other: "Taint") -> "Taint":
+    def __or__(self, other: "AffectedPart") -> "AffectedPart":
         whole = Grade.CONFIRMED if Grade.CONFIRMED in (self.whole, other.whole) else self.whole or other.whole
-        return Taint(self.columns | other.columns, whole)
+        return AffectedPart(self.columns | other.columns, whole)
 
     def among(self, columns: Iterable[str]) -> frozenset[str]:
-        """Those of its columns that these read. A struct and its fields read each other."""
+        """The affected columns among these. A struct matches its fields, and a field its struct."""
         read = {column.casefold() for column in columns}
         return frozenset(
             ours
@@ -46,7 +48,7 @@ class Hit:
     grade: Grade
     basis: Basis
     reason: str
-    taint: Taint = Taint()  # what the asset passes on
+    affected: AffectedPart = AffectedPart()  # what the asset passes on
     reads: frozenset[str] | None = None  # the parent's affected columns that it takes; None if not known
 
     @property
@@ -54,17 +56,17 @@ class Hit:
         return self.grade is Grade.CONFIRMED, _STRENGTH[self.basis]
 
     @property
-    def faint(self) -> bool:
+    def is_inconclusive(self) -> bool:
         return self.basis is Basis.NOT_RULED_OUT
 
 
 def by_table(reason: str) -> Hit:
-    """Nothing is known about its columns, so any of them may be affected."""
-    return Hit(Grade.POSSIBLE, Basis.TABLE_LINEAGE, reason, Taint(whole=Grade.POSSIBLE))
+    """A hit that is known only for the table, so that any of the consumer's columns may be affected."""
+    return Hit(Grade.POSSIBLE, Basis.TABLE_LINEAGE, reason, AffectedPart(whole=Grade.POSSIBLE))
 
 
 def not_ruled_out(reason: str) -> Hit:
-    """Worth a look, but too little to accuse anything further down."""
+    """A hit that is listed for a person to check, and is too weak to affect anything downstream."""
     return Hit(Grade.POSSIBLE, Basis.NOT_RULED_OUT, reason, reads=frozenset())
 
 

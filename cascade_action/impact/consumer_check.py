@@ -1,0 +1,177 @@
+"""Whether a change gets from an asset to one of its consumers. SQL decides where there is any; else the catalog."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from cascade_action.impact.entity import Entity
+from cascade_action.impact.graph import FoundBy, Graph, Node, outputs_of
+from cascade_action.impact.hits import AffectedPart, Hit, by_table, listed, not_ruled_out
+from cascade_action.impact.mapping import locate
+from cascade_action.impact.metadata_check import as_output, by_metadata
+from cascade_action.impact.repository import AnalysedRepo, RepoFile, package_of
+from cascade_action.model.change import Kind, TableChange
+from cascade_action.model.impact import Basis, Grade
+from cascade_action.model.patch import Reading, Role, Use
+from cascade_action.model.schema import Schema
+from cascade_action.model.urns import ends_with, platform_of
+from cascade_action.repair import Settings, dialect_of, read_sql
+
+_VERBS = {Role.SHAPES: "filters, joins or groups on", Role.COMPUTES: "computes with", Role.CARRIES: "selects"}
+
+
+class ConsumerCheck:
+    def __init__(self, graph: Graph, change: TableChange, repositories: Sequence[AnalysedRepo]) -> None:
+        self._graph, self._change, self._repositories = graph, change, repositories
+        renames = (each for each in change.changes if each.kind is Kind.RENAME)
+        self._new_names = AffectedPart(frozenset(each.to.casefold() for each in renames if each.to))
+        self._contradicted: dict[AnalysedRepo, Node] = {}
+        self.cleared: set[Node] = set()  # consumers of the changed table that are known to have followed it
+        self.models: set[Node] = set()  # the consumers that were checked by a repository's SQL
+
+    def hit(self, parent: Node, node: Node, found_by: FoundBy) -> Hit | None:
+        """Why the change reaches `node` through `parent`; None if it does not."""
+        if node.file:
+            self.models.add(node)
+            return self._model(parent, node, node.file, found_by)
+        if node.entity.kind == "dataJob" and self._runs_only_models(node.entity):
+            return not_ruled_out("builds only models of a configured repository, which are judged by their SQL")
+        if parent.affected.whole is Grade.CONFIRMED or not parent.affected.columns:
+            return self._inherited(parent, node)
+        own = self._external(parent, node) if parent.entity.kind == "dataset" else _from_job(parent, node)
+        if not parent.affected.whole:
+            return own
+        return _joined(None if own and own.is_inconclusive else own, self._inherited(parent, node))
+
+    def contradictions(self) -> Iterator[str]:
+        """A gap for each repository that lineage leads into, although none of its SQL is seen to read the table."""
+        for repository, node in self._contradicted.items():
+            if not node.hits and not repository.project.readers(self._change.table):
+                yield (
+                    f"lineage says that {node.name} takes a changed column, but no SQL in {repository.config.name} "
+                    f"reads {self._change.table}; check its sources and the repository's `database` and `schema`"
+                )
+
+    def repository_of_test(self, node: Node) -> AnalysedRepo | None:
+        """The repository that declares this dbt test."""
+        unique_id = str(node.entity.properties("assertionInfo").get("dbt_unique_id", ""))
+        package = package_of(unique_id) if unique_id.startswith("test.") else ""
+        return next((each for each in self._repositories if package and package in each.index.packages), None)
+
+    def _model(self, parent: Node, node: Node, file: RepoFile, found_by: FoundBy) -> Hit | None:
+        if parent.entity.kind != "dataset":
+            return None  # the job that runs a model adds nothing to what its SQL says
+        needs_columns = parent.affected.columns and parent.affected.whole is not Grade.CONFIRMED
+        hit = self._by_file(parent, node, file) if needs_columns and FoundBy.TEXT in found_by else None
+        if parent.affected.whole:
+            return _joined(hit, self._of_whole_table(parent, node, file, found_by))
+        if parent is self._graph.root and not hit and _is_confirmed(_by_catalog(parent, node)):
+            self._contradicted.setdefault(file.repository, node)
+        return hit
+
+    def _of_whole_table(self, parent: Node, node: Node, file: RepoFile, found_by: FoundBy) -> Hit | None:
+        """For a wholly affected parent. Lineage is enough, except for a dropped table, which it may no longer read."""
+        if FoundBy.LINEAGE in found_by and parent is not self._graph.root:
+            return self._inherited(parent, node)
+        if FoundBy.TEXT not in found_by:
+            return None
+        reading = file.read(self._graph.table_of(parent, file.repository), ())
+        if reading.uses:
+            reason = f"reads {parent.name} in {file.path}:{reading.uses[-1].line}"
+            return replace(self._inherited(parent, node), basis=Basis.SQL, reason=reason)
+        return by_table(f"may read {parent.name} in {file.path}; {reading.doubt}") if reading.doubt else None
+
+    def _by_file(self, parent: Node, node: Node, file: RepoFile) -> Hit | None:
+        table = self._graph.table_of(parent, file.repository)
+        reading = file.broken_by(self._change) if parent is self._graph.root else None
+        reading = reading or file.read(table, parent.affected.columns)
+        hit = _by_uses([use for use in reading.uses if use.table.lower() == table.lower()], parent.affected, file.path)
+        if not reading.doubt:
+            return hit
+        unsure = by_table(f"may read {listed(parent.affected.columns)} in {file.path}; {reading.doubt}")
+        recorded = _by_catalog(parent, node)
+        return _joined(hit, _joined(recorded if _is_confirmed(recorded) else None, unsure))
+
+    def _external(self, parent: Node, node: Node) -> Hit | None:
+        """For a consumer that no configured repository builds."""
+        recorded = _by_catalog(parent, node)
+        reading = self._read_view(parent, node.entity)
+        hit = _by_uses(reading.uses, parent.affected, "its definition") if reading else None
+        understood = reading is not None and not reading.doubt
+        if _is_confirmed(recorded) or not understood:
+            hit = _joined(hit, recorded)
+        if parent is not self._graph.root or (hit and not hit.is_inconclusive):
+            return hit
+        if understood or _is_confirmed(by_metadata(node.entity, parent.entity, self._new_names)):
+            self.cleared.add(node)
+            return None
+        return hit
+
+    def _read_view(self, parent: Node, view: Entity) -> Reading | None:
+        """How a view's definition reads the parent; None if the catalog has no SQL that is seen to read it."""
+        sql, table = view.sql, self._graph.table_of(parent, None)
+        if not sql:
+            return None
+        settings = Settings(dialect_of(platform_of(parent.entity.urn)) or dialect_of(self._graph.platform))
+
+        def tables(name: str) -> dict[str, Schema]:
+            """Only the parent, since the catalog would otherwise be asked about every table of every view."""
+            return {table: parent.entity.schema} if parent.entity.schema and ends_with(table, name) else {}
+
+        reading = read_sql(sql, {table: parent.affected.columns}, settings, tables)
+        return reading if reading.uses or read_sql(sql, {table: ()}, settings, tables).uses else None
+
+    def _inherited(self, parent: Node, node: Node) -> Hit:
+        """All that reads a wholly affected asset is affected, so no SQL is parsed. Lineage tells the columns."""
+        grade = parent.affected.whole or Grade.POSSIBLE
+        causes = (hit for hit in parent.hits.values() if hit.grade is grade)
+        strongest = max(causes, key=lambda hit: hit.strength, default=None)
+        basis = strongest.basis if strongest else Basis.TABLE_LINEAGE
+        hit = Hit(grade, basis, f"depends on {parent.name}", AffectedPart(whole=grade))
+        if not parent.affected.columns or parent.entity.kind != "dataset":
+            return hit
+        recorded = _by_catalog(parent, node)
+        if recorded is None or recorded.reads is not None:
+            columns, reads = (recorded.affected.columns, recorded.reads) if recorded else (frozenset(), frozenset())
+            return replace(hit, affected=AffectedPart(columns, grade), reads=reads)
+        namesakes = parent.affected.among(column.name for column in node.entity.schema or ())
+        return replace(hit, affected=AffectedPart(namesakes if grade is Grade.CONFIRMED else frozenset(), grade))
+
+    def _runs_only_models(self, job: Entity) -> bool:
+        outputs = [Entity({urn: {}}) for urn in outputs_of(job)]
+        return bool(outputs) and all(locate(each, self._repositories, self._graph.platform) for each in outputs)
+
+
+def _by_catalog(parent: Node, node: Node) -> Hit | None:
+    return by_metadata(node.entity, parent.entity, parent.affected)
+
+
+def _from_job(job: Node, node: Node) -> Hit | None:
+    """For a job whose column lineage names an affected column."""
+    if node.entity.kind == "dataset":
+        return as_output(node.entity, job.entity, job.affected)
+    return Hit(Grade.CONFIRMED, Basis.COLUMN_LINEAGE, f"is trained by {job.name}", AffectedPart(whole=Grade.CONFIRMED))
+
+
+def _by_uses(uses: Sequence[Use], affected: AffectedPart, where: str) -> Hit | None:
+    relevant = [use for use in uses if affected.among([use.column])]
+    if not relevant:
+        return None
+    worst = min(relevant, key=lambda use: (list(_VERBS).index(use.role), use.through_star, use.line))
+    action = f"passes {worst.column} on through *" if worst.through_star else f"{_VERBS[worst.role]} {worst.column}"
+    columns = frozenset(output.casefold() for use in relevant for output in use.outputs)
+    whole = Grade.CONFIRMED if worst.role is Role.SHAPES or not columns else None
+    reads = affected.among(use.column for use in relevant)
+    return Hit(Grade.CONFIRMED, Basis.SQL, f"{action} in {where}:{worst.line}", AffectedPart(columns, whole), reads)
+
+
+def _is_confirmed(hit: Hit | None) -> bool:
+    return hit is not None and hit.grade is Grade.CONFIRMED
+
+
+def _joined(first: Hit | None, second: Hit | None) -> Hit | None:
+    """One hit with the reason of the stronger, and the affected columns of both."""
+    if first is None or second is None:
+        return first or second
+    best = max(first, second, key=lambda hit: hit.strength)
+    reads = None if first.reads is None or second.reads is None else first.reads | second.reads
+    return replace(best, affected=first.affected | second.affected, reads=reads)

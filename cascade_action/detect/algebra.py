@@ -1,4 +1,4 @@
-"""Arithmetic on changes: one after another, undone, or applied to a schema."""
+"""Composes changes, inverts them, and applies them to a schema."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -13,11 +13,11 @@ NOT_NULL = "not null"
 
 _RANK = {kind: n for n, kind in enumerate((Kind.DROP_TABLE, Kind.DROP, Kind.RENAME, Kind.RETYPE, Kind.NULLABILITY))}
 
-_Story = dict[Kind, Change]  # all that happened to one column
+_ByKind = dict[Kind, Change]  # the changes to one column
 
 
 def in_order(changes: Iterable[Change]) -> tuple[Change, ...]:
-    """By column, with additions last."""
+    """The changes sorted by column, with additions last."""
     return tuple(
         sorted(changes, key=lambda change: (change.kind is Kind.ADD, change.column, _RANK.get(change.kind, 0)))
     )
@@ -34,19 +34,19 @@ def compose(first: Sequence[Change], second: Sequence[Change]) -> tuple[Change, 
     if removal := [change for change in (*second, *first) if change.kind is Kind.DROP_TABLE]:
         return (removal[0],)
     added = {change.column: change for change in first if change.kind is Kind.ADD}
-    stories = _stories(change for change in first if change.kind is not Kind.ADD)
-    later = _stories(change for change in second if change.kind is not Kind.ADD)
+    by_column = _by_column(change for change in first if change.kind is not Kind.ADD)
+    later = _by_column(change for change in second if change.kind is not Kind.ADD)
     origin_of = {new: old for old, new in _renames(first).items()}
-    spelling = same_names(later, {*added, *origin_of} | {name for name in stories if not _gone(stories[name])})
+    spelling = same_names(later, {*added, *origin_of} | {name for name in by_column if not _gone(by_column[name])})
     arrivals = [change for change in second if change.kind is Kind.ADD]
-    for name, story in later.items():
+    for name, by_kind in later.items():
         current = spelling.get(name, name)
         if current in added:
-            arrivals += _as_added(added.pop(current), story)
+            arrivals += _as_added(added.pop(current), by_kind)
         elif not any(outer in added for outer in ancestors(current)):
             origin = follow(current, origin_of)
-            stories[origin] = _continued(origin, stories.get(origin, {}), story)
-    return in_order(_with_arrivals(stories, [*added.values(), *arrivals]))
+            by_column[origin] = _continued(origin, by_column.get(origin, {}), by_kind)
+    return in_order(_with_arrivals(by_column, [*added.values(), *arrivals]))
 
 
 def invert(changes: Sequence[Change]) -> tuple[Change, ...]:
@@ -75,27 +75,27 @@ def apply_changes(schema: Schema, changes: Sequence[Change]) -> Schema:
         return ()
     spelling = same_names((change.column for change in changes), [column.name for column in schema])
     fitting = [replace(change, column=spelling[change.column]) for change in changes if change.column in spelling]
-    stories, renames = _stories(fitting), _renames(fitting)
-    dropped = {name for name, story in stories.items() if Kind.DROP in story}
+    by_column, renames = _by_column(fitting), _renames(fitting)
+    dropped = {name for name, by_kind in by_column.items() if Kind.DROP in by_kind}
     remaining = [column for column in schema if dropped.isdisjoint((column.name, *ancestors(column.name)))]
     unmoved = {column.name for column in remaining if follow(column.name, renames) == column.name}
     columns: dict[str, Column] = {}
     for column in remaining:
         name = follow(column.name, renames)
         if name == column.name or name not in unmoved:  # a rename onto an existing column leaves that one
-            columns[name] = _altered(column, name, stories.get(column.name, {}))
+            columns[name] = _altered(column, name, by_column.get(column.name, {}))
     for change in changes:
         if change.kind is Kind.ADD and spelling.get(change.column, change.column) not in columns:
             columns[change.column] = Column(change.column, change.type)
     return tuple(columns.values())
 
 
-def _altered(column: Column, name: str, story: _Story) -> Column:
+def _altered(column: Column, name: str, by_kind: _ByKind) -> Column:
     if name != column.name:
         column = replace(column, name=name, field_path="")
-    if change := story.get(Kind.RETYPE):
+    if change := by_kind.get(Kind.RETYPE):
         column = replace(column, type=change.to or "", field_path="")
-    if change := story.get(Kind.NULLABILITY):
+    if change := by_kind.get(Kind.NULLABILITY):
         column = replace(column, nullable=change.to == NULLABLE)
     return column
 
@@ -104,36 +104,36 @@ def _renames(changes: Iterable[Change]) -> dict[str, str]:
     return {change.column: change.to for change in changes if change.kind is Kind.RENAME and change.to}
 
 
-def _stories(changes: Iterable[Change]) -> dict[str, _Story]:
-    stories: dict[str, _Story] = {}
+def _by_column(changes: Iterable[Change]) -> dict[str, _ByKind]:
+    by_column: dict[str, _ByKind] = {}
     for change in changes:
-        stories.setdefault(change.column, {})[change.kind] = change
-    return stories
+        by_column.setdefault(change.column, {})[change.kind] = change
+    return by_column
 
 
-def _gone(story: _Story) -> bool:
-    return Kind.DROP in story or Kind.RENAME in story
+def _gone(by_kind: _ByKind) -> bool:
+    return Kind.DROP in by_kind or Kind.RENAME in by_kind
 
 
-def _as_added(addition: Change, story: _Story) -> list[Change]:
-    if Kind.DROP in story:
+def _as_added(addition: Change, by_kind: _ByKind) -> list[Change]:
+    if Kind.DROP in by_kind:
         return []
-    column = _altered(Column(addition.column, addition.type), addition.column, story)
-    name = story[Kind.RENAME].to if Kind.RENAME in story else None
+    column = _altered(Column(addition.column, addition.type), addition.column, by_kind)
+    name = by_kind[Kind.RENAME].to if Kind.RENAME in by_kind else None
     return [Change(Kind.ADD, name or column.name, type=column.type)]
 
 
-def _continued(origin: str, earlier: _Story, later: _Story) -> _Story:
+def _continued(origin: str, earlier: _ByKind, later: _ByKind) -> _ByKind:
     if drop := later.get(Kind.DROP):
         was = earlier[Kind.RETYPE].was if Kind.RETYPE in earlier else None
         return {Kind.DROP: replace(drop, column=origin, type=was or drop.type)}
-    story = dict(earlier)
+    by_kind = dict(earlier)
     for kind, change in later.items():
-        before = story.pop(kind, None)
+        before = by_kind.pop(kind, None)
         for net in _merged(before, change) if before else [replace(change, column=origin)]:
-            story[kind] = net
-    certain = Kind.RENAME not in story or story[Kind.RENAME].certain
-    return {kind: replace(change, certain=certain) for kind, change in story.items()}
+            by_kind[kind] = net
+    certain = Kind.RENAME not in by_kind or by_kind[Kind.RENAME].certain
+    return {kind: replace(change, certain=certain) for kind, change in by_kind.items()}
 
 
 def _merged(earlier: Change, later: Change) -> list[Change]:
@@ -148,14 +148,14 @@ def _merged(earlier: Change, later: Change) -> list[Change]:
     return [replace(earlier, to=later.to, certain=earlier.certain and later.certain, evidence=evidence)]
 
 
-def _with_arrivals(stories: dict[str, _Story], arrivals: Sequence[Change]) -> Iterator[Change]:
+def _with_arrivals(by_column: dict[str, _ByKind], arrivals: Sequence[Change]) -> Iterator[Change]:
     """A column that was dropped and is added back has at most changed its type."""
-    dropped = [name for name, story in stories.items() if Kind.DROP in story]
+    dropped = [name for name, by_kind in by_column.items() if Kind.DROP in by_kind]
     returned = same_names((arrival.column for arrival in arrivals), dropped)
     for arrival in arrivals:
         if name := returned.get(arrival.column):
-            yield from retype(name, stories[name][Kind.DROP].type, arrival.type)
+            yield from retype(name, by_column[name][Kind.DROP].type, arrival.type)
         else:
             yield arrival
-    for name in stories.keys() - returned.values():
-        yield from stories[name].values()
+    for name in by_column.keys() - returned.values():
+        yield from by_column[name].values()

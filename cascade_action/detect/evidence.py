@@ -1,4 +1,4 @@
-"""What speaks for and against one column being another under a new name, apart from their order."""
+"""The evidence that one column is another under a new name, apart from their positions."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from cascade_action.model.schema import Column
 
 @dataclass(frozen=True)
 class Link:
-    """Says that a column of one schema is a column of a later one."""
+    """A column of one schema, matched with the same column in a later one."""
 
     old: str
     new: str
@@ -24,7 +24,7 @@ class Link:
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """A column that went and one that came."""
+    """A candidate for a rename: a column that went and one that came."""
 
     old: Column
     new: Column
@@ -32,7 +32,7 @@ class Pair:
     likeness: Likeness
     same_type: bool
     same_family: bool
-    marks: tuple[str, ...]  # what both have and no other column does, in words
+    traits: tuple[str, ...]  # what both have and no other column does, in words
     other_origins: bool
 
     @property
@@ -42,8 +42,8 @@ class Pair:
 
     @property
     def identified(self) -> bool:
-        """Whether something singles the new column out as the old one, wherever it stands."""
-        return self.likeness is Likeness.SAME or bool(self.marks)
+        """Whether the same words or a unique trait identify the new column as the old one, in any position."""
+        return self.likeness is Likeness.SAME or bool(self.traits)
 
     @property
     def related(self) -> bool:
@@ -55,14 +55,14 @@ class Pair:
 
     @property
     def weight(self) -> float:
-        """Ranks rival pairs. Whether a pair is a rename is decided by rules, not by this number."""
+        """Ranks competing pairs. Whether a pair is a rename is decided by rules, not by this number."""
         definition = self.same_family + self.same_type + self.alike / 2
         return 4 * self.identified + self.related + 2 * names.overlap(*self.labels) + definition
 
     def link(self, certain: bool, *reasons: str) -> Link:
-        """No evidence makes a rename certain when the values may now mean something else."""
+        """The pair as a rename. It is never certain if the type's family or the name's meaning changed."""
         sure = certain and self.same_family and not self.contrasting
-        return Link(self.old.name, self.new.name, sure, (*reasons, *self.marks, *self._observations()))
+        return Link(self.old.name, self.new.name, sure, (*reasons, *self.traits, *self._observations()))
 
     def _observations(self) -> Iterator[str]:
         if not self.same_type:
@@ -91,13 +91,13 @@ class SchemaComparison:
         origins_before = {name.casefold(): origins for name, origins in hints.origins_before.items()}
         origins_after = {name.casefold(): origins for name, origins in hints.origins_after.items()}
         self._origins = origins_before, origins_after
-        self._marks = _marks(before, origins_before), _marks(after, origins_after)
+        self._traits = _unique_traits(before, origins_before), _unique_traits(after, origins_after)
 
     def pair(self, old: Column, new: Column) -> Pair:
         labels = leaf(old.name, self.before.parent(old.name)), leaf(new.name, self.after.parent(new.name))
         structs = bool(self.before.children(old.name) and self.after.children(new.name))
         same_type = structs or retyping(old.type, new.type) is None
-        ours, theirs = self._marks[0][old.name], self._marks[1][new.name]
+        ours, theirs = self._traits[0][old.name], self._traits[1][new.name]
         origins = self._origins[0].get(old.name.casefold()), self._origins[1].get(new.name.casefold())
         return Pair(
             old,
@@ -106,13 +106,13 @@ class SchemaComparison:
             names.likeness(*labels),
             same_type,
             same_family=same_type or same_family(old.type, new.type),
-            marks=tuple(wording for wording, value in ours.items() if theirs.get(wording) == value),
+            traits=tuple(wording for wording, value in ours.items() if theirs.get(wording) == value),
             other_origins=all(origins) and origins[0] != origins[1],
         )
 
 
-def _marks(tree: Tree, origins: dict[str, frozenset[str]]) -> dict[str, dict[str, object]]:
-    """Each column's distinguishing marks. A description that several columns share is boilerplate."""
+def _unique_traits(tree: Tree, origins: dict[str, frozenset[str]]) -> dict[str, dict[str, object]]:
+    """The traits that each column shares with no other. A description that several have is boilerplate."""
     traits: dict[str, dict[str, object]] = {
         name: {
             "both have the same description": column.description.strip(),

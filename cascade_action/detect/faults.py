@@ -11,7 +11,7 @@ _FEW = 3  # a migration may well take this many columns from a small table
 def suspicion(before: Schema, after: Schema) -> str | None:
     """Why `after` looks like an ingestion fault, in words; None if it can be believed."""
     if before and not after:
-        return f"the schema arrived empty; it had {len(before)} column{'s' * (len(before) > 1)}"
+        return f"the schema arrived empty; it had {len(before)} {'column' if len(before) == 1 else 'columns'}"
     old, new = Tree(before), Tree(after)
     columns = {column.name for column in old.children(ROOT)}
     if len(columns - new.columns.keys()) * 2 <= len(columns):

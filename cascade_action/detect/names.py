@@ -14,7 +14,7 @@ Words = frozenset[str]
 
 class Likeness(IntEnum):
     NONE = 0
-    FAINT = 1  # they share only a word such as `id`
+    GENERIC = 1  # they share only a word such as `id`
     RELATED = 2  # they share a word that means something
     SAME = 3  # the same words, in another style or order
 
@@ -65,7 +65,7 @@ def likeness(old: str, new: str) -> Likeness:
     shared = ours & theirs
     if shared - _COMMON or (shared and shared in (ours, theirs)) or _abbreviates(ours ^ theirs):
         return Likeness.RELATED
-    return Likeness.FAINT if shared else Likeness.NONE
+    return Likeness.GENERIC if shared else Likeness.NONE
 
 
 def overlap(old: str, new: str) -> float:

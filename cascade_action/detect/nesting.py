@@ -8,7 +8,7 @@ ROOT = ""
 
 
 class Tree:
-    """A dotted name whose beginning is no column is an ordinary column that has a dot in its name."""
+    """A schema's columns with their nesting. `a.b` is a field of `a` only if there is a column `a`."""
 
     def __init__(self, schema: Schema) -> None:
         self.columns = {column.name: column for column in schema}
@@ -27,7 +27,7 @@ class Tree:
 
 
 def ancestors(name: str) -> Iterator[str]:
-    """The nearest first."""
+    """`a.b` and `a` for `a.b.c`."""
     while name := name.rpartition(".")[0]:
         yield name
 

@@ -17,7 +17,7 @@ Links = dict[str, Link]  # by the column's name in the first schema
 
 
 def net_changes(schemas: Sequence[Schema], hints: Hints) -> tuple[Change, ...]:
-    """Takes at least two schemas, the oldest first."""
+    """The changes from the first schema to the last. It takes at least two, the oldest first."""
     trees = [Tree(schema) for schema in schemas]
     links = {name: Link(name, name) for name in trees[0].columns}
     for before, after in pairwise(trees):
@@ -30,6 +30,7 @@ def net_changes(schemas: Sequence[Schema], hints: Hints) -> tuple[Change, ...]:
 
 
 def _advance(links: Links, latest: Sequence[Link]) -> Links:
+    """The links continued by one more step: `a` to `b` and then `b` to `c` is `a` to `c`."""
     by_old = {link.old: link for link in latest}
     advanced = {}
     for name, link in links.items():
@@ -52,7 +53,7 @@ def _returned(links: Links, first: Tree, now: Tree) -> Links:
 
 
 def _with_statements(links: Links, ends: SchemaComparison, hints: Hints) -> Links:
-    """The links, overruled by what people stated. Their two names may never have met in one step."""
+    """The links, overruled by what people stated. A stated rename may span several steps."""
     kept = same_names(ends.before.columns, ends.after.columns)
     went = [name for name in ends.before.columns if name not in kept]
     stated, dropped = step.stated(went, ends.after.columns, hints)
@@ -95,7 +96,7 @@ def _staged_renames(links: Links, trees: Sequence[Tree], ends: SchemaComparison,
 def _may_replace(pair: Pair) -> bool:
     if pair.identified:
         return True
-    return pair.same_family if pair.related else pair.same_type and pair.likeness is Likeness.FAINT
+    return pair.same_family if pair.related else pair.same_type and pair.likeness is Likeness.GENERIC
 
 
 def _extend(links: Links, more: Sequence[Link], ends: SchemaComparison, hints: Hints) -> None:
@@ -113,7 +114,7 @@ def _same_parent(old: str, new: str, links: Links, ends: SchemaComparison) -> bo
 
 
 def _changes_of_old_columns(links: Links, ends: SchemaComparison) -> Iterator[Change]:
-    """What became of each old column. A struct that is dropped or renamed speaks for its fields."""
+    """What became of each old column. A struct's drop or rename is not repeated for its fields."""
     pending = [(column, True) for column in ends.before.children(ROOT)]
     while pending:
         old, certain = pending.pop()

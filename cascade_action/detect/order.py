@@ -55,14 +55,14 @@ def by_order(found: Sequence[Slot], comparison: SchemaComparison) -> list[Link]:
         links += _inside(head, last[: proved - 1], comparison)
         links.append(last[proved - 1].link(True, "it stands in the old column's place"))
     doubt = "it stands in the old column's place, but at the end of the table, where a new column would too"
-    crowded = len(end.went) > len(end.came)  # then a place and a type alone single nothing out
+    crowded = len(end.went) > len(end.came)  # then a position and a type alone are too little
     return links + [pair.link(False, doubt) for pair in last[proved:] if pair.related or not crowded]
 
 
 def _inside(slot: Slot, pairs: Sequence[Pair], comparison: SchemaComparison) -> list[Link]:
     links = []
     for pair in pairs:
-        if len(slot.went) == len(slot.came) or _unrivalled(pair, slot, comparison):
+        if len(slot.went) == len(slot.came) or _is_unambiguous(pair, slot, comparison):
             certain = pair.same_type or pair.related or both_text(pair.old.type, pair.new.type)
             links.append(pair.link(certain, "it stands in the old column's place; an added column would come last"))
         else:
@@ -70,14 +70,13 @@ def _inside(slot: Slot, pairs: Sequence[Pair], comparison: SchemaComparison) -> 
     return links
 
 
-def _unrivalled(pair: Pair, slot: Slot, comparison: SchemaComparison) -> bool:
+def _is_unambiguous(pair: Pair, slot: Slot, comparison: SchemaComparison) -> bool:
     """Whether the name, or else the type, rules out each other column that could have stood in this place."""
     place = slot.came.index(pair.new)
     others = slot.went[place : place + len(slot.went) - len(slot.came) + 1]
-    rivals = [comparison.pair(old, pair.new) for old in others if old is not pair.old]
-    return all(
-        not rival.same_family or (pair.identified, pair.related) > (rival.identified, rival.related) for rival in rivals
-    )
+    candidates = [comparison.pair(old, pair.new) for old in others if old is not pair.old]
+    competing = (each for each in candidates if each.same_family)
+    return all((pair.identified, pair.related) > (each.identified, each.related) for each in competing)
 
 
 def _proved(last: Sequence[Pair], earlier: Sequence[Pair]) -> int:
@@ -102,11 +101,11 @@ def _align(slot: Slot, comparison: SchemaComparison, at_end: bool) -> list[Pair]
     chosen: tuple[Pair, ...] = ()
     highest = 0.0
     for place, new in enumerate(slot.came[: len(slot.went)]):
-        reach = len(slot.went) if at_end else len(slot.went) - len(slot.came) + place + 1
+        limit = len(slot.went) if at_end else len(slot.went) - len(slot.came) + place + 1
         previous, best = best, [None] * len(best)
         for n, old in enumerate(slot.went):
             best[n + 1] = leader = best[n]
-            if (start := previous[n]) and n < reach:
+            if (start := previous[n]) and n < limit:
                 pair = comparison.pair(old, new)
                 if (not at_end or _plausible(pair)) and (not leader or start[0] + pair.weight > leader[0]):
                     best[n + 1] = start[0] + pair.weight, (*start[1], pair)

@@ -11,6 +11,7 @@ from cascade_action.model.schema import Column, same_names
 
 ANSWERED = "a person confirmed the rename"
 DECLARED = "the rename is declared"
+_SAME_PLACE = "it stands in the old column's place, which proves little in a rebuilt table"
 
 
 def link_columns(before: Tree, after: Tree, hints: Hints) -> list[Link]:
@@ -49,7 +50,7 @@ def stated(went: Iterable[str], came: Iterable[str], hints: Hints) -> tuple[list
 
 
 def best_pairs(pairs: Iterable[Pair]) -> list[Pair]:
-    """The weightiest first, using each column once."""
+    """The pairs of the highest weight, using each column once."""
     chosen, olds, news = [], set(), set()
     for pair in sorted(pairs, key=lambda pair: -pair.weight):
         if pair.old.name not in olds and pair.new.name not in news:
@@ -68,10 +69,10 @@ def _renames(
     if not (went and came):
         return []
     links, dropped = stated((column.name for column in went), (column.name for column in came), hints)
-    settled = dropped | {link.old for link in links}, {link.new for link in links}
+    settled_olds, settled_news = dropped | {link.old for link in links}, {link.new for link in links}
 
     def is_open(old: str, new: str) -> bool:
-        return old not in settled[0] and new not in settled[1]
+        return old not in settled_olds and new not in settled_news
 
     pairs = [comparison.pair(old, new) for old in went for new in came if is_open(old.name, new.name)]
     slots = order.slots(olds, news, kept)
@@ -81,7 +82,7 @@ def _renames(
 
 
 def _in_place(by_order: list[Link], pairs: Sequence[Pair], is_open: Callable[[str, str], bool]) -> list[Link]:
-    """Order decides, unless a name or a mark points elsewhere: then the table may have been rebuilt after all."""
+    """Order decides, unless a name or a trait points elsewhere: then the table may have been rebuilt after all."""
     identified = best_pairs(pair for pair in pairs if pair.identified)
     placed = {(link.old, link.new) for link in by_order}
     agreed = [pair for pair in pairs if pair.identified and (pair.old.name, pair.new.name) in placed]
@@ -93,7 +94,7 @@ def _in_place(by_order: list[Link], pairs: Sequence[Pair], is_open: Callable[[st
 
 
 def _rebuilt(pairs: Sequence[Pair], slots: Sequence[order.Slot]) -> list[Link]:
-    """Any column can stand anywhere, so the same place only suggests."""
+    """The renames in a rebuilt table. Any column can be anywhere there, so the same position only suggests one."""
     same_place = {
         (old.name, new.name)
         for slot in slots
@@ -109,10 +110,10 @@ def _rebuilt(pairs: Sequence[Pair], slots: Sequence[order.Slot]) -> list[Link]:
         for pair in pairs
         if pair.identified or (pair.related and pair.same_family) or (pair.same_type and in_place(pair))
     ]
-    claims = Counter(column.name for pair in candidates if pair.identified for column in (pair.old, pair.new))
+    matches = Counter(column.name for pair in candidates if pair.identified for column in (pair.old, pair.new))
     links = []
     for pair in best_pairs(sorted(candidates, key=in_place, reverse=True)):
-        unrivalled = pair.identified and claims[pair.old.name] == claims[pair.new.name] == 1
-        place = ("it stands in the old column's place, which proves little in a rebuilt table",) * in_place(pair)
-        links.append(pair.link(unrivalled and pair.same_type and not pair.other_origins, *place))
+        is_unique = pair.identified and matches[pair.old.name] == matches[pair.new.name] == 1
+        place = [_SAME_PLACE] if in_place(pair) else []
+        links.append(pair.link(is_unique and pair.same_type and not pair.other_origins, *place))
     return links

@@ -60,7 +60,7 @@ _SIZE = re.compile(r"(?:^|,) ?(?:(?:length|precision|scale)=)?(\d+|max)\b")
 
 
 def retyping(old_type: str, new_type: str) -> Retyping | None:
-    """None for another spelling of the same type, and where either type is not known."""
+    """How the type changed. None for another spelling of the same type, and where either is not known."""
     old, new = _tidy(old_type), _tidy(new_type)
     if old == new or not old or not new:
         return None

@@ -1,4 +1,4 @@
-"""The view that keeps old column names alive for readers that no patch reaches, and the test that it is right."""
+"""The compatibility view, which has the old column names for readers that no patch reaches, and its test."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ _COMPARABLE = ("int", "text", "boolean", "date", "timestamp")  # one type of eac
 
 
 def bridge(table: PlanTable, changes: Sequence[Change], warehouse: Warehouse) -> Bridge | None:
-    """Only a rename can be bridged. No NULL stands in for a dropped column, and no cast hides a new type."""
+    """The view and its test, or None unless top-level columns are renamed. It hides no drop and no retype."""
     before = Tree(table.schema)
     old_names = {change.to or "": change.column for change in changes if change.kind is Kind.RENAME}
     if not old_names or any(map(before.parent, old_names.values())):
@@ -34,7 +34,7 @@ def bridge(table: PlanTable, changes: Sequence[Change], warehouse: Warehouse) ->
 
 
 def _view_name(table: PlanTable, old_names: Mapping[str, str], warehouse: Warehouse) -> str:
-    """The renames are in it, so that rolling one plan back never drops the view of another."""
+    """The name has a hash of the renames, so that rolling one plan back never drops the view of another."""
     suffix = f"_compat_{hashlib.sha256(repr((table.name, sorted(old_names.items()))).encode()).hexdigest()[:4]}"
     schema, dot, name = table.name.rpartition(".")
     short = name.encode()[: warehouse.longest_name - len(suffix)].decode(errors="ignore")

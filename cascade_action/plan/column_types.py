@@ -15,7 +15,7 @@ _BARE = re.compile(
 
 
 def is_type(text: str, dialect: str | None = None) -> bool:
-    """In any dialect, unless one is given. A user-defined type is named with its schema, to tell it from a slip."""
+    """Whether it is a type in this dialect, or else in any. A user-defined one needs its schema, unlike a typo."""
     bare = text
     while _ARGUMENTS.search(bare):
         bare = _ARGUMENTS.sub("", bare)

@@ -11,7 +11,7 @@ from cascade_action.report.words import describe_change
 
 
 def deprecations(table: PlanTable, changes: Sequence[Change]) -> tuple[Json, ...]:
-    """For the sibling too, since DataHub shows a dbt node's page in place of its table's."""
+    """The file's entries, for the siblings too, since DataHub shows a dbt node's page in place of its table's."""
     entries = []
     for dataset, schema in {table.urn: table.schema, **table.siblings}.items():
         paths = {column.name: column.field_path or column.name for column in schema}

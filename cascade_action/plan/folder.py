@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from cascade_action.errors import CascadeError
+from cascade_action.util.files import file_errors
 
 _RECEIPT = ".cascade-plan.json"
 
 
 def write_folder(folder: Path, files: Mapping[str, str]) -> None:
     contents = {name: text.encode() for name, text in files.items()}
-    try:
+    with file_errors("write the plan to", folder):
         untouched = _untouched(folder)
         for name, data in contents.items():
             path = folder / name
@@ -24,8 +25,6 @@ def write_folder(folder: Path, files: Mapping[str, str]) -> None:
         for name, data in contents.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-    except OSError as error:
-        raise CascadeError(f"cannot write the plan to {folder}: {error.strerror}") from None
 
 
 def _untouched(folder: Path) -> set[Path]:

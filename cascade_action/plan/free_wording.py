@@ -21,7 +21,7 @@ If they want anything else as well, or you are not sure, answer {"changes": []}.
 
 
 def read_freely(words: str, table_name: str, config: Config, catalog: Catalog) -> Intention:
-    """Two questions, so that the model sees one table's columns and nothing else of the catalog."""
+    """The model's reading. It is asked twice, so that it sees no more of the catalog than one table's columns."""
     assert config.language_model is not None
     endpoint = Endpoint(config.language_model)
     name = table_name or endpoint.ask(_WHICH_TABLE, words).get("table")

@@ -9,7 +9,7 @@ from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.plan import Migration, Script
 from cascade_action.plan.bridge import bridge
 from cascade_action.plan.column_types import is_type
-from cascade_action.plan.table import Making, PlanTable
+from cascade_action.plan.table import PlanTable, TableKind
 from cascade_action.plan.warehouses import Warehouse
 
 _ORDER = (Kind.DROP, Kind.RETYPE, Kind.RENAME)  # renames last, since the others name columns as they were
@@ -17,8 +17,8 @@ _WITHOUT_MEMBERS = ("array", "map", "struct", "record", "row")
 
 
 def migration(table: PlanTable, changes: Sequence[Change], warehouse: Warehouse | None) -> Migration:
-    view = bridge(table, changes, warehouse) if warehouse and table.making is not Making.EPHEMERAL else None
-    if warehouse and table.making is Making.ALTERED:
+    view = bridge(table, changes, warehouse) if warehouse and table.kind is not TableKind.EPHEMERAL else None
+    if warehouse and table.kind is TableKind.TABLE:
         ordered = sorted(changes, key=lambda change: _ORDER.index(change.kind))
         alterations = _Alterations(table, warehouse)
         forward = _joined(map(alterations.make, ordered))
@@ -83,7 +83,7 @@ class _Alterations:
         return self._alter(f"ALTER COLUMN {column} {self.warehouse.set_type} {new}{cast}")
 
     def _needs_cast(self, old: str, new: str) -> bool:
-        """PostgreSQL gets a cast only where it must: an explicit one cuts text short, and its own refuses to."""
+        """Whether PostgreSQL needs `USING`. It is avoided, since an explicit cast silently truncates text."""
         implicit = same_family(new, "text") or retyping(old, new) in (Retyping.WIDENING, Retyping.NARROWING)
         return self.warehouse.dialect.name == "postgres" and not implicit
 
@@ -96,19 +96,19 @@ class _Alterations:
 
 
 def _why_no_ddl(table: PlanTable) -> str:
-    if table.making in (Making.BUILT, Making.EPHEMERAL):
+    if table.kind in (TableKind.MODEL, TableKind.EPHEMERAL):
         source = table.file or "its dbt project"
         return f"The next build of {table.name} could undo any DDL: make the change in {source}."
-    if table.making is Making.DEFINED:
+    if table.kind is TableKind.VIEW:
         return f"{table.name} is a view, or is written anew like one: make the change in its definition."
     return f"Cascade writes no DDL for {table.platform}: make the change there, or choose a dialect with --dialect."
 
 
 def _loss(change: Change, table: PlanTable) -> str | None:
-    """A view holds no data. A dbt model may: a snapshot's history, or an incremental model's."""
-    if table.making in (Making.EPHEMERAL, Making.DEFINED):
+    """The data that a rollback cannot restore. A view holds none; a snapshot or an incremental model may."""
+    if table.kind in (TableKind.EPHEMERAL, TableKind.VIEW):
         return None
-    if change.kind is Kind.DROP and table.making is Making.BUILT:
+    if change.kind is Kind.DROP and table.kind is TableKind.MODEL:
         return f"The values of {change.column} come back only if they can be built again."
     if change.kind is Kind.DROP:
         return f"The values of {change.column} are lost. It comes back empty, last, and without default or constraints."

@@ -38,7 +38,7 @@ class Request:
     dialect: str | None = None
 
 
-class _Understood(NamedTuple):
+class _CheckedRequest(NamedTuple):
     """A request that fits the catalog."""
 
     table: PlanTable
@@ -49,24 +49,23 @@ class _Understood(NamedTuple):
 def make_plan(request: Request, config: Config, catalog: Catalog) -> Plan:
     intention = read_wording(request.words) if request.words else Intention("", request.changes)
     table, changes, warehouse = (
-        _fit(intention, request, config, catalog) if intention else _ask_the_model(request, config, catalog)
+        _check(intention, request, config, catalog) if intention else _ask_the_model(request, config, catalog)
     )
     previewed, analysis = preview(config, catalog, table.urn, changes, suggester(config))
-    if place := locate_dataset(
-        catalog, table.urn, list(analysis.repos.values())
-    ):  # the catalog may not know that it is a model
-        table = table.built_from(f"{place.path} in {place.repository.config.name}")
+    # The catalog may not know that the table is a model.
+    if file := locate_dataset(catalog, table.urn, list(analysis.repos.values())):
+        table = table.built_from(f"{file.path} in {file.repository.config.name}")
     scripts = migration(table, changes, warehouse)
     return Plan(
         preview=previewed,
         migration=scripts,
         deprecations=deprecations(table, changes),
-        steps=steps(previewed, scripts),
+        steps=tuple(steps(previewed, scripts)),
         by_language_model=intention is None,
     )
 
 
-def _fit(intention: Intention, request: Request, config: Config, catalog: Catalog) -> _Understood:
+def _check(intention: Intention, request: Request, config: Config, catalog: Catalog) -> _CheckedRequest:
     table = find_table(catalog, config, request.table or intention.table)
     if not config.watches(table.urn):
         raise CascadeError(f"`envs` or `ignore` keeps Cascade from watching {table.urn}")
@@ -75,13 +74,13 @@ def _fit(intention: Intention, request: Request, config: Config, catalog: Catalo
         raise CascadeError(f"the words name {intention.table}, but --table names {table.name}")
     warehouse = WAREHOUSES[dialect_named(request.dialect).name] if request.dialect else warehouse_of(table.platform)
     changes = valid_changes(intention.changes, table, warehouse)
-    return _Understood(table, tuple(replace(change, evidence=_EVIDENCE) for change in changes), warehouse)
+    return _CheckedRequest(table, tuple(replace(change, evidence=_EVIDENCE) for change in changes), warehouse)
 
 
-def _ask_the_model(request: Request, config: Config, catalog: Catalog) -> _Understood:
+def _ask_the_model(request: Request, config: Config, catalog: Catalog) -> _CheckedRequest:
     if config.language_model is None:
         raise CascadeError(f"Cascade does not understand that; {_PHRASINGS}")
     try:
-        return _fit(read_freely(request.words, request.table, config, catalog), request, config, catalog)
+        return _check(read_freely(request.words, request.table, config, catalog), request, config, catalog)
     except CascadeError as error:
         raise CascadeError(f"asking the language model did not help: {error}\nYou can {_PHRASINGS}") from error

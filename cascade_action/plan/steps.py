@@ -1,39 +1,43 @@
 """The order in which a migration is carried out, and whose each step is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from cascade_action.model.change import Kind
-from cascade_action.model.impact import Asset, Impact
+from cascade_action.model.impact import Impact
 from cascade_action.model.incident import Incident, Progress
 from cascade_action.model.plan import Migration, PlanFile, Step, patch_file
 from cascade_action.report import assets, sections
 from cascade_action.report.words import series
 
 
-def steps(preview: Incident, migration: Migration) -> tuple[Step, ...]:
+def steps(preview: Incident, migration: Migration) -> Iterator[Step]:
     """Patches merge after the change, because they are proved against the new columns and may fail on the old."""
-    impact = preview.impact or Impact()
+    impact, bridge = preview.impact or Impact(), migration.bridge
     shielded = {risk.urn for risk in preview.risk.assets if risk.shielded} if preview.risk else set()
     exposed = [asset for asset in impact.assets if asset.urn not in shielded and asset.repo is None]
+    names = series([asset.name for asset in exposed])
     # A repository whose models change their columns feeds the others.
     repos = sorted(preview.progress, key=lambda progress: not progress.findings.outputs)
-    owned = [(repo, assets.owners(asset for asset in impact.assets if asset.repo == repo.repo)) for repo in repos]
-    return (
-        *(Step(text, impact.owners) for text in _announcing(preview, impact)),
-        *(Step(text, owners) for repo, owners in owned for text in _preparing(repo)),
-        *_warning(exposed),
-        *(Step(text, impact.owners) for text in _changing(migration)),
-        *(Step(text, owners) for repo, owners in owned for text in _merging(repo)),
-        *_moving(exposed, migration),
-        *(Step(text, impact.owners) for text in _closing(migration)),
-    )
+    owners = {each.repo: assets.owners(asset for asset in impact.assets if asset.repo == each.repo) for each in repos}
 
-
-def _announcing(preview: Incident, impact: Impact) -> Iterator[str]:
     if any(change.kind is not Kind.RETYPE for change in preview.changes):
-        yield f"Mark the old columns as deprecated: ingest {PlanFile.DEPRECATION} into DataHub."
+        yield Step(f"Mark the old columns as deprecated: ingest {PlanFile.DEPRECATION} into DataHub.", impact.owners)
     if impact.gaps:
-        yield f"Look for readers that Cascade could not see: {'; '.join(impact.gaps[:3])}."
+        yield Step(f"Look for readers that Cascade could not see: {'; '.join(impact.gaps[:3])}.", impact.owners)
+    yield from (Step(text, owners[each.repo]) for each in repos for text in _preparing(each))
+    if exposed:
+        yield Step(f"Agree on a time with the owners of what no patch shields: {names}.", assets.owners(exposed))
+
+    yield from (Step(text, impact.owners) for text in _changing(migration))
+
+    yield from (Step(text, owners[each.repo]) for each in repos for text in _merging(each))
+    if exposed:
+        meanwhile = f" Until then, a reader of the table can use {bridge.name}." if bridge else ""
+        yield Step(f"Adapt {names} to the change.{meanwhile}", assets.owners(exposed))
+    ingest = "Ingest the table into DataHub. Cascade knows the change when it arrives, and follows it to the end."
+    yield Step(ingest, impact.owners)
+    if bridge:
+        yield Step(f"Drop the view {bridge.name} once nothing reads it.", impact.owners)
 
 
 def _preparing(repo: Progress) -> Iterator[str]:
@@ -41,13 +45,6 @@ def _preparing(repo: Progress) -> Iterator[str]:
         yield f"Review the pull request in {repo.repo} ({patch_file(repo.repo)}). Do not merge it yet."
     if repo.findings.leftovers:
         yield f"Prepare edits by hand in {repo.repo}: {series([*map(sections.place, repo.findings.leftovers)])}."
-
-
-def _warning(exposed: Sequence[Asset]) -> Iterator[Step]:
-    if exposed:
-        yield Step(
-            f"Agree on a time with the owners of what no patch shields: {_names(exposed)}.", assets.owners(exposed)
-        )
 
 
 def _changing(migration: Migration) -> Iterator[str]:
@@ -61,23 +58,6 @@ def _changing(migration: Migration) -> Iterator[str]:
 
 
 def _merging(repo: Progress) -> Iterator[str]:
-    if repo.findings.changed or repo.findings.leftovers:
-        parts = {"the pull request": repo.findings.changed, "the edits by hand": repo.findings.leftovers}
-        what = series([part for part, present in parts.items() if present])
+    parts = {"the pull request": repo.findings.changed, "the edits by hand": repo.findings.leftovers}
+    if what := series([part for part, present in parts.items() if present]):
         yield f"Merge {what} in {repo.repo}, before its models next run."
-
-
-def _moving(exposed: Sequence[Asset], migration: Migration) -> Iterator[Step]:
-    if exposed:
-        meanwhile = f" Until then, a reader of the table can use {migration.bridge.name}." if migration.bridge else ""
-        yield Step(f"Adapt {_names(exposed)} to the change.{meanwhile}", assets.owners(exposed))
-
-
-def _closing(migration: Migration) -> Iterator[str]:
-    yield "Ingest the table into DataHub. Cascade knows the change when it arrives, and follows it to the end."
-    if migration.bridge:
-        yield f"Drop the view {migration.bridge.name} once nothing reads it."
-
-
-def _names(exposed: Sequence[Asset]) -> str:
-    return series([asset.name for asset in exposed])

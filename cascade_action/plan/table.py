@@ -16,11 +16,11 @@ from cascade_action.model.urns import DBT, ends_with, platform_of, short_name
 from cascade_action.report import quoting
 
 
-class Making(Enum):
-    ALTERED = auto()  # an ordinary table
-    BUILT = auto()  # by dbt, or by a repository's plain SQL
+class TableKind(Enum):
+    TABLE = auto()  # one that ALTER TABLE can change
+    MODEL = auto()  # built by dbt, or by a repository's plain SQL
     EPHEMERAL = auto()  # a dbt model that is never in the warehouse
-    DEFINED = auto()  # a view, or something else that is made anew from its definition
+    VIEW = auto()  # or something else that is made anew from its definition
 
 
 @dataclass(frozen=True)
@@ -29,46 +29,45 @@ class PlanTable:
     name: str  # dotted, in the warehouse's letter case where the catalog kept it
     platform: str
     schema: Schema
-    making: Making = Making.ALTERED
+    kind: TableKind = TableKind.TABLE
     file: str = ""  # that builds it
     siblings: Mapping[str, Schema] = field(default_factory=dict)
 
     def built_from(self, file: str) -> "PlanTable":
-        return replace(self, file=file, making=self.making if self.making is Making.EPHEMERAL else Making.BUILT)
+        return replace(self, file=file, kind=self.kind if self.kind is TableKind.EPHEMERAL else TableKind.MODEL)
 
     def is_called(self, name: str) -> bool:
         return any(urn == name or ends_with(short_name(urn), name) for urn in (self.urn, *self.siblings))
 
 
 def find_table(catalog: Catalog, config: Config, name: str) -> PlanTable:
-    """`name` is a URN, or the last parts of a dotted name."""
+    """The one table of this name, which is a URN or the last parts of a dotted name."""
     table = Resolver(catalog, config).only(name)
     if not table.schema:
         raise CascadeError(f"the catalog has no columns for {quoting.name(name)}")
     facts = describe(catalog, [table.urn])[table.urn]
     urns = sorted({*table.members, *facts.siblings})
     known = catalog.aspects(urns, ("datasetProperties", "subTypes"))
-    family = Entity.of({urn: known.get(urn, {}) for urn in urns})
-    properties = family.properties()
+    entity = Entity.of({urn: known.get(urn, {}) for urn in urns})
     # A URN may be in lower case, and may begin with a platform instance.
-    qualified = family.strings("datasetProperties", "qualifiedName")
-    spellings = [name for name in qualified if "." in name and ends_with(family.table, name)]
+    qualified = entity.strings("datasetProperties", "qualifiedName")
+    spellings = [name for name in qualified if "." in name and ends_with(entity.table, name)]
     return PlanTable(
         urn=facts.urn,
-        name=spellings[0] if spellings else family.table,
-        platform=family.warehouse,
+        name=spellings[0] if spellings else entity.table,
+        platform=entity.warehouse,
         schema=table.schema,
-        making=_making(family, facts),
-        file=str(properties.get("dbt_file_path", "")),
+        kind=_kind(entity, facts),
+        file=str(entity.properties().get("dbt_file_path", "")),
         siblings=facts.sibling_schemas,
     )
 
 
-def _making(family: Entity, facts: DatasetFacts) -> Making:
-    properties = family.properties()
-    kinds = {properties.get("node_type"), *map(str.lower, family.strings("subTypes", "typeNames"))}
+def _kind(entity: Entity, facts: DatasetFacts) -> TableKind:
+    properties = entity.properties()
+    subtypes = {properties.get("node_type"), *map(str.lower, entity.strings("subTypes", "typeNames"))}
     if properties.get("materialization") == "ephemeral":
-        return Making.EPHEMERAL
-    if DBT in map(platform_of, family.members) and "source" not in kinds:
-        return Making.BUILT
-    return Making.ALTERED if facts.in_place else Making.DEFINED
+        return TableKind.EPHEMERAL
+    if DBT in map(platform_of, entity.members) and "source" not in subtypes:
+        return TableKind.MODEL
+    return TableKind.TABLE if facts.in_place else TableKind.VIEW

@@ -17,8 +17,8 @@ _QUOTED = r"""(?:"[^"]+"|`[^`]+`|'[^']+')"""
 _PART = rf"(?:{_QUOTED}|[\w$]+(?:-[\w$]+)*)"
 _NAME = rf"{_PART}(?:\.{_PART})*"
 _TABLE = rf"(?:the )?(?:table |model |view )?(?P<table>urn:li:dataset:\(\S+\)|{_NAME})(?: table| model| view)?"
-_OWNER = rf"(?:in|from|on|of) {_TABLE}"
-_COLUMN = rf"(?:the )?(?:columns? |fields? )?(?P<column>{_NAME})(?: columns?| fields?)?(?: {_OWNER})?"
+_IN_TABLE = rf"(?:in|from|on|of) {_TABLE}"
+_COLUMN = rf"(?:the )?(?:columns? |fields? )?(?P<column>{_NAME})(?: columns?| fields?)?(?: {_IN_TABLE})?"
 _TO = "(?:to|as|into|->|=>|→)"
 _NEW_NAME = rf"(?P<to>{_NAME})"
 _NEW_TYPE = r"(?:type |an? )?(?P<to>.+)"
@@ -32,29 +32,29 @@ _WHOLE_CLAUSES = (
     (Kind.RETYPE, rf"alter {_COLUMN} (?:set data )?type (?P<to>.+)"),
 )
 # After "and", the verb may be left out: "drop fax and pager".
-_SEQUELS = {
+_WITHOUT_VERB = {
     Kind.RENAME: rf"{_COLUMN} {_TO} {_NEW_NAME}",
     Kind.DROP: _COLUMN,
     Kind.RETYPE: rf"{_COLUMN} {_TO} {_NEW_TYPE}",
 }
 _OPENING = re.compile(rf"(?:(?:in|on) {_TABLE}[,:]? )", re.IGNORECASE)
 _ALTER_TABLE = re.compile(rf"alter table (?P<table>{_NAME}) ", re.IGNORECASE)
-_ENDING = re.compile(rf" {_OWNER}$", re.IGNORECASE)
+_ENDING = re.compile(rf" {_IN_TABLE}$", re.IGNORECASE)
 _TOKEN = re.compile(rf"{_QUOTED}|[-=]>|\w+|.")
-_JOINTS = (",", ";", "and", "then")
+_SEPARATORS = (",", ";", "and", "then")
 _DEPTHS = {"(": 1, "<": 1, ")": -1, ">": -1}
 
 
 @dataclass(frozen=True)
 class Intention:
-    """As it was said, and not yet checked against the catalog. A new name keeps its quotes, which keep its case."""
+    """A request, not yet checked against the catalog. A new name keeps its quotes, which decide its letter case."""
 
     table: str  # empty when it was not said
     changes: tuple[Change, ...]
 
 
 def read_wording(words: str) -> Intention | None:
-    """None when no common phrasing fits."""
+    """The request in these words; None if no common phrasing fits."""
     if len(words) > LIMIT:
         raise CascadeError(f"that is more than {LIMIT:,} characters; give the change as flags")
     text = re.sub(rf"({_QUOTED})|\s+", lambda found: found[1] or " ", words).strip(" .!;")
@@ -85,7 +85,7 @@ def _clauses(text: str) -> Iterator[str]:
     depth, clause = 0, ""
     for token in _TOKEN.findall(f"{text};"):
         depth += _DEPTHS.get(token, 0)
-        if depth or token.lower() not in _JOINTS:
+        if depth or token.lower() not in _SEPARATORS:
             clause += token
         elif clause.strip():
             yield clause.strip()
@@ -96,8 +96,8 @@ def _clauses(text: str) -> Iterator[str]:
 
 def _read_clause(clause: str, previous: Kind | None) -> tuple[Change, str | None] | None:
     """The change, and the table if it is named in the middle."""
-    sequel = [(previous, _SEQUELS[previous])] if previous else []
-    for kind, pattern in (*_WHOLE_CLAUSES, *sequel):
+    verbless = [(previous, _WITHOUT_VERB[previous])] if previous else []
+    for kind, pattern in (*_WHOLE_CLAUSES, *verbless):
         if found := re.fullmatch(pattern, clause, re.IGNORECASE):
             to = found.groupdict().get("to")
             # "change email to contact_email" could mean several things.
@@ -107,7 +107,7 @@ def _read_clause(clause: str, previous: Kind | None) -> tuple[Change, str | None
 
 
 def _on_one_table(tables: list[str], changes: list[Change]) -> Intention:
-    """Where no table is named apart, a column may bring it along: "drop customers.fax"."""
+    """The changes with their one table, which may be named only as a column's prefix: "drop customers.fax"."""
     if not tables:
         for position, change in enumerate(changes):
             *table, column = re.findall(_PART, change.column)

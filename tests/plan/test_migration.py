@@ -9,7 +9,7 @@ from cascade_action.model.change import Change, Kind
 from cascade_action.model.schema import Column
 from cascade_action.plan.changes import valid_changes
 from cascade_action.plan.migration import migration
-from cascade_action.plan.table import Making, PlanTable
+from cascade_action.plan.table import PlanTable, TableKind
 from cascade_action.plan.warehouses import warehouse_of
 from cascade_action.plan.wording import read_wording
 from tests.support.schemas import brief, schema
@@ -106,9 +106,9 @@ def test_the_rollback_admits_what_it_cannot_bring_back(words, loses):
 @pytest.mark.parametrize(
     ("facts", "said", "has_view"),
     [
-        ({"making": Making.BUILT, "file": "models/customers.sql"}, "make the change in models/customers.sql", True),
-        ({"making": Making.EPHEMERAL}, "make the change in its dbt project", False),
-        ({"making": Making.DEFINED}, "make the change in its definition", True),
+        ({"kind": TableKind.MODEL, "file": "models/customers.sql"}, "make the change in models/customers.sql", True),
+        ({"kind": TableKind.EPHEMERAL}, "make the change in its dbt project", False),
+        ({"kind": TableKind.VIEW}, "make the change in its definition", True),
         ({"platform": "mysql"}, "no DDL for mysql", False),
         ({"platform": "athena"}, "no DDL for athena", False),
     ],

@@ -10,7 +10,7 @@ from cascade_action.errors import CascadeError
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.urns import DatasetKey, field_urn
 from cascade_action.plan.deprecation import deprecations
-from cascade_action.plan.table import Making, find_table
+from cascade_action.plan.table import TableKind, find_table
 
 
 def urn(name, platform="postgres", env="PROD"):
@@ -74,22 +74,22 @@ def find(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "found", "platform", "making"),
+    ("name", "found", "platform", "kind"),
     [
-        ("CUSTOMERS", urn("wh.raw.customers"), "postgres", Making.ALTERED),
-        (urn("wh.raw.customers", "dbt"), urn("wh.raw.customers"), "postgres", Making.ALTERED),
-        ("leads", urn("wh.raw.leads"), "postgres", Making.ALTERED),
-        ("raw.orders", urn("wh.raw.orders"), "postgres", Making.ALTERED),
-        (urn("wh.old.orders", "snowflake"), urn("wh.old.orders", "snowflake"), "snowflake", Making.ALTERED),
-        ("active", urn("wh.raw.active"), "postgres", Making.DEFINED),
-        ("feed", urn("wh.raw.feed", "dbt"), "redshift", Making.ALTERED),
-        ("spend", urn("wh.marts.spend", "dbt"), "postgres", Making.BUILT),
-        ("helper", urn("wh.marts.helper", "dbt"), "dbt", Making.EPHEMERAL),
+        ("CUSTOMERS", urn("wh.raw.customers"), "postgres", TableKind.TABLE),
+        (urn("wh.raw.customers", "dbt"), urn("wh.raw.customers"), "postgres", TableKind.TABLE),
+        ("leads", urn("wh.raw.leads"), "postgres", TableKind.TABLE),
+        ("raw.orders", urn("wh.raw.orders"), "postgres", TableKind.TABLE),
+        (urn("wh.old.orders", "snowflake"), urn("wh.old.orders", "snowflake"), "snowflake", TableKind.TABLE),
+        ("active", urn("wh.raw.active"), "postgres", TableKind.VIEW),
+        ("feed", urn("wh.raw.feed", "dbt"), "redshift", TableKind.TABLE),
+        ("spend", urn("wh.marts.spend", "dbt"), "postgres", TableKind.MODEL),
+        ("helper", urn("wh.marts.helper", "dbt"), "dbt", TableKind.EPHEMERAL),
     ],
 )
-def test_a_name_means_one_table(find, name, found, platform, making):
+def test_a_name_means_one_table(find, name, found, platform, kind):
     table = find(name)
-    assert (table.urn, table.platform, table.making) == (found, platform, making)
+    assert (table.urn, table.platform, table.kind) == (found, platform, kind)
 
 
 def test_the_warehouse_s_own_spelling_is_kept(find):

@@ -28,7 +28,7 @@ def explain(incident_id: str, config_path: Path, as_json: bool, everything: bool
     from cascade_action.app import incidents
     from cascade_action.config import pipeline_file
     from cascade_action.report import terminal
-    from cascade_action.report.story import story_data
+    from cascade_action.report.data import story_data
 
     incident, timeline, checked = incidents.explain(pipeline_file.load(config_path), incident_id)
     if as_json:

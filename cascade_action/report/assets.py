@@ -9,7 +9,7 @@ from cascade_action.model.incident import Incident
 from cascade_action.model.urns import entity_type, short_name
 from cascade_action.report import markdown, quoting, words
 
-PICTURE_NODES = 24
+_PICTURE_NODES = 24
 
 _PAGES = {
     "dataset": "dataset",
@@ -27,7 +27,7 @@ _PAGES = {
 
 
 def catalog_page(urn: str, catalog_url: str | None) -> str | None:
-    """None where DataHub has no page for that type of entity."""
+    """The address of an entity's page in DataHub; None if there is no page for its type."""
     page = _PAGES.get(entity_type(urn))
     if not (page and catalog_url and quoting.is_web_address(catalog_url)):
         return None
@@ -74,7 +74,7 @@ def asset_table(assets: Sequence[Asset], catalog_url: str | None, rows: int) -> 
 def picture(assets: Sequence[Asset], changed: Sequence[str], most: int) -> str:
     """A Mermaid chart of at most `most` nodes, each joined to a changed table by its whole path."""
     by_urn = {asset.urn: asset for asset in assets}
-    nodes = {urn: f"n{number}" for number, urn in enumerate(_pictured(assets, min(most, PICTURE_NODES)))}
+    nodes = {urn: f"n{number}" for number, urn in enumerate(_pictured(assets, min(most, _PICTURE_NODES)))}
     drawn = [by_urn[urn] for urn in nodes if urn in by_urn]
     if not drawn:
         return ""
@@ -102,7 +102,7 @@ def parents(asset: Asset) -> list[str]:
 
 
 def _pictured(assets: Sequence[Asset], most: int) -> list[str]:
-    """One asset of each type goes first, so that a thousand tables do not hide the one dashboard."""
+    """The URNs to draw. One asset of each type goes first, so that a thousand tables do not hide a dashboard."""
     first_of_kind: dict[str, Asset] = {}
     for asset in assets:
         first_of_kind.setdefault(asset.kind, asset)

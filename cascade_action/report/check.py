@@ -27,8 +27,8 @@ _METRICS = {
 
 
 def summary(evidence: Evidence) -> str:
-    """One line of plain text."""
-    reasons = [explain(breach) for breach in evidence.breaches] or evidence.gaps
+    """The reason for the verdict, in one line of plain text."""
+    reasons = [_breach(breach) for breach in evidence.breaches] or evidence.gaps
     if reasons:
         return quoting.plain(reasons[0]) + (f" (and {len(reasons) - 1:,} more)" if len(reasons) > 1 else "")
     measured = {run.table for run in evidence.runs}
@@ -36,7 +36,7 @@ def summary(evidence: Evidence) -> str:
     return f"No consumer breaks, and {stayed}" if measured else "No consumer breaks, and no model's SQL changes"
 
 
-def explain(breach: Breach, quote: words.Quote = quoting.name, say: words.Quote = str) -> str:
+def _breach(breach: Breach, quote: words.Quote = quoting.name, say: words.Quote = str) -> str:
     return f"{quote(breach.table)}: {say(breach.detail)}"
 
 
@@ -64,14 +64,14 @@ def run_name(run: Run, quote: words.Quote = quoting.name) -> str:
     return quote(run.table) + (f" ({run.branch})" if run.branch else "")
 
 
-def how_run(run: Run) -> str:
+def _how_run(run: Run) -> str:
     if run.not_run:
         return f"not run: {run.not_run}"
     outcome = "over a limit" if any(each.breached for each in run.measurements) else "within the limits"
     return f"{outcome}, on {words.series(run.rows_from) or 'its own SQL'}"
 
 
-def how_repaired(repair: Progress, quote: words.Quote = quoting.name) -> str:
+def _how_repaired(repair: Progress, quote: words.Quote = quoting.name) -> str:
     findings = repair.findings
     parts = [f"Cascade can repair {words.series(findings.changed, quote=quote)}"] if findings.changed else []
     if findings.leftovers:
@@ -88,24 +88,24 @@ def outline(evidence: Evidence) -> dict[str, list[str]]:
 
     def repaired(repair: Progress) -> str:
         where = repair.pull_request.url if repair.pull_request else repair.reason
-        return f"{how_repaired(repair)}. {where}".strip()
+        return f"{_how_repaired(repair)}. {where}".strip()
 
     repairs = repairs_of((*evidence.repairs, *evidence.searched))
     return {
         "Changes": [
             f"{table.table}: {words.describe_change(each)}" for table in evidence.tables for each in table.changes
         ],
-        "What breaks": [explain(breach) for breach in evidence.breaches if breach.measurement is None],
+        "What breaks": [_breach(breach) for breach in evidence.breaches if breach.measurement is None],
         "Not checked": list(evidence.gaps),
         "Affected assets": [affected(asset) for asset in assets.affected(evidence.tables)],
         "Risk": [risk] if (risk := _highest_risk(evidence.tables)) else [],
         "Repair": [*map(repaired, repairs.needed), *map(sections.searched, repairs.searched)],
-        "Models run": [f"{run_name(run)}: {how_run(run)}" for run in evidence.runs],
+        "Models run": [f"{run_name(run)}: {_how_run(run)}" for run in evidence.runs],
     }
 
 
 def passport(evidence: Evidence, catalog_url: str | None) -> Passport:
-    """One for each pair of commits."""
+    """The check's document in the catalog. There is one for each pair of commits."""
     where = evidence.pull_request and link("The pull request", evidence.pull_request)
     commits = f"Base {code(evidence.base)}, head {code(evidence.head)}."
     text, seal = sealed(markdown.paragraphs(_report(evidence, catalog_url), where, commits))
@@ -124,7 +124,7 @@ def passport(evidence: Evidence, catalog_url: str | None) -> Passport:
 
 
 def comment(evidence: Evidence, catalog_url: str | None) -> str:
-    """It holds no time, so that checking the same commits again leaves the comment as it is."""
+    """The comment on the pull request. It holds no time, so that checking the same commits leaves it as it is."""
     return (
         f"{_report(evidence, catalog_url)}\n\n---\n<sub>Compared {code(short_revision(evidence.base))} with "
         f"{code(short_revision(evidence.head))}. Models run in DuckDB; Cascade never connects to the warehouse.</sub>\n"
@@ -137,9 +137,9 @@ def _report(evidence: Evidence, catalog_url: str | None) -> str:
         return markdown.paragraphs(
             f"## Cascade: {evidence.verdict}",
             prose(words.sentence(summary(evidence))),
-            markdown.section("What breaks", markdown.bullets(faults, lambda each: explain(each, code, prose), rows)),
+            markdown.section("What breaks", markdown.bullets(faults, lambda each: _breach(each, code, prose), rows)),
             markdown.section("Not checked", markdown.bullets(evidence.gaps, prose, rows)),
-            markdown.section("Changes", markdown.bullets(_reshaped(evidence), _changes, rows)),
+            markdown.section("Changes", markdown.bullets(_with_changes(evidence), _changes, rows)),
             _measurements(evidence.runs, rows),
             _impact(evidence.tables, catalog_url, rows),
             _repairs(evidence, rows),
@@ -152,7 +152,7 @@ def stacked_wording(evidence: Evidence, number: int, findings: Findings, draft: 
     def body(rows: int) -> str:
         return markdown.paragraphs(
             f"This repairs what #{number} would break. Merge it into that pull request, which is then checked again.",
-            markdown.section("Changes to follow", markdown.bullets(_reshaped(evidence), _changes, rows)),
+            markdown.section("Changes to follow", markdown.bullets(_with_changes(evidence), _changes, rows)),
             markdown.section(
                 "The patch",
                 sections.proof_table(findings, rows),
@@ -163,15 +163,12 @@ def stacked_wording(evidence: Evidence, number: int, findings: Findings, draft: 
             "---\n<sub>Opened by Cascade, which never merges. Push to this branch and Cascade stops updating it.</sub>",
         )
 
-    return Wording(stacked_subject(evidence), markdown.fitted(body, _ROWS, BODY_LIMIT) + "\n", draft)
+    tables = words.series([table.table for table in _with_changes(evidence)], most=2, quote=quoting.name)
+    title = quoting.clip(quoting.inert(f"Follow the changes to {tables}"), TITLE_LIMIT)
+    return Wording(title, markdown.fitted(body, _ROWS, BODY_LIMIT) + "\n", draft)
 
 
-def stacked_subject(evidence: Evidence) -> str:
-    tables = words.series([table.table for table in _reshaped(evidence)], most=2, quote=quoting.name)
-    return quoting.clip(quoting.inert(f"Follow the changes to {tables}"), TITLE_LIMIT)
-
-
-def _reshaped(evidence: Evidence) -> list[ChangedTable]:
+def _with_changes(evidence: Evidence) -> list[ChangedTable]:
     return [table for table in evidence.tables if table.changes]
 
 
@@ -189,12 +186,12 @@ def _measurements(runs: Sequence[Run], rows: int) -> str:
     return markdown.section(
         "Before and after",
         markdown.table(MEASUREMENT_HEADINGS, moved(runs), row, rows),
-        markdown.bullets(runs, lambda run: f"{run_name(run, code)}: {prose(how_run(run))}", rows),
+        markdown.bullets(runs, lambda run: f"{run_name(run, code)}: {prose(_how_run(run))}", rows),
     )
 
 
 def _highest_risk(tables: Sequence[ChangedTable]) -> str:
-    """Empty if nothing is affected."""
+    """The scores of the riskiest table; empty if nothing is affected."""
     worst = max(tables, key=lambda table: table.risk.original, default=None)
     return words.risk_scores(worst.risk) if worst and worst.impact.assets else ""
 
@@ -208,7 +205,7 @@ def _impact(tables: Sequence[ChangedTable], catalog_url: str | None, rows: int) 
 
 def _repairs(evidence: Evidence, rows: int) -> str:
     def describe(repair: Progress) -> str:
-        text = words.sentence(how_repaired(repair, code))
+        text = words.sentence(_how_repaired(repair, code))
         if repair.pull_request:
             return f"{text} {link('The repair is open on top of this pull request', repair.pull_request.url)}."
         if repair.reason:

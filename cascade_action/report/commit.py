@@ -15,7 +15,7 @@ _WIDTH = 72
 
 
 def branch_name(repo: str, incidents: Sequence[Incident]) -> str:
-    """It names no column, because later events may change those while the branch stays."""
+    """`cascade/analytics-orders-3f9a…`. It names no column, since later events may change those."""
     first = incidents[0]
     table = short_name(first.dataset).rpartition(".")[2]
     return BRANCH_PREFIX + "-".join(filter(None, (slug(repo, 40), slug(table, 40), slug(first.id, 64))))

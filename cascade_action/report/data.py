@@ -1,11 +1,14 @@
 """Incidents as JSON. Each key is written out here, because scripts rely on them and fields get renamed."""
 
+from collections.abc import Sequence
+
 from cascade_action.model.change import Change
-from cascade_action.model.impact import Asset
-from cascade_action.model.incident import Incident, Progress
+from cascade_action.model.impact import Asset, AssetRisk
+from cascade_action.model.incident import Incident, Moment, Progress
 from cascade_action.model.passport import passport_urn
-from cascade_action.model.patch import Coverage
+from cascade_action.model.patch import Coverage, RunResult
 from cascade_action.model.schema import Json
+from cascade_action.report.audit import Audit
 from cascade_action.report.view import Repairs, incident_view
 from cascade_action.util.clock import iso_time
 
@@ -22,11 +25,11 @@ def incident_data(incident: Incident) -> Json:
         "opened": iso_time(incident.opened),
         "updated": iso_time(incident.updated),
         "tasks": [{"kind": each.kind.value, "text": each.text, "commands": list(each.commands)} for each in view.tasks],
-        "changes": [change_data(change) for change in incident.changes],
-        "impacted": [asset_data(asset) for asset in impact.assets] if impact else [],
+        "changes": [_change(change) for change in incident.changes],
+        "impacted": [_asset(asset) for asset in impact.assets] if impact else [],
         "gaps": list(impact.gaps) if impact else [],
         "risk": risk and {"original": risk.original, "residual": risk.residual, "decision": risk.decision.value},
-        "repositories": [_progress_data(each, view.repairs) for each in incident.progress],
+        "repositories": [_progress(each, view.repairs) for each in incident.progress],
         "pull_requests": [
             {"repo": repo, "branch": pull.branch, "url": pull.url, "state": pull.state.value} for repo, pull in pulls
         ],
@@ -39,7 +42,17 @@ def incident_data(incident: Incident) -> Json:
     }
 
 
-def change_data(change: Change) -> Json:
+def story_data(incident: Incident, timeline: Sequence[Moment], checked: Audit) -> Json:
+    """For `cascade explain`: the keys of `cascade status`, and the evidence behind them."""
+    return incident_data(incident) | {
+        "patches": [_patch(progress) for progress in incident.progress if progress.findings.changed],
+        "scores": [_score(risk) for _, risk in incident_view(incident).scores],
+        "audit": {"seal": checked.seal, "finding": checked.finding, "text": checked.stored and checked.stored.text},
+        "timeline": [{"time": iso_time(moment.time), "text": moment.text} for moment in timeline],
+    }
+
+
+def _change(change: Change) -> Json:
     return {
         "kind": change.kind.value,
         "column": change.column,
@@ -50,7 +63,7 @@ def change_data(change: Change) -> Json:
     }
 
 
-def asset_data(asset: Asset) -> Json:
+def _asset(asset: Asset) -> Json:
     return {
         "urn": asset.urn,
         "owners": list(asset.owners),
@@ -62,7 +75,7 @@ def asset_data(asset: Asset) -> Json:
     }
 
 
-def _progress_data(progress: Progress, repairs: Repairs) -> Json:
+def _progress(progress: Progress, repairs: Repairs) -> Json:
     findings, coverage = progress.findings, progress.coverage
     return {
         "repo": progress.repo,
@@ -70,14 +83,37 @@ def _progress_data(progress: Progress, repairs: Repairs) -> Json:
         "reason": progress.reason,
         "changed": list(findings.changed),
         "manual": [{"path": each.path, "line": each.line, "reason": each.reason} for each in findings.leftovers],
-        "searched": _coverage_data(coverage) if coverage and progress in repairs.searched else None,
+        "searched": _coverage(coverage) if coverage and progress in repairs.searched else None,
     }
 
 
-def _coverage_data(coverage: Coverage) -> Json:
+def _coverage(coverage: Coverage) -> Json:
     return {
         "formats": list(coverage.formats),
         "parsed": coverage.parsed,
         "as_text": coverage.as_text,
         "passed_over": dict(coverage.passed_over),
     }
+
+
+def _patch(progress: Progress) -> Json:
+    proofs = [
+        {
+            "path": proof.path,
+            "branches": proof.branches,
+            "executed": _run(proof.executed),
+            "by_language_model": proof.by_language_model,
+        }
+        for proof in progress.findings.proofs
+    ]
+    findings = progress.findings
+    return {"repo": progress.repo, "diff": findings.diff, "proofs": proofs, "built": _run(findings.built)}
+
+
+def _run(result: RunResult) -> Json:
+    return {"outcome": result.outcome, "detail": result.detail}
+
+
+def _score(risk: AssetRisk) -> Json:
+    terms = [{"label": term.label, "points": term.points} for term in risk.terms]
+    return {"urn": risk.urn, "score": risk.score, "shielded": risk.shielded, "terms": terms}

@@ -20,7 +20,7 @@ def paragraphs(*parts: str) -> str:
 
 
 def section(title: str, *parts: str) -> str:
-    """Empty if it has nothing to say."""
+    """The parts under a heading; empty if they all are."""
     return paragraphs(f"### {title}", *parts) if any(parts) else ""
 
 
@@ -29,19 +29,19 @@ def folded(summary: str, text: str) -> str:
 
 
 def bullets(items: Sequence[T], render: Callable[[T], str], rows: int) -> str:
-    return paragraphs("\n".join(f"- {render(item)}" for item in items[:rows]), left_out(items, rows))
+    return paragraphs("\n".join(f"- {render(item)}" for item in items[:rows]), _left_out(items, rows))
 
 
 def blocks(items: Sequence[T], render: Callable[[T], str], rows: int) -> str:
-    return paragraphs(*map(render, items[:rows]), left_out(items, rows))
+    return paragraphs(*map(render, items[:rows]), _left_out(items, rows))
 
 
 def table(headings: Sequence[str], items: Sequence[T], render: Callable[[T], Iterable[str]], rows: int) -> str:
     if not items:
         return ""
     lines = [headings, ["---"] * len(headings), *(map(quoting.cell, render(item)) for item in items[:rows])]
-    return paragraphs("\n".join(f"| {' | '.join(line)} |" for line in lines), left_out(items, rows))
+    return paragraphs("\n".join(f"| {' | '.join(line)} |" for line in lines), _left_out(items, rows))
 
 
-def left_out(items: Sequence[object], rows: int) -> str:
+def _left_out(items: Sequence[object], rows: int) -> str:
     return f"_{len(items) - rows:,} more not shown, of {len(items):,} in all._" if len(items) > rows else ""

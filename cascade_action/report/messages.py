@@ -48,7 +48,7 @@ def alert(incident: Incident, catalog_url: str | None) -> str:
     view = incident_view(incident)
     if affected := view.affected:
         owners = assets.owners(affected)
-        lines.append(slack(f"Affected: {words.census(affected)}. Owners: {words.owner_names(owners)}."))
+        lines.append(slack(f"Affected: {words.count_by_kind(affected)}. Owners: {words.owner_names(owners)}."))
     for task in view.tasks[:_ALERT_ROWS]:
         lines += [f"• {slack(task.text)}", *(f"    {slack(command)}" for command in task.commands)]
     if more := view.tasks[_ALERT_ROWS:]:

@@ -19,6 +19,7 @@ from cascade_action.report.view import incident_view
 _ROWS = 200
 _SHOWN = 25
 _COMMENT_WIDTH = 100
+_READ_BY_MODEL = "A language model read your words this way. Check that it is what you mean."
 _FROM_THE_INCIDENT = ("dataset", "tasks", "changes", "impacted", "gaps", "risk", "repositories")
 
 
@@ -27,7 +28,7 @@ def folder_name(plan: Plan) -> str:
 
 
 def plan_files(plan: Plan, catalog_url: str | None) -> dict[str, str]:
-    """By path within the plan's folder."""
+    """The text of each file, by its path within the plan's folder."""
     files = {PlanFile.OVERVIEW.value: _overview(plan, catalog_url)} | _scripts(plan)
     if plan.deprecations:
         files[PlanFile.DEPRECATION] = json.dumps(plan.deprecations, indent=2) + "\n"
@@ -35,7 +36,7 @@ def plan_files(plan: Plan, catalog_url: str | None) -> dict[str, str]:
 
 
 def plan_data(plan: Plan, folder: str, incident: Incident | None) -> Json:
-    """`incident` is the one that approval opened."""
+    """The plan as JSON. `incident` is the one that its approval opened, if it was approved."""
     migration, previewed = plan.migration, incident_data(plan.preview)
     return {key: previewed[key] for key in _FROM_THE_INCIDENT} | {
         "read_by_language_model": plan.by_language_model,
@@ -52,10 +53,10 @@ def plan_data(plan: Plan, folder: str, incident: Incident | None) -> Json:
 
 def plan_story(plan: Plan) -> RenderableType:
     preview = plan.preview
-    doubt = ["A language model read your words this way. Check that it is what you mean."]
+    doubt = [_READ_BY_MODEL] if plan.by_language_model else []
     return Group(
         Text(visible(words.headline(preview)), "bold"),
-        terminal.part("What will change", (*_lines(_clauses(plan)), *_lines(doubt * plan.by_language_model, "yellow"))),
+        terminal.part("What will change", (*_lines(_clauses(plan)), *_lines(doubt, "yellow"))),
         terminal.part("What it reaches", terminal.impact(preview, _SHOWN)),
         terminal.part("The repair", terminal.repairs(preview)),
         terminal.part("Needs a person", _lines((task.text for task in incident_view(preview).tasks), "yellow")),

@@ -69,7 +69,7 @@ def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Fin
 
 
 def _impact_label(incidents: Sequence[Incident], ahead: bool) -> str:
-    """The reader of a column that is gone is broken. The reader of a retyped one may well still run."""
+    """`Broken now` or `Will break`, but only `Affected` for retypes, whose readers may well still run."""
     if all(change.kind is Kind.RETYPE for change in summary.actionable(incidents)):
         return "Affected"
     return "Will break" if ahead else "Broken now"
@@ -117,7 +117,7 @@ def _impact(incidents: Sequence[Incident], view: IncidentView, context: Context,
     if len(affected) > _UNFOLDED_ASSETS:
         owners = assets.owners(affected)
         table = markdown.paragraphs(
-            f"{prose(words.census(affected))}. Owners: {words.owner_names(owners, prose, most=10)}.",
+            f"{prose(words.count_by_kind(affected))}. Owners: {words.owner_names(owners, prose, most=10)}.",
             markdown.folded("The list, nearest first", table),
         )
     return markdown.section(

@@ -58,8 +58,8 @@ def leftover_list(leftovers: Sequence[Leftover], rows: int) -> str:
     return markdown.bullets(leftovers, lambda leftover: f"{code(place(leftover))}: {prose(leftover.reason)}", rows)
 
 
-def by_doubt(proofs: Sequence[Proof]) -> list[Proof]:
-    """The failed and the least certain first, so that a shortened list keeps them."""
+def least_certain_first(proofs: Sequence[Proof]) -> list[Proof]:
+    """The proofs, with those that failed or are least certain first, so that a shortened list keeps them."""
 
     def order(proof: Proof) -> tuple[bool, bool, bool]:
         outcome = proof.executed.outcome
@@ -77,7 +77,7 @@ def proof_table(findings: Findings, rows: int) -> str:
         author = " **(edited by a language model)**" if proof.by_language_model else ""
         return code(proof.path) + author, bound(proof), prose(words.run_result(proof.executed))
 
-    return markdown.table(("Model", "Bound", "Executed"), by_doubt(findings.proofs), row, rows)
+    return markdown.table(("Model", "Bound", "Executed"), least_certain_first(findings.proofs), row, rows)
 
 
 def build_result(findings: Findings) -> str:

@@ -10,7 +10,7 @@ from cascade_action.model.patch import Findings, Outcome
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets
 from cascade_action.report.quoting import code, prose
-from cascade_action.report.words import Quote, census, count, describe_changes, owner_names, series
+from cascade_action.report.words import Quote, count, count_by_kind, describe_changes, owner_names, series
 
 _BUILDS = {
     Outcome.PASSED: "Built: the repository's own build passes.",
@@ -46,9 +46,9 @@ def what_is_broken(incidents: Sequence[Incident], affected: Sequence[Asset]) -> 
     owned = [f"{code(asset.name)} ({owner_names(asset.owners, prose)})" for asset in direct]
     parts = [f"{series(owned)}." if direct else "Nothing is known to be broken."]
     if below:
-        parts.append(f"Downstream: {census(below)}.")
+        parts.append(f"Downstream: {count_by_kind(below)}.")
     if possible:
-        parts.append(f"Possibly affected: {census(possible)}.")
+        parts.append(f"Possibly affected: {count_by_kind(possible)}.")
     if assets.gaps(incidents):
         parts.append("Some evidence is missing, so there may be more.")
     return " ".join(parts)
@@ -66,7 +66,7 @@ def what_it_does(incidents: Sequence[Incident], findings: Findings, quote: Quote
 
 
 def how_far_proved(findings: Findings) -> str:
-    """In plain text."""
+    """Whether the patch was bound, executed and built, in plain text."""
     proofs = findings.proofs
     if not proofs:
         return f"No model was bound or executed. {_BUILDS[findings.built.outcome]}"

@@ -23,7 +23,7 @@ _DIFF_LINES = {"added": ("+", "green"), "removed": ("-", "red")}
 
 
 def story(incident: Incident, timeline: Sequence[Moment], checked: Audit, rows: int | None) -> RenderableType:
-    """`rows` bounds the lists of assets; None shows them all."""
+    """All that `cascade explain` prints. `rows` bounds the lists of assets; None shows them all."""
     view = incident_view(incident)
     return Group(
         summary_line(incident),
@@ -39,7 +39,7 @@ def story(incident: Incident, timeline: Sequence[Moment], checked: Audit, rows: 
 
 
 def part(title: str, contents: Iterable[RenderableType]) -> RenderableType:
-    """Prints nothing if it has no contents."""
+    """The contents, indented under a title; nothing if there are none."""
     listed = list(contents)
     return Group("", _line(title, "bold"), Padding(Group(*listed), (0, 0, 0, 2), expand=False)) if listed else Group()
 
@@ -59,14 +59,14 @@ def summary_line(incident: Incident) -> RenderableType:
 
 
 def _tasks(tasks: Sequence[Task]) -> RenderableType:
-    """Its lines are not wrapped, so that a command can be copied whole."""
+    """What needs a person. The lines are not wrapped, so that a command can be copied whole."""
     lines = (line for task in tasks for line in (task.text, *task.commands))
     unwrapped = (Text(f"  {visible(line)}", "yellow", no_wrap=True, overflow="ignore") for line in lines)
     return Group("", _line("Needs a person", "bold"), *unwrapped) if tasks else Group()
 
 
 def changes(incident: Incident) -> Iterator[RenderableType]:
-    for change in words.by_weight(incident.changes):
+    for change in words.breaking_first(incident.changes):
         yield _line(words.describe_change(change, ahead=incident.announced))
         yield from (_line(f"  {evidence}", "dim") for evidence in change.evidence)
 
@@ -127,7 +127,7 @@ def _repair(progress: Progress) -> Iterator[RenderableType]:
         for line in file.lines:
             sign, style = _DIFF_LINES.get(line.kind, (" ", ""))
             yield Text(f"{line.number or '':>4} {sign}{visible_lines(line.text)}", style)
-    for proof in sections.by_doubt(findings.proofs):
+    for proof in sections.least_certain_first(findings.proofs):
         author = ", edited by a language model" if proof.by_language_model else ""
         yield _line(f"Proof of {proof.path}{author}", "bold")
         said = f"  Bound: {sections.bound(proof)}. Executed: {words.run_result(proof.executed)}."

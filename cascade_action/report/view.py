@@ -121,7 +121,9 @@ def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Itera
     if unshielded := [asset for asset in assets.affected(incidents) if asset.urn in reached]:
         owners = words.owner_names(assets.owners(unshielded), most=10)
         names = words.series([asset.name for asset in unshielded], most=5)
-        yield Task(TaskKind.UNSHIELDED, f"No repair shields {words.census(unshielded)} ({owners}): {names}", unshielded)
+        yield Task(
+            TaskKind.UNSHIELDED, f"No repair shields {words.count_by_kind(unshielded)} ({owners}): {names}", unshielded
+        )
     # While a pull request is open, the next step is its review, and it names the gaps.
     if not any(each.stage in (Stage.PROPOSED, Stage.EDITED) for each in progress):
         yield from (Task(TaskKind.GAP, f"Evidence is missing: {gap}", [gap]) for gap in assets.gaps(incidents))

@@ -67,7 +67,7 @@ def series(items: Sequence[str], most: int = 3, quote: Quote = str) -> str:
 
 
 def sentence(text: str) -> str:
-    """Ends it with a full stop. The first letter stays as it is, since it may begin a name."""
+    """The text, ending in a full stop. The first letter stays as it is, since it may begin a name."""
     text = text.strip()
     return text if not text or text[-1] in ".?!…" else text + "."
 
@@ -93,7 +93,7 @@ def kind_name(kind: str) -> str:
     return _KINDS.get(kind, kind)
 
 
-def census(assets: Iterable[Asset]) -> str:
+def count_by_kind(assets: Iterable[Asset]) -> str:
     """`2 datasets, 1 chart and 1 ML model`."""
     kinds = Counter(dict.fromkeys(_KINDS, 0))
     kinds.update(asset.kind for asset in assets)
@@ -141,13 +141,13 @@ def describe_change(change: Change, quote: Quote = quoting.name, ahead: bool = F
             return f"the table {was} removed"
 
 
-def by_weight(changes: Iterable[Change]) -> list[Change]:
-    """Those that break something first."""
+def breaking_first(changes: Iterable[Change]) -> list[Change]:
+    """The changes, with those that break something first."""
     return sorted(changes, key=lambda change: (not change.breaking, not change.may_need_edits))
 
 
 def describe_changes(changes: Sequence[Change], quote: Quote = quoting.name, most: int = 1, ahead: bool = False) -> str:
-    clauses = [describe_change(change, quote, ahead) for change in by_weight(changes)[:most]]
+    clauses = [describe_change(change, quote, ahead) for change in breaking_first(changes)[:most]]
     if len(changes) > most:
         return f"{', '.join(clauses)}, with {count(len(changes) - most, 'other change')}"
     return series(clauses, most) or "no net change"

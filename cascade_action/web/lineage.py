@@ -105,7 +105,7 @@ def _last_part(table: str) -> str:
 
 
 def _place(boxes: Sequence[Box], x: int, placed: dict[str, PlacedBox]) -> list[PlacedBox]:
-    """Each box as level with its sources as the boxes above it allow, which keeps edges from crossing."""
+    """Places a column's boxes, each as level with its sources as there is room for, so that few edges cross."""
     levels = [(mean([node.y for node in _sources(box, placed)] or [_MARGIN]), box) for box in boxes]
     nodes: list[PlacedBox] = []
     for level, box in sorted(levels, key=lambda entry: entry[0]):
@@ -116,7 +116,7 @@ def _place(boxes: Sequence[Box], x: int, placed: dict[str, PlacedBox]) -> list[P
 
 
 def _sources(box: Box, placed: dict[str, PlacedBox]) -> list[PlacedBox]:
-    """Only earlier columns are placed yet, so edges run left to right even through a cycle."""
+    """The boxes that it reads in earlier columns, so that edges run left to right even through a cycle."""
     return list({(node.x, node.y): node for urn in box.parents if (node := placed.get(urn))}.values())
 
 

@@ -16,7 +16,7 @@ class Page:
 
 
 def page_of(rows: Sequence[object], asked: str | None) -> Page:
-    """`asked` comes from the address: a number out of range gives the nearest page, and anything else the first."""
+    """The page that the address asks for. A number out of range gives the nearest, and anything else the first."""
     last = max(1, ceil(len(rows) / PAGE_SIZE))
     number = min(max(int(asked[:9]), 1), last) if asked and asked.isdecimal() else 1
     return Page(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, last, len(rows))

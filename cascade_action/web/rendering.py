@@ -36,7 +36,7 @@ def _shown(value: object) -> object:
 
 
 def _code(name: str) -> Markup:
-    """The `quote` for `words`. It escapes each name, so a sentence made with it may be marked safe."""
+    """A name as escaped HTML code. A sentence that `words` makes with this as its `quote` may be marked safe."""
     return Markup("<code>{}</code>").format(quoting.name(name))
 
 
@@ -51,5 +51,5 @@ def _figure(value: float | None) -> str:
 
 
 def _shortened(text: str, limit: int) -> str:
-    """Keeps both ends, since names in a series differ at the end."""
+    """The text without its middle, since similar names often differ only at the end."""
     return text if len(text) <= limit else f"{text[: limit - 9]}…{text[-8:]}"

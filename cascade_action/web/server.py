@@ -36,7 +36,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run(site: Site, listener: socket.socket, names: Collection[str]) -> None:
-    """Until the process is interrupted."""
+    """Serves until the process is interrupted."""
     uvicorn.Server(uvicorn.Config(_application(site, names), log_level="warning", ws="none")).run([listener])
 
 
@@ -74,7 +74,7 @@ def _error_page(request: Request, status: HTTPStatus, message: str) -> Response:
 
 
 def _host_name(host: str) -> str:
-    """Without its port, and without the brackets of an IPv6 address."""
+    """A `Host` header without its port, and without the brackets of an IPv6 address."""
     if host.startswith("["):
         return host[1:].partition("]")[0].lower()
     return (host.partition(":")[0] if host.count(":") == 1 else host).lower()

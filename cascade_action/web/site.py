@@ -36,7 +36,7 @@ class Site:
         return f"Data from {self.config.catalog_file.name}" if self.config.catalog_file else "Live data"
 
     def catalog(self) -> Catalog:
-        """Opened for each page that needs it, so that the others work while the catalog is down."""
+        """A new connection for each page that needs one, so that the others work while the catalog is down."""
         return wiring.open_real_catalog(self.pipeline)
 
     def audit(self, incident: Incident) -> Audit:

@@ -30,6 +30,7 @@ asset: # by DataHub's entity type
   mlFeatureTable: 5
   mlModel: 25
   mlModelDeployment: 35
+  file: 0 # one that only the text search found
 
 # Globs, in any letter case, on the name or URN of a tag or glossary term.
 tier:

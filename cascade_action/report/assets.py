@@ -63,7 +63,7 @@ def asset_table(assets: Sequence[Asset], catalog_url: str | None, rows: int) -> 
     def row(asset: Asset) -> tuple[str, ...]:
         return (
             quoting.link(quoting.code(asset.name), asset_page(asset, catalog_url)),
-            quoting.prose(words.kind_name(asset.kind)),
+            quoting.prose(words.kind_of(asset)),
             words.owner_names(asset.owners, quoting.prose),
             f"{asset.grade}: {quoting.prose(asset.reason)}",
         )
@@ -81,7 +81,7 @@ def picture(assets: Sequence[Asset], changed: Sequence[str], most: int) -> str:
     lines = ["flowchart LR"]
     for urn, node in nodes.items():
         asset = by_urn.get(urn)
-        kind = "changed" if urn in changed else words.kind_name(entity_type(urn))
+        kind = "changed" if urn in changed else words.kind_of(asset) if asset else words.kind_name(entity_type(urn))
         label = f"{quoting.mermaid(asset.name if asset else short_name(urn))}<br/>{quoting.mermaid(kind)}"
         lines.append(f'  {node}["{label}"]' + (":::changed" if urn in changed else ""))
     for asset in drawn:

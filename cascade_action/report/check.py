@@ -84,7 +84,7 @@ def outline(evidence: Evidence) -> dict[str, list[str]]:
     """Plain lines under their headings, for a terminal."""
 
     def affected(asset: Asset) -> str:
-        return f"{asset.name} ({words.kind_name(asset.kind)}; {words.owner_names(asset.owners)}): {asset.reason}"
+        return f"{asset.name} ({words.kind_of(asset)}; {words.owner_names(asset.owners)}): {asset.reason}"
 
     def repaired(repair: Progress) -> str:
         where = repair.pull_request.url if repair.pull_request else repair.reason

@@ -142,12 +142,15 @@ def _for_a_person(tasks: Sequence[Task], rows: int) -> str:
         return markdown.paragraphs(question, quoting.block("\n".join(task.commands), "sh"))
 
     def owned(asset: Asset) -> str:
-        return f"{code(asset.name)}, {prose(words.kind_name(asset.kind))} ({words.owner_names(asset.owners, prose)})"
+        return f"{code(asset.name)}, {prose(words.kind_of(asset))} ({words.owner_names(asset.owners, prose)})"
 
+    commands = [command for task in tasks if task.kind is TaskKind.LEFTOVER for command in task.commands]
+    dismissals = "\n".join(commands[:rows])
     unshielded = markdown.bullets(subjects(tasks, Asset), owned, min(rows, _UNSHIELDED))
     return markdown.section(
         "Needs a person",
         sections.leftover_list(subjects(tasks, Leftover), rows),
+        dismissals and f"A search of the text can be wrong. To dismiss it:\n\n{quoting.block(dismissals, 'sh')}",
         markdown.blocks([task for task in tasks if task.kind is TaskKind.QUESTION], ask, rows),
         unshielded and f"No repair shields these assets, so their owners need to know:\n\n{unshielded}",
     )

@@ -139,7 +139,7 @@ def _repair(progress: Progress) -> Iterator[RenderableType]:
 
 def _asset(asset: Asset) -> Text:
     doubt = ", possible" if asset.grade is Grade.POSSIBLE else ""
-    facts = _line(f"  {words.kind_name(asset.kind)}{doubt} · {words.owner_names(asset.owners)}", "cyan")
+    facts = _line(f"  {words.kind_of(asset)}{doubt} · {words.owner_names(asset.owners)}", "cyan")
     return Text.assemble(_line(asset.name), facts, "\n", _line(asset.reason, "dim"))
 
 

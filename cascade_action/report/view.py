@@ -5,7 +5,7 @@ It is selected once, here. The pull request, the passport, the terminal, the pag
 
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TypeVar
 
@@ -110,14 +110,15 @@ def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Itera
     for incident in incidents:
         renames = (change for change in incident.changes if change.kind is Kind.RENAME)
         yield from (_question(incident, rename) for rename in renames if not rename.certain)
-    for each in unrepaired:
-        for leftover in each.findings.leftovers:
-            yield Task(TaskKind.LEFTOVER, f"{each.repo}, {sections.place(leftover)}: {leftover.reason}", [leftover])
+    yield from _leftovers(incidents, unrepaired)
     merged = ", ".join(each.repo for each in progress if each.stage is Stage.REPAIRED)
     if merged and any(incident.announced for incident in incidents):
         early = f"the repair is merged in {merged}, but the planned change has not been made yet"
         yield Task(TaskKind.MERGED_EARLY, early)
     reached = {urn for each in incidents if each.risk for urn in each.risk.exposed}
+    # A file that the text search found is a leftover, and one task is enough for it.
+    left = {(each.repo, leftover.path) for each in unrepaired for leftover in each.findings.leftovers}
+    reached -= {asset.urn for each in incidents for asset in _found_by_search(each) if (asset.repo, asset.file) in left}
     if unshielded := [asset for asset in assets.affected(incidents) if asset.urn in reached]:
         owners = words.owner_names(assets.owners(unshielded), most=10)
         names = words.series([asset.name for asset in unshielded], most=5)
@@ -127,6 +128,25 @@ def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Itera
     # While a pull request is open, the next step is its review, and it names the gaps.
     if not any(each.stage in (Stage.PROPOSED, Stage.EDITED) for each in progress):
         yield from (Task(TaskKind.GAP, f"Evidence is missing: {gap}", [gap]) for gap in assets.gaps(incidents))
+
+
+def _leftovers(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Iterator[Task]:
+    """The text search can be wrong, so its first leftover for each incident has the command that dismisses it."""
+    # A planned change may be only a preview, which `cascade decide` does not know.
+    files = {(asset.repo, asset.file): one for one in incidents if not one.announced for asset in _found_by_search(one)}
+    offered = set()
+    for each in progress:
+        for leftover in each.findings.leftovers:
+            task = Task(TaskKind.LEFTOVER, f"{each.repo}, {sections.place(leftover)}: {leftover.reason}", [leftover])
+            if (incident := files.get((each.repo, leftover.path))) and incident.id not in offered:
+                offered.add(incident.id)
+                dismiss = _decide(incident, "it is a false alarm, and all else that is left needs nothing", "--dismiss")
+                task = replace(task, commands=[dismiss])
+            yield task
+
+
+def _found_by_search(incident: Incident) -> list[Asset]:
+    return [asset for asset in incident.impact.assets if asset.kind == words.FILE] if incident.impact else []
 
 
 def _question(incident: Incident, change: Change) -> Task:

@@ -14,6 +14,7 @@ from cascade_action.report import quoting
 Quote = Callable[[str], str]
 
 NO_OWNER = "no owner"
+FILE = "file"  # the kind of an asset that only the text search found
 STATES = {
     State.SETTLING: "Cascade is waiting for the table to be quiet.",
     State.HELD: "This looks like an ingestion fault, so nothing is proposed until a person or a later event decides.",
@@ -91,6 +92,11 @@ def decision_name(decision: Decision) -> str:
 
 def kind_name(kind: str) -> str:
     return _KINDS.get(kind, kind)
+
+
+def kind_of(asset: Asset) -> str:
+    """`ML model`, or `file in analytics`, since a path alone does not tell where a file is."""
+    return f"file in {asset.repo}" if asset.kind == FILE else kind_name(asset.kind)
 
 
 def count_by_kind(assets: Iterable[Asset]) -> str:

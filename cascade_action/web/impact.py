@@ -39,5 +39,5 @@ def matching(rows: Sequence[Row], search: str, owner: str) -> list[Row]:
         row
         for row in rows
         if (not owner or owner in row.owners)
-        and wanted in " ".join((row.asset.name, words.kind_name(row.asset.kind), *row.owners)).casefold()
+        and wanted in " ".join((row.asset.name, words.kind_of(row.asset), *row.owners)).casefold()
     ]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from statistics import mean
 
 from cascade_action.model.impact import Grade
@@ -74,12 +75,16 @@ def _boxes(column: Sequence[Row]) -> list[Box]:
 
 def _single(row: Row) -> Box:
     asset = row.asset
-    label = _last_part(asset.name) if asset.kind == "dataset" else asset.name
+    label, note = asset.name, words.owner_names(asset.owners)
+    if asset.kind == "dataset":
+        label = _last_part(asset.name)
+    elif asset.kind == words.FILE:
+        label, note = PurePosixPath(asset.name).name, f"in {asset.repo}"
     look = ("shielded" if row.shielded else "exposed") + (" possible" if asset.grade is Grade.POSSIBLE else "")
     return Box(
         kind=words.kind_name(asset.kind),
         label=label,
-        note=words.owner_names(asset.owners),
+        note=note,
         tooltip=f"{asset.name}: {asset.reason}",
         look=look,
         urns=(asset.urn,),

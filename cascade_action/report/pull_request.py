@@ -69,7 +69,7 @@ def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Fin
 
 
 def _impact_label(incidents: Sequence[Incident], ahead: bool) -> str:
-    """The reader of a column that is gone is broken. The reader of a retyped one may well still run."""
+    """`Broken now` or `Will break`, but only `Affected` for retypes, whose readers may well still run."""
     if all(change.kind is Kind.RETYPE for change in summary.actionable(incidents)):
         return "Affected"
     return "Will break" if ahead else "Broken now"
@@ -117,7 +117,7 @@ def _impact(incidents: Sequence[Incident], view: IncidentView, context: Context,
     if len(affected) > _UNFOLDED_ASSETS:
         owners = assets.owners(affected)
         table = markdown.paragraphs(
-            f"{prose(words.census(affected))}. Owners: {words.owner_names(owners, prose, most=10)}.",
+            f"{prose(words.count_by_kind(affected))}. Owners: {words.owner_names(owners, prose, most=10)}.",
             markdown.folded("The list, nearest first", table),
         )
     return markdown.section(
@@ -142,12 +142,15 @@ def _for_a_person(tasks: Sequence[Task], rows: int) -> str:
         return markdown.paragraphs(question, quoting.block("\n".join(task.commands), "sh"))
 
     def owned(asset: Asset) -> str:
-        return f"{code(asset.name)}, {prose(words.kind_name(asset.kind))} ({words.owner_names(asset.owners, prose)})"
+        return f"{code(asset.name)}, {prose(words.kind_of(asset))} ({words.owner_names(asset.owners, prose)})"
 
+    commands = [command for task in tasks if task.kind is TaskKind.LEFTOVER for command in task.commands]
+    dismissals = "\n".join(commands[:rows])
     unshielded = markdown.bullets(subjects(tasks, Asset), owned, min(rows, _UNSHIELDED))
     return markdown.section(
         "Needs a person",
         sections.leftover_list(subjects(tasks, Leftover), rows),
+        dismissals and f"A search of the text can be wrong. To dismiss it:\n\n{quoting.block(dismissals, 'sh')}",
         markdown.blocks([task for task in tasks if task.kind is TaskKind.QUESTION], ask, rows),
         unshielded and f"No repair shields these assets, so their owners need to know:\n\n{unshielded}",
     )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from statistics import mean
 
 from cascade_action.model.impact import Grade
@@ -74,12 +75,16 @@ def _boxes(column: Sequence[Row]) -> list[Box]:
 
 def _single(row: Row) -> Box:
     asset = row.asset
-    label = _last_part(asset.name) if asset.kind == "dataset" else asset.name
+    label, note = asset.name, words.owner_names(asset.owners)
+    if asset.kind == "dataset":
+        label = _last_part(asset.name)
+    elif asset.kind == words.FILE:
+        label, note = PurePosixPath(asset.name).name, f"in {asset.repo}"
     look = ("shielded" if row.shielded else "exposed") + (" possible" if asset.grade is Grade.POSSIBLE else "")
     return Box(
         kind=words.kind_name(asset.kind),
         label=label,
-        note=words.owner_names(asset.owners),
+        note=note,
         tooltip=f"{asset.name}: {asset.reason}",
         look=look,
         urns=(asset.urn,),
@@ -105,7 +110,7 @@ def _last_part(table: str) -> str:
 
 
 def _place(boxes: Sequence[Box], x: int, placed: dict[str, PlacedBox]) -> list[PlacedBox]:
-    """Each box as level with its sources as the boxes above it allow, which keeps edges from crossing."""
+    """Places a column's boxes, each as level with its sources as there is room for, so that few edges cross."""
     levels = [(mean([node.y for node in _sources(box, placed)] or [_MARGIN]), box) for box in boxes]
     nodes: list[PlacedBox] = []
     for level, box in sorted(levels, key=lambda entry: entry[0]):
@@ -116,7 +121,7 @@ def _place(boxes: Sequence[Box], x: int, placed: dict[str, PlacedBox]) -> list[P
 
 
 def _sources(box: Box, placed: dict[str, PlacedBox]) -> list[PlacedBox]:
-    """Only earlier columns are placed yet, so edges run left to right even through a cycle."""
+    """The boxes that it reads in earlier columns, so that edges run left to right even through a cycle."""
     return list({(node.x, node.y): node for urn in box.parents if (node := placed.get(urn))}.values())
 
 

@@ -8,7 +8,7 @@ logger = logging.getLogger("datahub_actions.cascade")
 
 
 class CascadeError(Exception):
-    """Something that a user can understand and mend; shown without a traceback."""
+    """Something that a user can understand and fix; shown without a traceback."""
 
 
 class Unavailable(CascadeError):

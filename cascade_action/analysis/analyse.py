@@ -13,6 +13,8 @@ from cascade_action.impact import Limits, MissingRepairs, RepoFile, Rules, asses
 from cascade_action.model.change import DatasetChange, TableChange
 from cascade_action.model.impact import Asset, Basis, Grade, Impact, Risk
 from cascade_action.model.incident import Progress, Stage
+from cascade_action.model.urns import ends_with
+from cascade_action.report.words import FILE
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,10 @@ class Analysis:
         """What is affected while no patch is merged. A repository that failed is a gap."""
         limits = Limits(self.config.max_depth, self.config.max_assets)
         found = assess(self.catalog, change.dataset, change.change, list(self.repos.values()), limits)
-        mentions = {asset.urn: asset for repo in self.repos.values() for asset in _mentioning_files(repo, change)}
+        files = {each.urn: each for repo in self.repos.values() for each in _mentioning_files(repo, change, found)}
         unread = [f"{name} was not searched for readers: {error}" for name, error in self.failures.items()]
         gaps = (*found.gaps, *unread) if any(each.breaking for each in change.change.changes) else found.gaps
-        return replace(found, assets=(*found.assets, *mentions.values()), gaps=gaps)
+        return replace(found, assets=(*found.assets, *files.values()), gaps=gaps)
 
     def exposed(
         self,
@@ -97,15 +99,19 @@ def _repair(
     patch = snapshot.repair(changes)
     repo = RepoAnalysis(snapshot.repo, snapshot.codebase(changes), patch, snapshot=snapshot, changes=changes)
     # Asked here, so that a project file that cannot be read is this repository's failure and no incident's.
-    _ = snapshot.coverage, repo.project.models
+    _ = snapshot.coverage, repo.codebase.models
     merged = merged_outputs(repo, offered)
     leftovers = tuple(dict.fromkeys(patch.leftovers + snapshot.mentions(merged)))
     return replace(repo, patch=replace(patch, leftovers=leftovers)), [*merged, *patch.outputs]
 
 
-def _mentioning_files(repo: RepoAnalysis, change: DatasetChange) -> Iterator[Asset]:
-    """The files that only the plain search found. The first line of each comes last."""
-    for found in reversed(repo.snapshot.mentions(change.parts_by_repo.get(repo.config.name, change.parts))):
-        urn, reason = RepoFile(repo, found.path).made_up_urn, f"names what changed, in {found.path}:{found.line}"
-        asset = Asset(urn, "file", found.path, (change.dataset, urn), Grade.POSSIBLE, Basis.NAME, reason)
-        yield replace(asset, parents=(change.dataset,), repo=repo.config.name, file=found.path, in_catalog=False)
+def _mentioning_files(repo: RepoAnalysis, change: DatasetChange, impact: Impact) -> Iterator[Asset]:
+    """The files that only the text search found, below the table or model that they name. The nearest comes last."""
+    own = change.parts_by_repo.get(repo.config.name, change.parts)
+    passed_on = [each for each in (*repo.changes, *repo.patch.outputs) if change.change.is_among(each.causes)]
+    parents = [(each, asset.path) for each in passed_on for asset in impact.assets if ends_with(asset.name, each.table)]
+    for table, path in (*parents, *((each, (change.dataset,)) for each in own)):
+        for found in reversed(repo.snapshot.mentions([table])):
+            urn, reason = RepoFile(repo, found.path).made_up_urn, f"names what changed, in {found.path}:{found.line}"
+            asset = Asset(urn, FILE, found.path, (*path, urn), Grade.POSSIBLE, Basis.NAME, reason, parents=path[-1:])
+            yield replace(asset, repo=repo.config.name, file=found.path, in_catalog=False)

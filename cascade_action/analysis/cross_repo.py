@@ -37,4 +37,4 @@ def changes_for_others(
 
 
 def _files_by_table(repo: AnalysedRepo) -> dict[str, RepoFile]:
-    return {model.relation: RepoFile(repo, path) for path, model in repo.project.models.items()}
+    return {model.relation: RepoFile(repo, path) for path, model in repo.codebase.models.items()}

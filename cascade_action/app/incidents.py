@@ -16,15 +16,15 @@ from cascade_action.model.record import HumanDecision, Verb
 from cascade_action.report.audit import Audit, audit
 
 
-class Status(NamedTuple):
+class JournalStatus(NamedTuple):
     incidents: list[Incident]
     heartbeat: int | None
     rejects: list[Reject]
 
 
-def status(config: Config) -> Status:
+def status(config: Config) -> JournalStatus:
     with closing(wiring.open_journal(config)) as journal:
-        return Status(journal.incidents(), journal.heartbeat(), journal.rejects())
+        return JournalStatus(journal.incidents(), journal.heartbeat(), journal.rejects())
 
 
 def explain(pipeline: PipelineFile, id_prefix: str) -> tuple[Incident, list[Moment], Audit]:

@@ -107,7 +107,7 @@ class Consumers:
 
     def _stale_yaml(self, patch: Patch) -> Iterator[str]:
         paths = {edit.path for edit in patch.edits} | {leftover.path for leftover in patch.leftovers}
-        owned = sorted(paths & self.head.project.owners.keys())
+        owned = sorted(paths & self.head.codebase.owners.keys())
         yield from (f"{path} has not followed the change" for path in owned if path.endswith((".yml", ".yaml")))
 
     def _without_own_tests(self, impact: Impact) -> Impact:
@@ -118,14 +118,14 @@ class Consumers:
     def _is_restored(self, difference: Difference) -> bool:
         """Whether Cascade's patch gives a model back the columns that it lost through `*`."""
         edits = {edit.path: edit.after for edit in self.own_patch.edits}
-        if not edits or not difference.before or difference.path not in self.head.project.models:
+        if not edits or not difference.before or difference.path not in self.head.codebase.models:
             return False
-        outputs = self.head.project.with_files(edits).outputs(difference.path)
+        outputs = self.head.codebase.with_files(edits).outputs(difference.path)
         names = [output.name for output in outputs.columns]
         return names == [column.name for column in difference.before] and not difference.own_change.changes
 
     def _dataset(self, difference: Difference) -> str | None:
-        was = self.base.project.models
+        was = self.base.codebase.models
         if difference.key and (path := next((p for p in was if was[p].relation == difference.table), None)):
             return dataset_of(self.catalog, self.base, path, self.config.envs)
         try:

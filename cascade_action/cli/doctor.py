@@ -18,7 +18,7 @@ _COLOURS = {Health.OK: "green", Health.UNKNOWN: "dim", Health.WARNING: "yellow",
 @click.option("--timeout", type=click.FloatRange(0.1, 3600), default=10, show_default=True, help="Seconds for Kafka.")
 @json_option
 def doctor(config_path: Path, timeout: float, as_json: bool) -> None:
-    """Examine the set-up, and say how to mend it.
+    """Examine the set-up, and say how to fix it.
 
     It tries the pipeline file, Kafka, the journal, the catalog and each repository, and writes
     nothing to Kafka, the catalog or a repository. It exits with 1 if anything failed.

@@ -13,7 +13,7 @@ from cascade_action.model.urns import short_name
 from cascade_action.util import clock
 
 if TYPE_CHECKING:
-    from cascade_action.app.incidents import Status
+    from cascade_action.app.incidents import JournalStatus
 
 _COLOURS = {
     State.NEEDS_PERSON: "bold red",
@@ -78,7 +78,7 @@ def _details(incident: Incident) -> list[str]:
     return lines
 
 
-def _print_health(found: "Status") -> None:
+def _print_health(found: "JournalStatus") -> None:
     beat = found.heartbeat
     if beat is None:
         console().print("\nNo daemon has run with this journal.", style="dim")

@@ -45,7 +45,7 @@ class ConsumerCheck:
     def contradictions(self) -> Iterator[str]:
         """A gap for each repository that lineage leads into, although none of its SQL is seen to read the table."""
         for repository, node in self._contradicted.items():
-            if not node.hits and not repository.project.readers(self._change.table):
+            if not node.hits and not repository.codebase.readers(self._change.table):
                 yield (
                     f"lineage says that {node.name} takes a changed column, but no SQL in {repository.config.name} "
                     f"reads {self._change.table}; check its sources and the repository's `database` and `schema`"

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from cascade_action.config.settings import RepoConfig, matches
-from cascade_action.impact.hits import AffectedPart as Taint
+from cascade_action.impact.hits import AffectedPart
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.model.change import TableChange
 from cascade_action.model.impact import Asset, Basis, Impact, below
@@ -80,9 +80,9 @@ class _Exposure:
         self._repositories = {repository.config.name: repository for repository in repositories}
         self._unread = {repo.name for repo in missing.unread}
         self._awaiting = below(assets, (asset.urn for asset in assets if (at := self._place(asset)) and at.is_edited))
-        self._broken = Taint.of(change.changes)
-        self._questioned = Taint.of([each for each in change.changes if not each.certain])
-        self._altered: dict[str, Taint] = {}
+        self._broken = AffectedPart.of(change.changes)
+        self._questioned = AffectedPart.of([each for each in change.changes if not each.certain])
+        self._altered: dict[str, AffectedPart] = {}
 
     def is_reached(self, asset: Asset) -> bool:
         """Whether the change gets to it with nothing exposed in between."""
@@ -115,7 +115,7 @@ class _Exposure:
 
     def _alters(self, parent: Asset, consumer: Asset) -> bool:
         if parent.urn not in self._altered:
-            self._altered[parent.urn] = Taint(self._altered_columns(parent))
+            self._altered[parent.urn] = AffectedPart(self._altered_columns(parent))
         return _takes(consumer, self._altered[parent.urn])
 
     def _altered_columns(self, asset: Asset) -> frozenset[str]:
@@ -132,8 +132,8 @@ class _Exposure:
         return RepoFile(repository, asset.file) if repository and asset.file else None
 
 
-def _takes(consumer: Asset, taint: Taint) -> bool:
-    return bool(taint if consumer.reads is None or taint.whole else taint.among(consumer.reads))
+def _takes(consumer: Asset, affected: AffectedPart) -> bool:
+    return bool(affected if consumer.reads is None or affected.whole else affected.among(consumer.reads))
 
 
 def _keys(asset: Asset) -> list[str]:

@@ -115,7 +115,7 @@ class Graph:
     def _readers(self, node: Node) -> Iterator[Node]:
         for repository in self._repositories if node.entity.kind == "dataset" else ():
             table = self.table_of(node, repository)
-            for path in repository.project.naming(table) if table else ():
+            for path in repository.codebase.naming(table) if table else ():
                 file = RepoFile(repository, path)
                 if file not in self._by_file:
                     self._by_file[file] = Node(Entity({file.made_up_urn: {}}), file, in_catalog=False)

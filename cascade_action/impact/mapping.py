@@ -78,7 +78,7 @@ def _names(file: RepoFile) -> list[str]:
 def _listed(entity: Entity, repository: AnalysedRepo) -> str | None:
     spellings = {spelling.lower() for urn in entity.members for spelling in (urn, short_name(urn))}
     paths = (_tidy(path) for name, path in repository.config.files.items() if name.lower() in spellings)
-    return next((path for path in paths if path in repository.project.models), None)
+    return next((path for path in paths if path in repository.codebase.models), None)
 
 
 def _by_unique_id(entity: Entity, repository: AnalysedRepo) -> list[str]:
@@ -88,7 +88,7 @@ def _by_unique_id(entity: Entity, repository: AnalysedRepo) -> list[str]:
 
 def _by_file_path(entity: Entity, repository: AnalysedRepo) -> list[str]:
     path = _tidy(entity.properties().get("dbt_file_path", ""))
-    return [path] if path in repository.project.models and not _of_another_project(entity, repository) else []
+    return [path] if path in repository.codebase.models and not _of_another_project(entity, repository) else []
 
 
 def _by_url(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
@@ -101,7 +101,7 @@ def _by_url(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
             path = PurePosixPath(*parts[start:])
             if path.is_relative_to(repository.config.project_dir):
                 relative = str(path.relative_to(repository.config.project_dir))
-                if relative in repository.project.models:
+                if relative in repository.codebase.models:
                     yield relative
 
 
@@ -111,9 +111,9 @@ def _by_name(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
         return
     name = entity.table.lower()
     for path in repository.index.by_table.get(name.rpartition(".")[2], ()):
-        relation = repository.project.models[path].relation.lower()
+        relation = repository.codebase.models[path].relation.lower()
         agrees = all(a == b for a, b in zip(name.split(".")[::-1], relation.split(".")[::-1], strict=False))
-        if agrees and ("." in relation or not repository.project.declares_source(name)):
+        if agrees and ("." in relation or not repository.codebase.declares_source(name)):
             yield path
 
 

@@ -32,12 +32,12 @@ class ModelIndex:
 @dataclass(frozen=True, eq=False)
 class AnalysedRepo:
     config: RepoConfig
-    project: Codebase  # at the default branch
+    codebase: Codebase  # at the default branch
     patch: Patch = field(default_factory=Patch)  # for all the changes that it has to follow
 
     @cached_property
     def index(self) -> ModelIndex:
-        return ModelIndex(self.project)
+        return ModelIndex(self.codebase)
 
     @cached_property
     def readings(self) -> dict[str, list[Reading]]:
@@ -61,7 +61,7 @@ class RepoFile:
     @property
     def relation(self) -> str:
         """The table that it builds; empty if it builds nothing, or is no longer there."""
-        model = self.repository.project.models.get(self.path)
+        model = self.repository.codebase.models.get(self.path)
         return model.relation if model else ""
 
     @property
@@ -75,14 +75,14 @@ class RepoFile:
 
     @property
     def exists(self) -> bool:
-        return self.path in self.repository.project.models
+        return self.path in self.repository.codebase.models
 
     @property
     def is_edited(self) -> bool:
         return self.path in self.repository.edited
 
     def read(self, table: str, columns: Collection[str]) -> Reading:
-        return self.repository.project.read(self.path, {table: sorted(columns)})
+        return self.repository.codebase.read(self.path, {table: sorted(columns)})
 
     def broken_by(self, change: TableChange) -> Reading | None:
         """How it reads the changed columns, as the repair engine found; None if the SQL has to be read again.
@@ -112,7 +112,7 @@ class RepoFile:
         """Those of these columns that the model is known not to have any more."""
         if not self.exists:
             return frozenset(columns)
-        outputs = self.repository.project.outputs(self.path) if columns else None
+        outputs = self.repository.codebase.outputs(self.path) if columns else None
         if outputs is None or outputs.doubt:
             return frozenset()
         present = {column.name.casefold() for column in outputs.columns}

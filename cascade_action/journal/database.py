@@ -165,5 +165,5 @@ def _explained() -> Iterator[None]:
         yield
     except sa.exc.DBAPIError as error:
         if isinstance(error, sa.exc.IntegrityError | sa.exc.DataError):
-            raise  # a bug, which waiting will not mend
+            raise  # a bug, which waiting will not fix
         raise JournalDown(f"the journal cannot be used: {str(error.orig).strip()}") from error

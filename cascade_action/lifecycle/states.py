@@ -33,7 +33,7 @@ def state_of(record: IncidentRecord) -> Standing:
     if waiting := _waiting(record):
         return waiting
     # Closing now would lose the events that are still in its inbox.
-    return Standing(State.SETTLING) if record.inbox else _ending(record.incident, record.dismissed)
+    return Standing(State.SETTLING) if record.inbox else _ending(record.incident)
 
 
 def _waiting(record: IncidentRecord) -> Standing | None:
@@ -53,10 +53,10 @@ def _waiting(record: IncidentRecord) -> Standing | None:
     return Standing(State.NEEDS_PERSON, _AWAITED) if is_planned else None
 
 
-def _ending(incident: Incident, dismissed: bool) -> Standing:
+def _ending(incident: Incident) -> Standing:
     repaired = _at(incident.progress, Stage.REPAIRED)
     merged = any(each.pull_request and each.pull_request.state is PullState.MERGED for each in incident.progress)
-    if dismissed:
+    if incident.dismissed:
         unanswered = not all(change.certain for change in incident.changes)
         if (unanswered or _at(incident.progress, Stage.MANUAL, Stage.DECLINED)) and not (repaired or merged):
             return Standing(State.CANCELLED, "a person dismissed it, and nothing was repaired")

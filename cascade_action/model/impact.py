@@ -68,7 +68,7 @@ class Impact:
     gaps: tuple[str, ...] = ()  # evidence that is missing, in words; with any, "no assets" is not "harmless"
     owners: tuple[str, ...] = ()  # of the changed dataset itself
     labels: tuple[str, ...] = ()  # the tags and glossary terms of the changed columns
-    cleared: tuple[str, ...] = ()  # known to be out of reach: mended by their owners, removed, or its own siblings
+    cleared: tuple[str, ...] = ()  # known to be out of reach: fixed by their owners, removed, or its own siblings
     unaffected: tuple[str, ...] = ()  # models whose SQL was read, and does not use the change
 
 

@@ -70,6 +70,7 @@ class Incident:
     writeback: Writeback | None = None
     platform: str = ""  # the warehouse that holds the dataset
     announced: bool = False  # approved with `cascade plan`, and not yet made in the warehouse
+    dismissed: bool = False  # a person said that what is left needs nothing
 
     @property
     def table_change(self) -> TableChange:

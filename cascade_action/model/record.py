@@ -184,6 +184,7 @@ class IncidentRecord:
             writeback=self.published.writeback if self.published else None,
             platform=self.net.platform,
             announced=self.phase is Phase.PLANNED,
+            dismissed=self.dismissed,
         )
 
     def is_due(self, now: int) -> bool:

@@ -15,7 +15,7 @@ def coverage(
 ) -> Iterator[Diagnosis]:
     reader, covered = Reader(catalog), set[str]()
     for repository in repositories:
-        places = [RepoFile(repository, path) for path, model in repository.project.models.items() if model.relation]
+        places = [RepoFile(repository, path) for path, model in repository.codebase.models.items() if model.relation]
         mapped = datasets_of(reader, places, envs, platform="")
         covered.update(urn for entity in mapped.values() for urn in entity.members)
         yield _verdict(repository, len(mapped), [place.path for place in places if place not in mapped], watched)

@@ -63,6 +63,8 @@ class IncidentView:
 
 def incident_view(incident: Incident) -> IncidentView:
     tasks = list(_tasks([incident], incident.progress)) if incident.state.open else []
+    if incident.dismissed:  # which answers all but a repository that Cascade cannot go on in
+        tasks = [task for task in tasks if task.kind is TaskKind.REPOSITORY]
     if incident.state is State.HELD:
         answers = _decide(incident, "the change is real", "--retry"), _decide(incident, "it is a fault", "--dismiss")
         tasks.insert(0, Task(TaskKind.HOLD, "Is the change real, or an ingestion fault?", commands=answers))

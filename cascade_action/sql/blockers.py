@@ -10,7 +10,7 @@ from cascade_action.sql.analysis.uses import doubts, table_lines, unreached
 from cascade_action.sql.binding.values import Origin
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
-from cascade_action.sql.rules import History
+from cascade_action.sql.rules import RowHistory
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.sql.text import has_taken, has_word, line_at, lowered
@@ -77,7 +77,7 @@ def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[Canno
         for o in f.value.carries
     )
     lost = next((origin for origin in carried if origin in baseline.dropped), None)
-    if lost and baseline.history in (History.KEPT, History.KEPT_WITH_GAPS):
+    if lost and baseline.history in (RowHistory.KEPT, RowHistory.KEPT_WITH_GAPS):
         return [CannotTell(f"{_named(baseline, lost)} was dropped, and this model keeps its history", line)]
     if lost:
         return [CannotTell(f"{_named(baseline, lost)} was dropped, and cannot just be left out: {objection}", line)]
@@ -90,7 +90,7 @@ def remaining(baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
     """What is left once the SQL binds again: text that no branch renders, and uses of a column with another type."""
     found = list(unreached(baseline, maps)) if baseline.is_breaking else []
     uses = [(origin, _DOES[role], line) for origin, role, line in _active_uses(baseline, maps)]
-    if any(diff.retypes for diff in baseline.diffs.values()) and baseline.history is not History.NONE:
+    if any(diff.retypes for diff in baseline.diffs.values()) and baseline.history is not RowHistory.NONE:
         outputs = (field for each in baseline.branches[0].own_statements for field in each.result.fields)
         line = _first_line(baseline, maps)
         uses += [(origin, "joins rows of the old type", line) for f in outputs for origin in sorted(f.value.carries)]

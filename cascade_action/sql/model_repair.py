@@ -16,7 +16,7 @@ from cascade_action.sql.editing.splices import Splice, applied, difference, note
 from cascade_action.sql.executed_proof import executed
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.proof import AllowedChanges, Disproved, Proved, compare, prove
-from cascade_action.sql.rules import History
+from cascade_action.sql.rules import RowHistory
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps, Span
 
@@ -65,7 +65,7 @@ class ModelRepairer:
         self._path = baseline.model.path
         self._maps = source_maps_of(binder, baseline)
         self._proposals = proposals(binder, baseline, self._maps)
-        may_drop = bool(baseline.dropped) and baseline.history is not History.KEPT
+        may_drop = bool(baseline.dropped) and baseline.history is not RowHistory.KEPT
         self._keeping = AllowedChanges(drops=may_drop, pinned=frozenset(baseline.model.rules.pinned_columns()))
         self._following = replace(self._keeping, renames=True)
         self._results: dict[tuple[object, ...], Proved | Disproved] = {}
@@ -129,7 +129,9 @@ class ModelRepairer:
 
     def _attempts(self) -> Iterator[tuple[list[Splice], AllowedChanges]]:
         yield [], self._keeping
-        may_propagate = self._baseline.model.key not in self._policy.bridging and self._baseline.history is History.NONE
+        may_propagate = (
+            self._baseline.model.key not in self._policy.bridging and self._baseline.history is RowHistory.NONE
+        )
         if may_propagate and (self._policy.strategy is Strategy.PROPAGATE or self._is_awaited()):
             yield from zip(self._proposals.propagated(), repeat(self._following))
         yield from zip(self._proposals.in_place(), repeat(self._keeping))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 # Placeholders in rendered SQL for values that only the environment or the warehouse has. Any format may use them.
 # Their spelling can show in a leftover's reason, so it stays as released.
-UNKNOWN = "dbt__"
+UNKNOWN = "cascade__"
 UNKNOWN_DATABASE = f"{UNKNOWN}database"
 UNKNOWN_SCHEMA = f"{UNKNOWN}schema"
 UNKNOWN_VALUE = f"{UNKNOWN}value"

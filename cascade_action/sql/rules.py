@@ -7,7 +7,7 @@ from cascade_action.sql.branches import BoundBranch, Branch
 from cascade_action.sql.text import Overlay
 
 
-class History(Enum):
+class RowHistory(Enum):
     """Whether a model's rows outlast a build. If so, a column that changes its name loses its past values."""
 
     NONE = auto()
@@ -17,15 +17,15 @@ class History(Enum):
 
 
 class ModelRules:
-    template_language = "Jinja"  # as reasons call it: "one of its Jinja branches no longer renders"
+    template_language = "template"  # as reasons call it: "one of its template branches no longer renders"
     line_comment = "--"  # in its file
     is_csv = False  # the file holds the table's rows, and no SQL
     counts_rows_only = False  # nothing reads its columns, as with a test
     adds_columns = False  # its table has more columns than its query
     read_only = ""  # why its file may not be edited, to follow "it needs an edit, but"
 
-    def history(self, branches: Sequence[BoundBranch]) -> History:
-        return History.NONE
+    def history(self, branches: Sequence[BoundBranch]) -> RowHistory:
+        return RowHistory.NONE
 
     def pinned_columns(self) -> Mapping[str, str]:
         """The outputs that may not be renamed or dropped, in lower case, each with what names it."""

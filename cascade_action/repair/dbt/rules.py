@@ -11,7 +11,7 @@ from cascade_action.repair.dbt.readers import table_in
 from cascade_action.repair.dbt.template.segments import STRING, code_tags
 from cascade_action.repair.documents import child, scalar
 from cascade_action.sql.branches import BoundBranch, Branch
-from cascade_action.sql.rules import History, ModelRules
+from cascade_action.sql.rules import RowHistory, ModelRules
 from cascade_action.sql.text import Overlay, words_of
 from cascade_action.util.text import lossy_text
 
@@ -21,6 +21,8 @@ _BUILD_SETTINGS = ("enabled", "unique_key", "incremental_strategy", "strategy", 
 
 
 class DbtRules(ModelRules):
+    template_language = "Jinja"
+
     def __init__(self, inventory: Inventory, node: DbtNode) -> None:
         self._inventory = inventory
         self._node = node
@@ -29,14 +31,14 @@ class DbtRules(ModelRules):
         self.adds_columns = node.kind is FileKind.SNAPSHOT
         self.read_only = f"belongs to the installed package {node.package.name}" if node.package.is_installed else ""
 
-    def history(self, branches: Sequence[BoundBranch]) -> History:
+    def history(self, branches: Sequence[BoundBranch]) -> RowHistory:
         """By default dbt fails when an incremental model lacks a column that its table has."""
         if self._node.kind is FileKind.SNAPSHOT:
-            return History.KEPT
+            return RowHistory.KEPT
         if self._is_incremental([branch.rendered for branch in branches]):
             mode = branches[0].rendered.config.get("on_schema_change") or self._node.setting("on_schema_change")
-            return History.KEPT_WITH_GAPS if mode == "append_new_columns" else History.KEPT
-        return History.DOWNSTREAM if self._feeds_yaml_snapshot() else History.NONE
+            return RowHistory.KEPT_WITH_GAPS if mode == "append_new_columns" else RowHistory.KEPT
+        return RowHistory.DOWNSTREAM if self._feeds_yaml_snapshot() else RowHistory.NONE
 
     def pinned_columns(self) -> Mapping[str, str]:
         """Cascade edits neither dbt_project.yml, where one setting may serve many models, nor hooks in YAML."""

@@ -14,7 +14,7 @@ from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
 from cascade_action.sql.names import UNKNOWN_VALUE
-from cascade_action.sql.rules import History
+from cascade_action.sql.rules import RowHistory
 from cascade_action.sql.schema_diff import SchemaDiff, added_mark
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.sql.text import Overlay
@@ -48,7 +48,7 @@ class Baseline:
         return any(diff.is_breaking for diff in self.diffs.values())
 
     @cached_property
-    def history(self) -> History:
+    def history(self) -> RowHistory:
         return self.model.rules.history(self.branches)
 
     @property

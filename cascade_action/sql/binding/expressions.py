@@ -21,7 +21,7 @@ from cascade_action.sql.binding.values import (
 )
 from cascade_action.sql.names import UNKNOWN
 
-OPAQUE_CALL = f"{UNKNOWN}macro"  # what a template renders for a call whose code is not at hand
+OPAQUE_CALL = f"{UNKNOWN}call"  # what a template renders for a call whose code is not at hand
 
 BindQuery = Callable[[exp.Expr, ExpressionSite], Relation]
 

@@ -1,10 +1,13 @@
 """The failures that Cascade expects. Their messages are written for users and never hold a secret."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 logger = logging.getLogger("datahub_actions.cascade")
+
+T = TypeVar("T")
 
 
 class CascadeError(Exception):
@@ -25,6 +28,10 @@ class JournalDown(Unavailable):
 
 class Refused(CascadeError):
     """A server understood the call and said no, as for a missing privilege or an invalid value."""
+
+
+class BadToken(Refused):
+    """The server does not accept the token, so no other call will fare better."""
 
 
 class Conflict(CascadeError):
@@ -53,6 +60,16 @@ class Failures(dict[str, CascadeError]):
             logger.exception("An unexpected error; please report it")
             bug = CascadeError(f"an unexpected {type(error).__name__} in Cascade; the log has the traceback")
             self.update(dict.fromkeys(names, bug))
+
+    def in_batch(self, names: Sequence[str], work: Callable[[Sequence[str]], dict[str, T]]) -> dict[str, T]:
+        """Works on all at once. One name can fail a whole call, so after a failure each is tried alone."""
+        batch = Failures()
+        with batch.boundary(*names):
+            return work(names) if names else {}
+        if len(names) == 1 or isinstance(batch[names[0]], Unavailable | BadToken):
+            self.update(batch)
+            return {}
+        return {key: value for name in names for key, value in self.in_batch([name], work).items()}
 
 
 def system_fault(error: OSError) -> str:

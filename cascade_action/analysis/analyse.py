@@ -1,6 +1,6 @@
 """The one way from changes to their patches, impact and risk."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -74,35 +74,44 @@ def analyse(
     """Repairs each snapshot, and then each again for what the others' patches change. `unread` have no snapshot."""
     failures = Failures(unread or {})
     repos: dict[str, RepoAnalysis] = {}
-    passed_on: dict[str, tuple[TableChange, ...]] = {}
-    for _ in snapshots:  # a change passes through each repository at most once
-        before = passed_on.copy()
+
+    def passed_on(name: str) -> Iterable[TableChange]:
+        if name in failures:  # what it was last known to change, so that its readers keep their repairs
+            return dict.fromkeys(each for change in changes for each in change.passed_on.get(name, ()))
+        return repos[name].passed_on if name in repos else ()
+
+    names = [repo.name for repo in config.repos]
+    for _ in range(len(snapshots) + 1):  # a change passes through each repository at most once
+        before = repos.copy(), len(failures)
         for snapshot in (each for each in snapshots if each.repo.name not in failures):
             name = snapshot.repo.name
-            own = [part for change in changes for part in change.parts_by_repo.get(name, change.parts)]
-            follows = (*own, *(each for other, made in passed_on.items() if other != name for each in made))
-            if name in repos and repos[name].changes == follows:
-                continue
-            with failures.boundary(name):
-                offered = [output for change in changes for output in change.offered.get(name, ())]
-                repos[name], outputs = _repair(snapshot, follows, offered)
-                passed_on[name] = tuple(changes_for_others(repos[name], outputs, catalog, config.envs))
-        if passed_on == before:
+            own = (part for change in changes for part in change.parts_by_repo.get(name, change.parts))
+            follows = (*own, *(each for other in names if other != name for each in passed_on(other)))
+            if name not in repos or repos[name].changes != follows:
+                with failures.boundary(name):
+                    offered = [output for change in changes for output in change.offered.get(name, ())]
+                    repos[name] = _repair(snapshot, follows, offered, catalog, config)
+        if before == (repos, len(failures)):
             break
     return Analysis({name: repo for name, repo in repos.items() if name not in failures}, failures, catalog, config)
 
 
 def _repair(
-    snapshot: RepoSnapshot, changes: tuple[TableChange, ...], offered: Sequence[TableChange]
-) -> tuple[RepoAnalysis, list[TableChange]]:
-    """The repository with its patch, and the changes of its models: those that are merged and those to come."""
+    snapshot: RepoSnapshot,
+    changes: tuple[TableChange, ...],
+    offered: Sequence[TableChange],
+    catalog: Catalog,
+    config: Config,
+) -> RepoAnalysis:
     patch = snapshot.repair(changes)
     repo = RepoAnalysis(snapshot.repo, snapshot.codebase(changes), patch, snapshot=snapshot, changes=changes)
     # Asked here, so that a project file that cannot be read is this repository's failure and no incident's.
     _ = snapshot.coverage, repo.codebase.models
     merged = merged_outputs(repo, offered)
     leftovers = tuple(dict.fromkeys(patch.leftovers + snapshot.mentions(merged)))
-    return replace(repo, patch=replace(patch, leftovers=leftovers)), [*merged, *patch.outputs]
+    outputs = [*merged, *patch.outputs] if len(config.repos) > 1 else []
+    passed_on = tuple(changes_for_others(repo, outputs, catalog, config.envs))
+    return replace(repo, patch=replace(patch, leftovers=leftovers), passed_on=passed_on)
 
 
 def _mentioning_files(repo: RepoAnalysis, change: DatasetChange, impact: Impact) -> Iterator[Asset]:

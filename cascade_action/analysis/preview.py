@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cascade_action.analysis.analyse import Analysis, analyse
+from cascade_action.analysis.fetching import fetch_snapshots
 from cascade_action.analysis.resolver import Resolver
-from cascade_action.analysis.snapshot import fetch_snapshots
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import Config
 from cascade_action.detect import apply_changes

@@ -2,15 +2,13 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from cascade_action.analysis.files import Files, project_files, searched_files
 from cascade_action.config.settings import Config, RepoConfig
 from cascade_action.detect import invert
-from cascade_action.errors import CascadeError, Failures
-from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.impact import AnalysedRepo
 from cascade_action.model.change import Kind, Reversal, TableChange
 from cascade_action.model.patch import Coverage, FileEdit, Findings, Leftover, Patch
@@ -107,6 +105,7 @@ class RepoSnapshot:
 class RepoAnalysis(AnalysedRepo):
     snapshot: RepoSnapshot
     changes: tuple[TableChange, ...]  # all that it has to follow, also those that other repositories' patches make
+    passed_on: tuple[TableChange, ...] = ()  # what its own patches, merged or not, change for the others
 
     def patch_for(self, incidents: Collection[str]) -> Patch:
         """The patch for these incidents alone."""
@@ -115,27 +114,6 @@ class RepoAnalysis(AnalysedRepo):
         if all(cause in incidents or cause.startswith(UPSTREAM_REPO) for cause in causes):
             return self.patch
         return self.snapshot.repair([change for change in self.changes if set(change.causes) & set(incidents)])
-
-
-def snapshot_at(
-    repo: HostedRepo, commit: str, config: Config, tables: TableLookup, suggest: Suggest | None = None
-) -> RepoSnapshot:
-    files, prefix = repo.checkout.files(commit), repo.config.prefix
-    if prefix and not any(path.startswith(prefix) for path in files):
-        raise CascadeError(f"{repo.config.url} has no folder {prefix[:-1]} at {commit[:12]}; check `project_dir`")
-    return RepoSnapshot(repo.config, commit, files, config, tables, suggest)
-
-
-def fetch_snapshots(
-    repos: Iterable[RepoConfig], config: Config, tables: TableLookup, suggest: Suggest | None = None
-) -> tuple[list[RepoSnapshot], Failures]:
-    """Each repository at its default branch, and why the others cannot be read."""
-    snapshots, failures = [], Failures()
-    for repo in repos:
-        with failures.boundary(repo.name):
-            hosted = HostedRepo(repo, config)
-            snapshots.append(snapshot_at(hosted, hosted.refresh(), config, tables, suggest))
-    return snapshots, failures
 
 
 def findings(patch: Patch, incident: str | None = None) -> Findings:

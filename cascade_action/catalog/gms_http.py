@@ -10,8 +10,7 @@ from datahub.ingestion.graph.client import DataHubGraph
 from requests.adapters import HTTPAdapter
 from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attempt, wait_random_exponential
 
-from cascade_action.catalog.protocol import BadToken
-from cascade_action.errors import CascadeError, Conflict, Refused, Unavailable
+from cascade_action.errors import BadToken, CascadeError, Conflict, Refused, Unavailable
 from cascade_action.util.metrics import API_CALLS
 
 _ATTEMPTS = 3

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from tenacity import Retrying, retry_if_result, stop_after_attempt, wait_exponential
 
-from cascade_action.catalog.protocol import BadToken, Catalog, Versioned, Write
-from cascade_action.errors import Conflict, Refused
+from cascade_action.catalog.protocol import Catalog, Versioned, Write
+from cascade_action.errors import BadToken, Conflict, Refused
 
 Key = tuple[str, str]  # URN and aspect name
 

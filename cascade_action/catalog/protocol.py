@@ -4,16 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from cascade_action.errors import Refused
 from cascade_action.model.schema import Json
 
 Aspects = dict[str, Json]  # by aspect name; shared with the catalog, so never changed in place
 
 ABSENT = "-1"  # the version of an aspect that does not exist
-
-
-class BadToken(Refused):
-    """The server does not accept the token, so no other call will fare better."""
 
 
 class Edge(NamedTuple):

@@ -12,8 +12,8 @@ from cascade_action.catalog.columns import Moves, lineage_goals, transfer_goals
 from cascade_action.catalog.documents import alarm_goal, custom_properties, document_goal, document_key, read_passport
 from cascade_action.catalog.goals import AspectWriter, Goal, Key, PlannedWrite
 from cascade_action.catalog.marks import definition_goals, mark_goals, mark_keys
-from cascade_action.catalog.protocol import ABSENT, BadToken, Catalog, Versioned
-from cascade_action.errors import Unavailable
+from cascade_action.catalog.protocol import ABSENT, Catalog, Versioned
+from cascade_action.errors import BadToken, Unavailable
 from cascade_action.model.passport import CatalogRecord, Marks, Writeback, WritebackPhase
 from cascade_action.model.urns import entity_type, short_name
 

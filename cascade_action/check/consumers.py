@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cascade_action.analysis import Analysis, RepoSnapshot, Resolver, analyse
-from cascade_action.analysis.resolver import Ambiguous
+from cascade_action.analysis import Ambiguous, Analysis, RepoSnapshot, Resolver, analyse
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.differences import Difference
 from cascade_action.config.settings import Config

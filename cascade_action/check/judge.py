@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from cascade_action.analysis import RepoSnapshot, Resolver, fetch_snapshots
+from cascade_action.analysis import RepoSnapshot, Resolver
+from cascade_action.analysis.fetching import fetch_snapshots
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.candidate import Candidate
 from cascade_action.check.consumers import Consumers, TableFinding

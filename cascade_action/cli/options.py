@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cascade_action.model.schema import storable
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -33,7 +35,7 @@ def console() -> "Console":
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2, ensure_ascii=False))
+    click.echo(storable(json.dumps(value, indent=2, ensure_ascii=False)))
 
 
 def print_diff(diff: str) -> None:

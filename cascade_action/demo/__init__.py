@@ -1,5 +1,3 @@
 """The demo: an invented company on disk, for the real pipeline to run on."""
 
 from cascade_action.demo.company import EVENTS, PIPELINE_NAME, build, merge
-
-__all__ = ["EVENTS", "PIPELINE_NAME", "build", "merge"]

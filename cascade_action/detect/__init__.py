@@ -5,19 +5,3 @@ from cascade_action.detect.faults import suspicion
 from cascade_action.detect.hints import Hints
 from cascade_action.detect.net import net_changes
 from cascade_action.detect.types import both_text, retyping, same_family
-
-__all__ = [
-    "NOT_NULL",
-    "NULLABLE",
-    "Hints",
-    "apply_changes",
-    "both_text",
-    "compose",
-    "in_order",
-    "invert",
-    "net_changes",
-    "retype",
-    "retyping",
-    "same_family",
-    "suspicion",
-]

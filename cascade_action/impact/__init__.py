@@ -8,21 +8,3 @@ from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.risk import score
 from cascade_action.impact.rules import Rules, load_rules
 from cascade_action.impact.walk import Limits, assess
-
-__all__ = [
-    "AnalysedRepo",
-    "Limits",
-    "MissingRepairs",
-    "Reader",
-    "RepoFile",
-    "Rules",
-    "assess",
-    "dataset_of",
-    "datasets_of",
-    "describe",
-    "exposed",
-    "load_rules",
-    "locate_dataset",
-    "score",
-    "union",
-]

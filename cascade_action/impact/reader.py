@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
-from cascade_action.catalog.protocol import Aspects, BadToken, Catalog, Edge
-from cascade_action.errors import Refused
+from cascade_action.catalog.protocol import Aspects, Catalog, Edge
+from cascade_action.errors import BadToken, Refused
 from cascade_action.impact.entity import Entity, is_removed, siblings_in
 from cascade_action.model.urns import DBT, platform_of, short_name
 

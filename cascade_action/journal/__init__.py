@@ -1,5 +1,3 @@
 """The journal: everything that Cascade must not forget, in SQLite or PostgreSQL."""
 
 from cascade_action.journal.store import Journal, Reject, Transaction
-
-__all__ = ["Journal", "Reject", "Transaction"]

@@ -325,5 +325,5 @@ def _plain(text: str) -> str:
 
 
 def _chunks(values: Collection[Value]) -> Iterator[list[Value]]:
-    listed = list(values)
+    listed = [value for value in values if not isinstance(value, str) or _plain(value) == value]  # no row has another
     return (listed[start : start + _KEYS_PER_QUERY] for start in range(0, len(listed), _KEYS_PER_QUERY))

@@ -48,6 +48,8 @@ def advance(
         return replace(now, reason="someone else pushed to its branch, and the change has moved on since")
     if proposal.state is ProposalState.OPEN and proposal.built.outcome is Outcome.FAILED:
         return replace(now, reason="`verify_command` fails on the repair, so the pull request is a draft")
+    if proposal.state is ProposalState.OPEN and proposal.built.outcome is Outcome.NOT_RUN and proposal.built.detail:
+        return replace(now, reason="`verify_command` could not start or finish, so the repair is not known to pass")
     return now
 
 

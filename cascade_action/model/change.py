@@ -79,6 +79,7 @@ class DatasetChange:
     parts: tuple[TableChange, ...]  # that the repositories must follow; often just `change`
     parts_by_repo: Mapping[str, tuple[TableChange, ...]] = field(default_factory=dict)  # exceptions to `parts`
     offered: Mapping[str, tuple[TableChange, ...]] = field(default_factory=dict)  # outputs of earlier patches, by repo
+    passed_on: Mapping[str, tuple[TableChange, ...]] = field(default_factory=dict)  # as in `RepoStatus`, by repo
 
 
 class Strategy(StrEnum):

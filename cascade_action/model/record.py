@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from cascade_action.model.change import Change, Kind
+from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.impact import Impact, Risk
 from cascade_action.model.incident import Incident, Progress, Stage, State
 from cascade_action.model.passport import Writeback
@@ -89,6 +89,7 @@ class RepoStatus:
     pull_request: PullRequest | None = None
     reason: str = ""  # why it needs a person
     coverage: Coverage | None = None
+    passed_on: tuple[TableChange, ...] = ()  # what its repair changes for other repositories, in the catalog's names
     adopted: bool = False  # its default branch has taken up the change at some time
     unverifiable: bool = False  # its repaired SQL cannot be told from broken SQL
     error: str = ""

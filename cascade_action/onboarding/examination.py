@@ -6,7 +6,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from cascade_action.analysis import Resolver, snapshot_at
+from cascade_action.analysis import Resolver
+from cascade_action.analysis.fetching import snapshot_at
 from cascade_action.app import wiring
 from cascade_action.catalog.gms import GmsCatalog
 from cascade_action.catalog.gms_http import NoSuchRoute

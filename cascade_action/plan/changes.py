@@ -2,6 +2,8 @@
 
 import difflib
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
 
 from cascade_action.detect import in_order, retyping
 from cascade_action.detect.nesting import Tree, ancestors, leaf
@@ -37,18 +39,19 @@ def valid_changes(
                 changes.append(Change(Kind.DROP, column.name, type=column.type))
             case _:
                 changes.append(change)
-    distinct = in_order(dict.fromkeys(changes))
-    _check_together(distinct)
-    dropped = {change.column for change in distinct if change.kind is Kind.DROP}
-    if not is_made and all(dropped.intersection((column.name, *ancestors(column.name))) for column in table.schema):
-        raise CascadeError(f"that would leave {shown(table.name)} without a column")
-    return distinct
+    distinct = tuple(dict.fromkeys(changes))
+    _refuse_repeats(distinct)
+    if is_made:
+        _refuse_unknown_renames(distinct, table)
+        return distinct
+    _check_together(in_order(distinct), table)
+    return in_order(distinct)
 
 
 def _column(name: str, table: PlanTable, is_made: bool) -> Column:
     columns = {column.name: column for column in table.schema}
     if spelling := same_names([name], columns).get(name):
-        return columns[spelling]
+        return replace(columns[spelling], name=name) if is_made else columns[spelling]
     if is_made:
         return Column(name)
     close = [each for each in columns if difflib.get_close_matches(name.lower(), [each.lower()], cutoff=0.75)]
@@ -66,14 +69,15 @@ def _rename(column: Column, to: str, table: PlanTable, warehouse: Warehouse | No
         raise Contradiction(f"{shown(column.name)} cannot move into or out of a struct; choose a plainer name")
     if not is_made:
         new = _free_name(column, parent, to, table, warehouse)
-    # A mistyped name would otherwise look like a change that needs no repair.
-    elif table.schema and not any(_is_within(name, table) for name in (column.name, new)):
-        raise CascadeError(f"the catalog's {shown(table.name)} has neither {shown(column.name)} nor {shown(new)}")
     return Change(Kind.RENAME, column.name, new)
 
 
-def _is_within(name: str, table: PlanTable) -> bool:
-    return any(column.name.lower() in (name.lower(), name.lower().partition(".")[0]) for column in table.schema)
+def _refuse_unknown_renames(changes: Sequence[Change], table: PlanTable) -> None:
+    """A mistyped name would otherwise look like a change that needs no repair."""
+    known = {column.name.lower() for column in table.schema}
+    for old, new in ((change.column, change.to or "") for change in changes if change.kind is Kind.RENAME):
+        if known and known.isdisjoint((old.lower(), new.lower(), old.lower().partition(".")[0])):
+            raise CascadeError(f"the catalog's {shown(table.name)} has neither {shown(old)} nor {shown(new)}")
 
 
 def _free_name(column: Column, parent: str, to: str, table: PlanTable, warehouse: Warehouse | None) -> str:
@@ -118,12 +122,24 @@ def _retype(column: Column, to: str, warehouse: Warehouse | None, is_made: bool)
     return Change(Kind.RETYPE, column.name, new, was=column.type if how else None, retyping=how or Retyping.UNKNOWN)
 
 
-def _check_together(changes: Sequence[Change]) -> None:
+def _refuse_repeats(changes: Sequence[Change]) -> None:
+    """One column renamed or dropped twice, or two renamed to one name."""
+    for one, other in combinations((change for change in changes if change.kind is not Kind.RETYPE), 2):
+        if one.column.casefold() == other.column.casefold():
+            raise Contradiction(f"{_clash(one, other)}: the column is renamed or dropped twice")
+        if one.to and one.to.casefold() == (other.to or "").casefold():
+            raise Contradiction(f"{_clash(one, other)}: that is the new name of two columns")
+
+
+def _check_together(changes: Sequence[Change], table: PlanTable) -> None:
     dropped = {change.column for change in changes if change.kind is Kind.DROP}
-    for position, change in enumerate(changes):
-        for other in changes[:position]:
-            same = change.column == other.column and (change.kind is other.kind or change.column in dropped)
-            clash = change.kind is other.kind is Kind.RENAME and str(change.to).casefold() == str(other.to).casefold()
-            if same or clash or (other.column in dropped and other.column in ancestors(change.column)):
-                both = (words.describe_change(each, ahead=True) for each in (other, change))
-                raise Contradiction(f"these cannot both hold: {'; '.join(both)}")
+    for one, other in combinations(changes, 2):
+        is_same = one.column == other.column and (one.kind is other.kind or one.column in dropped)
+        if is_same or (one.column in dropped and one.column in ancestors(other.column)):
+            raise CascadeError(_clash(one, other))
+    if all(dropped.intersection((column.name, *ancestors(column.name))) for column in table.schema):
+        raise CascadeError(f"that would leave {shown(table.name)} without a column")
+
+
+def _clash(*changes: Change) -> str:
+    return f"these cannot both hold: {'; '.join(words.describe_change(each, ahead=True) for each in changes)}"

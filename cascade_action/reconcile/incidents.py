@@ -1,12 +1,11 @@
 """Takes incidents through a pass. A failure blocks the incident that it concerns, and no other."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
 from cascade_action.analysis import Analysis
-from cascade_action.catalog.protocol import BadToken
 from cascade_action.errors import Failures, Unavailable
 from cascade_action.impact import RepoFile, describe, union
 from cascade_action.lifecycle import schedule
@@ -69,7 +68,7 @@ class IncidentReconciler:
         removals = count_removals(work[incident] for incident in self._unblocked(ready))
         # Tables come before dbt nodes, whose incidents may then be known as duplicates.
         nodes = {incident for incident in self._unblocked(ready) if facts[work[incident].dataset].warehouse_sibling}
-        for incident in sorted(self._unblocked(ready), key=nodes.__contains__):
+        for incident in self._unblocked(sorted(ready, key=nodes.__contains__)):
             with self._boundary(incident):
                 self._confirm(work[incident], facts[work[incident].dataset], adoption, removals)
         for record in work:
@@ -159,16 +158,11 @@ class IncidentReconciler:
         work.save()
 
     def _describe(self, incidents: Sequence[str]) -> dict[str, DatasetFacts]:
-        """One dataset that may not be read fails a whole call, so after a refusal each is tried alone."""
-        failures = Failures()
-        with failures.boundary("all"):
-            return describe(self._services.catalog, {self._work[incident].dataset for incident in incidents})
-        facts: dict[str, DatasetFacts] = {}
-        for incident in incidents:
-            with self._boundary(incident):
-                if len(incidents) == 1 or isinstance(failures["all"], Unavailable | BadToken):
-                    raise failures["all"]
-                facts |= describe(self._services.catalog, [self._work[incident].dataset])
+        """What the catalog says, by dataset. An incident whose dataset cannot be read is blocked."""
+        work, catalog = self._work, self._services.catalog
+        facts = self._failures.in_batch(incidents, lambda ids: describe(catalog, {work[each].dataset for each in ids}))
+        for incident in self._failures.keys() & incidents:
+            self._block(incident)
         return facts
 
     def _confirm(
@@ -197,15 +191,19 @@ class IncidentReconciler:
         is_ready = record.impact is not None or record.is_due(self._work.now)
         return record.is_confirmed and record.is_open and is_ready and not record.error
 
-    def _unblocked(self, incidents: Sequence[str]) -> list[str]:
-        return [incident for incident in incidents if incident not in self._failures]
+    def _unblocked(self, incidents: Iterable[str]) -> Iterator[str]:
+        """Those that have not failed, nor been folded into another. Each is tested when its turn comes."""
+        return (incident for incident in incidents if incident in self._work and incident not in self._failures)
 
     @contextmanager
     def _boundary(self, incident: str) -> Iterator[None]:
         with self._failures.boundary(incident):
             yield
         if incident in self._failures and incident in self._work:
-            self._work.put(replace(self._work[incident], error=str(self._failures[incident])))
+            self._block(incident)
+
+    def _block(self, incident: str) -> None:
+        self._work.put(replace(self._work[incident], error=str(self._failures[incident])))
 
 
 def _lacking(record: IncidentRecord) -> set[str]:

@@ -15,6 +15,7 @@ from cascade_action.git.build import verify
 from cascade_action.lifecycle.proposals import Action, Wanted, can_join, covers, next_action, observe, own_head
 from cascade_action.lifecycle.required_changes import fingerprint
 from cascade_action.model.change import DatasetChange
+from cascade_action.model.incident import Stage
 from cascade_action.model.patch import Outcome, Patch
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullState, Wording
@@ -113,6 +114,11 @@ class Proposer:
 
     def _carry_out(self, proposal: Proposal, repair: _Repair, reword: bool) -> None:
         first_head = proposal.head
+        # While a related pull request is out of reach the risk is higher. That is no news for this one's reviewers.
+        statuses = (status for record in repair.members for status in record.repos)
+        reword = reword and not any(
+            each.error and each.outcome is Stage.PROPOSED for each in statuses if each.repo != proposal.repo
+        )
         while not proposal.finished:
             is_needed = proposal.is_live and bool(repair.members)
             is_worded = is_needed and (reword or not proposal.pull or proposal.head != first_head)
@@ -140,6 +146,8 @@ class Proposer:
                     self._forge.delete(proposal.branch, expected=proposal.head)
                 case Action.FINISH:
                     proposal = replace(proposal, finished=True)
+                case action:
+                    raise AssertionError(f"{action} cannot be done for {proposal}")
             self._save(proposal)
 
     def _commit(self, repair: _Repair) -> str:

@@ -57,9 +57,7 @@ class Repositories:
     def propose(self, analysis: Analysis, required: Mapping[str, DatasetChange], reword: bool) -> None:
         """Brings the pull requests in step with the analysis, and the incidents' statuses in step with both."""
         self._work.save()  # an incident is journalled before its branch
-        # While a repository whose patch changed some tables is out of reach, what their readers need is not known.
-        known = {key: change for key, change in required.items() if change.offered.keys().isdisjoint(analysis.failures)}
-        found = self._each(lambda repo: repo.propose(analysis.repos.get(repo.name), known, reword))
+        found = self._each(lambda repo: repo.propose(analysis.repos.get(repo.name), required, reword))
         for record in self._work:
             names = self._repos if record.id in required else [status.repo for status in record.repos]
             statuses = []

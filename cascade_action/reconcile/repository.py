@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
-from cascade_action.analysis import RepoAnalysis, RepoSnapshot, findings, snapshot_at
+from cascade_action.analysis import RepoAnalysis, RepoSnapshot, findings
+from cascade_action.analysis.fetching import snapshot_at
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.lifecycle.required_changes import fingerprint, returned_columns, reuses_a_name
 from cascade_action.lifecycle.statuses import advance, with_proposals
 from cascade_action.model.change import DatasetChange
+from cascade_action.model.incident import Stage
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.record import IncidentRecord, RepoStatus
 from cascade_action.reconcile.proposer import Proposer, observed
@@ -20,12 +22,15 @@ from cascade_action.repair import TableLookup
 class RepoReconciler:
     def __init__(self, repo: HostedRepo, services: Services, work: UnitOfWork, tables: TableLookup) -> None:
         self.name = repo.name
-        self._repo, self._services, self._work, self._tables = repo, services, work, tables
+        self._repo, self._services, self._work = repo, services, work
+        self._snapshot_at = cache(
+            partial(snapshot_at, repo, config=services.config, tables=tables, suggest=services.suggest)
+        )
         self._commit = ""  # of the default branch, once it is fetched
 
-    @cached_property
+    @property
     def snapshot(self) -> RepoSnapshot:
-        return snapshot_at(self._repo, self._commit, self._services.config, self._tables, self._services.suggest)
+        return self._snapshot_at(self._commit)
 
     def fetch(self) -> None:
         """Fetches the default branch, and learns what became of the proposals."""
@@ -53,15 +58,8 @@ class RepoReconciler:
         refusals = self._proposer.run(analysed, required, reword)
         if analysed is None:  # as nothing was required
             return {}
-        statuses = {}
-        for incident, change in required.items():
-            record, needs = self._work[incident], findings(analysed.patch, incident)
-            returned = returned_columns(self._work.history(record.dataset), record, self.name, self.snapshot.files)
-            needs = replace(needs, leftovers=(*needs.leftovers, *returned))
-            repairs = {incident: fingerprint(change)}
-            status = advance(record.status_in(self.name), self._commit, needs, self._proposals_of(record), repairs)
-            statuses[incident] = replace(status, coverage=self.snapshot.coverage, error=refusals.get(incident, ""))
-        return statuses
+        statuses = {key: self._status(self._work[key], change, analysed) for key, change in required.items()}
+        return {key: replace(status, error=refusals.get(key, "")) for key, status in statuses.items()}
 
     def last_known(self, record: IncidentRecord) -> RepoStatus:
         return with_proposals(record.status_in(self.name), self._proposals_of(record))
@@ -69,6 +67,20 @@ class RepoReconciler:
     @cached_property
     def _proposer(self) -> Proposer:
         return Proposer(self._repo, self._commit, self._services, self._work)
+
+    def _status(self, record: IncidentRecord, required: DatasetChange, analysed: RepoAnalysis) -> RepoStatus:
+        needs = findings(analysed.patch, record.id)
+        returned = returned_columns(self._work.history(record.dataset), record, self.name, self.snapshot.files)
+        needs = replace(needs, leftovers=(*needs.leftovers, *returned))
+        proposals, repairs = self._proposals_of(record), {record.id: fingerprint(required)}
+        status = advance(record.status_in(self.name), self._commit, needs, proposals, repairs)
+        if status.outcome is Stage.EDITED and not status.reason:
+            branch = next(each.branch for each in proposals if each.state is ProposalState.EDITED)
+            patch = self._snapshot_at(self._repo.forge.heads()[branch]).repair(analysed.changes)
+            if findings(patch, record.id).changed:
+                status = replace(status, reason="someone else pushed to its branch, which still needs a repair")
+        passed_on = tuple(change for change in analysed.passed_on if record.id in change.causes)
+        return replace(status, coverage=self.snapshot.coverage, passed_on=passed_on)
 
     def _proposals_of(self, record: IncidentRecord) -> list[Proposal]:
         return [each for each in self._work.proposals_in(self.name) if record.id in each.incidents]

@@ -27,12 +27,9 @@ def write_back(incidents: Sequence[str], work: UnitOfWork, services: Services) -
             work.put(replace(record, published=published))
     work.save()  # first, so that after a crash Cascade knows which marks may be its own
 
-    results: dict[str, Writeback] = {}
-    with Failures().boundary():  # whatever stops the batch is met again below, by the record that causes it
-        results = ensure_records(services.catalog, list(wanted.values()))
-    for incident in wanted.keys() - results.keys():
-        with failures.boundary(incident):
-            results |= ensure_records(services.catalog, [wanted[incident]])
+    results = failures.in_batch(
+        list(wanted), lambda ids: ensure_records(services.catalog, [wanted[each] for each in ids])
+    )
     results |= {incident: Writeback(WritebackPhase.PENDING, (str(error),)) for incident, error in failures.items()}
 
     for incident, writeback in results.items():

@@ -11,22 +11,3 @@ from cascade_action.repair.registry import SUFFIXES
 from cascade_action.sql.analysis.matching import TableLookup
 from cascade_action.sql.dialects import dialect_of
 from cascade_action.sql.model_repair import Suggest
-
-__all__ = [
-    "DEFAULT",
-    "SUFFIXES",
-    "BranchKey",
-    "Codebase",
-    "Definitions",
-    "Output",
-    "Outputs",
-    "Read",
-    "Settings",
-    "Suggest",
-    "TableLookup",
-    "Variant",
-    "dialect_of",
-    "read_sql",
-    "repair",
-    "unified_diff",
-]

@@ -9,18 +9,3 @@ from cascade_action.report.messages import alert, comment_closed, comment_left_a
 from cascade_action.report.pull_request import Context, pull_request_wording
 from cascade_action.report.seal import seal_holds
 from cascade_action.report.words import describe_change, headline
-
-__all__ = [
-    "Context",
-    "alert",
-    "branch_name",
-    "comment_closed",
-    "comment_left_alone",
-    "comment_not_needed",
-    "commit_message",
-    "describe_change",
-    "headline",
-    "passport",
-    "pull_request_wording",
-    "seal_holds",
-]

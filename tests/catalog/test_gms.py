@@ -6,8 +6,8 @@ import pytest
 from prometheus_client import REGISTRY
 
 from cascade_action.catalog.gms import connect
-from cascade_action.catalog.protocol import BadToken, Edge, Upsert
-from cascade_action.errors import CascadeError, Refused, Unavailable
+from cascade_action.catalog.protocol import Edge, Upsert
+from cascade_action.errors import BadToken, CascadeError, Refused, Unavailable
 from tests.catalog.company import PII, lineage, tags
 from tests.support import gms
 from tests.support.schemas import dataset

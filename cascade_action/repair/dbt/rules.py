@@ -11,7 +11,7 @@ from cascade_action.repair.dbt.readers import table_in
 from cascade_action.repair.dbt.template.segments import STRING, code_tags
 from cascade_action.repair.documents import child, scalar
 from cascade_action.sql.branches import BoundBranch, Branch
-from cascade_action.sql.rules import RowHistory, ModelRules
+from cascade_action.sql.rules import ModelRules, RowHistory
 from cascade_action.sql.text import Overlay, words_of
 from cascade_action.util.text import lossy_text
 

@@ -5,5 +5,3 @@ It shares no code with the formats or the SQL engine, so that it does not share 
 
 from cascade_action.repair.text_search.search import TextSearch
 from cascade_action.repair.text_search.selection import is_excluded
-
-__all__ = ["TextSearch", "is_excluded"]

@@ -1,5 +1,3 @@
 """Runs SQL in a DuckDB sandbox, on rows that are made for it. No warehouse is ever reached."""
 
 from cascade_action.sql.execution.equivalence import Input, same_rows
-
-__all__ = ["Input", "same_rows"]

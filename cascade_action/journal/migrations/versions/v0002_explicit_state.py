@@ -31,7 +31,7 @@ def upgrade() -> None:
     for incident, case in _bodies("cascade_cases", "id"):
         try:
             for position, progress in enumerate(case["incident"].pop("progress")):
-                body = _dumped(_status(progress, case["unverifiable"]))
+                body = _dumped(_status(progress, case))
                 op.execute(
                     statuses.insert().values(incident=incident, repo=progress["repo"], position=position, body=body)
                 )
@@ -81,7 +81,7 @@ def _inbox(case: Json) -> Json | None:
     return reported | {"reason": hold} if hold else None
 
 
-def _status(progress: Json, unverifiable: list[str]) -> Json:
+def _status(progress: Json, case: Json) -> Json:
     stage, reason, pull = progress.pop("stage"), progress.pop("reason"), progress["pull_request"]
     is_merged = pull is not None and pull["state"] == "merged"
     status = progress | {"commit": progress["base"], "outcome": stage, "reason": reason, "error": "", "coverage": None}
@@ -89,7 +89,20 @@ def _status(progress: Json, unverifiable: list[str]) -> Json:
     if stage == "blocked":  # which overwrote what was known; only a merge can be told without a new analysis
         is_repaired = is_merged and not progress["findings"]["leftovers"]
         status |= {"outcome": "mended" if is_repaired else None, "reason": "", "error": reason}
-    return status | {"adopted": is_merged or stage == "mended", "unverifiable": progress["repo"] in unverifiable}
+    return status | {
+        "adopted": is_merged or stage == "mended",
+        "unverifiable": progress["repo"] in case["unverifiable"],
+        "passed_on": list(_passed_on(progress, case)) if is_merged or stage != "mended" else [],  # not if by hand
+    }
+
+
+def _passed_on(progress: Json, case: Json) -> Iterator[Json]:
+    """The repair's outputs, under the names that the impact has for their tables."""
+    assets = (case["incident"]["impact"] or {}).get("assets", ())
+    names = [asset["name"] for asset in assets if asset["repo"] == progress["repo"] and "." in asset["name"]]
+    for output in progress["findings"]["outputs"]:
+        for name in (name for name in names if f".{name}".lower().endswith(f".{output['table']}".lower())):
+            yield output | {"table": name, "causes": [*output["causes"], f"repo:{progress['repo']}"]}
 
 
 def _taken(source: Json, *keys: str) -> Json:

@@ -65,6 +65,12 @@ def test_it_reads_the_same_events_however_they_were_saved(read, form):
     assert [entry.envelope for entry in read(SAVED[form])] == ENVELOPES
 
 
+def test_half_an_emoji_in_an_aspect_becomes_an_escape(read):
+    aspect = {"fields": [{"fieldPath": "größe", "description": "cut \ud83d"}]}
+    [entry] = read(json.dumps(event("id") | {"aspect": {"value": json.dumps(aspect, ensure_ascii=False)}}))
+    assert json.loads(entry.envelope["event"]["aspect"]["value"].encode()) == aspect
+
+
 @pytest.mark.parametrize(
     ("line", "problem"),
     [

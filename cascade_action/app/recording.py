@@ -118,9 +118,14 @@ def _as_datahub_sends_it(written: Json) -> Json:
     for key in ("aspect", "previousAspectValue"):
         aspect = _with_usual_keys(event.get(key))
         if (body := aspect.get("value", aspect.get("json"))) is not None:
-            text = json.dumps(body) if isinstance(body, dict) else body
-            event[key] = {"value": text, "contentType": aspect.get("contentType", "application/json")}
+            event[key] = {"value": _aspect_text(body), "contentType": aspect.get("contentType", "application/json")}
     return event
+
+
+def _aspect_text(body: Any) -> Any:
+    if isinstance(body, str):  # UTF-8 cannot hold half of a surrogate pair, but the aspect's JSON can, as an escape
+        return body.encode(errors="backslashreplace").decode()
+    return json.dumps(body) if isinstance(body, dict) else body
 
 
 def _with_usual_keys(value: Any) -> Json:

@@ -12,7 +12,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ra
 
 from cascade_action.catalog.edges import column_edges_of, edges_of
 from cascade_action.catalog.protocol import Edge
-from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.model.event import Event
 from cascade_action.model.schema import Json
 
@@ -79,6 +79,8 @@ class Overlay:
                 yield
         except OSError as error:
             raise Unavailable(f"state_dir: cannot create {self.path.parent}: {error.strerror}") from None
+        except UnicodeEncodeError:  # values are stored as ASCII, so only a name can cause this
+            raise Refused("a URN or a field path holds half of a surrogate pair, which is not text") from None
         except sqlite3.Error as error:
             raise Unavailable(f"cannot use {self.path}: {error}") from None
 

@@ -17,7 +17,7 @@ from cascade_action.catalog.protocol import ABSENT, Edge, Upsert
 from cascade_action.errors import CascadeError, Conflict, Refused, Unavailable
 from cascade_action.model.event import Event
 from cascade_action.model.passport import Tag
-from tests.catalog.company import PII, lineage, schema, tags
+from tests.catalog.company import PII, field, lineage, schema, tags
 from tests.catalog.reading import ensure, tags_of, value_of
 from tests.support import gms_schemas
 from tests.support.schemas import dataset
@@ -96,6 +96,20 @@ def test_a_malformed_event_is_refused_and_changes_nothing(embedded, company, asp
     with pytest.raises(Refused, match="is malformed"):
         embedded.apply(Event(company.orders, "schemaMetadata", "UPSERT", 10, aspect))
     assert value_of(embedded, company.orders, "schemaMetadata") == schema("order_id", "customer_id")
+
+
+def test_half_an_emoji_in_a_description_is_kept(embedded, company, catalog_file):
+    cut = schema(field("id", description="cut \ud83d"))
+    ingest(catalog_file, company.staging, "schemaMetadata", cut)
+    embedded.apply(upsert(company.orders, "schemaMetadata", cut))
+    assert [value_of(embedded, urn, "schemaMetadata") for urn in (company.orders, company.staging)] == [cut, cut]
+
+
+def test_half_an_emoji_in_a_name_is_refused_and_changes_nothing(embedded, company):
+    before = value_of(embedded, company.staging, "upstreamLineage")
+    with pytest.raises(Refused, match="half of a surrogate pair"):
+        embedded.apply(upsert(company.staging, "upstreamLineage", lineage(company.staging, company.orders, "\ud83d")))
+    assert value_of(embedded, company.staging, "upstreamLineage") == before
 
 
 def test_a_value_that_changes_in_the_file_wins_for_good(embedded, company, catalog_file):

@@ -23,17 +23,17 @@ class DryRunForge(LocalForge):
         self._real = real
 
     def heads(self) -> Mapping[str, str]:
-        return {branch: head for branch in self._receipts.branches(_HEAD) if (head := self._head(branch))}
+        return {branch: head for branch in self._files.branches(_HEAD) if (head := self._head(branch))}
 
     def push(self, branch: str, commit: str, expected: str | None) -> None:
         self._require(branch, expected, commit)
-        self._receipts.ensure(branch, ".patch", self._checkout.patch(commit))
-        self._receipts.ensure(branch, _HEAD, f"{commit}\n".encode() + self._checkout.pack(commit))
+        self._files.ensure(branch, ".patch", self._checkout.patch(commit))
+        self._files.ensure(branch, _HEAD, f"{commit}\n".encode() + self._checkout.pack(commit))
 
     def delete(self, branch: str, expected: str) -> None:
         self._require(branch, expected, None)
         for suffix in (".md", ".patch", _HEAD):
-            self._receipts.remove(branch, suffix)
+            self._files.remove(branch, suffix)
 
     def get(self, number: int) -> PullRequest:
         return self._real.get(number)
@@ -42,7 +42,7 @@ class DryRunForge(LocalForge):
         return self._real.probe()
 
     def _head(self, branch: str) -> str | None:
-        record = self._receipts.read(branch, _HEAD)
+        record = self._files.read(branch, _HEAD)
         if not record:
             return None
         line, _, pack = record.partition(b"\n")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from cascade_action.errors import Refused
 from cascade_action.forge.branches import Branches
-from cascade_action.forge.receipts import Receipts
-from cascade_action.git.checkout import Checkout
-from cascade_action.model.pull_request import PullRequest, PullState, Wording
+from cascade_action.git.checkout import Checkout, own_ref
+from cascade_action.model.pull_request import BRANCH_PREFIX, PullRequest, PullState, Wording
+from cascade_action.util.files import file_errors, write_whole
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -20,7 +20,7 @@ class LocalForge(Branches):
 
     def __init__(self, checkout: Checkout, folder: Path, base: str) -> None:
         super().__init__(checkout)
-        self._receipts = Receipts(folder)
+        self._files = _BranchFiles(folder)
         self._base = base
 
     def find(self, branch: str) -> PullRequest | None:
@@ -33,7 +33,8 @@ class LocalForge(Branches):
         pull = self._pull(branch, base)
         if pull is None:
             raise Refused(f"cannot open a pull request for {branch}: there is no such branch")
-        self._receipts.ensure_wording(branch, wording)
+        title = f"{'Draft: ' if wording.draft else ''}{wording.title}"
+        self._files.ensure(branch, ".md", f"# {title}\n\n{wording.body.rstrip()}\n".encode(errors="replace"))
         return pull
 
     def ensure_closed(self, pull: PullRequest) -> None:
@@ -58,4 +59,36 @@ class LocalForge(Branches):
         head = self.heads().get(branch)
         if head is None:
             return None
-        return PullRequest(branch, self._receipts.path(branch, ".md").as_uri(), self._state, head=head, base=base)
+        return PullRequest(branch, self._files.path(branch, ".md").as_uri(), self._state, head=head, base=base)
+
+
+class _BranchFiles:
+    """The files in `state_dir` that stand for pull requests: `NAME.SUFFIX` for the branch `cascade/NAME`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.absolute()
+
+    def path(self, branch: str, suffix: str) -> Path:
+        own_ref(branch)  # a valid branch name cannot lead out of the folder
+        return self._folder / f"{branch.removeprefix(BRANCH_PREFIX)}{suffix}"
+
+    def branches(self, suffix: str) -> list[str]:
+        names = (path.relative_to(self._folder).as_posix() for path in self._folder.rglob(f"*{suffix}"))
+        return sorted(BRANCH_PREFIX + name.removesuffix(suffix) for name in names)
+
+    def read(self, branch: str, suffix: str) -> bytes | None:
+        path = self.path(branch, suffix)
+        with file_errors("read", path):
+            return path.read_bytes() if path.exists() else None
+
+    def ensure(self, branch: str, suffix: str, content: bytes) -> None:
+        if self.read(branch, suffix) == content:
+            return
+        path = self.path(branch, suffix)
+        with file_errors("write", path):
+            write_whole(path, content)
+
+    def remove(self, branch: str, suffix: str) -> None:
+        path = self.path(branch, suffix)
+        with file_errors("remove", path):
+            path.unlink(missing_ok=True)

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import IO
 
 from cascade_action.config.settings import RepoConfig
-from cascade_action.git.process import mask, process_group, stop_group
+from cascade_action.git.process import process_group, stop_group
 from cascade_action.git.repository import GitRepository
 from cascade_action.model.patch import Outcome, RunResult
+from cascade_action.util.text import mask
 
 _BASICS = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR")
 _TAIL_BYTES = 64 * 1024

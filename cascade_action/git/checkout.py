@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from cascade_action.errors import CascadeError, Conflict, Refused
@@ -21,7 +22,6 @@ _NOT_IN_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|(\.loc
 
 class Checkout(GitRepository):
     def __init__(self, folder: Path, url: str, token: Callable[[], str | None] = lambda: None) -> None:
-        self.url = url
         self._clone = Clone(folder, url)
         self._remote = GitRemote(url, token)
         self._wanted = _ALL_OWN  # what a new clone starts with: each local ref and its source
@@ -99,14 +99,12 @@ class Checkout(GitRepository):
 
     def _read(self, reading: Callable[[Git], T]) -> T:
         if self._clone.is_made():
-            try:
+            with suppress(GitError):  # it is tried again under the lock, where the clone may be made anew
                 return reading(self._git)
-            except GitError:
-                pass  # it is tried again under the lock, where the clone may be made anew
         return self._write(reading)
 
     def _write(self, writing: Callable[[Git], T], fills: bool = False) -> T:
-        """Makes the clone first if it is missing or damaged. `fills` says that `writing` fetches all it needs."""
+        """Runs it under the lock, first making a missing or damaged clone. `fills`: it fetches all that it needs."""
         with self._clone.writing() as git:
             if self._clone.is_made():
                 try:
@@ -123,7 +121,7 @@ class Checkout(GitRepository):
 
 
 def own_ref(branch: str) -> str:
-    """Whatever a caller asks for, Cascade writes to no branch but its own."""
+    """The ref of one of Cascade's branches. Any other branch is refused, whatever a caller asks for."""
     if not branch.startswith(BRANCH_PREFIX):
         raise Refused(f"Cascade writes only to branches that start with {BRANCH_PREFIX}, not to {branch!r}")
     return f"refs/heads/{_valid(branch)}"

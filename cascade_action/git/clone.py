@@ -17,7 +17,7 @@ from cascade_action.util.files import file_errors
 
 logger = logging.getLogger("datahub_actions.cascade")
 
-_PATIENCE_SECONDS = 120
+_LOCK_TIMEOUT_SECONDS = 120
 _POLL_SECONDS = 0.05
 
 
@@ -26,13 +26,13 @@ class Clone:
         self._folder = folder.absolute()
         self._url = os.fsencode(url)
         # Written last, so a clone without it is half made.
-        self._stamp = self._folder / "cascade-url"
+        self._url_file = self._folder / "cascade-url"
         # Named outright: were the folder damaged, git would otherwise find whichever repository lies around it.
         self.git = Git({"GIT_DIR": str(self._folder)})
 
     def is_made(self) -> bool:
         try:
-            return self._stamp.read_bytes() == self._url
+            return self._url_file.read_bytes() == self._url
         except OSError:
             return False
 
@@ -46,13 +46,13 @@ class Clone:
 
     def empty(self) -> None:
         if self._folder.is_dir():
-            self._stamp.unlink(missing_ok=True)
+            self._url_file.unlink(missing_ok=True)
             shutil.rmtree(self._folder)
         self._folder.unlink(missing_ok=True)
         self._folder.mkdir()
 
     def mark_made(self) -> None:
-        self._stamp.write_bytes(self._url)
+        self._url_file.write_bytes(self._url)
 
     @contextmanager
     def writing(self) -> Iterator[Git]:
@@ -74,7 +74,7 @@ class Clone:
                 leftover.unlink()
 
     def _acquire(self, lock: BinaryIO) -> None:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _LOCK_TIMEOUT_SECONDS
         while True:
             try:
                 return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

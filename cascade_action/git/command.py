@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Self
 
 from cascade_action.errors import CascadeError, Unavailable
-from cascade_action.git.process import mask, process_group
+from cascade_action.git.process import process_group
+from cascade_action.util.text import mask
 
 _SETTINGS = (
     ("core.hooksPath", os.devnull),
@@ -23,7 +24,7 @@ _SETTINGS = (
     ("push.followTags", "false"),
     ("push.gpgSign", "false"),
     ("push.recurseSubmodules", "no"),
-    # Upkeep runs when Cascade asks for it, and never behind its back.
+    # Maintenance runs only when Cascade asks for it, and never in the background.
     ("maintenance.auto", "false"),
     ("gc.autoDetach", "false"),
     ("gc.cruftPacks", "true"),
@@ -60,7 +61,7 @@ class GitOutput:
 
     @property
     def records(self) -> list[str]:
-        """The output of a command that was given `-z`."""
+        """The items in the output of a command that was given `-z`."""
         return self.text.split("\0")[:-1]
 
 
@@ -74,7 +75,7 @@ class Git:
     secrets: tuple[str, ...] = field(default=(), repr=False)
 
     def with_token(self, url: str, token: str) -> Self:
-        """Sends the token to this URL alone. It travels in the environment, which other users cannot read."""
+        """A git that sends the token to this URL alone. It is passed in the environment, hidden from other users."""
         token = token.strip()
         encoded = b64encode(f"x-access-token:{token}".encode()).decode()
         settings = (
@@ -105,7 +106,7 @@ class Git:
         return output
 
     def ask(self, *arguments: str) -> str | None:
-        """For commands that exit with 1 to say no. Git says no to what it cannot read too, but then it complains."""
+        """The output, or None for a silent exit with 1, which means no. With a complaint, that exit is an error."""
         output = self.run(*arguments, statuses=(0, 1))
         if output.status == 1 and output.complaint:
             raise GitError(arguments[0], output.complaint)

@@ -64,7 +64,7 @@ class Files(Mapping[str, bytes]):
 
 
 def _batches(entries: Iterable[TreeEntry]) -> Iterator[frozenset[str]]:
-    """Their blobs, in order, in groups small enough to hold in memory. A larger blob is a group of its own."""
+    """The blobs, in order, in groups small enough to hold in memory. A larger blob is a group of its own."""
     batch, total = set[str](), 0
     for blob, size in {entry.blob: entry.size for entry in entries}.items():
         if not 0 < size <= _BATCH_BYTES:  # a missing blob has no size, and must not fail the others
@@ -108,7 +108,7 @@ def read_blobs(git: Git, blobs: Collection[str]) -> dict[str, bytes]:
 
 
 def write_commit(git: Git, parent: str, files: Mapping[str, bytes], message: str, time_ms: int) -> str:
-    """fast-import takes every byte from its input, so no filter, signature or clock can alter the commit."""
+    """Returns the new commit. fast-import reads only its input, so no filter, signature or clock can alter it."""
     entries = list_tree(git, parent)
     folders = {path.rpartition("/")[0] for path in entries}
     stream = [

@@ -3,7 +3,7 @@
 import os
 import signal
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -22,16 +22,9 @@ def process_group(command: Sequence[str], **options: Any) -> Iterator[subprocess
 
 
 def stop_group(process: subprocess.Popen[bytes]) -> None:
-    """Asks first, so that git can remove its lock files."""
+    """Sends SIGTERM before SIGKILL, so that git can remove its lock files."""
     with suppress(ProcessLookupError, PermissionError):  # the group is gone; macOS says so with the second
         os.killpg(process.pid, signal.SIGTERM)
         with suppress(subprocess.TimeoutExpired):
             process.wait(_GRACE_SECONDS)
         os.killpg(process.pid, signal.SIGKILL)
-
-
-def mask(text: str, secrets: Iterable[str]) -> str:
-    # The longest goes first, or a secret that holds a shorter one would be left half shown.
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        text = text.replace(secret, "***")
-    return text

@@ -43,7 +43,7 @@ class GitRemote:
         self._token = token
 
     def fetch(self, git: Git, refs: Mapping[str, str]) -> None:
-        """`refs` maps each local ref to its source."""
+        """Fetches `refs`, which maps each local ref to its source."""
         options = ("--quiet", "--prune", "--no-tags", "--no-write-fetch-head")
         self._run(git, ("fetch", *options), [f"+{source}:{local}" for local, source in refs.items()])
 

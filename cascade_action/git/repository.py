@@ -8,6 +8,7 @@ from typing import TypeVar
 from cascade_action.errors import CascadeError
 from cascade_action.git import objects
 from cascade_action.git.command import Git, GitOutput
+from cascade_action.util.files import file_errors
 
 T = TypeVar("T")
 
@@ -47,14 +48,14 @@ class GitRepository:
         return found
 
     def changed_paths(self, old: str, new: str) -> list[str]:
-        """Paths from the repository's root. A moved file is listed under both of its names."""
+        """The paths that differ, from the repository's root. A moved file is listed under both of its names."""
         return self._run("diff-tree", "-r", "-z", "--name-only", self.resolve(old), self.resolve(new)).records
 
     def export(self, commit: str, into: Path) -> None:
         """Writes a commit's files, byte for byte, to an empty folder. Links that lead out of it are left out."""
         entries = self._entries(commit, ".")
         links = {into / path: entry.blob for path, entry in entries.items() if entry.mode == objects.SYMLINK}
-        try:
+        with file_errors(f"export {commit} to", into):
             into.mkdir(parents=True, exist_ok=True)
             for path, content in objects.Files(entries, self._blobs, known={}).items():
                 (into / path).parent.mkdir(parents=True, exist_ok=True)
@@ -62,8 +63,6 @@ class GitRepository:
                 if entries[path].mode == objects.EXECUTABLE:
                     (into / path).chmod(0o755)
             self._write_links(links, into.resolve())
-        except OSError as error:
-            raise CascadeError(f"cannot export {commit} to {into}: {error.strerror}") from None
 
     def _write_links(self, links: Mapping[Path, str], root: Path) -> None:
         # Every folder is made before any link, so that nothing is written through one.

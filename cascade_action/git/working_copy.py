@@ -29,14 +29,14 @@ class WorkingCopy(GitRepository):
 
     @property
     def remote_urls(self) -> list[str]:
-        """Those of `origin` first, and without any credentials that they hold."""
+        """The URLs of the remotes, without credentials. Those of `origin` come first."""
         listing = self._git.run("config", "-z", "--get-regexp", r"^remote\..*\.url$", statuses=(0, 1))
         settings = sorted(listing.records, key=lambda setting: not setting.startswith("remote.origin."))
         return [_without_credentials(setting.partition("\n")[2]) for setting in settings]
 
     @property
     def default_branch(self) -> str:
-        """The one that `origin` names; else main or master; else the one that is checked out."""
+        """The branch that `origin` names; else main or master; else the one that is checked out."""
         if named := self._target("refs/remotes/origin/HEAD"):
             return named.removeprefix("refs/remotes/origin/")
         for usual in ("main", "master"):
@@ -70,7 +70,7 @@ class WorkingCopy(GitRepository):
 
 
 def _as_git_wrote_it(diff: bytes) -> bytes:
-    """Undoes what a shell or an editor does on saving."""
+    """The diff without the changes of encoding and line endings that a shell or an editor makes on saving."""
     if detect_encoding(diff) != "utf-8":
         diff = decode(diff, "the diff").encode()
     # A carriage return that ends the first line was put there on saving; in later lines alone, it is the files' own.

@@ -1,4 +1,4 @@
-"""Short digests, for ids and for knowing a text again. They are stored, so the recipe never changes."""
+"""Short digests, for ids and for recognising a text. They are stored, so the recipe never changes."""
 
 import hashlib
 

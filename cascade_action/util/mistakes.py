@@ -44,13 +44,14 @@ def repeated_keys(node: yaml.MappingNode) -> Iterator[yaml.ScalarNode]:
 
 
 def first_problem(error: ValidationError) -> str:
-    """Such as `usage.queries: Input should be a valid integer`."""
+    """The first invalid value, such as `usage.queries: Input should be a valid integer`."""
     problem = error.errors()[0]
     message = "unknown key; remove it" if problem["type"] == "extra_forbidden" else problem["msg"]
     return f"{'.'.join(map(str, problem['loc']))}: {message.removeprefix('Value error, ')}"
 
 
 def suggest_key(key: object, known: Collection[str]) -> str:
+    """Advice for an unknown key: the closest known one, or else all of them."""
     close = get_close_matches(str(key).lower(), known, n=1)
     return f"did you mean `{close[0]}`?" if close else f"the keys here are {', '.join(known)}"
 

@@ -128,8 +128,9 @@ def test_opening_a_forge_does_no_work(tmp_path, github, repo):
 
 def test_a_local_forge_does_not_import_pygithub(tmp_path):
     script = (
-        "import sys, pathlib; from cascade_action import config; from cascade_action.forge.factory import open_forge;"
-        "open_forge(config.RepoConfig(name='a', url='a.git'), pathlib.Path(), config.Mode.APPLY);"
+        "import sys, pathlib; from cascade_action.config import settings;"
+        "from cascade_action.forge.factory import open_forge;"
+        "open_forge(settings.RepoConfig(name='a', url='a.git'), pathlib.Path(), settings.Mode.APPLY);"
         "print('github' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "False\n"

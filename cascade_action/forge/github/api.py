@@ -1,6 +1,6 @@
 """Requests to GitHub through PyGithub: signed, counted, within the rate limits, and each sent exactly once.
 
-It uses PyGithub's requester and not its objects, which fetch behind the caller's back and do not fit Gitea.
+It uses PyGithub's requester and not its objects, which send requests of their own and do not fit Gitea.
 """
 
 import logging
@@ -24,13 +24,13 @@ from cascade_action.config.settings import ForgeConfig, GitHubAppConfig
 from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.forge.github.limits import allowance_of, retry_after
 from cascade_action.forge.github.replies import Complaint, InstallationToken, User, Viewer
-from cascade_action.git.process import mask
 from cascade_action.util.metrics import API_CALLS
+from cascade_action.util.text import mask
 
 T = TypeVar("T")
 
 API_VERSION = "2022-11-28"
-TIMEOUT_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 _RENEWAL_MARGIN = timedelta(minutes=15)  # an App's token has to outlast the longest fetch
 _ADVICE = {
     401: "the token or the App's key is wrong or has expired",
@@ -77,7 +77,7 @@ class _Reply:
 
 
 class Api:
-    def __init__(self, config: ForgeConfig, timeout_seconds: int = TIMEOUT_SECONDS) -> None:
+    def __init__(self, config: ForgeConfig, timeout_seconds: int = _TIMEOUT_SECONDS) -> None:
         self.app = config.app
         self._url = config.api_url.rstrip("/")
         self._timeout_seconds = timeout_seconds
@@ -89,7 +89,7 @@ class Api:
         self._allowance = allowance_of(self._url, identity)
 
     def token(self) -> str:
-        """For the API and for git alike."""
+        """The current token, for the API and for git alike."""
         if self.app:
             return self._installation(self.app).token.get_secret_value()
         if not re.fullmatch(r"[!-~]+", self._token):
@@ -108,7 +108,7 @@ class Api:
             except Rejected as error:
                 if error.status != 403:  # the answer to an installation's token, such as a workflow's GITHUB_TOKEN
                     raise
-        return self._graph("query { viewer { login } }", {}, Viewer).login
+        return self.graphql("query { viewer { login } }", Viewer).login
 
     def get(self, path: str, shape: type[T], **query: Any) -> T:
         return self._call(_ApiRequest("GET", path, query)).read(shape)
@@ -126,15 +126,10 @@ class Api:
         """If this raises `Unavailable` the write may still have been made, so look before repeating it."""
         return self._call(_ApiRequest(verb, path, body=body, is_write=True)).read(shape)
 
-    def mutate(self, mutation: str, **variables: str) -> None:
-        self._graph(mutation, variables, object)
-
-    def _graph(self, query: str, variables: Mapping[str, str], shape: type[T]) -> T:
+    def graphql(self, query: str, shape: type[T], **variables: str) -> T:
         body = {"query": query, "variables": variables}
-        request = _ApiRequest(
-            "POST", f"{self._url.removesuffix('/v3')}/graphql", None, body, query.startswith("mutation")
-        )
-        reply = self._call(request)
+        url = f"{self._url.removesuffix('/v3')}/graphql"
+        reply = self._call(_ApiRequest("POST", url, body=body, is_write=query.startswith("mutation")))
         if (complaint := reply.read(Complaint)).errors:
             self._allowance.observe(403, {}, str(complaint))  # GraphQL reports a rate limit with status 200
             raise Refused(f"GitHub refused a GraphQL request: {complaint}")

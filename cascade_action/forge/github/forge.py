@@ -10,7 +10,7 @@ from cascade_action.config.settings import RepoConfig
 from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.forge.branches import Branches
 from cascade_action.forge.github.api import Api, Rejected
-from cascade_action.forge.github.replies import CheckRuns, CombinedStatus, Comment, Pull, Repo, Status
+from cascade_action.forge.github.replies import CheckRuns, CombinedStatus, Comment, CommitStatus, Pull, Repo
 from cascade_action.git.checkout import Checkout
 from cascade_action.model.pull_request import PullRequest, Wording
 
@@ -45,9 +45,7 @@ class GitHubForge(Branches):
     def ensure_open(self, branch: str, base: str, wording: Wording) -> PullRequest:
         body = _fitted(wording.body, _BODY_LENGTH) + (_DRAFT_MARKER if wording.draft else "")
         wording = Wording(_fitted(" ".join(wording.title.split()), _TITLE_LENGTH), body.strip(), wording.draft)
-        pull = self._find(branch)
-        if pull is None or not pull.is_open:
-            pull = self._open(branch, base, wording)
+        pull = self._find_open(branch) or self._open(branch, base, wording)
         return self._reworded(pull, wording).summary()
 
     def ensure_closed(self, pull: PullRequest) -> None:
@@ -100,7 +98,7 @@ class GitHubForge(Branches):
 
     @cached_property
     def _repo(self) -> Repo:
-        """Under the name that GitHub has for it now, whatever the letter case or former name in the configuration."""
+        """The repository under its present name, whatever the letter case or former name in the configuration."""
         return self._api.get(f"/repos/{self._config.forge.repository}", Repo)
 
     def _path(self, *parts: object) -> str:
@@ -124,23 +122,23 @@ class GitHubForge(Branches):
         own = [pull for pull in listed if pull.head.branch == branch and not pull.from_fork]
         return max(own, key=lambda pull: (pull.is_open, pull.number), default=None)
 
+    def _find_open(self, branch: str) -> Pull | None:
+        pull = self._find(branch)
+        return pull if pull and pull.is_open else None
+
     def _open(self, branch: str, base: str, wording: Wording) -> Pull:
         fields = {"head": branch, "base": base, "title": wording.title, "body": wording.body, "draft": wording.draft}
         try:
             return self._api.write("POST", self._path("pulls"), Pull, **fields)
         except Rejected as error:
             if "already exists" in error.complaint:
-                return self._adopt(branch)
+                if pull := self._find_open(branch):
+                    return pull
+                raise Unavailable(f"GitHub has a pull request for {branch} but does not list it yet") from None
             if not (wording.draft and error.status == 422 and "draft" in error.complaint.lower()):
                 raise
         logger.warning("%s allows no drafts, so %s is an ordinary pull request", self._repo.full_name, branch)
         return self._open(branch, base, Wording(wording.title, wording.body))
-
-    def _adopt(self, branch: str) -> Pull:
-        pull = self._find(branch)
-        if pull is None or not pull.is_open:
-            raise Unavailable(f"GitHub has a pull request for {branch} but does not list it yet")
-        return pull
 
     def _reworded(self, pull: Pull, wording: Wording) -> Pull:
         body = _as_stored(pull.body)
@@ -156,7 +154,7 @@ class GitHubForge(Branches):
         name = "convertPullRequestToDraft" if draft else "markPullRequestReadyForReview"
         mutation = f"mutation($id: ID!) {{ {name}(input: {{pullRequestId: $id}}) {{ clientMutationId }} }}"
         try:
-            self._api.mutate(mutation, id=pull.node_id)
+            self._api.graphql(mutation, object, id=pull.node_id)
         except Refused as error:
             logger.warning("Could not mark %s as %s: %s", pull.html_url, "a draft" if draft else "ready", error)
 
@@ -170,7 +168,7 @@ class GitHubForge(Branches):
         return {name.lower() for name in [*teams, *(user.login for user in users if user)]}
 
     def _request_review(self, pull: PullRequest, names: list[str]) -> str | None:
-        """Returns GitHub's reason if it does not accept these names."""
+        """Asks these names for a review. Returns GitHub's reason if it does not accept them."""
         users = [name for name in names if "/" not in name]
         teams = [name.partition("/")[2] for name in names if "/" in name]
         path = self._path("pulls", pull.number, "requested_reviewers")
@@ -183,14 +181,14 @@ class GitHubForge(Branches):
         return None
 
     def _is_own(self, comment: Comment, marker: str) -> bool:
-        """Anyone can paste the marker, so it counts only in a comment that Cascade's account wrote."""
+        """Whether it has the marker and Cascade's account wrote it, since anyone can paste the marker."""
         if not (comment.user and comment.body and comment.body.startswith(marker)):
             return False
         return comment.user.login.lower() == self._api.login.lower()
 
     def _ensure_commit_status(self, commit: str, state: str, summary: str) -> None:
         plain = re.sub(r"[\U00010000-\U0010ffff]", "", summary)  # GitHub refuses emoji here
-        wanted = Status(context=self._check_name, state=state, description=_fitted(plain, _STATUS_LENGTH))
+        wanted = CommitStatus(context=self._check_name, state=state, description=_fitted(plain, _STATUS_LENGTH))
         shown = self._api.get(self._path("commits", commit, "status"), CombinedStatus, per_page=100)
         if wanted not in (shown.statuses or ()):
             self._api.write("POST", self._path("statuses", commit), object, **wanted.model_dump())

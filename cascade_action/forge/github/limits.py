@@ -26,7 +26,7 @@ class RateAllowance:
         self._next_pause = _FIRST_PAUSE_SECONDS
 
     def spend(self, is_write: bool) -> None:
-        """Call before each request."""
+        """Counts a request that is about to be sent. Raises `Unavailable` if it has to wait."""
         with self._lock:
             now = self._clock()
             if now < self._paused_until:
@@ -39,7 +39,7 @@ class RateAllowance:
             self._writes.append(now)
 
     def observe(self, status: int, headers: Mapping[str, str], message: str) -> None:
-        """Call after each reply. Raises if the reply says that a limit was hit."""
+        """Notes the pause that a reply asks for. Raises `Unavailable` if it says that a limit was hit."""
         with self._lock:
             now = self._clock()
             asked = _asked_pause(headers, now)
@@ -54,7 +54,7 @@ class RateAllowance:
 
 @cache
 def allowance_of(api_url: str, identity: str) -> RateAllowance:
-    """GitHub counts by credentials, so repositories that share them share an allowance."""
+    """The one allowance of all repositories with these credentials, since GitHub counts by credentials."""
     return RateAllowance()
 
 

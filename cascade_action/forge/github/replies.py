@@ -71,21 +71,21 @@ class Pull(BaseModel):
 
 
 class Comment(BaseModel):
-    """On a pull request; a review has the same shape."""
+    """A comment on a pull request, or a review, which has the same shape."""
 
     id: int
     body: str | None = None
     user: User | None = None
 
 
-class Status(BaseModel):
+class CommitStatus(BaseModel):
     context: str
     state: str = Field(validation_alias=AliasChoices("state", "status"))
     description: str | None = None
 
 
 class CombinedStatus(BaseModel):
-    statuses: list[Status] | None = None
+    statuses: list[CommitStatus] | None = None
 
 
 class CheckOutput(BaseModel):

@@ -23,7 +23,7 @@ def parse(text: str) -> Any:
 
 
 def checked(name: str, value: Any) -> Json:
-    """Raises `ValueError` for a value that a server would not store and that Cascade could misread."""
+    """The value itself. Raises `ValueError` for one that a server would not store and Cascade could misread."""
     if not isinstance(value, dict):
         raise ValueError(f"{name} is not a JSON object")
     if name == "schemaMetadata":

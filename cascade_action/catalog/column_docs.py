@@ -78,7 +78,7 @@ def _labels(olds: list[Json], new: Json, ingested: set[str]) -> Json:
 
 
 def _clear(entries: _Entries, path: str, *, keep_description: bool) -> None:
-    """A description that had nowhere to go stays on the old name rather than be lost."""
+    """Takes what was moved off the old entry. A description that could not be moved stays there."""
     moved = {*_LABELS} if keep_description else {*_LABELS, "description"}
     entries[path] = {field: value for field, value in entries[path].items() if field not in moved and value}
     if entries[path].keys() == {"fieldPath"}:
@@ -86,7 +86,7 @@ def _clear(entries: _Entries, path: str, *, keep_description: bool) -> None:
 
 
 def _update_links(entries: _Entries, move: ColumnMove) -> None:
-    """Pull requests may open after the move. The note is kept up for as long as people leave it there."""
+    """Updates the links in the "Renamed from" note, if it is still there: pull requests may open after the move."""
     path = _path_of(entries, move.new_path)
     description = entries.get(path, {}).get("description", "")
     note = _NOTE.search(description)
@@ -121,6 +121,6 @@ def _as_entry(move: ColumnMove) -> Json:
 
 
 def _path_of(entries: _Entries, path: str) -> str:
-    """DataHub's pages take a v1 and a v2 path for the same column, so an entry may be under either."""
+    """The path of the column's entry, which DataHub's pages may have saved under its v1 or its v2 path."""
     name = column_name(path)
     return name if path not in entries and name in entries else path

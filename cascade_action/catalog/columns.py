@@ -1,4 +1,4 @@
-"""What follows a renamed column: its documentation, that of its own entity, and its readers' column lineage.
+"""Moves a renamed column's documentation, that of its own entity, and its readers' column lineage to the new name.
 
 A move is made once, so that what a person later takes off the new column stays off. The passport lists the moves made.
 """
@@ -19,11 +19,11 @@ from cascade_action.model.schema import Json, Schema, column_name, read_schema
 from cascade_action.model.urns import field_urn, split_field_urn
 
 _EDITS = "editableSchemaMetadata"
-_RECEIPTS = "moved"  # among the passport's custom properties
+_MADE = "moved"  # among the passport's custom properties
 _OWN_ASPECTS = (*LABEL_LISTS, "documentation")  # of a column's own entity
 
 
-class _Receipt(NamedTuple):
+class _MadeMove(NamedTuple):
     dataset: str
     old_path: str
     new_path: str
@@ -34,7 +34,7 @@ class Moves:
 
     def __init__(self, moves: Sequence[ColumnMove], properties: Mapping[str, str]) -> None:
         self._moves = moves
-        self._made = _read_receipts(properties)
+        self._made = _read_made(properties)
 
     def transfers(self, *, remembered: bool) -> list[Transfer]:
         return [Transfer(move, self._sources(move), remembered) for move in self._moves]
@@ -45,7 +45,7 @@ class Moves:
             return {}
         emptied = {(move.dataset, path) for move in self._moves for path in self._sources(move)}
         standing = {made for made in self._made if (made.dataset, made.new_path) not in emptied}
-        return {_RECEIPTS: json.dumps(sorted(standing.union(map(_receipt, self._moves))), ensure_ascii=False)}
+        return {_MADE: json.dumps(sorted(standing.union(map(_as_made, self._moves))), ensure_ascii=False)}
 
     def touched(self) -> set[Key]:
         """Every aspect that the moves read or write, but for lineage."""
@@ -58,7 +58,7 @@ class Moves:
 
     def _sources(self, move: ColumnMove) -> tuple[str, ...]:
         """The paths that may hold the documentation: once `a` was moved to `b`, a move of `a` to `c` reads both."""
-        if _receipt(move) in self._made:
+        if _as_made(move) in self._made:
             return ()
         since = (made.new_path for made in self._made if made[:2] == (move.dataset, move.old_path))
         return (move.old_path, *sorted(since))
@@ -73,7 +73,7 @@ def transfer_goals(writer: AspectWriter, transfers: Sequence[Transfer]) -> list[
     for urn, together in by_dataset.items():
         if (urn, "schemaMetadata") not in writer.failures:
             aspect = found.get((urn, "schemaMetadata"), Versioned(None, ABSENT)).value
-            goals.append(Goal(urn, _EDITS, partial(_edit, urn, together, read_schema(aspect) if aspect else ())))
+            goals.append(Goal((urn, _EDITS), partial(_edit, urn, together, read_schema(aspect) if aspect else ())))
     return goals
 
 
@@ -82,7 +82,7 @@ def lineage_goals(moves: Collection[ColumnMove]) -> list[Goal]:
     for move in moves:
         for reader in move.readers:
             by_reader[reader].append(move)
-    return [Goal(urn, "upstreamLineage", partial(_repoint, urn, read)) for urn, read in by_reader.items()]
+    return [Goal((urn, "upstreamLineage"), partial(_repoint, urn, read)) for urn, read in by_reader.items()]
 
 
 def _edit(urn: str, transfers: Sequence[Transfer], schema: Schema, current: Versioned) -> Write | None:
@@ -107,7 +107,7 @@ def _own_goals(transfer: Transfer, found: Mapping[Key, Versioned]) -> Iterator[G
         olds = (found.get(_own_key(transfer.move, path, name)) for path in reversed(transfer.sources))
         if value := next((old.value for old in olds if old and old.value), None):
             key = _own_key(transfer.move, transfer.move.new_path, name)
-            yield Goal(*key, partial(_copy, key, value, transfer.remembered))
+            yield Goal(key, partial(_copy, key, value, transfer.remembered))
 
 
 def _copy(key: Key, old: Json, may_merge: bool, current: Versioned) -> Write | None:
@@ -124,7 +124,7 @@ def _copy(key: Key, old: Json, may_merge: bool, current: Versioned) -> Write | N
 
 
 def _repoint(urn: str, moves: Sequence[ColumnMove], current: Versioned) -> Write | None:
-    """A whole write, because the lineage patch cannot name an edge with several downstream columns."""
+    """The lineage with the new names, as an upsert: a patch cannot name an edge with several downstream columns."""
     lineage = current.value or {}
     entries = lineage.get("fineGrainedLineages", [])
     repointed = []
@@ -149,12 +149,12 @@ def _renamed(column: str, moves: Sequence[ColumnMove]) -> str:
     return column
 
 
-def _receipt(move: ColumnMove) -> _Receipt:
-    return _Receipt(move.dataset, move.old_path, move.new_path)
+def _as_made(move: ColumnMove) -> _MadeMove:
+    return _MadeMove(move.dataset, move.old_path, move.new_path)
 
 
-def _read_receipts(properties: Mapping[str, str]) -> set[_Receipt]:
+def _read_made(properties: Mapping[str, str]) -> set[_MadeMove]:
     try:
-        return {_Receipt(*map(str, made)) for made in json.loads(properties.get(_RECEIPTS, "[]"))}
+        return {_MadeMove(*map(str, made)) for made in json.loads(properties.get(_MADE, "[]"))}
     except (TypeError, ValueError):  # edited by hand; making a move again loses nothing
         return set()

@@ -64,10 +64,11 @@ def document_goal(passport: Passport, phase: WritebackPhase, extras: Mapping[str
             return None
         return Upsert(urn, name, new | {"lastModified": _stamp(passport.updated)}, current.version)
 
-    return Goal(urn, name, plan)
+    return Goal((urn, name), plan)
 
 
 def alarm_goal(passport: Passport, active: bool) -> Goal:
+    """DataHub's own incident on the changed dataset, raised or resolved."""
     urn, name = f"urn:li:incident:cascade-{passport.incident}", "incidentInfo"
     state = "ACTIVE" if active else "RESOLVED"
     status = {"state": state, "lastUpdated": _stamp(passport.updated)}
@@ -89,7 +90,7 @@ def alarm_goal(passport: Passport, active: bool) -> Goal:
             new = old | {"title": passport.title, "status": status}
         return None if new == old else Upsert(urn, name, new, current.version)
 
-    return Goal(urn, name, plan)
+    return Goal((urn, name), plan)
 
 
 def _related_assets(passport: Passport, document: Json) -> list[Json]:

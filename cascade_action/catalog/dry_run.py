@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Collection, Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,12 +20,12 @@ FILE_NAME = "writeback.json"
 _BASE = "cascadeBase"
 
 
-class _Draft(NamedTuple):
+class _AspectDraft(NamedTuple):
     value: Json
     base: str  # digest of the real value that it was made from; once that changes, the real one shows again
 
 
-_Drafts = dict[tuple[str, str], _Draft]  # by URN and aspect name
+_Drafts = dict[tuple[str, str], _AspectDraft]  # by URN and aspect name
 
 
 class DryRunCatalog:
@@ -39,11 +40,10 @@ class DryRunCatalog:
 
     def aspects(self, urns: Collection[str], names: Collection[str]) -> dict[str, Aspects]:
         found, drafts = self._inner.aspects(urns, names), self._current_drafts()
-        for urn in urns:
-            for name in names:
-                draft = drafts.get((urn, name))
-                if draft and draft.base == digest(found.get(urn, {}).get(name)):
-                    found[urn] = found.get(urn, {}) | {name: draft.value}
+        for urn, name in product(urns, names):
+            draft = drafts.get((urn, name))
+            if draft and draft.base == digest(found.get(urn, {}).get(name)):
+                found[urn] = found.get(urn, {}) | {name: draft.value}
         return found
 
     def versioned(self, urns: Collection[str], name: str) -> dict[str, Versioned]:
@@ -63,7 +63,7 @@ class DryRunCatalog:
                 value = real.get(write.urn, {}).get(write.aspect_name)
                 base, draft = digest(value), drafts.get((write.urn, write.aspect_name))
                 current = draft.value if draft and draft.base == base else value
-                drafts[write.urn, write.aspect_name] = _Draft(value_after(write, current), base)
+                drafts[write.urn, write.aspect_name] = _AspectDraft(value_after(write, current), base)
             self._save(drafts)
 
     def _current_drafts(self) -> _Drafts:
@@ -77,7 +77,7 @@ class DryRunCatalog:
     def _load(self) -> _Drafts:
         try:
             return {
-                (entry["entityUrn"], entry["aspectName"]): _Draft(
+                (entry["entityUrn"], entry["aspectName"]): _AspectDraft(
                     entry["aspect"]["json"], entry["systemMetadata"]["properties"][_BASE]
                 )
                 for entry in read_entries(self._path)
@@ -87,8 +87,8 @@ class DryRunCatalog:
 
     def _save(self, drafts: _Drafts) -> None:
         entries = (
-            as_proposal(*slot, draft.value) | {"systemMetadata": {"properties": {_BASE: draft.base}}}
-            for slot, draft in sorted(drafts.items())
+            as_proposal(*key, draft.value) | {"systemMetadata": {"properties": {_BASE: draft.base}}}
+            for key, draft in sorted(drafts.items())
         )
         text = "[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n"
         with file_errors("write", self._path, Unavailable):

@@ -36,11 +36,11 @@ class _File:
         except CascadeError as error:
             self.problem = str(error)
 
-    def value(self, slot: AspectKey) -> Json | None:
-        return self.entities.get(slot.urn, {}).get(slot.name)
+    def value(self, key: AspectKey) -> Json | None:
+        return self.entities.get(key.urn, {}).get(key.name)
 
-    def base(self, slot: AspectKey) -> str | None:
-        return None if self.problem else digest(self.value(slot))
+    def base(self, key: AspectKey) -> str | None:
+        return None if self.problem else digest(self.value(key))
 
     def incoming(self, urn: str) -> list[tuple[AspectKey, Edge]]:
         found = self._edges.get(urn, [])
@@ -86,8 +86,8 @@ class EmbeddedCatalog:
     def incoming(self, urns: Collection[str], relationships: Collection[str]) -> list[Edge]:
         with self._opened() as file:
             filed = [found for urn in urns for found in file.incoming(urn)]
-            covered = self._overlay.presence({slot.urn for slot, _ in filed})
-            edges = {edge for slot, edge in filed if slot not in covered}.union(self._overlay.incoming(urns))
+            covered = self._overlay.presence({key.urn for key, _ in filed})
+            edges = {edge for key, edge in filed if key not in covered}.union(self._overlay.incoming(urns))
         return sorted(edge for edge in edges if edge.relationship in relationships)
 
     def find_datasets(self, name: str) -> list[str]:
@@ -100,37 +100,37 @@ class EmbeddedCatalog:
     def write(self, writes: Sequence[Write]) -> None:
         with self._opened(writing=True) as file:
             for write in writes:
-                slot = AspectKey(write.urn, write.aspect_name)
-                self._overlay.put(slot, value_after(write, self._value(file, slot)), file.base(slot))
-                self._overlay.note_written(slot)
+                key = AspectKey(write.urn, write.aspect_name)
+                self._overlay.put(key, value_after(write, self._value(file, key)), file.base(key))
+                self._overlay.note_written(key)
 
     def apply(self, event: Event) -> None:
         """Does what the server did when it sent this event, even while the file cannot be read.
 
-        Raises `Refused` for a malformed aspect, and `Unavailable` if the event could not be stored.
+        Raises `Refused` for a malformed aspect or name, and `Unavailable` if the event could not be stored.
         """
         deleted = event.change_type == "DELETE"
         try:
             value = None if deleted else checked(event.aspect_name, parse(event.aspect or "null"))
         except (ValueError, RecursionError) as error:
             raise Refused(f"the event's {event.aspect_name} of {event.urn} is malformed: {error}") from None
-        slot = AspectKey(event.urn, event.aspect_name or key_aspect(event.urn))
+        key = AspectKey(event.urn, event.aspect_name or key_aspect(event.urn))
         stamp = EventStamp.of(event)
         with self._lock:
             file = self._current_file()
             with self._overlay.transaction(writing=True):
-                if deleted and slot.name == key_aspect(slot.urn):
-                    self._delete_entity(file, slot.urn, stamp)
-                elif self._is_newer(slot, stamp) and not self._is_repeated(slot, event):
-                    self._store_event(file, slot, value, stamp)
+                if deleted and key.name == key_aspect(key.urn):
+                    self._delete_entity(file, key.urn, stamp)
+                elif self._is_newer(key, stamp) and not self._is_repeated(key, event):
+                    self._store_event(file, key, value, stamp)
 
     def export(self) -> list[Json]:
         """Each aspect that Cascade wrote, whole and as it now stands, as the entries of a metadata file."""
         if not self._overlay.path.exists():
             return []
         with self._opened() as file:
-            values = {slot: self._value(file, slot) for slot in self._overlay.written()}
-        return [as_proposal(*slot, value) for slot, value in values.items() if value is not None]
+            values = {key: self._value(file, key) for key in self._overlay.written()}
+        return [as_proposal(*key, value) for key, value in values.items() if value is not None]
 
     def close(self) -> None:
         with self._lock:
@@ -158,59 +158,60 @@ class EmbeddedCatalog:
         if file.problem:
             return
         with self._overlay.transaction(writing=True):
-            for slot, base in self._overlay.bases().items():
+            for key, base in self._overlay.bases().items():
                 if base is None:
-                    self._overlay.note_base(slot, digest(file.value(slot)))
-                elif base != file.base(slot):
-                    self._overlay.withdraw(slot)
+                    self._overlay.note_base(key, digest(file.value(key)))
+                elif base != file.base(key):
+                    self._overlay.withdraw(key)
 
     def _read(self, file: _File, urns: Collection[str], names: Collection[str]) -> dict[str, Aspects]:
         overlaid = self._overlay.values(urns, names)
         found: dict[str, Aspects] = {}
         for urn in urns:
             for name in names:
-                slot = AspectKey(urn, name)
-                if (value := overlaid[slot] if slot in overlaid else file.value(slot)) is not None:
+                key = AspectKey(urn, name)
+                if (value := overlaid[key] if key in overlaid else file.value(key)) is not None:
                     found.setdefault(urn, {})[name] = value
         # A server gives each entity a key aspect; files seldom hold one.
-        for slot in self._slots(file, [urn for urn in urns if key_aspect(urn) in names]):
-            found.setdefault(slot.urn, {}).setdefault(key_aspect(slot.urn), {})
+        for key in self._keys(file, [urn for urn in urns if key_aspect(urn) in names]):
+            found.setdefault(key.urn, {}).setdefault(key_aspect(key.urn), {})
         return found
 
-    def _value(self, file: _File, slot: AspectKey) -> Json | None:
-        return self._overlay.values([slot.urn], [slot.name]).get(slot, file.value(slot))
+    def _value(self, file: _File, key: AspectKey) -> Json | None:
+        return self._overlay.values([key.urn], [key.name]).get(key, file.value(key))
 
-    def _slots(self, file: _File, urns: Collection[str]) -> list[AspectKey]:
+    def _keys(self, file: _File, urns: Collection[str]) -> list[AspectKey]:
         """Every aspect that these entities have now."""
         filed = {AspectKey(urn, name): True for urn in urns for name in file.entities.get(urn, ())}
-        return [slot for slot, there in (filed | self._overlay.presence(urns)).items() if there]
+        return [key for key, there in (filed | self._overlay.presence(urns)).items() if there]
 
-    def _is_newer(self, slot: AspectKey, stamp: EventStamp) -> bool:
-        last = self._overlay.last_event(slot)
+    def _is_newer(self, key: AspectKey, stamp: EventStamp) -> bool:
+        """Whether neither this event nor a later one, such as the entity's deletion, has been applied."""
+        last = self._overlay.last_event(key)
         if last and (last == stamp or last.time > stamp.time):
             return False
-        key = self._overlay.last_event(AspectKey(slot.urn, key_aspect(slot.urn)))
-        return not (key and key.is_deletion and key.time > stamp.time)
+        of_entity = self._overlay.last_event(AspectKey(key.urn, key_aspect(key.urn)))
+        return not (of_entity and of_entity.is_deletion and of_entity.time > stamp.time)
 
-    def _is_repeated(self, slot: AspectKey, event: Event) -> bool:
+    def _is_repeated(self, key: AspectKey, event: Event) -> bool:
         """Whether the event has the last one's millisecond without starting from its value, and so is a repeat."""
-        last = self._overlay.last_event(slot)
+        last = self._overlay.last_event(key)
         if not (last and last.time == event.time and event.previous and event.aspect):
             return False
         return EventStamp.of(replace(event, aspect=event.previous)) != last
 
-    def _store_event(self, file: _File, slot: AspectKey, value: Json | None, stamp: EventStamp) -> None:
-        self._overlay.put(slot, value, file.base(slot))
-        self._overlay.note_event(slot, stamp)
-        if slot.name in CAUSES and entity_type(slot.urn) == "dataset":
-            pair = missing_siblings(slot.urn, lambda urn, name: self._value(file, AspectKey(urn, name)))
+    def _store_event(self, file: _File, key: AspectKey, value: Json | None, stamp: EventStamp) -> None:
+        self._overlay.put(key, value, file.base(key))
+        self._overlay.note_event(key, stamp)
+        if key.name in CAUSES and entity_type(key.urn) == "dataset":
+            pair = missing_siblings(key.urn, lambda urn, name: self._value(file, AspectKey(urn, name)))
             for urn, siblings in pair.items():
                 self._overlay.put(AspectKey(urn, "siblings"), siblings, file.base(AspectKey(urn, "siblings")))
 
     def _delete_entity(self, file: _File, urn: str, deletion: EventStamp) -> None:
-        key = AspectKey(urn, key_aspect(urn))
-        if self._is_newer(key, deletion):
-            for slot in {key, *self._slots(file, [urn])}:
-                if self._is_newer(slot, deletion):
-                    self._overlay.put(slot, None, file.base(slot))
-                    self._overlay.note_event(slot, deletion)
+        entity = AspectKey(urn, key_aspect(urn))
+        if self._is_newer(entity, deletion):
+            for key in {entity, *self._keys(file, [urn])}:
+                if self._is_newer(key, deletion):
+                    self._overlay.put(key, None, file.base(key))
+                    self._overlay.note_event(key, deletion)

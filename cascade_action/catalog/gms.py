@@ -31,7 +31,7 @@ _BYTES_PER_WRITE = 5_000_000
 _VERSION_SECONDS = 600  # a server may be upgraded under a running daemon
 _LISTING_SECONDS = 30  # so that the names looked up in one pass share a listing
 
-_DOCUMENTS_SINCE = (1, 4)
+DOCUMENTS_SINCE = (1, 4)
 _SCROLL_SINCE = (1, 6)
 
 
@@ -41,13 +41,8 @@ class _Release(NamedTuple):
     seen: float
 
 
-class _Listing(NamedTuple):
-    names: NameIndex
-    seen: float
-
-
 def connect(datahub_block: Mapping[str, Any]) -> "GmsCatalog":
-    """From a pipeline's `datahub:` block. Nothing is sent until the first call."""
+    """The catalog of a pipeline's `datahub:` block. Nothing is sent until the first call."""
     try:
         config = DatahubClientConfig.model_validate(dict(datahub_block))
     except ValidationError as error:
@@ -64,10 +59,11 @@ class GmsCatalog:
     def __init__(self, graph: DataHubGraph) -> None:
         self._client = Client(graph)
         self._release: _Release | None = None
-        self._listing: _Listing | None = None
+        self._names = NameIndex(())
+        self._names_expire = 0.0
 
     def version(self) -> str:
-        """As the server spells it, such as v1.6.0."""
+        """The release, as the server spells it, such as v1.6.0."""
         return self._current_release().name
 
     def aspects(self, urns: Collection[str], names: Collection[str]) -> dict[str, Aspects]:
@@ -100,16 +96,16 @@ class GmsCatalog:
 
     def find_datasets(self, name: str) -> list[str]:
         # Lists them all, because what a search finds depends on how the index splits names into words.
-        if not self._listing or time.monotonic() - self._listing.seen > _LISTING_SECONDS:
-            entities = self._scroll(
-                "/openapi/v3/entity/dataset", "entities", {"aspects": "datasetKey", "skipCache": "true"}
-            )
+        if time.monotonic() >= self._names_expire:
+            query = {"aspects": "datasetKey", "skipCache": "true"}
+            entities = self._scroll("/openapi/v3/entity/dataset", "entities", query)
             with self._expecting_gms():
-                self._listing = _Listing(NameIndex(entity["urn"] for entity in entities), time.monotonic())
-        return self._listing.names.find(name)
+                self._names = NameIndex(entity["urn"] for entity in entities)
+            self._names_expire = time.monotonic() + _LISTING_SECONDS
+        return self._names.find(name)
 
     def write(self, writes: Sequence[Write]) -> None:
-        if not all(self._has(entity_type(write.urn)) for write in writes):
+        if not all(self._supports(entity_type(write.urn)) for write in writes):
             raise Refused(f"DataHub {self.version()} has no documents; passports need 1.4 or later")
         for proposals in _write_batches(writes):
             self._client.call("/aspects", {"action": "ingestProposalBatch"}, {"proposals": proposals, "async": "false"})
@@ -121,7 +117,7 @@ class GmsCatalog:
         by_type = defaultdict(list)
         for urn in sorted(set(urns)) if names else ():
             by_type[entity_type(urn)].append(urn)
-        for kind in filter(self._has, by_type):
+        for kind in filter(self._supports, by_type):
             # Asked only for aspects that the type lacks, the server would send all that it has.
             wanted: Json = {name: {} for name in (*names, key_aspect(by_type[kind][0]))}
             for batch in _batches(by_type[kind], _URNS_PER_READ):
@@ -130,9 +126,8 @@ class GmsCatalog:
 
     def _scrolled_edges(self, urns: list[str], types: list[str]) -> Iterator[Edge]:
         for batch in _batches(urns, _URNS_PER_SCROLL):
-            body = {
-                "destinationFilter": {"and": [{"criteria": [{"field": "urn", "values": batch, "condition": "EQUAL"}]}]}
-            }
+            criterion = {"field": "urn", "values": batch, "condition": "EQUAL"}
+            body = {"destinationFilter": {"and": [{"criteria": [criterion]}]}}
             for edge in self._scroll("/openapi/v3/relationship/scroll", "results", {"relationshipTypes": types}, body):
                 yield Edge(edge["source"]["urn"], edge["relationshipType"], edge["destination"]["urn"])
 
@@ -154,11 +149,11 @@ class GmsCatalog:
             if not page.get("scrollId"):
                 return
             if page["scrollId"] == position.get("scrollId") and not page[field]:
-                raise self._client.misunderstood()
+                raise self._client.not_gms()
             position = {"scrollId": page["scrollId"]}
 
-    def _has(self, kind: str) -> bool:
-        return not self._is_before(_DOCUMENTS_SINCE) if kind == "document" else bool(kind)
+    def _supports(self, kind: str) -> bool:
+        return not self._is_before(DOCUMENTS_SINCE) if kind == "document" else bool(kind)
 
     def _is_before(self, number: tuple[int, int]) -> bool:
         found = self._current_release().number
@@ -175,7 +170,7 @@ class GmsCatalog:
         try:
             yield
         except (AttributeError, KeyError, TypeError):
-            raise self._client.misunderstood() from None
+            raise self._client.not_gms() from None
 
 
 def _read_release(config: Json) -> _Release:

@@ -13,6 +13,7 @@ from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attem
 from cascade_action.catalog.protocol import BadToken
 from cascade_action.errors import CascadeError, Conflict, Refused, Unavailable
 from cascade_action.util.metrics import API_CALLS
+from cascade_action.util.text import mask
 
 _ATTEMPTS = 3
 _LONGEST_WAIT = 2.0  # seconds; a longer one is the reconciler's to schedule, so that other work goes on
@@ -47,7 +48,7 @@ class Client:
 
     @retry(retry=retry_if_exception(_may_pass_soon), stop=stop_after_attempt(_ATTEMPTS), wait=_pause, reraise=True)
     def call(self, path: str, query: dict[str, Any] | None = None, body: Any = None) -> Any:
-        """A POST if there is a body, else a GET."""
+        """The JSON that the server answers. The request is a POST if there is a body, else a GET."""
         API_CALLS.labels("datahub").inc()
         try:
             response = self._session.request(
@@ -66,9 +67,9 @@ class Client:
         try:
             return response.json()
         except ValueError:
-            raise self.misunderstood() from None
+            raise self.not_gms() from None
 
-    def misunderstood(self) -> Unavailable:
+    def not_gms(self) -> Unavailable:
         return Unavailable(f"{self._name} does not answer as GMS does; is `datahub.server` the web pages' address?")
 
     def close(self) -> None:
@@ -96,6 +97,4 @@ class Client:
             reason = str(answer.get("message") or answer["error"])
         except (ValueError, AttributeError, KeyError):
             reason = response.reason or "no reason given"
-        for secret in self._secrets:
-            reason = reason.replace(secret, "***")
-        return " ".join(reason.split())
+        return " ".join(mask(reason, self._secrets).split())

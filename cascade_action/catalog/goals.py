@@ -1,31 +1,26 @@
-"""Brings aspects to a wanted state: read, write what differs, read back. A refusal spoils only its own goal."""
+"""Brings aspects to a wanted state: read, write what differs, read back. A refusal fails only its own goal."""
 
 import random
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-
-from tenacity import Retrying, retry_if_result, stop_after_attempt, wait_exponential
 
 from cascade_action.catalog.protocol import BadToken, Catalog, Versioned, Write
 from cascade_action.errors import Conflict, Refused
 
 Key = tuple[str, str]  # URN and aspect name
 
-_READ_BACKS = 6
-_PAUSE = wait_exponential(multiplier=0.05, max=1)
+_PAUSES = (0, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds before each round of writing and reading back
 _MOST_REFUSALS_IN_A_ROW = 40  # beyond this the token can probably do nothing here
 
 
 @dataclass(frozen=True)
 class Goal:
-    urn: str
-    aspect_name: str
-    plan: Callable[[Versioned], Write | None]  # from what is there to what is still to write
+    """The wanted state of one aspect."""
 
-    @property
-    def key(self) -> Key:
-        return self.urn, self.aspect_name
+    key: Key
+    plan: Callable[[Versioned], Write | None]  # from what is there to what is still to write
 
 
 @dataclass(frozen=True)
@@ -55,7 +50,7 @@ class AspectWriter:
         return found
 
     def plan(self, goals: Iterable[Goal]) -> list[PlannedWrite]:
-        """A step for each goal that is not met."""
+        """The write for each goal that is not met."""
         by_key = {goal.key: goal for goal in goals}
         return [
             PlannedWrite(by_key[key], write, current.version)
@@ -65,28 +60,25 @@ class AspectWriter:
 
     def carry_out(self, steps: Sequence[PlannedWrite]) -> None:
         """Writes until each step's goal reads back as met, or is among the failures."""
-        left = list(steps)
         tried: set[tuple[Key, str]] = set()
-
-        def write_and_read_back() -> list[PlannedWrite]:
+        for pause in _PAUSES:
+            if not steps:
+                return
+            time.sleep(pause)
             # On a version already tried, the write is made and the read lags. On a new one, someone else wrote.
-            writes = {step.goal.key: step.write for step in left if (step.goal.key, step.version) not in tried}
-            tried.update((step.goal.key, step.version) for step in left)
-            self._attempt(writes, lambda keys: self._catalog.write([writes[key] for key in keys]))
-            left[:] = self.plan(step.goal for step in left)
-            return left
-
-        stop = stop_after_attempt(_READ_BACKS)
-        Retrying(retry=retry_if_result(bool), stop=stop, wait=_PAUSE, retry_error_callback=lambda _: None)(
-            write_and_read_back
-        )
-        self.failures |= {step.goal.key: "it does not read back as written" for step in left}
+            self._write({step.goal.key: step.write for step in steps if (step.goal.key, step.version) not in tried})
+            tried.update((step.goal.key, step.version) for step in steps)
+            steps = self.plan(step.goal for step in steps)
+        self.failures |= {step.goal.key: "it does not read back as written" for step in steps}
 
     def reach(self, goals: Iterable[Goal]) -> None:
         self.carry_out(self.plan(goals))
 
+    def _write(self, writes: dict[Key, Write]) -> None:
+        self._attempt(writes, lambda keys: self._catalog.write([writes[key] for key in keys]))
+
     def _attempt(self, keys: Iterable[Key], call: Callable[[Sequence[Key]], None]) -> None:
-        """One batch for each aspect name, as a privilege or a feature is often missing for one alone."""
+        """Calls once for each aspect name, as a privilege or a feature is often missing for one alone."""
         by_name = defaultdict(list)
         for key in keys:
             by_name[key[1]].append(key)
@@ -118,6 +110,6 @@ def _isolate_refusals(keys: Sequence[Key], attempt: Callable[[Sequence[Key]], No
 
 
 def _halves(batch: list[Key]) -> list[list[Key]]:
-    """Shuffled, so that a long run of refused entries does not look like a token that can do nothing."""
+    """Two random halves, so that a long run of refused entries does not look like a token that can do nothing."""
     shuffled, middle = random.sample(batch, len(batch)), len(batch) // 2
     return [shuffled[:middle], shuffled[middle:]] if middle else []

@@ -13,7 +13,7 @@ Stamp = tuple[int, ...]
 
 
 def value_after(write: Write, current: Json | None) -> Json:
-    """What a server would store."""
+    """The value that a server would store. Raises `Conflict` or `Refused` where a server would."""
     if write.if_version not in (None, digest(current)):
         raise Conflict(f"someone else changed {write.aspect_name} of {write.urn}")
     try:
@@ -30,7 +30,7 @@ def by_digest(found: dict[str, Aspects], urns: Collection[str], name: str) -> di
 
 
 def stamp_of(path: Path) -> Stamp:
-    """Changes when the file does. Empty for a file that cannot be seen."""
+    """A value that changes when the file does. Empty for a file that cannot be seen."""
     try:
         status = path.stat()
     except OSError:

@@ -43,11 +43,11 @@ def mark_goals(urn: str, marks: Marks) -> Iterator[Goal]:
     """The goals for an asset's tags and properties, as far as its type of entity accepts them."""
     if entity_type(urn) in _WITH_TAGS:
         tags = {tag.urn: {"tag": tag.urn} if tag in marks.tags else None for tag in Tag}
-        yield Goal(urn, "globalTags", partial(_amend, urn, "globalTags", tags))
+        yield Goal((urn, "globalTags"), partial(_amend, urn, "globalTags", tags))
     if entity_type(urn) in _WITH_PROPERTIES:
         values = asdict(marks.properties) if marks.properties else {}
         properties = {property_urn(name): _assignment(name, values.get(name)) for name in _PROPERTIES}
-        yield Goal(urn, "structuredProperties", partial(_amend, urn, "structuredProperties", properties))
+        yield Goal((urn, "structuredProperties"), partial(_amend, urn, "structuredProperties", properties))
 
 
 def definition_goals(marks: Mapping[str, Marks]) -> list[Goal]:
@@ -79,7 +79,7 @@ def _assignment(name: str, value: str | int | None) -> Json | None:
 
 
 def _created(urn: str, name: str, value: Json) -> Goal:
-    return Goal(urn, name, lambda current: Upsert(urn, name, value, ABSENT) if current.value is None else None)
+    return Goal((urn, name), lambda current: Upsert(urn, name, value, ABSENT) if current.value is None else None)
 
 
 def _tag_definition(tag: Tag) -> Json:

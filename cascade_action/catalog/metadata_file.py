@@ -39,7 +39,7 @@ def read_entities(path: Path) -> Entities:
 
 
 def read_entries(path: Path) -> list[Any]:
-    """The file is a JSON array, or entries one after another, as in JSON Lines."""
+    """The entries of a JSON array, or of a file that has them one after another, as in JSON Lines."""
     text = read_text(path, SIZE_LIMIT)
     if not text or text.isspace():
         raise CascadeError(f"{path} is empty; a metadata file without entries holds []")
@@ -122,7 +122,7 @@ def _union_member(union: Any) -> tuple[str, Json]:
 
 
 def _aspect_name(record: str) -> str:
-    """MLModelProperties is mlModelProperties. The few model-card aspects with other names are never read."""
+    """`MLModelProperties` gives `mlModelProperties`. The few model-card aspects with other names are never read."""
     return "ml" + record[2:] if record.startswith("ML") else record[:1].lower() + record[1:]
 
 
@@ -139,7 +139,7 @@ def _label(entry: Any) -> str:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """JSON has no cycles, and searching millions of new objects for them takes longer than parsing."""
+    """Pauses the garbage collector: JSON has no cycles, and searching for them takes longer than parsing."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

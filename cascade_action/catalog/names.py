@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from cascade_action.model.urns import dataset_key
+from cascade_action.model.urns import dataset_key, ends_with
 
 
 class NameIndex:
@@ -11,13 +11,11 @@ class NameIndex:
         self._by_last_part: dict[str, dict[str, str]] = defaultdict(dict)
         for urn in urns:
             if key := dataset_key(urn):
-                name = f".{key.name.lower()}"
-                self._by_last_part[name.rpartition(".")[2]][urn] = name
+                self._by_last_part[key.name.lower().rpartition(".")[2]][urn] = key.name
 
     def find(self, name: str) -> list[str]:
-        """In any letter case. An empty name fits every dataset."""
+        """The URNs whose name ends with these parts, in any letter case. An empty name fits every dataset."""
         if not name:
             return sorted(urn for names in self._by_last_part.values() for urn in names)
-        ending = f".{name.lower()}"
-        names = self._by_last_part.get(ending.rpartition(".")[2], {})
-        return sorted(urn for urn, whole in names.items() if whole.endswith(ending))
+        names = self._by_last_part.get(name.lower().rpartition(".")[2], {})
+        return sorted(urn for urn, whole in names.items() if ends_with(whole, name))

@@ -119,13 +119,9 @@ class Overlay:
         return EventStamp(*row) if row else None
 
     def put(self, key: AspectKey, value: Json | None, base: str | None) -> None:
-        self._run(
-            """insert into aspects (urn, name, base, value) values (?, ?, ?, ?)
-               on conflict (urn, name) do update set live = 1, base = excluded.base, value = excluded.value""",
-            *key,
-            base,
-            None if value is None else json.dumps(value),
-        )
+        statement = """insert into aspects (urn, name, base, value) values (?, ?, ?, ?)
+            on conflict (urn, name) do update set live = 1, base = excluded.base, value = excluded.value"""
+        self._run(statement, *key, base, None if value is None else json.dumps(value))
         self._run("delete from edges where urn = ? and name = ?", *key)
         for edge in (*edges_of(*key, value or {}), *column_edges_of(*key, value or {})):
             self._run("insert into edges values (?, ?, ?, ?, ?)", *key, *edge)
@@ -178,5 +174,5 @@ class Overlay:
     reraise=True,
 )
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    """SQLite does not wait its turn for this when two processes create the file at once."""
+    """Retried, because SQLite does not wait for the lock here when two processes create the file at once."""
     connection.execute("pragma journal_mode = wal")

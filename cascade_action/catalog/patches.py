@@ -46,17 +46,19 @@ _BLANKS: dict[str, Json] = {
 
 
 def pointer(*parts: str) -> str:
+    """A JSON pointer: `tags` and `a/b` give `/tags/a~1b`."""
     return "".join("/" + part.replace("~", "~0").replace("/", "~1") for part in parts)
 
 
 def patched(name: str, value: Json | None, patch: Any) -> Json:
-    """A new value. The patch is a list of operations, or an envelope that also names the lists' keys."""
+    """A patched copy. The patch is a list of operations, or an envelope that also names the lists' keys."""
     result = copy.deepcopy(_BLANKS.get(name, {}) if value is None else value)
     try:
         enveloped = isinstance(patch, dict)
         keys = _KEYS | patch.get("arrayPrimaryKeys", {}) if enveloped else _KEYS
         for operation in patch["patch"] if enveloped else patch:
-            _Operation(operation, keys).apply(result)
+            path = [part.replace("~1", "/").replace("~0", "~") for part in operation["path"].split("/")[1:]]
+            _Operation(operation, keys).in_record(result, path)
     except (AttributeError, IndexError, KeyError, TypeError):
         raise ValueError(f"the patch does not fit {name}") from None
     return result
@@ -67,14 +69,10 @@ class _Operation:
         if operation["op"] not in ("add", "replace", "remove"):
             raise ValueError(f"a patch cannot {operation['op']}")
         self._removes = operation["op"] == "remove"
-        self._path = [part.replace("~1", "/").replace("~0", "~") for part in operation["path"].split("/")[1:]]
         self._value: Any = None if self._removes else copy.deepcopy(operation["value"])
         self._keys = keys
 
-    def apply(self, aspect: Json) -> None:
-        self._in_record(aspect, self._path)
-
-    def _in_record(self, record: Json, path: list[str]) -> None:
+    def in_record(self, record: Json, path: list[str]) -> None:
         field, *rest = path
         if self._removes and field not in record:
             return
@@ -87,7 +85,7 @@ class _Operation:
         elif field in self._keys:
             self._in_list(record.setdefault(field, []), self._keys[field], rest)
         else:
-            self._in_record(record.setdefault(field, copy.deepcopy(_BLANKS.get(field, {}))), rest)
+            self.in_record(record.setdefault(field, copy.deepcopy(_BLANKS.get(field, {}))), rest)
 
     def _in_list(self, items: list[Any], keys: Sequence[str], path: list[str]) -> None:
         width = len(keys) or 1
@@ -98,7 +96,7 @@ class _Operation:
                 places = [len(items)]
                 items.append(dict(zip(keys, wanted, strict=True)))
             for place in places:
-                self._in_record(items[place], rest)
+                self.in_record(items[place], rest)
             return
         for place in reversed(places):
             del items[place]

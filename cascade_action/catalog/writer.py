@@ -37,9 +37,8 @@ def ensure_records(catalog: Catalog, records: Sequence[CatalogRecord]) -> dict[s
     try:
         writer.run()
     except (Unavailable, BadToken) as error:
-        stopped = Writeback(
-            WritebackPhase.PENDING, (str(error),), error.retry_after if isinstance(error, Unavailable) else None
-        )
+        retry_after = error.retry_after if isinstance(error, Unavailable) else None
+        stopped = Writeback(WritebackPhase.PENDING, (str(error),), retry_after)
         return {record.passport.incident: stopped for record in records} | writer.results
     return writer.results
 
@@ -85,10 +84,9 @@ class _Writer:
         aspects.reach(map(self._final_passport, jobs))
 
         for job in jobs:
-            problems = self._problems(job)
-            self.results[job.record.passport.incident] = Writeback(
-                WritebackPhase.PENDING if problems else WritebackPhase.VERIFIED, problems
-            )
+            problems = _describe_failures(self._failures_of(job))
+            phase = WritebackPhase.PENDING if problems else WritebackPhase.VERIFIED
+            self.results[job.record.passport.incident] = Writeback(phase, problems)
 
     def _jobs(self) -> list[_Job]:
         keys = [document_key(record.passport.incident) for record in self._records]
@@ -110,10 +108,10 @@ class _Writer:
     def _plan_on_assets(self, goals: Iterable[Goal]) -> list[PlannedWrite]:
         """Leaves out assets that do not exist, which a write would create, or bring back after a hard delete."""
         steps = self._aspects.plan(goals)
-        doubted = {step.goal.urn for step in steps if step.version == ABSENT and _is_asset(step.goal.urn)}
+        doubted = {step.write.urn for step in steps if step.version == ABSENT and _is_asset(step.write.urn)}
         keys = self._aspects.read((urn, key_aspect(urn)) for urn in doubted)
         gone = {urn for (urn, _), key in keys.items() if key.value is None}
-        return [step for step in steps if step.goal.urn not in gone]
+        return [step for step in steps if step.write.urn not in gone]
 
     def _unfinished(self, jobs: Sequence[_Job], steps: Sequence[PlannedWrite]) -> list[_Job]:
         wrong = {step.goal.key for step in steps}.union(self._aspects.failures)
@@ -133,14 +131,13 @@ class _Writer:
         return [step for step in steps if step.goal.key not in undefined]
 
     def _final_passport(self, job: _Job) -> Goal:
-        failed = job.keys & self._aspects.failures.keys()
-        return job.passport(
-            WritebackPhase.PENDING if failed else WritebackPhase.VERIFIED, moved=not failed & job.moves.touched()
-        )
+        failed = self._failures_of(job)
+        phase = WritebackPhase.PENDING if failed else WritebackPhase.VERIFIED
+        return job.passport(phase, moved=job.moves.touched().isdisjoint(failed))
 
-    def _problems(self, job: _Job) -> tuple[str, ...]:
+    def _failures_of(self, job: _Job) -> dict[Key, str]:
         failures = self._aspects.failures
-        return _describe_failures({key: failures[key] for key in sorted(job.keys & failures.keys())})
+        return {key: failures[key] for key in sorted(job.keys & failures.keys())}
 
 
 def _is_asset(urn: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cascade_action.analysis import Resolver, snapshot_at
 from cascade_action.app import wiring
-from cascade_action.catalog.gms import GmsCatalog
+from cascade_action.catalog.gms import DOCUMENTS_SINCE, GmsCatalog
 from cascade_action.catalog.gms_http import NoSuchRoute
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config import pipeline_file
@@ -29,15 +29,14 @@ from cascade_action.util.files import local_path
 
 Step = Callable[[], Iterator[Diagnosis]]
 
-_DOCUMENTS_SINCE = (1, 4)
 _MESSAGES_TRIED = 5
 
 
-def examine(path: Path, patience: float) -> Iterator[tuple[str, Diagnosis]]:
+def examine(path: Path, timeout: float) -> Iterator[tuple[str, Diagnosis]]:
     """Each finding, after the name of its step."""
     try:
         pipeline_file.require_variables(path)
-        examination = _Examination(pipeline_file.load(path), patience)
+        examination = _Examination(pipeline_file.load(path), timeout)
     except CascadeError as error:
         yield from (("pipeline", failed(problem)) for problem in str(error).splitlines())
         yield "the rest", unknown("nothing else is examined until the pipeline can be read")
@@ -53,10 +52,10 @@ def examine(path: Path, patience: float) -> Iterator[tuple[str, Diagnosis]]:
 
 
 class _Examination:
-    def __init__(self, pipeline: PipelineFile, patience: float) -> None:
+    def __init__(self, pipeline: PipelineFile, timeout: float) -> None:
         self._pipeline = pipeline
         self._config = pipeline.config
-        self._patience = patience
+        self._timeout = timeout
         self._daemon = framework.pipeline_config(pipeline)
         # What earlier steps found, for the last one.
         self._catalog: Catalog | None = None
@@ -99,7 +98,7 @@ class _Examination:
     def _source(self) -> Iterator[Diagnosis]:
         source = self._daemon.source
         if source.type == "kafka":
-            with closing(Topic(self._pipeline, f"{self._daemon.name}-doctor", self._patience)) as topic:
+            with closing(Topic(self._pipeline, f"{self._daemon.name}-doctor", self._timeout)) as topic:
                 yield from self._kafka(topic)
         elif source.type == "cascade_replay":
             path = local_path(str((source.config or {}).get("path", "")))
@@ -142,10 +141,9 @@ class _Examination:
             yield self._release(catalog.version())
             yield self._list_datasets(catalog)
         except CascadeError as error:
-            is_denied = isinstance(error, Refused) and not isinstance(error, NoSuchRoute)
-            remedy = (
-                "give `datahub.token` a token that may view every entity" if is_denied else "check `datahub.server`"
-            )
+            remedy = "check `datahub.server`"
+            if isinstance(error, Refused) and not isinstance(error, NoSuchRoute):
+                remedy = "give `datahub.token` a token that may view every entity"
             yield failed(f"{error}; {remedy}")
         if self._watched:
             yield from privileges(self._daemon, self._watched[0])
@@ -154,7 +152,7 @@ class _Examination:
         digits = re.match(r"v?([1-9]\d*)\.(\d+)", version)
         if not digits:  # DataHub Cloud, too, counts from 0.x
             return unknown(f"whether DataHub {version} has documents, which passports need; 1.4 and later do")
-        if (int(digits[1]), int(digits[2])) < _DOCUMENTS_SINCE:
+        if (int(digits[1]), int(digits[2])) < DOCUMENTS_SINCE:
             return self._for_apply(f"DataHub {version} has no documents to hold passports; upgrade to 1.4 or later")
         return ok(f"DataHub {version}")
 

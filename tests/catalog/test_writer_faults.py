@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from tenacity import wait_none
 
 from cascade_action.catalog import goals
 from cascade_action.catalog.gms import connect
@@ -17,7 +16,7 @@ from tests.support.schemas import dataset
 
 @pytest.fixture(autouse=True)
 def _no_pause_between_read_backs(monkeypatch):
-    monkeypatch.setattr(goals, "_PAUSE", wait_none())
+    monkeypatch.setattr(goals, "_PAUSES", [0] * len(goals._PAUSES))
 
 
 def phases(server):

@@ -46,7 +46,7 @@ class RecordedEntry:
 
 
 def read_recording(path: Path) -> Iterator[RecordedEntry]:
-    """An entry that cannot be read is yielded with its problem, and blocks nothing behind it."""
+    """The entries in order. One that cannot be read comes with its problem, and blocks nothing behind it."""
     with file_errors("read", path):
         with path.open("rb") as file:
             head = file.read(4)
@@ -78,7 +78,7 @@ def _lines(path: Path, lines: TextIO) -> Iterator[RecordedEntry]:
 
 
 def _document(path: Path) -> Iterator[RecordedEntry]:
-    """An array, or indented events one after another, as `jq` prints them."""
+    """The entries of an array, or of indented events one after another, as `jq` prints them."""
     try:
         values = list(json_values(read_text(path, DOCUMENT_LIMIT), _JSON))  # whole, so a broken file replays none
     except json.JSONDecodeError as error:

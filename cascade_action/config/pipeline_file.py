@@ -54,7 +54,7 @@ def load(path: Path) -> PipelineFile:
 
 
 def require_variables(path: Path) -> None:
-    """Names every variable that the daemon would miss, where `load` needs only those of the action."""
+    """Raises with every variable that the daemon would miss, where `load` needs only those of the action."""
     _expanded(_parse(path), path, "")
 
 
@@ -73,7 +73,7 @@ def _parse(path: Path) -> Json:
     with yaml_errors(path, text):
         # YAML 1.1, as `datahub actions` reads it: the two must agree on what `on` and `010` mean.
         for node in _nodes(yaml.compose(text, yaml.SafeLoader), path):
-            for place, problem in _surprises(node):
+            for place, problem in _misreadings(node):
                 raise CascadeError(f"{path}:{place.start_mark.line + 1}: {problem}")
         written = yaml.safe_load(text)
     if not isinstance(written, dict):
@@ -94,7 +94,7 @@ def _nodes(root: yaml.Node | None, path: Path) -> list[yaml.Node]:
     return nodes
 
 
-def _surprises(node: yaml.Node) -> Iterator[tuple[yaml.Node, str]]:
+def _misreadings(node: yaml.Node) -> Iterator[tuple[yaml.Node, str]]:
     """What PyYAML accepts, and reads otherwise than a person does."""
     if isinstance(node, yaml.MappingNode):
         yield from ((key, f"`{key.value}` is given twice; keep one") for key in repeated_keys(node))

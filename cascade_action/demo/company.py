@@ -51,7 +51,7 @@ def merge(repo: RepoConfig, branch: str) -> None:
 
 
 def _data_folder() -> Path:
-    """The wheel carries the demo's files beside this module; a checkout has them among the fixtures."""
+    """The folder of the demo's files: beside this module in a wheel, and among the fixtures in a checkout."""
     here = Path(__file__).resolve().parent
     return here / "data" if (here / "data").is_dir() else here.parents[1] / "fixtures" / "demo"
 

@@ -29,7 +29,7 @@ class Endpoint:
         self.identity = (config.url, config.model)
 
     def ask(self, instructions: str, question: str) -> Json:
-        """Raises `Unavailable` or `Nonsense`. Neither repeats the reply, in which a server may echo the key."""
+        """The answer. Raises `Unavailable` or `Nonsense`; neither quotes the reply, which may hold the key."""
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": question}]
         reply = self._post({"model": self._config.model, "messages": messages})
         try:
@@ -53,7 +53,7 @@ class Endpoint:
             raise Unavailable(f"the language model cannot be reached ({type(error).__name__}); check `url`") from None
 
     def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        """Given even without a key, or `requests` would send a password from `.netrc`."""
+        """Adds the key. It is used even without one, or `requests` would send a password from `.netrc`."""
         if key := self._config.api_key:
             request.headers["Authorization"] = f"Bearer {key.get_secret_value().strip()}"
         return request

@@ -52,7 +52,7 @@ def _filters(config: PipelineConfig) -> Iterator[Diagnosis]:
 
 
 def _early_filter(config: PipelineConfig, source: KafkaEventSourceConfig) -> Iterator[Diagnosis]:
-    """The source filters before the pipeline does, and takes an empty entry for "none" where that means "all"."""
+    """Faults of the source's own filter, which reads an empty entry as "none" where the pipeline reads "all"."""
     by_type = [(each.config or {})["filter"] for each in config.filters or () if each.type == "event_type"]
     entries = [types[MCL] for types in by_type if MCL in types]
     if entries and all(entry is None for entry in entries) and source.enable_mcl_pre_deserialization_filter:

@@ -56,13 +56,13 @@ def pipeline_config(pipeline: PipelineFile) -> PipelineConfig:
 
 
 def kafka_config(block: object) -> KafkaEventSourceConfig:
-    """`block` is the pipeline's `source.config`."""
+    """The Kafka source's settings, from the pipeline's `source.config`."""
     with _refusing("source.config."):
         return KafkaEventSourceConfig.model_validate(block or {})
 
 
 def dropped_kinds(config: PipelineConfig) -> list[EventKind]:
-    """Tries the pipeline's filters on each kind of event that Cascade needs."""
+    """The kinds of event that Cascade needs and the pipeline's filters drop, found by trying one of each."""
     context = PipelineContext(config.name, None)
     with _refusing("filters: "):
         filters = create_filters(config.filters, context)

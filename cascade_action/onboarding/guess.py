@@ -42,7 +42,7 @@ class Guess:
 
 
 def guess_repos(checkout: WorkingCopy) -> list[Guess]:
-    """One for each committed dbt project, or one for the whole repository if it has only plain SQL."""
+    """A guess for each committed dbt project, or one for the whole repository if it has only plain SQL."""
     url = _url(checkout)
     github = _github(url)
     committed = checkout.files("HEAD") if checkout.has("HEAD") else {}
@@ -158,7 +158,7 @@ def _yaml(path: Path) -> Json:
 
 
 def _text(path: Path) -> str:
-    """A file that cannot be read gives no hint, and `cascade init` says what it could not guess."""
+    """The file's text, or nothing if it cannot be read; `cascade init` says what it could not guess."""
     with suppress(CascadeError):
         return read_text(path, MEGABYTE)
     return ""

@@ -52,23 +52,19 @@ class Recorder:
         return self._tally
 
     def _lines(self, held: OffsetRange) -> Iterator[str]:
-        """Each event's time and JSON."""
+        """A line for each wanted event of a partition: its time, a space and its JSON."""
         for message in self._topic.read(self._topic.since(held, self._since)):
             self._count(message, held)
-            if not message.problem and message.time >= self._since and self._is_wanted(message):
-                yield from self._line(message)
-
-    def _line(self, message: Message) -> Iterator[str]:
-        try:
-            text = message.envelope().as_json()
-        except UnicodeDecodeError:
-            self._skip(message, "its aspect is not UTF-8 text")
-        else:
-            self._tally.saved += 1
-            yield f"{message.time} {text}\n"
-
-    def _is_wanted(self, message: Message) -> bool:
-        return self._all_aspects or message.aspect_name in (SCHEMA, STATUS, KEY)
+            if message.problem:
+                self._skip(message, message.problem)
+            elif message.time >= self._since and (self._all_aspects or message.aspect_name in (SCHEMA, STATUS, KEY)):
+                try:
+                    text = message.envelope().as_json()
+                except UnicodeDecodeError:
+                    self._skip(message, "its aspect is not UTF-8 text")
+                else:
+                    self._tally.saved += 1
+                    yield f"{message.time} {text}\n"
 
     def _count(self, message: Message, held: OffsetRange) -> None:
         self._tally.read += 1
@@ -76,8 +72,6 @@ class Recorder:
             logger.info("Read %d messages, and kept %d", self._tally.read, self._tally.saved)
         if message.raw.offset() == held.start > 0:
             self._tally.whole_since = max(self._tally.whole_since, message.time)
-        if message.problem:
-            self._skip(message, message.problem)
 
     def _skip(self, message: Message, problem: str) -> None:
         self._tally.unreadable += 1
@@ -85,7 +79,7 @@ class Recorder:
 
 
 def _merge(spools: Sequence[IO[str]], path: Path) -> None:
-    """Unlike a sort, a merge keeps each partition's order, which is that of each dataset's changes."""
+    """Writes the events by time. Unlike a sort, a merge keeps each partition's order, and so each dataset's."""
     file = path.open("x", encoding="utf-8")
     try:
         with file:

@@ -23,7 +23,7 @@ def pipeline_text(repos: Sequence[Guess], file_name: str) -> str:
 
 
 def workflow_text(pipeline: str) -> str:
-    """`pipeline` is the pipeline file's path from the repository's root."""
+    """The GitHub workflow for the pipeline file at this path from the repository's root."""
     if not all(character.isalnum() or character in "._-/" for character in pipeline):
         raise CascadeError(f"the workflow cannot name {pipeline}; use only letters, digits and ._-/ in that path")
     return _resource("check/workflow.yml").replace("cascade.yaml", pipeline)

@@ -60,8 +60,8 @@ class Message:
 
 
 class Topic:
-    def __init__(self, pipeline: PipelineFile, group: str, patience: float) -> None:
-        """`patience` is how many seconds to wait for the broker at each step."""
+    def __init__(self, pipeline: PipelineFile, group: str, timeout: float) -> None:
+        """`timeout` is how many seconds to wait for the broker at each step."""
         source = pipeline.block("source")
         if not isinstance(source, dict) or source.get("type") != "kafka":
             raise CascadeError(f"{pipeline.path}: source.type: only a `kafka` source can be read from a given time")
@@ -72,24 +72,24 @@ class Topic:
         self.name = routes["mcl"]
         self.bootstrap = config.connection.bootstrap
         self.daemon_group = config.connection.consumer_config.get("group.id")  # if it is not the pipeline's name
-        self._patience = patience
+        self._timeout = timeout
         self._complaint = ""  # the client's latest, which says more than the timeout that follows it
         self._consumer = self._connect(config, group)
 
     def spans(self) -> list[OffsetRange]:
         """The offsets of each partition that holds any message."""
         with self._explained():
-            topic = self._consumer.list_topics(self.name, timeout=self._patience).topics[self.name]
+            topic = self._consumer.list_topics(self.name, timeout=self._timeout).topics[self.name]
             if topic.error:
                 raise KafkaException(topic.error)
             spans = [OffsetRange(number, *self._watermarks(number)) for number in sorted(topic.partitions)]
         return [span for span in spans if span.start < span.end]
 
     def since(self, span: OffsetRange, moment: int) -> OffsetRange:
-        """Leaves out what the broker knows to have been sent before `moment`. The rest may still hold older events."""
+        """The range without what the broker knows to predate `moment`. The rest may still hold older events."""
         with self._explained():
             wanted = TopicPartition(self.name, span.partition, max(moment, 0))
-            [found] = self._consumer.offsets_for_times([wanted], timeout=self._patience)
+            [found] = self._consumer.offsets_for_times([wanted], timeout=self._timeout)
         # A broker that keeps no times answers as one with nothing so new, so that answer is not trusted.
         return OffsetRange(span.partition, max(found.offset, span.start), span.end)
 
@@ -108,7 +108,7 @@ class Topic:
 
     def _connect(self, config: kafka_event_source.KafkaEventSourceConfig, group: str) -> Any:
         config.async_commit_enabled = False
-        config.connection.schema_registry_config.setdefault("timeout", self._patience)
+        config.connection.schema_registry_config.setdefault("timeout", self._timeout)
         config.connection.consumer_config |= {
             "group.id": group,
             "enable.auto.commit": False,
@@ -127,12 +127,12 @@ class Topic:
             raise CascadeError(f"source.config.connection: {reason}; correct or remove that setting") from None
 
     def _watermarks(self, partition: int) -> tuple[int, int]:
-        low, high = self._consumer.get_watermark_offsets(TopicPartition(self.name, partition), self._patience)
+        low, high = self._consumer.get_watermark_offsets(TopicPartition(self.name, partition), self._timeout)
         return low, high
 
     def _next(self) -> Message | None:
         """The next message, or None at the end of the partition."""
-        deadline = time.monotonic() + self._patience
+        deadline = time.monotonic() + self._timeout
         try:
             # In short waits, because the client holds back Ctrl-C until one ends.
             while (raw := self._consumer.poll(0.5)) is None:

@@ -46,7 +46,7 @@ class RecordedEntry:
 
 
 def read_recording(path: Path) -> Iterator[RecordedEntry]:
-    """An entry that cannot be read is yielded with its problem, and blocks nothing behind it."""
+    """The entries in order. One that cannot be read comes with its problem, and blocks nothing behind it."""
     with file_errors("read", path):
         with path.open("rb") as file:
             head = file.read(4)
@@ -78,7 +78,7 @@ def _lines(path: Path, lines: TextIO) -> Iterator[RecordedEntry]:
 
 
 def _document(path: Path) -> Iterator[RecordedEntry]:
-    """An array, or indented events one after another, as `jq` prints them."""
+    """The entries of an array, or of indented events one after another, as `jq` prints them."""
     try:
         values = list(json_values(read_text(path, DOCUMENT_LIMIT), _JSON))  # whole, so a broken file replays none
     except json.JSONDecodeError as error:
@@ -118,9 +118,14 @@ def _as_datahub_sends_it(written: Json) -> Json:
     for key in ("aspect", "previousAspectValue"):
         aspect = _with_usual_keys(event.get(key))
         if (body := aspect.get("value", aspect.get("json"))) is not None:
-            text = json.dumps(body) if isinstance(body, dict) else body
-            event[key] = {"value": text, "contentType": aspect.get("contentType", "application/json")}
+            event[key] = {"value": _aspect_text(body), "contentType": aspect.get("contentType", "application/json")}
     return event
+
+
+def _aspect_text(body: Any) -> Any:
+    if isinstance(body, str):  # UTF-8 cannot hold half of a surrogate pair, but the aspect's JSON can, as an escape
+        return body.encode(errors="backslashreplace").decode()
+    return json.dumps(body) if isinstance(body, dict) else body
 
 
 def _with_usual_keys(value: Any) -> Json:

@@ -12,7 +12,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ra
 
 from cascade_action.catalog.edges import column_edges_of, edges_of
 from cascade_action.catalog.protocol import Edge
-from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.model.event import Event
 from cascade_action.model.schema import Json
 
@@ -79,6 +79,8 @@ class Overlay:
                 yield
         except OSError as error:
             raise Unavailable(f"state_dir: cannot create {self.path.parent}: {error.strerror}") from None
+        except UnicodeEncodeError:  # values are stored as ASCII, so only a name can cause this
+            raise Refused("a URN or a field path holds half of a surrogate pair, which is not text") from None
         except sqlite3.Error as error:
             raise Unavailable(f"cannot use {self.path}: {error}") from None
 
@@ -117,13 +119,9 @@ class Overlay:
         return EventStamp(*row) if row else None
 
     def put(self, key: AspectKey, value: Json | None, base: str | None) -> None:
-        self._run(
-            """insert into aspects (urn, name, base, value) values (?, ?, ?, ?)
-               on conflict (urn, name) do update set live = 1, base = excluded.base, value = excluded.value""",
-            *key,
-            base,
-            None if value is None else json.dumps(value),
-        )
+        statement = """insert into aspects (urn, name, base, value) values (?, ?, ?, ?)
+            on conflict (urn, name) do update set live = 1, base = excluded.base, value = excluded.value"""
+        self._run(statement, *key, base, None if value is None else json.dumps(value))
         self._run("delete from edges where urn = ? and name = ?", *key)
         for edge in (*edges_of(*key, value or {}), *column_edges_of(*key, value or {})):
             self._run("insert into edges values (?, ?, ?, ?, ?)", *key, *edge)
@@ -176,5 +174,5 @@ class Overlay:
     reraise=True,
 )
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    """SQLite does not wait its turn for this when two processes create the file at once."""
+    """Retried, because SQLite does not wait for the lock here when two processes create the file at once."""
     connection.execute("pragma journal_mode = wal")

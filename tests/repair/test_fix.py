@@ -96,8 +96,9 @@ def test_links_do_not_lead_out_of_the_folder(folder, tmp_path):
         (["--table", "wh.raw.orders", "--rename", "a=a"], 2, "to itself"),
         (["--table", "wh.raw.orders", "--rename", "a=c", "--rename", "b=c"], 2, "new name of two"),
         (["--table", "wh.raw.orders", "--rename", "a=b", "--drop", "a"], 2, "twice"),
+        (["--table", "wh.raw.nowhere", "--rename", "a=b", "--rename", "A=c"], 2, "twice"),
         (["--table", "wh.raw.orders", "--rename", "usr_id=buyer"], 1, "has neither"),
-        (["--table", "orders", "--drop", "a"], 1, "give --table in full"),
+        (["--table", "orders", "--drop", "a"], 1, "name one of them"),
     ],
 )
 def test_a_mistake_is_explained(folder, catalog, arguments, status, words):

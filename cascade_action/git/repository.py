@@ -27,9 +27,6 @@ class GitRepository:
             return commit
         raise CascadeError(f"{self._name} has no commit or branch {revision!r}; check the name, or fetch it first")
 
-    def tree(self, commit: str) -> str:
-        return self._run("rev-parse", f"{self.resolve(commit)}^{{tree}}").text
-
     def files(self, commit: str, folder: str = ".") -> Mapping[str, bytes]:
         """The regular files below `folder`, by their paths within it. Links and submodules are left out."""
         return objects.Files(self._entries(commit, folder), self._blobs, known={})

@@ -1,8 +1,10 @@
 """A folder of code in any of the formats, and the questions that can be asked of it."""
 
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 from cascade_action.model.patch import Reading, Role, Use
 from cascade_action.repair.format import Claim
@@ -66,7 +68,8 @@ class Codebase:
         return {path for path, each in self.project().format_of.items() if each.claims[path] is not Claim.IGNORED}
 
     def with_files(self, changed: Mapping[str, bytes]) -> "Codebase":
-        return Codebase({**self.files, **changed}, self.settings, self._tables)
+        """The same with other contents for some files. The rest are still read only on demand."""
+        return Codebase(ChainMap(dict(changed), cast(dict[str, bytes], self.files)), self.settings, self._tables)
 
     def read(self, key: str, columns: Mapping[str, Collection[str]]) -> Reading:
         """How a model uses these columns of these tables. No columns means the whole table."""

@@ -46,7 +46,7 @@ def rig(tmp_path, postgres):
 
 
 @pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
-def test_a_change_breaks_the_build_and_one_pull_request_mends_it(rig, change):
+def test_a_change_breaks_the_build_and_one_pull_request_repairs_it(rig, change):
     build = rig.dbt_build()
     assert build.returncode == 0, build.stdout
     marts = rig.warehouse.marts()

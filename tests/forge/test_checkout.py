@@ -137,7 +137,6 @@ def test_history_is_compared(checkout, remote):
     assert not checkout.is_ancestor(ours, base)
     assert not checkout.is_ancestor("1" * 40, base)
     assert checkout.changed_paths(base, ours) == [MODEL]
-    assert checkout.tree(base) == remote.head("main^{tree}") != checkout.tree(ours)
 
 
 def test_export_keeps_modes_and_only_links_that_stay_inside(checkout, remote, tmp_path):

@@ -170,6 +170,12 @@ def test_plans(steps, expected):
     assert summary(told(*steps)) == expected
 
 
+def test_a_plan_undoes_nothing_until_it_is_carried_out():
+    back = Incident("preview", ORDERS, 0, 0, schemas=(schema(B), schema(A)), changes=(Change(Kind.RENAME, "b", "a"),))
+    history, _ = approve(told(*RENAMED, B.replace(" x", ""), ADOPTED), back, 9)
+    assert brief(required_change(history, history.records[0]).change.changes) == "a>b"
+
+
 def test_a_table_has_one_open_plan():
     with pytest.raises(CascadeError, match="is still open"):
         told(A, PLAN, WIDER_PLAN)

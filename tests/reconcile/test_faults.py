@@ -23,14 +23,18 @@ from tests.support.github import ALWAYS
 from tests.support.loopback import QuietHandler, serving
 
 
+def assert_proposed(company):
+    assert [len(repo.pulls) for repo in company.repos.values()] == [1, 1]
+    assert company.proposed("analytics", STAGING_FILE) == BRIDGED_SQL
+    assert company.passports() == [("proposed", "VERIFIED")]
+
+
 def assert_recovers(company):
     company.datahub.heal()
     company.github.heal()
     company.restart()
     company.wait(3600)
-    assert [len(repo.pulls) for repo in company.repos.values()] == [1, 1]
-    assert company.proposed("analytics", STAGING_FILE) == BRIDGED_SQL
-    assert company.passports() == [("proposed", "VERIFIED")]
+    assert_proposed(company)
 
 
 @pytest.mark.parametrize("status", [401, 403, 429, 503])
@@ -39,7 +43,11 @@ def test_a_catalog_that_cannot_be_read_blocks_and_never_says_harmless(company, r
     company.change(RENAMED)
     company.datahub.fail(route, status, retry_after=600)
     company.settle()
-    assert company.states() == ["blocked"] or company.incident().impact.gaps
+    if (route, status) == ("scroll", 403):  # waiting brings no privilege, so the repairs go ahead without lineage
+        assert (company.states(), company.incident().risk.decision) == (["proposed"], "REVIEW")
+        assert company.incident().impact.gaps
+    else:
+        assert (company.states(), company.github.writes) == (["blocked"], [])
     assert_recovers(company)
 
 
@@ -55,10 +63,13 @@ def test_a_catalog_that_cannot_be_written_leaves_the_passport_pending(company, s
 
 def test_a_catalog_that_loses_replies_and_lags_is_written_all_the_same(company):
     company.change(RENAMED)
+    lost = []
+    company.datahub.after("write", lambda: lost.append(company.datahub.requests[-1].body), times=2)
     company.datahub.lose_reply(times=2)
     company.datahub.read_lag = 1
     company.settle()
-    assert_recovers(company)
+    assert company.datahub.count("write") > len(lost) == 2
+    assert_proposed(company)
 
 
 def test_a_catalog_that_never_answers_blocks_after_its_timeout(company):
@@ -78,16 +89,23 @@ def test_one_unreadable_dataset_blocks_no_other(company):
     assert (company.states(), company.states(USERS)) == (["proposed"], ["blocked"])
 
 
-@pytest.mark.parametrize("status", [401, 403, 422, 429, 502])
+@pytest.mark.parametrize("status", [401, 403, 422, 502])
 def test_a_forge_that_fails_blocks_only_its_repository(company, status):
     company.change(RENAMED)
     company.github.fail("POST", "analytics/pulls$", status, times=ALWAYS)
     company.settle()
     assert company.states() == ["blocked"]
     assert company.incident().reason.startswith("analytics: ")
-    assert len(company.pulls("finance")) == 1 or status == 429  # a rate limit belongs to the token
-    if status != 429:
-        assert_recovers(company)
+    assert len(company.pulls("finance")) == 1
+    assert_recovers(company)
+
+
+def test_a_rate_limit_belongs_to_the_token_and_so_blocks_every_repository(company):
+    company.change(RENAMED)
+    company.github.fail("POST", "analytics/pulls$", 429, times=ALWAYS)
+    company.settle()
+    assert company.stages() == {"analytics": "blocked", "finance": "blocked"}
+    assert company.github.requests[-1].status == 429
 
 
 @pytest.mark.parametrize("path", ["/pulls$", "git-receive-pack$", "/labels$"])
@@ -95,7 +113,9 @@ def test_a_write_whose_reply_was_lost_is_not_repeated(company, path):
     company.change(RENAMED)
     company.github.lose_reply("POST", path)
     company.settle()
+    (lost,) = (request for request in company.github.requests if request.status is None)
     assert_recovers(company)
+    assert company.github.writes.count(f"POST {lost.path}") == 1
 
 
 def test_the_pauses_between_tries_grow(company):

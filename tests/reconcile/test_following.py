@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from cascade_action.model.change import Change, Kind
 from cascade_action.model.record import HumanDecision, Verb
 from tests.support.company import (
     BEFORE,
@@ -24,13 +25,6 @@ from tests.support.company import (
 )
 
 
-@pytest.fixture
-def proposed(company):
-    company.change(RENAMED)
-    company.settle()
-    return company
-
-
 @pytest.mark.parametrize("how", [{}, {"squash": True}, {"delete_branch": False}], ids=str)
 def test_merging_resolves_on_the_timer(proposed, how):
     proposed.merge("analytics", **how)
@@ -43,6 +37,23 @@ def test_merging_resolves_on_the_timer(proposed, how):
     assert proposed.passports() == [("resolved", "VERIFIED")]
     assert (proposed.datahub.tags(ORDERS), proposed.branches()) == ({"PII", "cascade:migrated"}, [])
     assert [each.pull_request.state for each in proposed.incident().progress] == ["merged", "merged"]
+
+
+@pytest.mark.parametrize("when", ["before the pass", "during the pass"])
+def test_an_event_that_arrives_as_the_last_repair_merges_is_not_lost(proposed, when):
+    proposed.merge()
+    proposed.now += 300_000
+    if when == "before the pass":
+        proposed.change(RENAMED_AGAIN)
+    else:
+        event = proposed.ingest(ORDERS, "schemaMetadata", schema_aspect(RENAMED_AGAIN))
+        proposed.datahub.put(ORDERS, "schemaMetadata", schema_aspect(RENAMED))
+        proposed.datahub.before("write", lambda: proposed.deliver(event))
+    proposed.wait(1)
+    proposed.datahub.put(ORDERS, "schemaMetadata", schema_aspect(RENAMED_AGAIN))
+    proposed.settle()
+    assert proposed.states() == ["resolved", "proposed"]
+    assert "buyer_id as user_id" in proposed.proposed("analytics", STAGING_FILE)
 
 
 def test_a_fix_by_hand_closes_the_pull_request(proposed):
@@ -91,6 +102,41 @@ def test_a_second_rename_folds_into_the_same_incident(proposed):
     assert [(change.column, change.to) for change in proposed.incident().changes] == [("user_id", "buyer_id")]
     assert len(proposed.pulls("analytics", None)) == 1
     assert "buyer_id as user_id" in proposed.proposed("analytics", STAGING_FILE)
+
+
+def test_a_rename_that_turns_into_a_question_has_mended_nothing(proposed):
+    proposed.change("order_id:int status coupon amount:numeric buyer_id:int")
+    proposed.settle()
+    assert proposed.incident().reason == "was user_id renamed to buyer_id?"
+    assert "mended" not in proposed.stages().values()
+
+
+def test_a_doubtful_second_rename_after_one_merge_leaves_the_other_repository_unmended(company):
+    company.change(BEFORE.replace("amount", "total"))
+    company.repos["finance"].remote.commit({KNOWN_FILE: KNOWN_SQL.replace("user_id", "amount")})
+    company.settle()
+    company.decide("answer", amount="total")
+    company.merge("analytics")
+    company.change(BEFORE.replace("amount", "fee"))
+    company.settle()
+    assert [each.stage == "mended" for each in company.incidents()[0].progress] == [True, False]
+
+
+@pytest.mark.parametrize("name", ["user_id", "buyer_id"])
+def test_a_plan_that_is_not_carried_out_leaves_the_repair_of_what_has_happened(proposed, name):
+    pull = proposed.pull("finance")
+    proposed.approve(Change(Kind.RENAME, "customer_id", name))
+    assert (proposed.states()[0], pull.state, pull.draft) == ("proposed", "open", False)
+    assert "customer_id" in proposed.repos["finance"].remote.read(KNOWN_FILE, pull.branch)
+
+
+def test_a_pull_request_keeps_its_link_to_one_that_has_merged(proposed):
+    proposed.merge("analytics")
+    proposed.sync()
+    writes = len(proposed.github.writes)
+    proposed.sync()
+    assert "acme/analytics/pull/1" in proposed.pull("finance").body
+    assert len(proposed.github.writes) == writes
 
 
 def test_a_second_rename_after_one_merge_is_right_in_both_repositories(proposed):

@@ -103,6 +103,16 @@ def test_a_dismissed_fault_is_not_the_next_baseline(company):
     assert company.proposed("analytics", STAGING_FILE) == BRIDGED_SQL
 
 
+def test_a_dismissed_fault_hides_no_rename_that_came_just_before_it(company):
+    company.change(RENAMED)
+    company.change("")
+    company.settle()
+    company.decide("dismiss")
+    company.change(RENAMED)
+    company.settle()
+    assert company.states()[-1] == "proposed"
+
+
 def test_a_fault_during_an_incident_leaves_its_pull_requests(company):
     company.change(RENAMED)
     company.settle()

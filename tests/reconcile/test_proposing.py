@@ -16,6 +16,8 @@ from tests.support.company import (
     SPEND,
     STAGING,
     STAGING_FILE,
+    TOP_FILE,
+    TOP_SQL,
     USERS,
     USERS_BEFORE,
     USERS_RENAMED,
@@ -207,22 +209,16 @@ def test_a_consumer_outside_the_repositories_needs_a_person_until_dismissed(comp
 
 
 def test_a_propagated_name_reaches_the_next_repository_with_the_merge_order(company):
-    sources = (
-        SOURCES + "  - name: marts\n    database: wh\n    schema: analytics\n    tables:\n      - name: fct_spend\n"
-    )
-    reader = "select user_id from {{ source('marts', 'fct_spend') }}\n"
-    company.repos["finance"].remote.commit({"models/sources.yml": sources, KNOWN_FILE: None, "models/top.sql": reader})
-    company.datahub.delete(KNOWN)
-    company.settings["repos"][0]["strategy"] = "propagate"
+    company.read_across_repositories()
     company.change(RENAMED)
     company.settle()
-    repaired = reader.replace("user_id", "customer_id as user_id")
-    assert company.proposed("finance", "models/top.sql") == repaired
+    repaired = TOP_SQL.replace("user_id", "customer_id as user_id")
+    assert company.proposed("finance", TOP_FILE) == repaired
     assert "analytics" in company.pull("finance").body.split("Before you merge")[1].splitlines()[0]
 
     company.merge("analytics")
     company.sync()
-    assert (company.states(), company.proposed("finance", "models/top.sql")) == (["proposed"], repaired)
+    assert (company.states(), company.proposed("finance", TOP_FILE)) == (["proposed"], repaired)
     company.merge("finance")
     company.sync()
     assert company.states() == ["resolved"]

@@ -10,9 +10,13 @@ from contextlib import contextmanager
 from functools import cached_property
 
 import yaml
+from click.testing import CliRunner
 
+from cascade_action.analysis.preview import preview
 from cascade_action.app import wiring
+from cascade_action.app.plans import journal_plan
 from cascade_action.catalog.gms import connect
+from cascade_action.cli import main
 from cascade_action.config.pipeline_file import parse_config
 from cascade_action.lifecycle.decisions import checked_decision
 from cascade_action.model.event import Event
@@ -22,7 +26,7 @@ from cascade_action.model.urns import DatasetKey, field_urn
 from cascade_action.reconcile.intake import Intake
 from cascade_action.reconcile.worker import Reconciler
 from tests.support import gms
-from tests.support.github import running_github
+from tests.support.github import ALWAYS, running_github
 
 START = 1_790_000_000_000
 
@@ -40,6 +44,7 @@ FINANCE_TEAM = "urn:li:corpGroup:finance"
 
 BEFORE = "order_id:int user_id:int status coupon amount:numeric"
 RENAMED = BEFORE.replace("user_id", "customer_id")
+DROPPED = BEFORE.replace(" coupon", "")
 RENAMED_AGAIN = BEFORE.replace("user_id", "buyer_id")
 USERS_BEFORE = "id:int email country signed_up:date"
 USERS_RENAMED = USERS_BEFORE.replace("email", "email_address")
@@ -49,6 +54,10 @@ STAGING_SQL = "select\n    order_id,\n    user_id,\n    amount\nfrom {{ source('
 BRIDGED_SQL = STAGING_SQL.replace("user_id", "customer_id as user_id")
 KNOWN_FILE = "models/known_orders.sql"
 KNOWN_SQL = "select order_id from {{ source('shop', 'orders') }} where user_id is not null\n"
+COUPONS_FILE = "models/coupons.sql"
+COUPONS_SQL = "select order_id, coupon from {{ source('shop', 'orders') }}\n"
+TOP_FILE = "models/top.sql"
+TOP_SQL = "select user_id, spend from {{ source('marts', 'fct_spend') }}\n"
 SOURCES = """sources:
   - name: shop
     database: wh
@@ -57,6 +66,7 @@ SOURCES = """sources:
       - name: orders
       - name: users
 """
+MARTS = "  - name: marts\n    database: wh\n    schema: analytics\n    tables:\n      - name: fct_spend\n"
 MODELS = {
     "analytics": {
         STAGING_FILE: STAGING_SQL,
@@ -130,6 +140,18 @@ class Company:
         if upstream:
             self.datahub.put(urn, "upstreamLineage", lineage_aspect(urn, upstream, carried))
 
+    def read_across_repositories(self):
+        """Finance then reads nothing but a model of analytics, whose repairs pass new names on."""
+        self.repos["finance"].remote.commit(
+            {"models/sources.yml": SOURCES + MARTS, KNOWN_FILE: None, TOP_FILE: TOP_SQL}
+        )
+        self.datahub.delete(KNOWN)
+        self.settings["repos"][0]["strategy"] = "propagate"
+
+    def cut_off(self, repo):
+        """Until `github.heal()`, Cascade cannot reach the repository. People still can."""
+        self.github.fail("", f"acme/{repo}", 500, times=ALWAYS)
+
     def ingest(self, urn, name, aspect, run_id=""):
         """Changes the catalog, and returns the event without delivering it."""
         previous = self.datahub.get(urn, name)
@@ -180,6 +202,18 @@ class Company:
         self.journal.add_decision(checked_decision(record, Verb(verb), list(answers.items())))
         self.wait(1)
 
+    def approve(self, *changes):
+        """As `cascade plan --yes` does, but on the company's clock."""
+        previewed, _ = preview(self.reconciler.config, connect(self.datahub.block), ORDERS, changes)
+        journal_plan(self.journal, previewed, self.now)
+        self.sync()
+
+    def run(self, *arguments, exits=0):
+        """What a command that takes the pipeline file prints."""
+        result = CliRunner().invoke(main, [*arguments, "-c", str(self.pipeline_file())], catch_exceptions=False)
+        assert result.exit_code == exits, result.output
+        return result.stdout
+
     def pipeline_file(self, source=None, name="cascade"):
         source = source or {"type": "cascade_replay", "config": {"path": str(self.folder / "events.jsonl")}}
         options = {"failure_mode": "THROW", "failed_events_dir": str(self.folder / "failed")}
@@ -206,6 +240,9 @@ class Company:
 
     def states(self, urn=ORDERS):
         return [incident.state for incident in self.incidents(urn)]
+
+    def stages(self):
+        return {each.repo: each.stage for each in self.incident().progress}
 
     def pulls(self, repo, state="open"):
         return [pull for pull in self.repos[repo].pulls if state in (None, pull.state)]

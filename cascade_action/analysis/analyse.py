@@ -32,7 +32,8 @@ class Analysis:
         found = assess(self.catalog, change.dataset, change.change, list(self.repos.values()), limits)
         files = {each.urn: each for repo in self.repos.values() for each in _mentioning_files(repo, change, found)}
         unread = [f"{name} was not searched for readers: {error}" for name, error in self.failures.items()]
-        gaps = (*found.gaps, *unread) if any(each.breaking for each in change.change.changes) else found.gaps
+        is_breaking = any(each.breaking for each in change.change.changes)
+        gaps = (*found.gaps, *change.gaps, *(unread if is_breaking else ()))
         return replace(found, assets=(*found.assets, *files.values()), gaps=gaps)
 
     def exposed(
@@ -89,8 +90,7 @@ def analyse(
             follows = (*own, *(each for other in names if other != name for each in passed_on(other)))
             if name not in repos or repos[name].changes != follows:
                 with failures.boundary(name):
-                    offered = [output for change in changes for output in change.offered.get(name, ())]
-                    repos[name] = _repair(snapshot, follows, offered, catalog, config)
+                    repos[name] = _repair(snapshot, follows, changes, catalog, config)
         if before == (repos, len(failures)):
             break
     return Analysis({name: repo for name, repo in repos.items() if name not in failures}, failures, catalog, config)
@@ -98,16 +98,18 @@ def analyse(
 
 def _repair(
     snapshot: RepoSnapshot,
-    changes: tuple[TableChange, ...],
-    offered: Sequence[TableChange],
+    follows: tuple[TableChange, ...],
+    changes: Sequence[DatasetChange],
     catalog: Catalog,
     config: Config,
 ) -> RepoAnalysis:
-    patch = snapshot.repair(changes)
-    repo = RepoAnalysis(snapshot.repo, snapshot.codebase(changes), patch, snapshot=snapshot, changes=changes)
+    plans = {cause for change in changes if change.is_planned for cause in change.change.causes}
+    made = snapshot.repair([each for each in follows if plans.isdisjoint(each.causes)])
+    patch = made.beside(snapshot.repair([each for each in follows if not plans.isdisjoint(each.causes)]))
+    repo = RepoAnalysis(snapshot.repo, snapshot.codebase(follows), patch, snapshot=snapshot, changes=follows)
     # Asked here, so that a project file that cannot be read is this repository's failure and no incident's.
     _ = snapshot.coverage, repo.codebase.models
-    merged = merged_outputs(repo, offered)
+    merged = merged_outputs(repo, [each for change in changes for each in change.offered.get(snapshot.repo.name, ())])
     leftovers = tuple(dict.fromkeys(patch.leftovers + snapshot.mentions(merged)))
     outputs = [*merged, *patch.outputs] if len(config.repos) > 1 else []
     passed_on = tuple(changes_for_others(repo, outputs, catalog, config.envs))

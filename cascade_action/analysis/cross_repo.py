@@ -26,11 +26,11 @@ def merged_outputs(repo: AnalysedRepo, offered: Sequence[TableChange]) -> list[T
 def changes_for_others(
     repo: AnalysedRepo, outputs: Sequence[TableChange], catalog: Catalog, envs: Sequence[str]
 ) -> Iterator[TableChange]:
-    """The outputs, under the names that the catalog has for their tables. Of two for one table, the later counts."""
+    """The outputs, under the names that the catalog has for their tables. Of two with one cause, the later counts."""
     files = _files_by_table(repo) if outputs else {}
-    by_file = {files[output.table]: output for output in outputs if output.table in files}
-    entities = datasets_of(Reader(catalog), list(by_file), envs, platform="")
-    for file, output in by_file.items():
+    latest = {(files[each.table], frozenset(each.causes)): each for each in outputs if each.table in files}
+    entities = datasets_of(Reader(catalog), [file for file, _ in latest], envs, platform="")
+    for (file, _), output in latest.items():
         table = short_name(entities[file].urn) if file in entities else output.table
         if "." in table:  # a bare name could as well be another repository's own model
             yield replace(output, table=table, causes=(*output.causes, UPSTREAM_REPO + repo.config.name))

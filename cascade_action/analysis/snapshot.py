@@ -111,7 +111,8 @@ class RepoAnalysis(AnalysedRepo):
         """The patch for these incidents alone."""
         causes = {cause for edit in self.patch.edits for cause in edit.causes}
         causes |= {cause for leftover in self.patch.leftovers for cause in leftover.causes}
-        if all(cause in incidents or cause.startswith(UPSTREAM_REPO) for cause in causes):
+        is_one_patch = len(self.edited) == len(self.patch.edits)
+        if is_one_patch and all(cause in incidents or cause.startswith(UPSTREAM_REPO) for cause in causes):
             return self.patch
         return self.snapshot.repair([change for change in self.changes if set(change.causes) & set(incidents)])
 
@@ -148,11 +149,4 @@ def _stacked(lower: Patch, upper: Patch) -> Patch:
     for edit in upper.edits:
         below = edits.get(edit.path)
         edits[edit.path] = FileEdit(edit.path, below.before, edit.after, below.causes + edit.causes) if below else edit
-    return Patch(
-        edits=tuple(edit for edit in edits.values() if edit.before != edit.after),
-        leftovers=tuple(dict.fromkeys(lower.leftovers + upper.leftovers)),
-        proofs=lower.proofs + upper.proofs,
-        readers=lower.readers + upper.readers,
-        outputs=lower.outputs + upper.outputs,
-        draft=lower.draft or upper.draft,
-    )
+    return replace(lower.beside(upper), edits=tuple(edit for edit in edits.values() if edit.before != edit.after))

@@ -26,6 +26,12 @@ class Tree:
         return self._children.get(name, [])
 
 
+def within_struct(old: str, new: str) -> str:
+    """A field's new name in full, since it may be given alone: `address.town` for `address.city` and `town`."""
+    struct = old.rpartition(".")[0]
+    return f"{struct}.{new}" if struct and "." not in new else new
+
+
 def ancestors(name: str) -> Iterator[str]:
     """`a.b` and `a` for `a.b.c`."""
     while name := name.rpartition(".")[0]:

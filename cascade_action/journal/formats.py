@@ -232,6 +232,7 @@ class _RepoStatus(_Stored):
     pull_request: _PullRequest | None
     reason: str
     coverage: _Coverage | None
+    fingerprint: str
     passed_on: list[_TableChange]
     adopted: bool
     unverifiable: bool

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import reduce
 
-from cascade_action.detect import Hints, net_changes, suspicion
+from cascade_action.detect import Hints, apply_changes, compose, invert, net_changes, suspicion
 from cascade_action.lifecycle.folding import shape
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.dataset import DatasetFacts
-from cascade_action.model.record import Held, IncidentRecord, Phase, Schedule
+from cascade_action.model.incident import State
+from cascade_action.model.record import Held, IncidentRecord, NetChange, Phase, Schedule, Standing
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import short_name
 from cascade_action.report.words import describe_changes
@@ -79,6 +81,28 @@ def split(history: History, record: IncidentRecord) -> tuple[History, IncidentRe
     return history.put(replace(record, phase=Phase.SUPERSEDED, inbox=None), note).put(later), later
 
 
+def after_late_merge(history: History, incident: str, now: int) -> History:
+    """A repair was merged although its change was undone, before it could be withdrawn. A new incident reverses it."""
+    record = history[incident]
+    if record.closed != Standing(State.CANCELLED, UNDONE) or record.phase is not Phase.ACTIVE:
+        return history
+    made = [other for other in history.after(record) if other.is_made]
+    undoing = invert(record.net.changes)
+    columns = {change.column for change in undoing}
+    changes = tuple(c for c in reduce(compose, (other.net.changes for other in made), undoing) if c.column in columns)
+    if not changes:
+        return history
+    schemas = apply_changes(record.net.schemas[0], record.net.changes), history.dataset.schema or ()
+    later = replace(
+        history.new_record(now, None),
+        phase=Phase.SUPERSEDED if history.current else Phase.ACTIVE,
+        net=NetChange(schemas, changes, platform=record.net.platform, last_event=now),
+        schedule=Schedule(now),
+    )
+    note = f"its repair was merged all the same, so incident {later.id} takes it back"
+    return history.put(replace(record, phase=Phase.SUPERSEDED), note).put(later)
+
+
 def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...]) -> History:
     earlier, was, now = record.net.changes, _columns(record.net.changes), _columns(changes)
     if (not changes or (was and not now)) and (record.is_confirmed or record.published):
@@ -113,7 +137,7 @@ def _must_split(history: History, record: IncidentRecord, known: Circumstances) 
     new_names = _old_names(record.net.changes).keys()
     if known.declined and _columns(step) - new_names:
         return True  # a refusal covers the columns that it was about, and no others
-    own = _columns(record.net.changes) | new_names
+    own = {change.column for change in record.net.changes} | new_names
     again = (change for change in step if change.column in own and change.kind is not Kind.NULLABILITY)
     return known.adoption is Adoption.UNKNOWN and any(again)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cascade_action.detect.nesting import within_struct
 from cascade_action.errors import CascadeError
 from cascade_action.lifecycle.confirmation import split
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
@@ -20,7 +21,10 @@ def checked_decision(record: IncidentRecord, verb: Verb, answers: Sequence[tuple
     kept = same_names(before, after)
     renamed = {change.column for change in record.net.changes if change.kind is Kind.RENAME}
     gone = [name for name in before if name not in kept or name in renamed]
-    checked = {_among(old, gone, "went"): new and _among(new, after, "it has now") for old, new in answers}
+    checked = {
+        _among(old, gone, "went"): new and _among(_in_full(old, new, after), after, "it has now")
+        for old, new in answers
+    }
     targets = [new for new in checked.values() if new]
     if len(checked) < len(answers) or len(set(targets)) < len(targets):
         raise CascadeError("a column is named twice; give one answer for each")
@@ -62,9 +66,16 @@ def _dismiss_hold(history: History, record: IncidentRecord) -> History:
     if doubted and confirmed:
         history = replace(history, dataset=replace(history.dataset, schema=confirmed[-1], dismissed=doubted[-1]))
     record = replace(record, inbox=None)
-    if not (record.is_confirmed and confirmed):
+    if doubted and len(confirmed) > 1 and not record.is_confirmed:  # a credible change came before the fault
+        record = _to_confirm(record, vouched_for=False)
+    elif not (record.is_confirmed and confirmed):
         record = cancelled(record, "a person dismissed it as an ingestion fault")
     return history.put(record, "a person dismissed the hold")
+
+
+def _in_full(old: str, new: str, columns: Sequence[str]) -> str:
+    field = within_struct(old, new)
+    return field if same_names([field], columns) else new
 
 
 def _among(name: str, columns: Sequence[str], which: str) -> str:

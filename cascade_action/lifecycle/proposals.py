@@ -1,12 +1,12 @@
 """The life of a branch and its pull request: what the forge's state means, and what to do next."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullRequest, PullState
-from cascade_action.model.record import IncidentRecord
+from cascade_action.model.record import IncidentRecord, Phase
 
 
 class Action(Enum):
@@ -40,6 +40,8 @@ def observe(proposal: Proposal, head: str | None, pull: PullRequest | None, is_i
         proposal = replace(proposal, head=head, pushing=None)
     if is_in_base or (pull and pull.state is PullState.MERGED):
         state, pull_state = ProposalState.MERGED, PullState.MERGED
+    elif proposal.state is ProposalState.WITHDRAWING:  # so it was Cascade that closed it
+        return proposal
     elif (pull and pull.state is PullState.CLOSED) or (head is None and proposal.head):
         state, pull_state = ProposalState.DECLINED, PullState.CLOSED
     else:
@@ -90,9 +92,11 @@ def retried(proposal: Proposal, incident: str) -> Proposal:
 
 
 def can_join(
-    proposal: Proposal, members: Iterable[IncidentRecord], joining: Iterable[IncidentRecord], files: Collection[str]
+    proposal: Proposal, members: Sequence[IncidentRecord], joining: Sequence[IncidentRecord], files: Collection[str]
 ) -> bool:
     """Whether incidents that need edits to these files belong in a proposal that already has these members."""
+    if len({record.phase is Phase.PLANNED for record in (*members, *joining)}) > 1:
+        return False
     runs = {run for record in joining for run in record.net.run_ids}
     is_related = any(runs.intersection(each.net.run_ids) for each in members) or not set(files).isdisjoint(
         proposal.files

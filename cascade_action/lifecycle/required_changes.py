@@ -24,6 +24,8 @@ def required_change(history: History, record: IncidentRecord) -> DatasetChange:
         parts_by_repo={status.repo: () for status in record.repos if status.unverifiable},
         offered={status.repo: status.findings.outputs for status in record.repos if status.findings.outputs},
         passed_on={status.repo: status.passed_on for status in record.repos if status.passed_on},
+        is_planned=record.phase is Phase.PLANNED,
+        gaps=tuple(_waiting_for_answer(history, record)),
     )
 
 
@@ -64,11 +66,19 @@ def _carried_through(history: History, record: IncidentRecord) -> TableChange:
     if record.phase is not Phase.SUPERSEDED:
         return own
     # A removed table is its own incident's business. Should it return, this one's repairs are needed as they were.
-    later = [o for o in history.after(record) if o.is_confirmed and not (o.is_cancelled or o.net.is_removal)]
+    later = [other for other in history.after(record) if other.is_made and not other.net.is_removal]
     columns = {change.column for change in own.changes}
     net = reduce(compose, (other.net.changes for other in later), own.changes)
     changes = tuple(change for change in net if change.column in columns)
     return replace(own, changes=changes, before=None, after=[record, *later][-1].incident.table_change.after)
+
+
+def _waiting_for_answer(history: History, record: IncidentRecord) -> Iterator[str]:
+    """After a -> b, a doubt about `b` concerns the readers of `a`, even if nothing reads `b`."""
+    asked = {change.column for change in record.net.changes if not change.certain}
+    for earlier in history.before(record):
+        if earlier.is_open and earlier.phase is Phase.SUPERSEDED and any(c.to in asked for c in earlier.net.changes):
+            yield f"the repairs for incident {earlier.id} wait for the answer"
 
 
 def _reversal(history: History, record: IncidentRecord, whole: TableChange) -> Reversal | None:

@@ -31,9 +31,12 @@ def advance(
     last, proposal = with_proposals(replace(last, error=""), proposals), _shown(proposals)
     if last.unverifiable and last.outcome is not Stage.REPAIRED and not _is_merged(proposal):
         return replace(last, outcome=Stage.MANUAL, reason=_UNVERIFIABLE)
-    now = replace(last, outcome=Stage.MANUAL, commit=commit, findings=needs, reason="")
+    (fingerprint,) = repairs.values()
+    now = replace(last, outcome=Stage.MANUAL, commit=commit, findings=needs, reason="", fingerprint=fingerprint)
     if not (needs.changed or needs.leftovers):
-        if not (last.findings.changed or last.findings.leftovers):
+        # A need that went because the change became another, such as a question, was not repaired.
+        is_same_change = last.adopted or last.fingerprint in ("", fingerprint)
+        if not (is_same_change and (last.findings.changed or last.findings.leftovers)):
             return replace(now, outcome=Stage.CLEAN)
         repaired_at = last.commit if last.outcome is Stage.REPAIRED else commit
         return replace(now, outcome=Stage.REPAIRED, commit=repaired_at, findings=last.findings, adopted=True)

@@ -95,6 +95,17 @@ class Patch:
     outputs: tuple[TableChange, ...] = ()  # models whose own columns change once the patch is merged
     draft: bool = False  # it removes a column that something left to a person still reads
 
+    def beside(self, other: "Patch") -> "Patch":
+        """All of both. If both edit a file, it has two edits, which only their causes tell apart."""
+        return Patch(
+            self.edits + other.edits,
+            tuple(dict.fromkeys(self.leftovers + other.leftovers)),
+            self.proofs + other.proofs,
+            self.readers + other.readers,
+            self.outputs + other.outputs,
+            self.draft or other.draft,
+        )
+
 
 @dataclass(frozen=True)
 class Findings:

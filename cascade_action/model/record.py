@@ -89,6 +89,7 @@ class RepoStatus:
     pull_request: PullRequest | None = None
     reason: str = ""  # why it needs a person
     coverage: Coverage | None = None
+    fingerprint: str = ""  # of the changes that it was analysed for; empty if not known
     passed_on: tuple[TableChange, ...] = ()  # what its repair changes for other repositories, in the catalog's names
     adopted: bool = False  # its default branch has taken up the change at some time
     unverifiable: bool = False  # its repaired SQL cannot be told from broken SQL
@@ -155,6 +156,11 @@ class IncidentRecord:
     @property
     def is_confirmed(self) -> bool:
         return self.phase is not Phase.NEW
+
+    @property
+    def is_made(self) -> bool:
+        """Whether its change is known to have happened in the warehouse, and still to stand."""
+        return self.phase in (Phase.ACTIVE, Phase.SUPERSEDED) and not self.is_cancelled
 
     @property
     def hold(self) -> str:

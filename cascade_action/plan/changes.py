@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from cascade_action.detect import in_order, retyping
-from cascade_action.detect.nesting import Tree, ancestors, leaf
+from cascade_action.detect.nesting import Tree, ancestors, leaf, within_struct
 from cascade_action.errors import CascadeError, Contradiction
 from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.schema import Column, same_names
@@ -60,9 +60,8 @@ def _column(name: str, table: PlanTable, is_made: bool) -> Column:
 
 
 def _rename(column: Column, to: str, table: PlanTable, warehouse: Warehouse | None, is_made: bool) -> Change:
-    """A struct's field may be given its new name alone: `address.city` to `town` is `address.town`."""
-    parent = column.name.rpartition(".")[0] if is_made else Tree(table.schema).parent(column.name)
-    new = f"{parent}.{to}" if parent and "." not in to else to
+    parent = "" if is_made else Tree(table.schema).parent(column.name)
+    new = within_struct(column.name, to) if parent or is_made else to  # a flat column's name may hold a dot too
     if new == column.name:
         raise Contradiction(f"{shown(new)} has that name already: it is renamed to itself")
     if "." in new and new.count(".") != column.name.count("."):

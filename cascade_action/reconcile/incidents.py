@@ -9,7 +9,14 @@ from cascade_action.analysis import Analysis
 from cascade_action.errors import Failures, Unavailable
 from cascade_action.impact import RepoFile, describe, union
 from cascade_action.lifecycle import schedule
-from cascade_action.lifecycle.confirmation import UNDONE, Adoption, Circumstances, confirm, count_removals
+from cascade_action.lifecycle.confirmation import (
+    UNDONE,
+    Adoption,
+    Circumstances,
+    after_late_merge,
+    confirm,
+    count_removals,
+)
 from cascade_action.lifecycle.derived_changes import causes_of, is_new, relevant_changes, without_duplicate
 from cascade_action.lifecycle.folding import fold_catalog
 from cascade_action.lifecycle.history import cancelled, unconfirmed
@@ -56,6 +63,10 @@ class IncidentReconciler:
     def confirm(self, due: Sequence[str], adoption: Callable[[IncidentRecord], Adoption]) -> None:
         """Decides what has changed, given the catalog as it is now."""
         work = self._work
+        merged = (each for each in work.proposals if each.state is ProposalState.MERGED)
+        for incident in self._unblocked(incident for proposal in merged for incident in proposal.incidents):
+            with self._boundary(incident):
+                work.update(after_late_merge(work.history(work[incident].dataset), incident, work.now))
         ready = [incident for incident in due if work[incident].is_open and work[incident].arrived is None]
         facts = self._describe(ready)
         work.load(sibling for each in facts.values() for sibling in each.siblings)

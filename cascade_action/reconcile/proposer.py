@@ -29,7 +29,7 @@ from cascade_action.util.digest import digest
 
 def observed(proposal: Proposal, repo: HostedRepo, base: str) -> Proposal:
     """The proposal as people, or a crash, have left it. `base` is the default branch, freshly fetched."""
-    if proposal.state in (ProposalState.MERGED, ProposalState.WITHDRAWING, ProposalState.WITHDRAWN):
+    if proposal.state in (ProposalState.MERGED, ProposalState.WITHDRAWN):
         return proposal
     head, pull = repo.forge.heads().get(proposal.branch), repo.forge.find(proposal.branch)
     own, is_in_base = own_head(proposal, head), False
@@ -86,8 +86,12 @@ class Proposer:
             if not (proposal.is_live and needed.keys() & proposal.incidents):
                 reconcile(proposal)
         known = self._unfinished()
-        if new := [each for each in needed if not any(covers(p, each, needed[each], files[each]) for p in known)]:
-            self._place([self._work[each] for each in new], {path for each in new for path in files[each]}, needed)
+        new = [
+            self._work[each] for each in needed if not any(covers(p, each, needed[each], files[each]) for p in known)
+        ]
+        for is_planned in (False, True):  # apart, since a plan's pull request cannot be merged yet
+            if group := [record for record in new if (record.phase is Phase.PLANNED) == is_planned]:
+                self._place(group, {path for record in group for path in files[record.id]}, needed)
         for proposal in self._unfinished():
             if proposal.is_live:
                 reconcile(proposal)
@@ -162,7 +166,7 @@ class Proposer:
         related = {
             other.repo: other.pull.url
             for other in self._work.proposals
-            if other.repo != proposal.repo and other.pull and (other.is_live or other.state is ProposalState.MERGED)
+            if other.repo != proposal.repo and other.pull and other.is_live
             if repair.fingerprints.keys() & other.incidents
         }
         upstream = {cause for edit in repair.patch.edits for cause in edit.causes if cause.startswith(UPSTREAM_REPO)}
@@ -226,6 +230,8 @@ class Proposer:
         """Closes and deletes only what nobody else has pushed to."""
         pull, head = self._forge.find(proposal.branch), self._forge.heads().get(proposal.branch)
         own, reason = own_head(proposal, head), self._why_not_needed(proposal)
+        if pull and pull.state is PullState.MERGED:
+            raise Conflict(f"{pull.url} was merged just now")
         if pull and pull.state is PullState.OPEN and head == own:
             self._forge.ensure_comment(pull, "closed", report.comment_closed(reason))
             self._forge.ensure_closed(pull)

@@ -165,7 +165,6 @@ class AnyHistory(RuleBasedStateMachine):
                 assert bool(pulls) == self.is_broken(repo)
                 for path in self.broken_files(repo):
                     assert [self.is_sound(repo, path, pull.branch) for pull in pulls].count(True) == 1
-            self.catch_up()
             writes = len(self.company.github.writes), len(self.company.datahub.writes)
             self.catch_up()
             assert (len(self.company.github.writes), len(self.company.datahub.writes)) == writes

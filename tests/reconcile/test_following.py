@@ -130,12 +130,12 @@ def test_a_plan_that_is_not_carried_out_leaves_the_repair_of_what_has_happened(p
     assert "customer_id" in proposed.repos["finance"].remote.read(KNOWN_FILE, pull.branch)
 
 
-def test_a_pull_request_keeps_its_link_to_one_that_has_merged(proposed):
+def test_a_pull_request_is_reworded_at_once_when_a_related_one_merges(proposed):
     proposed.merge("analytics")
     proposed.sync()
     writes = len(proposed.github.writes)
     proposed.sync()
-    assert "acme/analytics/pull/1" in proposed.pull("finance").body
+    assert "acme/analytics/pull/1" not in proposed.pull("finance").body
     assert len(proposed.github.writes) == writes
 
 

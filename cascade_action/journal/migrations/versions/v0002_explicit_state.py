@@ -90,6 +90,7 @@ def _status(progress: Json, case: Json) -> Json:
         is_repaired = is_merged and not progress["findings"]["leftovers"]
         status |= {"outcome": "mended" if is_repaired else None, "reason": "", "error": reason}
     return status | {
+        "fingerprint": "",
         "adopted": is_merged or stage == "mended",
         "unverifiable": progress["repo"] in case["unverifiable"],
         "passed_on": list(_passed_on(progress, case)) if is_merged or stage != "mended" else [],  # not if by hand

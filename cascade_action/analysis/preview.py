@@ -27,7 +27,7 @@ def preview(
         raise CascadeError(f"the catalog has no columns for {short_name(dataset)}")
     schemas = facts.schema, apply_changes(facts.schema, changes)
     incident = Incident(digest(dataset, changes), dataset, now, now, State.PLANNED, "", schemas, tuple(changes))
-    incident = replace(incident, platform=facts.platform, announced=True)
+    incident = replace(incident, platform=facts.platform, is_planned=True)
     change = DatasetChange(dataset, incident.table_change, (incident.table_change,))
 
     snapshots, unread = fetch_snapshots(config.repos, config, Resolver(catalog, config).columns, suggest)

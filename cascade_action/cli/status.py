@@ -63,7 +63,7 @@ def print_incidents(incidents: Sequence[Incident]) -> None:
     for incident in sorted(incidents, key=lambda each: (list(_COLOURS).index(each.state), -each.updated)):
         story = Text(short_name(incident.dataset), "bold")
         if incident.changes:
-            story.append(f"\n{describe_changes(incident.changes, most=3, ahead=incident.announced)}", "not bold")
+            story.append(f"\n{describe_changes(incident.changes, most=3, ahead=incident.is_planned)}", "not bold")
         story.append("".join(f"\n{line}" for line in _details(incident)), "not bold dim")
         table.add_row(incident.id, Text(incident.state, _COLOURS[incident.state]), story)
     console().print(table)

@@ -69,7 +69,7 @@ class Incident:
     progress: tuple[Progress, ...] = ()
     writeback: Writeback | None = None
     platform: str = ""  # the warehouse that holds the dataset
-    announced: bool = False  # approved with `cascade plan`, and not yet made in the warehouse
+    is_planned: bool = False  # approved with `cascade plan`, and not yet made in the warehouse
     dismissed: bool = False  # a person said that what is left needs nothing
 
     @property

@@ -190,7 +190,7 @@ class IncidentRecord:
             progress=tuple(status.progress for status in self.repos),
             writeback=self.published.writeback if self.published else None,
             platform=self.net.platform,
-            announced=self.phase is Phase.PLANNED,
+            is_planned=self.phase is Phase.PLANNED,
             dismissed=self.dismissed,
         )
 

@@ -1,6 +1,6 @@
 """Takes incidents through a pass. A failure blocks the incident that it concerns, and no other."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -44,8 +44,8 @@ class IncidentReconciler:
         self._failures = Failures()
         self._weighed: dict[str, set[str]] = {}  # the repositories that lacked a repair when its risk was scored
 
-    def take_due(self, everything: bool) -> list[str]:
-        """Loads all that is under way, and returns the incidents that are due."""
+    def load(self, everything: bool) -> None:
+        """Loads all that is under way. What has settled becomes due, and what is due is tried afresh."""
         work, journal, now = self._work, self._services.journal, self._work.now
         quiet_since, settled = now - schedule.settle_time(self._config), set()
         if everything or schedule.has_settled(journal.unsettled_span(), now, self._config):
@@ -58,30 +58,33 @@ class IncidentReconciler:
             if record.is_due(now) or (everything and record.schedule.due is not None):
                 work.put(schedule.due_at(replace(record, error=""), now))
             self._weighed[record.id] = _lacking(record)
-        return [record.id for record in work if record.is_due(now)]
 
-    def confirm(self, due: Sequence[str], adoption: Callable[[IncidentRecord], Adoption]) -> None:
-        """Decides what has changed, given the catalog as it is now."""
+    def reverse_late_merges(self) -> None:
         work = self._work
         merged = (each for each in work.proposals if each.state is ProposalState.MERGED)
-        for incident in self._unblocked(incident for proposal in merged for incident in proposal.incidents):
+        for incident in [each for proposal in merged for each in proposal.incidents if each in work]:
             with self._boundary(incident):
                 work.update(after_late_merge(work.history(work[incident].dataset), incident, work.now))
-        ready = [incident for incident in due if work[incident].is_open and work[incident].arrived is None]
-        facts = self._describe(ready)
+
+    def confirm(self, adoption: Callable[[IncidentRecord], Adoption]) -> None:
+        """Decides what has changed, given the catalog as it is now."""
+        work, settled = self._work, self._settled()
+        facts = self._describe([record.id for record in settled])
         work.load(sibling for each in facts.values() for sibling in each.siblings)
-        for incident in self._unblocked(ready):
-            record = work[incident]
-            if record.phase in (Phase.NEW, Phase.ACTIVE):
-                with self._boundary(incident):
-                    now = facts[record.dataset]
+        for record in settled:
+            if record.phase in (Phase.NEW, Phase.ACTIVE) and (now := facts.get(record.dataset)):
+                with self._boundary(record.id):
                     work.update(fold_catalog(work.history(record.dataset), now.schema, now.removed, work.now))
-        removals = count_removals(work[incident] for incident in self._unblocked(ready))
+        settled = [record for record in self._settled() if record.inbox and record.dataset in facts]
+        removals = count_removals(settled)
         # Tables come before dbt nodes, whose incidents may then be known as duplicates.
-        nodes = {incident for incident in self._unblocked(ready) if facts[work[incident].dataset].warehouse_sibling}
-        for incident in self._unblocked(sorted(ready, key=nodes.__contains__)):
-            with self._boundary(incident):
-                self._confirm(work[incident], facts[work[incident].dataset], adoption, removals)
+        for record in sorted(settled, key=lambda record: facts[record.dataset].warehouse_sibling is not None):
+            with self._boundary(record.id):
+                self._confirm(record, facts[record.dataset], adoption(record), removals)
+
+    def choose_active(self) -> None:
+        """Reopens a harmless incident for its second look, and cancels one that later ones have undone."""
+        work = self._work
         for record in work:
             if record.closed and record.closed.state is State.HARMLESS and record.is_due(work.now):
                 work.put(record := replace(record, closed=None))  # for its second look
@@ -176,15 +179,11 @@ class IncidentReconciler:
             self._block(incident)
         return facts
 
-    def _confirm(
-        self, record: IncidentRecord, facts: DatasetFacts, adoption: Callable[[IncidentRecord], Adoption], removals: int
-    ) -> None:
+    def _confirm(self, record: IncidentRecord, facts: DatasetFacts, adoption: Adoption, removals: int) -> None:
         work = self._work
-        if record.inbox is None:
-            return
         declined = any(each.state is ProposalState.DECLINED and record.id in each.incidents for each in work.proposals)
         declared = self._config.declared_renames(record.dataset)
-        known = Circumstances(facts, declared, adoption(record), declined, removals)
+        known = Circumstances(facts, declared, adoption, declined, removals)
         before = work.history(record.dataset)
         siblings = {urn: work.history(urn) for urn in facts.siblings}
         work.update(without_duplicate(before, confirm(before, record.id, known), facts, siblings))
@@ -197,14 +196,15 @@ class IncidentReconciler:
             reason = f"it only follows from incident {', '.join(cause.id for cause in causes)}"
             self._work.update(self._work.history(record.dataset).discard(record, reason))
 
+    def _settled(self) -> list[IncidentRecord]:
+        """The open incidents that are due, and wait for no further event."""
+        due = (record for record in self._work if record.is_due(self._work.now) and not record.error)
+        return [record for record in due if record.is_open and record.arrived is None]
+
     def _is_active(self, record: IncidentRecord) -> bool:
         """Whether the repositories must follow it in this pass."""
         is_ready = record.impact is not None or record.is_due(self._work.now)
         return record.is_confirmed and record.is_open and is_ready and not record.error
-
-    def _unblocked(self, incidents: Iterable[str]) -> Iterator[str]:
-        """Those that have not failed, nor been folded into another. Each is tested when its turn comes."""
-        return (incident for incident in incidents if incident in self._work and incident not in self._failures)
 
     @contextmanager
     def _boundary(self, incident: str) -> Iterator[None]:

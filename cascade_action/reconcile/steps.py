@@ -14,10 +14,12 @@ def run_pass(services: Services, now: int, everything: bool = False) -> None:
     work = UnitOfWork(services.journal, now, services.journal.proposals(services.dry_run))
     apply_decisions(work)
     incidents, repos = IncidentReconciler(services, work), Repositories(services, work, ignore_back_off=everything)
-    due = incidents.take_due(everything)
+    incidents.load(everything)
 
     repos.fetch()
-    incidents.confirm(due, repos.adoption)
+    incidents.reverse_late_merges()
+    incidents.confirm(repos.adoption)
+    incidents.choose_active()
     repos.mark_unverifiable(incidents.required())
 
     # Only the impact shows that a new incident merely follows from another. The repairs are then made without it.

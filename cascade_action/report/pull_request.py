@@ -44,7 +44,7 @@ class Context:
 
 def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Findings, context: Context) -> Wording:
     view = pull_request_view(repo, incidents, findings)
-    ahead = all(incident.announced for incident in incidents)
+    ahead = all(incident.is_planned for incident in incidents)
     opening = (
         f"- **{'Planned' if ahead else 'Changed'} upstream:** {summary.what_changed(incidents)}\n"
         f"- **{_impact_label(incidents, ahead)}:** {summary.what_is_broken(incidents, view.affected)}\n"
@@ -80,7 +80,7 @@ def _before_merging(incidents: Sequence[Incident], tasks: Sequence[Task], findin
     steps = []
     if context.draft:
         steps.append("This is a draft, and not ready to merge as it is.")
-    if any(incident.announced for incident in incidents):
+    if any(incident.is_planned for incident in incidents):
         steps.append("The change has not happened yet: merge this right after it is made in the warehouse.")
     if Outcome.FAILED in (findings.built.outcome, *(proof.executed.outcome for proof in findings.proofs)):
         steps.append("Find out why a trial failed.")

@@ -16,7 +16,7 @@ _EVIDENCE_PER_CHANGE = 10
 def change_list(incidents: Sequence[Incident], rows: int) -> str:
     def describe(entry: tuple[Incident, Change]) -> str:
         incident, change = entry
-        clause = words.describe_change(change, code, incident.announced)
+        clause = words.describe_change(change, code, incident.is_planned)
         evidence = [prose(line) for line in change.evidence[:_EVIDENCE_PER_CHANGE]]
         if len(change.evidence) > _EVIDENCE_PER_CHANGE:
             evidence.append(f"and {len(change.evidence) - _EVIDENCE_PER_CHANGE} more")

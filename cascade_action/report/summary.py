@@ -27,7 +27,7 @@ def actionable(incidents: Sequence[Incident]) -> list[Change]:
 def what_changed(incidents: Sequence[Incident], quote: Quote = code) -> str:
     first = incidents[0]
     clause = (
-        f"{quote(short_name(first.dataset))}, {describe_changes(first.changes, quote, most=3, ahead=first.announced)}"
+        f"{quote(short_name(first.dataset))}, {describe_changes(first.changes, quote, most=3, ahead=first.is_planned)}"
     )
     if len(incidents) == 1:
         return f"In {clause}."

@@ -67,7 +67,7 @@ def _tasks(tasks: Sequence[Task]) -> RenderableType:
 
 def changes(incident: Incident) -> Iterator[RenderableType]:
     for change in words.breaking_first(incident.changes):
-        yield _line(words.describe_change(change, ahead=incident.announced))
+        yield _line(words.describe_change(change, ahead=incident.is_planned))
         yield from (_line(f"  {evidence}", "dim") for evidence in change.evidence)
 
 

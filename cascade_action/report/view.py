@@ -114,7 +114,7 @@ def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Itera
         yield from (_question(incident, rename) for rename in renames if not rename.certain)
     yield from _leftovers(incidents, unrepaired)
     merged = ", ".join(each.repo for each in progress if each.stage is Stage.REPAIRED)
-    if merged and any(incident.announced for incident in incidents):
+    if merged and any(incident.is_planned for incident in incidents):
         early = f"the repair is merged in {merged}, but the planned change has not been made yet"
         yield Task(TaskKind.MERGED_EARLY, early)
     reached = {urn for each in incidents if each.risk for urn in each.risk.exposed}
@@ -135,7 +135,9 @@ def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Itera
 def _leftovers(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Iterator[Task]:
     """The text search can be wrong, so its first leftover for each incident has the command that dismisses it."""
     # A planned change may be only a preview, which `cascade decide` does not know.
-    files = {(asset.repo, asset.file): one for one in incidents if not one.announced for asset in _found_by_search(one)}
+    files = {
+        (asset.repo, asset.file): one for one in incidents if not one.is_planned for asset in _found_by_search(one)
+    }
     offered = set()
     for each in progress:
         for leftover in each.findings.leftovers:

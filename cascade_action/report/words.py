@@ -162,5 +162,7 @@ def describe_changes(changes: Sequence[Change], quote: Quote = quoting.name, mos
 def headline(incident: Incident, quote: Quote = quoting.name) -> str:
     """`wh.raw.orders: user_id was renamed to customer_id`."""
     undecided = incident.state in (State.SETTLING, State.HELD) and not incident.changes
-    changes = "the schema changed" if undecided else describe_changes(incident.changes, quote, ahead=incident.announced)
+    changes = (
+        "the schema changed" if undecided else describe_changes(incident.changes, quote, ahead=incident.is_planned)
+    )
     return f"{quote(short_name(incident.dataset))}: {changes}"

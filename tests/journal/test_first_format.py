@@ -37,6 +37,7 @@ def as_first_stored(record):
         unconfirmed(record),
         record.published or Published(),
     )
+    incident["announced"] = incident.pop("is_planned")
     assert incident.pop("dismissed") == record.dismissed
     for progress in incident["progress"]:
         assert progress.pop("coverage") is None

@@ -181,7 +181,7 @@ def test_a_drop_or_a_retype_joins_its_plan_too(company, cascade, words, afterwar
     company.change(afterwards)
     company.settle()
     arrived = company.incident()
-    assert (arrived.id, arrived.announced) == (planned.id, False)
+    assert (arrived.id, arrived.is_planned) == (planned.id, False)
     assert [(each.kind, each.column) for each in arrived.changes] == [(planned.changes[0].kind, "user_id")]
 
 

@@ -65,7 +65,7 @@ class Database:
         warehouse = warehouse_of(self.dialect)
         changes = valid_changes(read_wording(words).changes, table, warehouse)
         made = migration(table, changes, warehouse)
-        preview = Incident("id", table.urn, 0, 0, changes=changes, announced=True)
+        preview = Incident("id", table.urn, 0, 0, changes=changes, is_planned=True)
         return plan_files(Plan(preview, made, (), ()), None), made.bridge and made.bridge.name
 
 

@@ -150,7 +150,7 @@ class AnyHistory(RuleBasedStateMachine):
         self.company.now += 61_000
         self.company.sync()
         if not self.is_catalog_wrong and any(self.is_broken(repo) for repo in FILES):
-            assert self.incidents(lambda each: each.state.open and not each.announced)
+            assert self.incidents(lambda each: each.state.open and not each.is_planned)
             assert "cascade:breaking-pending" in self.company.datahub.tags(ORDERS)
 
     def teardown(self):
@@ -194,7 +194,7 @@ class AnyHistory(RuleBasedStateMachine):
         return list(filter(is_wanted, self.company.incidents()))
 
     def plans(self):
-        return self.incidents(lambda each: each.announced and each.state.open)
+        return self.incidents(lambda each: each.is_planned and each.state.open)
 
     def questions(self):
         """Each rename that Cascade is unsure of or takes for a drop: its incident, and the two names."""

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from cascade_action.model.change import Change, Kind
 from tests.support.company import (
     BEFORE,
     BRIDGED_SQL,
@@ -12,6 +13,8 @@ from tests.support.company import (
     STAGING,
     STAGING_FILE,
     USERS,
+    USERS_RENAMED,
+    dataset,
     schema_aspect,
 )
 
@@ -98,3 +101,30 @@ def test_a_lone_surrogate_on_an_affected_asset(company, aspect, value):
     assert_repaired_and_told(company, "needs_person")
     assert "Sales" in company.passport_text()
     assert "cascade:impacted" in company.datahub.tags(CHART)
+
+
+@pytest.mark.parametrize("relation", ["sibling", "reader"])
+def test_a_urn_that_cannot_be_stored_stops_nothing(company, relation):
+    odd = dataset(f"raw.{HALF_AN_EMOJI}", "dbt")
+    if relation == "sibling":
+        company.datahub.put(ORDERS, "siblings", {"siblings": [odd], "primary": False})
+    else:
+        company.datahub.put(odd, "upstreamLineage", {"upstreams": [{"dataset": ORDERS, "type": "TRANSFORMED"}]})
+    company.change(RENAMED)
+    company.change(USERS_RENAMED, USERS)
+    company.settle()
+    company.sync()
+    assert company.states(USERS) == ["proposed"]
+
+
+def test_a_plan_that_the_catalog_shows_before_its_event_takes_over_what_was_settling(company):
+    company.approve(Change(Kind.RENAME, "user_id", "customer_id"))
+    company.change(f"{BEFORE} note")
+    company.ingest(ORDERS, "schemaMetadata", schema_aspect(f"{RENAMED} note"))
+    company.settle()
+    company.wait(1)
+    assert [(change.kind, change.column) for change in company.incident().changes] == [
+        ("rename", "user_id"),
+        ("add", "note"),
+    ]
+    assert (company.states(), company.pull("analytics").draft) == (["proposed"], False)

@@ -115,6 +115,13 @@ def test_a_repair_that_is_merged_because_it_could_not_be_withdrawn_is_reversed(p
     assert proposed.proposed("analytics", STAGING_FILE) == STAGING_SQL
 
 
+def test_an_outage_rewrites_no_pull_request_elsewhere(proposed):
+    writes = len(proposed.github.writes)
+    lose_analytics(proposed, "never")
+    recover(proposed)
+    assert (proposed.states(), len(proposed.github.writes)) == (["proposed"], writes)
+
+
 def test_repaired_assets_stay_untagged_and_shielded_in_an_outage(proposed):
     lose_analytics(proposed, "before")
     assert [proposed.datahub.tags(urn) for urn in (STAGING, SPEND, KNOWN)] == [set(), set(), {"cascade:impacted"}]
@@ -169,9 +176,18 @@ def lose_after_proposing(company):
     company.cut_off("analytics")
 
 
+def undo_on_the_branch(company):
+    company.settle()
+    company.repos["analytics"].remote.commit({STAGING_FILE: STAGING_SQL}, branch=company.pull("analytics").branch)
+
+
 MISHAPS = {
     "declined": decline,
     "failed build": lambda company: company.restart() or company.settings["repos"][0].update(verify_command="false"),
+    "build that cannot start": lambda company: (
+        company.settings["repos"][0].update(verify_command="no-such-dbt") or company.restart()
+    ),
+    "undone on its branch": undo_on_the_branch,
     "refused": lambda company: company.github.fail("POST", "analytics/pulls$", 422, times=ALWAYS),
     "unreachable": lambda company: company.cut_off("analytics"),
     "unreachable since": lose_after_proposing,

@@ -120,3 +120,7 @@ def test_it_does_not_load_the_datahub_sdk(folder, catalog):
 
     assert "sqlglot" in done.stdout.split()
     assert "datahub" not in done.stdout.split()
+
+
+def test_a_rename_of_letter_case_alone_is_taken_whichever_side_the_catalog_shows(folder, catalog):
+    assert fix(folder, "--table", "wh.raw.orders", "--rename", "USER_ID=user_id", "--catalog", catalog).exit_code == 0

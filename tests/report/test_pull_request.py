@@ -77,7 +77,7 @@ def test_what_stands_in_the_way_of_merging_is_in_the_opening():
 
 
 def test_an_announced_change_is_not_told_as_done():
-    lines = opening(incidents=[incident(announced=True)])
+    lines = opening(incidents=[incident(is_planned=True)])
     assert lines[0] == "- **Planned upstream:** In `wh.raw.orders`, `user_id` will be renamed to `customer_id`."
     assert lines[1].startswith("- **Will break:**")
     assert "The change has not happened yet" in lines[4]

@@ -51,7 +51,7 @@ def test_the_first_leftover_from_the_search_says_how_to_dismiss_it():
 
 
 def test_a_planned_change_offers_no_dismissal():
-    tasks = incident_data(with_files(file("export.py"), announced=True))["tasks"]
+    tasks = incident_data(with_files(file("export.py"), is_planned=True))["tasks"]
     assert [task["commands"] for task in tasks] == [[], []]
 
 

@@ -52,7 +52,7 @@ TASKS = {
         "Cascade could not repair 1 place",
     ),
     "merged_early": (
-        needy(announced=True, progress=(Progress("analytics", Stage.REPAIRED, findings=LEFTOVER),)),
+        needy(is_planned=True, progress=(Progress("analytics", Stage.REPAIRED, findings=LEFTOVER),)),
         "the repair is merged in analytics, but the planned change has not been made yet",
         "the repair is merged in analytics, but the planned change has not been made yet",
     ),
@@ -137,7 +137,7 @@ def test_no_report_invents_a_task(found):
 @pytest.mark.parametrize("state", State)
 def test_the_reasons_are_in_order_and_do_not_depend_on_the_state(state):
     progress = (Progress("a", Stage.REPAIRED), Progress("b", Stage.MANUAL, findings=LEFTOVER, reason="merged twice"))
-    found = incident(state=state, announced=True, changes=(DOUBT,), impact=GAP, risk=UNSHIELDED, progress=progress)
+    found = incident(state=state, is_planned=True, changes=(DOUBT,), impact=GAP, risk=UNSHIELDED, progress=progress)
     assert reasons_for_a_person(found) == [
         "b: merged twice",
         "was user_id renamed to customer_id?",

@@ -105,7 +105,7 @@ def record_of(incident):
     shown = Standing(incident.state, incident.reason)
     return IncidentRecord(
         *(incident.id, incident.dataset, incident.opened, incident.updated),
-        phase=Phase.PLANNED if incident.announced else Phase.ACTIVE,
+        phase=Phase.PLANNED if incident.is_planned else Phase.ACTIVE,
         closed=None if incident.state.open else shown,
         net=NetChange(incident.schemas, incident.changes, incident.answers, platform=incident.platform),
         impact=incident.impact,

@@ -61,10 +61,10 @@ class RepoSnapshot:
         return tuple(replace(each, path=posixpath.relpath(f"/{each.path}", f"/{self.repo.prefix}")) for each in found)
 
     def reads_new_names(self, change: TableChange) -> bool:
-        """Whether any file has taken up a new name of this change, and would break if the rename were undone."""
-        renames = invert([replace(each, certain=True) for each in change.changes if each.kind is Kind.RENAME])
-        undoing = Reversal(change.table, renames, before=change.after, platform=change.platform, earlier=change)
-        patch = self.repair([undoing] if renames else [])
+        """Whether any file uses a name that this change brought, and would break if the change were undone."""
+        brought = [replace(each, certain=True) for each in change.changes if each.kind in (Kind.RENAME, Kind.ADD)]
+        undoing = Reversal(change.table, invert(brought), before=change.after, platform=change.platform, earlier=change)
+        patch = self.repair([undoing] if brought else [])
         return bool(patch.edits or patch.leftovers)
 
     @cached_property

@@ -1,5 +1,6 @@
 """A change that `cascade plan` announced: its approval, and its arrival in the catalog."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from cascade_action.detect import retyping, suspicion
@@ -35,19 +36,28 @@ def with_plan_arrived(history: History, before: Schema, schema: Schema) -> Histo
     if suspicion(plan.net.schemas[-1], schema):
         return history
     inbox, earlier = None, history.current
+    if earlier and earlier.inbox:  # what is unconfirmed, such as the plan's own first steps, goes to the plan
+        confirmed = earlier.net.schemas[-1:] if earlier.is_confirmed else earlier.net.schemas[:1]
+        before, inbox = (*confirmed, before)[0], replace(unconfirmed(earlier), hold="")
     if earlier and earlier.is_confirmed:
-        history = history.put(replace(earlier, phase=Phase.SUPERSEDED))
-    elif earlier:  # such as the plan's own first steps
-        before, inbox = (*earlier.net.schemas, before)[0], replace(unconfirmed(earlier), hold="")
+        history = history.put(replace(earlier, phase=Phase.SUPERSEDED, inbox=None))
+    elif earlier:
         history = history.discard(due_at(earlier, plan.opened), f"it is part of the planned change {plan.id}")
-    # The plan may have been carried out in steps, so its own columns are compared with how they were at first.
+    net = replace(plan.net, schemas=(_starting_schema(plan, before, inbox.schemas if inbox else ()),))
+    arrived = replace(plan, phase=Phase.NEW, inbox=inbox, net=net, shown=Standing())
+    return history.put(arrived, "the planned change has arrived")
+
+
+def _starting_schema(plan: IncidentRecord, before: Schema, since: Sequence[Schema]) -> Schema:
+    """`before`, with the plan's own columns as they were at first, since it may have been carried out in steps."""
     own = {change.column.lower() for change in plan.net.changes}
     own |= {change.to.lower() for change in plan.net.changes if change.kind is Kind.RENAME and change.to}
     first = {column.name: column for column in plan.net.schemas[0] if column.name.lower() in own}
+    came = {column.name for schema in since for column in schema} - {column.name for column in before}
+    if not came.isdisjoint(first):  # the plan starts from a later schema, so no step of it is in `before`
+        return before
     others = {column.name: column for column in before if column.name in first or column.name.lower() not in own}
-    net = replace(plan.net, schemas=(tuple((others | first).values()),))
-    arrived = replace(plan, phase=Phase.NEW, inbox=inbox, net=net, shown=Standing())
-    return history.put(arrived, "the planned change has arrived")
+    return tuple((others | first).values())
 
 
 def _open_plan(history: History) -> IncidentRecord | None:

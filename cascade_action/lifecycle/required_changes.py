@@ -75,10 +75,12 @@ def _carried_through(history: History, record: IncidentRecord) -> TableChange:
 
 def _waiting_for_answer(history: History, record: IncidentRecord) -> Iterator[str]:
     """After a -> b, a doubt about `b` concerns the readers of `a`, even if nothing reads `b`."""
-    asked = {change.column for change in record.net.changes if not change.certain}
-    for earlier in history.before(record):
-        if earlier.is_open and earlier.phase is Phase.SUPERSEDED and any(c.to in asked for c in earlier.net.changes):
-            yield f"the repairs for incident {earlier.id} wait for the answer"
+    changes = record.net.changes
+    may_be_renamed = (Kind.DROP,) if any(change.kind is Kind.ADD for change in changes) else ()
+    doubted = {change.column for change in changes if not change.certain or change.kind in may_be_renamed}
+    for earlier in (each for each in history.before(record) if each.is_open and each.phase is Phase.SUPERSEDED):
+        for name in sorted(doubted.intersection(change.to for change in earlier.net.changes)):
+            yield f"the repairs for incident {earlier.id} depend on what became of {name}"
 
 
 def _reversal(history: History, record: IncidentRecord, whole: TableChange) -> Reversal | None:

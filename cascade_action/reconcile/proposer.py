@@ -202,7 +202,7 @@ class Proposer:
             return proposal
         self._forge.push(proposal.branch, commit, expected=proposal.head)
         self._note(repair.fingerprints, f"pushed {commit[:10]} to {proposal.branch} in {proposal.repo}")
-        return replace(proposal, head=commit, pushing=None)
+        return replace(proposal, head=commit, pushing=None, pull=proposal.pull and replace(proposal.pull, head=commit))
 
     def _describe(self, proposal: Proposal, wording: Wording, members: Sequence[IncidentRecord]) -> Proposal:
         pull = self._forge.ensure_open(proposal.branch, self._repo.config.branch, wording)

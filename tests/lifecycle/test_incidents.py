@@ -51,8 +51,10 @@ def saying(verb, **answers):
     return lambda history, time: decide(history, HumanDecision(history.records[-1].id, verb, answers), time)
 
 
-def planning(*changes):
-    preview = Incident("preview", ORDERS, 0, 0, schemas=(schema(A), apply_changes(schema(A), changes)), changes=changes)
+def planning(*changes, on=A):
+    preview = Incident(
+        "preview", ORDERS, 0, 0, schemas=(schema(on), apply_changes(schema(on), changes)), changes=changes
+    )
     return lambda history, time: approve(history, preview, time)[0]
 
 
@@ -157,6 +159,14 @@ def test_confirm(steps, expected):
         "something else instead": ((A, PLAN, WITHOUT_X, CONFIRM), ["planned a>b", "active -x"]),
         "added, then dropped": ((A, PLAN, f"{A} b:int", MOVED, CONFIRM), ["active a>b"]),
         "in two steps": ((A, WIDER_PLAN, B, B.replace(" x", ""), CONFIRM), ["active a>b -x"]),
+        "after a change that was still settling": (
+            (A, C, planning(Change(Kind.RENAME, "c", "b"), on=C), B, CONFIRM),
+            ["active a>b"],
+        ),
+        "beside an incident with news": (
+            (A, C, CONFIRM, C + " w", planning(Change(Kind.RENAME, "c", "b"), on=C + " w"), B + " w", CONFIRM),
+            ["superseded a>c", "active c>b +w"],
+        ),
         "half of it": ((A, WIDER_PLAN, B, CONFIRM), ["planned a>b -x", "active a>b"]),
         "a fault is no arrival": ((A, planning(Change(Kind.DROP, "x")), EMPTY), ["planned -x", "new unsettled"]),
         "withdrawn": ((A, PLAN, UNDO, MOVED, CONFIRM), ["cancelled", "active -a +b"]),

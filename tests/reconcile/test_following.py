@@ -348,3 +348,19 @@ def test_closed_incidents_are_forgotten_in_time_and_open_ones_never(proposed):
     proposed.now += 400 * 24 * 3600 * 1000
     proposed.sync()
     assert (proposed.states(), proposed.states(USERS)) == (["proposed"], [])
+
+
+def test_a_name_that_came_back_as_a_new_column_and_goes_again_is_a_new_incident(proposed):
+    proposed.merge("finance")
+    proposed.change(BEFORE.replace(" user_id:int", "") + " user_id:int")  # which reads as a drop and an add
+    proposed.settle()
+    proposed.change(RENAMED)
+    proposed.settle()
+    assert proposed.states()[-1] == "needs_person"
+    assert STAGING in {asset.urn for asset in proposed.incidents()[-1].impact.assets}
+
+
+def test_the_passport_names_the_commit_that_was_just_pushed(proposed):
+    proposed.repos["analytics"].remote.commit({"README.md": "Models.\n"})
+    proposed.sync()
+    assert proposed.repos["analytics"].remote.head(proposed.pull("analytics").branch) in proposed.passport_text()

@@ -1,7 +1,7 @@
 # Each target sets up what it needs in .venv. To choose the interpreter: make test PYTHON=python3.12
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
-PYTEST_ARGS ?= -n 2
+PYTEST_ARGS ?= -n 2 --dist worksteal
 BIN := .venv/bin
 
 # The release that DataHub's ingestion extras pin, compiled as they have it.

@@ -120,7 +120,8 @@ def _mentioning_files(repo: RepoAnalysis, change: DatasetChange, impact: Impact)
     """The files that only the text search found, below the table or model that they name. The nearest comes last."""
     own = change.parts_by_repo.get(repo.config.name, change.parts)
     passed_on = [each for each in (*repo.changes, *repo.patch.outputs) if change.change.is_among(each.causes)]
-    parents = [(each, asset.path) for each in passed_on for asset in impact.assets if ends_with(asset.name, each.table)]
+    named = [each for each in passed_on if repo.snapshot.mentions([each])]
+    parents = [(each, asset.path) for each in named for asset in impact.assets if ends_with(asset.name, each.table)]
     for table, path in (*parents, *((each, (change.dataset,)) for each in own)):
         for found in reversed(repo.snapshot.mentions([table])):
             urn, reason = RepoFile(repo, found.path).made_up_urn, f"names what changed, in {found.path}:{found.line}"

@@ -23,10 +23,12 @@ def run_pass(services: Services, now: int, everything: bool = False) -> None:
     repos.mark_unverifiable(incidents.required())
 
     # Only the impact shows that a new incident merely follows from another. The repairs are then made without it.
-    analysis = repos.analyse(incidents.required())
+    analysed = incidents.required()
+    analysis = repos.analyse(analysed)
     incidents.find_impact(analysis)
     incidents.drop_derived(analysis)
-    analysis = repos.analyse(incidents.required())
+    if (required := incidents.required()) != analysed:
+        analysis = repos.analyse(required)
 
     # Risk depends on which pull requests open and pass, and they state it and name each other. Hence two rounds.
     for reword in (False, True):

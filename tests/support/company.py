@@ -276,9 +276,9 @@ def reconciler_for(settings, datahub_block):
 
 
 @contextmanager
-def running_company(folder):
+def running_company(folder, kind=Company):
     with gms.serve() as datahub, running_github(folder) as github:
-        company = Company(folder, datahub, github)
+        company = kind(folder, datahub, github)
         try:
             yield company
         finally:

@@ -11,12 +11,10 @@ import json
 import os
 import sqlite3
 import subprocess
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
-from tests.support import gms
-from tests.support.company import Company
-from tests.support.github import running_github
+from tests.support.company import Company, running_company
 from tests.support.github_state import Comment, Pull
 
 HISTORIES = Path(__file__).parents[2] / "fixtures/journal-0001-histories"
@@ -58,14 +56,8 @@ class ReleasedCompany(Company):
         restore_journal(HISTORIES / "journal.sql", folder / "state")
 
 
-@contextmanager
 def released_company(folder):
-    with gms.serve() as datahub, running_github(folder) as github:
-        company = ReleasedCompany(folder, datahub, github)
-        try:
-            yield company
-        finally:
-            company.restart()
+    return running_company(folder, ReleasedCompany)
 
 
 def _restore_repo(github, name):

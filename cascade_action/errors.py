@@ -38,6 +38,14 @@ class Conflict(CascadeError):
     """Someone else wrote first. Look again before deciding what to write."""
 
 
+class Busy(CascadeError):
+    """Work that takes long goes on elsewhere, and its result will come later."""
+
+
+class Interrupted(CascadeError):
+    """Work was given up halfway, through no fault of its own. It is neither a result nor an outage."""
+
+
 class Contradiction(CascadeError):
     """A requested change that no table could have, such as two columns renamed to one name."""
 

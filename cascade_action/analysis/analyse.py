@@ -1,11 +1,11 @@
 """The one way from changes to their patches, impact and risk."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
-from cascade_action.analysis.cross_repo import changes_for_others, merged_outputs, model_ids
-from cascade_action.analysis.snapshot import RepoAnalysis, RepoSnapshot, findings
+from cascade_action.analysis.repo_repair import RepoChanges, RepoRepair, repair_repo
+from cascade_action.analysis.snapshot import RepoAnalysis, RepoSnapshot, can_reach, findings
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError, Failures
@@ -27,6 +27,9 @@ from cascade_action.model.incident import Progress, Stage
 from cascade_action.model.urns import ends_with
 from cascade_action.report.words import FILE
 
+# Repairs some repositories, by their names. One that fails is noted, and left out.
+RepairAll = Callable[[Mapping[str, RepoChanges], Failures], Mapping[str, RepoRepair]]
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -37,12 +40,16 @@ class Analysis:
     catalog: Catalog
     config: Config
 
+    def unread_for(self, change: DatasetChange) -> dict[str, CascadeError]:
+        """The failures of the repositories that the change may concern."""
+        return {name: error for name, error in self.failures.items() if may_concern(change, name, self.config)}
+
     def impact(self, change: DatasetChange) -> Impact:
         """What is affected while no patch is merged. A repository that failed is a gap."""
         limits = Limits(self.config.max_depth, self.config.max_assets)
         found = assess(self.catalog, change.dataset, change.change, list(self.repos.values()), limits)
         files = {each.urn: each for repo in self.repos.values() for each in _mentioning_files(repo, change, found)}
-        unread = [f"{name} was not searched for readers: {error}" for name, error in self.failures.items()]
+        unread = [f"{name} was not searched for readers: {error}" for name, error in self.unread_for(change).items()]
         is_breaking = any(each.breaking for each in change.change.changes)
         gaps = (*found.gaps, *change.gaps, *(unread if is_breaking else ()))
         return replace(found, assets=(*found.assets, *files.values()), gaps=gaps)
@@ -55,25 +62,33 @@ class Analysis:
         earlier: Collection[str] = (),
     ) -> frozenset[str]:
         """The URNs of the assets that no repair shields. `MissingRepairs` explains the last two arguments."""
-        unread = [repo for repo in self.config.repos if repo.name in self.failures]
-        missing = MissingRepairs(self.failures.keys() if lacking is None else lacking, unread, earlier)
+        failures = self.unread_for(change)
+        unread = [repo for repo in self.config.repos if repo.name in failures]
+        missing = MissingRepairs(failures.keys() if lacking is None else lacking, unread, earlier)
         return exposed(impact, change.change, list(self.repos.values()), missing)
 
     def risk(self, change: TableChange, impact: Impact, exposed: Collection[str], was_patched: bool = False) -> Risk:
         edits = (edit for repo in self.repos.values() for edit in repo.patch.edits)
         patched = was_patched or any(change.is_among(edit.causes) for edit in edits)
-        return score(impact, change.changes, exposed, self._rules, patched)
+        return score(impact, change.changes, exposed, self.rules, patched)
 
     def progress(self, offered: Stage) -> Iterator[Progress]:
         """Where each repository would stand. `offered` is the stage of one that has a patch."""
         for name, repo in self.repos.items():
             stage = offered if repo.patch.edits else Stage.MANUAL if repo.patch.leftovers else Stage.CLEAN
-            yield Progress(name, stage, repo.snapshot.commit, findings(repo.patch), coverage=repo.snapshot.coverage)
+            yield Progress(name, stage, repo.snapshot.commit, findings(repo.patch), coverage=repo.coverage)
         yield from (Progress(name, Stage.BLOCKED, reason=str(error)) for name, error in self.failures.items())
 
     @cached_property
-    def _rules(self) -> Rules:
+    def rules(self) -> Rules:
         return load_rules(self.config.risk_rules)
+
+
+def may_concern(change: DatasetChange, name: str, config: Config) -> bool:
+    """Whether a repository that cannot be read may need a repair. None does for an added column."""
+    repo = next((each for each in config.repos if each.name == name), None)
+    is_reached = repo is None or bool(change.passed_on) or can_reach(repo, change.change, config.envs)
+    return is_reached and any(each.may_need_edits for each in change.change.changes)
 
 
 def analyse(
@@ -82,33 +97,83 @@ def analyse(
     catalog: Catalog,
     config: Config,
     unread: Mapping[str, CascadeError] | None = None,
+    repair_all: RepairAll | None = None,
 ) -> Analysis:
     """Repairs each snapshot, and then each again for what the others' patches change. `unread` have no snapshot."""
-    failures = Failures(unread or {})
-    repos: dict[str, RepoAnalysis] = {}
-
-    def passed_on(name: str) -> Iterable[TableChange]:
-        if name in failures:  # what it was last known to change, so that its readers keep their repairs
-            return dict.fromkeys(each for change in changes for each in change.passed_on.get(name, ()))
-        return repos[name].passed_on if name in repos else ()
-
-    names, ids = [repo.name for repo in config.repos], model_ids(changes, snapshots, failures)
-    for _ in range(len(snapshots) + 1):  # a change passes through each repository at most once
-        before = repos.copy(), len(failures)
-        for snapshot in (each for each in snapshots if each.repo.name not in failures):
-            name = snapshot.repo.name
-            parts = (part for change in changes for part in change.parts_by_repo.get(name, change.parts))
-            own = (replace(part, ids=ids.get(part.table, ())) for part in parts)
-            follows = (*own, *(each for other in names if other != name for each in passed_on(other)))
-            if name not in repos or repos[name].changes != follows:
-                with failures.boundary(name):
-                    repos[name] = _repair(snapshot, follows, changes, catalog, config)
-        if before == (repos, len(failures)):
+    failures, by_name = Failures(unread or {}), {snapshot.repo.name: snapshot for snapshot in snapshots}
+    repair_all = repair_all or partial(_one_by_one, by_name, catalog, config)
+    asked: dict[str, RepoChanges] = {}
+    repairs: dict[str, RepoRepair] = {}
+    ids: dict[str, tuple[str, ...]] = {}
+    for _ in range(len(snapshots) + 2):  # a change passes through each repository at most once, after the ids are known
+        passed_on = {each.name: _passed_on(each.name, changes, repairs, failures) for each in config.repos}
+        wanted = {name: _changes_in(name, changes, ids, passed_on) for name in by_name if name not in failures}
+        if not (new := {name: each for name, each in wanted.items() if each != asked.get(name)}):
             break
-    repos = {name: repo for name, repo in repos.items() if name not in failures}
+        asked |= new
+        repairs |= repair_all(new, failures)
+        ids = {table: own for each in repairs.values() for table, own in each.ids} | ids
+    repos = {
+        name: _analysis_of(snapshot, asked[name], repairs[name], changes)
+        for name, snapshot in by_name.items()
+        if name not in failures
+    }
     for change in changes:
         repos |= dict(_with_lineage_leftovers(repos, change, catalog))
     return Analysis(repos, failures, catalog, config)
+
+
+def _one_by_one(
+    snapshots: Mapping[str, RepoSnapshot],
+    catalog: Catalog,
+    config: Config,
+    changes: Mapping[str, RepoChanges],
+    failures: Failures,
+) -> dict[str, RepoRepair]:
+    repairs = {}
+    for name in changes:
+        with failures.boundary(name):
+            repairs[name] = repair_repo(snapshots[name], changes[name], catalog, config)
+    return repairs
+
+
+def _passed_on(
+    name: str, changes: Sequence[DatasetChange], repairs: Mapping[str, RepoRepair], failures: Failures
+) -> Collection[TableChange]:
+    if name in failures:  # what it was last known to change, so that its readers keep their repairs
+        return dict.fromkeys(each for change in changes for each in change.passed_on.get(name, ()))
+    return repairs[name].passed_on if name in repairs else ()
+
+
+def _changes_in(
+    name: str,
+    changes: Sequence[DatasetChange],
+    ids: Mapping[str, tuple[str, ...]],
+    passed_on: Mapping[str, Collection[TableChange]],
+) -> RepoChanges:
+    parts = (part for change in changes for part in change.parts_by_repo.get(name, change.parts))
+    own = (replace(part, ids=ids[part.table]) if part.table in ids else part for part in parts)
+    return RepoChanges(
+        follows=(*own, *(each for other in passed_on if other != name for each in passed_on[other])),
+        plans=tuple(cause for change in changes if change.is_planned for cause in change.change.causes),
+        offered=tuple(each for change in changes for each in change.offered.get(name, ())),
+    )
+
+
+def _analysis_of(
+    snapshot: RepoSnapshot, asked: RepoChanges, repair: RepoRepair, changes: Sequence[DatasetChange]
+) -> RepoAnalysis:
+    return RepoAnalysis(
+        snapshot.repo,
+        snapshot.codebase(asked.follows),
+        repair.patch,
+        {each.change.table: each.former_readers.get(snapshot.repo.name, ()) for each in changes},
+        snapshot=snapshot,
+        changes=asked.follows,
+        passed_on=repair.passed_on,
+        mentions=dict(repair.mentions),
+        coverage=repair.coverage,
+    )
 
 
 def _with_lineage_leftovers(
@@ -122,30 +187,6 @@ def _with_lineage_leftovers(
         is_followed = change.parts_by_repo.get(name, change.parts)
         if found := tuple(lineage_leftovers(repo, change.change, readers or ()) if is_followed else ()):
             yield name, replace(repo, patch=replace(repo.patch, leftovers=repo.patch.leftovers + found))
-
-
-def _repair(
-    snapshot: RepoSnapshot,
-    follows: tuple[TableChange, ...],
-    changes: Sequence[DatasetChange],
-    catalog: Catalog,
-    config: Config,
-) -> RepoAnalysis:
-    plans = {cause for change in changes if change.is_planned for cause in change.change.causes}
-    made = tuple(each for each in follows if plans.isdisjoint(each.causes))
-    planned = tuple(each for each in follows if not plans.isdisjoint(each.causes))
-    patch = snapshot.repair(made).beside(snapshot.repair(planned))
-    codebase = snapshot.codebase(follows)
-    former = {each.change.table: each.former_readers.get(snapshot.repo.name, ()) for each in changes}
-    repo = RepoAnalysis(snapshot.repo, codebase, patch, former, snapshot=snapshot, changes=follows, mentions={})
-    # Asked here, so that a project file that cannot be read is this repository's failure and no incident's.
-    _ = snapshot.coverage, repo.codebase.models
-    merged = merged_outputs(repo, [each for change in changes for each in change.offered.get(snapshot.repo.name, ())])
-    mentions = snapshot.witness(made).leftovers(merged) | snapshot.witness(planned).leftovers()
-    leftovers = tuple(dict.fromkeys((*patch.leftovers, *(found for each in merged for found in mentions[each]))))
-    outputs = [*merged, *patch.outputs] if len(config.repos) > 1 else []
-    passed_on = tuple(changes_for_others(repo, outputs, catalog, config.envs))
-    return replace(repo, patch=replace(patch, leftovers=leftovers), passed_on=passed_on, mentions=mentions)
 
 
 def _mentioning_files(repo: RepoAnalysis, change: DatasetChange, impact: Impact) -> Iterator[Asset]:

@@ -3,25 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from cascade_action.analysis.snapshot import UPSTREAM_REPO, RepoSnapshot
+from cascade_action.analysis.snapshot import UPSTREAM_REPO
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.errors import Failures
 from cascade_action.impact import AnalysedRepo, Reader, RepoFile, datasets_of
-from cascade_action.model.change import DatasetChange, Kind, TableChange
+from cascade_action.model.change import Kind, TableChange
 from cascade_action.model.urns import short_name
-
-
-def model_ids(
-    changes: Sequence[DatasetChange], snapshots: Sequence[RepoSnapshot], failures: Failures
-) -> dict[str, tuple[str, ...]]:
-    """For each changed table that a repository builds, the ids by which the others `ref` its model."""
-    parts = [part for change in changes for part in change.parts]
-    found: dict[str, tuple[str, ...]] = {}
-    for snapshot in snapshots if len(snapshots) > 1 else ():
-        with failures.boundary(snapshot.repo.name):
-            codebase = snapshot.codebase(parts)
-            found |= {part.table: ids for part in parts if (ids := codebase.ids_of(part))}
-    return found
 
 
 def merged_outputs(repo: AnalysedRepo, offered: Sequence[TableChange]) -> list[TableChange]:

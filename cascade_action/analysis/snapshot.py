@@ -1,10 +1,11 @@
 """One repository at one commit, and the patch that it needs for some changes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import chain
+from typing import Any, cast
 
 from cascade_action.analysis.files import Files, from_root, project_files, searched_files
 from cascade_action.config.settings import Config, RepoConfig, matches
@@ -86,23 +87,13 @@ class RepoSnapshot:
     def _dialect_of(self, change: TableChange) -> str:
         return self.repo.dialect or dialect_for(change.platform).name
 
-    def _lists(self, urns: Iterable[str]) -> bool:
-        return any(matches(urn, self.repo.reads) for urn in urns)
-
     def _reachable(self, changes: Iterable[TableChange]) -> tuple[TableChange, ...]:
-        """Without those that `reads` leaves out. A dropped table is no longer in the catalog, so its URN is made."""
-
-        def is_reachable(change: TableChange) -> bool:
-            urns = [DatasetKey(change.platform, change.table, env).urn for env in self._config.envs]
-            is_dataset = change.platform and not any(cause.startswith(UPSTREAM_REPO) for cause in change.causes)
-            return not is_dataset or self._lists(urns)
-
-        return tuple(filter(is_reachable, changes) if self.repo.reads else changes)
+        return tuple(change for change in changes if can_reach(self.repo, change, self._config.envs))
 
     def _codebase_in(self, dialect: str) -> Codebase:
         repo, given = self.repo, self.repo.production
         production = Production(given.target, given.vars, given.env)
-        reach = Reach(repo.dialect, (lambda table: self._lists(table.urns)) if repo.reads else None)
+        reach = Reach(repo.dialect, (lambda table: _lists(repo, table.urns)) if repo.reads else None)
         settings = Settings(dialect, repo.database, repo.default_schema, production, reach, len(self._config.repos) > 1)
         return Codebase(self.files, settings, self._tables)
 
@@ -134,31 +125,42 @@ class RepoAnalysis(AnalysedRepo):
     changes: tuple[TableChange, ...]  # all that it has to follow, also those that other repositories' patches make
     passed_on: tuple[TableChange, ...] = ()  # what its own patches, merged or not, change for the others
     mentions: Mapping[TableChange, Sequence[Leftover]]  # the leftovers that only the text search found
-
-    def patch_for(self, incidents: Collection[str]) -> Patch:
-        """The patch for these incidents alone."""
-        causes = {cause for edit in self.patch.edits for cause in edit.causes}
-        causes |= {cause for leftover in self.patch.leftovers for cause in leftover.causes}
-        is_one_patch = len(self.edited) == len(self.patch.edits)
-        if is_one_patch and all(cause in incidents or cause.startswith(UPSTREAM_REPO) for cause in causes):
-            return self.patch
-        return self.snapshot.repair([change for change in self.changes if set(change.causes) & set(incidents)])
+    coverage: Coverage
 
 
-def findings(patch: Patch, incident: str | None = None) -> Findings:
-    """A patch without whole files: all of it, or the parts that one incident caused."""
+def can_reach(repo: RepoConfig, change: TableChange, envs: Sequence[str]) -> bool:
+    """Whether `reads` allows for the table. A dropped one is no longer in the catalog, so its URN is made."""
+    is_dataset = change.platform and not any(cause.startswith(UPSTREAM_REPO) for cause in change.causes)
+    urns = (DatasetKey(change.platform, change.table, env).urn for env in envs)
+    return not (repo.reads and is_dataset) or _lists(repo, urns)
 
-    def caused(causes: tuple[str, ...]) -> bool:
-        return incident is None or incident in causes
 
-    edits = [edit for edit in patch.edits if caused(edit.causes)]
-    return Findings(
-        changed=tuple(edit.path for edit in edits),
-        diff=unified_diff(edits),
-        leftovers=tuple(leftover for leftover in patch.leftovers if caused(leftover.causes)),
-        proofs=tuple(proof for proof in patch.proofs if caused(proof.causes)),
-        outputs=tuple(output for output in patch.outputs if caused(output.causes)),
-    )
+def _lists(repo: RepoConfig, urns: Iterable[str]) -> bool:
+    return any(matches(urn, repo.reads) for urn in urns)
+
+
+def is_only_for(patch: Patch, incidents: Collection[str]) -> bool:
+    """Whether the patch serves these incidents alone, so that they need none of their own."""
+    causes = {cause for edit in patch.edits for cause in edit.causes}
+    causes |= {cause for leftover in patch.leftovers for cause in leftover.causes}
+    is_one_patch = len({edit.path for edit in patch.edits}) == len(patch.edits)
+    return is_one_patch and all(cause in incidents or cause.startswith(UPSTREAM_REPO) for cause in causes)
+
+
+def findings(patch: Patch) -> Findings:
+    """A patch without whole files."""
+    changed = tuple(edit.path for edit in patch.edits)
+    return Findings(changed, unified_diff(patch.edits), patch.leftovers, patch.proofs, patch.outputs)
+
+
+def by_cause(patch: Patch) -> dict[str, Patch]:
+    """The edits, leftovers, proofs and outputs that each cause led to."""
+    parts: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for name in ("edits", "leftovers", "proofs", "outputs"):
+        for part in getattr(patch, name):
+            for cause in set(part.causes):
+                parts[cause][name].append(part)
+    return {cause: Patch(**cast(Any, {name: tuple(own[name]) for name in own})) for cause, own in parts.items()}
 
 
 def _without(patch: Patch, paths: Collection[str], codebase: Codebase) -> Patch:

@@ -173,6 +173,7 @@ class Config(Section):
     catalog_url: str | None = Field(None, description="The address of DataHub's web pages, for links.")
     settle_seconds: float = Field(60, ge=0, description="How long a dataset must be quiet before work starts.")
     sync_seconds: float = Field(300, gt=0, description="How often the daemon looks at open incidents again.")
+    parallel_repos: int = Field(4, ge=1, description="How many repositories one process works on at once.")
     since: datetime | None = Field(None, description="The daemon ignores older events. Default: its first start.")
     retention_days: float = Field(365, gt=0, description="How long the journal keeps a closed incident.")
     envs: Strings = Field(("PROD",), min_length=1, description="The environments to watch.")

@@ -5,14 +5,15 @@ from collections.abc import Iterable
 
 from cascade_action.config.settings import Config, RepoConfig
 from cascade_action.forge.factory import open_forge
+from cascade_action.forge.protocol import WriteLog
 from cascade_action.model.patch import FileEdit
 
 
 class HostedRepo:
-    def __init__(self, repo: RepoConfig, config: Config) -> None:
+    def __init__(self, repo: RepoConfig, config: Config, log: WriteLog | None = None) -> None:
         self.config = repo
         self.name = repo.name
-        self.checkout, self.forge = open_forge(repo, config.state_dir, config.mode)
+        self.checkout, self.forge = open_forge(repo, config.state_dir, config.mode, log)
 
     def refresh(self) -> str:
         """Fetches, and returns the commit of the default branch."""

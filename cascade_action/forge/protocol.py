@@ -1,9 +1,13 @@
 """What Cascade needs from a forge. Every write to a repository goes through here, so a dry run swaps one object."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 from cascade_action.model.pull_request import PullRequest, Wording
+
+# The times of an account's last writes, which one process at a time may change in place.
+WriteLog = Callable[[str], AbstractContextManager[list[float]]]
 
 
 class Forge(Protocol):

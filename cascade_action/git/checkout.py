@@ -37,6 +37,10 @@ class Checkout(GitRepository):
         refs = {_FETCHED: _valid(ref)}
         return self._write(lambda git: self._fetch(git, refs, _FETCHED))
 
+    def holds(self, commit: str) -> bool:
+        """As `has`, but it makes no clone, and so never waits for the remote."""
+        return self._clone.is_made() and self.has(commit)
+
     def heads(self) -> dict[str, str]:
         """Cascade's branches and their commits, as of the last refresh, push or delete."""
         return self._read(_own_heads)

@@ -27,6 +27,10 @@ class GitRepository:
             return commit
         raise CascadeError(f"{self._name} has no commit or branch {revision!r}; check the name, or fetch it first")
 
+    def tree(self, commit: str) -> str:
+        """The id of a commit's files, which commits with the same files share."""
+        return self._run("rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}").text
+
     def files(self, commit: str, folder: str = ".") -> Mapping[str, bytes]:
         """The regular files below `folder`, by their paths within it. Links and submodules are left out."""
         return objects.Files(self._entries(commit, folder), self._blobs, known={})

@@ -1,3 +1,5 @@
 """The journal: everything that Cascade must not forget, in SQLite or PostgreSQL."""
 
+from cascade_action.journal.packing import key_of, pack, unpack
+from cascade_action.journal.requests import RequestState
 from cascade_action.journal.store import Journal, Reject, Transaction

@@ -1,8 +1,10 @@
 """Opens the journal's database, brings its tables up to date, and holds all that differs between the two kinds."""
 
 import fcntl
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +15,14 @@ from cascade_action.journal import tables
 from cascade_action.journal.appender import Appender
 
 _MIGRATION_LOCK, _WORK_LOCK = 0xCA5CADE0, 0xCA5CADE1  # advisory lock keys
+_AS_MANY_AS_THREADS = -1  # connections, which `parallel_repos` bounds
+_claim: ContextVar[sa.Connection | None] = ContextVar("claim", default=None)  # that holds this thread's lock
 _VERSION = sa.Table("cascade_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True))
 
 
 class Database:
     def __init__(self, state_dir: Path, url: str | None) -> None:
         self._state_dir = state_dir
-        self._claim: sa.Connection | None = None
         self._shared = url is not None
         file = state_dir / "journal.db"
         self.engine = _postgres(url) if url else _sqlite(file)
@@ -55,32 +58,35 @@ class Database:
             yield connection
 
     @contextmanager
-    def claim(self, wait: bool) -> Iterator[bool]:
-        """The right to work, which ends with its holder, so a restart never waits for a lease."""
-        with self._advisory_lock(wait) if self._shared else self._file_lock("work.lock", wait) as claimed:
+    def claim(self, wait: bool, repo: str | None = None) -> Iterator[bool]:
+        """The right to work on the incidents or on one repository. It ends with its holder, so there is no lease."""
+        name, key = ("work.lock", _WORK_LOCK) if repo is None else (f"locks/{repo}.lock", _lock_key(repo))
+        with self._advisory_lock(key, wait) if self._shared else self._file_lock(name, wait) as claimed:
             yield claimed
 
     def confirm_claim(self) -> None:
         """An advisory lock ends with its connection. A worker that has lost it must stop before its next effect."""
-        if self._claim is not None:
-            if self._claim.invalidated:
+        if (connection := _claim.get()) is not None:
+            if connection.invalidated:
                 raise JournalDown("the journal's lock was lost")
             with _explained():
-                self._claim.exec_driver_sql("select 1")
+                connection.exec_driver_sql("select 1")
 
-    def upsert(self, table: sa.Table) -> sa.Executable:
+    def upsert(self, table: sa.Table, where: str = "true") -> sa.Executable:
         """The two dialects agree on ON CONFLICT, but SQLAlchemy offers it only for each by itself."""
         names = [column.name for column in table.columns]
         keys = [column.name for column in table.primary_key]
         updates = ", ".join(f"{name} = excluded.{name}" for name in names if name not in keys)
         return sa.text(
             f"insert into {table.name} ({', '.join(names)}) values ({', '.join(f':{name}' for name in names)}) "
-            f"on conflict ({', '.join(keys)}) do update set {updates}"
+            f"on conflict ({', '.join(keys)}) do update set {updates} where {where}"
         )
 
     @contextmanager
     def _file_lock(self, name: str, wait: bool) -> Iterator[bool]:
-        with (self._state_dir / name).open("a") as file:
+        path = self._state_dir / name
+        path.parent.mkdir(exist_ok=True)
+        with path.open("a") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
                 claimed = True
@@ -89,20 +95,20 @@ class Database:
             yield claimed
 
     @contextmanager
-    def _advisory_lock(self, wait: bool) -> Iterator[bool]:
+    def _advisory_lock(self, key: int, wait: bool) -> Iterator[bool]:
         with _explained(), self.engine.connect() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT")
             lock = sa.func.pg_advisory_lock if wait else sa.func.pg_try_advisory_lock
-            if connection.scalar(sa.select(lock(_WORK_LOCK))) is False:
+            if connection.scalar(sa.select(lock(key))) is False:
                 yield False
                 return
-            self._claim = connection
+            earlier = _claim.set(connection)
             try:
                 yield True
             finally:
-                self._claim = None
+                _claim.reset(earlier)
                 if not connection.invalidated:
-                    connection.execute(sa.select(sa.func.pg_advisory_unlock(_WORK_LOCK)))
+                    connection.execute(sa.select(sa.func.pg_advisory_unlock(key)))
 
     def _ensure_tables(self) -> None:
         with self._file_lock("migration.lock", wait=True), self.writing() as connection:
@@ -131,8 +137,13 @@ def migrate(connection: sa.Connection, revision: str = "head") -> None:
         raise CascadeError(f"the journal was written by a newer release of Cascade; upgrade it ({error})") from None
 
 
+def _lock_key(repo: str) -> int:
+    return int.from_bytes(hashlib.sha256(f"cascade {repo}".encode()).digest()[:8], signed=True)
+
+
 def _sqlite(path: Path) -> sa.Engine:
-    engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), connect_args={"timeout": 60})
+    url = sa.URL.create("sqlite", database=str(path))
+    engine = sa.create_engine(url, connect_args={"timeout": 60}, max_overflow=_AS_MANY_AS_THREADS)
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
@@ -154,7 +165,7 @@ def _postgres(url: str) -> sa.Engine:
     defaults = {"connect_timeout": "10", "options": keepalive}
     try:
         address = address.set(drivername="postgresql+psycopg2", query={**defaults, **address.query})
-        return sa.create_engine(address, pool_pre_ping=True)
+        return sa.create_engine(address, pool_pre_ping=True, max_overflow=_AS_MANY_AS_THREADS)
     except ImportError:
         raise CascadeError("journal_url needs the `postgres` extra of cascade-action; install it") from None
 

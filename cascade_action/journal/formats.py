@@ -252,6 +252,8 @@ class _RepoStatus(_Stored):
     adopted: bool
     unverifiable: bool
     error: str
+    awaited: bool = False
+    retry: bool = False
 
 
 class _Proposal(_Stored):

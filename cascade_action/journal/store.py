@@ -1,8 +1,9 @@
 """Reads and writes the journal in the model's terms."""
 
 import hashlib
+import json
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
@@ -12,8 +13,10 @@ import sqlalchemy as sa
 
 from cascade_action.errors import CascadeError
 from cascade_action.journal import tables
+from cascade_action.journal.cache import Cache
 from cascade_action.journal.database import Database
 from cascade_action.journal.formats import dump, load
+from cascade_action.journal.requests import Requests
 from cascade_action.model.event import Event
 from cascade_action.model.incident import Incident, Moment, State
 from cascade_action.model.proposal import Outage, Proposal
@@ -43,16 +46,20 @@ class Reject(NamedTuple):
 
 
 class Journal:
-    """Any process may append events and decisions. Only the holder of the claim uses `transaction`."""
+    """Any process may append events and decisions. Only the holder of a claim uses `transaction`.
+
+    That of a repository writes its proposals, and that of the incidents all else.
+    """
 
     def __init__(self, state_dir: Path, url: str | None = None) -> None:
         self._database = Database(state_dir, url)
+        self.cache, self.requests = Cache(self._database), Requests(self._database)
 
     def close(self) -> None:
         self._database.close()
 
-    def claim(self, wait: bool) -> AbstractContextManager[bool]:
-        return self._database.claim(wait)
+    def claim(self, wait: bool, repo: str | None = None) -> AbstractContextManager[bool]:
+        return self._database.claim(wait, repo)
 
     @contextmanager
     def transaction(self) -> Iterator["Transaction"]:
@@ -110,6 +117,16 @@ class Journal:
         """When a daemon last showed that it is alive."""
         return self._fact("heartbeat")
 
+    @contextmanager
+    def forge_writes(self, account: str) -> Iterator[list[float]]:
+        """The times of an account's last writes, to be changed in place. Other processes wait meanwhile."""
+        table, row = tables.forge_writes, {"account": account, "body": "[]"}
+        with self._database.writing() as connection:
+            connection.execute(self._database.upsert(table, where="false"), row)  # which locks the row
+            times = json.loads(connection.scalar(sa.select(table.c.body).where(table.c.account == account)) or "")
+            yield times
+            connection.execute(self._database.upsert(table), row | {"body": json.dumps(times)})
+
     # Incidents
 
     def incidents(self) -> list[Incident]:
@@ -127,6 +144,9 @@ class Journal:
         query = sa.select(tables.timeline).where(tables.timeline.c.incident == incident).order_by(tables.timeline.c.id)
         return [Moment(row.time, row.text) for row in self._rows(query)]
 
+    def records(self, incidents: Collection[str]) -> list[IncidentRecord]:
+        return [each for chunk in _chunks(incidents) for each in self._records(tables.records.c.id.in_(chunk))]
+
     def records_on(self, datasets: Collection[str]) -> list[IncidentRecord]:
         """Each dataset's incidents are in the order in which they were opened."""
         return [each for chunk in _chunks(datasets) for each in self._records(tables.records.c.dataset.in_(chunk))]
@@ -134,8 +154,10 @@ class Journal:
     def datasets_of(self, incidents: Collection[str]) -> list[str]:
         return [urn for chunk in _chunks(incidents) for urn in self._datasets(tables.records.c.id.in_(chunk))]
 
-    def datasets_in(self, *states: State) -> list[str]:
-        return self._datasets(tables.records.c.state.in_([state.value for state in states]))
+    def datasets_in(self, *states: State, since: int = 0) -> list[str]:
+        """Those with an incident that is in one of these states, and was last updated after this time."""
+        columns = tables.records.c
+        return self._datasets(columns.state.in_([state.value for state in states]) & (columns.updated >= since))
 
     def datasets_at_work(self) -> list[str]:
         """Those with an incident that has settled once and is open, or that is to be looked at again."""
@@ -176,10 +198,11 @@ class Journal:
     def tracked_urns(self) -> list[str]:
         return [urn for (urn,) in self._rows(sa.select(tables.datasets.c.urn).order_by(tables.datasets.c.urn))]
 
-    def proposals(self, dry_run: bool) -> list[Proposal]:
-        """Those that are not finished."""
+    def proposals(self, dry_run: bool, repo: str | None = None) -> list[Proposal]:
+        """Those that are not finished, in one repository or in all."""
         columns = tables.proposals.c
         query = sa.select(columns.body).where(columns.rehearsal == dry_run, ~columns.finished).order_by(columns.branch)
+        query = query if repo is None else query.where(columns.repo == repo)
         return [load(Proposal, body) for (body,) in self._rows(query)]
 
     def branches_used(self, repo: str, dry_run: bool) -> set[str]:
@@ -193,16 +216,16 @@ class Journal:
     def _records(self, condition: sa.ColumnElement[bool]) -> list[IncidentRecord]:
         """Records and statuses come from one statement, so that they agree while another process writes."""
         records, statuses = tables.records.c, tables.statuses.c
-        own = sa.select(records.id, sa.literal(-1).label("position"), records.body).where(condition)
-        parts = sa.select(records.id, statuses.position, statuses.body).where(
+        own = sa.select(records.id, sa.literal(-1).label("position"), records.body, records.due).where(condition)
+        parts = sa.select(records.id, statuses.position, statuses.body, records.due).where(
             statuses.incident == records.id, condition
         )
-        bodies: dict[str, list[str]] = {}
+        bodies: dict[tuple[str, int | None], list[str]] = {}
         for row in sorted(self._rows(sa.union_all(own, parts)), key=lambda row: row.position):
-            bodies.setdefault(row.id, []).append(row.body)
+            bodies.setdefault((row.id, row.due), []).append(row.body)
         found = (
-            replace(load(IncidentRecord, record), repos=tuple(load(RepoStatus, status) for status in repos))
-            for record, *repos in bodies.values()
+            replace(_due_at(load(IncidentRecord, record), due), repos=tuple(load(RepoStatus, each) for each in repos))
+            for (_, due), (record, *repos) in bodies.items()
         )
         return sorted(found, key=lambda record: (record.opened, record.dataset, record.id))
 
@@ -236,13 +259,26 @@ class Transaction:
         self._database = database
         self._connection = connection
 
-    def save_records(self, records: Collection[IncidentRecord]) -> None:
-        self._upsert(tables.records, [_record_row(record) for record in records])
-        self._delete(tables.statuses.c.incident, [record.id for record in records])
+    def save_records(self, records: Collection[IncidentRecord], saved: Mapping[str, IncidentRecord] = {}) -> None:
+        """Writes only what differs from `saved`, which is how the journal has them now."""
+        whole, due = [], []
+        for record in records:
+            was = saved.get(record.id)
+            if was is None or replace(_due_at(was, record.schedule.due), repos=record.repos) != record:
+                whole.append(_record_row(record))
+            elif was.schedule != record.schedule:
+                due.append({"incident": record.id, "due": record.schedule.due})
+        self._upsert(tables.records, whole)
+        if due:
+            own_row = tables.records.c.id == sa.bindparam("incident")
+            self._connection.execute(tables.records.update().where(own_row), due)
+        known = {each.id: was.repos for each in records if (was := saved.get(each.id)) and _repos(was) == _repos(each)}
+        self._delete(tables.statuses.c.incident, [record.id for record in records if record.id not in known])
         rows = [
             {"incident": record.id, "repo": status.repo, "position": position, "body": dump(status)}
             for record in records
             for position, status in enumerate(record.repos)
+            if record.id not in known or known[record.id][position] != status
         ]
         self._upsert(tables.statuses, rows)
 
@@ -302,6 +338,15 @@ def _deflated(text: str | None) -> bytes | None:
 def _event(row: dict[str, Any]) -> Event:
     row |= {name: zlib.decompress(row[name]).decode() for name in _ASPECTS if row[name] is not None}
     return Event(**{name: row[name] for name in _EVENT_FIELDS})
+
+
+def _due_at(record: IncidentRecord, due: int | None) -> IncidentRecord:
+    """The column counts, and not the body, so that a look that finds nothing new rewrites no body."""
+    return replace(record, schedule=replace(record.schedule, due=due))
+
+
+def _repos(record: IncidentRecord) -> list[str]:
+    return [status.repo for status in record.repos]
 
 
 def _record_row(record: IncidentRecord) -> dict[str, Any]:

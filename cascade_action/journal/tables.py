@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0002"  # the newest migration, which gives exactly these tables
+REVISION = "0003"  # the newest migration, which gives exactly these tables
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only an INTEGER key by itself
@@ -83,6 +83,33 @@ outages = Table(
     metadata,
     Column("repo", Text, primary_key=True),
     Column("body", Text, nullable=False),
+)
+# These two hold what `packing` makes, which no later release reads.
+requests = Table(
+    "cascade_requests",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("process", Text, nullable=False),
+    Column("time", BigInteger, nullable=False),
+    Column("started", Boolean, nullable=False),
+    Column("answered", Boolean, nullable=False),
+    Column("body", LargeBinary, nullable=False),  # the request, and then the response
+)
+cache = Table(
+    "cascade_cache",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("stored", BigInteger, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+)
+forge_writes = Table(
+    "cascade_forge_writes",
+    metadata,
+    Column("account", Text, primary_key=True),
+    Column("body", Text, nullable=False),  # a list of times, in seconds
 )
 timeline = Table(
     "cascade_timeline",

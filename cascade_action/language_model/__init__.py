@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from cascade_action.config.settings import Config
 
 if TYPE_CHECKING:
-    from cascade_action.repair import Suggest
+    from cascade_action.language_model.patches import Suggester
 
 
-def suggester(config: Config) -> "Suggest | None":
+def suggester(config: Config) -> "Suggester | None":
     """None unless the configuration names a model. Keep it from pass to pass, as it counts its calls."""
     if config.language_model is None:
         return None

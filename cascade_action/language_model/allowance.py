@@ -13,11 +13,13 @@ class CallAllowance:
         self._rest = rest
         self._left = CALLS
         self._renewal = 0.0
+        self.postponed = 0  # questions that got no answer, and may get one later
 
     def take(self) -> bool:
         if time.monotonic() >= self._renewal:
             self._left = CALLS
         if not self._left:
+            self.postponed += 1
             return False
         self._left -= 1
         return True
@@ -27,4 +29,5 @@ class CallAllowance:
         self._renewal = time.monotonic() + self._rest
 
     def pause(self) -> None:
+        self.postponed += 1
         self._left, self._renewal = 0, time.monotonic() + PAUSE

@@ -41,7 +41,8 @@ def decide(history: History, decision: HumanDecision, now: int) -> History:
             record = replace(record, net=replace(record.net, answers={**record.net.answers, **decision.answers}))
             return history.put(_to_confirm(record, vouched_for=True), f"a person answered that {' and '.join(said)}")
         case Verb.RETRY:
-            record = _to_confirm(replace(record, dismissed=False), vouched_for=bool(record.hold))
+            repos = tuple(replace(status, retry=True) for status in record.repos)
+            record = _to_confirm(replace(record, dismissed=False, repos=repos), vouched_for=bool(record.hold))
             return history.put(record, "a person asked to try again")
         case Verb.DISMISS if record.hold:
             return _dismiss_hold(history, record)

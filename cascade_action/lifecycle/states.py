@@ -32,6 +32,8 @@ def state_of(record: IncidentRecord) -> Standing:
         return Standing(State.SETTLING)
     if waiting := _waiting(record):
         return waiting
+    if awaited := [status.repo for status in record.repos if status.awaited]:
+        return Standing(State.SETTLING, f"Cascade is still working on {', '.join(awaited)}")
     # Closing now would lose the events that are still in its inbox.
     return Standing(State.SETTLING) if record.inbox else _ending(record.incident)
 
@@ -50,7 +52,7 @@ def _waiting(record: IncidentRecord) -> Standing | None:
         return Standing(State.PLANNED)
     if offered:
         return Standing(State.PROPOSED, _AWAITED if is_planned else "")
-    return Standing(State.NEEDS_PERSON, _AWAITED) if is_planned else None
+    return Standing(State.NEEDS_PERSON, _AWAITED) if is_planned and not _at(progress, Stage.WORKING) else None
 
 
 def _ending(incident: Incident) -> Standing:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from cascade_action.lifecycle.proposals import covers
 from cascade_action.model.incident import Stage
 from cascade_action.model.patch import Findings, Outcome
 from cascade_action.model.proposal import Proposal, ProposalState
@@ -28,7 +29,7 @@ def advance(
     last: RepoStatus, commit: str, needs: Findings, proposals: Sequence[Proposal], repairs: Mapping[str, str]
 ) -> RepoStatus:
     """The status once `commit` was found to need this. `repairs` is what a proposal that is up to date carries."""
-    last, proposal = with_proposals(replace(last, error=""), proposals), _shown(proposals)
+    last, proposal = with_proposals(replace(last, error="", awaited=False), proposals), _shown(proposals)
     if last.unverifiable and last.outcome is not Stage.REPAIRED and not _is_merged(proposal):
         return replace(last, outcome=Stage.MANUAL, reason=_UNVERIFIABLE)
     (fingerprint,) = repairs.values()
@@ -56,6 +57,22 @@ def advance(
     return now
 
 
+def without_answer(
+    last: RepoStatus, commit: str, needs: Findings, proposals: Sequence[Proposal], repairs: Mapping[str, str]
+) -> RepoStatus:
+    """As `advance`, while the repository is still building or pushing, so that its proposals may be half made."""
+    ((incident, fingerprint),) = repairs.items()
+    done = (
+        each.state is not ProposalState.OPEN
+        or (each.pull and not each.pushing and repairs.items() <= each.repairs.items())
+        for each in proposals
+        if covers(each, incident, fingerprint, needs.changed)
+    )
+    if needs.changed and not last.unverifiable and not any(done):
+        return replace(advance(last, commit, needs, (), repairs), outcome=Stage.WORKING, awaited=True)
+    return replace(advance(last, commit, needs, proposals, repairs), awaited=True)
+
+
 def lacks_repair(status: RepoStatus) -> bool:
     """Whether the repository's patch must not lower the risk: only one that is merged, or open and passing, may."""
     if status.outcome in (Stage.CLEAN, Stage.REPAIRED):
@@ -70,7 +87,8 @@ def has_moved(record: IncidentRecord, commits: Mapping[str, str]) -> bool:
     """Whether any of these default branches, by repository, may show something that the last analysis did not."""
     statuses = ((record.status_in(repo), commit) for repo, commit in commits.items())
     return any(
-        each.error or (each.commit != commit and each.outcome is not Stage.REPAIRED) for each, commit in statuses
+        each.error or each.awaited or (each.commit != commit and each.outcome is not Stage.REPAIRED)
+        for each, commit in statuses
     )
 
 

@@ -40,6 +40,7 @@ class Stage(StrEnum):
     DECLINED = "declined"
     REPAIRED = "mended"  # it was broken, and its default branch now analyses clean
     BLOCKED = "blocked"
+    WORKING = "working"  # Cascade is still fetching or searching it, or building its repair
 
 
 @dataclass(frozen=True)

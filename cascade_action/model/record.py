@@ -95,10 +95,12 @@ class RepoStatus:
     adopted: bool = False  # its default branch has taken up the change at some time
     unverifiable: bool = False  # its repaired SQL cannot be told from broken SQL
     error: str = ""
+    awaited: bool = False  # the last pass went on without it, as it took long
+    retry: bool = False  # a person asked to try again, and its worker has not been told yet
 
     @property
     def progress(self) -> Progress:
-        stage = Stage.BLOCKED if self.error or self.outcome is None else self.outcome
+        stage = Stage.BLOCKED if self.error else self.outcome or (Stage.WORKING if self.awaited else Stage.BLOCKED)
         reason = self.error or self.reason
         return Progress(self.repo, stage, self.commit, self.findings, self.pull_request, reason, self.coverage)
 

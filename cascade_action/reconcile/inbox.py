@@ -10,7 +10,6 @@ from cascade_action.errors import Failures
 from cascade_action.journal import Journal, Reject
 from cascade_action.lifecycle.decisions import decide
 from cascade_action.lifecycle.folding import fold, fold_catalog
-from cascade_action.lifecycle.proposals import retried
 from cascade_action.model.event import SCHEMA, STATUS
 from cascade_action.model.record import Verb
 from cascade_action.model.schema import read_schema
@@ -72,10 +71,10 @@ def apply_decisions(work: UnitOfWork) -> None:
             work.update(decide(work.history(work[decision.incident].dataset), decision, work.now))
         if decision.verb is Verb.RETRY:
             retries = True
-            for proposal in work.proposals:
-                work.put_proposal(retried(proposal, decision.incident))
     for incident, error in failures.items():
         work.note(incident, f"a person's decision could not be carried out: {error}")
+    if retries:
+        work.journal.cache.clear()
     outages = work.journal.outages() if retries else {}
     with work.saving() as transaction:
         transaction.end_outages(outages)

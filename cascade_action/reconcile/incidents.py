@@ -1,6 +1,6 @@
 """Takes incidents through a pass. A failure blocks the incident that it concerns, and no other."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -8,6 +8,7 @@ from functools import partial
 from cascade_action.analysis import Analysis
 from cascade_action.errors import CascadeError, Failures, Unavailable
 from cascade_action.impact import RepoFile, describe, union
+from cascade_action.journal import key_of
 from cascade_action.lifecycle import schedule
 from cascade_action.lifecycle.confirmation import (
     UNDONE,
@@ -37,16 +38,20 @@ from cascade_action.model.schema import Json
 from cascade_action.model.urns import short_name
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.unit_of_work import UnitOfWork
+from cascade_action.reconcile.walks import KnownWalks, walk_key
+from cascade_action.util.clock import DAY
 
 _BATCH = 2000  # newly settled datasets in one pass, which bounds its memory
+_LAG = 45 * DAY  # after an incident closes, within which even a monthly model's table follows
 _PROFILES = 10  # the newest of a dataset, among which one from before its change is looked for
 
 
 class IncidentReconciler:
     """Incidents are passed by id, since each step replaces their records."""
 
-    def __init__(self, services: Services, work: UnitOfWork) -> None:
-        self._services, self._config, self._work = services, services.config, work
+    def __init__(self, services: Services, work: UnitOfWork, walks: KnownWalks) -> None:
+        self._services, self._config, self._work, self._walks = services, services.config, work, walks
+        self._walked: dict[str, Callable[[Collection[str]], str]] = {}  # gives its key, once the risk is final
         self._failures = Failures()
         self._weighed: dict[str, set[str]] = {}  # the repositories that lacked a repair when its risk was scored
 
@@ -111,16 +116,22 @@ class IncidentReconciler:
                 required[record.id] = required_change(self._work.history(record.dataset), record)
         return required
 
-    def find_impact(self, analysis: Analysis) -> None:
+    def find_impact(self, analysis: Analysis, basis: str) -> None:
+        """`basis` is a digest of what the analysis knows of the repositories."""
         commits = {name: repo.snapshot.commit for name, repo in analysis.repos.items()}
         for incident, change in self.required().items():
-            record = self._work[incident]
-            is_stale = record.is_due(self._work.now) or has_moved(record, commits)
-            # With a repository out of reach, a new walk would know less than the last one did.
-            if record.risk is None or (is_stale and not analysis.failures):
-                with self._boundary(incident):
+            record, unread = self._work[incident], analysis.unread_for(change)
+            if record.risk and not (record.is_due(self._work.now) or has_moved(record, commits)):
+                continue
+            with self._boundary(incident):
+                key = partial(walk_key, key_of(basis, repr(analysis.rules), *sorted(unread)), change)
+                if record.risk and self._walks.has(incident, key(_lacking(record))):
+                    self._walked[incident] = key
+                    continue
+                # With a repository out of reach, a new walk would know less than the last, unless another is new to it.
+                if not (record.risk and unread) or any(record.status_in(name).outcome is None for name in commits):
                     self._work.put(replace(record, impact=union(record.impact or Impact(), analysis.impact(change))))
-            if is_stale or record.risk is None:
+                    self._walked[incident] = key
                 self._weighed.pop(incident, None)
 
     def drop_derived(self, analysis: Analysis) -> None:
@@ -128,7 +139,7 @@ class IncidentReconciler:
         work = self._work
         if not any(is_new(record) and relevant_changes(record) for record in work):
             return
-        work.load(work.journal.datasets_in(State.RESOLVED, State.CANCELLED))
+        work.load(work.journal.datasets_in(State.RESOLVED, State.CANCELLED, since=work.now - _LAG))
         upstream: dict[str, list[tuple[str, Asset]]] = {}
         for record in work:
             for asset in record.impact.assets if record.impact else ():
@@ -143,8 +154,8 @@ class IncidentReconciler:
     def weigh(self, analysis: Analysis) -> None:
         """Scores the risk again wherever the impact, or the repairs that count, may have changed."""
         for incident, change in self.required().items():
-            record = self._work[incident]
-            lacking = _lacking(record) | {name for name in analysis.failures if record.status_in(name).outcome is None}
+            record, unread = self._work[incident], analysis.unread_for(change)
+            lacking = _lacking(record) | {name for name in unread if record.status_in(name).outcome is None}
             if record.impact and self._weighed.get(incident) != lacking:
                 with self._boundary(incident):
                     earlier = record.risk.exposed if record.risk else ()
@@ -185,6 +196,8 @@ class IncidentReconciler:
             due = schedule.next_due(record, work.now, self._config, record.id in untidy, wait)
             work.put(replace(record, schedule=due))
         work.save()
+        walked = (each for each in self._walked if each in work and each not in self._failures)
+        self._walks.save({each: self._walked[each](_lacking(work[each])) for each in walked})
 
     def _describe(self, incidents: Sequence[str]) -> dict[str, DatasetFacts]:
         """What the catalog says, by dataset. An incident whose dataset cannot be read is blocked."""

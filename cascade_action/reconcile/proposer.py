@@ -3,38 +3,37 @@
 Intent is journalled before each effect, so that after a crash the forge's state can be told from a person's doing.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
 from cascade_action import report
-from cascade_action.analysis import RepoAnalysis, findings
-from cascade_action.errors import Conflict, Refused
+from cascade_action.analysis import by_cause, findings
+from cascade_action.errors import Conflict, Interrupted, Refused
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.git.build import verify
 from cascade_action.lifecycle.proposals import Action, Wanted, can_join, covers, next_action, observe, own_head
-from cascade_action.lifecycle.required_changes import fingerprint
-from cascade_action.model.change import DatasetChange, TableChange
 from cascade_action.model.incident import Stage
 from cascade_action.model.patch import Outcome, Patch
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullState, Wording
 from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.reconcile.merge_order import is_too_early, merge_order
+from cascade_action.reconcile.repo_work import RepoWork
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.unit_of_work import UnitOfWork
+from cascade_action.reconcile.tasks import Propose
 from cascade_action.util import metrics
 from cascade_action.util.clock import SECOND
 from cascade_action.util.digest import digest
 
 
-def observed(proposal: Proposal, repo: HostedRepo, base: str) -> Proposal:
-    """The proposal as people, or a crash, have left it. `base` is the default branch, freshly fetched."""
+def observed(proposal: Proposal, repo: HostedRepo, base: str | None) -> Proposal:
+    """The proposal as people, or a crash, have left it. `base` is the default branch; None if it has not moved."""
     if proposal.state in (ProposalState.MERGED, ProposalState.WITHDRAWN):
         return proposal
     head, pull = repo.forge.heads().get(proposal.branch), repo.forge.find(proposal.branch)
     own, is_in_base = own_head(proposal, head), False
-    if own and repo.checkout.has(own):
+    if own and base and repo.checkout.has(own):
         # With no forge to tell of a squash, it shows as the same files.
         is_squashed = repo.config.forge.type == "local" and not repo.has_changed(proposal.files, own, base)
         is_in_base = is_squashed or repo.checkout.is_ancestor(own, base)
@@ -48,39 +47,37 @@ class _Repair:
     members: Sequence[IncidentRecord]  # those of its incidents that need edits here
     patch: Patch
     fingerprints: Mapping[str, str]
-    follows: Sequence[TableChange]  # all that the repository has to, also from other repositories' patches
 
 
 class Proposer:
-    def __init__(self, repo: HostedRepo, base: str, services: Services, work: UnitOfWork) -> None:
-        self._repo, self._forge, self._base = repo, repo.forge, base
-        self._services, self._config, self._work = services, services.config, work
+    def __init__(
+        self,
+        repo: HostedRepo,
+        task: Propose,
+        patch_for: Callable[[Collection[str]], Patch],
+        services: Services,
+        work: RepoWork,
+    ) -> None:
+        self._repo, self._forge, self._base = repo, repo.forge, task.base.commit
+        self._task, self._patch_for = task, patch_for
+        self._services, self._config, self._work, self._records = services, services.config, work, work.records
         self._commits: dict[tuple[str, ...], str] = {}  # by the incidents that they repair
-        self._refusals: dict[str, str] = {}
+        self._refusals = dict(task.refusals)
 
-    def run(
-        self, analysed: RepoAnalysis | None, required: Mapping[str, DatasetChange], reword: bool
-    ) -> Mapping[str, str]:
-        """Returns why the forge or a limit refused some incidents their repair. An outage is raised.
-
-        Without `reword`, a pull request whose commit stays also keeps its words.
-        """
-        files: dict[str, set[str]] = {}
-        for edit in analysed.patch.edits if analysed else ():
-            for incident in required.keys() & edit.causes:
-                files.setdefault(incident, set()).add(edit.path)
-        needed = {incident: fingerprint(change) for incident, change in required.items() if incident in files}
+    def run(self) -> Mapping[str, str]:
+        """Returns why the forge or a limit refused some incidents their repair. An outage is raised."""
+        needed, analysed = self._task.needed, {*self._task.needed, *self._task.unneeded}
+        files = {cause: {edit.path for edit in own.edits} for cause, own in by_cause(self._task.patch).items()}
 
         def reconcile(proposal: Proposal) -> None:
             # An open incident that could not be looked at must not lose its repair.
-            absent = (self._work[each] for each in proposal.incidents if each in self._work and each not in required)
+            absent = (self._records[each] for each in self._records.keys() & proposal.incidents if each not in analysed)
             if any(record.is_open for record in absent) or self._refusals.keys() & proposal.incidents:
                 return
             own = {each: needed[each] for each in proposal.incidents if each in needed}
-            patch = analysed.patch_for(own.keys()) if analysed and own and proposal.is_live else Patch()
+            patch = self._patch_for(own.keys()) if own and proposal.is_live else Patch()
             try:
-                members, follows = [self._work[each] for each in own], analysed.changes if analysed else ()
-                self._carry_out(proposal, _Repair(members, patch, own, follows), reword)
+                self._carry_out(proposal, _Repair([self._records[each] for each in own], patch, own))
             except (Refused, Conflict) as error:
                 self._refusals |= dict.fromkeys(proposal.incidents, str(error))
 
@@ -90,7 +87,7 @@ class Proposer:
                 reconcile(proposal)
         known = self._unfinished()
         new = [
-            self._work[each] for each in needed if not any(covers(p, each, needed[each], files[each]) for p in known)
+            self._records[each] for each in needed if not any(covers(p, each, needed[each], files[each]) for p in known)
         ]
         for is_planned in (False, True):  # apart, since a plan's pull request cannot be merged yet
             if group := [record for record in new if (record.phase is Phase.PLANNED) == is_planned]:
@@ -101,12 +98,12 @@ class Proposer:
         return self._refusals
 
     def _unfinished(self) -> list[Proposal]:
-        return [each for each in self._work.proposals_in(self._repo.name) if not each.finished]
+        return [each for each in self._work.proposals if not each.finished]
 
     def _place(self, records: Sequence[IncidentRecord], files: set[str], needed: Mapping[str, str]) -> None:
         """Incidents that are ready together share a pull request, since one model may need all their repairs."""
         live, limit = [each for each in self._unfinished() if each.is_live], self._repo.config.max_open_prs
-        members = ((each, [self._work[one] for one in each.incidents if one in needed]) for each in live)
+        members = ((each, [self._records[one] for one in each.incidents if one in needed]) for each in live)
         proposal = next((each for each, own in members if can_join(each, own, records, files)), None)
         if proposal is None and len(live) >= limit:
             reason = f"it has {len(live)} of Cascade's pull requests open, and `max_open_prs` is {limit}"
@@ -114,16 +111,16 @@ class Proposer:
             return
         if proposal is None:
             name = report.branch_name(self._repo.name, [record.incident for record in records])
-            used = self._work.journal.branches_used(self._repo.name, self._services.dry_run)
+            used = self._services.journal.branches_used(self._repo.name, self._services.dry_run)
             branch = next(each for n in count(1) if (each := name if n == 1 else f"{name}-{n}") not in used)
             proposal = Proposal(self._repo.name, branch, self._services.dry_run)
         self._save(replace(proposal, incidents=(*proposal.incidents, *(record.id for record in records))))
 
-    def _carry_out(self, proposal: Proposal, repair: _Repair, reword: bool) -> None:
+    def _carry_out(self, proposal: Proposal, repair: _Repair) -> None:
         first_head = proposal.head
         # While a related pull request is out of reach the risk is higher. That is no news for this one's reviewers.
         statuses = (status for record in repair.members for status in record.repos)
-        reword = reword and not any(
+        reword = self._task.reword and not any(
             each.error and each.outcome is Stage.PROPOSED for each in statuses if each.repo != proposal.repo
         )
         while not proposal.finished:
@@ -166,13 +163,8 @@ class Proposer:
         return self._commits[key]
 
     def _wording(self, proposal: Proposal, repair: _Repair) -> Wording:
-        related = {
-            other.repo: other.pull.url
-            for other in self._work.proposals
-            if other.repo != proposal.repo and other.pull and other.is_live
-            if repair.fingerprints.keys() & other.incidents
-        }
-        after, before = merge_order(proposal.repo, repair.patch, repair.follows, repair.members, related)
+        related = {each.repo: each.url for each in self._task.related if repair.fingerprints.keys() & each.incidents}
+        after, before = merge_order(proposal.repo, repair.patch, self._task.follows, repair.members, related)
         is_early = is_too_early(repair.patch, repair.members)
         context = report.Context(
             strategy=self._repo.config.strategy or self._config.strategy,
@@ -191,13 +183,15 @@ class Proposer:
         return report.comment_not_needed(self._why_not_needed(proposal))
 
     def _why_not_needed(self, proposal: Proposal) -> str:
-        records = (self._work[incident] for incident in proposal.incidents if incident in self._work)
+        records = (self._records[incident] for incident in proposal.incidents if incident in self._records)
         reasons = (record.closed.reason for record in records if record.closed and record.is_cancelled)
         return next(reasons, "the default branch no longer needs it")
 
     def _push(self, proposal: Proposal, commit: str, repair: _Repair) -> Proposal:
         if self._repo.config.verify_command and commit != proposal.pushing:
             proposal = replace(proposal, built=verify(self._repo.checkout, commit, self._repo.config))
+            if self._work.is_outdated():
+                raise Interrupted("an incident changed while its repair was built")
         files = tuple(edit.path for edit in repair.patch.edits)
         proposal = self._save(replace(proposal, pushing=commit, files=files, repairs=repair.fingerprints))
         if proposal.head is None:
@@ -205,13 +199,13 @@ class Proposer:
         if proposal.state is not ProposalState.OPEN or not proposal.pushing:
             return proposal
         self._forge.push(proposal.branch, commit, expected=proposal.head)
-        self._note(repair.fingerprints, f"pushed {commit[:10]} to {proposal.branch} in {proposal.repo}")
+        self._work.note(repair.fingerprints, f"pushed {commit[:10]} to {proposal.branch} in {proposal.repo}")
         return replace(proposal, head=commit, pushing=None, pull=proposal.pull and replace(proposal.pull, head=commit))
 
     def _describe(self, proposal: Proposal, wording: Wording, members: Sequence[IncidentRecord]) -> Proposal:
         pull = self._forge.ensure_open(proposal.branch, self._repo.config.branch, wording)
         for record in members if proposal.pull is None or not proposal.wording else ():
-            self._note([record.id], f"opened {pull.url}")
+            self._work.note([record.id], f"opened {pull.url}")
             metrics.EVENT_TO_PULL_REQUEST.observe(max(self._work.now - record.opened, 0) / SECOND)
         return replace(proposal, pull=pull, wording=digest(wording))
 
@@ -227,7 +221,7 @@ class Proposer:
                 if names:
                     ensure(proposal.pull, names)
             except Refused as error:
-                self._note(proposal.incidents, f"could not add {', '.join(names)} to {proposal.pull.url}: {error}")
+                self._work.note(proposal.incidents, f"could not add {', '.join(names)} to {proposal.pull.url}: {error}")
         return replace(proposal, introduced=True)
 
     def _withdraw(self, proposal: Proposal) -> Proposal:
@@ -243,14 +237,9 @@ class Proposer:
             self._forge.delete(proposal.branch, expected=head)
         if (pull := pull or proposal.pull) and head in (None, own):
             pull = replace(pull, state=PullState.CLOSED)
-        self._note(proposal.incidents, f"withdrew {proposal.branch} in {proposal.repo}: {reason}")
+        self._work.note(proposal.incidents, f"withdrew {proposal.branch} in {proposal.repo}: {reason}")
         return replace(proposal, state=ProposalState.WITHDRAWN, head=own, pull=pull)
 
-    def _note(self, incidents: Iterable[str], write: str) -> None:
-        for incident in incidents:
-            self._work.note(incident, self._services.told(write))
-
     def _save(self, proposal: Proposal) -> Proposal:
-        self._work.put_proposal(proposal)
-        self._work.save()
+        self._work.save(proposal)
         return proposal

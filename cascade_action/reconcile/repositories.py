@@ -1,87 +1,189 @@
-"""Takes all repositories through a pass. One that fails is set aside with its reason, and the others go on."""
+"""Takes all repositories through a pass, side by side. One that fails or takes long is set aside."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
-from cascade_action.analysis import Analysis, Resolver, analyse
-from cascade_action.errors import CascadeError, Failures, Unavailable
+from cascade_action.analysis import Analysis, RepoChanges, RepoRepair, analyse
+from cascade_action.analysis.cache import StoredRepair
+from cascade_action.catalog.answers import RecordingCatalog
+from cascade_action.errors import Busy, CascadeError, Failures, Unavailable
+from cascade_action.journal import key_of
 from cascade_action.lifecycle.confirmation import Adoption
 from cascade_action.lifecycle.history import unconfirmed
+from cascade_action.lifecycle.required_changes import reuses_a_name
 from cascade_action.lifecycle.schedule import back_off
 from cascade_action.model.change import DatasetChange
 from cascade_action.model.proposal import Outage
 from cascade_action.model.record import IncidentRecord
-from cascade_action.reconcile.repository import RepoReconciler
+from cascade_action.reconcile.repairs import CachedRepairs
+from cascade_action.reconcile.repository import last_base, last_proposed
+from cascade_action.reconcile.requester import Requester
 from cascade_action.reconcile.services import Services
+from cascade_action.reconcile.statuses import Statuses
+from cascade_action.reconcile.tasks import Analyse, Fetch, Propose, Proposed, Response, Task
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 
 logger = logging.getLogger("datahub_actions.cascade")
 
 T = TypeVar("T")
 
+_BUSY = Busy("Cascade is still working on it")
+
 
 class Repositories:
-    def __init__(self, services: Services, work: UnitOfWork, ignore_back_off: bool) -> None:
-        self._services, self._work = services, work
-        tables = Resolver(services.catalog, services.config).tables
-        self._repos = {repo.name: RepoReconciler(repo, services, work, tables) for repo in services.repos}
+    def __init__(self, services: Services, work: UnitOfWork, requester: Requester, everything: bool) -> None:
+        """With `everything`, no repository waits for its back-off."""
+        self._services, self._work, self._requester = services, work, requester
+        self.catalog = RecordingCatalog(services.catalog)
+        self._repos = {repo.name: repo for repo in services.repos}
+        self._statuses = Statuses(services, work)
         self._outages = services.journal.outages()
-        waiting = (self._outages[name] for name in self._repos if name in self._outages and not ignore_back_off)
+        waiting = (self._outages[name] for name in self._repos if name in self._outages and not everything)
         self._backing_off = {each.repo: CascadeError(each.reason) for each in waiting if each.until > work.now}
-        self._failures = Failures(self._backing_off)
+        late, running = requester.collect()
+        self._failures = Failures(dict.fromkeys(running & self._repos.keys(), _BUSY) | self._backing_off)
+        self._late = {name: response for name, response in late.items() if name in self._repos}
+        self._take_in(self._late)
+        self._is_due = True
+        self._repairs: dict[str, CachedRepairs] = {}
+        self._used: dict[str, str] = {}  # which repair of each repository the last analysis took
+        self._proposed: dict[str, Proposed] = {}
 
-    def fetch(self) -> None:
-        self._each(RepoReconciler.fetch)
+    @property
+    def busy(self) -> set[str]:
+        """Those that the pass went on without. Their responses call for another."""
+        return {name for name, error in self._failures.items() if isinstance(error, Busy)}
+
+    @property
+    def basis(self) -> str:
+        """A digest of what the last analysis knew of the repositories."""
+        return key_of(self._services.repairs.version, *(self._used[name] for name in sorted(self._used)))
+
+    def fetch(self, is_due: bool) -> None:
+        """A pass for which no incident `is_due` only follows up late responses, and fetches no more than it must.
+
+        Otherwise two slow remotes would never be fresh in the same pass.
+        """
+        self._is_due = is_due
+        retries = self._statuses.retries()
+        stale = self._each(lambda name: name in retries or self._is_stale(name))
+        self._ask({name: Fetch(retries.get(name, ())) for name in stale if stale[name]})
+        self._repairs = self._each(self._open)
+        self._statuses.follow_proposals()
 
     def adoption(self, record: IncidentRecord) -> Adoption:
         """Whether a default branch has taken up the change. It reads files only if the table changed again."""
-        if any(repo.last_known(record).adopted for repo in self._repos.values()):
+        if any(status.adopted for status in record.repos):
             return Adoption.YES
         if not (record.is_confirmed and (unconfirmed(record).schemas or unconfirmed(record).removed)):
             return Adoption.NO
-        reading = self._each(lambda repo: repo.snapshot.reads_new_names(record.incident.table_change))
+        reading = self._each(lambda name: self._repairs[name].snapshot.reads_new_names(record.incident.table_change))
         return Adoption.UNKNOWN if self._failures or any(reading.values()) else Adoption.NO
 
     def mark_unverifiable(self, required: Mapping[str, DatasetChange]) -> None:
-        self._each(lambda repo: repo.mark_unverifiable(required))
+        """After a swap of names, a file that was edited since its repair was offered may or may not have it."""
+        for incident in (incident for incident, each in required.items() if reuses_a_name(each.change)):
+            self._each(partial(self._mark_if_edited, incident))
 
     def analyse(self, required: Mapping[str, DatasetChange]) -> Analysis:
-        snapshots = list(self._each(lambda repo: repo.snapshot).values()) if required else []
-        catalog, config = self._services.catalog, self._services.config
-        analysis = analyse(list(required.values()), snapshots, catalog, config, self._failures)
-        self._failures |= analysis.failures
+        snapshots = list(self._each(lambda name: self._repairs[name].snapshot).values()) if required else []
+        config, changes = self._services.config, list(required.values())
+        analysis = analyse(changes, snapshots, self.catalog, config, self._failures, self._repair_all)
+        self._used = {name: self._used[name] for name in analysis.repos}
         return analysis
 
     def propose(self, analysis: Analysis, required: Mapping[str, DatasetChange], reword: bool) -> None:
         """Brings the pull requests in step with the analysis, and the incidents' statuses in step with both."""
         self._work.save()  # an incident is journalled before its branch
-        found = self._each(lambda repo: repo.propose(analysis.repos.get(repo.name), required, reword))
-        for record in self._work:
-            names = self._repos if record.id in required else [status.repo for status in record.repos]
-            statuses = []
-            for name in names:
-                status = self._repos[name].last_known(record) if name in self._repos else record.status_in(name)
-                if record.id in required and name in self._failures:
-                    status = replace(status, error=str(self._failures[name]))
-                statuses.append(found.get(name, {}).get(record.id, status))
-            if tuple(statuses) != record.repos:
-                self._work.put(replace(record, repos=tuple(statuses)))
+        tasks = self._each(lambda name: self._task(name, analysis, required, reword))
+        for name, response in self._ask({name: task for name, task in tasks.items() if task}).items():
+            self._proposed[name] = response.proposed or Proposed()
+        self._statuses.advance(analysis, required, self._proposed, self._failures)
 
     def save_outages(self) -> None:
         with self._work.saving() as transaction:
             transaction.end_outages(self._outages.keys() - self._failures.keys())
-            for name in self._failures.keys() - self._backing_off.keys():
+            for name in self._failures.keys() - self._backing_off.keys() - self.busy:
                 error, count = self._failures[name], self._outages[name].failures + 1 if name in self._outages else 1
                 logger.warning("Repository %s is blocked: %s", name, error)
                 until = back_off(self._work.now, count, error.retry_after if isinstance(error, Unavailable) else None)
                 transaction.save_outage(Outage(name, str(error), count, until))
 
-    def _each(self, step: Callable[[RepoReconciler], T]) -> dict[str, T]:
+    def _is_stale(self, name: str) -> bool:
+        is_recent = self._late[name].has_base if name in self._late else not (self._is_due or name in self._outages)
+        checkout = self._repos[name].checkout
+        return not (is_recent and (base := last_base(name, self._services)) and checkout.holds(base.commit))
+
+    def _open(self, name: str) -> CachedRepairs:
+        if (base := last_base(name, self._services)) is None:
+            raise CascadeError("a process with other settings, or of another release, is working on it")
+        return CachedRepairs(self._repos[name], base, self._services, self.catalog)
+
+    def _mark_if_edited(self, incident: str, name: str) -> None:
+        status, commit = self._work[incident].status_in(name), self._repairs[name].base.commit
+        is_watched = status.findings.changed and not status.unverifiable
+        if is_watched and self._repos[name].has_changed(status.findings.changed, status.commit, commit):
+            self._statuses.put(incident, replace(status, unverifiable=True))
+
+    def _repair_all(self, changes: Mapping[str, RepoChanges], failures: Failures) -> dict[str, RepoRepair]:
+        found = self._each(lambda name: self._repairs[name].current(changes[name], self._since(name)), changes)
+        missing = {name: Analyse(self._repairs[name].base, changes[name]) for name in found if not found[name]}
+        found |= self._each(lambda name: self._just_made(name, changes[name]), self._ask(missing, self._repairs))
+        failures |= self._failures
+        repairs = {name: stored for name, stored in found.items() if stored and name not in failures}
+        self._used |= {name: f"{name} {stored.key} {stored.made}" for name, stored in repairs.items()}
+        return {name: stored.repair for name, stored in repairs.items()}
+
+    def _just_made(self, name: str, changes: RepoChanges) -> StoredRepair:
+        if (stored := self._repairs[name].stored(changes)) is None:
+            raise CascadeError("its analysis went missing from the journal")
+        # Another replica's answers become this pass's too, since what the pass makes of the repair depends on them.
+        self.catalog.has_failed |= not self.catalog.still_gives(stored.answers)
+        return stored
+
+    def _since(self, name: str) -> int:
+        """From when on a result serves that might be better on another try."""
+        return self._work.now if self._is_due and name not in self._late else 0
+
+    def _task(
+        self, name: str, analysis: Analysis, required: Mapping[str, DatasetChange], reword: bool
+    ) -> Propose | None:
+        """None if it has nothing to do that it has not done."""
+        task = self._statuses.task(name, self._repairs[name].base, analysis, required)
+        proposals = [each for each in self._work.proposals_in(name) if not each.finished]
+        if not (task.needed or proposals):
+            return None
+        last = last_proposed(name, task.key(proposals, self._statuses.keys(task.incidents(proposals))), self._services)
+        if last and (last.reworded or not reword) and (not last.refusals or last.time >= self._since(name)):
+            self._proposed[name] = last
+            return None
+        return replace(task, reword=reword, refusals=self._proposed.get(name, Proposed()).refusals)
+
+    def _ask(self, tasks: Mapping[str, Task], lent: Mapping[str, CachedRepairs] = {}) -> dict[str, Response]:
+        """The responses of those that did their task in time."""
+        responses = self._requester.ask(tasks, self._work.now, lent)
+        self._failures |= dict.fromkeys(tasks.keys() - responses.keys(), _BUSY)
+        if tasks:
+            self._take_in(responses)
+        for name in (name for name, each in responses.items() if not (each.has_base or each.proposed or each.error)):
+            self._failures[name] = _BUSY
+        return {name: response for name, response in responses.items() if name not in self._failures}
+
+    def _take_in(self, responses: Mapping[str, Response]) -> None:
+        finished = [proposal for response in responses.values() for proposal in response.finished]
+        self._work.know_proposals([*finished, *self._services.journal.proposals(self._services.dry_run)])
+        for name, response in responses.items():
+            self._statuses.end_retries(name, response.retried)
+            if response.error:
+                self._failures[name] = Unavailable(response.error, response.retry_after)
+
+    def _each(self, step: Callable[[str], T], names: Collection[str] | None = None) -> dict[str, T]:
         """The step's result in each repository that has not failed, and does not fail now."""
         results = {}
-        for name in (name for name in self._repos if name not in self._failures):
+        for name in (name for name in (self._repos if names is None else names) if name not in self._failures):
             with self._failures.boundary(name):
-                results[name] = step(self._repos[name])
+                results[name] = step(name)
         return results

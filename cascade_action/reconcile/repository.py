@@ -1,86 +1,100 @@
-"""Takes one repository through a pass."""
+"""Carries out one task in one repository. Its caller holds the repository's claim."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
-from cascade_action.analysis import RepoAnalysis, RepoSnapshot, findings
-from cascade_action.analysis.fetching import snapshot_at
+from cascade_action.analysis import RepoChanges, by_cause, is_only_for
+from cascade_action.catalog.answers import RecordingCatalog
+from cascade_action.errors import Failures, Interrupted, Unavailable
 from cascade_action.forge.hosted_repo import HostedRepo
-from cascade_action.lifecycle.required_changes import fingerprint, returned_columns, reuses_a_name
-from cascade_action.lifecycle.statuses import advance, with_proposals
-from cascade_action.model.change import DatasetChange
-from cascade_action.model.incident import Stage
-from cascade_action.model.proposal import Proposal, ProposalState
-from cascade_action.model.record import IncidentRecord, RepoStatus
+from cascade_action.lifecycle.proposals import retried
+from cascade_action.model.patch import Patch
+from cascade_action.model.proposal import ProposalState
 from cascade_action.reconcile.proposer import Proposer, observed
+from cascade_action.reconcile.repairs import CachedRepairs
+from cascade_action.reconcile.repo_work import RepoWork
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.unit_of_work import UnitOfWork
-from cascade_action.repair import TableLookup
+from cascade_action.reconcile.tasks import Analyse, Base, Fetch, Propose, Proposed, Request, Response, record_key
+
+
+def last_base(repo: str, services: Services) -> Base | None:
+    return services.journal.cache.get(Base, f"base of {repo}", services.repairs.version)
+
+
+def last_proposed(repo: str, key: str, services: Services) -> Proposed | None:
+    return services.journal.cache.get(Proposed, f"proposed in {repo}", services.repairs.version + key)
 
 
 class RepoReconciler:
-    def __init__(self, repo: HostedRepo, services: Services, work: UnitOfWork, tables: TableLookup) -> None:
-        self.name = repo.name
-        self._repo, self._services, self._work = repo, services, work
-        self._snapshot_at = cache(
-            partial(snapshot_at, repo, config=services.config, tables=tables, suggest=services.suggest)
+    def __init__(self, repo: HostedRepo, services: Services, request: Request) -> None:
+        self._repo, self._services, self._task = repo, services, request.task
+        self._work = RepoWork(repo.name, services, request.now)
+        self._repairs_at = cache(
+            partial(CachedRepairs, repo, services=services, catalog=RecordingCatalog(services.catalog))
         )
-        self._commit = ""  # of the default branch, once it is fetched
 
-    @property
-    def snapshot(self) -> RepoSnapshot:
-        return self._snapshot_at(self._commit)
+    def run(self, lent: CachedRepairs | None) -> Response:
+        """`lent` is the pass's own view of the repository, so that the project is read once for both."""
+        failures, response = Failures(), Response()
+        with failures.boundary(self._repo.name):
+            match self._task:
+                case Fetch() as task:
+                    self._fetch(task)
+                    response = Response(has_base=True, retried=task.retried)
+                case Analyse() as task:
+                    if lent is None and not self._repo.checkout.has(task.base.commit):
+                        self._repo.refresh()
+                    (lent or self._repairs_at(task.base)).make(task.changes, self._work.now)
+                    response = Response(has_base=True)
+                case Propose() as task:
+                    response = Response(proposed=self._propose(task))
+        if (error := failures.get(self._repo.name)) and not isinstance(error, Interrupted):
+            response = Response(
+                error=str(error), retry_after=error.retry_after if isinstance(error, Unavailable) else None
+            )
+        return replace(response, finished=tuple(each for each in self._work.proposals if each.finished))
 
-    def fetch(self) -> None:
-        """Fetches the default branch, and learns what became of the proposals."""
-        self._commit = self._repo.refresh()
-        unmerged = (each for each in self._work.proposals_in(self.name) if each.state is not ProposalState.MERGED)
-        seen = [observed(proposal, self._repo, self._commit) for proposal in unmerged]
-        for proposal in seen:
-            self._work.put_proposal(proposal)
-        if any(proposal.state is ProposalState.MERGED for proposal in seen):
-            self._commit = self._repo.refresh()  # the forge may know of a merge that came just after the fetch
+    def _fetch(self, task: Fetch) -> None:
+        repo, work, last = self._repo, self._work, last_base(self._repo.name, self._services)
+        for incident in task.retried:
+            work.save(*(retried(proposal, incident) for proposal in work.proposals))
+        commit = repo.refresh()
+        moved_to = None if last and last.commit == commit else commit
+        seen = [observed(each, repo, moved_to) for each in work.proposals if each.state is not ProposalState.MERGED]
+        # The forge may know of a merge that came just after the fetch.
+        if any(each.state is ProposalState.MERGED for each in seen) and (merged := repo.refresh()) != commit:
+            commit, seen = merged, [observed(each, repo, merged) for each in seen]
+        work.save(*seen)
+        if last is None or last.commit != commit:
+            base = Base(commit, repo.checkout.tree(commit))
+            self._services.journal.cache.put(f"base of {repo.name}", self._services.repairs.version, base)
 
-    def mark_unverifiable(self, required: Mapping[str, DatasetChange]) -> None:
-        """After a swap of names, a file that was edited since its repair was offered may or may not have it."""
-        for record in (self._work[incident] for incident, each in required.items() if reuses_a_name(each.change)):
-            status = record.status_in(self.name)
-            is_watched = status.findings.changed and not status.unverifiable
-            if is_watched and self._repo.has_changed(status.findings.changed, status.commit, self._commit):
-                repos = tuple(replace(each, unverifiable=True) if each is status else each for each in record.repos)
-                self._work.put(replace(record, repos=repos))
+    def _propose(self, task: Propose) -> Proposed:
+        services, work = self._services, self._work
+        if services.config.journal_url:  # another replica may have fetched or pushed last
+            self._repo.refresh()
+        work.load(task.incidents(work.proposals))
+        if not work.records.keys() >= task.needed.keys():
+            raise Interrupted("an incident is gone")
+        refusals = Proposer(self._repo, task, partial(self._patch_for, task), services, work).run()
+        proposed = Proposed(work.now, task.reword, refusals, tuple(self._unrepaired(task)))
+        incidents = task.incidents(each for each in work.proposals if not each.finished)
+        key = task.key(work.proposals, (record_key(work.records[each]) for each in incidents if each in work.records))
+        services.journal.cache.put(f"proposed in {self._repo.name}", services.repairs.version + key, proposed)
+        return proposed
 
-    def propose(
-        self, analysed: RepoAnalysis | None, required: Mapping[str, DatasetChange], reword: bool
-    ) -> dict[str, RepoStatus]:
-        """Brings the pull requests in step with the analysis, and returns each incident's status."""
-        refusals = self._proposer.run(analysed, required, reword)
-        if analysed is None:  # as nothing was required
-            return {}
-        statuses = {key: self._status(self._work[key], change, analysed) for key, change in required.items()}
-        return {key: replace(status, error=refusals.get(key, "")) for key, status in statuses.items()}
+    def _patch_for(self, task: Propose, incidents: Collection[str]) -> Patch:
+        """The patch for these incidents alone."""
+        if is_only_for(task.patch, incidents):
+            return task.patch
+        changes = RepoChanges(tuple(change for change in task.follows if not set(change.causes).isdisjoint(incidents)))
+        return self._repairs_at(task.base).repair(changes, self._work.now).patch
 
-    def last_known(self, record: IncidentRecord) -> RepoStatus:
-        return with_proposals(record.status_in(self.name), self._proposals_of(record))
-
-    @cached_property
-    def _proposer(self) -> Proposer:
-        return Proposer(self._repo, self._commit, self._services, self._work)
-
-    def _status(self, record: IncidentRecord, required: DatasetChange, analysed: RepoAnalysis) -> RepoStatus:
-        needs = findings(analysed.patch, record.id)
-        returned = returned_columns(self._work.history(record.dataset), record, self.name, self.snapshot.files)
-        needs = replace(needs, leftovers=(*needs.leftovers, *returned))
-        proposals, repairs = self._proposals_of(record), {record.id: fingerprint(required)}
-        status = advance(record.status_in(self.name), self._commit, needs, proposals, repairs)
-        if status.outcome is Stage.EDITED and not status.reason:
-            branch = next(each.branch for each in proposals if each.state is ProposalState.EDITED)
-            patch = self._snapshot_at(self._repo.forge.heads()[branch]).repair(analysed.changes)
-            if findings(patch, record.id).changed:
-                status = replace(status, reason="someone else pushed to its branch, which still needs a repair")
-        passed_on = tuple(change for change in analysed.passed_on if record.id in change.causes)
-        return replace(status, coverage=self.snapshot.coverage, passed_on=passed_on)
-
-    def _proposals_of(self, record: IncidentRecord) -> list[Proposal]:
-        return [each for each in self._work.proposals_in(self.name) if record.id in each.incidents]
+    def _unrepaired(self, task: Propose) -> Iterator[str]:
+        for proposal in (each for each in self._work.proposals if each.state is ProposalState.EDITED):
+            own = [incident for incident in proposal.incidents if incident in task.needed]
+            if own and (head := self._repo.forge.heads().get(proposal.branch)):
+                branch = self._repairs_at(Base(head, self._repo.checkout.tree(head)))
+                needs = by_cause(branch.repair(RepoChanges(task.follows), self._work.now).patch)
+                yield from (incident for incident in own if needs.get(incident, Patch()).edits)

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from cascade_action.analysis.cache import RepairCache
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import Config, Mode
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.journal import Journal
-from cascade_action.repair import Suggest
+
+if TYPE_CHECKING:
+    from cascade_action.language_model.patches import Suggester
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,8 @@ class Services:
     journal: Journal
     catalog: Catalog
     repos: Sequence[HostedRepo]
-    suggest: Suggest | None = None
+    repairs: RepairCache
+    suggest: "Suggester | None" = None
 
     @property
     def dry_run(self) -> bool:

@@ -4,19 +4,25 @@ from cascade_action.reconcile.alerts import send_alerts
 from cascade_action.reconcile.inbox import apply_decisions
 from cascade_action.reconcile.incidents import IncidentReconciler
 from cascade_action.reconcile.repositories import Repositories
+from cascade_action.reconcile.requester import Requester
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.unit_of_work import UnitOfWork
+from cascade_action.reconcile.walks import KnownWalks
 from cascade_action.reconcile.write_back import write_back
 
 
-def run_pass(services: Services, now: int, everything: bool = False) -> None:
-    """Does what is due at `now`. With `everything`, nothing waits for its timer or its back-off."""
-    work = UnitOfWork(services.journal, now, services.journal.proposals(services.dry_run))
+def run_pass(services: Services, requester: Requester, now: int, everything: bool = False) -> set[str]:
+    """Does what is due at `now`, and returns the repositories that it went on without.
+
+    With `everything`, nothing waits for its timer or its back-off.
+    """
+    work = UnitOfWork(services.journal, now)
     apply_decisions(work)
-    incidents, repos = IncidentReconciler(services, work), Repositories(services, work, ignore_back_off=everything)
+    repos = Repositories(services, work, requester, everything)
+    incidents = IncidentReconciler(services, work, KnownWalks(services, repos.catalog))
     incidents.load(everything)
 
-    repos.fetch()
+    repos.fetch(is_due=everything or any(record.is_due(now) for record in work))
     incidents.reverse_late_merges()
     incidents.confirm(repos.adoption)
     incidents.choose_active()
@@ -25,7 +31,7 @@ def run_pass(services: Services, now: int, everything: bool = False) -> None:
     # Only the impact shows that a new incident merely follows from another. The repairs are then made without it.
     analysed = incidents.required()
     analysis = repos.analyse(analysed)
-    incidents.find_impact(analysis)
+    incidents.find_impact(analysis, repos.basis)
     incidents.drop_derived(analysis)
     if (required := incidents.required()) != analysed:
         analysis = repos.analyse(required)
@@ -42,3 +48,4 @@ def run_pass(services: Services, now: int, everything: bool = False) -> None:
     write_back(concluded, work, services)
     send_alerts(concluded, work, services)
     incidents.schedule(concluded)
+    return repos.busy

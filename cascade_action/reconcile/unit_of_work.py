@@ -1,6 +1,7 @@
 """What one pass has read from the journal and changed, and its way back there."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,17 +16,17 @@ logger = logging.getLogger("datahub_actions.cascade")
 
 
 class UnitOfWork:
-    """Iterating gives the incidents that are loaded, the oldest first."""
+    """Iterating gives the incidents that are loaded, the oldest first. Proposals are only read here."""
 
-    def __init__(self, journal: Journal, now: int, proposals: Iterable[Proposal] = ()) -> None:
+    def __init__(self, journal: Journal, now: int) -> None:
         self.journal = journal
         self.now = now
         self._histories: dict[str, History] = {}
         self._records: dict[str, IncidentRecord] = {}
         self._as_loaded: dict[str, IncidentRecord] = {}
-        self._proposals = {(each.repo, each.branch): each for each in proposals}
+        self._proposals: dict[str, dict[str, Proposal]] = defaultdict(dict)  # by repository and branch
+        self._branches: dict[tuple[str, str], list[Proposal]] = {}  # by incident and repository
         self._as_saved: dict[str, History] = {}  # of the datasets that have changed since
-        self._unsaved_proposals: dict[tuple[str, str], Proposal] = {}
         self._moments: list[tuple[str, Moment]] = []
 
     def __iter__(self) -> Iterator[IncidentRecord]:
@@ -39,10 +40,22 @@ class UnitOfWork:
 
     @property
     def proposals(self) -> list[Proposal]:
-        return list(self._proposals.values())
+        return [proposal for own in self._proposals.values() for proposal in own.values()]
 
     def proposals_in(self, repo: str) -> list[Proposal]:
-        return [proposal for proposal in self._proposals.values() if proposal.repo == repo]
+        return list(self._proposals.get(repo, {}).values())
+
+    def proposals_of(self, incident: str, repo: str) -> list[Proposal]:
+        return self._branches.get((incident, repo), [])
+
+    def know_proposals(self, proposals: Iterable[Proposal]) -> None:
+        """As the repositories' workers have left them."""
+        for proposal in proposals:
+            self._proposals[proposal.repo][proposal.branch] = proposal
+        self._branches = {}
+        for proposal in self.proposals:
+            for incident in proposal.incidents:
+                self._branches.setdefault((incident, proposal.repo), []).append(proposal)
 
     def load(self, datasets: Iterable[str]) -> None:
         """Reads these datasets' histories in one go. One that is here already stays as it is."""
@@ -71,11 +84,6 @@ class UnitOfWork:
     def put(self, record: IncidentRecord, note: str = "") -> None:
         self.update(self._histories[record.dataset].put(record, note))
 
-    def put_proposal(self, proposal: Proposal) -> None:
-        key = proposal.repo, proposal.branch
-        if proposal != self._proposals.get(key):
-            self._proposals[key] = self._unsaved_proposals[key] = proposal
-
     def note(self, incident: str, text: str) -> None:
         logger.info("[%s] %s", incident, text)
         self._moments.append((incident, Moment(self.now, text)))
@@ -98,13 +106,12 @@ class UnitOfWork:
                 self.put(replace(record, updated=max(self.now, record.updated)))
         datasets = ((self._histories[urn].dataset, old.dataset) for urn, old in self._as_saved.items())
         with self.journal.transaction() as transaction:
-            transaction.save_records([self[record.id] for record in changed])
+            transaction.save_records([self[record.id] for record in changed], saved)
             transaction.save_tracked(new for new, old in datasets if new != old)
-            transaction.save_proposals(self._unsaved_proposals.values())
             transaction.forget_records(saved.keys() - self._records.keys())
             transaction.note([(incident, moment) for incident, moment in self._moments if incident in self])
             yield transaction
-        self._as_saved, self._unsaved_proposals, self._moments = {}, {}, []
+        self._as_saved, self._moments = {}, []
 
 
 def _looks_different(record: IncidentRecord, earlier: IncidentRecord | None) -> bool:

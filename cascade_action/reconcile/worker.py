@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 
+from cascade_action.analysis.cache import RepairCache
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import Config
 from cascade_action.errors import Unavailable
@@ -13,6 +14,8 @@ from cascade_action.journal import Journal
 from cascade_action.language_model import suggester
 from cascade_action.lifecycle import schedule
 from cascade_action.reconcile.inbox import fold_drift, fold_events
+from cascade_action.reconcile.repo_workers import RepoWorkers
+from cascade_action.reconcile.requester import Requester
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.steps import run_pass
 from cascade_action.util import clock, metrics
@@ -29,26 +32,31 @@ _GRACE = 15.0  # for a pass to end on shutdown; cutting it short loses nothing
 class Reconciler:
     def __init__(self, config: Config, journal: Journal, catalog: Catalog) -> None:
         load_rules(config.risk_rules)  # so that a bad file is refused at the start
-        repos = [HostedRepo(repo, config) for repo in config.repos]
-        self._services = Services(config, journal, catalog, repos, suggester(config))
+        repos = [HostedRepo(repo, config, journal.forge_writes) for repo in config.repos]
+        self._services = Services(config, journal, catalog, repos, RepairCache(journal, config), suggester(config))
+        self.repo_workers = RepoWorkers(self._services)
+        self._requester = Requester(self._services, self.repo_workers)
         self.config = config
         self.journal = journal
 
     def step(self, now: int) -> None:
-        """Does what is due at `now`, unless another process is at work already."""
+        """Does what is due at `now`, unless another process is at it already. It does not wait for slow work."""
         with self.journal.claim(wait=False) as claimed:
             if claimed:
                 fold_events(self.journal, now)
                 due = self.journal.first_due()
-                if self._has_settled(now) or (due is not None and due <= now) or self.journal.decisions():
-                    run_pass(self._services, now)
+                is_due = self._has_settled(now) or (due is not None and due <= now) or self.journal.decisions()
+                if is_due or self._requester.has_news():
+                    self._pass(now)
 
     def settle(self, now: int) -> None:
         """Works only on what has settled by `now`: a replayed month has no use for its timers."""
+        busy = set[str]()
         with self.journal.claim(wait=True):
             fold_events(self.journal, now)
             while self._has_settled(now):
-                run_pass(self._services, now)
+                busy = self._pass(now)
+        self._follow_up(busy, now)
 
     def drain(self, now: int) -> None:
         """Settles and tries everything, once. What is blocked stays so: this ends rather than wait."""
@@ -56,19 +64,31 @@ class Reconciler:
             while self.journal.arrivals(1):
                 fold_events(self.journal, now)
             now = max(now, (self.journal.unsettled_span() or (0, 0))[1] + schedule.settle_time(self.config))
-            run_pass(self._services, now, everything=True)
+            busy = self._pass(now, everything=True)
             while self.journal.unsettled_span():
-                run_pass(self._services, now)
+                busy = self._pass(now)
+        self._follow_up(busy, now)
 
     def sync(self, now: int) -> None:
         with self.journal.claim(wait=True):
             self._maintain(now)
-            run_pass(self._services, now, everything=True)
+            busy = self._pass(now, everything=True)
+        self._follow_up(busy, now)
 
     def maintain(self, now: int) -> None:
         with self.journal.claim(wait=False) as claimed:
             if claimed:
                 self._maintain(now)
+
+    def _pass(self, now: int, everything: bool = False) -> set[str]:
+        return run_pass(self._services, self._requester, now, everything)
+
+    def _follow_up(self, busy: set[str], now: int) -> None:
+        """Sees slow repositories through. It waits without the claim, so that a daemon can work meanwhile."""
+        while busy:
+            self._requester.wait_for_any(busy)
+            with self.journal.claim(wait=True):
+                busy = self._pass(now)
 
     def _maintain(self, now: int) -> None:
         fold_events(self.journal, now)  # first, or a change whose event is waiting would pass for a lost one
@@ -81,7 +101,7 @@ class Reconciler:
 
 
 class Worker:
-    """The daemon's threads: one reconciles, and one shows that the process lives while a pass takes its time."""
+    """The daemon's threads: one runs passes, one takes up requests to repositories, and one shows that it lives."""
 
     def __init__(self, reconciler: Reconciler, on_death: Callable[[], None]) -> None:
         self._reconciler = reconciler
@@ -90,6 +110,7 @@ class Worker:
         self._next_maintenance = clock.now() + HOUR
         self._threads = [
             self._thread("worker", self._work, _POLL),
+            self._thread("repositories", reconciler.repo_workers.poll, _POLL),
             self._thread("pulse", self._pulse, HEARTBEAT / SECOND),
         ]
 
@@ -100,15 +121,16 @@ class Worker:
     def stop(self) -> bool:
         """Returns whether the threads have ended."""
         self._stopping.set()
+        have_ended = self._reconciler.repo_workers.stop(_GRACE)
         for thread in self._threads:
             thread.join(_GRACE)
-        return not any(thread.is_alive() for thread in self._threads)
+        return have_ended and not any(thread.is_alive() for thread in self._threads)
 
-    def _thread(self, name: str, task: Callable[[], None], pause: float) -> threading.Thread:
+    def _thread(self, name: str, task: Callable[[], object], pause: float) -> threading.Thread:
         # A daemon thread, because the framework does not always call `close`, and would then never exit.
         return threading.Thread(target=self._repeat, args=(task, pause), name=f"cascade-{name}", daemon=True)
 
-    def _repeat(self, task: Callable[[], None], pause: float) -> None:
+    def _repeat(self, task: Callable[[], object], pause: float) -> None:
         while not self._stopping.is_set():
             try:
                 task()

@@ -81,7 +81,7 @@ def pull_request_view(repo: str, incidents: Sequence[Incident], findings: Findin
 
 
 def repairs_of(progress: Sequence[Progress]) -> Repairs:
-    reached = [each for each in progress if each.stage is not Stage.BLOCKED]
+    reached = [each for each in progress if each.stage not in (Stage.BLOCKED, Stage.WORKING)]
     return Repairs(
         needed=[each for each in progress if each.stage is not Stage.CLEAN],
         searched=[each for each in reached if each.coverage or each.stage is Stage.CLEAN],
@@ -118,6 +118,8 @@ def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Itera
     if merged and any(incident.is_planned and not only_drops(incident.changes) for incident in incidents):
         early = f"the repair is merged in {merged}, but the planned change has not been made yet"
         yield Task(TaskKind.MERGED_EARLY, early)
+    if any(each.stage is Stage.WORKING for each in progress):
+        return  # what stays exposed or unknown shows only once it is done
     reached = {urn for each in incidents if each.risk for urn in each.risk.exposed}
     # A file that the text search found is a leftover, and one task is enough for it.
     left = {(each.repo, leftover.path) for each in unrepaired for leftover in each.findings.leftovers}

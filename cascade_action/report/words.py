@@ -35,6 +35,7 @@ STAGES = {
     Stage.DECLINED: "repair declined",
     Stage.REPAIRED: "repaired",
     Stage.BLOCKED: "blocked, and not searched",
+    Stage.WORKING: "Cascade is still working on it",
 }
 _KINDS = {  # in the order in which they are counted
     "dataset": "dataset",

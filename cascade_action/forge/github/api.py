@@ -24,6 +24,7 @@ from cascade_action.config.settings import ForgeConfig, GitHubAppConfig
 from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.forge.github.limits import allowance_of, retry_after
 from cascade_action.forge.github.replies import Complaint, InstallationToken, User, Viewer
+from cascade_action.forge.protocol import WriteLog
 from cascade_action.util.metrics import API_CALLS
 from cascade_action.util.text import mask
 
@@ -77,7 +78,9 @@ class _Reply:
 
 
 class Api:
-    def __init__(self, config: ForgeConfig, timeout_seconds: int = _TIMEOUT_SECONDS) -> None:
+    def __init__(
+        self, config: ForgeConfig, timeout_seconds: int = _TIMEOUT_SECONDS, log: WriteLog | None = None
+    ) -> None:
         self.app = config.app
         self._url = config.api_url.rstrip("/")
         self._timeout_seconds = timeout_seconds
@@ -86,7 +89,7 @@ class Api:
         self._connection: tuple[str, Requester] | None = None
         self._lock = threading.RLock()  # a requester holds the request in progress
         identity = f"installation {self.app.installation}" if self.app else sha256(self._token.encode()).hexdigest()
-        self._allowance = allowance_of(self._url, identity)
+        self._allowance = allowance_of(self._url, identity, log)
 
     def token(self) -> str:
         """The current token, for the API and for git alike."""

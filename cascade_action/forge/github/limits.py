@@ -3,11 +3,12 @@
 import math
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Mapping
-from functools import cache
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache, partial
 
 from cascade_action.errors import Unavailable
+from cascade_action.forge.protocol import WriteLog
 
 # Seconds, and the writes allowed in them: a tenth under GitHub's 80 a minute and 500 an hour.
 _WRITE_LIMITS = {60: 72, 3600: 450}
@@ -18,10 +19,16 @@ _LONGEST_PAUSE_SECONDS = 3600
 class RateAllowance:
     """What one set of credentials may still do."""
 
-    def __init__(self, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self,
+        clock: Callable[[], float] = time.time,
+        writes: Callable[[], AbstractContextManager[list[float]]] | None = None,
+    ) -> None:
+        """`writes` gives the times of the last writes, where other processes count theirs too."""
         self._clock = clock
         self._lock = threading.Lock()
-        self._writes: deque[float] = deque(maxlen=max(_WRITE_LIMITS.values()))
+        own = nullcontext(list[float]())
+        self._writes = writes or (lambda: own)
         self._paused_until = 0.0
         self._next_pause = _FIRST_PAUSE_SECONDS
 
@@ -33,10 +40,11 @@ class RateAllowance:
                 raise _wait("GitHub's rate limit is reached", self._paused_until - now)
             if not is_write:
                 return
-            full = [self._writes[-most] + span for span, most in _WRITE_LIMITS.items() if len(self._writes) >= most]
-            if now < max(full, default=0):
-                raise _wait("Cascade is keeping to GitHub's limit on creating content", max(full) - now)
-            self._writes.append(now)
+            with self._writes() as writes:
+                full = [writes[-most] + span for span, most in _WRITE_LIMITS.items() if len(writes) >= most]
+                if now < max(full, default=0):
+                    raise _wait("Cascade is keeping to GitHub's limit on creating content", max(full) - now)
+                writes[:] = [*writes, now][-max(_WRITE_LIMITS.values()) :]
 
     def observe(self, status: int, headers: Mapping[str, str], message: str) -> None:
         """Notes the pause that a reply asks for. Raises `Unavailable` if it says that a limit was hit."""
@@ -53,9 +61,9 @@ class RateAllowance:
 
 
 @cache
-def allowance_of(api_url: str, identity: str) -> RateAllowance:
+def allowance_of(api_url: str, identity: str, log: WriteLog | None = None) -> RateAllowance:
     """The one allowance of all repositories with these credentials, since GitHub counts by credentials."""
-    return RateAllowance()
+    return RateAllowance(writes=log and partial(log, f"{api_url} {identity}"))
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:

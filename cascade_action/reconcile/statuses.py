@@ -1,0 +1,129 @@
+"""Keeps each incident's status in each repository in step with the analysis and the proposals."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+
+from cascade_action.analysis import Analysis, RepoAnalysis, by_cause, findings, may_concern
+from cascade_action.errors import Busy, CascadeError, Failures
+from cascade_action.lifecycle.required_changes import fingerprint, returned_columns
+from cascade_action.lifecycle.statuses import advance, with_proposals, without_answer
+from cascade_action.model.change import DatasetChange
+from cascade_action.model.incident import Stage
+from cascade_action.model.patch import Findings, Patch
+from cascade_action.model.record import IncidentRecord, RepoStatus
+from cascade_action.reconcile.services import Services
+from cascade_action.reconcile.tasks import Base, Propose, Proposed, Related, record_key
+from cascade_action.reconcile.unit_of_work import UnitOfWork
+
+
+class Statuses:
+    def __init__(self, services: Services, work: UnitOfWork) -> None:
+        self._config, self._work = services.config, work
+        self._needs = cache(_needs)
+        self._keys: dict[str, tuple[IncidentRecord, str]] = {}
+
+    def put(self, incident: str, status: RepoStatus) -> None:
+        self._put_all(incident, (status if each.repo == status.repo else each for each in self._work[incident].repos))
+
+    def retries(self) -> dict[str, tuple[str, ...]]:
+        """The incidents that a person asked to try again, by the repositories that have not been told."""
+        found: dict[str, tuple[str, ...]] = defaultdict(tuple)
+        for record in self._work:
+            for status in (status for status in record.repos if status.retry):
+                found[status.repo] += (record.id,)
+        return dict(found)
+
+    def end_retries(self, repo: str, incidents: Collection[str]) -> None:
+        self._work.load(self._work.journal.datasets_of(incidents))
+        for incident in (each for each in incidents if each in self._work):
+            self.put(incident, replace(self._work[incident].status_in(repo), retry=False))
+
+    def follow_proposals(self) -> None:
+        """Takes over what the forges have told, which needs no analysis."""
+        for record in self._work:
+            self._put_all(record.id, (self._last_known(record, status.repo) for status in record.repos))
+
+    def task(self, name: str, base: Base, analysis: Analysis, required: Mapping[str, DatasetChange]) -> Propose:
+        analysed = analysis.repos.get(name)
+        needs = self._needs(analysed) if analysed else {}
+        needed = {each: fingerprint(required[each]) for each in required if each in needs and needs[each].changed}
+        proposed = {each for own in self._work.proposals_in(name) if not own.finished for each in own.incidents}
+        related = (
+            Related(other.repo, other.pull.url, shared)
+            for other in self._work.proposals
+            if other.repo != name and other.pull and other.is_live
+            if (shared := tuple(each for each in other.incidents if each in needed))
+        )
+        return Propose(
+            base,
+            replace(analysed.patch, readers=()) if analysed and needed else Patch(),
+            tuple(each for each in (analysed.changes if analysed else ()) if not needed.keys().isdisjoint(each.causes)),
+            needed,
+            tuple(sorted(each for each in proposed if each in required and each not in needed)),
+            tuple(sorted(related)),
+        )
+
+    def keys(self, incidents: Iterable[str]) -> Iterator[str]:
+        """The `record_key` of each, made once however many repositories ask."""
+        for record in (self._work[each] for each in incidents if each in self._work):
+            if record.id not in self._keys or self._keys[record.id][0] is not record:
+                self._keys[record.id] = record, record_key(record)
+            yield self._keys[record.id][1]
+
+    def advance(
+        self,
+        analysis: Analysis,
+        required: Mapping[str, DatasetChange],
+        proposed: Mapping[str, Proposed],
+        failures: Failures,
+    ) -> None:
+        self.follow_proposals()
+        for incident, change in required.items():
+            record, repairs, statuses = self._work[incident], {incident: fingerprint(change)}, []
+            for name in (repo.name for repo in self._config.repos):
+                status: RepoStatus | None = None
+                if name in analysis.repos and isinstance(failures.get(name), Busy | None):
+                    with failures.boundary(name):
+                        answer = None if name in failures else proposed.get(name, Proposed())
+                        status = self._advanced(record, repairs, analysis.repos[name], answer)
+                statuses.append(status or self._unread(record, change, name, failures[name]))
+            self._put_all(incident, filter(None, statuses))
+
+    def _advanced(
+        self, record: IncidentRecord, repairs: Mapping[str, str], analysed: RepoAnalysis, answer: Proposed | None
+    ) -> RepoStatus:
+        """`answer` is None while the repository is still proposing."""
+        name, snapshot = analysed.config.name, analysed.snapshot
+        needs = self._needs(analysed).get(record.id, Findings())
+        if returned := tuple(returned_columns(self._work.history(record.dataset), record, name, snapshot.files)):
+            needs = replace(needs, leftovers=needs.leftovers + returned)
+        step = advance if answer else without_answer
+        status = step(record.status_in(name), snapshot.commit, needs, self._work.proposals_of(record.id, name), repairs)
+        if answer and status.outcome is Stage.EDITED and not status.reason and record.id in answer.unrepaired:
+            status = replace(status, reason="someone else pushed to its branch, which still needs a repair")
+        passed_on = tuple(change for change in analysed.passed_on if record.id in change.causes)
+        error = answer.refusals.get(record.id, "") if answer else ""
+        return replace(status, coverage=analysed.coverage, passed_on=passed_on, error=error)
+
+    def _unread(self, record: IncidentRecord, change: DatasetChange, name: str, why: CascadeError) -> RepoStatus | None:
+        """None if the incident has no use for the repository."""
+        last = self._last_known(record, name)
+        if isinstance(why, Busy):
+            return replace(last, awaited=True)
+        if last.outcome not in (None, Stage.CLEAN) or may_concern(change, name, self._config):
+            return replace(last, awaited=False, error=str(why))
+        return replace(last, awaited=False, error="") if last.outcome else None
+
+    def _last_known(self, record: IncidentRecord, name: str) -> RepoStatus:
+        return with_proposals(record.status_in(name), self._work.proposals_of(record.id, name))
+
+    def _put_all(self, incident: str, statuses: Iterable[RepoStatus]) -> None:
+        record = self._work[incident]
+        if (repos := tuple(statuses)) != record.repos:
+            self._work.put(replace(record, repos=repos))
+
+
+def _needs(analysed: RepoAnalysis) -> dict[str, Findings]:
+    return {cause: findings(patch) for cause, patch in by_cause(analysed.patch).items()}

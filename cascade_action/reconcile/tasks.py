@@ -1,0 +1,103 @@
+"""What a pass asks of a repository's worker, and what it hears back."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from cascade_action.analysis.repo_repair import AnyChange, RepoChanges
+from cascade_action.journal import key_of
+from cascade_action.model.patch import Patch
+from cascade_action.model.proposal import Proposal
+from cascade_action.model.record import IncidentRecord, RepoStatus, Schedule, Standing
+
+
+@dataclass(frozen=True)
+class Base:
+    """The default branch, as it was when the proposals were last observed."""
+
+    commit: str
+    tree: str
+
+
+@dataclass(frozen=True)
+class Fetch:
+    """Fetch, and learn what became of the proposals. The `Base` goes to the cache."""
+
+    retried: tuple[str, ...]  # the incidents that a person asked to try again
+
+
+@dataclass(frozen=True)
+class Analyse:
+    """Make the repair, which goes to the cache."""
+
+    base: Base
+    changes: RepoChanges
+
+
+class Related(NamedTuple):
+    """A live pull request in another repository."""
+
+    repo: str
+    url: str
+    incidents: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Propose:
+    """Bring the branches and pull requests in step with a patch."""
+
+    base: Base
+    patch: Patch
+    follows: tuple[AnyChange, ...]  # of the incidents in `needed`, also from other repositories' patches
+    needed: Mapping[str, str]  # the fingerprint of each incident that needs edits here
+    unneeded: tuple[str, ...]  # the incidents of its proposals that were analysed, and need none
+    related: tuple[Related, ...]
+    reword: bool = False  # without it, a pull request whose commit stays also keeps its words
+    refusals: Mapping[str, str] = field(default_factory=dict)  # earlier in the pass, and not to be tried again in it
+
+    def incidents(self, proposals: Iterable[Proposal]) -> list[str]:
+        """Those that it deals with, given the repository's proposals."""
+        return sorted({*self.needed, *(incident for proposal in proposals for incident in proposal.incidents)})
+
+    def key(self, proposals: Iterable[Proposal], records: Iterable[str]) -> str:
+        """A digest of all that the pull requests are made from. `records` are each incident's `record_key`."""
+        unfinished = sorted((each for each in proposals if not each.finished), key=lambda each: each.branch)
+        return key_of(replace(self, reword=False, refusals={}), *unfinished, *records)
+
+
+def record_key(record: IncidentRecord) -> str:
+    """A digest of what a pull request takes from an incident."""
+    statuses = (RepoStatus(each.repo, each.outcome, findings=each.findings, error=each.error) for each in record.repos)
+    bare = replace(record, updated=0, inbox=None, published=None, alerted="", schedule=Schedule(), shown=Standing())
+    return key_of(replace(bare, repos=()), *statuses)
+
+
+@dataclass(frozen=True)
+class Proposed:
+    """What came of a `Propose`. It is cached under the task's key."""
+
+    time: int = 0
+    reworded: bool = True
+    refusals: Mapping[str, str] = field(default_factory=dict)  # why the forge or a limit denies an incident its repair
+    unrepaired: tuple[str, ...] = ()  # the incidents whose branch someone else pushed to, and that still needs a repair
+
+
+Task = Propose | Analyse | Fetch
+
+
+@dataclass(frozen=True)
+class Request:
+    now: int
+    task: Task
+
+
+@dataclass(frozen=True)
+class Response:
+    """An empty one stands for work that was cut short, or is too old to build on."""
+
+    has_base: bool = False  # the task was a `Fetch` or an `Analyse`, so the cached `Base` is recent
+    retried: tuple[str, ...] = ()
+    proposed: Proposed | None = None
+    finished: tuple[Proposal, ...] = ()  # which the journal no longer lists
+    error: str = ""
+    retry_after: float | None = None

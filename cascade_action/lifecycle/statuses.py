@@ -63,8 +63,7 @@ def without_answer(
     """As `advance`, while the repository is still building or pushing, so that its proposals may be half made."""
     ((incident, fingerprint),) = repairs.items()
     done = (
-        each.state is not ProposalState.OPEN
-        or (each.pull and not each.pushing and repairs.items() <= each.repairs.items())
+        each.state is not ProposalState.OPEN or (each.pull and repairs.items() <= each.repairs.items())
         for each in proposals
         if covers(each, incident, fingerprint, needs.changed)
     )

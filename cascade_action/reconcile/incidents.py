@@ -39,6 +39,7 @@ from cascade_action.model.urns import short_name
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 from cascade_action.reconcile.walks import KnownWalks, walk_key
+from cascade_action.util import metrics
 from cascade_action.util.clock import DAY
 
 _BATCH = 2000  # newly settled datasets in one pass, which bounds its memory
@@ -130,6 +131,7 @@ class IncidentReconciler:
                     continue
                 # With a repository out of reach, a new walk would know less than the last, unless another is new to it.
                 if not (record.risk and unread) or any(record.status_in(name).outcome is None for name in commits):
+                    metrics.WALKS.inc()
                     self._work.put(replace(record, impact=union(record.impact or Impact(), analysis.impact(change))))
                     self._walked[incident] = key
                 self._weighed.pop(incident, None)

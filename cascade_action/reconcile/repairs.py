@@ -10,6 +10,7 @@ from cascade_action.catalog.answers import RecordingCatalog
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.tasks import Base
+from cascade_action.util import metrics
 
 
 class CachedRepairs:
@@ -37,6 +38,7 @@ class CachedRepairs:
         return stored if stored and stored.holds(changes, self._catalog, since) else None
 
     def make(self, changes: RepoChanges, now: int) -> StoredRepair:
+        metrics.REPAIRS.inc()
         postponed = self._postponed()
         repair = repair_repo(self.snapshot, changes, self._used, self._services.config)
         is_final = not self._used.has_failed and self._postponed() == postponed

@@ -2,22 +2,34 @@
 
 import time
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from uuid import uuid4
 
 from cascade_action.journal import RequestState, pack, unpack
 from cascade_action.reconcile.repairs import CachedRepairs
 from cascade_action.reconcile.repo_workers import RepoWorkers, is_stale
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.tasks import Analyse, Fetch, Propose, Request, Response, Task
+from cascade_action.reconcile.tasks import Analyse, Fetch, Request, Response, Task
 from cascade_action.util import clock
 
-# Seconds without any response, after which a pass goes on. A response that comes later starts another pass.
-PATIENCE: dict[type, float] = {Fetch: 10, Analyse: 30, Propose: 10}
 _POLL = 0.1  # seconds
 
 
+@dataclass(frozen=True)
+class Patience:
+    """Seconds without any response, after which a pass goes on. A response that comes later starts another pass."""
+
+    fetch: float = 10
+    analyse: float = 30
+    propose: float = 10
+
+    def with_task(self, task: Task) -> float:
+        return self.fetch if isinstance(task, Fetch) else self.analyse if isinstance(task, Analyse) else self.propose
+
+
 class Requester:
-    def __init__(self, services: Services, workers: RepoWorkers) -> None:
+    def __init__(self, services: Services, workers: RepoWorkers, patience: Patience) -> None:
+        self._patience = patience
         self._services, self._requests, self._workers = services, services.journal.requests, workers
 
     def ask(self, tasks: Mapping[str, Task], now: int, lent: Mapping[str, CachedRepairs] = {}) -> dict[str, Response]:
@@ -28,7 +40,7 @@ class Requester:
         self._workers.lent = {posted[repo].id: each for repo, each in lent.items() if repo in posted}
         try:
             self._requests.post({posted[repo]: pack(Request(now, task)) for repo, task in tasks.items()})
-            patience = max(PATIENCE[type(task)] for task in tasks.values())
+            patience = max(map(self._patience.with_task, tasks.values()))
             answered = self._answered({state.id for state in posted.values()}, patience)
         finally:
             self._workers.lent = {}

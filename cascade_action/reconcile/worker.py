@@ -15,7 +15,7 @@ from cascade_action.language_model import suggester
 from cascade_action.lifecycle import schedule
 from cascade_action.reconcile.inbox import fold_drift, fold_events
 from cascade_action.reconcile.repo_workers import RepoWorkers
-from cascade_action.reconcile.requester import Requester
+from cascade_action.reconcile.requester import Patience, Requester
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.steps import run_pass
 from cascade_action.util import clock, metrics
@@ -30,12 +30,12 @@ _GRACE = 15.0  # for a pass to end on shutdown; cutting it short loses nothing
 
 
 class Reconciler:
-    def __init__(self, config: Config, journal: Journal, catalog: Catalog) -> None:
+    def __init__(self, config: Config, journal: Journal, catalog: Catalog, patience: Patience | None = None) -> None:
         load_rules(config.risk_rules)  # so that a bad file is refused at the start
         repos = [HostedRepo(repo, config, journal.forge_writes) for repo in config.repos]
         self._services = Services(config, journal, catalog, repos, RepairCache(journal, config), suggester(config))
         self.repo_workers = RepoWorkers(self._services)
-        self._requester = Requester(self._services, self.repo_workers)
+        self._requester = Requester(self._services, self.repo_workers, patience or Patience())
         self.config = config
         self.journal = journal
 

@@ -24,11 +24,13 @@ from cascade_action.model.passport import passport_urn
 from cascade_action.model.record import Verb
 from cascade_action.model.urns import DatasetKey, field_urn
 from cascade_action.reconcile.intake import Intake
+from cascade_action.reconcile.requester import Patience
 from cascade_action.reconcile.worker import Reconciler
 from tests.support import gms
 from tests.support.github import ALWAYS, running_github
 
 START = 1_790_000_000_000
+PATIENT = Patience(600, 600, 600)  # so that one step does all the work, however busy the machine is
 
 
 def dataset(name, platform="postgres"):
@@ -111,7 +113,7 @@ def envelope(event):
 class Company:
     def __init__(self, folder, datahub, github):
         self.folder, self.datahub, self.github = folder, datahub, github
-        self.now = START
+        self.now, self.patience = START, PATIENT
         self.repos = {
             name: github.create_repo(
                 f"acme/{name}", {"dbt_project.yml": f"name: {name}\n", "models/sources.yml": SOURCES, **models}
@@ -173,7 +175,7 @@ class Company:
 
     @cached_property
     def reconciler(self):
-        return reconciler_for(self.settings, self.datahub.block)
+        return reconciler_for(self.settings, self.datahub.block, self.patience)
 
     @property
     def journal(self):
@@ -270,9 +272,9 @@ class Company:
         return self.datahub.get(passport_urn(self.incident(urn).id), "documentInfo")["contents"]["text"]
 
 
-def reconciler_for(settings, datahub_block):
+def reconciler_for(settings, datahub_block, patience=PATIENT):
     config = parse_config(settings)
-    return Reconciler(config, wiring.open_journal(config), wiring.in_mode(connect(datahub_block), config))
+    return Reconciler(config, wiring.open_journal(config), wiring.in_mode(connect(datahub_block), config), patience)
 
 
 @contextmanager

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
+from cascade_action.masking import mask_whole
+
 logger = logging.getLogger("datahub_actions.cascade")
 
 T = TypeVar("T")
@@ -12,6 +14,9 @@ T = TypeVar("T")
 
 class CascadeError(Exception):
     """Something that a user can understand and fix; shown without a traceback."""
+
+    def __str__(self) -> str:
+        return mask_whole(super().__str__())
 
 
 class Unavailable(CascadeError):

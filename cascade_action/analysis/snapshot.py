@@ -10,6 +10,7 @@ from cascade_action.analysis.files import Files, from_root, project_files, searc
 from cascade_action.config.settings import Config, RepoConfig, matches
 from cascade_action.detect import invert
 from cascade_action.impact import AnalysedRepo
+from cascade_action.masking import mask_whole
 from cascade_action.model.change import Kind, Reversal, TableChange
 from cascade_action.model.patch import Coverage, FileEdit, Findings, Leftover, Patch
 from cascade_action.model.urns import DatasetKey
@@ -154,7 +155,7 @@ def findings(patch: Patch, incident: str | None = None) -> Findings:
     edits = [edit for edit in patch.edits if caused(edit.causes)]
     return Findings(
         changed=tuple(edit.path for edit in edits),
-        diff=unified_diff(edits),
+        diff=mask_whole(unified_diff(edits)),
         leftovers=tuple(leftover for leftover in patch.leftovers if caused(leftover.causes)),
         proofs=tuple(proof for proof in patch.proofs if caused(proof.causes)),
         outputs=tuple(output for output in patch.outputs if caused(output.causes)),

@@ -11,8 +11,8 @@ from requests.adapters import HTTPAdapter
 from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attempt, wait_random_exponential
 
 from cascade_action.errors import BadToken, CascadeError, Conflict, Refused, Unavailable
+from cascade_action.masking import mask, remember, remember_credentials
 from cascade_action.util.metrics import API_CALLS
-from cascade_action.util.text import mask
 
 _ATTEMPTS = 3
 _LONGEST_WAIT = 2.0  # seconds; a longer one is the reconciler's to schedule, so that other work goes on
@@ -44,6 +44,8 @@ class Client:
         self._server = own._gms_server  # with the SDK's corrections, such as /api/gms for DataHub Cloud
         self._name = "DataHub at " + re.sub(r"//[^/]*@", "//", self._server)
         self._secrets = [text for text in (graph.config.token, *(graph.config.extra_headers or {}).values()) if text]
+        remember(graph.config.token, str(self._session.headers.get("Authorization", "")).partition(" ")[2])
+        remember_credentials(self._server)
 
     @retry(retry=retry_if_exception(_may_pass_soon), stop=stop_after_attempt(_ATTEMPTS), wait=_pause, reraise=True)
     def call(self, path: str, query: dict[str, Any] | None = None, body: Any = None) -> Any:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from cascade_action.config.secrets import remember_secrets
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Json
@@ -60,10 +61,12 @@ def require_variables(path: Path) -> None:
 
 def parse_config(block: object, origin: str = "") -> Config:
     try:
-        return Config.model_validate(block)
+        config = Config.model_validate(block)
     except ValidationError as error:
         problems = (f"{origin}action.config{_dotted(each['loc'])}: {_advice(each)}" for each in error.errors())
         raise CascadeError("\n".join(problems)) from None
+    remember_secrets(config)
+    return config
 
 
 def _parse(path: Path) -> Json:

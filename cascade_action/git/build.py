@@ -14,14 +14,13 @@ from typing import IO
 from cascade_action.config.settings import RepoConfig
 from cascade_action.git.process import process_group, stop_group
 from cascade_action.git.repository import GitRepository
+from cascade_action.masking import mask
 from cascade_action.model.patch import Outcome, RunResult
-from cascade_action.util.text import mask
 
 _BASICS = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR")
 _TAIL_BYTES = 64 * 1024
 _TAIL_LINES = 15
 _TAIL_CHARACTERS = 1500
-_SHORTEST_SECRET = 4  # masking the value of DBT_THREADS=1 would only garble the output
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _CANNOT_START = (126, 127)  # the shell's statuses for a program that is not executable, or not there
 
@@ -73,6 +72,5 @@ def _tail(log: IO[bytes], values: Collection[str]) -> str:
     text = _COLOURS.sub("", log.read().decode(errors="replace"))
     if start:
         text = text.partition("\n")[2]  # the cut may have fallen within a secret
-    secrets = [line.strip() for value in values for line in value.splitlines()]
-    lines = mask(text, (secret for secret in secrets if len(secret) >= _SHORTEST_SECRET)).strip().splitlines()
+    lines = mask(text, (line.strip() for value in values for line in value.splitlines())).strip().splitlines()
     return "\n".join(lines[-_TAIL_LINES:])[-_TAIL_CHARACTERS:]

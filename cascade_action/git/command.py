@@ -13,7 +13,7 @@ from typing import Self
 
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.git.process import process_group
-from cascade_action.util.text import mask
+from cascade_action.masking import mask
 
 _SETTINGS = (
     ("core.hooksPath", os.devnull),

@@ -14,6 +14,7 @@ from cascade_action.errors import CascadeError
 from cascade_action.journal import tables
 from cascade_action.journal.database import Database
 from cascade_action.journal.formats import dump, load
+from cascade_action.masking import mask_whole
 from cascade_action.model.event import Event
 from cascade_action.model.incident import Incident, Moment, State
 from cascade_action.model.proposal import Outage, Proposal
@@ -79,7 +80,7 @@ class Journal:
     def reject(self, reject: Reject) -> None:
         """Keeps input that cannot be read, once however often it is delivered."""
         # PostgreSQL stores neither zero bytes nor lone surrogates.
-        text = reject.text.encode(errors="backslashreplace").replace(b"\0", b"\\x00")
+        text = mask_whole(reject.text).encode(errors="backslashreplace").replace(b"\0", b"\\x00")
         row = reject._asdict() | {"digest": hashlib.sha256(text).hexdigest(), "text": text.decode()}
         row |= {"origin": _plain(reject.origin), "reason": _plain(reject.reason)}
         self._write(self._database.upsert(tables.rejects), row)

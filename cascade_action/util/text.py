@@ -1,7 +1,7 @@
-"""Reads text as people save it (UTF-8 with or without a byte order mark, or UTF-16), and hides secrets in text."""
+"""Reads text as people save it (UTF-8 with or without a byte order mark, or UTF-16)."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from json import JSONDecoder, detect_encoding
 from pathlib import Path
 from typing import Any
@@ -42,11 +42,3 @@ def json_values(text: str, decoder: JSONDecoder) -> Iterator[Any]:
     while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
         value, position = decoder.raw_decode(text, gap.end())
         yield from value if isinstance(value, list) else [value]
-
-
-def mask(text: str, secrets: Iterable[str]) -> str:
-    """The text with `***` for each secret."""
-    # The longest goes first, or a secret that holds a shorter one would be left half shown.
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        text = text.replace(secret, "***")
-    return text

@@ -24,8 +24,8 @@ from cascade_action.config.settings import ForgeConfig, GitHubAppConfig
 from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.forge.github.limits import allowance_of, retry_after
 from cascade_action.forge.github.replies import Complaint, InstallationToken, User, Viewer
+from cascade_action.masking import mask, remember
 from cascade_action.util.metrics import API_CALLS
-from cascade_action.util.text import mask
 
 T = TypeVar("T")
 
@@ -157,6 +157,7 @@ class Api:
                         f"GitHub gave App {app.id} no token for installation {app.installation} "
                         f"({error.status} {error.complaint}); check `forge.app` and this machine's clock"
                     ) from None
+                remember(self._grant.token.get_secret_value(), until=self._grant.expires_at.timestamp())
             return self._grant
 
     def _send(self, request: _ApiRequest, auth: Auth.Auth) -> _Reply:

@@ -1,5 +1,6 @@
 """The `cascade` action. `act` only journals: a slow `act` would livelock the Kafka source."""
 
+import atexit
 import logging
 import os
 from contextlib import suppress
@@ -17,6 +18,7 @@ from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.pipeline_file import parse_config
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
+from cascade_action.git.process import BUILDS
 from cascade_action.journal import Reject
 from cascade_action.model.event import Event
 from cascade_action.reconcile.intake import Intake, reject
@@ -45,6 +47,7 @@ class CascadeAction(Action):
             metrics.serve(config.metrics_host, config.metrics_port)
         self._worker = Worker(reconciler, on_death=_exit)
         self._worker.start()
+        atexit.register(BUILDS.stop)  # the framework does not always call `close`
         logger.info("Cascade is watching, in %s mode, with %d repositories", config.mode, len(config.repos))
 
     @classmethod
@@ -64,8 +67,10 @@ class CascadeAction(Action):
         self._intake.receive(change, self._replay.advance(change.time) if self._replay else now)
 
     def close(self) -> None:
+        BUILDS.stop()  # a build may take longer than any supervisor waits
         if self._worker is None or self._worker.stop():
             self._journal.close()
+            BUILDS.resume()  # for another pipeline in this process
 
 
 def _server(ctx: PipelineContext) -> Catalog:
@@ -116,5 +121,6 @@ def _origin(event: EventEnvelope) -> str:
 
 def _exit() -> None:
     """The framework exits with 0 for anything but a failure in `act`, which a quiet topic may not call for days."""
+    BUILDS.stop()
     logging.shutdown()
     os._exit(1)

@@ -31,6 +31,10 @@ class JournalDown(Unavailable):
     """The journal cannot be read or written. All work stops, since none of it could be remembered."""
 
 
+class Stopping(Unavailable):
+    """The process is shutting down. The work in hand has not failed, and nothing is recorded of it."""
+
+
 class Refused(CascadeError):
     """A server understood the call and said no, as for a missing privilege or an invalid value."""
 
@@ -55,7 +59,7 @@ class Failures(dict[str, CascadeError]):
         """A failure inside is noted for these names, and stops nothing else. A bug is also logged in full."""
         try:
             yield
-        except JournalDown:
+        except (JournalDown, Stopping):
             raise
         except CascadeError as error:
             self.update(dict.fromkeys(names, error))

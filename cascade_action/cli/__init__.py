@@ -10,6 +10,7 @@ import sys
 import click
 
 from cascade_action import __version__
+from cascade_action.cli.signals import ending_builds
 from cascade_action.errors import CascadeError, system_fault
 
 COMMANDS = (
@@ -35,7 +36,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with ending_builds():
+                return super().invoke(ctx)
         except CascadeError as error:
             raise click.ClickException(str(error)) from error
         except BrokenPipeError:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from cascade_action.config.settings import RepoConfig
-from cascade_action.git.process import process_group, stop_group
+from cascade_action.git.process import BUILDS
 from cascade_action.git.repository import GitRepository
 from cascade_action.masking import mask
 from cascade_action.model.patch import Outcome, RunResult
@@ -26,7 +26,10 @@ _CANNOT_START = (126, 127)  # the shell's statuses for a program that is not exe
 
 
 def verify(checkout: GitRepository, commit: str, repo: RepoConfig) -> RunResult:
-    """PASSED or FAILED by the command's exit status; NOT_RUN if there is none, or it cannot start or finish."""
+    """PASSED or FAILED by the command's exit status; NOT_RUN if there is none, or it cannot start or finish.
+
+    A build that a shutdown ends has no result: that raises `Stopping`.
+    """
     if not repo.verify_command:
         return RunResult()
     passed = {name: os.environ[name] for name in repo.verify_env if name in os.environ}
@@ -58,13 +61,7 @@ def _own_secrets(passed: Mapping[str, str], repo: RepoConfig) -> list[str]:
 def _run(command: str, folder: Path, environment: Mapping[str, str], log: IO[bytes], timeout: float) -> int | None:
     """The exit status, or None if time ran out."""
     streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-    with process_group(["/bin/sh", "-c", command], cwd=folder, env=environment, **streams) as process:
-        try:
-            return process.wait(timeout)
-        except subprocess.TimeoutExpired:
-            return None
-        finally:
-            stop_group(process)  # whatever it left in the background, too
+    return BUILDS.run(["/bin/sh", "-c", command], timeout, cwd=folder, env=environment, **streams)
 
 
 def _tail(log: IO[bytes], values: Collection[str]) -> str:

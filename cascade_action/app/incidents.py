@@ -8,6 +8,7 @@ from cascade_action.app import runs, wiring
 from cascade_action.catalog.writer import read_passport
 from cascade_action.config.pipeline_file import PipelineFile
 from cascade_action.config.settings import Config
+from cascade_action.errors import CascadeError, Failures
 from cascade_action.journal import Reject
 from cascade_action.lifecycle.decisions import checked_decision
 from cascade_action.model.change import Change
@@ -37,12 +38,21 @@ def audit_passport(pipeline: PipelineFile, incident: Incident) -> Audit:
     return audit(incident, lambda: read_passport(wiring.open_real_catalog(pipeline), incident.id), pipeline.config)
 
 
-def decide(config: Config, id_prefix: str, verb: Verb, answers: Sequence[Change]) -> str:
-    """Leaves a decision for the next pass, and returns the incident's whole id."""
+def decide(config: Config, id_prefixes: Sequence[str], verb: Verb, answers: Sequence[Change]) -> list[str]:
+    """Leaves one decision about each incident for the next pass, or none if any is refused. Returns their whole ids."""
+    pairs, decisions, refusals = [(each.column, each.to) for each in answers], {}, Failures()
     with closing(wiring.open_journal(config)) as journal:
-        decision = checked_decision(journal.find(id_prefix), verb, [(each.column, each.to) for each in answers])
-        journal.add_decision(decision)
-        return decision.incident
+        for prefix in id_prefixes:
+            with refusals.boundary(prefix):
+                decision = checked_decision(journal.find(prefix), verb, pairs)
+                decisions[decision.incident] = decision
+        if refusals and len(id_prefixes) == 1:
+            raise refusals[id_prefixes[0]]
+        if refusals:
+            problems = (f"{prefix}: {refusal}" for prefix, refusal in refusals.items())
+            raise CascadeError("\n".join(("nothing was noted for any of these incidents", *problems)))
+        journal.add_decision(*decisions.values())
+        return list(decisions)
 
 
 def undo(pipeline: PipelineFile, id_prefix: str) -> Incident:

@@ -11,21 +11,28 @@ _EXAMPLES = """\b
 Examples:
   cascade decide 3f9a --rename amount=amount_cents
   cascade decide 3f9a --drop amount
-  cascade decide 3f9a --retry"""
+  cascade decide 3f9a --retry
+  cascade decide 3f9a 77c0 b412 --dismiss"""
 
 
 @click.command(epilog=_EXAMPLES)
-@click.argument("incident_id", metavar="ID")
+@click.argument("incident_ids", metavar="ID...", nargs=-1, required=True)
 @config_option
 @click.option("--rename", "renames", multiple=True, metavar="OLD=NEW", help="The column was renamed.")
 @click.option("--drop", "drops", multiple=True, metavar="COL", help="The column was dropped, not renamed.")
 @click.option("--dismiss", is_flag=True, help="What is left needs nothing; for a hold, it was an ingestion fault.")
-@click.option("--retry", is_flag=True, help="Release a hold, or propose a declined repair again.")
+@click.option("--retry", is_flag=True, help="Release a hold, or try a declined repair or a failed build again.")
 def decide(
-    incident_id: str, config_path: Path, renames: tuple[str, ...], drops: tuple[str, ...], dismiss: bool, retry: bool
+    incident_ids: tuple[str, ...],
+    config_path: Path,
+    renames: tuple[str, ...],
+    drops: tuple[str, ...],
+    dismiss: bool,
+    retry: bool,
 ) -> None:
     """Answer an incident's question, or release its hold.
 
+    Several incidents get the same answer, or none does if it does not fit one of them.
     The next pass acts on it: the daemon's, or that of `cascade sync`.
     """
     from cascade_action.app import incidents
@@ -38,5 +45,5 @@ def decide(
     if len(verbs) != 1:
         raise click.UsageError("give --rename or --drop, or --dismiss, or --retry")
     answers = changes_from(renames, drops) if verbs[0] is Verb.ANSWER else ()
-    decided = incidents.decide(pipeline_file.load(config_path).config, incident_id, verbs[0], answers)
+    decided = ", ".join(incidents.decide(pipeline_file.load(config_path).config, incident_ids, verbs[0], answers))
     click.echo(f"Noted for {decided}. The daemon acts on it within seconds; without one, run `cascade sync`.")

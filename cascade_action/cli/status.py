@@ -1,5 +1,6 @@
 """`cascade status`, and the table that other commands end with."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,16 +27,21 @@ _COLOURS = {
     State.CANCELLED: "dim",
     State.HARMLESS: "dim",
 }  # in the order of the table: what needs a person comes first
+_CLOSED_SHOWN = 3  # so that what has just ended can be seen to have
 _SILENT_AFTER = 2 * clock.MINUTE
+_EXAMPLES = """\b
+Examples:
+  cascade status
+  cascade status --all
+  cascade status --json | jq '.[] | select(.state == "held")'"""
 
 
-@click.command(
-    epilog="\b\nExamples:\n  cascade status\n  cascade status --json | jq '.[] | select(.state == \"held\")'"
-)
+@click.command(epilog=_EXAMPLES)
 @config_option
 @json_option
-def status(config_path: Path, as_json: bool) -> None:
-    """List the incidents, and show whether the daemon is alive."""
+@click.option("--all", "everything", is_flag=True, help="List every closed incident too, as --json always does.")
+def status(config_path: Path, as_json: bool, everything: bool) -> None:
+    """List the open incidents and the latest closed ones, and show whether the daemon is alive."""
     from cascade_action.app import incidents
     from cascade_action.config import pipeline_file
     from cascade_action.report.data import incident_data
@@ -44,28 +50,40 @@ def status(config_path: Path, as_json: bool) -> None:
     if as_json:
         print_json([incident_data(incident) for incident in found.incidents])
     else:
-        print_incidents(found.incidents)
+        print_incidents(found.incidents, everything)
         _print_health(found)
 
 
-def print_incidents(incidents: Sequence[Incident]) -> None:
+def print_incidents(incidents: Sequence[Incident], everything: bool = False) -> None:
+    """The open incidents, then the latest closed ones. Without `everything`, the others are only counted."""
     from rich.table import Column, Table
     from rich.text import Text
 
-    from cascade_action.report.words import describe_changes
+    from cascade_action.report.words import count, describe_changes
 
     if not incidents:
         console().print("No incidents.")
         return
     columns = [Column(name, no_wrap=True, min_width=12) for name in ("incident", "state")]
     table = Table(*columns, Column("dataset and change", overflow="fold"), box=None, pad_edge=False)
-    for incident in sorted(incidents, key=lambda each: (list(_COLOURS).index(each.state), -each.updated)):
+    still_open = sorted((each for each in incidents if each.state.open), key=_urgency)
+    closed = sorted((each for each in incidents if not each.state.open), key=lambda each: -each.updated)
+    shown = len(closed) if everything else _CLOSED_SHOWN
+    for incident in (*still_open, *closed[:shown]):
         story = Text(short_name(incident.dataset), "bold")
         if incident.changes:
             story.append(f"\n{describe_changes(incident.changes, most=3, ahead=incident.is_planned)}", "not bold")
         story.append("".join(f"\n{line}" for line in _details(incident)), "not bold dim")
         table.add_row(incident.id, Text(incident.state, _COLOURS[incident.state]), story)
     console().print(table)
+    if folded := Counter(incident.state for incident in closed[shown:]):
+        states = ", ".join(f"{number:,} {state}" for state, number in folded.most_common())
+        more = count(folded.total(), "more closed incident")
+        console().print(f"\n{more} ({states}); `cascade status --all` lists them.", style="dim")
+
+
+def _urgency(incident: Incident) -> tuple[int, int]:
+    return list(_COLOURS).index(incident.state), -incident.updated
 
 
 def _details(incident: Incident) -> list[str]:

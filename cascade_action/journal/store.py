@@ -89,8 +89,10 @@ class Journal:
         columns = (tables.rejects.c[name] for name in Reject._fields)
         return [Reject(*row) for row in self._rows(sa.select(*columns).order_by(tables.rejects.c.time))]
 
-    def add_decision(self, decision: HumanDecision) -> None:
-        self._write(tables.decisions.insert(), {"body": dump(decision)})
+    def add_decision(self, *decisions: HumanDecision) -> None:
+        """All of them or none."""
+        with self._database.writing() as connection:
+            connection.execute(tables.decisions.insert(), [{"body": dump(decision)} for decision in decisions])
 
     def decisions(self) -> dict[int, HumanDecision]:
         rows = self._rows(sa.select(tables.decisions).order_by(tables.decisions.c.id))

@@ -4,13 +4,17 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from cascade_action.model.patch import Outcome, RunResult
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullRequest, PullState
 from cascade_action.model.record import IncidentRecord, Phase
 
+_TO_BUILD_AGAIN = RunResult(Outcome.NOT_RUN, "A person asked to run it again.")
+
 
 class Action(Enum):
     PUSH = auto()
+    BUILD = auto()  # the commit that is there, once more
     DESCRIBE = auto()  # open the pull request, or bring its words up to date
     INTRODUCE = auto()  # ask for labels and reviewers
     COMMENT = auto()  # on a branch that someone else has pushed to
@@ -59,6 +63,7 @@ def next_action(proposal: Proposal, head: str | None, wanted: Wanted) -> Action 
         ProposalState.OPEN: (
             (Action.WITHDRAW, not is_needed),
             (Action.PUSH, proposal.head != wanted.commit),
+            (Action.BUILD, proposal.built == _TO_BUILD_AGAIN),
             (Action.DESCRIBE, proposal.pull is None or proposal.wording != wanted.wording),
             (Action.INTRODUCE, not proposal.introduced),
         ),
@@ -85,7 +90,10 @@ def covers(proposal: Proposal, incident: str, fingerprint: str, files: Collectio
 
 
 def retried(proposal: Proposal, incident: str) -> Proposal:
-    """The proposal once a person has asked for an incident's declined or reverted repair again."""
+    """The proposal once a person has asked for an incident's declined or reverted repair, or its build, again."""
+    has_not_passed = proposal.built.outcome is not Outcome.PASSED and proposal.built != RunResult()
+    if proposal.state is ProposalState.OPEN and incident in proposal.incidents and has_not_passed:
+        return replace(proposal, built=_TO_BUILD_AGAIN)
     if proposal.state not in (ProposalState.DECLINED, ProposalState.MERGED):
         return proposal
     return replace(proposal, incidents=tuple(each for each in proposal.incidents if each != incident))

@@ -2,11 +2,12 @@
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.errors import Failures
+from cascade_action.errors import BadToken, CascadeError, Failures, Refused, Unavailable
 from cascade_action.journal import Journal, Reject
 from cascade_action.lifecycle.decisions import decide
 from cascade_action.lifecycle.folding import fold, fold_catalog
@@ -14,12 +15,14 @@ from cascade_action.lifecycle.proposals import retried
 from cascade_action.model.event import SCHEMA, STATUS
 from cascade_action.model.record import Verb
 from cascade_action.model.schema import read_schema
+from cascade_action.model.urns import DatasetKey
 from cascade_action.reconcile.intake import reject
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 
 logger = logging.getLogger("datahub_actions.cascade")
 
 _BATCH = 500
+_NO_DATASET = DatasetKey("cascade", "probe", "PROD").urn
 
 
 def fold_events(journal: Journal, now: int) -> None:
@@ -40,26 +43,47 @@ def fold_events(journal: Journal, now: int) -> None:
 
 
 def fold_drift(journal: Journal, catalog: Catalog, now: int, watches: Callable[[str], bool]) -> None:
-    """Compares every tracked schema with the catalog's, because a source can skip events."""
+    """Compares every tracked schema with the catalog's, because a source can skip events.
+
+    One unreadable dataset fails its whole batch, so that is halved. Only a catalog that is down ends the comparison.
+    """
     urns, failures = list(filter(watches, journal.tracked_urns())), Failures()
+    batches = [urns[start : start + _BATCH] for start in range(0, len(urns), _BATCH)]
     with failures.boundary("the tracked schemas"):
-        for start in range(0, len(urns), _BATCH):
-            work = UnitOfWork(journal, now)
-            current = catalog.aspects(urns[start : start + _BATCH], (SCHEMA, STATUS))
-            work.load(current)
-            for urn, aspects in current.items():
-                if any(record.arrived is not None for record in work.history(urn).records):
-                    continue  # it is read again when it has settled
-                with failures.boundary(urn):
-                    schema = read_schema(aspects[SCHEMA]) if SCHEMA in aspects else None
-                    removed, note = (
-                        bool(aspects.get(STATUS, {}).get("removed")),
-                        "the catalog differs from the last event",
-                    )
-                    work.update(fold_catalog(work.history(urn), schema, removed, now, note))
-            work.save()
+        while batches:
+            batch, attempt = batches.pop(), Failures()
+            with attempt.boundary(batch[0]):
+                _compare(batch, catalog, UnitOfWork(journal, now), failures)
+            for error in attempt.values():
+                _raise_if_down(catalog, error)
+                if middle := len(batch) // 2:
+                    batches += (batch[:middle], batch[middle:])
+                else:
+                    failures |= attempt
     for what, error in failures.items():
         logger.warning("Cannot compare %s with the catalog: %s", what, error)
+
+
+def _compare(urns: Sequence[str], catalog: Catalog, work: UnitOfWork, failures: Failures) -> None:
+    current = catalog.aspects(urns, (SCHEMA, STATUS))
+    work.load(current)
+    for urn, aspects in current.items():
+        if any(record.arrived is not None for record in work.history(urn).records):
+            continue  # it is read again when it has settled
+        with failures.boundary(urn):
+            schema = read_schema(aspects[SCHEMA]) if SCHEMA in aspects else None
+            removed, note = bool(aspects.get(STATUS, {}).get("removed")), "the catalog differs from the last event"
+            work.update(fold_catalog(work.history(urn), schema, removed, work.now, note))
+    work.save()
+
+
+def _raise_if_down(catalog: Catalog, error: CascadeError) -> None:
+    """A server answers 500 for one corrupt aspect as it does for an outage. A read of nothing tells which."""
+    if isinstance(error, BadToken) or (isinstance(error, Unavailable) and error.retry_after):
+        raise error
+    if isinstance(error, Unavailable):
+        with suppress(Refused):
+            catalog.aspects([_NO_DATASET], (STATUS,))
 
 
 def apply_decisions(work: UnitOfWork) -> None:

@@ -108,7 +108,7 @@ class Proposer:
         live, limit = [each for each in self._unfinished() if each.is_live], self._repo.config.max_open_prs
         members = ((each, [self._work[one] for one in each.incidents if one in needed]) for each in live)
         proposal = next((each for each, own in members if can_join(each, own, records, files)), None)
-        if proposal is None and len(live) >= limit:
+        if proposal is None and len(live) >= limit and not self._services.dry_run:
             reason = f"it has {len(live)} of Cascade's pull requests open, and `max_open_prs` is {limit}"
             self._refusals |= {record.id: reason for record in records}
             return
@@ -140,6 +140,8 @@ class Proposer:
                     return
                 case Action.PUSH if commit:
                     proposal = self._push(proposal, commit, repair)
+                case Action.BUILD if commit:
+                    proposal = replace(proposal, built=verify(self._repo.checkout, commit, self._repo.config))
                 case Action.DESCRIBE if wording:
                     proposal = self._describe(proposal, wording, repair.members)
                 case Action.INTRODUCE:

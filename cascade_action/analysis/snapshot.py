@@ -11,6 +11,7 @@ from cascade_action.analysis.files import Files, from_root, project_files, searc
 from cascade_action.config.settings import Config, RepoConfig, matches
 from cascade_action.detect import invert
 from cascade_action.impact import AnalysedRepo
+from cascade_action.masking import mask_whole
 from cascade_action.model.change import Kind, Reversal, TableChange
 from cascade_action.model.patch import Coverage, FileEdit, Findings, Leftover, Patch
 from cascade_action.model.urns import DatasetKey
@@ -150,7 +151,7 @@ def is_only_for(patch: Patch, incidents: Collection[str]) -> bool:
 def findings(patch: Patch) -> Findings:
     """A patch without whole files."""
     changed = tuple(edit.path for edit in patch.edits)
-    return Findings(changed, unified_diff(patch.edits), patch.leftovers, patch.proofs, patch.outputs)
+    return Findings(changed, mask_whole(unified_diff(patch.edits)), patch.leftovers, patch.proofs, patch.outputs)
 
 
 def by_cause(patch: Patch) -> dict[str, Patch]:

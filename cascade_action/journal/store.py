@@ -17,6 +17,7 @@ from cascade_action.journal.cache import Cache
 from cascade_action.journal.database import Database
 from cascade_action.journal.formats import dump, load
 from cascade_action.journal.requests import Requests
+from cascade_action.masking import mask_whole
 from cascade_action.model.event import Event
 from cascade_action.model.incident import Incident, Moment, State
 from cascade_action.model.proposal import Outage, Proposal
@@ -86,7 +87,7 @@ class Journal:
     def reject(self, reject: Reject) -> None:
         """Keeps input that cannot be read, once however often it is delivered."""
         # PostgreSQL stores neither zero bytes nor lone surrogates.
-        text = reject.text.encode(errors="backslashreplace").replace(b"\0", b"\\x00")
+        text = mask_whole(reject.text).encode(errors="backslashreplace").replace(b"\0", b"\\x00")
         row = reject._asdict() | {"digest": hashlib.sha256(text).hexdigest(), "text": text.decode()}
         row |= {"origin": _plain(reject.origin), "reason": _plain(reject.reason)}
         self._write(self._database.upsert(tables.rejects), row)
@@ -95,8 +96,10 @@ class Journal:
         columns = (tables.rejects.c[name] for name in Reject._fields)
         return [Reject(*row) for row in self._rows(sa.select(*columns).order_by(tables.rejects.c.time))]
 
-    def add_decision(self, decision: HumanDecision) -> None:
-        self._write(tables.decisions.insert(), {"body": dump(decision)})
+    def add_decision(self, *decisions: HumanDecision) -> None:
+        """All of them or none."""
+        with self._database.writing() as connection:
+            connection.execute(tables.decisions.insert(), [{"body": dump(decision)} for decision in decisions])
 
     def decisions(self) -> dict[int, HumanDecision]:
         rows = self._rows(sa.select(tables.decisions).order_by(tables.decisions.c.id))

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import threading
-import time
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +22,7 @@ from tests.support.company import (
     schema_aspect,
 )
 from tests.support.loopback import free_port
+from tests.support.waiting import until
 
 PROGRAMS = Path(sys.executable).parent
 QUICK_REBALANCE = {"session.timeout.ms": 3000, "heartbeat.interval.ms": 500}
@@ -47,13 +47,6 @@ def daemon(pipeline):
         finally:
             process.kill()
             process.wait()
-
-
-def until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.1)
 
 
 def publish(company, broker, columns, urn=ORDERS):
@@ -92,27 +85,30 @@ def test_the_daemon_repairs_reports_and_stops_cleanly_in_mid_work(company, broke
     assert company.github.token not in process.log()
 
 
-def test_of_two_replicas_the_one_at_work_is_killed(company, broker, postgres):
-    company.settings["journal_url"] = postgres.new_database()
-    pipelines = []
+def test_two_replicas_build_at_once_and_one_takes_over_from_the_other(company, broker, postgres):
+    company.settings |= {"journal_url": postgres.new_database(), "parallel_repos": 1}
+    builds, finish, pipelines = company.folder / "builds", company.folder / "finish", []
+    for repo in company.settings["repos"]:
+        repo["verify_command"] = f"echo $PPID >> {builds}; until test -e {finish}; do sleep 0.1; done"
     for name in ("one", "two"):
         company.settings["state_dir"] = str(company.folder / name)
         pipelines.append(company.pipeline_file(broker.source(QUICK_REBALANCE), name))
-    at_work, killed = threading.Event(), threading.Event()
-    company.datahub.after("write", lambda: (at_work.set(), killed.wait(30)))
+    builds.touch()
     with daemon(pipelines[0]) as one, daemon(pipelines[1]) as two:
         until(lambda: all("now running" in process.log() for process in (one, two)))
         publish(company, broker, RENAMED)
-        assert at_work.wait(90)
-        (worker,) = (process for process in (one, two) if "] opened" in process.log())
-        worker.kill()
-        killed.set()
-        until(lambda: company.passports() == [("proposed", "VERIFIED")])
+        try:
+            until(lambda: sorted(map(int, builds.read_text().split())) == sorted([one.pid, two.pid]))
+            one.kill()
+        finally:
+            finish.touch()
+        until(lambda: company.passports() == [("proposed", "VERIFIED")] and "working" not in company.stages().values())
         assert company.proposed("analytics", STAGING_FILE) == BRIDGED_SQL
 
         publish(company, broker, USERS_RENAMED, USERS)
         until(lambda: company.passports() == [("proposed", "VERIFIED")] * 2)
     assert [len(repo.pulls) for repo in company.repos.values()] == [2, 1]
+    assert builds.read_text().split()[2:] == [str(two.pid)] * 2
 
 
 def test_the_process_exits_when_its_worker_dies(company, broker):

@@ -2,17 +2,22 @@
 
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from cascade_action.analysis import RepoChanges
 from cascade_action.errors import CascadeError, Unavailable
-from cascade_action.journal import Journal, Reject, tables
+from cascade_action.forge.github.limits import RateAllowance
+from cascade_action.journal import Journal, Reject, RequestState, tables
 from cascade_action.journal.database import migrate
+from cascade_action.model.change import Change, Kind, Reversal, TableChange
 from cascade_action.model.event import Event
 from cascade_action.model.incident import Moment, Stage, State
+from cascade_action.model.patch import FileEdit, Patch
 from cascade_action.model.proposal import Proposal
 from cascade_action.model.record import (
     Held,
@@ -203,3 +208,43 @@ def test_another_kind_of_url_is_refused_without_showing_it(tmp_path):
     with pytest.raises(CascadeError, match="give postgresql://") as raised:
         Journal(tmp_path, "mysql://cascade:hunter2@127.0.0.1/journal")
     assert "hunter2" not in str(raised.value)
+
+
+def test_each_repository_has_a_claim_of_its_own(connect):
+    one, other = connect(), connect()
+    with (
+        one.claim(wait=False),
+        one.claim(wait=False, repo="work") as first,
+        other.claim(wait=False, repo="work") as same,
+        other.claim(wait=False, repo="finance") as another,
+    ):
+        assert (first, same, another) == (True, False, True)
+
+
+def test_a_request_is_served_once_and_not_replaced_while_it_runs(connect):
+    poster, worker = connect().requests, connect().requests
+    first, second, third = (RequestState("finance", each, "version", "", 1) for each in "abc")
+    poster.post({first: b"old"})
+    poster.post({second: b"new"})
+    assert [worker.start(each) for each in "abb"] == [None, b"new", None]
+    poster.post({third: b"too soon"})
+    worker.respond("b", b"done", 2)
+    assert (poster.take(["b"]), poster.states()) == ({"finance": b"done"}, {})
+
+
+def test_the_cache_keeps_the_newest_values_whole(connect):
+    cache = connect().cache
+    undone = Reversal("t", (Change(Kind.DROP, "a.b", flat=True),), earlier=TableChange("t", ()))
+    changes, patch = RepoChanges((undone, undone.earlier)), Patch((FileEdit("caf\udce9.sql", b"\xff\0?>", b""),))
+    for key, value in enumerate((patch, changes, patch)):
+        cache.put("group", str(key), value, keep=2)
+    kinds = enumerate((Patch, RepoChanges, Patch))
+    assert [cache.get(kind, "group", str(key)) for key, kind in kinds] == [None, changes, patch]
+
+
+def test_processes_share_the_allowance_of_writes(connect):
+    allowances = [RateAllowance(lambda: 0, partial(connect().forge_writes, "account")) for _ in range(2)]
+    for number in range(72):
+        allowances[number % 2].spend(is_write=True)
+    with pytest.raises(Unavailable, match="limit on creating content"):
+        allowances[0].spend(is_write=True)

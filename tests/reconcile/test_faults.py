@@ -101,6 +101,7 @@ def test_a_forge_that_fails_blocks_only_its_repository(company, status):
 
 
 def test_a_rate_limit_belongs_to_the_token_and_so_blocks_every_repository(company):
+    company.settings["parallel_repos"] = 1  # or the second might be done before the first meets the limit
     company.change(RENAMED)
     company.github.fail("POST", "analytics/pulls$", 429, times=ALWAYS)
     company.settle()

@@ -12,7 +12,7 @@ from cascade_action.catalog.aspects import checked, digest, key_aspect, parse
 from cascade_action.catalog.edges import column_edges_of, edges_of
 from cascade_action.catalog.local import Stamp, by_digest, stamp_of, value_after
 from cascade_action.catalog.metadata_file import Entities, as_proposal, read_entities
-from cascade_action.catalog.names import NameIndex
+from cascade_action.catalog.names import Listing
 from cascade_action.catalog.overlay import AspectKey, EventStamp, Overlay
 from cascade_action.catalog.protocol import Aspects, Edge, Versioned, Write
 from cascade_action.catalog.siblings import CAUSES, missing_siblings
@@ -47,8 +47,8 @@ class _File:
         return found + self._column_edges.get(urn, []) if entity_type(urn) == "schemaField" else found
 
     @cached_property
-    def names(self) -> NameIndex:
-        return NameIndex(self.entities)
+    def listing(self) -> Listing:
+        return Listing(self.entities)
 
     @cached_property
     def _edges(self) -> _Index:
@@ -95,14 +95,11 @@ class EmbeddedCatalog:
 
     def find_datasets(self, name: str) -> list[str]:
         with self._opened() as file:
-            added = NameIndex(urn for urn in self._overlay.urns() if urn not in file.entities)
-            return self._alive(file, file.names.find(name) + added.find(name))
+            return self._alive(file, {*file.listing.names.find(name), *self._overlay.listing().names.find(name)})
 
     def list_entities(self, kind: str) -> list[str]:
         with self._opened() as file:
-            return self._alive(
-                file, {urn for urn in (*file.entities, *self._overlay.urns()) if entity_type(urn) == kind}
-            )
+            return self._alive(file, file.listing.by_type[kind] | self._overlay.listing().by_type[kind])
 
     def write(self, writes: Sequence[Write]) -> None:
         with self._opened(writing=True) as file:
@@ -175,26 +172,33 @@ class EmbeddedCatalog:
         overlaid = self._overlay.values(urns, names)
         found: dict[str, Aspects] = {}
         for urn in urns:
-            for name in names:
-                key = AspectKey(urn, name)
-                if (value := overlaid[key] if key in overlaid else file.value(key)) is not None:
-                    found.setdefault(urn, {})[name] = value
+            values = file.entities.get(urn, {}) | overlaid.get(urn, {})
+            if aspects := {name: value for name in names if (value := values.get(name)) is not None}:
+                found[urn] = aspects
         # A server gives each entity a key aspect; files seldom hold one.
-        for key in self._keys(file, [urn for urn in urns if key_aspect(urn) in names]):
-            found.setdefault(key.urn, {}).setdefault(key_aspect(key.urn), {})
+        for urn in self._existing(file, [urn for urn in urns if key_aspect(urn) in names]):
+            found.setdefault(urn, {}).setdefault(key_aspect(urn), {})
         return found
 
     def _alive(self, file: _File, urns: Collection[str]) -> list[str]:
-        found = self._read(file, urns, {"status", *map(key_aspect, urns)})
-        return sorted(urn for urn, aspects in found.items() if not aspects.get("status", {}).get("removed"))
+        removed = (
+            urn for urn, aspects in self._read(file, urns, ["status"]).items() if aspects["status"].get("removed")
+        )
+        return sorted(self._existing(file, urns).difference(removed))
+
+    def _existing(self, file: _File, urns: Collection[str]) -> set[str]:
+        """Those that have some aspect now."""
+        overlaid = self._overlay.presence(urns) if urns else {}
+        filed = (urn for urn in urns if any((urn, name) not in overlaid for name in file.entities.get(urn, ())))
+        return {*filed, *(key.urn for key, there in overlaid.items() if there)}
 
     def _value(self, file: _File, key: AspectKey) -> Json | None:
-        return self._overlay.values([key.urn], [key.name]).get(key, file.value(key))
+        return self._overlay.values([key.urn], [key.name]).get(key.urn, {}).get(key.name, file.value(key))
 
-    def _keys(self, file: _File, urns: Collection[str]) -> list[AspectKey]:
-        """Every aspect that these entities have now."""
-        filed = {AspectKey(urn, name): True for urn in urns for name in file.entities.get(urn, ())}
-        return [key for key, there in (filed | self._overlay.presence(urns)).items() if there]
+    def _keys(self, file: _File, urn: str) -> list[AspectKey]:
+        """Every aspect that the entity has now."""
+        filed = {AspectKey(urn, name): True for name in file.entities.get(urn, ())}
+        return [key for key, there in (filed | self._overlay.presence([urn])).items() if there]
 
     def _is_newer(self, key: AspectKey, stamp: EventStamp) -> bool:
         """Whether neither this event nor a later one, such as the entity's deletion, has been applied."""
@@ -222,7 +226,7 @@ class EmbeddedCatalog:
     def _delete_entity(self, file: _File, urn: str, deletion: EventStamp) -> None:
         entity = AspectKey(urn, key_aspect(urn))
         if self._is_newer(entity, deletion):
-            for key in {entity, *self._keys(file, [urn])}:
+            for key in {entity, *self._keys(file, urn)}:
                 if self._is_newer(key, deletion):
                     self._overlay.put(key, None, file.base(key))
                     self._overlay.note_event(key, deletion)

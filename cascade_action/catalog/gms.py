@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -59,11 +60,14 @@ def connect(datahub_block: Mapping[str, Any]) -> "GmsCatalog":
 
 
 class GmsCatalog:
+    """Threads may share it."""
+
     def __init__(self, graph: DataHubGraph) -> None:
         self._client = Client(graph)
         self._release: _Release | None = None
-        self._names = NameIndex(())
+        self._names = NameIndex()
         self._names_expire = 0.0
+        self._listing = threading.Lock()  # so that threads wait for one listing, and do not each make their own
 
     def version(self) -> str:
         """The release, as the server spells it, such as v1.6.0."""
@@ -105,12 +109,13 @@ class GmsCatalog:
 
     def find_datasets(self, name: str) -> list[str]:
         # Lists them all, because what a search finds depends on how the index splits names into words.
-        if (start := time.monotonic()) >= self._names_expire:
-            self._names = NameIndex(self.list_entities("dataset"))
-            end = time.monotonic()
-            reuse = max(_LISTING_SECONDS, (end - start) * _LISTING_REUSE)
-            self._names_expire = end + min(reuse, _LONGEST_LISTING_SECONDS)
-        return self._names.find(name)
+        with self._listing:
+            if (start := time.monotonic()) >= self._names_expire:
+                self._names = NameIndex(self.list_entities("dataset"))
+                end = time.monotonic()
+                reuse = max(_LISTING_SECONDS, (end - start) * _LISTING_REUSE)
+                self._names_expire = end + min(reuse, _LONGEST_LISTING_SECONDS)
+            return self._names.find(name)
 
     def list_entities(self, kind: str) -> list[str]:
         query = {"aspects": f"{kind}Key", "skipCache": "true"}

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
 from cascade_action.catalog.edges import column_edges_of, edges_of
+from cascade_action.catalog.names import Listing
 from cascade_action.catalog.protocol import Edge
 from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.model.event import Event
@@ -69,6 +70,7 @@ class Overlay:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._connection: sqlite3.Connection | None = None
+        self._listing, self._listed_rows = Listing(), 0
 
     @contextmanager
     def transaction(self, *, writing: bool) -> Iterator[None]:
@@ -88,19 +90,29 @@ class Overlay:
         if self._connection:
             self._connection.close()
             self._connection = None
+        self._listing, self._listed_rows = Listing(), 0
 
-    def values(self, urns: Collection[str], names: Collection[str]) -> dict[AspectKey, Json | None]:
-        query = f"select urn, name, value from aspects where live and urn {_AMONG} and name {_AMONG}"
-        rows = self._run(query, json.dumps(list(urns)), json.dumps(list(names)))
-        return {AspectKey(urn, name): value and json.loads(value) for urn, name, value in rows}
+    def values(self, urns: Collection[str], names: Collection[str]) -> dict[str, dict[str, Json | None]]:
+        """By URN and name, with None for a deleted aspect."""
+        # The plus keeps SQLite from looking up every name of every URN, when most URNs have no row at all.
+        query = f"select urn, name, value from aspects where live and urn {_AMONG} and +name {_AMONG}"
+        found: dict[str, dict[str, Json | None]] = {}
+        for urn, name, value in self._run(query, json.dumps(list(urns)), json.dumps(list(names))):
+            found.setdefault(urn, {})[name] = value and json.loads(value)
+        return found
 
     def presence(self, urns: Collection[str]) -> dict[AspectKey, bool]:
         """Each overlaid aspect of these entities, and whether it has a value or is deleted."""
         query = f"select urn, name, value is not null from aspects where live and urn {_AMONG}"
         return {AspectKey(urn, name): bool(there) for urn, name, there in self._run(query, json.dumps(list(urns)))}
 
-    def urns(self) -> list[str]:
-        return [urn for (urn,) in self._run("select distinct urn from aspects where live")]
+    def listing(self) -> Listing:
+        """Every entity that was ever overlaid. No row is deleted, so only those since the last call are read."""
+        rows = self._run("select rowid, urn from aspects where rowid > ? order by rowid", self._listed_rows).fetchall()
+        if rows:
+            self._listing.add({urn for _, urn in rows})
+            self._listed_rows = rows[-1][0]
+        return self._listing
 
     def incoming(self, urns: Collection[str]) -> list[Edge]:
         query = f"select source, relationship, destination from edges where destination {_AMONG}"

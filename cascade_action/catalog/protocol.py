@@ -46,7 +46,10 @@ Write = Upsert | Amend
 
 
 class Catalog(Protocol):
-    """Every method raises `Unavailable` or `Refused` rather than answer in part. Each batches and pages itself."""
+    """Every method raises `Unavailable` or `Refused` rather than answer in part. Each batches and pages itself.
+
+    Several threads may call it at once.
+    """
 
     def aspects(self, urns: Collection[str], names: Collection[str]) -> dict[str, Aspects]:
         """The current aspects of entities of any types. An entity with none of them is left out."""
@@ -63,7 +66,7 @@ class Catalog(Protocol):
     def find_datasets(self, name: str) -> list[str]:
         """The URNs of datasets, not removed, whose dotted name ends with these parts in any letter case.
 
-        An empty name lists them all. On a large server the answer may be minutes old.
+        An empty name lists them all. Names are indexed in memory, so on a large server the answer may be minutes old.
         """
 
     def list_entities(self, kind: str) -> list[str]:

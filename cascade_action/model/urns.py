@@ -1,6 +1,7 @@
 """Takes DataHub URNs apart and puts them together, without loading the SDK."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 DBT = "dbt"  # the platform of dbt's nodes, which describe tables of a warehouse
@@ -25,6 +26,7 @@ def entity_type(urn: str) -> str:
     return parts[2] if len(parts) == 4 else ""
 
 
+@lru_cache(maxsize=4096)  # a walk asks about the same few URNs again and again
 def dataset_key(urn: str) -> DatasetKey | None:
     """None for the URN of anything but a dataset."""
     found = _DATASET.fullmatch(urn)
@@ -73,6 +75,6 @@ def _escape(text: str) -> str:
 
 
 def _unescape(text: str) -> str:
-    for character, code in _ESCAPES.items():
+    for character, code in _ESCAPES.items() if "%" in text else ():
         text = text.replace(code, character)
     return text

@@ -62,7 +62,8 @@ def exposed(
     impact: Impact, change: TableChange, repositories: Sequence[AnalysedRepo], missing: MissingRepairs
 ) -> frozenset[str]:
     """The URNs of the assets that no patch shields. What merely cannot be ruled out is not among them."""
-    assets = [asset for asset in impact.assets if asset.urn not in impact.cleared]
+    cleared = set(impact.cleared)
+    assets = [asset for asset in impact.assets if asset.urn not in cleared]
     assets = [asset for asset in assets if asset.basis is not Basis.NOT_RULED_OUT or missing.may_hide(asset)]
     exposure = _Exposure(assets, change, repositories, missing)
     return frozenset(below(assets, (asset.urn for asset in assets if exposure.is_reached(asset))))

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.field_paths import plain_name
 from cascade_action.model.impact import Basis, Grade
 from cascade_action.report.words import series
+from cascade_action.util.groups import grouped
 
 _STRENGTH = {basis: rank for rank, basis in enumerate(reversed(Basis))}
 
@@ -36,11 +38,13 @@ class AffectedPart:
     def among(self, columns: Iterable[str]) -> frozenset[str]:
         """The affected columns among these. A struct matches its fields, and a field its struct."""
         read = {column.casefold() for column in columns}
-        return frozenset(
-            ours
-            for ours in self.columns
-            if ours in read or any(ours.startswith(f"{other}.") or other.startswith(f"{ours}.") for other in read)
-        )
+        around = {struct for column in read for struct in _structs_of(column)}
+        within = (field for column in read for field in self._fields_by_struct.get(column, ()))
+        return self.columns.intersection(read | around).union(within)
+
+    @cached_property
+    def _fields_by_struct(self) -> dict[str, list[str]]:
+        return grouped((struct, column) for column in self.columns for struct in _structs_of(column))
 
 
 @dataclass(frozen=True)
@@ -74,3 +78,9 @@ def not_ruled_out(reason: str) -> Hit:
 
 def listed(names: Iterable[str]) -> str:
     return series(sorted(names))
+
+
+def _structs_of(column: str) -> list[str]:
+    """`a` and `a.b` for `a.b.c`."""
+    parts = column.split(".")
+    return [".".join(parts[:length]) for length in range(1, len(parts))]

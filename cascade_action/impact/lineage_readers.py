@@ -72,6 +72,6 @@ def _line_in(file: RepoFile, change: TableChange, column: str) -> int | None:
     changed = next((each for each in change.changes if each.breaking and each.column.casefold() == column), None)
     if changed is None or not file.exists or file.path in file.repository.former_readers.get(change.table, ()):
         return None
-    if any(change.is_among(each.causes) for each in file.repository.readings.get(file.path, ())):
+    if file.reading_for(change):
         return None
     return unseen_read(file.repository.codebase, file.path, change, changed)

@@ -1,18 +1,15 @@
 """From a dataset to the file that builds it, and back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from cascade_action.catalog.names import NameIndex
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import matches
 from cascade_action.impact.entity import Entity
 from cascade_action.impact.reader import Reader
-from cascade_action.impact.repository import AnalysedRepo, RepoFile, package_of
+from cascade_action.impact.repository import AnalysedRepo, RepoFile, package_of, tidy_path
 from cascade_action.model.urns import DBT, dataset_key, platform_of, short_name
-
-_SEARCHES = 50  # for more models than this, one listing of the catalog is cheaper than a search for each
 
 
 def locate_dataset(catalog: Catalog, urn: str, repositories: Sequence[AnalysedRepo]) -> RepoFile | None:
@@ -31,7 +28,7 @@ def locate(entity: Entity, repositories: Sequence[AnalysedRepo], platform: str) 
     """The file that builds an entity. A bare name matches a model only on `platform`, the warehouse's, if known."""
     if entity.kind != "dataset" or entity.properties().get("node_type") == "source":
         return None
-    for repository in repositories:
+    for repository in (each for each in repositories if each.config.files):
         if path := _listed(entity, repository):
             return RepoFile(repository, path)
     claiming = [each for each in repositories if any(matches(urn, each.config.datasets) for urn in entity.members)]
@@ -49,17 +46,8 @@ def datasets_of(
     reader: Reader, files: Sequence[RepoFile], envs: Sequence[str], platform: str
 ) -> dict[RepoFile, Entity]:
     """The dataset that each file builds. A file is left out if no dataset maps to it, or different tables do."""
-    find = NameIndex(reader.find("")).find if len(files) > _SEARCHES else reader.find
     watched = {env.upper() for env in envs}
-    candidates = {
-        file: [
-            urn
-            for name in _names(file)
-            for urn in ([name] if dataset_key(name) else find(name))
-            if (key := dataset_key(urn)) and key.env.upper() in watched
-        ]
-        for file in files
-    }
+    candidates = {file: _candidates(reader, file, watched) for file in files}
     entities = reader.entities({urn for urns in candidates.values() for urn in urns})
     found = {}
     for file, urns in candidates.items():
@@ -70,14 +58,18 @@ def datasets_of(
     return found
 
 
-def _names(file: RepoFile) -> list[str]:
-    listed = [name for name, path in file.repository.config.files.items() if _tidy(path) == file.path]
-    return listed or ([file.relation] if file.relation else [])
+def _candidates(reader: Reader, file: RepoFile, envs: Collection[str]) -> list[str]:
+    """The URNs that a file's dataset may have. Where its repository claims some, the namesakes are not read."""
+    listed = file.repository.listed_names.get(file.path)
+    names = listed or ([file.relation] if file.relation else [])
+    found = (urn for name in names for urn in ([name] if dataset_key(name) else reader.find(name)))
+    urns = [urn for urn in found if (key := dataset_key(urn)) and key.env.upper() in envs]
+    return urns if listed else [urn for urn in urns if matches(urn, file.repository.config.datasets)] or urns
 
 
 def _listed(entity: Entity, repository: AnalysedRepo) -> str | None:
-    spellings = {spelling.lower() for urn in entity.members for spelling in (urn, short_name(urn))}
-    paths = (_tidy(path) for name, path in repository.config.files.items() if name.lower() in spellings)
+    spellings = (spelling.lower() for urn in entity.members for spelling in (urn, short_name(urn)))
+    paths = (path for spelling in spellings for path in repository.listed_paths.get(spelling, ()))
     return next((path for path in paths if path in repository.codebase.models), None)
 
 
@@ -87,7 +79,7 @@ def _by_unique_id(entity: Entity, repository: AnalysedRepo) -> list[str]:
 
 
 def _by_file_path(entity: Entity, repository: AnalysedRepo) -> list[str]:
-    path = _tidy(entity.properties().get("dbt_file_path", ""))
+    path = tidy_path(entity.properties().get("dbt_file_path", ""))
     return [path] if path in repository.codebase.models and not _of_another_project(entity, repository) else []
 
 
@@ -120,7 +112,3 @@ def _by_name(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
 def _of_another_project(entity: Entity, repository: AnalysedRepo) -> bool:
     package = package_of(entity.properties().get("dbt_unique_id", ""))
     return bool(package and repository.index.packages) and package not in repository.index.packages
-
-
-def _tidy(path: str) -> str:
-    return str(PurePosixPath(path.replace("\\", "/")))

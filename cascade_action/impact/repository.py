@@ -4,17 +4,25 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from cascade_action.config.settings import RepoConfig
+from cascade_action.impact.patch_index import PatchIndex
 from cascade_action.model.change import Kind, TableChange
-from cascade_action.model.patch import FileEdit, Patch, Proof, Reading
+from cascade_action.model.patch import Patch, Reading
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase
+from cascade_action.util.groups import grouped
 
 
 def package_of(unique_id: str) -> str:
     """`shop` in `model.shop.orders`."""
     return unique_id.partition(".")[2].partition(".")[0]
+
+
+def tidy_path(path: str) -> str:
+    """`models/orders.sql` for `./models//orders.sql`, also with backslashes."""
+    return str(PurePosixPath(path.replace("\\", "/")))
 
 
 class ModelIndex:
@@ -41,11 +49,18 @@ class AnalysedRepo:
         return ModelIndex(self.codebase)
 
     @cached_property
-    def readings(self) -> dict[str, list[Reading]]:
-        found: dict[str, list[Reading]] = {}
-        for reading in self.patch.readers:
-            found.setdefault(reading.path, []).append(reading)
-        return found
+    def listed_names(self) -> dict[str, list[str]]:
+        """The datasets that `files` lists, by path."""
+        return grouped((tidy_path(path), name) for name, path in self.config.files.items())
+
+    @cached_property
+    def listed_paths(self) -> dict[str, list[str]]:
+        """The paths that `files` lists, by the dataset's name or URN in lower case."""
+        return grouped((name.lower(), tidy_path(path)) for name, path in self.config.files.items())
+
+    @cached_property
+    def patch_index(self) -> PatchIndex:
+        return PatchIndex(self.patch)
 
     @cached_property
     def edited(self) -> frozenset[str]:
@@ -85,28 +100,29 @@ class RepoFile:
     def read(self, table: str, columns: Collection[str]) -> Reading:
         return self.repository.codebase.read(self.path, {table: sorted(columns)})
 
+    def reading_for(self, change: TableChange) -> Reading | None:
+        """The repair engine's, if it saw this file read the changed table."""
+        return next(self.repository.patch_index.readings.due_to(change, self.path), None)
+
     def broken_by(self, change: TableChange) -> Reading | None:
         """How it reads the changed columns, as the repair engine found; None if the SQL has to be read again.
 
         The engine skips a suggested rename, and reads a model that is already repaired as it was before.
         """
-        readings = self.repository.readings.get(self.path, ()) if all(each.certain for each in change.changes) else ()
-        reading = next((each for each in readings if change.is_among(each.causes)), None)
+        reading = self.reading_for(change) if all(each.certain for each in change.changes) else None
         return reading if reading and (not reading.uses or self.is_edited or self.has_leftovers(change)) else None
 
     def needs_patch(self, change: TableChange) -> bool:
         """Whether it follows the change only once the patch is merged, be the edit in it or in a macro."""
-        patch = self.repository.patch
-        parts: tuple[FileEdit | Proof, ...] = (*patch.edits, *patch.proofs)
-        return any(each.path == self.path and change.is_among(each.causes) for each in parts)
+        return any(self.repository.patch_index.repairs.due_to(change, self.path))
 
     def has_leftovers(self, change: TableChange) -> bool:
-        return any(each.path == self.path and change.is_among(each.causes) for each in self.repository.patch.leftovers)
+        return any(self.repository.patch_index.leftovers.due_to(change, self.path))
 
     def altered_by_patch(self, change: TableChange) -> frozenset[str]:
         """Its columns, folded, that go or change once the patch is merged."""
-        outputs = (each for each in self.repository.patch.outputs if change.is_among(each.causes))
-        changes = [one for each in outputs if each.table.lower() == self.relation.lower() for one in each.changes]
+        outputs = self.repository.patch_index.outputs.due_to(change, self.relation.lower())
+        changes = (one for each in outputs for one in each.changes)
         return frozenset(one.column.casefold() for one in changes if one.breaking and one.kind is not Kind.DROP_TABLE)
 
     def missing(self, columns: Collection[str]) -> frozenset[str]:

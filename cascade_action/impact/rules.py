@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from cascade_action.model.urns import short_name
 from cascade_action.util.mistakes import first_problem, repeated_keys, suggest_key, yaml_errors
 from cascade_action.util.text import MEGABYTE, read_text
 
+_DEFAULTS = Path(__file__).with_suffix(".yaml")
 # Any other plain value is text, such as the label `no`.
 _YAML_1_2_TAGS = {
     "null": "~|null|Null|NULL|",
@@ -89,17 +91,22 @@ class Rules(Section):
 
 
 def load_rules(path: Path | None) -> Rules:
-    overrides = _read(path) if path else None
+    """The user's file is read each time, so that an edit counts at once, but parsed only when its text is new."""
+    return _rules(path, read_text(path, MEGABYTE) if path else "")
+
+
+@lru_cache(maxsize=1)
+def _rules(path: Path | None, text: str) -> Rules:
+    overrides = _parse(path, text) if path else None
     try:
-        return Rules.model_validate(_override(_read(Path(__file__).with_suffix(".yaml")), overrides, ()))
+        return Rules.model_validate(_override(_parse(_DEFAULTS, read_text(_DEFAULTS, MEGABYTE)), overrides, ()))
     except ValidationError as error:
         raise CascadeError(f"{path}: {first_problem(error)}") from None
     except CascadeError as error:
         raise CascadeError(f"{path}: {error}") from None
 
 
-def _read(path: Path) -> Any:
-    text = read_text(path, MEGABYTE)
+def _parse(path: Path, text: str) -> Any:
     with yaml_errors(path, text):
         return yaml.load(text, _Yaml12Loader)
 

@@ -1,7 +1,6 @@
 """Cascade's tags and structured properties on assets, and the entities that define them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from functools import partial
 
 from cascade_action.catalog.goals import Goal, Key, created
@@ -47,7 +46,7 @@ def mark_goals(urn: str, marks: Marks) -> Iterator[Goal]:
         tags = {tag.urn: {"tag": tag.urn} if tag in marks.tags else None for tag in Tag}
         yield Goal((urn, "globalTags"), partial(_amend, urn, "globalTags", tags))
     if entity_type(urn) in _WITH_PROPERTIES:
-        values = asdict(marks.properties) if marks.properties else {}
+        values = vars(marks.properties) if marks.properties else {}
         properties = {property_urn(name): _assignment(name, values.get(name)) for name in _PROPERTIES}
         yield Goal((urn, "structuredProperties"), partial(_amend, urn, "structuredProperties", properties))
 

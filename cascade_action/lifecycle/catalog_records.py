@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 
 from cascade_action import report
 from cascade_action.config.settings import Config
@@ -39,6 +40,7 @@ class MarkIndex:
     def __init__(self, records: Iterable[IncidentRecord]) -> None:
         self._claims: dict[str, list[tuple[IncidentRecord, Asset | None]]] = defaultdict(list)
         self._resolved: dict[str, IncidentRecord] = {}
+        self.on = cache(self._marks_on)  # each of the incidents that reach an asset asks about it
         for record in records:
             if record.shown.state is State.RESOLVED and record.published:
                 self._resolved[record.dataset] = record
@@ -47,7 +49,7 @@ class MarkIndex:
                 for asset in _still_affected(record):
                     self._claims[asset.urn].append((record, asset))
 
-    def on(self, urn: str) -> Marks:
+    def _marks_on(self, urn: str) -> Marks:
         claims, resolved = self._claims.get(urn, ()), self._resolved.get(urn)
         tags = {Tag.IMPACTED if asset else Tag.BREAKING_PENDING for _, asset in claims}
         if any(asset and asset.kind == "mlModel" for _, asset in claims):

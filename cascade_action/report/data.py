@@ -1,6 +1,6 @@
 """Incidents as JSON. Each key is written out here, because scripts rely on them and fields get renamed."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from cascade_action.model.change import Change
 from cascade_action.model.impact import Asset, AssetRisk
@@ -9,13 +9,14 @@ from cascade_action.model.passport import passport_urn
 from cascade_action.model.patch import Coverage, RunResult
 from cascade_action.model.schema import Json
 from cascade_action.report.audit import Audit
-from cascade_action.report.view import Repairs, incident_view
+from cascade_action.report.view import incident_view
 from cascade_action.util.clock import iso_time
 
 
 def incident_data(incident: Incident) -> Json:
     impact, risk, writeback = incident.impact, incident.risk, incident.writeback
     view = incident_view(incident)
+    searched = {each.repo for each in view.repairs.searched}
     pulls = [(each.repo, each.pull_request) for each in incident.progress if each.pull_request]
     return {
         "id": incident.id,
@@ -29,7 +30,7 @@ def incident_data(incident: Incident) -> Json:
         "impacted": [_asset(asset) for asset in impact.assets] if impact else [],
         "gaps": list(impact.gaps) if impact else [],
         "risk": risk and {"original": risk.original, "residual": risk.residual, "decision": risk.decision.value},
-        "repositories": [_progress(each, view.repairs) for each in incident.progress],
+        "repositories": [_progress(each, searched) for each in incident.progress],
         "pull_requests": [
             {"repo": repo, "branch": pull.branch, "url": pull.url, "state": pull.state.value} for repo, pull in pulls
         ],
@@ -75,7 +76,7 @@ def _asset(asset: Asset) -> Json:
     }
 
 
-def _progress(progress: Progress, repairs: Repairs) -> Json:
+def _progress(progress: Progress, searched: Collection[str]) -> Json:
     findings, coverage = progress.findings, progress.coverage
     return {
         "repo": progress.repo,
@@ -83,7 +84,7 @@ def _progress(progress: Progress, repairs: Repairs) -> Json:
         "reason": progress.reason,
         "changed": list(findings.changed),
         "manual": [{"path": each.path, "line": each.line, "reason": each.reason} for each in findings.leftovers],
-        "searched": _coverage(coverage) if coverage and progress in repairs.searched else None,
+        "searched": _coverage(coverage) if coverage and progress.repo in searched else None,
     }
 
 

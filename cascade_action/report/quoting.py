@@ -5,6 +5,7 @@ A column may be called anything: it must not break a table, mention a person, cl
 
 import re
 import unicodedata
+from functools import lru_cache
 from urllib.parse import quote
 
 NAME_LIMIT = 200
@@ -18,6 +19,9 @@ _CLOSING = re.compile(r"\b(?:clos|fix|resolv)(?=\w{0,2}:?\s+\S*(?:#|GH-|/issues/
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)[-+#=])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_remembered = lru_cache(
+    maxsize=4096
+)  # the passports and pull requests of a pass repeat most of their names and phrases
 
 
 def visible(text: str) -> str:
@@ -50,12 +54,14 @@ def inert(text: str) -> str:
     return _REFERENCE.sub(rf"\g<0>{_BREAK}", text)
 
 
+@_remembered
 def prose(text: str) -> str:
     """A sentence in Markdown, also within a table."""
     escaped = _MARKUP.sub(r"\\\g<0>", inert(plain(text).strip())).translate(_ENTITIES)
     return _BLOCK_START.sub(r"\1\\\2", escaped)
 
 
+@_remembered
 def code(text: str) -> str:
     """A name in Markdown."""
     # A squash merge can copy the description into a commit message, where backticks protect nothing.
@@ -67,6 +73,8 @@ def code(text: str) -> str:
 
 def cell(markdown: str) -> str:
     """A table is split at its pipes before code spans are read, so those in code need escaping too."""
+    if "|" not in markdown:
+        return markdown
     return re.sub(r"(\\*)\|", lambda found: found[1] + ("|" if len(found[1]) % 2 else "\\|"), markdown)
 
 

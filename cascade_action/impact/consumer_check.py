@@ -1,6 +1,6 @@
 """Whether a change gets from an asset to one of its consumers. SQL decides where there is any; else the catalog."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -82,7 +82,7 @@ class ConsumerCheck:
             return self._inherited(parent, node)
         if FoundBy.TEXT not in found_by:
             return None
-        reading = file.read(self._graph.table_of(parent, file.repository), ())
+        reading = self._read(file, parent, ())
         if reading.uses:
             reason = f"reads {parent.name} in {file.path}:{reading.uses[-1].line}"
             return replace(self._inherited(parent, node), basis=Basis.SQL, reason=reason)
@@ -91,13 +91,17 @@ class ConsumerCheck:
     def _by_file(self, parent: Node, node: Node, file: RepoFile) -> Hit | None:
         table = self._graph.table_of(parent, file.repository)
         reading = file.broken_by(self._change) if parent is self._graph.root else None
-        reading = reading or file.read(table, parent.affected.columns)
+        reading = reading or self._read(file, parent, parent.affected.columns)
         hit = _by_uses([use for use in reading.uses if use.table.lower() == table.lower()], parent.affected, file.path)
         if not reading.doubt:
             return hit
         unsure = by_table(f"may read {listed(parent.affected.columns)} in {file.path}; {reading.doubt}")
         recorded = _by_catalog(parent, node)
         return _joined(hit, _joined(recorded if _is_confirmed(recorded) else None, unsure))
+
+    def _read(self, file: RepoFile, parent: Node, columns: Collection[str]) -> Reading:
+        builder = None if parent is self._graph.root else parent.file
+        return file.read(self._graph.table_of(parent, file.repository), columns, builder)
 
     def _external(self, parent: Node, node: Node) -> Hit | None:
         """For a consumer that no configured repository builds."""

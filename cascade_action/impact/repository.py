@@ -12,6 +12,7 @@ from cascade_action.model.change import Kind, TableChange
 from cascade_action.model.patch import Patch, Reading
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase
+from cascade_action.repair.input_readings import InputReadings
 from cascade_action.util.groups import grouped
 
 
@@ -59,6 +60,10 @@ class AnalysedRepo:
         return grouped((name.lower(), tidy_path(path)) for name, path in self.config.files.items())
 
     @cached_property
+    def inputs(self) -> InputReadings:
+        return InputReadings(self.codebase)
+
+    @cached_property
     def patch_index(self) -> PatchIndex:
         return PatchIndex(self.patch)
 
@@ -97,8 +102,12 @@ class RepoFile:
     def is_edited(self) -> bool:
         return self.path in self.repository.edited
 
-    def read(self, table: str, columns: Collection[str]) -> Reading:
-        return self.repository.codebase.read(self.path, {table: sorted(columns)})
+    def read(self, table: str, columns: Collection[str], builder: "RepoFile | None" = None) -> Reading:
+        """How it uses these columns of a table. `builder` builds that table, and `table` is its name here."""
+        repository = self.repository
+        own = builder if builder and builder.repository is repository else None
+        reading = own and repository.inputs.read(self.path, own.path, columns)
+        return reading or repository.codebase.read(self.path, {table: sorted(columns)})
 
     def reading_for(self, change: TableChange) -> Reading | None:
         """The repair engine's, if it saw this file read the changed table."""

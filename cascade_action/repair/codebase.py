@@ -80,20 +80,9 @@ class Codebase:
 
     def read(self, key: str, columns: Mapping[str, Collection[str]]) -> Reading:
         """How a model uses these columns of these tables. No columns means the whole table."""
-        model = self.models[key]
         diffs = [watching(table, names, self._unchanged.shape_named(table)) for table, names in columns.items()]
-        binder = self.binder(diffs=diffs)
-        try:
-            baseline = baseline_of(binder, model)
-            maps = source_maps_of(binder, baseline)
-            reading = reading_of(binder, baseline, maps)
-        except CannotTell as problem:
-            is_reader = any(binder.may_read(model, diff, problem) for diff in diffs)
-            return Reading(model.path, model.relation, doubt=problem.reason if is_reader else "")
-        whole = [diff for diff in baseline.diffs.values() if not columns[diff.table]]
-        uses = [Use(diff.table, "", Role.SHAPES, table_lines(binder, baseline, maps, diff.key)[0]) for diff in whole]
-        unsure = [f"its table may be {each.diff.table} or another: {each.why}" for each in baseline.unsure]
-        return replace(reading, uses=(*reading.uses, *uses), doubt=reading.doubt or "".join(unsure[:1]))
+        whole = [table for table, names in columns.items() if not names]
+        return read_watched(self.binder(diffs=diffs), self.models[key], whole)
 
     def naming(self, table: str) -> list[str]:
         """Every model that may read the table, and some that do not. It parses nothing."""
@@ -151,6 +140,21 @@ class Codebase:
     @cached_property
     def _unchanged(self) -> ProjectBinder:
         return self.binder()
+
+
+def read_watched(binder: ProjectBinder, model: Model, whole: Collection[str]) -> Reading:
+    """How a model uses the columns that the binder watches. To read one of the tables in `whole` is a use too."""
+    try:
+        baseline = baseline_of(binder, model)
+        maps = source_maps_of(binder, baseline)
+        reading = reading_of(binder, baseline, maps)
+    except CannotTell as problem:
+        is_reader = any(binder.may_read(model, diff, problem) for diff in binder.diffs.values())
+        return Reading(model.path, model.relation, doubt=problem.reason if is_reader else "")
+    read = [diff for diff in baseline.diffs.values() if diff.table in whole]
+    uses = [Use(diff.table, "", Role.SHAPES, table_lines(binder, baseline, maps, diff.key)[0]) for diff in read]
+    unsure = [f"its table may be {each.diff.table} or another: {each.why}" for each in baseline.unsure]
+    return replace(reading, uses=(*reading.uses, *uses), doubt=reading.doubt or "".join(unsure[:1]))
 
 
 def readers_of(

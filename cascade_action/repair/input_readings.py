@@ -1,0 +1,59 @@
+"""How a model uses the models that it refers to. They are known by reference, so even an ephemeral one counts."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import cache
+
+from cascade_action.model.patch import Reading
+from cascade_action.repair.codebase import Codebase, read_watched
+from cascade_action.sql.names import Table
+from cascade_action.sql.schema_diff import watching
+from cascade_action.util.groups import grouped
+
+_MANY_INPUTS = 8
+
+
+class InputReadings:
+    """A model with many inputs is read once for all that have the columns.
+
+    A column that is renamed in 300 tables may reach one model that unites them, which would else be bound 300 times.
+    """
+
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase, self._unchanged = codebase, codebase.binder()
+        self._inputs = cache(self._find_inputs)
+        self._of_all = cache(self._read_all)
+
+    def read(self, key: str, input_key: str, columns: Collection[str]) -> Reading | None:
+        """As `Codebase.read` does for the input's relation. None unless the model refers to that input."""
+        inputs, names = self._inputs(key), tuple(sorted(columns))
+        if input_key not in inputs:
+            return None
+        joint = self._of_all(key, names) if names and len(inputs) >= _MANY_INPUTS else {}
+        return joint.get(input_key) or self._read(key, [input_key], names)
+
+    def _find_inputs(self, key: str) -> dict[str, Table]:
+        """By the keys of their models. A script's other tables are left out, since its relation does not name them."""
+        models = self._codebase.models
+        tables = self._unchanged.matcher.tables_read_by(models[key]) or ()
+        return {each.model: each for each in tables if each.model and each == models[each.model].table}
+
+    def _read_all(self, key: str, columns: tuple[str, ...]) -> dict[str, Reading]:
+        """By input. Empty if anything is in doubt, since the doubt may concern only some of them."""
+        having = [each for each, table in sorted(self._inputs(key).items()) if self._has(table, columns)]
+        relations = {self._codebase.models[each].relation: each for each in having}
+        reading = self._read(key, having, columns) if 1 < len(having) == len(relations) else None
+        if reading is None or reading.doubt:
+            return {}
+        uses = grouped((use.table, use) for use in reading.uses)
+        return {each: replace(reading, uses=tuple(uses.get(relation, ()))) for relation, each in relations.items()}
+
+    def _has(self, table: Table, columns: Collection[str]) -> bool:
+        return {column.name.lower() for column in self._unchanged.shape(table).columns}.issuperset(columns)
+
+    def _read(self, key: str, inputs: Iterable[str], columns: tuple[str, ...]) -> Reading:
+        models, binder = self._codebase.models, self._codebase.binder()
+        tables = ((models[each].relation, self._inputs(key)[each]) for each in inputs)
+        diffs = [replace(watching(name, columns, self._unchanged.shape(table)), built=table) for name, table in tables]
+        binder.propagate((), diffs)
+        return read_watched(binder, models[key], whole=() if columns else [diff.table for diff in diffs])

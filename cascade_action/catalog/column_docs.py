@@ -9,6 +9,7 @@ from cascade_action.catalog.documents import ACTOR
 from cascade_action.catalog.patches import LABEL_LISTS, pointer
 from cascade_action.model.passport import ColumnMove
 from cascade_action.model.schema import Column, Json, Schema, column_name
+from cascade_action.util.groups import grouped
 
 _ENTRIES = "editableSchemaFieldInfo"
 _LABELS = ("globalTags", "glossaryTerms")
@@ -29,11 +30,14 @@ def operations(aspect: Json | None, transfers: Sequence[Transfer], schema: Schem
     before = {entry["fieldPath"]: entry for entry in (aspect or {}).get(_ENTRIES, [])}
     after, columns = dict(before), {column.name: column for column in schema}
     filled = {column_name(transfer.move.new_path) for transfer in transfers if transfer.sources}
+    paths = grouped((column_name(path), path) for path in before)
+    places = {path: place for place, path in enumerate(before)}
     for transfer in transfers:
         if transfer.sources:
             # A name that another rename fills now stands for that other column.
             names = {column_name(path) for path in transfer.sources} - filled
-            _carry(after, transfer, [path for path in after if column_name(path) in names], columns)
+            olds = {path for name in names for path in paths.get(name, ()) if path in after}
+            _carry(after, transfer, sorted(olds, key=places.__getitem__), columns)
         _update_links(after, transfer.move)
     removed = [{"op": "remove", "path": pointer(_ENTRIES, path)} for path in before if path not in after]
     changed = (path for path in after if after[path] != before.get(path))

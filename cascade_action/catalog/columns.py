@@ -4,7 +4,6 @@ A move is made once, so that what a person later takes off the new column stays 
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from cascade_action.catalog.protocol import ABSENT, Amend, Upsert, Versioned, Wr
 from cascade_action.model.passport import ColumnMove
 from cascade_action.model.schema import Json, Schema, column_name, read_schema
 from cascade_action.model.urns import field_urn, split_field_urn
+from cascade_action.util.groups import grouped
 
 _EDITS = "editableSchemaMetadata"
 _MADE = "moved"  # among the passport's custom properties
@@ -35,6 +35,7 @@ class Moves:
     def __init__(self, moves: Sequence[ColumnMove], properties: Mapping[str, str]) -> None:
         self._moves = moves
         self._made = _read_made(properties)
+        self._moved_to = grouped(((made.dataset, made.old_path), made.new_path) for made in sorted(self._made))
 
     def transfers(self, *, remembered: bool) -> list[Transfer]:
         return [Transfer(move, self._sources(move), remembered) for move in self._moves]
@@ -60,17 +61,13 @@ class Moves:
         """The paths that may hold the documentation: once `a` was moved to `b`, a move of `a` to `c` reads both."""
         if _as_made(move) in self._made:
             return ()
-        since = (made.new_path for made in self._made if made[:2] == (move.dataset, move.old_path))
-        return (move.old_path, *sorted(since))
+        return (move.old_path, *self._moved_to.get((move.dataset, move.old_path), ()))
 
 
 def transfer_goals(writer: AspectWriter, transfers: Sequence[Transfer]) -> list[Goal]:
     found = writer.read(_needed(transfers))
-    by_dataset = defaultdict(list)
-    for transfer in transfers:
-        by_dataset[transfer.move.dataset].append(transfer)
     goals = [goal for transfer in transfers for goal in _own_goals(transfer, found)]
-    for urn, together in by_dataset.items():
+    for urn, together in grouped((each.move.dataset, each) for each in transfers).items():
         if (urn, "schemaMetadata") not in writer.failures:
             aspect = found.get((urn, "schemaMetadata"), Versioned(None, ABSENT)).value
             goals.append(Goal((urn, _EDITS), partial(_edit, urn, together, read_schema(aspect) if aspect else ())))
@@ -78,10 +75,7 @@ def transfer_goals(writer: AspectWriter, transfers: Sequence[Transfer]) -> list[
 
 
 def lineage_goals(moves: Collection[ColumnMove]) -> list[Goal]:
-    by_reader = defaultdict(list)
-    for move in moves:
-        for reader in move.readers:
-            by_reader[reader].append(move)
+    by_reader = grouped((reader, move) for move in moves for reader in move.readers)
     return [Goal((urn, "upstreamLineage"), partial(_repoint, urn, read)) for urn, read in by_reader.items()]
 
 
@@ -127,26 +121,30 @@ def _repoint(urn: str, moves: Sequence[ColumnMove], current: Versioned) -> Write
     """The lineage with the new names, as an upsert: a patch cannot name an edge with several downstream columns."""
     lineage = current.value or {}
     entries = lineage.get("fineGrainedLineages", [])
-    repointed = []
+    repointed, names = [], _NewNames(moves)
     for entry in entries:
         upstreams = entry.get("upstreams", [])
-        renamed = [_renamed(column, moves) for column in upstreams]
+        renamed = [names.of(column) for column in upstreams]
         repointed.append(entry if renamed == upstreams else entry | {"upstreams": list(dict.fromkeys(renamed))})
     if repointed == entries:
         return None
     return Upsert(urn, "upstreamLineage", lineage | {"fineGrainedLineages": repointed}, current.version)
 
 
-def _renamed(column: str, moves: Sequence[ColumnMove]) -> str:
-    dataset, path = split_field_urn(column) or ("", "")
-    name = column_name(path)
-    here = [move for move in moves if move.dataset == dataset]
-    if any(name == column_name(move.new_path) for move in here):
-        return column
-    for move in here:
-        if name.lower() == column_name(move.old_path).lower():  # parsers of SQL often change the case
-            return field_urn(dataset, column_name(move.new_path) if name == path else move.new_path)
-    return column
+class _NewNames:
+    def __init__(self, moves: Sequence[ColumnMove]) -> None:
+        self._new = {(move.dataset, column_name(move.new_path)) for move in moves}
+        # In lower case, since parsers of SQL often change the case.
+        self._by_old = {(move.dataset, column_name(move.old_path).lower()): move for move in reversed(moves)}
+
+    def of(self, column: str) -> str:
+        """A column's URN after the moves."""
+        dataset, path = split_field_urn(column) or ("", "")
+        name = column_name(path)
+        move = self._by_old.get((dataset, name.lower()))
+        if move is None or (dataset, name) in self._new:
+            return column
+        return field_urn(dataset, column_name(move.new_path) if name == path else move.new_path)
 
 
 def _as_made(move: ColumnMove) -> _MadeMove:

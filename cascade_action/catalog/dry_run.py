@@ -3,9 +3,10 @@
 import json
 import threading
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
 
 from cascade_action.catalog.aspects import digest
 from cascade_action.catalog.local import Stamp, by_digest, stamp_of, value_after
@@ -20,9 +21,18 @@ FILE_NAME = "writeback.json"
 _BASE = "cascadeBase"
 
 
-class _AspectDraft(NamedTuple):
+@dataclass(frozen=True)
+class _AspectDraft:
+    urn: str
+    name: str
     value: Json
     base: str  # digest of the real value that it was made from; once that changes, the real one shows again
+
+    @cached_property
+    def line(self) -> bytes:
+        """Its entry in the file, which is kept because each write saves all entries."""
+        metadata = {"systemMetadata": {"properties": {_BASE: self.base}}}
+        return json.dumps(as_proposal(self.urn, self.name, self.value) | metadata).encode()
 
 
 _Drafts = dict[tuple[str, str], _AspectDraft]  # by URN and aspect name
@@ -39,7 +49,7 @@ class DryRunCatalog:
         self._lock = threading.RLock()
 
     def aspects(self, urns: Collection[str], names: Collection[str]) -> dict[str, Aspects]:
-        found, drafts = self._inner.aspects(urns, names), self._current_drafts()
+        found, drafts = dict(self._inner.aspects(urns, names)), self._current_drafts()
         for urn, name in product(urns, names):
             draft = drafts.get((urn, name))
             if draft and draft.base == digest(found.get(urn, {}).get(name)):
@@ -67,9 +77,10 @@ class DryRunCatalog:
             drafts = dict(self._current_drafts())
             for write in writes:
                 value = real.get(write.urn, {}).get(write.aspect_name)
-                base, draft = digest(value), drafts.get((write.urn, write.aspect_name))
+                key = write.urn, write.aspect_name
+                base, draft = digest(value), drafts.get(key)
                 current = draft.value if draft and draft.base == base else value
-                drafts[write.urn, write.aspect_name] = _AspectDraft(value_after(write, current), base)
+                drafts[key] = _AspectDraft(*key, value_after(write, current), base)
             self._save(drafts)
 
     def _current_drafts(self) -> _Drafts:
@@ -84,7 +95,10 @@ class DryRunCatalog:
         try:
             return {
                 (entry["entityUrn"], entry["aspectName"]): _AspectDraft(
-                    entry["aspect"]["json"], entry["systemMetadata"]["properties"][_BASE]
+                    entry["entityUrn"],
+                    entry["aspectName"],
+                    entry["aspect"]["json"],
+                    entry["systemMetadata"]["properties"][_BASE],
                 )
                 for entry in read_entries(self._path)
             }
@@ -92,11 +106,7 @@ class DryRunCatalog:
             raise Unavailable(f"{self._path} is not as Cascade left it; delete it and it is written again") from None
 
     def _save(self, drafts: _Drafts) -> None:
-        entries = (
-            as_proposal(*key, draft.value) | {"systemMetadata": {"properties": {_BASE: draft.base}}}
-            for key, draft in sorted(drafts.items())
-        )
-        text = "[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n"
+        lines = b",\n".join(drafts[key].line for key in sorted(drafts))
         with file_errors("write", self._path, Unavailable):
-            write_whole(self._path, text.encode())
+            write_whole(self._path, b"[\n" + lines + b"\n]\n")
         self._drafts, self._stamp = drafts, stamp_of(self._path)

@@ -10,6 +10,7 @@ from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.impact import Asset
 from cascade_action.model.record import DerivedChange, IncidentRecord, Phase
 from cascade_action.model.urns import ends_with, short_name
+from cascade_action.util.groups import grouped
 
 # Whether the SQL that builds an asset is known not to give this column any more.
 LacksColumn = Callable[[Asset, str], bool]
@@ -42,13 +43,13 @@ def causes_of(
         is_adopted = any(status.adopted for status in record.repos)
         upstream = [(cause, asset) for cause, asset in upstream if is_new(cause) and not is_adopted]
     changes = relevant_changes(record)
-    expected = [(cause, each) for cause, asset in upstream for each in _expected(cause, asset, lacks_column)]
-    explained = {change: cause for change in changes for cause, each in expected if _explains(each, change)}
-    causes: dict[str, IncidentRecord] = {}
-    for change, cause in explained.items() if len(explained) == len(changes) else ():
-        derived = (*causes.get(cause.id, cause).derived, DerivedChange(record.dataset, change))
-        causes[cause.id] = replace(cause, derived=derived)
-    return list(causes.values())
+    expected = [(cause, _Expectations(_expected(cause, asset, lacks_column))) for cause, asset in upstream]
+    explained = {change: cause for change in changes for cause, each in expected if each.explain(change)}
+    if len(explained) != len(changes):
+        return []
+    causes = {cause.id: cause for cause in explained.values()}
+    derived = grouped((cause.id, DerivedChange(record.dataset, change)) for change, cause in explained.items())
+    return [replace(cause, derived=(*cause.derived, *derived[cause.id])) for cause in causes.values()]
 
 
 def relevant_changes(record: IncidentRecord) -> Sequence[Change]:
@@ -64,8 +65,8 @@ def _why_duplicate(
         return f"{short_name(table)} in the warehouse speaks for this dbt node"
     changes = relevant_changes(record)
     for other in (other for history in siblings.values() for other in history.records):
-        is_same = changes and all(any(_explains(each, change) for each in other.net.changes) for change in changes)
-        if other.is_confirmed and other.is_open and is_same:
+        is_open = other.is_confirmed and other.is_open
+        if is_open and changes and all(map(_Expectations(other.net.changes).explain, changes)):
             return f"it is the same change as incident {other.id}"
     return ""
 
@@ -78,18 +79,31 @@ def _expected(cause: IncidentRecord, asset: Asset, lacks_column: LacksColumn) ->
     patched = [
         c for each in outputs if any(ends_with(short_name(urn), each.table) for urn in urns) for c in each.changes
     ]
-    carried = [change for change in cause.net.changes if not asset.columns or change.column.casefold() in asset.columns]
+    columns = set(asset.columns)
+    carried = [change for change in cause.net.changes if not columns or change.column.casefold() in columns]
     if cause.closed:  # a like change is then a model's own if its SQL says so, and otherwise a slow ingestion
         carried = [change for change in carried if not lacks_column(asset, change.column)]
     # A bridge, or the undoing of the change, brings the old columns back.
+    seen_by_column = _by_column(seen)
     for change in (*invert(seen), *patched, *carried):
-        if not any(_explains(change, each) for each in seen):
+        if not any(_explains(change, each) for each in seen_by_column.get(change.column.lower(), ())):
             yield change
 
 
+class _Expectations:
+    def __init__(self, changes: Iterable[Change]) -> None:
+        self._by_column = _by_column(changes)
+
+    def explain(self, change: Change) -> bool:
+        return any(_explains(each, change) for each in self._by_column.get(change.column.lower(), ()))
+
+
+def _by_column(changes: Iterable[Change]) -> dict[str, list[Change]]:
+    return grouped((change.column.lower(), change) for change in changes)
+
+
 def _explains(expectation: Change, change: Change) -> bool:
-    if expectation.column.lower() != change.column.lower():
-        return False
+    """For two changes of one column."""
     if expectation.kind is Kind.RENAME and change.kind is Kind.DROP:
         return True  # in a rebuilt table, a rename may read as a drop and an add
     if expectation.kind is Kind.RENAME is change.kind:

@@ -16,7 +16,8 @@ from cascade_action.util.digest import digest
 def required_change(history: History, record: IncidentRecord) -> DatasetChange:
     whole = _carried_through(history, record)
     reversal = _reversal(history, record, whole)
-    rest = replace(whole, changes=tuple(c for c in whole.changes if not (reversal and c in reversal.changes)))
+    undoing = set(reversal.changes if reversal else ())
+    rest = replace(whole, changes=tuple(change for change in whole.changes if change not in undoing))
     return DatasetChange(
         record.dataset,
         whole,
@@ -33,8 +34,8 @@ def required_change(history: History, record: IncidentRecord) -> DatasetChange:
 
 def is_undone(history: History, record: IncidentRecord) -> bool:
     """Whether later incidents have taken back all that a superseded one required."""
-    changes = _carried_through(history, record).changes
-    return record.phase is Phase.SUPERSEDED and not any(change.may_need_edits for change in changes)
+    is_superseded = record.phase is Phase.SUPERSEDED
+    return is_superseded and not any(change.may_need_edits for change in _carried_through(history, record).changes)
 
 
 def fingerprint(required: DatasetChange) -> str:
@@ -54,7 +55,7 @@ def returned_columns(
 ) -> Iterator[Leftover]:
     """A merged repair took a dropped column out, and now it is back. Whether it means the same, a person must say."""
     added = {change.column.lower() for change in record.net.changes if change.kind is Kind.ADD}
-    for earlier in history.before(record):
+    for earlier in history.before(record) if added else ():
         dropped = {change.column.lower() for change in earlier.net.changes if change.kind is Kind.DROP}
         for column, path in product(sorted(added & dropped), earlier.status_in(repo).findings.changed):
             if path in files and column.encode() not in files[path].lower():
@@ -95,8 +96,10 @@ def _reversal(history: History, record: IncidentRecord, whole: TableChange) -> R
     return replace(Reversal(**vars(whole), earlier=earlier.incident.table_change), changes=undoing)
 
 
-def _former_names(record: IncidentRecord, whole: TableChange) -> TableChange:
+def _former_names(record: IncidentRecord, whole: TableChange) -> TableChange | None:
     """After a -> b -> c, SQL may yet come to read `b`, as when a branch that someone took over is merged."""
+    if not record.net.former_names:
+        return None
     latest = {change.column: change for change in whole.changes if change.kind in (Kind.RENAME, Kind.DROP)}
     present = {column.name for column in whole.after or ()}
     former = ((name, latest.get(first)) for name, first in record.net.former_names.items() if name not in present)

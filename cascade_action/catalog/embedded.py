@@ -11,7 +11,7 @@ from pathlib import Path
 from cascade_action.catalog.aspects import checked, digest, key_aspect, parse
 from cascade_action.catalog.edges import column_edges_of, edges_of
 from cascade_action.catalog.local import Stamp, by_digest, stamp_of, value_after
-from cascade_action.catalog.metadata_file import Entities, as_proposal, read_entities
+from cascade_action.catalog.metadata_file import Entities, as_proposal, collector_paused, read_entities
 from cascade_action.catalog.names import Listing
 from cascade_action.catalog.overlay import AspectKey, EventStamp, Overlay
 from cascade_action.catalog.protocol import Aspects, Edge, Versioned, Write
@@ -48,7 +48,8 @@ class _File:
 
     @cached_property
     def listing(self) -> Listing:
-        return Listing(self.entities)
+        with collector_paused():
+            return Listing(self.entities)
 
     @cached_property
     def _edges(self) -> _Index:
@@ -58,6 +59,7 @@ class _File:
     def _column_edges(self) -> _Index:
         return self._index(column_edges_of)
 
+    @collector_paused()
     def _index(self, derive: Callable[[str, str, Json], Iterator[Edge]]) -> _Index:
         index: _Index = defaultdict(list)
         for urn, aspects in self.entities.items():

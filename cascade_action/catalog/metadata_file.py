@@ -25,7 +25,7 @@ _CHANGE_TYPES = ("UPSERT", "UPDATE", "RESTATE", "CREATE", "CREATE_ENTITY", "PATC
 
 def read_entities(path: Path) -> Entities:
     entities: Entities = {}
-    with _collector_paused():
+    with collector_paused():
         for number, entry in enumerate(read_entries(path), 1):
             try:
                 _ingest(entities, entry)
@@ -138,7 +138,7 @@ def _label(entry: Any) -> str:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Pauses the garbage collector: JSON has no cycles, and searching for them takes longer than parsing."""
     was_enabled = gc.isenabled()
     gc.disable()

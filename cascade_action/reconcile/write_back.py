@@ -24,7 +24,8 @@ def write_back(incidents: Sequence[str], work: UnitOfWork, services: Services) -
     for record in records:
         with failures.boundary(record.id):
             wanted[record.id], published = catalog_record(record, marks, services.config)
-            work.put(replace(record, published=published))
+            if published != record.published:
+                work.put(replace(record, published=published))
     work.save()  # first, so that after a crash Cascade knows which marks may be its own
 
     results = failures.in_batch(
@@ -34,6 +35,6 @@ def write_back(incidents: Sequence[str], work: UnitOfWork, services: Services) -
 
     for incident, writeback in results.items():
         published = work[incident].published or Published()
-        note = services.told("; ".join((f"the passport is {writeback.phase}", *writeback.problems)))
-        record = replace(work[incident], published=replace(published, writeback=writeback))
-        work.put(record, note if writeback != published.writeback else "")
+        if writeback != published.writeback:
+            note = services.told("; ".join((f"the passport is {writeback.phase}", *writeback.problems)))
+            work.put(replace(work[incident], published=replace(published, writeback=writeback)), note)

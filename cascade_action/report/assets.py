@@ -115,4 +115,6 @@ def _pictured(assets: Sequence[Asset], most: int) -> list[str]:
         new = dict.fromkeys(urn for urn in (*asset.path, asset.urn) if urn not in chosen)
         if len(chosen) + len(new) <= most:
             chosen |= new
+        if len(chosen) == most:
+            break
     return list(chosen)

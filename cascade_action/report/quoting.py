@@ -96,6 +96,7 @@ def link(markdown: str, url: str | None) -> str:
     return f"[{markdown}]({address(url)})" if url and is_web_address(url) else markdown
 
 
+@_remembered
 def mermaid(text: str) -> str:
     """The inside of a quoted Mermaid label."""
     return re.sub(r"[^\w .,-]", lambda found: f"#{ord(found[0])};", plain(text, 60))

@@ -8,10 +8,12 @@ from typing import Any, Literal, NamedTuple
 
 from cascade_action.catalog.protocol import Aspects, Catalog, Edge, Versioned, Write
 from cascade_action.errors import Refused
+from cascade_action.model.passport import Tag
 from cascade_action.model.schema import Json
 
 Method = Literal["aspects", "incoming", "find_datasets", "list_entities"]
 _Question = tuple[Method, tuple[str, ...]]  # with the names of the aspects or relationships
+_OWN_TAGS = {tag.urn for tag in Tag}
 
 
 class Answers(NamedTuple):
@@ -84,7 +86,9 @@ class RecordingCatalog:
 
     def _read(self, method: Method, options: Collection[str], subjects: list[str]) -> Mapping[str, Any]:
         if method == "aspects":
-            return self._catalog.aspects(subjects, options)
+            return {
+                urn: _without_own_tags(each) or () for urn, each in self._catalog.aspects(subjects, options).items()
+            }
         if method == "incoming":
             edges = defaultdict(list)
             for edge in sorted(self._catalog.incoming(subjects, options)):
@@ -92,6 +96,15 @@ class RecordingCatalog:
             return edges
         search: Callable[[str], list[str]] = getattr(self._catalog, method)
         return {subject: sorted(search(subject)) for subject in subjects}
+
+
+def _without_own_tags(aspects: Aspects) -> Aspects:
+    """Or the tags that Cascade writes after an analysis would outdate it."""
+    if not isinstance(tags := aspects.get("globalTags", {}).get("tags"), list):
+        return aspects
+    others = [each for each in tags if not (isinstance(each, dict) and str(each.get("tag")) in _OWN_TAGS)]
+    rest = {name: aspect for name, aspect in aspects.items() if name != "globalTags"}
+    return rest | {"globalTags": {"tags": others}} if others else rest
 
 
 def _digest(answer: object) -> str:

@@ -54,13 +54,18 @@ def returned_columns(
     history: History, record: IncidentRecord, repo: str, files: Mapping[str, bytes]
 ) -> Iterator[Leftover]:
     """A merged repair took a dropped column out, and now it is back. Whether it means the same, a person must say."""
+    for earlier, column, path in taken_out(history, record, repo):
+        if path in files and column.encode() not in files[path].lower():
+            reason = f"{column} is back, and was taken out of this file for incident {earlier}; revert that"
+            yield Leftover(path, 1, reason, (record.id,))
+
+
+def taken_out(history: History, record: IncidentRecord, repo: str) -> Iterator[tuple[str, str, str]]:
+    """Each earlier incident that dropped a column which this one adds, with the column and a file of its repair."""
     added = {change.column.lower() for change in record.net.changes if change.kind is Kind.ADD}
     for earlier in history.before(record) if added else ():
         dropped = {change.column.lower() for change in earlier.net.changes if change.kind is Kind.DROP}
-        for column, path in product(sorted(added & dropped), earlier.status_in(repo).findings.changed):
-            if path in files and column.encode() not in files[path].lower():
-                reason = f"{column} is back, and was taken out of this file for incident {earlier.id}; revert that"
-                yield Leftover(path, 1, reason, (record.id,))
+        yield from product([earlier.id], sorted(added & dropped), earlier.status_in(repo).findings.changed)
 
 
 def _carried_through(history: History, record: IncidentRecord) -> TableChange:

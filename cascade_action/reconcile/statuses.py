@@ -7,7 +7,7 @@ from functools import cache
 
 from cascade_action.analysis import Analysis, RepoAnalysis, by_cause, findings, may_concern
 from cascade_action.errors import Busy, CascadeError, Failures
-from cascade_action.lifecycle.required_changes import fingerprint, returned_columns
+from cascade_action.lifecycle.required_changes import fingerprint, returned_columns, taken_out
 from cascade_action.lifecycle.statuses import advance, with_proposals, without_answer
 from cascade_action.model.change import DatasetChange
 from cascade_action.model.incident import Stage
@@ -112,7 +112,8 @@ class Statuses:
         last = self._last_known(record, name)
         if isinstance(why, Busy):
             return replace(last, awaited=True)
-        if last.outcome not in (None, Stage.CLEAN) or may_concern(change, name, self._config):
+        has_returned = any(taken_out(self._work.history(record.dataset), record, name))
+        if has_returned or last.outcome not in (None, Stage.CLEAN) or may_concern(change, name, self._config):
             return replace(last, awaited=False, error=str(why))
         return replace(last, awaited=False, error="") if last.outcome else None
 

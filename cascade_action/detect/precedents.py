@@ -1,6 +1,7 @@
 """Renames that are certain in one table, as evidence for like ones in the other tables of a migration."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 
 from cascade_action.detect import names
 from cascade_action.model.change import Change, Kind
@@ -12,18 +13,25 @@ class Precedents:
     """After `user_id` to `buyer_id` in one table, it knows that rename, and also `user_name` to `buyer_name`."""
 
     def __init__(self, changes_by_table: Mapping[str, Iterable[Change]] | None = None) -> None:
-        self._found: dict[_Pattern, str] = {}
+        self._found: dict[_Pattern, dict[str, str]] = {}  # in words, by table
+        self._own = ""
         for table, changes in sorted((changes_by_table or {}).items()):
             for change in changes:
                 if change.kind is Kind.RENAME and change.certain and change.to:
+                    wording = f"in the same run, {table} renamed {change.column} to {change.to}"
                     for pattern in _patterns(change.column, change.to):
-                        self._found.setdefault(
-                            pattern, f"in the same run, {table} renamed {change.column} to {change.to}"
-                        )
+                        self._found.setdefault(pattern, {}).setdefault(table, wording)
+
+    def without(self, table: str) -> "Precedents":
+        """Those of the other tables, since a rename is no evidence for itself."""
+        others = copy(self)
+        others._own = table
+        return others
 
     def like(self, old: str, new: str) -> str:
         """A rename like this one, in words; empty if there is none."""
-        return next((self._found[pattern] for pattern in _patterns(old, new) if pattern in self._found), "")
+        found = (each for pattern in _patterns(old, new) for each in self._found.get(pattern, {}).items())
+        return next((wording for table, wording in found if table != self._own), "")
 
 
 def _patterns(old: str, new: str) -> Iterator[_Pattern]:

@@ -11,7 +11,7 @@ from cascade_action.model.urns import dataset_key, short_name
 def precedents_by_dataset(
     settled: Mapping[str, Iterable[Change]], records: Iterable[IncidentRecord]
 ) -> dict[str, Precedents]:
-    """For each settled dataset, the certain renames in its database.
+    """For each settled dataset, the certain renames in the other tables of its database.
 
     They are those among the changes that settle together, and those confirmed earlier from the same ingestion runs.
     """
@@ -22,7 +22,7 @@ def precedents_by_dataset(
     for urn, changes in {**earlier, **settled}.items():
         by_database.setdefault(_database(urn), {})[short_name(urn)] = changes
     precedents = {database: Precedents(changes) for database, changes in by_database.items()}
-    return {urn: precedents[_database(urn)] for urn in settled}
+    return {urn: precedents[_database(urn)].without(short_name(urn)) for urn in settled}
 
 
 def _database(urn: str) -> object:

@@ -20,6 +20,7 @@ class Link:
     new: str
     certain: bool = True
     evidence: tuple[str, ...] = ()
+    replaces: bool = False  # it is another column, which may have taken over from the old one; never certain
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,10 @@ class Pair:
     traits: tuple[str, ...]  # what both have and no other column does, in words
     other_origins: bool
     precedent: str  # a like rename in another table, in words
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.old.name, self.new.name
 
     @property
     def alike(self) -> bool:
@@ -94,13 +99,13 @@ class SchemaComparison:
 
     def __init__(self, before: Tree, after: Tree, hints: Hints) -> None:
         self.before, self.after, self.platform = before, after, hints.platform
-        self._precedents = hints.precedents
+        self.is_migrated, self._precedents = hints.is_migrated, hints.precedents
         origins_before = {name.casefold(): origins for name, origins in hints.origins_before.items()}
         origins_after = {name.casefold(): origins for name, origins in hints.origins_after.items()}
         self._origins = origins_before, origins_after
         self._traits = (
-            _unique_traits(before, origins_before, hints.samples_before),
-            _unique_traits(after, origins_after, hints.samples_after),
+            _unique_traits(before, origins_before, hints.samples_before, hints),
+            _unique_traits(after, origins_after, hints.samples_after, hints),
         )
 
     def pair(self, old: Column, new: Column) -> Pair:
@@ -123,13 +128,16 @@ class SchemaComparison:
         )
 
 
-def _unique_traits(tree: Tree, origins: dict[str, frozenset[str]], samples: Samples) -> dict[str, dict[str, object]]:
+def _unique_traits(
+    tree: Tree, origins: dict[str, frozenset[str]], samples: Samples, hints: Hints
+) -> dict[str, dict[str, object]]:
     """The traits that each column shares with no other. A description that several have is boilerplate."""
     traits: dict[str, dict[str, object]] = {
         name: {
             "both have the same description": column.description.strip(),
             "both come from the same upstream columns": origins.get(name.casefold()),
             "their profiles have the same sample values": samples.get(name.casefold()),
+            "both are in the same foreign key": _constraint(column, hints),
             "both have the same fields": frozenset(leaf(child.name, name) for child in tree.children(name)),
         }
         for name, column in tree.columns.items()
@@ -139,3 +147,11 @@ def _unique_traits(tree: Tree, origins: dict[str, frozenset[str]], samples: Samp
         name: {wording: value for wording, value in found.items() if value and seen[wording, value] == 1}
         for name, found in traits.items()
     }
+
+
+def _constraint(column: Column, hints: Hints) -> str:
+    """Its foreign key, if that identifies it: a constraint keeps its name through a rename, and goes with a drop.
+
+    MySQL's own names, such as `orders_ibfk_2`, are used again. BigQuery's connector gives the other table's name.
+    """
+    return column.foreign_key if hints.is_migrated and "_ibfk_" not in column.foreign_key else ""

@@ -8,6 +8,8 @@ from cascade_action.detect.precedents import Precedents
 Origins = Mapping[str, frozenset[str]]  # a column's name to the URNs of the upstream columns it is made from
 Samples = Mapping[str, tuple[str, ...]]  # a column's folded name to some of its values
 
+_APPLICATION_DATABASES = frozenset({"postgres", "cockroachdb", "mysql", "mariadb", "mssql", "oracle"})
+
 
 @dataclass(frozen=True)
 class Hints:
@@ -23,3 +25,8 @@ class Hints:
     samples_after: Samples = field(default_factory=dict)
     # The evidence of each rename, by its old and new name, that was found certain at an earlier look.
     established: Mapping[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def is_migrated(self) -> bool:
+        """Whether a rename is taken to be an `ALTER TABLE`. A warehouse's loader drops the column and adds another."""
+        return self.in_place and self.platform in _APPLICATION_DATABASES

@@ -36,6 +36,7 @@ _ALTERNATIVES = tuple(
         "first last",
         "min max avg sum",
         "start end",
+        "from to",
         "old new",
         "previous next",
         "gross net",

@@ -39,8 +39,8 @@ def _advance(links: Links, latest: Sequence[Link]) -> Links:
         if then := by_old.get(link.new):
             renamed_again = (f"it was called {link.new} in between",) if link.evidence and then.evidence else ()
             evidence = tuple(dict.fromkeys(link.evidence + renamed_again + then.evidence))
-            back = then.new.casefold() == name.casefold()
-            advanced[name] = Link(name, then.new, back or (link.certain and then.certain), () if back else evidence)
+            both = Link(name, then.new, link.certain and then.certain, evidence, link.replaces or then.replaces)
+            advanced[name] = Link(name, then.new) if then.new.casefold() == name.casefold() else both
     return advanced
 
 
@@ -120,7 +120,10 @@ def _changes_of_old_columns(links: Links, ends: SchemaComparison) -> Iterator[Ch
     pending = [(column, True) for column in ends.before.children(ROOT)]
     while pending:
         old, certain = pending.pop()
-        if link := links.get(old.name):
+        link = links.get(old.name)
+        if link and link.replaces:
+            yield Change(Kind.DROP, old.name, link.new, certain=False, type=old.type, evidence=link.evidence)
+        elif link:
             certain = certain and link.certain
             yield from _differences(link, certain, links, ends)
             pending += [(child, certain) for child in ends.before.children(old.name)]
@@ -146,7 +149,7 @@ def _differences(link: Link, certain: bool, links: Links, ends: SchemaComparison
 
 
 def _additions(links: Links, ends: SchemaComparison) -> Iterator[Change]:
-    known = {ROOT} | {link.new for link in links.values()}
+    known = {ROOT} | {link.new for link in links.values() if not link.replaces}
     for name, column in ends.after.columns.items():
         if name not in known and ends.after.parent(name) in known:
             yield Change(Kind.ADD, name, type=column.type)

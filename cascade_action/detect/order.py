@@ -66,7 +66,7 @@ def by_order(found: Sequence[Slot], comparison: SchemaComparison) -> list[Link]:
 def _at_end(
     end: Slot, last: Sequence[Pair], earlier: Sequence[Pair], comparison: SchemaComparison, doubt: str
 ) -> list[Link]:
-    links, proved = [], _proved(last, earlier)
+    links, proved = [], _proved(last, earlier, comparison.is_migrated)
     if proved:  # that column survives, so those before it are not at the end after all
         head = Slot(end.went[: end.went.index(last[proved - 1].old)], end.came[: proved - 1])
         links += _inside(head, last[: proved - 1], comparison)
@@ -99,12 +99,15 @@ def _support(pair: Pair) -> tuple[bool, ...]:
     return pair.identified, bool(pair.precedent), pair.related
 
 
-def _proved(last: Sequence[Pair], earlier: Sequence[Pair]) -> int:
+def _proved(last: Sequence[Pair], earlier: Sequence[Pair], is_migrated: bool) -> int:
     """How many of the last pairs are renames: up to one that is identified, or is edited like a certain rename."""
     conventions = {names.edit(*pair.labels) for pair in earlier if pair.related}
     proved = 0
     for count, pair in enumerate(takewhile(lambda pair: not pair.new.partition, last), 1):
-        is_known = pair.alike and (pair.identified or names.edit(*pair.labels) in conventions)
+        edit = names.edit(*pair.labels)
+        # An ORM often writes a drop and an addition for a field that is only respelt, such as `userId` to `user_id`.
+        is_respelt = is_migrated and not any(edit) and not pair.traits
+        is_known = pair.alike and ((pair.identified and not is_respelt) or edit in conventions)
         if (is_known or (pair.precedent and pair.same_family)) and not pair.contrasting:
             conventions |= {names.edit(*other.labels) for other in last[proved:count] if other.related}
             proved = count

@@ -1,7 +1,8 @@
 """Links the columns of two consecutive schemas: by name, by what people said, by order, and by likeness."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from cascade_action.detect import order
 from cascade_action.detect.evidence import Link, Pair, SchemaComparison
@@ -14,9 +15,8 @@ ANSWERED = "a person confirmed the rename"
 DECLARED = "the rename is declared"
 _SAME_PLACE = "it stands in the old column's place, which proves little in a rebuilt table"
 _ELSEWHERE = "it was added as the old column was dropped, in another place"
-_SORTED_ON = frozenset(
-    {"delta-lake", "cassandra", "pulsar"}
-)  # their columns are not listed in the order of their adding
+# Their columns are not listed in the order of their adding.
+_SORTED_ON = frozenset({"delta-lake", "cassandra", "pulsar"})
 
 
 def link_columns(before: Tree, after: Tree, hints: Hints) -> list[Link]:
@@ -83,19 +83,11 @@ def _renames(
     is_table = comparison.after.parent(news[0].name) == ROOT
     slots = order.slots(olds, news, kept, trailing_keys(news, hints.platform) if is_table else ())
     if hints.in_place and hints.platform not in _SORTED_ON and order.altered_in_place(slots, olds, news):
-        inferred = _in_place(order.by_order(slots, comparison), pairs, is_open)
+        placed = [link for link in order.by_order(slots, comparison) if is_open(link.old, link.new)]
+        inferred = _in_place(placed, pairs, hints.is_migrated)
     else:
-        inferred = _rebuilt(pairs, slots)
-    return links + [_as_established(link, hints) for link in inferred + _related(pairs, inferred)]
-
-
-def _related(pairs: Sequence[Pair], links: Sequence[Link]) -> list[Link]:
-    """Questions about what is left, since a loader carries out a rename as a drop and an addition."""
-    olds, news = {link.old for link in links}, {link.new for link in links}
-    left = (pair for pair in pairs if pair.old.name not in olds and pair.new.name not in news)
-    return [
-        pair.link(False, _ELSEWHERE) for pair in best_pairs(pair for pair in left if pair.related and pair.same_family)
-    ]
+        inferred = _rebuilt(pairs, slots, hints.is_migrated)
+    return links + [_as_established(link, hints) for link in inferred]
 
 
 def _as_established(link: Link, hints: Hints) -> Link:
@@ -104,19 +96,31 @@ def _as_established(link: Link, hints: Hints) -> Link:
     return link if evidence is None or link.certain else Link(link.old, link.new, True, evidence)
 
 
-def _in_place(by_order: list[Link], pairs: Sequence[Pair], is_open: Callable[[str, str], bool]) -> list[Link]:
-    """Order decides, unless a name or a trait points elsewhere: then the table may have been rebuilt after all."""
-    identified = best_pairs(pair for pair in pairs if pair.identified)
+def _in_place(by_order: Sequence[Link], pairs: Sequence[Pair], is_migrated: bool) -> list[Link]:
+    """Order decides, unless a name or a trait points elsewhere. Related names in other places are questions too."""
     placed = {(link.old, link.new) for link in by_order}
-    agreed = [pair for pair in pairs if pair.identified and (pair.old.name, pair.new.name) in placed]
-    olds, news = {pair.old.name for pair in agreed}, {pair.new.name for pair in agreed}
-    moved = [pair for pair in identified if pair.old.name not in olds and pair.new.name not in news]
+    identified = [pair for pair in pairs if pair.identified]
+    agreed = [pair.ends for pair in identified if pair.ends in placed]
+    moved = _unused(best_pairs(identified), agreed)
     olds, news = {pair.old.name for pair in moved}, {pair.new.name for pair in moved}
-    links = [link for link in by_order if is_open(link.old, link.new) and link.old not in olds and link.new not in news]
-    return links + [pair.link(False, "it is not in the old column's place, so it may be a copy") for pair in moved]
+    links = [link for link in by_order if link.old not in olds and link.new not in news]
+    left = _unused(pairs, [*((link.old, link.new) for link in links), *(pair.ends for pair in moved)])
+    related = best_pairs(pair for pair in left if pair.related and pair.same_family)
+    return links + [_elsewhere(pair, is_migrated, _ELSEWHERE) for pair in moved + related]
 
 
-def _rebuilt(pairs: Sequence[Pair], slots: Sequence[order.Slot]) -> list[Link]:
+def _elsewhere(pair: Pair, is_migrated: bool, *reasons: str) -> Link:
+    """A question about a column in another place. A migration's rename does not move one, though it may make a copy."""
+    return replace(pair.link(False, *reasons), replaces=is_migrated and not (pair.identified and pair.alike))
+
+
+def _unused(pairs: Iterable[Pair], taken: Collection[tuple[str, str]]) -> list[Pair]:
+    """The pairs that share no column with these old and new names."""
+    olds, news = {old for old, _ in taken}, {new for _, new in taken}
+    return [pair for pair in pairs if pair.old.name not in olds and pair.new.name not in news]
+
+
+def _rebuilt(pairs: Sequence[Pair], slots: Sequence[order.Slot], is_migrated: bool) -> list[Link]:
     """The renames in a rebuilt table. Any column can be anywhere there, so the same position only suggests one."""
     same_place = {
         (old.name, new.name)
@@ -126,7 +130,7 @@ def _rebuilt(pairs: Sequence[Pair], slots: Sequence[order.Slot]) -> list[Link]:
     }
 
     def in_place(pair: Pair) -> bool:
-        return (pair.old.name, pair.new.name) in same_place
+        return pair.ends in same_place
 
     candidates = [
         pair
@@ -137,6 +141,7 @@ def _rebuilt(pairs: Sequence[Pair], slots: Sequence[order.Slot]) -> list[Link]:
     links = []
     for pair in best_pairs(sorted(candidates, key=in_place, reverse=True)):
         is_unique = pair.identified and matches[pair.old.name] == matches[pair.new.name] == 1
+        certain = is_unique and pair.same_type and not pair.other_origins
         place = [_SAME_PLACE] if in_place(pair) else []
-        links.append(pair.link(is_unique and pair.same_type and not pair.other_origins, *place))
+        links.append(pair.link(certain, *place) if certain or place else _elsewhere(pair, is_migrated))
     return links

@@ -32,6 +32,7 @@ class _Column(_Stored):
     terms: list[str]
     partition: bool = False
     native_type: str = ""
+    foreign_key: str = ""
 
 
 class _Change(_Stored):

@@ -28,8 +28,8 @@ class Retyping(StrEnum):
 class Change:
     kind: Kind
     column: str = ""  # the name before the change; the new column for an add; empty for a dropped table
-    to: str | None = None  # the new name, the new type, or "nullable" / "not null"
-    certain: bool = True  # false for a suggested rename, which is a question and is never acted on
+    to: str | None = None  # the new name, the new type, "nullable" / "not null", or what may replace a dropped column
+    certain: bool = True  # false for a suggested rename or a drop in doubt, which are questions and never acted on
     was: str | None = None  # the old type of a retype
     retyping: Retyping | None = None
     evidence: tuple[str, ...] = ()  # in words, for people

@@ -8,6 +8,7 @@ from typing import Any
 from cascade_action.errors import CascadeError
 from cascade_action.model.field_paths import KEY, is_key, message_type, own_types
 from cascade_action.model.field_paths import column_name as column_name
+from cascade_action.model.urns import split_field_urn
 
 Json = dict[str, Any]
 
@@ -26,6 +27,7 @@ class Column:
     terms: tuple[str, ...] = ()
     partition: bool = False  # marked as a partition key, which some connectors leave out
     native_type: str = ""  # DataHub's `nativeDataType`, where `type` was worked out from more than that
+    foreign_key: str = ""  # the name of its constraint, and its place if that has several columns: fk_order(2)
 
 
 Schema = tuple[Column, ...]
@@ -37,9 +39,10 @@ def read_schema(aspect: Mapping[str, Any]) -> Schema:
     if not isinstance(fields, list):
         raise CascadeError("the schema has no list of `fields`")
     listed: dict[str, list[Column]] = {}  # a union lists its field again for each member type
+    foreign_keys = _foreign_keys(aspect)
     for position, field in enumerate(fields, 1):
         try:
-            column = _read_column(field)
+            column = _read_column(field, foreign_keys)
         except (AttributeError, KeyError, TypeError):
             raise CascadeError(f"field {position} of the schema is not a valid SchemaField") from None
         if is_key(column.field_path) and KEY not in listed and column.name != KEY:
@@ -69,7 +72,21 @@ def _with_elements(columns: dict[str, Column]) -> Schema:
     return tuple(columns.values())
 
 
-def _read_column(field: Json) -> Column:
+def _foreign_keys(aspect: Mapping[str, Any]) -> dict[str, str]:
+    """`Column.foreign_key` by field path. Of a column's several constraints, it is the last by name."""
+    found: dict[str, str] = {}
+    try:
+        for key in aspect.get("foreignKeys") or ():
+            name, urns = _text(key.get("name") or ""), key.get("sourceFields") or ()
+            for place, field in enumerate(map(split_field_urn, urns), 1):
+                if name and field:
+                    found[field[1]] = max(found.get(field[1], ""), f"{name}({place})" if len(urns) > 1 else name)
+    except (AttributeError, TypeError):
+        raise CascadeError("a foreign key of the schema is not a valid ForeignKeyConstraint") from None
+    return found
+
+
+def _read_column(field: Json, foreign_keys: Mapping[str, str]) -> Column:
     path = _text(field["fieldPath"])
     name = column_name(path)
     if path != field["fieldPath"] or not isinstance(field.get("type") or {}, dict):  # a name must be exact
@@ -88,6 +105,7 @@ def _read_column(field: Json) -> Column:
         terms=tuple(_text(entry["urn"]) for entry in terms["terms"]) if terms else (),
         partition=bool(field.get("isPartitioningKey")),
         native_type=native_type if from_path else "",
+        foreign_key=foreign_keys.get(path, ""),
     )
 
 

@@ -145,6 +145,8 @@ def _for_a_person(tasks: Sequence[Task], rows: int) -> str:
     def ask(task: Task) -> str:
         (change,) = subjects([task], Change)
         question = f"Was {code(change.column)} renamed? Cascade suggests {code(change.to or '')} but cannot be sure."
+        if change.kind is Kind.DROP:
+            question = f"Does {code(change.to or '')} replace {code(change.column)}, which was dropped?"
         return markdown.paragraphs(question, quoting.block("\n".join(task.commands), "sh"))
 
     def owned(asset: Asset) -> str:

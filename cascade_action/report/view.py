@@ -24,7 +24,7 @@ T = TypeVar("T")
 class TaskKind(StrEnum):
     HOLD = "hold"  # the change looks like an ingestion fault
     REPOSITORY = "repository"  # Cascade cannot go on in one
-    QUESTION = "question"  # a rename that Cascade suspects and will not act on alone
+    QUESTION = "question"  # a rename or a replacement that Cascade suspects and will not act on alone
     LEFTOVER = "leftover"
     MERGED_EARLY = "merged_early"  # a repair was merged before its planned change was made
     UNSHIELDED = "unshielded"  # one task for all the assets that the change still reaches
@@ -111,8 +111,8 @@ def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Itera
     unrepaired = [each for each in progress if each.stage is not Stage.REPAIRED]
     yield from (Task(TaskKind.REPOSITORY, f"{each.repo}: {each.reason}") for each in unrepaired if each.reason)
     for incident in incidents:
-        renames = (change for change in incident.changes if change.kind is Kind.RENAME)
-        yield from (_question(incident, rename) for rename in renames if not rename.certain)
+        gone = (change for change in incident.changes if change.kind in (Kind.RENAME, Kind.DROP))
+        yield from (_question(incident, change) for change in gone if not change.certain)
     yield from _leftovers(incidents, unrepaired)
     merged = ", ".join(each.repo for each in progress if each.stage is Stage.REPAIRED)
     if merged and any(incident.is_planned and not only_drops(incident.changes) for incident in incidents):
@@ -160,9 +160,13 @@ def _found_by_lineage(incident: Incident) -> Sequence[LineageReader]:
 
 
 def _question(incident: Incident, change: Change) -> Task:
-    renamed = _decide(incident, "it was renamed", "--rename", f"{change.column}={change.to}")
+    if change.kind is Kind.DROP:
+        text, meaning = f"Does {change.to} replace {change.column}, which was dropped?", "it holds the same values"
+    else:
+        text, meaning = f"Was {change.column} renamed to {change.to}?", "it was renamed"
+    renamed = _decide(incident, meaning, "--rename", f"{change.column}={change.to}")
     dropped = _decide(incident, "it is gone", "--drop", change.column)
-    return Task(TaskKind.QUESTION, f"Was {change.column} renamed to {change.to}?", [change], [renamed, dropped])
+    return Task(TaskKind.QUESTION, text, [change], [renamed, dropped])
 
 
 def _decide(incident: Incident, meaning: str, *arguments: str) -> str:

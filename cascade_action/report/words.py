@@ -145,7 +145,7 @@ def describe_change(change: Change, quote: Quote = quoting.name, ahead: bool = F
         case Kind.ADD:
             return f"{column} {was} added"
         case Kind.DROP:
-            return f"{column} {was} dropped"
+            return f"{column} {was} dropped" + ("" if change.certain else f" and may have been replaced by {to}")
         case Kind.DROP_TABLE:
             return f"the table {was} removed"
 

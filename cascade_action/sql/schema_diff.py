@@ -86,7 +86,7 @@ class SchemaDiff:
 
     @cached_property
     def drops(self) -> frozenset[str]:
-        return frozenset(change.column.lower() for change in self.changes if change.kind is Kind.DROP)
+        return frozenset(each.column.lower() for each in self.changes if each.kind is Kind.DROP and each.certain)
 
     @cached_property
     def retypes(self) -> dict[str, Change]:

@@ -34,6 +34,7 @@ def without_defaults(value):
     """As JSON, less the keys that came later, where they have their defaults."""
     if isinstance(value, dict):
         later = (("partition", False), ("native_type", ""), ("flat", False), ("reads", ""), ("ids", []))
+        later += (("foreign_key", ""),)
         return {key: without_defaults(each) for key, each in value.items() if (key, each) not in later}
     return list(map(without_defaults, value)) if isinstance(value, list) else value
 

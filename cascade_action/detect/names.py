@@ -64,9 +64,14 @@ def likeness(old: str, new: str) -> Likeness:
     if _letters(old) == _letters(new) or (ours - _FILLERS and ours - _FILLERS == theirs - _FILLERS):
         return Likeness.SAME
     shared = ours & theirs
-    if shared - _COMMON or (shared and shared in (ours, theirs)) or _abbreviates(ours ^ theirs):
+    if is_telling(shared) or (shared and shared in (ours, theirs)) or _abbreviates(ours ^ theirs):
         return Likeness.RELATED
     return Likeness.GENERIC if shared else Likeness.NONE
+
+
+def is_telling(some: Words) -> bool:
+    """Whether any of these words says what a column is about, as `id` and `code` do not."""
+    return bool(some - _COMMON)
 
 
 def overlap(old: str, new: str) -> float:

@@ -36,5 +36,7 @@ class Precedents:
 
 def _patterns(old: str, new: str) -> Iterator[_Pattern]:
     yield names.words(old), names.words(new)
-    if all(exchange := names.edit(old, new)):  # a word that only comes or goes, such as `code`, is too common
-        yield exchange
+    went, came = names.edit(old, new)
+    # A word that only comes or goes is too common, and so is an exchange such as `number` for `code`.
+    if went and came and names.is_telling(went | came):
+        yield went, came

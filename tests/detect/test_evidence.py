@@ -66,6 +66,7 @@ def test_a_related_name(before, after, expected):
         ("plays>views", "id likes plays z", "id views z", "-likes plays>views"),
         ("plays>views", "id plays:int", "id views:bigint", "plays>views plays:bigint"),
         ("plays>views?", "id plays", "id views", "plays>views?"),
+        ("zip_number>zip_code", "id page_number", "id page_code", "page_number>page_code?"),
         ("land>land_code", "id coupon", "id coupon_code", "coupon>coupon_code?"),
         ("plays>views", "id plays", "id views:int", "-plays +views"),
         ("plays>views", "id plays z", "id z views", "-plays +views"),

@@ -192,9 +192,10 @@ def _with_lineage_leftovers(
 def _mentioning_files(repo: RepoAnalysis, change: DatasetChange, impact: Impact) -> Iterator[Asset]:
     """The files that only the text search found, below the table or model that they name. The nearest comes last."""
     parts = change.parts_by_repo.get(repo.config.name, change.parts)
-    own = [each for each in repo.changes if replace(each, ids=()) in parts]
-    passed_on = [each for each in (*repo.changes, *repo.patch.outputs) if change.change.is_among(each.causes)]
-    named = [each for each in passed_on if repo.mentions.get(each)]
+    if not (named := [each for each in repo.mentions if change.change.is_among(each.causes)]):
+        return
+    own = [each for each in named if replace(each, ids=()) in parts]
+    named = [each for each in named if each in repo.changes or each in repo.patch.outputs]
     parents = [(each, asset.path) for each in named for asset in impact.assets if ends_with(asset.name, each.table)]
     listed = {asset.file for asset in impact.assets if asset.repo == repo.config.name}
     for table, path in (*parents, *((each, (change.dataset,)) for each in own)):

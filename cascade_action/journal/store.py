@@ -148,7 +148,9 @@ class Journal:
         return [Moment(row.time, row.text) for row in self._rows(query)]
 
     def records(self, incidents: Collection[str]) -> list[IncidentRecord]:
-        return [each for chunk in _chunks(incidents) for each in self._records(tables.records.c.id.in_(chunk))]
+        """Without their statuses."""
+        queries = (sa.select(tables.records.c.body).where(tables.records.c.id.in_(each)) for each in _chunks(incidents))
+        return [load(IncidentRecord, body) for query in queries for (body,) in self._rows(query)]
 
     def records_on(self, datasets: Collection[str]) -> list[IncidentRecord]:
         """Each dataset's incidents are in the order in which they were opened."""

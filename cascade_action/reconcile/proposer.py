@@ -3,6 +3,7 @@
 Intent is journalled before each effect, so that after a crash the forge's state can be told from a person's doing.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -13,8 +14,7 @@ from cascade_action.errors import Conflict, Interrupted, Refused
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.git.build import verify
 from cascade_action.lifecycle.proposals import Action, Wanted, can_join, covers, next_action, observe, own_head
-from cascade_action.model.incident import Stage
-from cascade_action.model.patch import Outcome, Patch
+from cascade_action.model.patch import Findings, Outcome, Patch
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullState, Wording
 from cascade_action.model.record import IncidentRecord, Phase
@@ -119,10 +119,7 @@ class Proposer:
     def _carry_out(self, proposal: Proposal, repair: _Repair) -> None:
         first_head = proposal.head
         # While a related pull request is out of reach the risk is higher. That is no news for this one's reviewers.
-        statuses = (status for record in repair.members for status in record.repos)
-        reword = self._task.reword and not any(
-            each.error and each.outcome is Stage.PROPOSED for each in statuses if each.repo != proposal.repo
-        )
+        reword = self._task.reword and repair.fingerprints.keys().isdisjoint(self._task.out_of_sight)
         while not proposal.finished:
             is_needed = proposal.is_live and bool(repair.members)
             is_worded = is_needed and (reword or not proposal.pull or proposal.head != first_head)
@@ -165,8 +162,11 @@ class Proposer:
         return self._commits[key]
 
     def _wording(self, proposal: Proposal, repair: _Repair) -> Wording:
-        related = {each.repo: each.url for each in self._task.related if repair.fingerprints.keys() & each.incidents}
-        after, before = merge_order(proposal.repo, repair.patch, self._task.follows, repair.members, related)
+        related, following = {}, defaultdict[str, list[Findings]](list)
+        for other in (each for each in self._task.related if repair.fingerprints.keys() & each.incidents):
+            related[other.repo] = other.url
+            following[other.repo] += (own for incident, own in other.following if incident in repair.fingerprints)
+        after, before = merge_order(proposal.repo, repair.patch, self._task.follows, following)
         is_early = is_too_early(repair.patch, repair.members)
         context = report.Context(
             strategy=self._repo.config.strategy or self._config.strategy,

@@ -13,6 +13,7 @@ from cascade_action.model.change import DatasetChange
 from cascade_action.model.incident import Stage
 from cascade_action.model.patch import Findings, Patch
 from cascade_action.model.record import IncidentRecord, RepoStatus
+from cascade_action.reconcile.merge_order import may_follow
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.tasks import Base, Propose, Proposed, Related, record_key
 from cascade_action.reconcile.unit_of_work import UnitOfWork
@@ -50,19 +51,14 @@ class Statuses:
         needs = self._needs(analysed) if analysed else {}
         needed = {each: fingerprint(required[each]) for each in required if each in needs and needs[each].changed}
         proposed = {each for own in self._work.proposals_in(name) if not own.finished for each in own.incidents}
-        related = (
-            Related(other.repo, other.pull.url, shared)
-            for other in self._work.proposals
-            if other.repo != name and other.pull and other.is_live
-            if (shared := tuple(each for each in other.incidents if each in needed))
-        )
         return Propose(
             base,
             replace(analysed.patch, readers=()) if analysed and needed else Patch(),
             tuple(each for each in (analysed.changes if analysed else ()) if not needed.keys().isdisjoint(each.causes)),
             needed,
             tuple(sorted(each for each in proposed if each in required and each not in needed)),
-            tuple(sorted(related)),
+            tuple(self._related(name, needed)),
+            tuple(each for each in needed if _is_out_of_sight(self._work[each], name)),
         )
 
     def keys(self, incidents: Iterable[str]) -> Iterator[str]:
@@ -90,6 +86,14 @@ class Statuses:
                         status = self._advanced(record, repairs, analysis.repos[name], answer)
                 statuses.append(status or self._unread(record, change, name, failures[name]))
             self._put_all(incident, filter(None, statuses))
+
+    def _related(self, name: str, needed: Collection[str]) -> Iterator[Related]:
+        for other in sorted(self._work.proposals, key=lambda each: (each.repo, each.branch)) if needed else ():
+            shared = tuple(each for each in other.incidents if each in needed)
+            if shared and other.repo != name and other.pull and other.is_live:
+                repairs = ((each, self._work[each].status_in(other.repo).findings) for each in shared)
+                following = tuple((each, own) for each, own in repairs if may_follow(own, name))
+                yield Related(other.repo, other.pull.url, shared, following)
 
     def _advanced(
         self, record: IncidentRecord, repairs: Mapping[str, str], analysed: RepoAnalysis, answer: Proposed | None
@@ -124,6 +128,10 @@ class Statuses:
         record = self._work[incident]
         if (repos := tuple(statuses)) != record.repos:
             self._work.put(replace(record, repos=repos))
+
+
+def _is_out_of_sight(record: IncidentRecord, seen_from: str) -> bool:
+    return any(each.error and each.outcome is Stage.PROPOSED for each in record.repos if each.repo != seen_from)
 
 
 def _needs(analysed: RepoAnalysis) -> dict[str, Findings]:

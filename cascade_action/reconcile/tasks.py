@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from cascade_action.analysis.repo_repair import AnyChange, RepoChanges
 from cascade_action.journal import key_of
-from cascade_action.model.patch import Patch
+from cascade_action.model.patch import Findings, Patch
 from cascade_action.model.proposal import Proposal
-from cascade_action.model.record import IncidentRecord, RepoStatus, Schedule, Standing
+from cascade_action.model.record import IncidentRecord, Schedule, Standing
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,8 @@ class Related(NamedTuple):
 
     repo: str
     url: str
-    incidents: tuple[str, ...]
+    incidents: tuple[str, ...]  # that it shares with this one
+    following: tuple[tuple[str, Findings], ...]  # its repair of each that may follow this repository's outputs
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Propose:
     needed: Mapping[str, str]  # the fingerprint of each incident that needs edits here
     unneeded: tuple[str, ...]  # the incidents of its proposals that were analysed, and need none
     related: tuple[Related, ...]
+    out_of_sight: tuple[str, ...]  # the incidents that have a pull request in a repository that is out of reach
     reword: bool = False  # without it, a pull request whose commit stays also keeps its words
     refusals: Mapping[str, str] = field(default_factory=dict)  # earlier in the pass, and not to be tried again in it
 
@@ -67,9 +69,8 @@ class Propose:
 
 def record_key(record: IncidentRecord) -> str:
     """A digest of what a pull request takes from an incident."""
-    statuses = (RepoStatus(each.repo, each.outcome, findings=each.findings, error=each.error) for each in record.repos)
-    bare = replace(record, updated=0, inbox=None, published=None, alerted="", schedule=Schedule(), shown=Standing())
-    return key_of(replace(bare, repos=()), *statuses)
+    bare = replace(record, updated=0, inbox=None, repos=(), published=None, alerted="")
+    return key_of(replace(bare, schedule=Schedule(), shown=Standing()))
 
 
 @dataclass(frozen=True)

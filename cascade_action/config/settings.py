@@ -110,6 +110,9 @@ class RepoConfig(Section):
     default_schema: str | None = Field(None, alias="schema", description="The schema of tables named without one.")
     strategy: Annotated[Strategy | None, AnyCase] = Field(None, description="Overrides the action's `strategy`.")
     max_open_prs: int = Field(10, ge=1, description="With this many open, further repairs wait.")
+    rebase: Annotated[Literal["conflict", "behind"], AnyCase] = Field(
+        "conflict", description="`behind` also pushes a repair again whenever the default branch moves."
+    )
     datasets: Strings = Field((), description="Globs, on name or URN, of the datasets that this repository builds.")
     reads: Strings = Field((), description="Globs, as `datasets`, of the tables that it can reach. Default: all.")
     production: ProductionConfig = Field(ProductionConfig(), description="Values for templates in production.")

@@ -29,6 +29,9 @@ class LocalForge(Branches):
     def get(self, number: int) -> PullRequest:
         raise Refused(f"there is no pull request {number}: only a forge of `type: github` has numbered ones")
 
+    def is_queued(self, pull: PullRequest) -> bool:
+        return False
+
     def ensure_open(self, branch: str, base: str, wording: Wording) -> PullRequest:
         pull = self._pull(branch, base)
         if pull is None:

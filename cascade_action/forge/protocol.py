@@ -27,6 +27,9 @@ class Forge(Protocol):
 
     def get(self, number: int) -> PullRequest: ...
 
+    def is_queued(self, pull: PullRequest) -> bool:
+        """Whether it is in a merge queue, where a push would be refused or would take it out."""
+
     def ensure_open(self, branch: str, base: str, wording: Wording) -> PullRequest:
         """Opens a pull request for a pushed branch, or brings the wording of the open one up to date."""
 

@@ -31,6 +31,9 @@ class GitRepository:
         """The id of a commit's files, which commits with the same files share."""
         return self._run("rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}").text
 
+    def parent(self, commit: str) -> str | None:
+        return self._lookup(f"{commit}~")
+
     def files(self, commit: str, folder: str = ".") -> Mapping[str, bytes]:
         """The regular files below `folder`, by their paths within it. Links and submodules are left out."""
         return objects.Files(self._entries(commit, folder), self._blobs, known={})

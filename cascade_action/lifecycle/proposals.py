@@ -80,6 +80,14 @@ def next_action(proposal: Proposal, head: str | None, wanted: Wanted) -> Action 
     return next((action for action, is_due in (*steps, (Action.FINISH, not is_needed)) if is_due), None)
 
 
+def may_stay(proposal: Proposal, repairs: Mapping[str, str]) -> bool:
+    """Whether its commit is still for these changes, so that only other edits or a conflict call for a new one.
+
+    A build that is tried again starts from the default branch as it is now, which may have had the fault fixed.
+    """
+    return not proposal.pushing and proposal.repairs == repairs and proposal.built != _TO_BUILD_AGAIN
+
+
 def covers(proposal: Proposal, incident: str, fingerprint: str, files: Collection[str]) -> bool:
     """Whether an incident that needs edits to these files has its proposal in this one, and so gets no other."""
     if proposal.finished or incident not in proposal.incidents:

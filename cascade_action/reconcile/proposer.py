@@ -13,7 +13,16 @@ from cascade_action.analysis import by_cause, findings
 from cascade_action.errors import Conflict, Interrupted, Refused
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.git.build import verify
-from cascade_action.lifecycle.proposals import Action, Wanted, can_join, covers, next_action, observe, own_head
+from cascade_action.lifecycle.proposals import (
+    Action,
+    Wanted,
+    can_join,
+    covers,
+    may_stay,
+    next_action,
+    observe,
+    own_head,
+)
 from cascade_action.model.patch import Findings, Outcome, Patch
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullState, Wording
@@ -61,7 +70,7 @@ class Proposer:
         self._repo, self._forge, self._base = repo, repo.forge, task.base.commit
         self._task, self._patch_for = task, patch_for
         self._services, self._config, self._work, self._records = services, services.config, work, work.records
-        self._commits: dict[tuple[str, ...], str] = {}  # by the incidents that they repair
+        self._commits: dict[tuple[str, ...], str] = {}  # by their branches and the incidents that they repair
         self._refusals = dict(task.refusals)
 
     def run(self) -> Mapping[str, str]:
@@ -125,7 +134,7 @@ class Proposer:
             is_worded = is_needed and (reword or not proposal.pull or proposal.head != first_head)
             wording = self._wording(proposal, repair) if is_worded else None
             comment = self._comment(proposal, repair) if proposal.state is ProposalState.EDITED else ""
-            commit = self._commit(repair) if is_needed and proposal.state is ProposalState.OPEN else None
+            commit = self._commit(proposal, repair) if is_needed and proposal.state is ProposalState.OPEN else None
             wanted = Wanted(
                 repair.fingerprints, commit, digest(wording) if wording else proposal.wording, digest(comment)
             )
@@ -153,13 +162,31 @@ class Proposer:
                     raise AssertionError(f"{action} cannot be done for {proposal}")
             self._save(proposal)
 
-    def _commit(self, repair: _Repair) -> str:
-        key = tuple(repair.fingerprints)
+    def _commit(self, proposal: Proposal, repair: _Repair) -> str:
+        """The commit that the branch should be at."""
+        key = (proposal.branch, *repair.fingerprints)
         if key not in self._commits:
-            message = report.commit_message([record.incident for record in repair.members], findings(repair.patch))
-            time = max(record.opened for record in repair.members)  # not the clock: the same repair is the same commit
-            self._commits[key] = self._repo.commit(self._base, repair.patch.edits, message, time)
+            self._commits[key] = self._kept_commit(proposal, repair) or self._commit_on(self._base, repair)
         return self._commits[key]
+
+    def _kept_commit(self, proposal: Proposal, repair: _Repair) -> str | None:
+        """The one that is there, if it makes these very edits and merges cleanly. A push would void its approvals."""
+        checkout, head = self._repo.checkout, proposal.head
+        parent = checkout.parent(head) if head and may_stay(proposal, repair.fingerprints) else None
+        if head is None or parent is None:
+            return None
+        if parent != self._base and (
+            self._repo.config.rebase == "behind"
+            or not checkout.is_ancestor(parent, self._base)
+            or self._repo.has_changed((edit.path for edit in repair.patch.edits), parent, self._base)
+        ):
+            return None
+        return head if checkout.tree(self._commit_on(parent, repair)) == checkout.tree(head) else None
+
+    def _commit_on(self, parent: str, repair: _Repair) -> str:
+        message = report.commit_message([record.incident for record in repair.members], findings(repair.patch))
+        time = max(record.opened for record in repair.members)  # not the clock: the same repair is the same commit
+        return self._repo.commit(parent, repair.patch.edits, message, time)
 
     def _wording(self, proposal: Proposal, repair: _Repair) -> Wording:
         related, following = {}, defaultdict[str, list[Findings]](list)
@@ -190,10 +217,12 @@ class Proposer:
         return next(reasons, "the default branch no longer needs it")
 
     def _push(self, proposal: Proposal, commit: str, repair: _Repair) -> Proposal:
+        self._refuse_if_queued(proposal)
         if self._repo.config.verify_command and commit != proposal.pushing:
             proposal = replace(proposal, built=verify(self._repo.checkout, commit, self._repo.config))
             if self._work.is_outdated():
                 raise Interrupted("an incident changed while its repair was built")
+            self._refuse_if_queued(proposal)
         files = tuple(edit.path for edit in repair.patch.edits)
         proposal = self._save(replace(proposal, pushing=commit, files=files, repairs=repair.fingerprints))
         if proposal.head is None:
@@ -203,6 +232,10 @@ class Proposer:
         self._forge.push(proposal.branch, commit, expected=proposal.head)
         self._work.note(repair.fingerprints, f"pushed {commit[:10]} to {proposal.branch} in {proposal.repo}")
         return replace(proposal, head=commit, pushing=None, pull=proposal.pull and replace(proposal.pull, head=commit))
+
+    def _refuse_if_queued(self, proposal: Proposal) -> None:
+        if proposal.pull and self._forge.is_queued(proposal.pull):
+            raise Conflict(f"{proposal.pull.url} needs an update, which waits while it is in the merge queue")
 
     def _describe(self, proposal: Proposal, wording: Wording, members: Sequence[IncidentRecord]) -> Proposal:
         pull = self._forge.ensure_open(proposal.branch, self._repo.config.branch, wording)

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from cascade_action.journal import Journal, Transaction
 from cascade_action.lifecycle.history import History
-from cascade_action.model.incident import Moment
+from cascade_action.model.incident import Incident, Moment
+from cascade_action.model.patch import Coverage
 from cascade_action.model.proposal import Proposal
 from cascade_action.model.record import IncidentRecord, TrackedDataset
 
@@ -117,4 +118,10 @@ class UnitOfWork:
 def _looks_different(record: IncidentRecord, earlier: IncidentRecord | None) -> bool:
     if earlier is None or earlier is record:
         return earlier is None
-    return record.incident != replace(earlier.incident, writeback=record.incident.writeback)
+    return _news_in(record.incident) != _news_in(earlier.incident)
+
+
+def _news_in(incident: Incident) -> Incident:
+    """Without the commits and the counts of files, which an unrelated commit changes too."""
+    progress = (replace(each, base="", coverage=each.coverage and Coverage()) for each in incident.progress)
+    return replace(incident, writeback=None, progress=tuple(progress))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cascade_action.model.impact import Asset, AssetRisk
-from cascade_action.model.incident import Incident, Progress
+from cascade_action.model.incident import Incident, Progress, Stage
 from cascade_action.model.passport import Passport
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, quoting, sections, summary, words
@@ -87,7 +87,7 @@ def _repair(progress: Progress, rows: int) -> str:
         facts.append(f"Pull request: {link(code(pull.branch), pull.url)}, {pull.state}")
     if pull and pull.head:
         facts.append(f"Commit: {code(pull.head)}")
-    if progress.base:
+    if progress.base and progress.stage is Stage.REPAIRED:  # until then, each commit would rewrite the passport
         facts.append(f"Analysed at: {code(progress.base)}")
     if findings.changed:
         facts.append(f"Files: {words.series(findings.changed, rows, code)}")

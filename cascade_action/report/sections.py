@@ -46,7 +46,8 @@ def searched(progress: Progress, counts: bool = True) -> str:
 
     parsed = f"{files(coverage.parsed, 'file')} parsed as {words.series(coverage.formats, most=10)}, and "
     how = parsed + files(coverage.as_text, "other file") if coverage.formats else files(coverage.as_text, "file")
-    passed = ", ".join(f"{why} ({number:,})" if counts else why for why, number in sorted(coverage.passed_over))
+    counted = ", ".join(f"{why} ({number:,})" for why, number in sorted(coverage.passed_over))
+    passed = counted if counts else "any prose, data, migrations, and binary, vendored or generated files"
     return f"{opening}: {how} as text." + (f" Passed over: {passed}." if passed else "")
 
 

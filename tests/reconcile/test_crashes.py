@@ -80,6 +80,7 @@ def assert_proposed(company):
 
 
 def regenerate(company):
+    company.settings["repos"][0]["rebase"] = "behind"
     company.change(RENAMED)
     company.settle()
     company.repos["analytics"].remote.commit({"README.md": "The base moves on.\n"})

@@ -158,7 +158,7 @@ def test_reports_say_what_was_searched_and_leave_a_blocked_repository_out():
         "comment": rendered(check.comment(evidence, None)),
     }
     counted = "1,200 files parsed as dbt and SQL, and 1 other file as text. Passed over: prose (12), vendored (40)."
-    uncounted = "files parsed as dbt and SQL, and other files as text. Passed over: prose, vendored."
+    uncounted = "files parsed as dbt and SQL, and other files as text. Passed over: any prose, data, migrations"
     for name, said in reports.items():
         counts = name not in ("passport", "comment")
         assert f"Searched finance, with no repair to propose: {counted if counts else uncounted}" in said, name

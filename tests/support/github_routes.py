@@ -121,6 +121,8 @@ def graphql(call):
     if "viewer" in query:
         return {"data": {"viewer": {"login": call.account.login}}}
     name, number = call.body["variables"]["id"].split("#")
+    if "isInMergeQueue" in query:
+        return {"data": {"node": {"isInMergeQueue": call.github.repo(name).pulls[int(number) - 1].is_queued}}}
     repo, draft = call.github.repo(name), "convertPullRequestToDraft" in query
     if draft and not repo.allows_drafts:
         return {"data": None, "errors": [{"message": "Draft pull requests are not supported in this repository."}]}

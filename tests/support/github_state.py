@@ -81,6 +81,7 @@ class Pull:
     body: str = ""
     draft: bool = False
     from_fork: bool = False
+    is_queued: bool = False
     state: str = "open"  # or "closed", or "merged"
     labels: list = field(default_factory=list)
     reviewers: list = field(default_factory=list)

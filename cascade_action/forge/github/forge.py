@@ -10,7 +10,7 @@ from cascade_action.config.settings import RepoConfig
 from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.forge.branches import Branches
 from cascade_action.forge.github.api import Api, Rejected
-from cascade_action.forge.github.replies import CheckRuns, CombinedStatus, Comment, CommitStatus, Pull, Repo
+from cascade_action.forge.github.replies import CheckRuns, CombinedStatus, Comment, CommitStatus, Pull, QueueState, Repo
 from cascade_action.git.checkout import Checkout
 from cascade_action.model.pull_request import PullRequest, Wording
 
@@ -41,6 +41,16 @@ class GitHubForge(Branches):
 
     def get(self, number: int) -> PullRequest:
         return self._get(number).summary()
+
+    def is_queued(self, pull: PullRequest) -> bool:
+        if not (node := self._get(pull.number).node_id):  # Gitea has neither GraphQL nor a queue
+            return False
+        query = "query($id: ID!) { node(id: $id) { ... on PullRequest { isInMergeQueue } } }"
+        try:
+            return self._api.graphql(query, QueueState, id=node).is_queued
+        except Refused as error:  # as by a server from before merge queues; a later one refuses the push itself
+            logger.info("Cannot tell whether %s is in a merge queue: %s", pull.url, error)
+            return False
 
     def ensure_open(self, branch: str, base: str, wording: Wording) -> PullRequest:
         body = _fitted(wording.body, _BODY_LENGTH) + (_DRAFT_MARKER if wording.draft else "")

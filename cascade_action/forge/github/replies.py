@@ -113,6 +113,10 @@ class Viewer(BaseModel):
     login: str = Field(validation_alias=AliasPath("data", "viewer", "login"))
 
 
+class QueueState(BaseModel):
+    is_queued: bool = Field(validation_alias=AliasPath("data", "node", "isInMergeQueue"))
+
+
 class Problem(BaseModel):
     message: str = ""
     field: str = ""

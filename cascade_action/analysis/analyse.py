@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from cascade_action.analysis.repo_repair import RepoChanges, RepoRepair, repair_repo
 from cascade_action.analysis.snapshot import RepoAnalysis, RepoSnapshot, can_reach, findings
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config.settings import Config
+from cascade_action.config.settings import Config, RepoConfig
 from cascade_action.errors import CascadeError, Failures
 from cascade_action.impact import (
     Limits,
@@ -86,9 +86,13 @@ class Analysis:
 
 def may_concern(change: DatasetChange, name: str, config: Config) -> bool:
     """Whether a repository that cannot be read may need a repair. None does for an added column."""
+    return any(each.may_need_edits for each in change.change.changes) and may_reach(change, name, config)
+
+
+def may_reach(change: DatasetChange, name: str, config: Config) -> bool:
+    """Whether a repository's `reads` allows for the table, or for one that a repair changes."""
     repo = next((each for each in config.repos if each.name == name), None)
-    is_reached = repo is None or bool(change.passed_on) or can_reach(repo, change.change, config.envs)
-    return is_reached and any(each.may_need_edits for each in change.change.changes)
+    return repo is None or bool(change.passed_on) or can_reach(repo, change.change, config.envs)
 
 
 def analyse(
@@ -107,7 +111,13 @@ def analyse(
     ids: dict[str, tuple[str, ...]] = {}
     for _ in range(len(snapshots) + 2):  # a change passes through each repository at most once, after the ids are known
         passed_on = {each.name: _passed_on(each.name, changes, repairs, failures) for each in config.repos}
-        wanted = {name: _changes_in(name, changes, ids, passed_on) for name in by_name if name not in failures}
+        # A repository that failed keeps its last ids, as it does its outputs, so that its readers keep their repairs.
+        ids = {each.change.table: own for each in changes for name, own in each.ids.items() if name in failures} | ids
+        wanted = {
+            name: _changes_in(snapshot.repo, changes, ids, passed_on, config)
+            for name, snapshot in by_name.items()
+            if name not in failures
+        }
         if not (new := {name: each for name, each in wanted.items() if each != asked.get(name)}):
             break
         asked |= new
@@ -146,13 +156,19 @@ def _passed_on(
 
 
 def _changes_in(
-    name: str,
+    repo: RepoConfig,
     changes: Sequence[DatasetChange],
     ids: Mapping[str, tuple[str, ...]],
     passed_on: Mapping[str, Collection[TableChange]],
+    config: Config,
 ) -> RepoChanges:
+    name = repo.name
     parts = (part for change in changes for part in change.parts_by_repo.get(name, change.parts))
-    own = (replace(part, ids=ids[part.table]) if part.table in ids else part for part in parts)
+    own = (
+        replace(part, ids=ids[part.table]) if part.table in ids else part
+        for part in parts
+        if can_reach(repo, part, config.envs)
+    )
     return RepoChanges(
         follows=(*own, *(each for other in passed_on if other != name for each in passed_on[other])),
         plans=tuple(cause for change in changes if change.is_planned for cause in change.change.causes),
@@ -173,6 +189,7 @@ def _analysis_of(
         passed_on=repair.passed_on,
         mentions=dict(repair.mentions),
         coverage=repair.coverage,
+        ids=dict(repair.ids),
     )
 
 

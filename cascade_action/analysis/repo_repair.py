@@ -60,7 +60,5 @@ def repair_repo(snapshot: RepoSnapshot, changes: RepoChanges, catalog: Catalog, 
 
 
 def _ids(repo: AnalysedRepo, changes: Sequence[TableChange]) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    given = (
-        each for each in changes if not (each.ids or any(cause.startswith(UPSTREAM_REPO) for cause in each.causes))
-    )
+    given = (each for each in changes if not any(cause.startswith(UPSTREAM_REPO) for cause in each.causes))
     return tuple((each.table, ids) for each in given if (ids := repo.codebase.ids_of(each)))

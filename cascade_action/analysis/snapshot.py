@@ -127,6 +127,7 @@ class RepoAnalysis(AnalysedRepo):
     passed_on: tuple[TableChange, ...] = ()  # what its own patches, merged or not, change for the others
     mentions: Mapping[TableChange, Sequence[Leftover]]  # the leftovers that only the text search found
     coverage: Coverage
+    ids: Mapping[str, tuple[str, ...]]  # for each changed table that it builds, how the others `ref` its model
 
 
 def can_reach(repo: RepoConfig, change: TableChange, envs: Sequence[str]) -> bool:

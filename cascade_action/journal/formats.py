@@ -253,6 +253,7 @@ class _RepoStatus(_Stored):
     adopted: bool
     unverifiable: bool
     error: str
+    ids: list[str] = []
     awaited: bool = False
     retry: bool = False
 

@@ -15,16 +15,12 @@ _COLUMNS = tables.requests.c
 class RequestState:
     repo: str
     id: str
+    kind: str
     version: str  # of the release and the settings that made it, which alone may serve it
     process: str  # the only one that may serve it; empty if any may
-    time: int  # when it was posted, or answered
+    time: int  # when it was posted
     started: bool = False
     answered: bool = False
-
-    @property
-    def is_running(self) -> bool:
-        """Or it was, when its process died."""
-        return self.started and not self.answered
 
 
 class Requests:
@@ -51,20 +47,19 @@ class Requests:
                 return None
             return bytes(connection.execute(sa.select(_COLUMNS.body).where(_COLUMNS.id == request)).scalar_one())
 
-    def respond(self, request: str, body: bytes, time: int) -> None:
+    def respond(self, request: str, body: bytes) -> None:
         self._database.confirm_claim()
         with self._database.writing() as connection:
-            connection.execute(
-                tables.requests.update().where(_COLUMNS.id == request).values(answered=True, body=body, time=time)
-            )
+            connection.execute(tables.requests.update().where(_COLUMNS.id == request).values(answered=True, body=body))
 
-    def take(self, requests: Collection[str]) -> dict[str, bytes]:
-        """Removes these requests, and returns the responses that they have, by repository."""
-        if not requests:
-            return {}
-        chosen = _COLUMNS.id.in_(requests)
+    def end(self, state: RequestState, body: bytes) -> None:
+        """Responds in a worker's place, unless one has started or answered the request since `state` was read."""
+        is_same = (_COLUMNS.id == state.id) & (_COLUMNS.started == state.started) & ~_COLUMNS.answered
         with self._database.writing() as connection:
-            responses = connection.execute(sa.select(_COLUMNS.repo, _COLUMNS.body).where(chosen, _COLUMNS.answered))
-            found = {row.repo: row.body for row in responses}
-            connection.execute(tables.requests.delete().where(chosen))
-        return found
+            connection.execute(tables.requests.update().where(is_same).values(started=True, answered=True, body=body))
+
+    def responses(self, requests: Collection[str]) -> dict[str, bytes]:
+        """By repository. They stay until `Transaction.forget_responses`, so that a crash loses none."""
+        query = sa.select(_COLUMNS.repo, _COLUMNS.body).where(_COLUMNS.id.in_(requests), _COLUMNS.answered)
+        with self._database.reading() as connection:
+            return {row.repo: row.body for row in connection.execute(query)}

@@ -306,6 +306,11 @@ class Transaction:
     def end_outages(self, repos: Collection[str]) -> None:
         self._delete(tables.outages.c.repo, repos)
 
+    def forget_responses(self, but_of: Collection[str]) -> None:
+        """Those of all other repositories."""
+        columns = tables.requests.c
+        self._connection.execute(tables.requests.delete().where(columns.answered, columns.repo.not_in(but_of)))
+
     def forget_arrivals(self, ids: Collection[int]) -> None:
         self._delete(tables.events.c.id, ids)
 

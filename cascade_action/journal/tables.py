@@ -90,6 +90,7 @@ requests = Table(
     metadata,
     Column("repo", Text, primary_key=True),
     Column("id", Text, nullable=False),
+    Column("kind", Text, nullable=False),
     Column("version", Text, nullable=False),
     Column("process", Text, nullable=False),
     Column("time", BigInteger, nullable=False),

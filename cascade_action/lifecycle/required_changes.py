@@ -25,6 +25,7 @@ def required_change(history: History, record: IncidentRecord) -> DatasetChange:
         parts_by_repo={status.repo: () for status in record.repos if status.unverifiable},
         offered={status.repo: status.findings.outputs for status in record.repos if status.findings.outputs},
         passed_on={status.repo: status.passed_on for status in record.repos if status.passed_on},
+        ids={status.repo: status.ids for status in record.repos if status.ids},
         is_planned=record.phase is Phase.PLANNED,
         gaps=tuple(_waiting_for_answer(history, record)),
         lineage_readers=record.impact.lineage_readers if record.impact else (),

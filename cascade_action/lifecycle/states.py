@@ -45,7 +45,11 @@ def _waiting(record: IncidentRecord) -> Standing | None:
         return Standing(State.BLOCKED, "; ".join(f"{each.repo}: {each.reason}" for each in blocked))
     if (declined := _at(progress, Stage.DECLINED)) and not record.dismissed:
         return Standing(State.DECLINED, f"a person closed the pull request in {_names(declined)}")
-    if not record.dismissed and (reasons := reasons_for_a_person(record.incident)):
+    is_awaited = any(status.awaited for status in record.repos)
+    if is_awaited and record.shown.state is State.NEEDS_PERSON and not _at(progress, Stage.WORKING):
+        return record.shown  # or each slow fetch would alert again
+    incident = _without_doubts(record.incident) if is_awaited else record.incident
+    if not record.dismissed and (reasons := reasons_for_a_person(incident)):
         return Standing(State.NEEDS_PERSON, "; ".join(reasons))
     offered = _at(progress, Stage.PROPOSED, Stage.EDITED)
     if any(each.pull_request and each.pull_request.state is PullState.PLANNED for each in offered):
@@ -53,6 +57,11 @@ def _waiting(record: IncidentRecord) -> Standing | None:
     if offered:
         return Standing(State.PROPOSED, _AWAITED if is_planned else "")
     return Standing(State.NEEDS_PERSON, _AWAITED) if is_planned and not _at(progress, Stage.WORKING) else None
+
+
+def _without_doubts(incident: Incident) -> Incident:
+    """Without the gaps and the exposed assets, which a repository that is still at work may clear."""
+    return replace(incident, impact=incident.impact and replace(incident.impact, gaps=()), risk=None)
 
 
 def _ending(incident: Incident) -> Standing:

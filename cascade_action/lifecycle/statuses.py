@@ -69,7 +69,9 @@ def without_answer(
     )
     if needs.changed and not last.unverifiable and not any(done):
         return replace(advance(last, commit, needs, (), repairs), outcome=Stage.WORKING, awaited=True)
-    return replace(advance(last, commit, needs, proposals, repairs), awaited=True)
+    now = replace(advance(last, commit, needs, proposals, repairs), awaited=True)
+    # Only the repository can tell whether a branch that someone took over still repairs the change.
+    return replace(now, reason=now.reason or last.reason) if now.outcome is last.outcome is Stage.EDITED else now
 
 
 def lacks_repair(status: RepoStatus) -> bool:

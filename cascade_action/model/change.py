@@ -84,6 +84,7 @@ class DatasetChange:
     parts_by_repo: Mapping[str, tuple[TableChange, ...]] = field(default_factory=dict)  # exceptions to `parts`
     offered: Mapping[str, tuple[TableChange, ...]] = field(default_factory=dict)  # outputs of earlier patches, by repo
     passed_on: Mapping[str, tuple[TableChange, ...]] = field(default_factory=dict)  # as in `RepoStatus`, by repo
+    ids: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # likewise
     is_planned: bool = False  # it has not been made, so the repairs of other changes must not build on it
     gaps: tuple[str, ...] = ()  # of its impact, that only the caller knows of
     lineage_readers: tuple[LineageReader, ...] | None = None  # from its impact so far; None has the catalog asked

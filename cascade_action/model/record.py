@@ -92,6 +92,7 @@ class RepoStatus:
     coverage: Coverage | None = None
     fingerprint: str = ""  # of the changes that it was analysed for; empty if not known
     passed_on: tuple[TableChange, ...] = ()  # what its repair changes for other repositories, in the catalog's names
+    ids: tuple[str, ...] = ()  # of its model that builds the changed table, by which other repositories `ref` that
     adopted: bool = False  # its default branch has taken up the change at some time
     unverifiable: bool = False  # its repaired SQL cannot be told from broken SQL
     error: str = ""

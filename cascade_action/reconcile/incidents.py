@@ -52,7 +52,7 @@ class IncidentReconciler:
 
     def __init__(self, services: Services, work: UnitOfWork, walks: KnownWalks) -> None:
         self._services, self._config, self._work, self._walks = services, services.config, work, walks
-        self._walked: dict[str, Callable[[Collection[str]], str]] = {}  # gives its key, once the risk is final
+        self._walked: dict[str, tuple[str, DatasetChange]] = {}  # what its impact was found from
         self._failures = Failures()
         self._weighed: dict[str, set[str]] = {}  # the repositories that lacked a repair when its risk was scored
 
@@ -125,15 +125,15 @@ class IncidentReconciler:
             if record.risk and not (record.is_due(self._work.now) or has_moved(record, commits)):
                 continue
             with self._boundary(incident):
-                key = partial(walk_key, key_of(basis, repr(analysis.rules), *sorted(unread)), change)
-                if record.risk and self._walks.has(incident, key(_lacking(record))):
-                    self._walked[incident] = key
+                inputs = key_of(basis, repr(analysis.rules), *sorted(unread)), change
+                if record.risk and self._walks.has(incident, walk_key(*inputs, _lacking(record))):
+                    self._walked[incident] = inputs
                     continue
                 # With a repository out of reach, a new walk would know less than the last, unless another is new to it.
                 if not (record.risk and unread) or any(record.status_in(name).outcome is None for name in commits):
                     metrics.WALKS.inc()
                     self._work.put(replace(record, impact=union(record.impact or Impact(), analysis.impact(change))))
-                    self._walked[incident] = key
+                    self._walked[incident] = inputs
                 self._weighed.pop(incident, None)
 
     def drop_derived(self, analysis: Analysis) -> None:
@@ -187,8 +187,8 @@ class IncidentReconciler:
         work.save()
         return concluded
 
-    def schedule(self, concluded: Sequence[str]) -> None:
-        work, down = self._work, self._services.journal.outages()
+    def schedule(self, concluded: Sequence[str], busy: Collection[str]) -> None:
+        work, down = self._work, {*self._services.journal.outages(), *busy}
         unfinished = (each for each in work.proposals if not each.finished)
         stuck = (each for each in unfinished if each.repo in down or each.state is ProposalState.WITHDRAWING)
         untidy = {incident for proposal in stuck for incident in proposal.incidents}
@@ -199,7 +199,7 @@ class IncidentReconciler:
             work.put(replace(record, schedule=due))
         work.save()
         walked = (each for each in self._walked if each in work and each not in self._failures)
-        self._walks.save({each: self._walked[each](_lacking(work[each])) for each in walked})
+        self._walks.save({each: walk_key(*self._walked[each], _lacking(work[each])) for each in walked})
 
     def _describe(self, incidents: Sequence[str]) -> dict[str, DatasetFacts]:
         """What the catalog says, by dataset. An incident whose dataset cannot be read is blocked."""

@@ -144,7 +144,7 @@ class Proposer:
                 case Action.PUSH if commit:
                     proposal = self._push(proposal, commit, repair)
                 case Action.BUILD if commit:
-                    proposal = replace(proposal, built=verify(self._repo.checkout, commit, self._repo.config))
+                    proposal = self._build(proposal, commit)
                 case Action.DESCRIBE if wording:
                     proposal = self._describe(proposal, wording, repair.members)
                 case Action.INTRODUCE:
@@ -217,12 +217,10 @@ class Proposer:
         return next(reasons, "the default branch no longer needs it")
 
     def _push(self, proposal: Proposal, commit: str, repair: _Repair) -> Proposal:
-        self._refuse_if_queued(proposal)
+        self._check_pushable(proposal)
         if self._repo.config.verify_command and commit != proposal.pushing:
-            proposal = replace(proposal, built=verify(self._repo.checkout, commit, self._repo.config))
-            if self._work.is_outdated():
-                raise Interrupted("an incident changed while its repair was built")
-            self._refuse_if_queued(proposal)
+            proposal = self._build(proposal, commit)
+            self._check_pushable(proposal)
         files = tuple(edit.path for edit in repair.patch.edits)
         proposal = self._save(replace(proposal, pushing=commit, files=files, repairs=repair.fingerprints))
         if proposal.head is None:
@@ -233,11 +231,24 @@ class Proposer:
         self._work.note(repair.fingerprints, f"pushed {commit[:10]} to {proposal.branch} in {proposal.repo}")
         return replace(proposal, head=commit, pushing=None, pull=proposal.pull and replace(proposal.pull, head=commit))
 
-    def _refuse_if_queued(self, proposal: Proposal) -> None:
+    def _build(self, proposal: Proposal, commit: str) -> Proposal:
+        built = verify(self._repo.checkout, commit, self._repo.config)
+        if self._work.is_outdated():
+            raise Interrupted("an incident changed while its repair was built")
+        return replace(proposal, built=built)
+
+    def _check_open(self, proposal: Proposal) -> None:
+        """It was last observed before a build or an analysis. Going on would open a closed pull request anew."""
+        if proposal.pull and (pull := self._forge.find(proposal.branch)) and pull.state is not proposal.pull.state:
+            raise Interrupted(f"{pull.url} is {pull.state} now")
+
+    def _check_pushable(self, proposal: Proposal) -> None:
+        self._check_open(proposal)
         if proposal.pull and self._forge.is_queued(proposal.pull):
             raise Conflict(f"{proposal.pull.url} needs an update, which waits while it is in the merge queue")
 
     def _describe(self, proposal: Proposal, wording: Wording, members: Sequence[IncidentRecord]) -> Proposal:
+        self._check_open(proposal)
         pull = self._forge.ensure_open(proposal.branch, self._repo.config.branch, wording)
         for record in members if proposal.pull is None or not proposal.wording else ():
             self._work.note([record.id], f"opened {pull.url}")

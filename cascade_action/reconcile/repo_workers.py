@@ -15,7 +15,7 @@ _FRESH = MINUTE
 
 
 def is_stale(state: RequestState) -> bool:
-    """Whether a request or response has lain so long, as over a restart, that a pass should look again first."""
+    """Whether a request has lain so long, as over a restart, that a pass should look again first."""
     return clock.now() - state.time > _FRESH
 
 
@@ -26,7 +26,7 @@ class RepoWorkers:
         self._services, self._journal = services, services.journal
         self._repos = {repo.name: repo for repo in services.repos}
         self._lock = threading.Lock()
-        self._threads: dict[str, threading.Thread] = {}  # by repository
+        self._threads: dict[str, tuple[str, threading.Thread]] = {}  # with their tasks' kinds, by repository
         self._has_responded = threading.Event()
         self._faults: list[BaseException] = []
         self.is_stopping = False
@@ -38,9 +38,11 @@ class RepoWorkers:
             if self._faults:
                 raise self._faults.pop()
             for state in filter(self._may_serve, states.values()):
-                if len(self._threads) < self._services.config.parallel_repos and state.repo not in self._threads:
+                # Each kind has room of its own, so that long builds keep no repository from being read.
+                at_work = sum(kind == state.kind for kind, _ in self._threads.values())
+                if at_work < self._services.config.parallel_repos and state.repo not in self._threads:
                     thread = threading.Thread(target=self._run, args=[state], name=f"cascade-{state.repo}", daemon=True)
-                    self._threads[state.repo] = thread
+                    self._threads[state.repo] = state.kind, thread
                     thread.start()
         return states
 
@@ -59,7 +61,7 @@ class RepoWorkers:
     def stop(self, seconds: float) -> bool:
         """Takes up no more. Returns whether the threads have ended."""
         with self._lock:
-            self.is_stopping, threads = True, list(self._threads.values())
+            self.is_stopping, threads = True, [thread for _, thread in self._threads.values()]
         for thread in threads:
             thread.join(seconds / len(threads))
         return not any(thread.is_alive() for thread in threads)
@@ -84,5 +86,5 @@ class RepoWorkers:
             if not claimed or (body := self._journal.requests.start(state.id)) is None:
                 return False
             reconciler = RepoReconciler(self._repos[state.repo], self._services, unpack(Request, body))
-            self._journal.requests.respond(state.id, pack(reconciler.run(self.lent.pop(state.id, None))), clock.now())
+            self._journal.requests.respond(state.id, pack(reconciler.run(self.lent.pop(state.id, None))))
             return True

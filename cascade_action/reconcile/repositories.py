@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
+from uuid import uuid4
 
 from cascade_action.analysis import Analysis, RepoChanges, RepoRepair, analyse
 from cascade_action.analysis.cache import StoredRepair
@@ -17,13 +18,13 @@ from cascade_action.lifecycle.required_changes import reuses_a_name
 from cascade_action.lifecycle.schedule import back_off
 from cascade_action.model.change import DatasetChange
 from cascade_action.model.proposal import Outage
-from cascade_action.model.record import IncidentRecord
+from cascade_action.model.record import IncidentRecord, Unsettled
 from cascade_action.reconcile.repairs import CachedRepairs
-from cascade_action.reconcile.repository import last_base, last_proposed
+from cascade_action.reconcile.repository import last_fetched, last_proposed
 from cascade_action.reconcile.requester import Requester
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.statuses import Statuses
-from cascade_action.reconcile.tasks import Analyse, Fetch, Propose, Proposed, Response, Task
+from cascade_action.reconcile.tasks import Analyse, Ending, Fetch, Propose, Proposed, Response, Task
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 
 logger = logging.getLogger("datahub_actions.cascade")
@@ -44,10 +45,12 @@ class Repositories:
         waiting = (self._outages[name] for name in self._repos if name in self._outages and not everything)
         self._backing_off = {each.repo: CascadeError(each.reason) for each in waiting if each.until > work.now}
         late, running = requester.collect()
-        self._failures = Failures(dict.fromkeys(running & self._repos.keys(), _BUSY) | self._backing_off)
+        self._failures = Failures(self._backing_off | dict.fromkeys(running & self._repos.keys(), _BUSY))
         self._late = {name: response for name, response in late.items() if name in self._repos}
-        self._take_in(self._late)
-        self._is_due = True
+        self._take_in(
+            {name: replace(each, error="") for name, each in self._late.items()} if everything else self._late
+        )
+        self._everything, self._is_due = everything, True
         self._repairs: dict[str, CachedRepairs] = {}
         self._used: dict[str, str] = {}  # which repair of each repository the last analysis took
         self._proposed: dict[str, Proposed] = {}
@@ -62,15 +65,17 @@ class Repositories:
         """A digest of what the last analysis knew of the repositories."""
         return key_of(self._services.repairs.version, *(self._used[name] for name in sorted(self._used)))
 
-    def fetch(self, is_due: bool) -> None:
-        """A pass for which no incident `is_due` only follows up late responses, and fetches no more than it must.
+    def fetch(self) -> None:
+        """A pass for which no incident is due only follows up late responses, and fetches no more than it must.
 
         Otherwise two slow remotes would never be fresh in the same pass.
         """
-        self._is_due = is_due
+        due = [record for record in self._work if record.is_due(self._work.now)]
+        self._is_due = self._everything or bool(due)
+        epoch = self._epoch(is_new=self._everything or any(isinstance(record.inbox, Unsettled) for record in due))
         retries = self._statuses.retries()
-        stale = self._each(lambda name: name in retries or self._is_stale(name))
-        self._ask({name: Fetch(retries.get(name, ())) for name in stale if stale[name]})
+        stale = self._each(lambda name: name in retries or not self._is_fresh(name, epoch))
+        self._ask({name: Fetch(epoch, retries.get(name, ())) for name in stale if stale[name]})
         self._repairs = self._each(self._open)
         self._statuses.follow_proposals()
 
@@ -103,8 +108,10 @@ class Repositories:
             self._proposed[name] = response.proposed or Proposed()
         self._statuses.advance(analysis, required, self._proposed, self._failures)
 
-    def save_outages(self) -> None:
+    def finish(self) -> None:
+        """Saves the outages, and forgets the responses that the pass has dealt with."""
         with self._work.saving() as transaction:
+            transaction.forget_responses(but_of=self.busy)
             transaction.end_outages(self._outages.keys() - self._failures.keys())
             for name in self._failures.keys() - self._backing_off.keys() - self.busy:
                 error, count = self._failures[name], self._outages[name].failures + 1 if name in self._outages else 1
@@ -112,15 +119,23 @@ class Repositories:
                 until = back_off(self._work.now, count, error.retry_after if isinstance(error, Unavailable) else None)
                 transaction.save_outage(Outage(name, str(error), count, until))
 
-    def _is_stale(self, name: str) -> bool:
-        is_recent = self._late[name].has_base if name in self._late else not (self._is_due or name in self._outages)
-        checkout = self._repos[name].checkout
-        return not (is_recent and (base := last_base(name, self._services)) and checkout.holds(base.commit))
+    def _epoch(self, is_new: bool) -> str:
+        cache, version = self._services.journal.cache, self._services.repairs.version
+        if is_new or (epoch := cache.get(str, "epoch", version)) is None:
+            cache.put("epoch", version, epoch := uuid4().hex)
+        return epoch
+
+    def _is_fresh(self, name: str, epoch: str) -> bool:
+        late = self._late.get(name)
+        if not (late.ending is Ending.DONE if late else not self._is_due and name not in self._outages):
+            return False
+        last = last_fetched(name, self._services)
+        return last is not None and last.epoch == epoch and self._repos[name].checkout.holds(last.base.commit)
 
     def _open(self, name: str) -> CachedRepairs:
-        if (base := last_base(name, self._services)) is None:
+        if (last := last_fetched(name, self._services)) is None:
             raise CascadeError("a process with other settings, or of another release, is working on it")
-        return CachedRepairs(self._repos[name], base, self._services, self.catalog)
+        return CachedRepairs(self._repos[name], last.base, self._services, self.catalog)
 
     def _mark_if_edited(self, incident: str, name: str) -> None:
         status, commit = self._work[incident].status_in(name), self._repairs[name].base.commit
@@ -146,7 +161,7 @@ class Repositories:
 
     def _since(self, name: str) -> int:
         """From when on a result serves that might be better on another try."""
-        return self._work.now if self._is_due and name not in self._late else 0
+        return self._work.now if self._everything or (self._is_due and name not in self._late) else 0
 
     def _task(
         self, name: str, analysis: Analysis, required: Mapping[str, DatasetChange], reword: bool
@@ -168,8 +183,7 @@ class Repositories:
         self._failures |= dict.fromkeys(tasks.keys() - responses.keys(), _BUSY)
         if tasks:
             self._take_in(responses)
-        for name in (name for name, each in responses.items() if not (each.has_base or each.proposed or each.error)):
-            self._failures[name] = _BUSY
+        self._failures |= {name: _BUSY for name, each in responses.items() if each.ending is Ending.INTERRUPTED}
         return {name: response for name, response in responses.items() if name not in self._failures}
 
     def _take_in(self, responses: Mapping[str, Response]) -> None:

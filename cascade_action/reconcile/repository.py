@@ -15,11 +15,22 @@ from cascade_action.reconcile.proposer import Proposer, observed
 from cascade_action.reconcile.repairs import CachedRepairs
 from cascade_action.reconcile.repo_work import RepoWork
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.tasks import Analyse, Base, Fetch, Propose, Proposed, Request, Response, record_key
+from cascade_action.reconcile.tasks import (
+    Analyse,
+    Base,
+    Ending,
+    Fetch,
+    Fetched,
+    Propose,
+    Proposed,
+    Request,
+    Response,
+    record_key,
+)
 
 
-def last_base(repo: str, services: Services) -> Base | None:
-    return services.journal.cache.get(Base, f"base of {repo}", services.repairs.version)
+def last_fetched(repo: str, services: Services) -> Fetched | None:
+    return services.journal.cache.get(Fetched, f"fetched from {repo}", services.repairs.version)
 
 
 def last_proposed(repo: str, key: str, services: Services) -> Proposed | None:
@@ -36,39 +47,39 @@ class RepoReconciler:
 
     def run(self, lent: CachedRepairs | None) -> Response:
         """`lent` is the pass's own view of the repository, so that the project is read once for both."""
-        failures, response = Failures(), Response()
+        failures, response = Failures(), Response(Ending.DONE)
         with failures.boundary(self._repo.name):
             match self._task:
                 case Fetch() as task:
                     self._fetch(task)
-                    response = Response(has_base=True, retried=task.retried)
+                    response = replace(response, retried=task.retried)
                 case Analyse() as task:
                     if lent is None and not self._repo.checkout.has(task.base.commit):
                         self._repo.refresh()
                     (lent or self._repairs_at(task.base)).make(task.changes, self._work.now)
-                    response = Response(has_base=True)
                 case Propose() as task:
-                    response = Response(proposed=self._propose(task))
-        if (error := failures.get(self._repo.name)) and not isinstance(error, Interrupted):
-            response = Response(
-                error=str(error), retry_after=error.retry_after if isinstance(error, Unavailable) else None
-            )
+                    response = replace(response, proposed=self._propose(task))
+        if isinstance(error := failures.get(self._repo.name), Interrupted):
+            response = Response(Ending.INTERRUPTED)
+        elif error:
+            wait = error.retry_after if isinstance(error, Unavailable) else None
+            response = Response(Ending.FAILED, error=str(error), retry_after=wait)
         return replace(response, finished=tuple(each for each in self._work.proposals if each.finished))
 
     def _fetch(self, task: Fetch) -> None:
-        repo, work, last = self._repo, self._work, last_base(self._repo.name, self._services)
+        repo, work, last = self._repo, self._work, last_fetched(self._repo.name, self._services)
         for incident in task.retried:
             work.save(*(retried(proposal, incident) for proposal in work.proposals))
         commit = repo.refresh()
-        moved_to = None if last and last.commit == commit else commit
+        moved_to = None if last and last.base.commit == commit else commit
         seen = [observed(each, repo, moved_to) for each in work.proposals if each.state is not ProposalState.MERGED]
         # The forge may know of a merge that came just after the fetch.
         if any(each.state is ProposalState.MERGED for each in seen) and (merged := repo.refresh()) != commit:
             commit, seen = merged, [observed(each, repo, merged) for each in seen]
         work.save(*seen)
-        if last is None or last.commit != commit:
-            base = Base(commit, repo.checkout.tree(commit))
-            self._services.journal.cache.put(f"base of {repo.name}", self._services.repairs.version, base)
+        base = last.base if last and last.base.commit == commit else Base(commit, repo.checkout.tree(commit))
+        if (fetched := Fetched(base, task.epoch)) != last:
+            self._services.journal.cache.put(f"fetched from {repo.name}", self._services.repairs.version, fetched)
 
     def _propose(self, task: Propose) -> Proposed:
         services, work = self._services, self._work

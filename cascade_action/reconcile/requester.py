@@ -9,7 +9,7 @@ from cascade_action.journal import RequestState, pack, unpack
 from cascade_action.reconcile.repairs import CachedRepairs
 from cascade_action.reconcile.repo_workers import RepoWorkers, is_stale
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.tasks import Analyse, Fetch, Request, Response, Task
+from cascade_action.reconcile.tasks import Analyse, Ending, Fetch, Request, Response, Task
 from cascade_action.util import clock
 
 _POLL = 0.1  # seconds
@@ -44,7 +44,7 @@ class Requester:
             answered = self._answered({state.id for state in posted.values()}, patience)
         finally:
             self._workers.lent = {}
-        return {repo: unpack(Response, body) for repo, body in self._requests.take(answered).items()}
+        return {repo: unpack(Response, body) for repo, body in self._requests.responses(answered).items()}
 
     def has_news(self, repos: Collection[str] | None = None) -> bool:
         """Whether an earlier pass's request to any of these repositories has ended, in whatever way."""
@@ -58,20 +58,22 @@ class Requester:
 
     def collect(self) -> tuple[dict[str, Response], set[str]]:
         """Takes over from earlier passes: their late responses, and the repositories that are still at work."""
-        states = self._requests.states()
-        running = {repo for repo, state in states.items() if state.is_running and self._workers.is_at_work(repo)}
-        over = {repo: state for repo, state in states.items() if repo not in running}
-        bodies, late = self._requests.take([state.id for state in over.values()]), {}
-        for repo, state in over.items():
-            is_readable = repo in bodies and state.version == self._services.repairs.version
-            response = unpack(Response, bodies[repo]) if is_readable else Response()
-            late[repo] = Response(finished=response.finished) if state.answered and is_stale(state) else response
-        return late, running
+        interrupted, states = Response(Ending.INTERRUPTED), self._requests.states()
+        for state in (each for each in states.values() if not each.answered):
+            if not (state.started and self._workers.is_at_work(state.repo)):
+                self._requests.end(state, pack(interrupted))
+        late = {
+            repo: unpack(Response, body) if states[repo].version == self._services.repairs.version else interrupted
+            for repo, body in self._requests.responses([state.id for state in states.values()]).items()
+        }
+        return late, states.keys() - late.keys()
 
     def _state(self, repo: str, task: Task) -> RequestState:
         # The pass needs the fetched files itself, and a dry run's branches are files in one `state_dir`.
         process = self._workers.process if isinstance(task, Fetch) or self._services.dry_run else ""
-        return RequestState(repo, uuid4().hex, self._services.repairs.version, process, clock.now())
+        return RequestState(
+            repo, uuid4().hex, type(task).__name__, self._services.repairs.version, process, clock.now()
+        )
 
     def _answered(self, requests: Collection[str], patience: float) -> list[str]:
         answered, deadline = list[str](), time.monotonic() + patience

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
-from cascade_action.analysis import Analysis, RepoAnalysis, by_cause, findings, may_concern
+from cascade_action.analysis import Analysis, RepoAnalysis, by_cause, findings, may_concern, may_reach
 from cascade_action.errors import Busy, CascadeError, Failures
 from cascade_action.lifecycle.required_changes import fingerprint, returned_columns, taken_out
 from cascade_action.lifecycle.statuses import advance, with_proposals, without_answer
@@ -103,22 +103,29 @@ class Statuses:
         needs = self._needs(analysed).get(record.id, Findings())
         if returned := tuple(returned_columns(self._work.history(record.dataset), record, name, snapshot.files)):
             needs = replace(needs, leftovers=needs.leftovers + returned)
-        step = advance if answer else without_answer
-        status = step(record.status_in(name), snapshot.commit, needs, self._work.proposals_of(record.id, name), repairs)
+        last, step = record.status_in(name), advance if answer else without_answer
+        status = step(last, snapshot.commit, needs, self._work.proposals_of(record.id, name), repairs)
         if answer and status.outcome is Stage.EDITED and not status.reason and record.id in answer.unrepaired:
             status = replace(status, reason="someone else pushed to its branch, which still needs a repair")
-        passed_on = tuple(change for change in analysed.passed_on if record.id in change.causes)
-        error = answer.refusals.get(record.id, "") if answer else ""
-        return replace(status, coverage=analysed.coverage, passed_on=passed_on, error=error)
+        return replace(
+            status,
+            coverage=analysed.coverage,
+            passed_on=tuple(change for change in analysed.passed_on if record.id in change.causes),
+            ids=analysed.ids.get(record.incident.table_change.table, ()),
+            error=answer.refusals.get(record.id, "") if answer else last.error,
+        )
 
     def _unread(self, record: IncidentRecord, change: DatasetChange, name: str, why: CascadeError) -> RepoStatus | None:
         """None if the incident has no use for the repository."""
         last = self._last_known(record, name)
-        if isinstance(why, Busy):
-            return replace(last, awaited=True)
         has_returned = any(taken_out(self._work.history(record.dataset), record, name))
         if has_returned or last.outcome not in (None, Stage.CLEAN) or may_concern(change, name, self._config):
-            return replace(last, awaited=False, error=str(why))
+            return (
+                replace(last, awaited=True) if isinstance(why, Busy) else replace(last, awaited=False, error=str(why))
+            )
+        # Even an added column can make a name ambiguous, which is worth a wait although not a page.
+        if isinstance(why, Busy) and last.outcome is None and may_reach(change, name, self._config):
+            return replace(last, awaited=True)
         return replace(last, awaited=False, error="") if last.outcome else None
 
     def _last_known(self, record: IncidentRecord, name: str) -> RepoStatus:

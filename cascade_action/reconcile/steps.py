@@ -22,7 +22,7 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
     incidents = IncidentReconciler(services, work, KnownWalks(services, repos.catalog))
     incidents.load(everything)
 
-    repos.fetch(is_due=everything or any(record.is_due(now) for record in work))
+    repos.fetch()
     incidents.reverse_late_merges()
     incidents.confirm(repos.adoption)
     incidents.choose_active()
@@ -42,10 +42,10 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
         repos.propose(analysis, incidents.required(), reword)
     incidents.weigh(analysis)
     incidents.drop_old_removals()
-    repos.save_outages()
-
     concluded = incidents.conclude()
+    repos.finish()
+
     write_back(concluded, work, services)
     send_alerts(concluded, work, services)
-    incidents.schedule(concluded)
+    incidents.schedule(concluded, repos.busy)
     return repos.busy

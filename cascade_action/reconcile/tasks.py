@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import NamedTuple
 
 from cascade_action.analysis.repo_repair import AnyChange, RepoChanges
@@ -20,9 +21,16 @@ class Base:
 
 
 @dataclass(frozen=True)
-class Fetch:
-    """Fetch, and learn what became of the proposals. The `Base` goes to the cache."""
+class Fetched:
+    base: Base
+    epoch: str
 
+
+@dataclass(frozen=True)
+class Fetch:
+    """Fetch, and learn what became of the proposals. `Fetched` goes to the cache."""
+
+    epoch: str  # changes with each new schema change, which must not be judged on an earlier fetch
     retried: tuple[str, ...]  # the incidents that a person asked to try again
 
 
@@ -92,11 +100,15 @@ class Request:
     task: Task
 
 
+class Ending(StrEnum):
+    DONE = "done"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"  # what it was to build on has changed, or its process died
+
+
 @dataclass(frozen=True)
 class Response:
-    """An empty one stands for work that was cut short, or is too old to build on."""
-
-    has_base: bool = False  # the task was a `Fetch` or an `Analyse`, so the cached `Base` is recent
+    ending: Ending
     retried: tuple[str, ...] = ()
     proposed: Proposed | None = None
     finished: tuple[Proposal, ...] = ()  # which the journal no longer lists

@@ -223,13 +223,14 @@ def test_each_repository_has_a_claim_of_its_own(connect):
 
 def test_a_request_is_served_once_and_not_replaced_while_it_runs(connect):
     poster, worker = connect().requests, connect().requests
-    first, second, third = (RequestState("finance", each, "version", "", 1) for each in "abc")
+    first, second, third = (RequestState("finance", each, "Fetch", "version", "", 1) for each in "abc")
     poster.post({first: b"old"})
     poster.post({second: b"new"})
     assert [worker.start(each) for each in "abb"] == [None, b"new", None]
     poster.post({third: b"too soon"})
-    worker.respond("b", b"done", 2)
-    assert (poster.take(["b"]), poster.states()) == ({"finance": b"done"}, {})
+    poster.end(second, b"as it had not started")
+    worker.respond("b", b"done")
+    assert poster.responses(["b", "c"]) == {"finance": b"done"}
 
 
 def test_the_cache_keeps_the_newest_values_whole(connect):

@@ -12,6 +12,7 @@ def upgrade() -> None:
         "cascade_requests",
         sa.Column("repo", sa.Text, primary_key=True),
         sa.Column("id", sa.Text, nullable=False),
+        sa.Column("kind", sa.Text, nullable=False),
         sa.Column("version", sa.Text, nullable=False),
         sa.Column("process", sa.Text, nullable=False),
         sa.Column("time", sa.BigInteger, nullable=False),

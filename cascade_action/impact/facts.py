@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.impact.entity import Entity, is_removed, siblings_in
+from cascade_action.impact.views import view_facts
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.urns import DBT, dataset_key, field_urn, platform_of
 
@@ -44,6 +45,7 @@ def describe(catalog: Catalog, urns: Collection[str]) -> dict[str, DatasetFacts]
             origins=_origins(entity),
             sibling_schemas={key: schema for key in present if (schema := Entity({key: present[key]}).schema)},
             platform=entity.warehouse,
+            view=view_facts(Entity({urn: own})) if is_removed(own) or not own else None,
         )
     return described
 

@@ -198,6 +198,17 @@ class _DerivedChange(_Stored):
     change: _Change
 
 
+class _ViewFacts(_Stored):
+    upstreams: list[str]
+    names: list[str]
+    is_certain: bool
+
+
+class _DroppedView(_Stored):
+    dataset: str
+    impact: _Impact
+
+
 class _Writeback(_Stored):
     phase: str
     problems: list[str]
@@ -237,6 +248,9 @@ class _IncidentRecord(_Stored):
     schedule: _Schedule
     shown: _Standing
     may_be_old: bool = False
+    refused: dict[str, _PullRequest | None] = {}
+    view: _ViewFacts | None = None
+    dropped_views: list[_DroppedView] = []
 
 
 class _RepoStatus(_Stored):
@@ -272,6 +286,13 @@ class _Proposal(_Stored):
     finished: bool
 
 
+class _ColumnActivity(_Stored):
+    type: str | None
+    changes: int
+    time: int
+    dismissed: bool
+
+
 class _TrackedDataset(_Stored):
     urn: str
     columns: list[_Column] | None = Field(alias="schema")
@@ -280,6 +301,8 @@ class _TrackedDataset(_Stored):
     removed_time: int
     dismissed: list[_Column] | None
     seen_alive: bool = True  # so that no removal is lost where it is not known
+    activity: dict[str, _ColumnActivity] = {}
+    dropped_with: str = ""
 
 
 class _Outage(_Stored):

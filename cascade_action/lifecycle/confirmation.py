@@ -15,8 +15,11 @@ from cascade_action.detect import (
     samples_around,
     suspicion,
 )
+from cascade_action.lifecycle.flaps import held_as_flap, is_flapping, with_activity
 from cascade_action.lifecycle.folding import shape
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
+from cascade_action.lifecycle.mass_removals import mass_removal_doubt
+from cascade_action.lifecycle.refusals import earlier_refusals
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.incident import State
@@ -27,7 +30,6 @@ from cascade_action.report.words import describe_changes
 from cascade_action.util.clock import DAY
 
 UNDONE = "the upstream change was undone"
-_MANY_TABLES = 5  # this many vanishing together is more often a lost privilege or a changed filter than a migration
 _COPY_WINDOW = 90 * DAY  # a column that was added this recently may be the copy that replaces a dropped one
 _REMOVAL = Change(Kind.DROP_TABLE, evidence=("the catalog marks the table as removed",))
 _NO_PAST = "the table was deleted and made again, and Cascade never saw the columns that it had"
@@ -52,6 +54,7 @@ class Circumstances:
     removals: int = 0  # of tables, in this pass
     precedents: Precedents = field(default_factory=Precedents)
     profiles: Sequence[Json] = ()  # the dataset's, the newest first
+    now: int = 0
 
 
 def count_removals(records: Iterable[IncidentRecord]) -> int:
@@ -78,24 +81,29 @@ def confirm(history: History, incident: str, known: Circumstances) -> History:
         return history
     if record.may_be_old and known.facts.warehouse_sibling:
         return history.discard(record, "the dbt node is gone, but its table in the warehouse is not")
+    history = with_activity(history, record, known.now)
     if record.is_confirmed and _must_split(history, record, known):
         history, record = split(history, record)
     inbox, (schemas, doubt) = unconfirmed(record), _weighed(record)
     changes = (_REMOVAL,) if inbox.removed else _net_changes(history, record, schemas, known)
     if inbox.removed:
-        doubt = "" if inbox.vouched_for else inbox.hold
-        if not doubt and _is_unconfirmed_removal(record) and known.removals >= _MANY_TABLES:
-            doubt = f"{known.removals} tables vanished at once"
+        doubt = "" if inbox.vouched_for or is_flapping(record) else inbox.hold
+        if not doubt and _is_unconfirmed_removal(record):
+            doubt = mass_removal_doubt(known.removals)
     if not (doubt or inbox.vouched_for or record.is_confirmed):
         doubt = _disagreement(changes, known.facts)
     doubted = tuple(schema for schema in inbox.schemas[-1:] if shape(schema) not in map(shape, schemas[-1:]))
-    net = replace(record.net, schemas=schemas, platform=known.facts.platform)
+    # What is held is not acted on, but people must see it.
+    reported = _net_changes(history, record, schemas + doubted, known) if doubted and not inbox.removed else changes
+    view = known.facts.view if inbox.removed else None
+    record = replace(record, net=replace(record.net, platform=known.facts.platform), view=view)
+    if flapping := held_as_flap(history, record, reported):
+        return history.put(flapping)
+    net = replace(record.net, schemas=schemas)
     record = replace(record, net=net, inbox=Held(doubt, doubted, inbox.removed) if doubt else None)
     if not doubt or (record.is_confirmed and schemas):
         return _accept(history, record, changes)
-    # Nothing is acted on, but people must see what is held.
-    changes = changes if inbox.removed else _net_changes(history, record, schemas + doubted, known)
-    return history.put(replace(record, net=replace(net, changes=changes)))
+    return history.put(replace(record, net=replace(net, changes=reported)))
 
 
 def split(history: History, record: IncidentRecord) -> tuple[History, IncidentRecord]:
@@ -147,6 +155,7 @@ def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...
         dismissed=record.dismissed and now <= was,
         impact=None if was - now else record.impact,  # which was that of another change
         risk=None,
+        refused=record.refused if record.is_confirmed or record.repos else earlier_refusals(history, record, changes),
     )
     return history.put(accepted, f"{short_name(record.dataset)}: {describe_changes(changes, most=20)}")
 
@@ -161,7 +170,7 @@ def _must_split(history: History, record: IncidentRecord, known: Circumstances) 
     if not step or known.adoption is Adoption.YES:
         return bool(step)
     new_names = _old_names(record.net.changes).keys()
-    if known.declined and _columns(step) - new_names:
+    if (known.declined or record.refused) and _columns(step) - new_names:
         return True  # a refusal covers the columns that it was about, and no others
     own = {change.column for change in record.net.changes} | new_names
     again = (change for change in step if change.column in own and change.kind is not Kind.NULLABILITY)

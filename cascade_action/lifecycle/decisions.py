@@ -6,6 +6,7 @@ from dataclasses import replace
 from cascade_action.detect.nesting import within_struct
 from cascade_action.errors import CascadeError
 from cascade_action.lifecycle.confirmation import split
+from cascade_action.lifecycle.flaps import is_flapping, with_flap_dismissed
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
 from cascade_action.model.change import Kind
 from cascade_action.model.record import HumanDecision, IncidentRecord, Phase, Verb
@@ -41,17 +42,23 @@ def decide(history: History, decision: HumanDecision, now: int) -> History:
             record = replace(record, net=replace(record.net, answers={**record.net.answers, **decision.answers}))
             return history.put(_to_confirm(record, vouched_for=True), f"a person answered that {' and '.join(said)}")
         case Verb.RETRY:
-            record = _to_confirm(replace(record, dismissed=False), vouched_for=bool(record.hold))
+            refused = record.refused if is_flapping(record) else {}
+            record = _to_confirm(replace(record, dismissed=False, refused=refused), vouched_for=bool(record.hold))
             return history.put(record, "a person asked to try again")
         case Verb.DISMISS if record.hold:
-            return _dismiss_hold(history, record)
+            return _dismiss_hold(with_flap_dismissed(history) if is_flapping(record) else history, record)
         case Verb.DISMISS:
             return history.put(replace(record, dismissed=True), "a person dismissed what was left")
         case Verb.UNDO:
             if record.phase is Phase.ACTIVE and record.arrived is not None and not record.net.is_removal:
                 history = split(history, record)[0]  # the person has not seen what is still settling
                 record = history[record.id]
-            return history.put(cancelled(record, "a person took it back with `cascade undo`"))
+            return history.put(_called_off(record, "a person took it back with `cascade undo`"))
+
+
+def _called_off(record: IncidentRecord, reason: str) -> IncidentRecord:
+    """That goes for the views that went with it too."""
+    return cancelled(replace(record, dropped_views=()), reason)
 
 
 def _to_confirm(record: IncidentRecord, vouched_for: bool) -> IncidentRecord:
@@ -69,7 +76,7 @@ def _dismiss_hold(history: History, record: IncidentRecord) -> History:
     if doubted and len(confirmed) > 1 and not record.is_confirmed:  # a credible change came before the fault
         record = _to_confirm(record, vouched_for=False)
     elif not (record.is_confirmed and confirmed):
-        record = cancelled(record, "a person dismissed it as an ingestion fault")
+        record = _called_off(record, "a person dismissed it as an ingestion fault")
     return history.put(record, "a person dismissed the hold")
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from cascade_action.detect import comparable
+from cascade_action.lifecycle.flaps import is_flapping
 from cascade_action.lifecycle.history import History, unconfirmed
 from cascade_action.lifecycle.plans import with_plan_arrived
 from cascade_action.lifecycle.schedule import due_at
@@ -106,7 +107,8 @@ def _with_status(history: History, time: int, removed: bool, is_dated: bool) -> 
         return history
     record = _with_news(history.current or history.new_record(time, known.schema), time)
     record = replace(record, may_be_old=removed and not (is_dated or known.seen_alive))
-    return history.put(replace(record, inbox=replace(unconfirmed(record), removed=removed, hold="")))
+    hold = record.hold if is_flapping(record) else ""
+    return history.put(replace(record, inbox=replace(unconfirmed(record), removed=removed, hold=hold)))
 
 
 def _with_news(record: IncidentRecord, time: int) -> IncidentRecord:

@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cascade_action.lifecycle.mass_removals import awaits_search, released_if_unread
+from cascade_action.lifecycle.readers import has_readers
 from cascade_action.model.impact import Basis
-from cascade_action.model.incident import Incident, Progress, Stage, State
+from cascade_action.model.incident import Progress, Stage, State
 from cascade_action.model.pull_request import PullState
 from cascade_action.model.record import IncidentRecord, Phase, Standing
+from cascade_action.model.urns import short_name
 from cascade_action.report.view import reasons_for_a_person
-from cascade_action.report.words import count
+from cascade_action.report.words import count, series
 
 _AWAITED = "the planned change has not been made yet"
 
 
 def conclude(record: IncidentRecord) -> IncidentRecord:
     """The record showing its present state, and closed if that state is an end."""
+    record = released_if_unread(record)
     standing = state_of(record)
     closed = None if standing.state.open else standing
     is_same = (standing, closed) == (record.shown, record.closed)
@@ -26,6 +30,8 @@ def state_of(record: IncidentRecord) -> Standing:
         return record.closed
     if record.error:
         return Standing(State.BLOCKED, record.error)
+    if awaits_search(record):
+        return _blocked([status.progress for status in record.repos if status.error]) or Standing(State.SETTLING)
     if record.hold:
         return Standing(State.HELD, record.hold)
     if not record.is_confirmed or record.risk is None:
@@ -33,14 +39,14 @@ def state_of(record: IncidentRecord) -> Standing:
     if waiting := _waiting(record):
         return waiting
     # Closing now would lose the events that are still in its inbox.
-    return Standing(State.SETTLING) if record.inbox else _ending(record.incident)
+    return Standing(State.SETTLING) if record.inbox else _ending(record)
 
 
 def _waiting(record: IncidentRecord) -> Standing | None:
     """What the incident waits for in the repositories, or from a person; None if for nothing."""
     progress, is_planned = record.incident.progress, record.phase is Phase.PLANNED
-    if blocked := _at(progress, Stage.BLOCKED):
-        return Standing(State.BLOCKED, "; ".join(f"{each.repo}: {each.reason}" for each in blocked))
+    if blocked := _blocked(progress):
+        return blocked
     if (declined := _at(progress, Stage.DECLINED)) and not record.dismissed:
         return Standing(State.DECLINED, f"a person closed the pull request in {_names(declined)}")
     if not record.dismissed and (reasons := reasons_for_a_person(record.incident)):
@@ -53,7 +59,13 @@ def _waiting(record: IncidentRecord) -> Standing | None:
     return Standing(State.NEEDS_PERSON, _AWAITED) if is_planned else None
 
 
-def _ending(incident: Incident) -> Standing:
+def _blocked(progress: Sequence[Progress]) -> Standing | None:
+    reasons = [f"{each.repo}: {each.reason}" for each in _at(progress, Stage.BLOCKED)]
+    return Standing(State.BLOCKED, "; ".join(reasons)) if reasons else None
+
+
+def _ending(record: IncidentRecord) -> Standing:
+    incident = record.incident
     repaired = _at(incident.progress, Stage.REPAIRED)
     merged = any(each.pull_request and each.pull_request.state is PullState.MERGED for each in incident.progress)
     if incident.dismissed:
@@ -66,6 +78,9 @@ def _ending(incident: Incident) -> Standing:
     doubt = f"; {count(unknown, 'asset')} could not be ruled out" if unknown else ""
     if repaired:
         return Standing(State.RESOLVED, f"the default branch is mended in {_names(repaired)}{doubt}")
+    if gone := [short_name(view.dataset) for view in record.dropped_views]:
+        unread = f"{series(gone)} went with it, and nothing is known to read {'them' if gone[1:] else 'that'}{doubt}"
+        return Standing(State.RESOLVED if has_readers(record) or not record.net.is_removal else State.HARMLESS, unread)
     if assets:
         return Standing(State.RESOLVED, f"nothing that is known to read the column needs a repair{doubt}")
     return Standing(State.HARMLESS)

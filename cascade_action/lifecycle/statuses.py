@@ -21,7 +21,9 @@ def with_proposals(status: RepoStatus, proposals: Sequence[Proposal]) -> RepoSta
     if (shown := _shown(proposals)) is None:
         return status
     adopted = status.adopted or any(map(_is_merged, proposals))
-    return replace(status, pull_request=shown.pull or status.pull_request, adopted=adopted)
+    is_declined = shown.state is ProposalState.DECLINED and status.outcome in (Stage.PROPOSED, Stage.EDITED)
+    outcome = Stage.DECLINED if is_declined else status.outcome
+    return replace(status, outcome=outcome, pull_request=shown.pull or status.pull_request, adopted=adopted)
 
 
 def advance(

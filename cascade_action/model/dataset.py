@@ -8,6 +8,15 @@ from cascade_action.model.urns import DBT, platform_of
 
 
 @dataclass(frozen=True)
+class ViewFacts:
+    """What a dataset that may be a view is built on."""
+
+    upstreams: tuple[str, ...] = ()  # URNs
+    names: tuple[str, ...] = ()  # folded, of every column that it shows signs of using; empty if it may use any
+    is_certain: bool = False  # the catalog calls it a view
+
+
+@dataclass(frozen=True)
 class DatasetFacts:
     urn: str
     schema: Schema | None = None  # its own, not a sibling's; None if the catalog has none that can be read
@@ -17,6 +26,7 @@ class DatasetFacts:
     origins: Mapping[str, frozenset[str]] = field(default_factory=dict)  # column to upstream column URNs
     sibling_schemas: Mapping[str, Schema] = field(default_factory=dict)  # of those that are not removed and have one
     platform: str = ""  # of the warehouse, also for a dbt node
+    view: ViewFacts | None = None  # of a dataset that is removed or unknown, unless the catalog calls it no view
 
     @property
     def warehouse_sibling(self) -> str | None:

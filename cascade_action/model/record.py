@@ -6,12 +6,23 @@ from enum import StrEnum
 from functools import cached_property
 
 from cascade_action.model.change import Change, Kind, TableChange
+from cascade_action.model.dataset import ViewFacts
 from cascade_action.model.impact import Impact, Risk
 from cascade_action.model.incident import Incident, Progress, Stage, State
 from cascade_action.model.passport import Writeback
 from cascade_action.model.patch import Coverage, Findings
 from cascade_action.model.pull_request import PullRequest
 from cascade_action.model.schema import Schema
+
+
+@dataclass(frozen=True)
+class ColumnActivity:
+    """How often a column has changed since it was last stable."""
+
+    type: str | None  # as it is now; None while it is gone
+    changes: int
+    time: int  # of the last
+    dismissed: bool = False  # a person called its flapping an ingestion fault
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,8 @@ class TrackedDataset:
     removed_time: int = 0
     dismissed: Schema | None = None  # a schema that a person called an ingestion fault
     seen_alive: bool = False  # at some time; a restatement of its schema does not show that
+    activity: Mapping[str, ColumnActivity] = field(default_factory=dict)  # by column; "" is the table itself
+    dropped_with: str = ""  # for a view, the dataset whose incident last took over its removal
 
 
 class Phase(StrEnum):
@@ -77,6 +90,14 @@ class DerivedChange:
 
     dataset: str
     change: Change
+
+
+@dataclass(frozen=True)
+class DroppedView:
+    """A view that went with an incident's table or column, and is still gone."""
+
+    dataset: str
+    impact: Impact  # of its own removal
 
 
 @dataclass(frozen=True)
@@ -146,6 +167,9 @@ class IncidentRecord:
     schedule: Schedule = Schedule()
     shown: Standing = Standing()  # the last result of `lifecycle.state_of`
     may_be_old: bool = False  # it is of a removal that may date from before Cascade's first start
+    refused: Mapping[str, PullRequest | None] = field(default_factory=dict)  # by repository, for the same change before
+    view: ViewFacts | None = None  # it is of the removal of what may be a view
+    dropped_views: tuple[DroppedView, ...] = ()
 
     @property
     def is_open(self) -> bool:

@@ -8,6 +8,7 @@ import requests
 
 from cascade_action import report
 from cascade_action.errors import Failures, Unavailable
+from cascade_action.lifecycle.flaps import is_dismissed_flap
 from cascade_action.model.incident import State
 from cascade_action.model.record import IncidentRecord
 from cascade_action.reconcile.services import Services
@@ -46,7 +47,8 @@ def _topic(record: IncidentRecord) -> str:
     state = record.shown.state
     if state is State.BLOCKED:
         return state if record.schedule.failures >= _FAILURES_BEFORE_ALERT else record.alerted
-    return digest(state, record.shown.reason) if state in (State.NEEDS_PERSON, State.HELD) else ""
+    is_news = state in (State.NEEDS_PERSON, State.HELD) and not is_dismissed_flap(record)
+    return digest(state, record.shown.reason) if is_news else ""
 
 
 def _post(webhook: str, text: str) -> None:

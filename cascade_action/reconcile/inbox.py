@@ -10,6 +10,7 @@ from cascade_action.catalog.protocol import Catalog
 from cascade_action.errors import BadToken, CascadeError, Failures, Refused, Unavailable
 from cascade_action.journal import Journal, Reject
 from cascade_action.lifecycle.decisions import decide
+from cascade_action.lifecycle.flaps import is_flapping
 from cascade_action.lifecycle.folding import fold, fold_catalog
 from cascade_action.lifecycle.proposals import retried
 from cascade_action.model.event import SCHEMA, STATUS
@@ -92,11 +93,12 @@ def apply_decisions(work: UnitOfWork) -> None:
     work.load(work.journal.datasets_of({decision.incident for decision in decisions.values()}))
     retries, failures = False, Failures()
     for decision in (each for each in decisions.values() if each.incident in work):
+        is_of_flap = is_flapping(work[decision.incident])  # then a retry releases the hold, and a refusal stands
         with failures.boundary(decision.incident):
             work.update(decide(work.history(work[decision.incident].dataset), decision, work.now))
         if decision.verb is Verb.RETRY:
             retries = True
-            for proposal in work.proposals:
+            for proposal in () if is_of_flap else work.proposals:
                 work.put_proposal(retried(proposal, decision.incident))
     for incident, error in failures.items():
         work.note(incident, f"a person's decision could not be carried out: {error}")

@@ -1,0 +1,32 @@
+"""A declined repair stays declined when its change is undone and made again, although that is a new incident."""
+
+from collections.abc import Sequence
+
+from cascade_action.lifecycle.flaps import breaks
+from cascade_action.lifecycle.history import History
+from cascade_action.model.change import Change
+from cascade_action.model.incident import Stage
+from cascade_action.model.proposal import Proposal, ProposalState
+from cascade_action.model.pull_request import PullRequest
+from cascade_action.model.record import IncidentRecord
+from cascade_action.util.clock import DAY
+
+_REMEMBERED_FOR = 30 * DAY  # after which the same change is news again
+
+
+def earlier_refusals(
+    history: History, record: IncidentRecord, changes: Sequence[Change]
+) -> dict[str, PullRequest | None]:
+    """The declined pull requests, by repository, of the last incident that had all of these changes."""
+    repeated, earlier = breaks(changes), (each for each in reversed(history.before(record)) if each.is_confirmed)
+    last = next((each for each in earlier if repeated and repeated <= breaks(each.net.changes)), None)
+    if last is None or record.opened - last.net.last_event > _REMEMBERED_FOR:
+        return {}
+    return {**last.refused, **{each.repo: each.pull_request for each in last.repos if each.outcome is Stage.DECLINED}}
+
+
+def inherited_proposals(record: IncidentRecord, repo: str) -> list[Proposal]:
+    """An earlier incident's refusal, as a declined proposal of this one. It has no branch, and is never stored."""
+    if repo not in record.refused:
+        return []
+    return [Proposal(repo, "", False, (record.id,), ProposalState.DECLINED, pull=record.refused[repo])]

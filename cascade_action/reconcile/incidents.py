@@ -20,8 +20,10 @@ from cascade_action.lifecycle.confirmation import (
     may_hide_rename,
 )
 from cascade_action.lifecycle.derived_changes import causes_of, is_new, relevant_changes, without_duplicate
+from cascade_action.lifecycle.dropped_views import exposed_by_views
 from cascade_action.lifecycle.folding import fold_catalog
 from cascade_action.lifecycle.history import cancelled, unconfirmed
+from cascade_action.lifecycle.mass_removals import is_analysed
 from cascade_action.lifecycle.old_removals import is_unread
 from cascade_action.lifecycle.required_changes import is_undone, required_change
 from cascade_action.lifecycle.runs import precedents_by_dataset
@@ -35,6 +37,7 @@ from cascade_action.model.proposal import ProposalState
 from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import short_name
+from cascade_action.reconcile.dropped_views import attribute_views, follow_views
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 
@@ -140,15 +143,22 @@ class IncidentReconciler:
             with self._boundary(incident):
                 self._drop_if_derived(record, causes_of(record, found, partial(_lacks_column, analysis)))
 
+    def follow_dropped_views(self, analysis: Analysis) -> None:
+        if not analysis.failures:
+            attribute_views(self._work)
+        for record in [record for record in self._work if record.dropped_views]:
+            with self._boundary(record.id):
+                follow_views(record, self._work, None if analysis.failures else analysis.impact)
+
     def weigh(self, analysis: Analysis) -> None:
         """Scores the risk again wherever the impact, or the repairs that count, may have changed."""
         for incident, change in self.required().items():
             record = self._work[incident]
             lacking = _lacking(record) | {name for name in analysis.failures if record.status_in(name).outcome is None}
-            if record.impact and self._weighed.get(incident) != lacking:
+            if record.impact and (record.risk is None or self._weighed.get(incident) != lacking):
                 with self._boundary(incident):
                     earlier = record.risk.exposed if record.risk else ()
-                    exposed = analysis.exposed(change, record.impact, lacking, earlier)
+                    exposed = analysis.exposed(change, record.impact, lacking, earlier) | exposed_by_views(record)
                     was_patched = any(status.findings.changed for status in record.repos)
                     risk = analysis.risk(record.incident.table_change, record.impact, exposed, was_patched)
                     self._work.put(replace(record, risk=risk))
@@ -195,7 +205,7 @@ class IncidentReconciler:
         return facts
 
     def _circumstances(self, facts: DatasetFacts) -> Circumstances:
-        return Circumstances(facts, self._config.declared_renames(facts.urn))
+        return Circumstances(facts, self._config.declared_renames(facts.urn), now=self._work.now)
 
     def _apparent_changes(
         self, settled: Sequence[IncidentRecord], facts: dict[str, DatasetFacts]
@@ -243,7 +253,7 @@ class IncidentReconciler:
     def _is_active(self, record: IncidentRecord) -> bool:
         """Whether the repositories must follow it in this pass."""
         is_ready = record.impact is not None or record.is_due(self._work.now)
-        return record.is_confirmed and record.is_open and is_ready and not record.error
+        return is_analysed(record) and is_ready and not record.error
 
     @contextmanager
     def _boundary(self, incident: str) -> Iterator[None]:

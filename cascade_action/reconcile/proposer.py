@@ -13,6 +13,7 @@ from cascade_action.errors import Conflict, Refused
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.git.build import verify
 from cascade_action.lifecycle.proposals import Action, Wanted, can_join, covers, next_action, observe, own_head
+from cascade_action.lifecycle.refusals import inherited_proposals
 from cascade_action.lifecycle.required_changes import fingerprint
 from cascade_action.model.change import DatasetChange, TableChange
 from cascade_action.model.incident import Stage
@@ -89,6 +90,7 @@ class Proposer:
             if not (proposal.is_live and needed.keys() & proposal.incidents):
                 reconcile(proposal)
         known = self._unfinished()
+        known += (each for incident in needed for each in inherited_proposals(self._work[incident], self._repo.name))
         new = [
             self._work[each] for each in needed if not any(covers(p, each, needed[each], files[each]) for p in known)
         ]

@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 from cascade_action.analysis import RepoAnalysis, RepoSnapshot, findings
 from cascade_action.analysis.fetching import snapshot_at
 from cascade_action.forge.hosted_repo import HostedRepo
+from cascade_action.lifecycle.refusals import inherited_proposals
 from cascade_action.lifecycle.required_changes import fingerprint, returned_columns, reuses_a_name
 from cascade_action.lifecycle.statuses import advance, with_proposals
 from cascade_action.model.change import DatasetChange
@@ -83,4 +84,5 @@ class RepoReconciler:
         return replace(status, coverage=self.snapshot.coverage, passed_on=passed_on)
 
     def _proposals_of(self, record: IncidentRecord) -> list[Proposal]:
-        return [each for each in self._work.proposals_in(self.name) if record.id in each.incidents]
+        own = [each for each in self._work.proposals_in(self.name) if record.id in each.incidents]
+        return own + inherited_proposals(record, self.name)

@@ -27,6 +27,7 @@ def run_pass(services: Services, now: int, everything: bool = False) -> None:
     analysis = repos.analyse(analysed)
     incidents.find_impact(analysis)
     incidents.drop_derived(analysis)
+    incidents.follow_dropped_views(analysis)
     if (required := incidents.required()) != analysed:
         analysis = repos.analyse(required)
 

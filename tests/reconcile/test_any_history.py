@@ -1,4 +1,4 @@
-"""Whatever the order of changes, plans, outages and people's deeds, no broken repository passes for a sound one."""
+"""Whatever the order of changes, flaps, plans, outages and people's deeds, no broken repository passes for sound."""
 
 import re
 import tempfile
@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from cascade_action.lifecycle.flaps import STABLE_AFTER, is_flapping
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.record import HumanDecision, Verb
 from tests.support.company import (
@@ -61,6 +62,19 @@ class AnyHistory(RuleBasedStateMachine):
     def drop_or_restore(self, delivered, settled):
         self.has_coupon = not self.has_coupon
         self.ingest(delivered, settled)
+
+    @rule(of_name=st.booleans(), turns=st.sampled_from([4, 5]))
+    def flap(self, of_name, turns):
+        """The last turn opens no pull request."""
+        names = (NAMES[NAMES.index(self.name) - 1], self.name)
+        for turn in range(turns):
+            pulls = [len(self.company.pulls(repo, state=None)) for repo in FILES]
+            if of_name:
+                self.rename(names[turn % 2], moved=False, delivered=True, settled=True)
+            else:
+                self.drop_or_restore(delivered=True, settled=True)
+        if self.is_held_as_flap():
+            assert [len(self.company.pulls(repo, state=None)) for repo in FILES] == pulls
 
     @precondition(lambda self: not self.has_dismissed_a_fault)
     @rule(dismissed=st.booleans())
@@ -151,12 +165,15 @@ class AnyHistory(RuleBasedStateMachine):
         self.company.sync()
         if not self.is_catalog_wrong and any(self.is_broken(repo) for repo in FILES):
             assert self.incidents(lambda each: each.state.open and not each.is_planned)
-            assert "cascade:breaking-pending" in self.company.datahub.tags(ORDERS)
+            assert self.is_held_as_flap() or "cascade:breaking-pending" in self.company.datahub.tags(ORDERS)
 
     def teardown(self):
         with self.stack:
             self.ingest(delivered=self.is_catalog_wrong, settled=False)
             self.outage(None)
+            if self.is_held_as_flap():
+                self.company.now += STABLE_AFTER
+                self.catch_up()
             for plan in self.plans():
                 self.say(plan, Verb.UNDO)
             self.answer()
@@ -192,6 +209,9 @@ class AnyHistory(RuleBasedStateMachine):
 
     def incidents(self, is_wanted):
         return list(filter(is_wanted, self.company.incidents()))
+
+    def is_held_as_flap(self):
+        return any(record.is_open and is_flapping(record) for record in self.company.journal.records_on([ORDERS]))
 
     def plans(self):
         return self.incidents(lambda each: each.is_planned and each.state.open)

@@ -181,9 +181,10 @@ def test_the_first_of_two_events_in_one_millisecond_comes_again(company):
     assert company.journal.tracked([ORDERS])[ORDERS].schema[1].name == "buyer_id"
 
 
-def test_many_tables_vanishing_at_once_are_held(company):
-    tables = [dataset(f"raw.t{number}") for number in range(6)]
-    for urn in tables:
+def test_many_tables_vanishing_at_once_are_held_if_anything_reads_them(company):
+    *tables, scratch = [dataset(f"raw.t{number}") for number in range(7)]
+    company.repos["finance"].remote.commit({f"models/m{n}.sql": f"select * from wh.raw.t{n}\n" for n in range(6)})
+    for urn in (*tables, scratch):
         company.add_dataset(urn, BEFORE)
         company.remove(urn)
     company.settle()
@@ -192,6 +193,7 @@ def test_many_tables_vanishing_at_once_are_held(company):
     company.settle()
     company.sync()
     assert [company.incident(urn).state for urn in tables] == ["cancelled"] * 4 + ["held"] * 2
+    assert (company.states(scratch), company.branches(), company.datahub.tags(tables[-1])) == (["harmless"], [], set())
 
 
 def test_a_doubtful_rename_is_asked_once_and_remembered(company):

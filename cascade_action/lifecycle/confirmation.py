@@ -148,12 +148,14 @@ def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...
     if changes == earlier and record.is_confirmed:
         return history.put(record)
     former_names = {**record.net.former_names, **(_old_names(earlier) if record.is_confirmed else {})}
+    # It may have been that of another change, or of an earlier turn of a flap.
+    is_own_impact = was <= now and (record.is_confirmed or record.risk is not None)
     accepted = replace(
         record,
         phase=record.phase if record.is_confirmed else Phase.ACTIVE,
         net=replace(record.net, changes=changes, former_names=former_names),
         dismissed=record.dismissed and now <= was,
-        impact=None if was - now else record.impact,  # which was that of another change
+        impact=record.impact if is_own_impact else None,
         risk=None,
         refused=record.refused if record.is_confirmed or record.repos else earlier_refusals(history, record, changes),
     )

@@ -15,7 +15,7 @@ from cascade_action.model.change import Change, DatasetChange, Kind, TableChange
 from cascade_action.model.impact import Asset, Basis, Grade, Impact
 from cascade_action.model.incident import State
 from cascade_action.model.record import DroppedView, IncidentRecord, Phase, Unsettled
-from cascade_action.model.urns import ends_with, platform_of, short_name
+from cascade_action.model.urns import ends_with, short_name
 from cascade_action.report.words import FILE
 from cascade_action.util.clock import DAY
 
@@ -186,7 +186,7 @@ def _last_name(name: str) -> str:
 def _took(cause: IncidentRecord, removal: IncidentRecord) -> bool:
     """Whether the drop in `cause` explains why a dataset was removed."""
     is_near = abs(cause.net.last_event - removal.net.last_event) <= _WINDOW
-    is_same_warehouse = platform_of(removal.dataset) in (platform_of(cause.dataset), cause.net.platform)
+    is_same_warehouse = cause.incident.table_change.platform == removal.incident.table_change.platform
     view = removal.view
     if not (is_near and is_same_warehouse) or cause.dataset == removal.dataset:
         return False

@@ -9,7 +9,8 @@ from dataclasses import replace
 from cascade_action.lifecycle.history import History, unconfirmed
 from cascade_action.lifecycle.readers import has_readers
 from cascade_action.model.change import Change, Kind
-from cascade_action.model.record import ColumnActivity, Held, IncidentRecord
+from cascade_action.model.impact import Impact
+from cascade_action.model.record import ColumnActivity, DerivedChange, Held, IncidentRecord
 from cascade_action.model.schema import Schema
 from cascade_action.util.clock import DAY
 
@@ -54,10 +55,10 @@ def held_as_flap(history: History, record: IncidentRecord, changes: Sequence[Cha
         return None
     if not (is_flapping(record) or (columns and _has_mattered(history, record, columns))):
         return None
-    # While the table is as it was, people still see what comes and goes.
-    net = replace(record.net, changes=tuple(changes)) if new and not record.is_confirmed else record.net
+    if new and not record.is_confirmed:  # while the table is as it was, people still see what comes and goes
+        record = replace(record, net=replace(record.net, changes=tuple(changes)), impact=_last_impact(history, new))
     reason = _DISMISSED_HOLD if all(each.dismissed for each in flapping.values()) else _HOLD
-    return replace(record, net=net, inbox=Held(reason, inbox.schemas[-1:], inbox.removed))
+    return replace(record, derived=_not_undone(record.derived), inbox=Held(reason, inbox.schemas[-1:], inbox.removed))
 
 
 def with_flap_dismissed(history: History) -> History:
@@ -78,6 +79,23 @@ def _has_mattered(history: History, record: IncidentRecord, columns: set[str]) -
     earlier = (other for other in history.records if other.published and other.id != record.id)
     alike = (other for other in earlier if any(change.column in columns for change in other.net.changes))
     return record.is_confirmed or any(not each.impact or each.impact.gaps or has_readers(each) for each in alike)
+
+
+def _last_impact(history: History, repeated: set[tuple[Kind, str, str | None]]) -> Impact | None:
+    """A hold is not analysed. An earlier turn tells what it reaches, such as the views that will flap with it."""
+    same = (each for each in reversed(history.records) if each.is_confirmed and breaks(each.net.changes) == repeated)
+    return next((each.impact for each in same), None)
+
+
+def _not_undone(derived: Sequence[DerivedChange]) -> tuple[DerivedChange, ...]:
+    """An incident explains each downstream change once, so those of a view that went there and back are forgotten."""
+    standing: dict[tuple[str, frozenset[str | None]], DerivedChange] = {}
+    for each in (each for each in derived if each.change.kind is not Kind.DROP):  # whose return is never recorded
+        change = each.change
+        key = each.dataset, frozenset((change.column, change.to if change.kind is Kind.RENAME else None))
+        if standing.pop(key, None) is None:
+            standing[key] = each
+    return tuple(standing.values())
 
 
 def _types(schema: Schema, removed: bool) -> _Types:

@@ -95,6 +95,7 @@ def assert_holds(journal, dump):
     others["datasets"] = without_defaults(to_jsonable_python(others["datasets"]))
     for dataset in others["datasets"]:
         assert dataset.pop("seen_alive")
+        assert (dataset.pop("activity"), dataset.pop("dropped_with")) == ({}, "")
     for table, values in others.items():
         assert values
         assert sorted(to_jsonable_python(values), key=str) == sorted(plain(stored_bodies(dump, table)), key=str)

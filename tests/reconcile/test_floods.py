@@ -9,13 +9,16 @@ VIEW, REPORT = dataset("raw.coupons"), dataset("exports.report")
 
 def test_a_flap_is_one_alert_and_a_refusal_outlasts_it(company, webhook):  # noqa: F811
     del company.settings["repos"][0]
+    company.add_dataset(VIEW, BEFORE, ORDERS, "user_id")
     company.change(RENAMED)
+    company.change(RENAMED, VIEW)
     company.settle()
     company.repos["finance"].close(company.pull("finance"))
     for columns in (BEFORE, RENAMED) * 4:
         company.change(columns)
+        company.change(columns, VIEW)
         company.settle()
-    assert company.states() == ["cancelled", "cancelled", "held"]
+    assert (company.states(), company.states(VIEW)) == (["cancelled", "cancelled", "held"], [])
     assert sum("back and forth" in message for message in webhook.messages) == 1
 
     company.wait(STABLE_AFTER // 1000)

@@ -42,8 +42,9 @@ def decide(history: History, decision: HumanDecision, now: int) -> History:
             record = replace(record, net=replace(record.net, answers={**record.net.answers, **decision.answers}))
             return history.put(_to_confirm(record, vouched_for=True), f"a person answered that {' and '.join(said)}")
         case Verb.RETRY:
-            refused = record.refused if is_flapping(record) else {}
-            record = _to_confirm(replace(record, dismissed=False, refused=refused), vouched_for=bool(record.hold))
+            if not is_flapping(record):  # or it only releases the hold, and a refusal stands
+                record = replace(record, refused={}, repos=tuple(replace(each, retry=True) for each in record.repos))
+            record = _to_confirm(replace(record, dismissed=False), vouched_for=bool(record.hold))
             return history.put(record, "a person asked to try again")
         case Verb.DISMISS if record.hold:
             return _dismiss_hold(with_flap_dismissed(history) if is_flapping(record) else history, record)

@@ -14,5 +14,5 @@ def has_readers(record: IncidentRecord) -> bool:
 
 def is_searched(record: IncidentRecord) -> bool:
     """Whether lineage and every repository have been searched for them."""
-    is_complete = all(status.outcome and not status.error for status in record.repos)
+    is_complete = all(status.outcome and not (status.error or status.awaited) for status in record.repos)
     return record.risk is not None and is_complete and not record.error

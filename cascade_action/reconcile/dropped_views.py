@@ -1,6 +1,6 @@
 """Moves removed views into the incidents that they went with, and out again. The rules are in `lifecycle`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from cascade_action.lifecycle import dropped_views as rules
@@ -12,14 +12,15 @@ from cascade_action.reconcile.unit_of_work import UnitOfWork
 Walk = Callable[[DatasetChange], Impact]
 
 
-def attribute_views(work: UnitOfWork) -> None:
-    """For when every repository has been searched, since no later search is made for a view that has been moved."""
-    related = {urn for record in work if record.is_due(work.now) for urn in rules.related_datasets(record)}
+def attribute_views(work: UnitOfWork, unsearched: Collection[str]) -> None:
+    """The incidents that lack a repository's search wait for it, since none is made for a view once it has moved."""
+    at_work = (record for record in work if record.is_due(work.now) or any(each.awaited for each in record.repos))
+    related = {urn for record in at_work for urn in rules.related_datasets(record)}
     work.load(related)
     work.load(filter(None, [work.history(urn).dataset.dropped_with for urn in related]))
     records = list(work)
     removed = {record.dataset for record in records if work.history(record.dataset).dataset.removed}
-    found = rules.views_by_cause(records, removed)
+    found = rules.views_by_cause([record for record in records if record.id not in unsearched], removed)
     is_many = rules.is_mass_removal_without(records, found)
     for incident, views in found.items():
         work.update(rules.with_views(work.history(work[incident].dataset), incident, views, is_many, work.now))

@@ -23,6 +23,7 @@ from cascade_action.lifecycle.proposals import (
     observe,
     own_head,
 )
+from cascade_action.lifecycle.refusals import inherited_proposals
 from cascade_action.model.patch import Findings, Outcome, Patch
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullState, Wording
@@ -95,6 +96,7 @@ class Proposer:
             if not (proposal.is_live and needed.keys() & proposal.incidents):
                 reconcile(proposal)
         known = self._unfinished()
+        known += (each for incident in needed for each in inherited_proposals(self._records[incident], self._repo.name))
         new = [
             self._records[each] for each in needed if not any(covers(p, each, needed[each], files[each]) for p in known)
         ]

@@ -7,11 +7,13 @@ from functools import cache
 
 from cascade_action.analysis import Analysis, RepoAnalysis, by_cause, findings, may_concern, may_reach
 from cascade_action.errors import Busy, CascadeError, Failures
+from cascade_action.lifecycle.refusals import inherited_proposals
 from cascade_action.lifecycle.required_changes import fingerprint, returned_columns, taken_out
 from cascade_action.lifecycle.statuses import advance, with_proposals, without_answer
 from cascade_action.model.change import DatasetChange
 from cascade_action.model.incident import Stage
 from cascade_action.model.patch import Findings, Patch
+from cascade_action.model.proposal import Proposal
 from cascade_action.model.record import IncidentRecord, RepoStatus
 from cascade_action.reconcile.merge_order import may_follow
 from cascade_action.reconcile.services import Services
@@ -104,7 +106,7 @@ class Statuses:
         if returned := tuple(returned_columns(self._work.history(record.dataset), record, name, snapshot.files)):
             needs = replace(needs, leftovers=needs.leftovers + returned)
         last, step = record.status_in(name), advance if answer else without_answer
-        status = step(last, snapshot.commit, needs, self._work.proposals_of(record.id, name), repairs)
+        status = step(last, snapshot.commit, needs, self._proposals_of(record, name), repairs)
         if answer and status.outcome is Stage.EDITED and not status.reason and record.id in answer.unrepaired:
             status = replace(status, reason="someone else pushed to its branch, which still needs a repair")
         return replace(
@@ -129,7 +131,10 @@ class Statuses:
         return replace(last, awaited=False, error="") if last.outcome else None
 
     def _last_known(self, record: IncidentRecord, name: str) -> RepoStatus:
-        return with_proposals(record.status_in(name), self._work.proposals_of(record.id, name))
+        return with_proposals(record.status_in(name), self._proposals_of(record, name))
+
+    def _proposals_of(self, record: IncidentRecord, name: str) -> list[Proposal]:
+        return [*self._work.proposals_of(record.id, name), *inherited_proposals(record, name)]
 
     def _put_all(self, incident: str, statuses: Iterable[RepoStatus]) -> None:
         record = self._work[incident]

@@ -33,6 +33,7 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
     analysis = repos.analyse(analysed)
     incidents.find_impact(analysis, repos.basis)
     incidents.drop_derived(analysis)
+    incidents.follow_dropped_views(analysis)
     if (required := incidents.required()) != analysed:
         analysis = repos.analyse(required)
 

@@ -88,6 +88,9 @@ def strings_at(value: Any, path: str) -> list[str]:
 def _values_at(value: Any, path: str) -> list[Any]:
     values = [value]
     for field in path.split("."):
-        children = [record[field] for record in values if isinstance(record, dict) and field in record]
-        values = [item for child in children for item in (child if isinstance(child, list) else [child])]
+        records, values = values, []
+        for record in records:
+            if isinstance(record, dict) and field in record:
+                child = record[field]
+                values += child if isinstance(child, list) else [child]
     return values

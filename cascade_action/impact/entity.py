@@ -10,7 +10,7 @@ from cascade_action.catalog.edges import strings_at
 from cascade_action.catalog.protocol import Aspects
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Json, Schema, column_name, read_schema
-from cascade_action.model.urns import DBT, entity_type, platform_of, short_name, split_field_urn
+from cascade_action.model.urns import DBT, entity_type, field_urn, platform_of, short_name, split_field_urn
 
 RUN = "dataProcessInstance"
 # By aspect, the field that holds the entity's title.
@@ -113,12 +113,19 @@ class Entity:
 
     @cached_property
     def column_lineage(self) -> list[ColumnLineage]:
-        entries = (
-            entry
-            for name in ("upstreamLineage", "dataJobInputOutput")
-            for aspect in self.aspects(name)
-            for entry in aspect.get("fineGrainedLineages") or ()
-        )
+        return self._parsed(self._lineage_entries())
+
+    def column_lineage_from(self, parent: "Entity") -> list[ColumnLineage]:
+        """At least the entries that take a column of `parent`. The rest, which may be thousands, are not parsed."""
+        starts = tuple(field_urn(urn, "").removesuffix(")") for urn in parent.members)
+        entries = self._lineage_entries()
+        return self._parsed(e for e in entries if any(urn.startswith(starts) for urn in strings_at(e, "upstreams")))
+
+    def _lineage_entries(self) -> Iterator[Json]:
+        for aspect in (*self.aspects("upstreamLineage"), *self.aspects("dataJobInputOutput")):
+            yield from aspect.get("fineGrainedLineages") or ()
+
+    def _parsed(self, entries: Iterable[Json]) -> list[ColumnLineage]:
         flows = [
             ColumnLineage(fields_in(strings_at(entry, "upstreams")), fields_in(strings_at(entry, "downstreams")))
             for entry in entries

@@ -45,7 +45,7 @@ def as_output(output: Entity, job: Entity, affected: AffectedPart) -> Hit | None
 def _by_column_lineage(consumer: Entity, parent: Entity, affected: AffectedPart) -> Hit | None:
     inputs = _columns_of(parent, consumer.strings("dataJobInputOutput", "inputDatasetFields"))
     reads, fed = set(affected.among(inputs)), set()
-    for flow in consumer.column_lineage:
+    for flow in consumer.column_lineage_from(parent):
         upstream = [field.column for field in flow.upstreams if field.parent in parent.members]
         inputs += upstream
         if taken := affected.among(upstream):

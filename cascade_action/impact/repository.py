@@ -12,7 +12,7 @@ from cascade_action.model.change import Kind, TableChange
 from cascade_action.model.patch import Patch, Reading
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase
-from cascade_action.repair.input_readings import InputReadings
+from cascade_action.repair.readings import ModelReadings
 from cascade_action.util.groups import grouped
 
 
@@ -60,8 +60,8 @@ class AnalysedRepo:
         return grouped((name.lower(), tidy_path(path)) for name, path in self.config.files.items())
 
     @cached_property
-    def inputs(self) -> InputReadings:
-        return InputReadings(self.codebase)
+    def readings(self) -> ModelReadings:
+        return ModelReadings(self.codebase)
 
     @cached_property
     def patch_index(self) -> PatchIndex:
@@ -104,10 +104,9 @@ class RepoFile:
 
     def read(self, table: str, columns: Collection[str], builder: "RepoFile | None" = None) -> Reading:
         """How it uses these columns of a table. `builder` builds that table, and `table` is its name here."""
-        repository = self.repository
-        own = builder if builder and builder.repository is repository else None
-        reading = own and repository.inputs.read(self.path, own.path, columns)
-        return reading or repository.codebase.read(self.path, {table: sorted(columns)})
+        readings, names = self.repository.readings, tuple(sorted(columns))
+        own = builder if builder and builder.repository is self.repository else None
+        return (own and readings.of_input(self.path, own.path, names)) or readings.of_table(self.path, table, names)
 
     def reading_for(self, change: TableChange) -> Reading | None:
         """The repair engine's, if it saw this file read the changed table."""
@@ -138,7 +137,7 @@ class RepoFile:
         """Those of these columns that the model is known not to have any more."""
         if not self.exists:
             return frozenset(columns)
-        outputs = self.repository.codebase.outputs(self.path) if columns else None
+        outputs = self.repository.readings.outputs(self.path) if columns else None
         if outputs is None or outputs.doubt:
             return frozenset()
         present = {column.name.casefold() for column in outputs.columns}

@@ -1,4 +1,4 @@
-"""How a model uses the models that it refers to. They are known by reference, so even an ephemeral one counts."""
+"""What a codebase's models read and give, remembered for the many changes that may reach one model."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -13,24 +13,30 @@ from cascade_action.util.groups import grouped
 _MANY_INPUTS = 8
 
 
-class InputReadings:
-    """A model with many inputs is read once for all that have the columns.
-
-    A column that is renamed in 300 tables may reach one model that unites them, which would else be bound 300 times.
-    """
+class ModelReadings:
+    """Columns are given in order, and none means the whole table."""
 
     def __init__(self, codebase: Codebase) -> None:
         self._codebase, self._unchanged = codebase, codebase.binder()
+        self.outputs = cache(codebase.outputs)
+        self.of_table = cache(self._read_table)
+        self.of_input = cache(self._read_input)
         self._inputs = cache(self._find_inputs)
         self._of_all = cache(self._read_all)
 
-    def read(self, key: str, input_key: str, columns: Collection[str]) -> Reading | None:
-        """As `Codebase.read` does for the input's relation. None unless the model refers to that input."""
-        inputs, names = self._inputs(key), tuple(sorted(columns))
+    def _read_table(self, key: str, table: str, columns: tuple[str, ...]) -> Reading:
+        return self._codebase.read(key, {table: columns})
+
+    def _read_input(self, key: str, input_key: str, columns: tuple[str, ...]) -> Reading | None:
+        """How a model uses one that it refers to, even an ephemeral one, which has no name. None if it does not.
+
+        One with many inputs is read for all at once, or a rename in 300 tables would bind their union 300 times.
+        """
+        inputs = self._inputs(key)
         if input_key not in inputs:
             return None
-        joint = self._of_all(key, names) if names and len(inputs) >= _MANY_INPUTS else {}
-        return joint.get(input_key) or self._read(key, [input_key], names)
+        joint = self._of_all(key, columns) if columns and len(inputs) >= _MANY_INPUTS else {}
+        return joint.get(input_key) or self._read(key, [input_key], columns)
 
     def _find_inputs(self, key: str) -> dict[str, Table]:
         """By the keys of their models. A script's other tables are left out, since its relation does not name them."""

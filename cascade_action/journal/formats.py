@@ -32,6 +32,7 @@ class _Column(_Stored):
     terms: list[str]
     partition: bool = False
     native_type: str = ""
+    foreign_key: str = ""
 
 
 class _Change(_Stored):
@@ -252,6 +253,8 @@ class _RepoStatus(_Stored):
     adopted: bool
     unverifiable: bool
     error: str
+    awaited: bool = False
+    retry: bool = False
 
 
 class _Proposal(_Stored):

@@ -35,6 +35,7 @@ STAGES = {
     Stage.DECLINED: "repair declined",
     Stage.REPAIRED: "repaired",
     Stage.BLOCKED: "blocked, and not searched",
+    Stage.WORKING: "Cascade is still working on it",
 }
 _KINDS = {  # in the order in which they are counted
     "dataset": "dataset",
@@ -145,7 +146,7 @@ def describe_change(change: Change, quote: Quote = quoting.name, ahead: bool = F
         case Kind.ADD:
             return f"{column} {was} added"
         case Kind.DROP:
-            return f"{column} {was} dropped"
+            return f"{column} {was} dropped" + ("" if change.certain else f" and may have been replaced by {to}")
         case Kind.DROP_TABLE:
             return f"the table {was} removed"
 

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from tests.support.company import RENAMED
+from tests.support.loopback import QuietHandler, serving
 
 
 @pytest.fixture
@@ -8,3 +11,17 @@ def proposed(company):
     company.change(RENAMED)
     company.settle()
     return company
+
+
+@pytest.fixture
+def webhook(company):
+    class Handler(QuietHandler):
+        def do_POST(self):
+            server.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["text"])
+            self.send_response(server.status)
+            self.end_headers()
+
+    with serving(Handler) as server:
+        server.messages, server.status = [], 200
+        company.settings["webhook_url"] = f"{server.url}/secret-path"
+        yield server

@@ -1,6 +1,5 @@
 """What fails around Cascade is shown, retried, and holds up nothing else."""
 
-import json
 import resource
 import shutil
 from contextlib import contextmanager
@@ -20,7 +19,6 @@ from tests.support.company import (
     reconciler_for,
 )
 from tests.support.github import ALWAYS
-from tests.support.loopback import QuietHandler, serving
 
 
 def assert_proposed(company):
@@ -195,20 +193,6 @@ def test_on_a_full_disk_no_event_is_acknowledged_and_no_work_is_lost(company):
         with pytest.raises(CascadeError, match="the journal cannot be used"):
             company.settle()
     assert_recovers(company)
-
-
-@pytest.fixture
-def webhook(company):
-    class Handler(QuietHandler):
-        def do_POST(self):
-            server.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["text"])
-            self.send_response(server.status)
-            self.end_headers()
-
-    with serving(Handler) as server:
-        server.messages, server.status = [], 200
-        company.settings["webhook_url"] = f"{server.url}/secret-path"
-        yield server
 
 
 def test_the_webhook_hears_once_when_a_person_is_needed(company, webhook):

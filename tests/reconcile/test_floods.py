@@ -1,13 +1,12 @@
 """Many events that are one matter, or none, trouble people once at most."""
 
 from cascade_action.lifecycle.flaps import STABLE_AFTER
-from tests.reconcile.test_faults import webhook  # noqa: F401
 from tests.support.company import BEFORE, DROPPED, ORDERS, RENAMED, dataset
 
 VIEW, REPORT = dataset("raw.coupons"), dataset("exports.report")
 
 
-def test_a_flap_is_one_alert_and_a_refusal_outlasts_it(company, webhook):  # noqa: F811
+def test_a_flap_is_one_alert_and_a_refusal_outlasts_it(company, webhook):
     del company.settings["repos"][0]
     company.add_dataset(VIEW, BEFORE, ORDERS, "user_id")
     company.change(RENAMED)

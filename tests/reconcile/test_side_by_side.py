@@ -1,13 +1,27 @@
 """A repository that is slow or dead holds up nothing else."""
 
 import threading
+from contextlib import contextmanager
 
 import pytest
 
 from cascade_action.reconcile.requester import Patience
-from tests.support.company import BEFORE, BRIDGED_SQL, RENAMED, STAGING_FILE, USERS, USERS_RENAMED
+from tests.support.company import (
+    BEFORE,
+    BRIDGED_SQL,
+    RENAMED,
+    SPEND,
+    STAGING_FILE,
+    STAGING_SQL,
+    TOP_FILE,
+    USERS,
+    USERS_RENAMED,
+    dataset,
+)
+from tests.support.github import ALWAYS
 from tests.support.waiting import until
 
+SCRATCH = dataset("raw.scratch")
 USERS_READER = {"models/people.sql": "select email from {{ source('shop', 'users') }}\n"}
 
 
@@ -15,12 +29,39 @@ def passes_until(company, condition):
     until(lambda: company.wait(0) or condition())
 
 
+def finish_all(company):
+    passes_until(company, lambda: not company.journal.requests.states())
+
+
+def hurried(company, fetch=600, analyse=600, propose=600):
+    company.patience = Patience(fetch, analyse, propose)
+    company.restart()
+
+
+@contextmanager
+def hanging(company, path, method=None):
+    """Within this, GitHub does not answer the requests that have this in their path."""
+    answer, is_up = company.github.answer, threading.Event()
+
+    def slowly(request):
+        if path in request.path and method in (None, request.method):
+            is_up.wait(60)
+        return answer(request)
+
+    company.github.answer = slowly
+    try:
+        yield
+    finally:
+        is_up.set()
+        company.github.answer = answer
+
+
 @pytest.fixture
 def slow_build(company):
     """The build in analytics waits until this is called."""
     started, finish = company.folder / "started", company.folder / "finish"
     company.settings["repos"][0]["verify_command"] = f"touch {started}; until test -e {finish}; do sleep 0.05; done"
-    company.patience = Patience(600, 600, propose=0.3)
+    hurried(company, propose=0.3)
     company.change(RENAMED)
     company.settle()
     passes_until(company, lambda: started.exists() and company.stages()["finance"] == "proposed")
@@ -49,31 +90,28 @@ def test_a_long_build_delays_neither_another_repository_nor_a_later_incident(com
 def test_a_repair_is_not_pushed_if_its_change_was_undone_during_the_build(company, slow_build):
     company.decide("undo")
     slow_build()
-    passes_until(company, lambda: not company.journal.requests.states())
+    finish_all(company)
     assert (company.states(), company.pulls("analytics", None), company.branches()) == (["cancelled"], [], [])
 
 
 def test_a_hanging_remote_is_a_gap_until_it_answers_and_no_all_clear(company):
-    answer, is_up = company.github.answer, threading.Event()
-    company.github.answer = lambda request: ("analytics" in request.path and is_up.wait(60), answer(request))[1]
-    company.patience = Patience(fetch=0.3, analyse=600, propose=600)
-    company.change(USERS_RENAMED, USERS)  # which only analytics reads
-    company.change(RENAMED)
-    company.settle()
-    passes_until(company, lambda: company.pulls("finance"))
-    waiting = company.incident(USERS)
-    assert (waiting.state, waiting.reason) == ("settling", "Cascade is still working on analytics")
-    assert "analytics was not searched" in company.pull("finance").body
-
-    is_up.set()
-    passes_until(company, lambda: company.pulls("analytics") and not company.journal.requests.states())
+    hurried(company, fetch=0.3)
+    with hanging(company, "acme/analytics"):
+        company.change(USERS_RENAMED, USERS)  # which only analytics reads
+        company.change(RENAMED)
+        company.settle()
+        passes_until(company, lambda: company.pulls("finance"))
+        waiting = company.incident(USERS)
+        assert (waiting.state, waiting.reason) == ("settling", "Cascade is still working on analytics")
+        assert "analytics was not searched" in company.pull("finance").body
+    finish_all(company)
     assert company.proposed("analytics", STAGING_FILE) == BRIDGED_SQL
     assert "not searched" not in company.pull("finance").body
     assert company.states() == company.states(USERS) == ["proposed"]
 
 
 def test_work_ends_although_no_task_is_ever_done_in_time(company):
-    company.patience = Patience(0, 0, 0)
+    hurried(company, 0, 0, 0)
     company.change(RENAMED)
     company.now += 61_000
     company.sync()
@@ -81,6 +119,95 @@ def test_work_ends_although_no_task_is_ever_done_in_time(company):
     company.merge()
     company.sync()
     assert (company.passports(), company.branches()) == ([("resolved", "VERIFIED")], [])
+
+
+def test_nobody_is_paged_over_a_gap_that_is_only_slow_work(company, webhook):
+    company.add_dataset(SCRATCH, "id:int spend:numeric")
+    hurried(company, fetch=0.3)
+    with hanging(company, "acme/analytics"):
+        company.change("id:int total_spend:numeric", SCRATCH)
+        company.settle()
+        passes_until(company, lambda: company.incident(SCRATCH).progress[1].stage == "clean")
+    until(lambda: company.journal.requests.states()["analytics"].answered)
+    with hanging(company, "acme/finance"):
+        company.wait(300)
+        assert company.states(SCRATCH) == ["settling"]
+    finish_all(company)
+    assert (company.states(SCRATCH), webhook.messages) == (["harmless"], [])
+
+
+def test_a_failure_that_takes_its_time_still_ends_in_an_alert(company, webhook):
+    hurried(company, propose=0.2)
+    company.github.fail("POST", "analytics/pulls", 500, times=ALWAYS)
+    company.change(RENAMED)
+    for _ in range(5):
+        with hanging(company, "analytics/pulls", "POST"):
+            company.wait(3700)
+        finish_all(company)
+    assert (company.states(), len(webhook.messages)) == (["blocked"], 1)
+
+
+def test_a_new_change_is_not_judged_on_the_fetch_of_a_slow_task_before_it(company, slow_build):
+    company.add_dataset(SCRATCH, "id:int note")
+    company.repos["analytics"].remote.commit({"models/notes.sql": "select id, note from wh.raw.scratch\n"})
+    company.change("id:int", SCRATCH)
+    company.settle()
+    slow_build()
+    finish_all(company)
+    assert company.incident(SCRATCH).progress[0].findings.changed == ("models/notes.sql",)
+
+
+def test_a_ref_to_a_slow_repository_keeps_its_repair(company):
+    aliased = SPEND.replace("fct_spend", "spending")
+    company.add_dataset(aliased, "user_id:int spend:numeric")
+    model = "{{ config(alias='spending') }} select 1 as buyer_id, 2 as spend\n"
+    company.repos["analytics"].remote.commit({"models/fct_spend.sql": model})
+    company.repos["finance"].remote.commit({TOP_FILE: "select user_id from {{ ref('analytics', 'fct_spend') }}\n"})
+    company.settings["renames"] = {"*.spending": {"user_id": "buyer_id"}}
+    company.change("buyer_id:int spend:numeric", aliased)
+    company.settle()
+    hurried(company, fetch=0.3)
+    with hanging(company, "acme/analytics"):
+        company.wait(300)
+        passes_until(company, lambda: list(company.journal.requests.states()) == ["analytics"])
+    finish_all(company)
+    assert [pull.state for pull in company.pulls("finance", None)] == ["open"]
+
+
+def test_a_pull_request_is_withdrawn_after_a_hang_that_ends_in_an_outage(proposed):
+    hurried(proposed, fetch=0.3)
+    with hanging(proposed, "acme/analytics"):
+        proposed.decide("undo")
+        proposed.cut_off("analytics")
+    finish_all(proposed)
+    proposed.github.heal()
+    proposed.wait(3600)
+    finish_all(proposed)
+    assert proposed.branches() == []
+
+
+def test_a_pull_request_that_is_closed_during_its_rebuild_stays_closed(company, slow_build):
+    slow_build()
+    finish_all(company)
+    for name in ("started", "finish"):
+        (company.folder / name).unlink()
+    company.repos["analytics"].remote.commit({"models/later.sql": STAGING_SQL})
+    company.wait(300)
+    passes_until(company, (company.folder / "started").exists)
+    company.repos["analytics"].close(company.pull("analytics"))
+    slow_build()
+    finish_all(company)
+    assert ([pull.state for pull in company.pulls("analytics", None)], company.states()) == (["closed"], ["declined"])
+
+
+def test_a_slow_look_at_a_branch_that_was_taken_over_forgets_nothing(proposed, webhook):
+    remote = proposed.repos["analytics"].remote
+    remote.commit({STAGING_FILE: f"{STAGING_SQL}-- mine\n"}, branch=proposed.pull("analytics").branch)
+    hurried(proposed, propose=0)
+    for number in range(2):
+        remote.commit({"README.md": str(number)})
+        proposed.sync()
+    assert (proposed.states(), len(webhook.messages)) == (["needs_person"], 1)
 
 
 def test_a_dead_repository_blocks_only_what_may_concern_it(company):

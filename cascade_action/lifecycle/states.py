@@ -6,7 +6,7 @@ from dataclasses import replace
 from cascade_action.lifecycle.mass_removals import awaits_search, released_if_unread
 from cascade_action.lifecycle.readers import has_readers
 from cascade_action.model.impact import Basis
-from cascade_action.model.incident import Progress, Stage, State
+from cascade_action.model.incident import Incident, Progress, Stage, State
 from cascade_action.model.pull_request import PullState
 from cascade_action.model.record import IncidentRecord, Phase, Standing
 from cascade_action.model.urns import short_name

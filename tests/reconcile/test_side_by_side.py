@@ -140,7 +140,7 @@ def test_a_failure_that_takes_its_time_still_ends_in_an_alert(company, webhook):
     hurried(company, propose=0.2)
     company.github.fail("POST", "analytics/pulls", 500, times=ALWAYS)
     company.change(RENAMED)
-    for _ in range(5):
+    for _ in range(6):
         with hanging(company, "analytics/pulls", "POST"):
             company.wait(3700)
         finish_all(company)

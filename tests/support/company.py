@@ -111,9 +111,11 @@ def envelope(event):
 
 
 class Company:
+    patience = PATIENT
+
     def __init__(self, folder, datahub, github):
         self.folder, self.datahub, self.github = folder, datahub, github
-        self.now, self.patience = START, PATIENT
+        self.now = START
         self.repos = {
             name: github.create_repo(
                 f"acme/{name}", {"dbt_project.yml": f"name: {name}\n", "models/sources.yml": SOURCES, **models}

@@ -41,7 +41,7 @@ def valid_changes(
                 changes.append(Change(Kind.DROP, column.name, type=column.type))
             case _:
                 changes.append(change)
-    distinct = tuple(dict.fromkeys(changes))
+    distinct = tuple(dict.fromkeys(_marked_flat(change, table) for change in changes))
     _refuse_repeats(distinct)
     if is_made:
         _refuse_unknown_renames(distinct, table)
@@ -73,6 +73,11 @@ def _rename(column: Column, to: str, table: PlanTable, warehouse: Warehouse | No
     if not is_made:
         new = _free_name(column, parent, to, table, warehouse)
     return Change(Kind.RENAME, column.name, new)
+
+
+def _marked_flat(change: Change, table: PlanTable) -> Change:
+    old, new = change.column, change.to if change.kind is Kind.RENAME and change.to else change.column
+    return replace(change, flat="." in old + new and _is_flat(old, new, table))
 
 
 def _is_flat(old: str, new: str, table: PlanTable) -> bool:

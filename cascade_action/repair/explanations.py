@@ -115,7 +115,7 @@ class HitsInModel:
     def _reads(self) -> Iterator[int]:
         if not self._origin.column:
             yield table_lines(self._binder, self._baseline, self._maps, self._origin.table)[0]
-        old = self._origin.column.rpartition(".")[2]
+        old = self._hits.diff.leaf(self._origin.column)
         for branch in self._baseline.branches:
             for name, match, *_ in branch.notes.references:
                 is_old = match.field.origin == self._origin and name.name.lower() == old

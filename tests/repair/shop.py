@@ -8,6 +8,7 @@ A case is a mapping with these keys; all but the first two are optional.
     after       the text of each file that changes; `patched` is short for models/model.sql
     manual      the leftovers, as "path:line: words that the reason holds"
     rename, drop, retype, add, drop_table     the change to `table`; default: user_id to customer_id of wh.raw.orders
+    flat        the changed columns that have a dot in their name and are no struct's field
     also        changes to further tables, with the same keys
     dialect, strategy, production, and settings (database, schema)
     tables      columns that replace the shop's; null takes a table out of the catalog. See `known_table`
@@ -17,6 +18,7 @@ A case is a mapping with these keys; all but the first two are optional.
 """
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -70,7 +72,7 @@ def lookup(tables=None):
 
 
 def known_table(key, spec):
-    """From `name` or `platform:name`, and its columns or a mapping with `columns`, `ids`, `instance`, `upstreams`."""
+    """From `name` or `platform:name`, and its columns or a mapping with the keys read here."""
     platform, _, name = key.rpartition(":")
     spec = spec if isinstance(spec, dict) else {"columns": spec}
     ids = frozenset(spec.get("ids", ()))
@@ -82,6 +84,7 @@ def known_table(key, spec):
         urns=frozenset([key]),
         ids=ids,
         is_built=any(not each.startswith("source.") for each in ids),
+        is_sharded=spec.get("is_sharded"),
         upstreams=lambda: spec.get("upstreams", ()),
     )
 
@@ -108,6 +111,7 @@ def table_change(spec, tables=None):
         Change(Kind.RETYPE, name, to, was=types[name], retyping=retyping(types[name], to))
         for name, to in spec.get("retype", {}).items()
     ]
+    changes = [replace(change, flat=change.column in spec.get("flat", ())) for change in changes]
     return TableChange(table, tuple(changes) or (Change(Kind.RENAME, "user_id", "customer_id"),), platform=platform)
 
 

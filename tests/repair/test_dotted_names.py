@@ -31,6 +31,7 @@ def test_the_catalog_tells_a_column_from_a_field(columns, old, new, in_full):
     (change,) = valid_changes([Change(Kind.RENAME, old, new)], table(columns), is_made=True)
 
     assert change.to == in_full
+    assert change.flat == (in_full == new)
 
 
 def test_without_a_catalog_a_new_name_with_a_dot_is_refused():

@@ -190,3 +190,13 @@
     - 'ALTER TABLE raw.orders DROP COLUMN IF EXISTS "user_id";'
   found:
     "alter table raw.orders rename column user_id to customer_id;\nselect user_id from raw.orders;": 2
+
+- name: column_with_a_dot_in_its_name
+  change: {kind: rename, column: user.id, to: customer.id, flat: true}
+  found:
+    "run('select id from raw.orders')\nrun('select \"user.id\" from raw.orders')": 2
+    'spark.table("raw.orders").select("`user.id`")': 1
+    'spark.table("raw.orders")["user.id"]': 1
+  clean:
+  - run("select id, user from raw.orders")
+  - run('select "customer.id" as "user.id" from raw.orders')

@@ -303,3 +303,20 @@
     models/sources.yml: |
       sources:
         - {name: shop, schema: raw, tables: [{name: orders, columns: [{name: user_id, tests: [not_null]}]}]}
+
+- name: last_part_of_a_flat_name_is_another_column
+  dialect: postgres
+  tables: {wh.raw.orders: 'id:int user.id:int'}
+  rename: {user.id: uid}
+  flat: [user.id]
+  files: {jobs/export.py: 'run("select id from raw.orders", user=user)'}
+  sql: select id, "user.id" from @orders
+
+- name: flat_name_that_the_engine_misses
+  dialect: postgres
+  blind: true
+  tables: {wh.raw.orders: 'id:int user.id:int'}
+  rename: {user.id: uid}
+  flat: [user.id]
+  sql: "select id,\n\"user.id\" from @orders"
+  left: ["models/model.sql:2"]

@@ -74,10 +74,16 @@ def alias_mentions(code: str, aliases: Collection[str]) -> list[int]:
     return [call.start(1) for call in _TEMPLATE_CALL.finditer(code) if call[1].lower() in aliases] if aliases else []
 
 
+def as_written(change: Change) -> tuple[str, str]:
+    """The old name and any new one, as code has them: `city` for the field `address.city`, but `user.id` if flat."""
+    old, new = change.column, (change.to or "") if change.kind is Kind.RENAME else ""
+    return (old, new) if change.flat else (old.rpartition(".")[2], new.rpartition(".")[2])
+
+
 def column_uses(code: str, table: str, mentions: Sequence[int], change: Change) -> list[int]:
     """The offsets of the uses of the changed column that are left, the most telling first."""
-    old = change.column.rpartition(".")[2]
-    new = (change.to or "").rpartition(".")[2] if change.kind is Kind.RENAME else "null"
+    old, new = as_written(change)
+    new = new or "null"
     aliases = _aliases(code.lower(), table)
     uses = {}  # by offset, whether an alias of the table qualifies it
     for match in re.finditer(rf"{_word(old)}(?!\()", code, re.I):

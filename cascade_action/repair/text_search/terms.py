@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.text_search.code import code_of, without_sql_comments
-from cascade_action.repair.text_search.names import alias_mentions, column_uses, table_mentions
+from cascade_action.repair.text_search.names import alias_mentions, as_written, column_uses, table_mentions
 
 _MOST_USES = 20  # in one file; a person who has seen these will find the rest
 _BEFORE_OUTPUT_NAME = re.compile(r"""\bas\s+["`\[]?\Z""", re.I)
@@ -27,7 +27,12 @@ class SearchTerms:
     @property
     def column_name(self) -> str:
         """Empty for a dropped table."""
-        return self.change.column.rpartition(".")[2].lower()
+        return as_written(self.change)[0].lower()
+
+    @property
+    def new_name(self) -> str:
+        """Empty but for a rename."""
+        return as_written(self.change)[1]
 
     def hits(self, path: str, text: str) -> tuple[frozenset[int], frozenset[int]]:
         """The offsets of the table's names, and those of the column's, outside SQL's comments."""

@@ -29,7 +29,9 @@ def diffs_from(baseline: Baseline, outputs: Outputs) -> list[SchemaDiff]:
         changes = [Change(Kind.RENAME, old, new) for old, new in outputs[builds].renamed.items()]
         changes += [Change(Kind.DROP, name) for name in sorted(outputs[builds].dropped)]
         changes += dict.fromkeys(change for result in results if result for change in _retyped(baseline, result))
-        diff = SchemaDiff(table.name.dotted, tuple(changes), shape_of(results), causes=baseline.causes, built=table)
+        shape = shape_of(results)
+        changes = [replace(change, flat=change.column in shape.flat) for change in changes]
+        diff = SchemaDiff(table.name.dotted, tuple(changes), shape, causes=baseline.causes, built=table)
         if changes:
             diffs.append(diff.with_changed_columns())
         elif results[0] and (adopted := _adopted(baseline, results[0], diff)):

@@ -26,7 +26,9 @@ _OWN_UPKEEP = re.compile(r"(?:alter table|grant|revoke|truncate|vacuum|comment|l
 _READS_NO_ROWS = re.compile(
     r"(?:analy[sz]e|optimize|refresh|reindex|cluster|msck|repair|show|desc|describe|explain|use|undrop|restore|fsck"
     r"|uncache|load data|update statistics|alter (?:materialized )?view \S+ (?:owner|rename|set|unset)"
-    r"|create (?:or replace )?(?:\w+ ){0,2}(?:index|statistics|policy))\b"
+    r"|create (?:or replace )?(?:\w+ ){0,2}(?:index|statistics|policy)"
+    r"|call (?:\S+\.)?(?:alter|grant|revoke|vacuum|analy[sz]e|optimize)(?:_\w+)?"
+    r"|call (?:\S+\.)?system\.(?:\w+_(?:files|manifests|metadata|cache|stats|partition)|expire_snapshots))\b"
 )
 _LEAVES_COLUMNS_ALONE = re.compile(
     r"(?:\b(?:update|delete from|references|truncate|(?:truncate|alter|lock|drop) table|exists|analy[sz]e)"

@@ -6,7 +6,7 @@ from cascade_action.model.change import Kind
 from cascade_action.model.patch import Role
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
-from cascade_action.sql.analysis.uses import doubts, table_lines, unreached
+from cascade_action.sql.analysis.uses import doubts, table_lines
 from cascade_action.sql.binding.values import Origin
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
@@ -85,8 +85,8 @@ def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[Canno
 
 
 def remaining(baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
-    """What is left once the SQL binds again: text that no branch renders, and uses of a column with another type."""
-    found = list(unreached(baseline, maps)) if baseline.is_breaking else []
+    """What is left once the SQL binds again: the uses of a column with another type."""
+    found = []
     uses = [(origin, _DOES[role], line) for origin, role, line in _active_uses(baseline, maps)]
     if any(diff.retypes for diff in baseline.diffs.values()) and baseline.history is not RowHistory.NONE:
         outputs = (field for each in baseline.branches[0].own_statements for field in each.result.fields)

@@ -34,6 +34,7 @@ class CatalogTable:
     instance: str = ""
     dbt_ids: tuple[str, ...] = ()
     is_semantic_model: bool = False
+    is_sharded: bool | None = None
 
     @property
     def name(self) -> str:
@@ -63,6 +64,7 @@ class Resolver:
                 frozenset(table.dbt_ids),
                 is_built=any(not each.startswith("source.") for each in table.dbt_ids),
                 is_semantic_model=table.is_semantic_model,
+                is_sharded=table.is_sharded,
                 upstreams=partial(self._upstreams, table.members),
             )
             for table in self._tables(name)
@@ -135,6 +137,7 @@ def _table(home: str, members: Mapping[str, Aspects]) -> CatalogTable:
     urn = min(members, key=lambda urn: (not schemas[urn], platform_of(urn) == DBT, urn != home))
     own = Entity({urn: members[urn]})
     instances = own.strings("dataPlatformInstance", "instance")
+    types = {name.lower() for name in own.strings("subTypes", "typeNames")}
     return CatalogTable(
         urn,
         platform_of(home),
@@ -142,7 +145,8 @@ def _table(home: str, members: Mapping[str, Aspects]) -> CatalogTable:
         tuple(sorted(members)),
         instance=instances[0].rpartition(",")[2].removesuffix(")") if instances else "",
         dbt_ids=Entity(dict(members)).strings("datasetProperties", "customProperties.dbt_unique_id"),
-        is_semantic_model=not _SEMANTIC_MODELS.isdisjoint(map(str.lower, own.strings("subTypes", "typeNames"))),
+        is_semantic_model=not _SEMANTIC_MODELS.isdisjoint(types),
+        is_sharded="sharded table" in types if types and platform_of(urn) != DBT else None,
     )
 
 

@@ -1,7 +1,7 @@
 """Tables and their names. A checkout has no connection settings, so a name is a pattern: known text and holes."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,7 +16,8 @@ OTHER_TABLES = f"{UNKNOWN}other_tables"  # in a list of tables, all those that d
 _PLACE_OF = f"{UNKNOWN}place_of_"
 _HOLE = re.compile(rf"{_PLACE_OF}\w*|{UNKNOWN_DATABASE}|{UNKNOWN_SCHEMA}|{UNKNOWN_VALUE}(?:_\d+)?")
 # DataHub folds BigQuery's shards into `events` or `events_yyyymmdd`. SQL reads them as `events_*` or `events_20*`.
-_ALL_SHARDS = re.compile(r"(?<=[^\W\d_])_?\d*\*$|(?<=\d)_\d*\*$|_yyyymmdd$")
+SHARDS = "_yyyymmdd"
+_ALL_SHARDS = re.compile(rf"(?<=[^\W\d_])_?\d*\*$|(?<=\d)_\d*\*$|{SHARDS}$")
 _ONE_SHARD = re.compile(rf"(?<=\w)[_$]?(?:\d{{8}}|{UNKNOWN_VALUE}(?:_\d+)?)$")
 
 
@@ -58,6 +59,11 @@ class Name(NamedTuple):
         return all(map(is_known, self))
 
     @property
+    def has_dot(self) -> bool:
+        """Whether a part has one of its own, as in `raw."orders.v2"`. `of` makes no such name."""
+        return any("." in part for part in self)
+
+    @property
     def owner(self) -> str:
         """What `place_of` was given for its schema; or empty."""
         return self.schema.removeprefix(_PLACE_OF) if self.schema.startswith(_PLACE_OF) else ""
@@ -81,6 +87,7 @@ class Table:
     is_built_elsewhere: bool = False  # by a model of a project that is not at hand
     is_ephemeral: bool = False  # its SQL is put into that of its readers, so the warehouse has no such table
     is_guess: bool = False  # nothing shows that production takes `name` rather than a possible one
+    is_redirected: bool = False  # a macro changes what the framework's name for it reads, unknown to the catalog
     label: str = field(default="", compare=False)  # how the code refers to it, unless by its name
 
     @property
@@ -95,6 +102,10 @@ class Table:
     def is_built(self) -> bool:
         return bool(self.model or self.csv)
 
+    @property
+    def is_shards(self) -> bool:
+        return self.name.table.endswith(SHARDS)
+
     def may_be(self, name: Name) -> bool:
         return any(own.agrees_with(name) for own in self.names)
 
@@ -107,14 +118,23 @@ def place_of(owner: str) -> str:
     return _PLACE_OF + re.sub(r"\W", "_", owner.lower())
 
 
-def sharded_names(name: Name, written: str) -> list[Name]:
-    """What else BigQuery's table may be in a catalog, given the last part of its name as it is written.
+def with_shards(table: Table, written: str) -> Table:
+    """With what else BigQuery's table may be in a catalog, given the last part of its name as it is written.
 
-    `events_*` also reads `events_intraday`, and `events_20260101` is listed as `events`.
+    `events_*` also reads `events_intraday`, and `events_20260101` is listed as `events`. All shards together are
+    called `events_yyyymmdd`, which keeps them apart from a plain table `events`.
     """
-    if written.endswith("*"):
-        return [name._replace(table=written[:-1].lower() + UNKNOWN_VALUE)]
-    return [name._replace(table=whole)] if (whole := _ONE_SHARD.sub("", name.table)) != name.table else []
+    name = table.name
+    if names_shards(written):
+        table = replace(table, name=name._replace(table=name.table + SHARDS), other_names=table.names)
+    other = written[:-1].lower() + UNKNOWN_VALUE if written.endswith("*") else _ONE_SHARD.sub("", name.table)
+    possible = [name._replace(table=other)] if other != name.table else []
+    return replace(table, possible_names=(*table.possible_names, *possible))
+
+
+def names_shards(written: str) -> bool:
+    """So do `events_*`, `events_20*` and `events_yyyymmdd`."""
+    return _ALL_SHARDS.search(written.lower()) is not None
 
 
 def is_known(part: str) -> bool:

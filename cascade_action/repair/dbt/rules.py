@@ -108,6 +108,8 @@ class DbtRules(ModelRules):
             return "its contract is versioned, so the model needs a new version"
         if renamed and node.is_public(config):
             return "it is public, so other projects may read it"
+        if renamed and node.table.is_redirected:
+            return "the project's own ref macro may send its readers to another table"
         if (unusual := node.materializations(config) - REBUILT) and renamed:
             return f"a build as {min(unusual)} may keep the old name"
         if node.may_keep_rows(config) and not all(map(_keeps_history, unusual)):

@@ -32,13 +32,18 @@ class KnownTable:
     ids: frozenset[str] = frozenset()  # as in `Table`
     is_built: bool = False  # one of those ids is a model's, and not a source's
     is_semantic_model: bool = False
+    is_sharded: bool | None = None  # None if the catalog does not say
     upstreams: Callable[[], Collection[str]] = field(default=frozenset, compare=False)  # URNs; read only on demand
 
     @cached_property
     def name(self) -> Name:
         """As SQL would write it."""
-        name = Name.of(self.full_name.removeprefix(f"{self.instance.lower()}."))
+        name = Name.of(self.name_in_instance)
         return name._replace(database="") if self.platform in _TWO_LEVELS else name
+
+    @property
+    def name_in_instance(self) -> str:
+        return self.full_name.removeprefix(f"{self.instance.lower()}.")
 
     @property
     def is_table(self) -> bool:

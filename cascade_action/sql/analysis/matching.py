@@ -1,6 +1,7 @@
 """From a name in rendered SQL to a table of the project, and from that to the catalog's tables that fit it."""
 
 import csv
+import re
 from functools import cache, partial
 
 from cascade_action.model.schema import Column, Schema
@@ -10,7 +11,7 @@ from cascade_action.sql.binding.values import Relation, open_relation
 from cascade_action.sql.branches import Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model, Project
-from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table, is_known, sharded_names
+from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table, is_known, with_shards
 from cascade_action.util.text import lossy_text
 
 _HEADER_BYTES = 1 << 16
@@ -25,15 +26,20 @@ class Matcher:
 
     def table(self, parts: tuple[str, ...], branch: Branch) -> Table:
         """What a name in rendered SQL is."""
-        written = Name.of(*parts)
-        if written in branch.tables:
+        target, written, whole = self.project.target, Name.of(*parts), Name(*("", "", *parts)[-3:])
+        if whole in branch.tables:
+            return branch.tables[whole]
+        if not target.dialect.has_wildcard_tables and any(_is_quoted_with_dot(part, branch.sql) for part in parts):
+            return Table(target.completed(whole), possible_names=(written,))
+        name = target.completed(written)
+        possible = Name(*(branch.without_defaults(part) for part in name))
+        table = Table(name, possible_names=(possible,) if possible != name else ())
+        if target.dialect.has_wildcard_tables:
+            table = with_shards(table, parts[-1].rpartition(".")[2].strip("`"))
+        if written in branch.tables and not table.is_shards:
             return branch.tables[written]
-        name = self.project.target.completed(written)
-        possible = [Name(*(branch.without_defaults(part) for part in name))]
-        if self.project.target.dialect.has_wildcard_tables:
-            possible += sharded_names(name, parts[-1].rpartition(".")[2].strip("`"))
-        if possible := [each for each in possible if each != name]:
-            return Table(name, possible_names=tuple(possible))
+        if table != Table(name):
+            return table
         known = self.project.tables_called(name.table)
         if source := next((t for t in known if not t.is_built and name in t.names and not t.possible_names), None):
             return source
@@ -95,6 +101,11 @@ class Matcher:
         delimiter = str(model.rules.build_settings({}).get("delimiter") or ",")[0]
         header = next(csv.reader(lines[:1], delimiter=delimiter), [])
         return tuple(Column(name.strip().lower()) for name in header) or None
+
+
+def _is_quoted_with_dot(part: str, sql: str) -> bool:
+    """A name from SQL that was not parsed also has dots, between its parts."""
+    return "." in part and re.search(rf'["`[]{re.escape(part)}["`\]]', sql, re.IGNORECASE) is not None
 
 
 def _names(columns: Schema) -> list[str]:

@@ -13,7 +13,7 @@ from cascade_action.model.urns import ends_with
 from cascade_action.sql.analysis.known_tables import KnownTable
 from cascade_action.sql.analysis.matching import Matcher
 from cascade_action.sql.models import Model
-from cascade_action.sql.names import UNKNOWN_SCHEMA, Name, Table, is_known
+from cascade_action.sql.names import SHARDS, UNKNOWN_SCHEMA, Name, Table, is_known, names_shards
 from cascade_action.sql.production import is_for_development
 from cascade_action.sql.schema_diff import SchemaDiff, Shape
 
@@ -42,6 +42,7 @@ class NameResolver:
         self._project = matcher.project
         self._match = cache(self._match_named)
         self._inputs = cache(self._find_inputs)
+        self._namesakes = cache(self._find_namesakes)
 
     def match(self, table: Table, diff: SchemaDiff) -> Answer:
         if table.is_earlier_build:
@@ -73,7 +74,11 @@ class NameResolver:
         if self.matcher.reach.excludes(changed):
             return _NO
         by_name = self._by_name(table, changed)
-        if by_name.fit is Fit.YES and not _is_another_model(table, changed):
+        if by_name.fit and (as_shards := self._as_shards(table, changed)):
+            return as_shards
+        if table.is_redirected and by_name.fit is Fit.MAYBE:
+            return Answer(Fit.MAYBE, f"the project's own macro decides what {table.label} reads; {_GIVE_VALUES}")
+        if table.is_redirected or (by_name.fit is Fit.YES and not _is_another_model(table, changed)):
             return by_name
         return self._by_ids(table, changed, by_name) or self._by_lineage(table, changed, by_name) or by_name
 
@@ -81,6 +86,8 @@ class NameResolver:
         name = changed.name if changed.is_built else self._project.target.completed(changed.name)
         if table.is_ephemeral:
             return _NO
+        if table.name.has_dot:
+            return self._with_dot(table, changed)
         own = next((each for each in table.names if each.agrees_with(name)), None)
         if own is None or not is_known(own.table):
             return self._by_possible_name(table, changed, name)
@@ -92,6 +99,42 @@ class NameResolver:
             or self._by_rivals(table, own, changed, rivals)
             or _without_rivals(table, own, changed, is_listed=len(fitting) > len(rivals))
         )
+
+    def _with_dot(self, table: Table, changed: KnownTable) -> Answer:
+        """A catalog joins the parts with dots, so `raw."old.orders"` is `wh.raw.old.orders`: a piece too many."""
+        pieces, listed = ".".join(table.name).split("."), changed.name_in_instance.split(".")
+        surplus = len(listed) - self._project.target.dialect.name_parts
+        pairs = list(zip(reversed(pieces), reversed(listed), strict=False))
+        said = table.label or table.name.pattern
+        if surplus == 0 or any(is_known(ours) and ours != theirs for ours, theirs in pairs):
+            return _NO
+        if surplus == len(pieces) - len(table.name) and all(is_known(ours) for ours, _ in pairs):
+            return Answer(Fit.YES, f"it names {said}")
+        return Answer(Fit.MAYBE, f"a part of {said} has a dot of its own; {_GIVE_PLACE}")
+
+    def _as_shards(self, table: Table, changed: KnownTable) -> Answer | None:
+        """DataHub may call the shards `events_*` by the name of a plain table, `events`. None if there is no doubt."""
+        name = changed.name
+        if not self._project.target.dialect.has_wildcard_tables or name.table not in (n.table for n in table.names):
+            return None
+        if table.is_shards == (names_shards(changed.full_name) or bool(changed.is_sharded)):
+            return None
+        if table.is_shards:
+            is_listed_apart = self.matcher.lookup(name._replace(database="").dotted + SHARDS)
+            if is_listed_apart:
+                return _NO
+            if changed.is_sharded is None and all(each.is_shards for each in self._namesakes(name)):
+                return None
+        elif names_shards(changed.full_name):
+            return _NO
+        return Answer(Fit.MAYBE, f"both the shards {name.table}_* and a plain table go by the name {name.dotted}")
+
+    def _find_namesakes(self, name: Name) -> list[Table]:
+        """The tables that the project declares, builds or reads, and that may have this name."""
+        models = self._project.candidates(SchemaDiff(name.dotted, (), Shape()))
+        read = (table for model in models for table in self.matcher.tables_read_by(model) or ())
+        tables = (*self._project.tables_called(name.table), *read)
+        return [each for each in tables if each.may_be(name) and each.name.has_schema and is_known(each.name.table)]
 
     def _by_possible_name(self, table: Table, changed: KnownTable, name: Name) -> Answer:
         """For a table whose name in production, as far as it is known, does not say that it is the changed one."""
@@ -156,6 +199,8 @@ class NameResolver:
 
     def _may_be_same(self, known: KnownTable, changed: KnownTable) -> bool:
         """A caller that gives no platform, or only the last parts of a name, does not choose among namesakes."""
+        if known.name == changed.name and names_shards(known.full_name) != names_shards(changed.full_name):
+            return True  # `_as_shards` tells these two apart
         if changed.platform or changed.urns:
             return known.is_same_as(changed)
         return ends_with(known.full_name, changed.full_name) or ends_with(changed.full_name, known.full_name)

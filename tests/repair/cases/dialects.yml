@@ -278,6 +278,7 @@
 
 - name: bigquery_wildcard
   dialect: bigquery
+  tables: {wh.raw.orders: {is_sharded: true}}
   sql: select user_id from `wh.raw.orders_*`
   patched: select customer_id as user_id from `wh.raw.orders_*`
 

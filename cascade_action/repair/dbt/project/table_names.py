@@ -3,17 +3,18 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice, product
 from typing import Any, NamedTuple
 
 from cascade_action.repair.dbt.project.layout import FileKind, Package
 from cascade_action.repair.dbt.project.macros import Macros
 from cascade_action.repair.dbt.project.nodes import DbtNode, config_calls
+from cascade_action.repair.dbt.project.overrides import Override
 from cascade_action.sql.branches import Branch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
-from cascade_action.sql.names import UNKNOWN_DATABASE, UNKNOWN_VALUE, Name, Table, is_known, place_of, sharded_names
+from cascade_action.sql.names import UNKNOWN_DATABASE, UNKNOWN_VALUE, Name, Table, is_known, place_of, with_shards
 from cascade_action.sql.production import USUAL_TARGETS, Production, is_for_development
 
 Render = Callable[[str, Package, Mapping[str, Any], Production], list[Branch]]  # with a package's macros and these vars
@@ -23,6 +24,7 @@ _MOST_NAMES = 64
 _NODE = "cascade__node"  # the var in which a naming macro's arguments are passed
 _NODE_ATTRIBUTE = re.compile(r"""\bnode(?:\.|\[["'])(\w+)""")
 _LOOKS_UP_TARGET = re.compile(r"(?:\[|\.get\()\s*target\.name")
+_QUOTED = re.compile(r'\A["`]([^"`]*)["`]\Z')
 _TEXT_IN_CONDITION = re.compile(r"Const\(value='([^']*)'")
 # What adapters also accept for `database` and `schema`.
 _OTHER_KEYS = {
@@ -54,6 +56,7 @@ class TableNames:
         self._variables = variables
         self._macros = macros
         self._macros_setting = cache(self._find_macros_setting)
+        self._override = cache(self._find_override)
         self._parts: dict[tuple[object, ...], Part] = {}
 
     def source(self, package: Package, declared: Callable[[str], str], identifier: str) -> Table:
@@ -63,16 +66,18 @@ class TableNames:
         names, possible, is_guess = [], [], False
         for with_importers in (package.is_installed, *([True] if package.importer else [])):
             parts = [self.part(text, package, with_importers) for text in (database, schema, identifier)]
-            expected, *others = _names(parts[0] if parts[0].value else Part(UNKNOWN_DATABASE), *parts[1:])
+            expected, *others = self._names(parts[0] if parts[0].value else Part(UNKNOWN_DATABASE), *parts[1:])
             names.append(expected)
             possible += others
             is_guess |= any(part.is_guess for part in parts)
-            if self._target.dialect.has_wildcard_tables:
-                possible += sharded_names(expected, parts[2].value)
         name, *other_names = dict.fromkeys(names)
-        return Table(
+        table = Table(
             name, other_names=tuple(other_names), possible_names=tuple(dict.fromkeys(possible)), is_guess=is_guess
         )
+        if self._target.dialect.has_wildcard_tables:
+            table = with_shards(table, self.part(identifier, package, package.is_installed).value)
+        override = self._override("source", package)
+        return override.of_source(table, declared("name"), identifier) if override else table
 
     def model(self, model: DbtNode, text: str) -> Table:
         def setting(key: str) -> Part | None:
@@ -85,8 +90,27 @@ class TableNames:
             fixed or self._generated("schema", setting("schema"), model),
             self._generated("alias", setting("alias"), model),
         )
-        name, *possible = _names(*parts)
-        return Table(name, possible_names=tuple(possible), is_guess=any(part.is_guess for part in parts))
+        name, *possible = self._names(*parts)
+        table = Table(name, possible_names=tuple(possible), is_guess=any(part.is_guess for part in parts))
+        override = self._override("ref", model.package)
+        return override.of_model(table, _node(model)) if override else table
+
+    def _names(self, *parts: Part) -> list[Name]:
+        """The expected one comes first."""
+        combinations = islice(product(*((part.value, *part.possible) for part in parts)), _MOST_NAMES)
+        names = [Name(*each) for each in combinations]
+        if self._target.dialect.has_wildcard_tables:
+            return [name._replace(table=Name.of(name.table).table) for name in names]
+        return [*names, *(Name.of(*name) for name in names if name.has_dot)]
+
+    def _find_override(self, function: str, package: Package) -> Override | None:
+        macro = next(filter(None, (self._macros().find(function, each, package) for each in (package.name, ""))), None)
+        return Override(macro, self._target.dialect, partial(self._outputs, package)) if macro else None
+
+    def _outputs(self, package: Package, text: str, more: Mapping[str, Any]) -> tuple[list[str], bool]:
+        """A forced branch is left out: its test is on the names, which are known."""
+        part = self._rendered(text, package, True, lambda branch: "" if branch.is_forced else branch.sql, more)
+        return [part.value, *part.possible], part.is_guess
 
     def alias(self, model: DbtNode, text: str) -> str:
         """The last part of its table's name, as dbt's own macro gives it."""
@@ -131,16 +155,15 @@ class TableNames:
         key = kind, value, model.kind, model.package, str(used or (kind == "alias" and node))
         if key not in self._parts:
             call = f"{{{{ {macro.name}(*var('{_NODE}')) }}}}"
-            part = self._rendered(call, model.package, True, _sql, {_NODE: [value, node]})
+            # The other outcomes of such a macro are mostly developers' own schemas, which could be any.
+            part = self._rendered(call, model.package, True, _sql, {_NODE: [value, node]}, counts=is_known)
             if (
                 not re.fullmatch(r"[\w$-]+", part.value)
                 or part.value == UNKNOWN_VALUE
                 or not used.keys() <= node.keys()
             ):
                 part = Part(place_of(value or "")) if kind == "schema" else self._by_default(kind, custom, model)
-            # The other outcomes of such a macro are mostly developers' own schemas, which could be any.
-            possible = tuple(filter(is_known, part.possible))
-            self._parts[key] = Part(part.value, possible, part.is_guess and bool(possible))
+            self._parts[key] = part
         return self._parts[key]
 
     def _by_default(self, kind: str, custom: Part | None, model: DbtNode) -> Part:
@@ -171,7 +194,9 @@ class TableNames:
         with_importers: bool,
         value_of: Callable[[Branch], object],
         more: Mapping[str, Any] | None = None,
+        counts: Callable[[str], bool] = bool,
     ) -> Part:
+        """`counts` picks the outcomes that are possible beside production's."""
         production, variables = self._target.production, {**self._variables(package, with_importers), **(more or {})}
         try:
             branches = self._render(text, package, variables, production)
@@ -188,8 +213,8 @@ class TableNames:
             if not branch.is_for_another_warehouse and not any(map(self._is_settled, branch.flipped)):
                 other = _tidy(str(value_of(branch)))
                 possible += [other, branch.without_defaults(other)]
-                is_guess |= other not in (value, "") and len(branch.flipped) == 1 and _is_open(*branch.flipped)
-        return Part(value, tuple(each for each in dict.fromkeys(possible) if each not in (value, "")), is_guess)
+                is_guess |= other != value and counts(other) and len(branch.flipped) == 1 and _is_open(*branch.flipped)
+        return Part(value, tuple(each for each in dict.fromkeys(possible) if each != value and counts(each)), is_guess)
 
     def _is_settled(self, condition: str) -> bool:
         """Whether the settings give what a condition tests."""
@@ -206,18 +231,13 @@ def _tests_target_name(condition: str) -> bool:
 
 def _is_open(condition: str) -> bool:
     """Whether a test on the target or the environment gives no hint of its outcome in production."""
+    texts = _TEXT_IN_CONDITION.findall(condition)
     if _tests_target_name(condition):
-        names = _TEXT_IN_CONDITION.findall(condition)
-        return not any(name.lower() in USUAL_TARGETS or is_for_development(name) for name in names)
-    return "name='target'" in condition or "name='env_var'" in condition
-
-
-def _names(*parts: Part) -> list[Name]:
-    """The expected one comes first."""
-    combinations = product(*((part.value, *part.possible) for part in parts))
-    return [
-        Name(database, schema, Name.of(table).table) for database, schema, table in islice(combinations, _MOST_NAMES)
-    ]
+        return not any(text.lower() in USUAL_TARGETS or is_for_development(text) for text in texts)
+    if "name='env_var'" in condition:
+        return True
+    # By default `target.schema` equals no text, and production's is not one such as `ci_` either.
+    return "name='target'" in condition and not (texts and all(map(is_for_development, texts)))
 
 
 def _node(model: DbtNode) -> dict[str, object]:
@@ -239,4 +259,4 @@ def _sql(branch: Branch) -> str:
 
 
 def _tidy(text: str) -> str:
-    return text.strip().strip('"`').lower()
+    return _QUOTED.sub(r"\1", text.strip()).lower()

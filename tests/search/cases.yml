@@ -200,3 +200,17 @@
   clean:
   - run("select id, user from raw.orders")
   - run('select "customer.id" as "user.id" from raw.orders')
+
+- name: shards_of_bigquery
+  found:
+    'run("select user_id from `wh.raw.orders_*`")': 1
+    'run("select o.user_id from wh.raw.orders_2026* o")': 1
+    'run("select user_id from raw.`orders_*`")': 1
+  clean:
+  - run("select user_id from `wh.raw.orders_old_*`")
+  - run("select user_id from `wh.legacy.orders_*`")
+
+- name: shards_that_the_catalog_lists_apart
+  table: wh.raw.orders_yyyymmdd
+  found:
+    'run("select user_id from `wh.raw.orders_*`")': 1

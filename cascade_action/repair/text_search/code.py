@@ -4,6 +4,8 @@ import json
 import re
 from functools import lru_cache
 
+SHARDED = re.compile(r"(?<=[.`])(\w+?)_\d*\*(?![\w(])")  # as in `raw.orders_20*`
+
 _BREAK = "\f"  # a line's end within a string, which is not a line of the file
 _JSON_TOKEN = re.compile(r'("[^"\\\n]*(?:\\.[^"\\\n]*)*")|[^"\n]+')
 _PROSE = re.compile(
@@ -46,7 +48,7 @@ def code_of(path: str, text: str) -> str:
     if path.lower().endswith(".ipynb"):
         text = _code_cells(text)
     text = re.sub(r"\\[nrt]", _BREAK, text).replace('\\"', '"').replace("\\`", "`")
-    text = _PROSE.sub(lambda match: _blank(match[0]), text)
+    text = SHARDED.sub(r"\1", _PROSE.sub(lambda match: _blank(match[0]), text))
     return (_lookml_sql(text) if path.lower().endswith((".lkml", ".lookml")) else text) + "\n"
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from cascade_action.model.change import TableChange
 from cascade_action.model.patch import Coverage, Leftover
+from cascade_action.repair.text_search.code import SHARDED
 from cascade_action.repair.text_search.selection import FileSelection
 from cascade_action.repair.text_search.terms import SearchTerms
 from cascade_action.util.text import MEGABYTE, lossy_text
@@ -107,4 +108,7 @@ class TextSearch:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", re.sub(r"\\[nrt]", " ", text).lower()))
+    """With `orders` for BigQuery's `orders_*` and `orders_20*`."""
+    text = re.sub(r"\\[nrt]", " ", text).lower()
+    words = set(re.findall(r"\w+", text))
+    return words.union(SHARDED.findall(text)) if re.search(r"_\d*\*", text) else words

@@ -22,7 +22,12 @@ class SearchTerms:
 
     @property
     def table_name(self) -> str:
-        return self.table.table.rpartition(".")[2].lower()
+        return self._full_name.rpartition(".")[2]
+
+    @property
+    def _full_name(self) -> str:
+        """Without the suffix that DataHub may give to BigQuery's shards."""
+        return self.table.table.lower().removesuffix("_yyyymmdd")
 
     @property
     def column_name(self) -> str:
@@ -52,9 +57,9 @@ class SearchTerms:
             # This makes it another word, and leaves the code around it as it is.
             characters[offset] = "0" if characters[offset] == "_" else "_"
         code = code_of(path, "".join(characters) or text)
-        mentions = table_mentions(code, self.table.table) + alias_mentions(code, self.table_aliases)
+        mentions = table_mentions(code, self._full_name) + alias_mentions(code, self.table_aliases)
         is_named = self.change.column and (mentions or has_table)
-        offsets = column_uses(code, self.table.table, mentions, self.change) if is_named else mentions
+        offsets = column_uses(code, self._full_name, mentions, self.change) if is_named else mentions
         return list(dict.fromkeys(code.count("\n", 0, offset) + 1 for offset in offsets[:_MOST_USES]))
 
     def leftover(self, path: str, line: int, finding: str) -> Leftover:
@@ -72,5 +77,5 @@ class SearchTerms:
 
 def _offsets(code: str, names: Iterable[str]) -> frozenset[int]:
     choices = "|".join(re.escape(name) for name in names if name)
-    found = re.finditer(rf"(?:(?<!\w)|(?<=\\[nrt]))(?:{choices})(?!\w)", code, re.I) if choices else ()
+    found = re.finditer(rf"(?:(?<!\w)|(?<=\\[nrt]))(?:{choices})(?=_\d*\*|\W|\Z)", code, re.I) if choices else ()
     return frozenset(match.start() for match in found)

@@ -77,7 +77,7 @@ class NameResolver:
         if by_name.fit and (as_shards := self._as_shards(table, changed)):
             return as_shards
         if table.is_redirected and by_name.fit is Fit.MAYBE:
-            return Answer(Fit.MAYBE, f"the project's own macro decides what {table.label} reads; {_GIVE_VALUES}")
+            return Answer(Fit.MAYBE, f"the project's own macro decides what {table.label} reads")
         if table.is_redirected or (by_name.fit is Fit.YES and not _is_another_model(table, changed)):
             return by_name
         return self._by_ids(table, changed, by_name) or self._by_lineage(table, changed, by_name) or by_name

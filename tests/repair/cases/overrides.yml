@@ -30,6 +30,14 @@
   after:
     models/old.sql: select customer_id as user_id from {{ source('old_shop', 'orders') }}
 
+- name: only_some_tables_are_sent_elsewhere
+  files:
+    macros/source.sql: |-
+      {% macro source(a, b) %}
+        {{ builtins.source(a, b).replace_path(schema='masked') if b.startswith('ord') else builtins.source(a, b) }}
+      {% endmacro %}
+  sql: select user_id from @orders
+
 - name: source_written_as_text
   files:
     macros/source.sql: "{% macro source(a, b) %} -- the views\n wh.{{ a }}_views.{{ b }} {% endmacro %}"
@@ -80,6 +88,27 @@
     macros/source.sql: "{% macro source(a, b) %}(select owner as user_id from {{ builtins.source(a, b) }}){% endmacro %}"
   sql: select user_id from @orders
   manual: ["models/model.sql:1: the project's own macro"]
+
+- name: source_macro_that_filters_by_a_column
+  files:
+    macros/source.sql: "{% macro source(a, b) %}(select * from {{ builtins.source(a, b) }} where user_id > 0){% endmacro %}"
+  sql: select user_id from @orders
+  manual: ["models/model.sql:1: the project's own macro"]
+
+- name: source_macro_that_asks_who_calls
+  files:
+    macros/source.sql: |-
+      {% macro source(a, b) %}
+        {{ builtins.source(a, b).replace_path(schema='masked') if model.name == 'model' else builtins.source(a, b) }}
+      {% endmacro %}
+  sql: select user_id from @orders
+  manual: ["models/model.sql:1: the project's own macro"]
+
+- name: source_of_a_package_for_unit_tests
+  files:
+    macros/source.sql: "{% macro source() %}{{ return(dbt_unit_testing.source(*varargs, **kwargs)) }}{% endmacro %}"
+  sql: select user_id from @orders
+  patched: select customer_id as user_id from @orders
 
 - name: ref_without_the_database
   table: wh.marts.sales

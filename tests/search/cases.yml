@@ -190,3 +190,27 @@
     - 'ALTER TABLE raw.orders DROP COLUMN IF EXISTS "user_id";'
   found:
     "alter table raw.orders rename column user_id to customer_id;\nselect user_id from raw.orders;": 2
+
+- name: column_with_a_dot_in_its_name
+  change: {kind: rename, column: user.id, to: customer.id, flat: true}
+  found:
+    "run('select id from raw.orders')\nrun('select \"user.id\" from raw.orders')": 2
+    'spark.table("raw.orders").select("`user.id`")': 1
+    'spark.table("raw.orders")["user.id"]': 1
+  clean:
+  - run("select id, user from raw.orders")
+  - run('select "customer.id" as "user.id" from raw.orders')
+
+- name: shards_of_bigquery
+  found:
+    'run("select user_id from `wh.raw.orders_*`")': 1
+    'run("select o.user_id from wh.raw.orders_2026* o")': 1
+    'run("select user_id from raw.`orders_*`")': 1
+  clean:
+  - run("select user_id from `wh.raw.orders_old_*`")
+  - run("select user_id from `wh.legacy.orders_*`")
+
+- name: shards_that_the_catalog_lists_apart
+  table: wh.raw.orders_yyyymmdd
+  found:
+    'run("select user_id from `wh.raw.orders_*`")': 1

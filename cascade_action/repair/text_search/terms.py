@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.text_search.code import code_of, without_sql_comments
-from cascade_action.repair.text_search.names import alias_mentions, column_uses, table_mentions
+from cascade_action.repair.text_search.names import alias_mentions, as_written, column_uses, table_mentions
 
 _MOST_USES = 20  # in one file; a person who has seen these will find the rest
 _BEFORE_OUTPUT_NAME = re.compile(r"""\bas\s+["`\[]?\Z""", re.I)
@@ -22,12 +22,22 @@ class SearchTerms:
 
     @property
     def table_name(self) -> str:
-        return self.table.table.rpartition(".")[2].lower()
+        return self._full_name.rpartition(".")[2]
+
+    @property
+    def _full_name(self) -> str:
+        """Without the suffix that DataHub may give to BigQuery's shards."""
+        return self.table.table.lower().removesuffix("_yyyymmdd")
 
     @property
     def column_name(self) -> str:
         """Empty for a dropped table."""
-        return self.change.column.rpartition(".")[2].lower()
+        return as_written(self.change)[0].lower()
+
+    @property
+    def new_name(self) -> str:
+        """Empty but for a rename."""
+        return as_written(self.change)[1]
 
     def hits(self, path: str, text: str) -> tuple[frozenset[int], frozenset[int]]:
         """The offsets of the table's names, and those of the column's, outside SQL's comments."""
@@ -47,9 +57,9 @@ class SearchTerms:
             # This makes it another word, and leaves the code around it as it is.
             characters[offset] = "0" if characters[offset] == "_" else "_"
         code = code_of(path, "".join(characters) or text)
-        mentions = table_mentions(code, self.table.table) + alias_mentions(code, self.table_aliases)
+        mentions = table_mentions(code, self._full_name) + alias_mentions(code, self.table_aliases)
         is_named = self.change.column and (mentions or has_table)
-        offsets = column_uses(code, self.table.table, mentions, self.change) if is_named else mentions
+        offsets = column_uses(code, self._full_name, mentions, self.change) if is_named else mentions
         return list(dict.fromkeys(code.count("\n", 0, offset) + 1 for offset in offsets[:_MOST_USES]))
 
     def leftover(self, path: str, line: int, finding: str) -> Leftover:
@@ -67,5 +77,5 @@ class SearchTerms:
 
 def _offsets(code: str, names: Iterable[str]) -> frozenset[int]:
     choices = "|".join(re.escape(name) for name in names if name)
-    found = re.finditer(rf"(?:(?<!\w)|(?<=\\[nrt]))(?:{choices})(?!\w)", code, re.I) if choices else ()
+    found = re.finditer(rf"(?:(?<!\w)|(?<=\\[nrt]))(?:{choices})(?=_\d*\*|\W|\Z)", code, re.I) if choices else ()
     return frozenset(match.start() for match in found)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
@@ -60,6 +61,14 @@ class Document:
             for mark in (node.start_mark, node.end_mark)
         )
         return start, end
+
+
+_IN_USE = WeakValueDictionary[tuple[str, str], Document]()
+
+
+def document_of(text: str, path: str) -> Document:
+    """Parsed once for all who hold it, such as a project before its patch and after it. No one may alter its nodes."""
+    return _IN_USE.get((text, path)) or _IN_USE.setdefault((text, path), Document(text, path))
 
 
 @dataclass(frozen=True, eq=False)

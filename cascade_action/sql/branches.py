@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from cascade_action.model.schema import Schema
@@ -57,11 +58,17 @@ class Branch:
         """Whether it overrules a test that no known setting turns. A build may never take it."""
         return is_forced(self.flipped)
 
+    @cached_property
+    def default_patterns(self) -> list[re.Pattern[str]]:
+        """They find each part of a default within a name, the longest first."""
+        pieces = {piece.strip('"`') for default in self.defaults for piece in default.split(".")}
+        escaped = map(re.escape, sorted(filter(is_known, pieces), key=len, reverse=True))
+        return [re.compile(rf"{piece}(?<![a-z0-9]{piece})(?![a-z0-9])") for piece in escaped]
+
     def without_defaults(self, part: str) -> str:
         """A part of a name, with a hole for each default in it: `raw_dev` may be any, and `raw_dev_eu` any `*_eu`."""
-        pieces = {piece.strip('"`') for default in self.defaults for piece in default.split(".")}
-        for piece in sorted(filter(is_known, pieces), key=len, reverse=True) if is_known(part) else ():
-            part = re.sub(rf"(?<![a-z0-9]){re.escape(piece)}(?![a-z0-9])", "\0", part)
+        for pattern in self.default_patterns if is_known(part) else ():
+            part = pattern.sub("\0", part)
         return part.replace("\0", UNKNOWN_VALUE)
 
     def is_compatible(self, other: "Branch") -> bool:

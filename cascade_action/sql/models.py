@@ -48,6 +48,10 @@ class Model(ABC):
         The proof passes patched files in `overlay`, and trusts nothing but what this returns.
         """
 
+    def unchecked_branches(self, warehouse: WarehouseFacts) -> list[Branch]:
+        """They name every table that `branches` does, and may be quicker to get, as their SQL need not be valid."""
+        return self.branches(warehouse, {})
+
     @abstractmethod
     def source_maps(self, warehouse: WarehouseFacts, words: Collection[str]) -> SourceMaps:
         """Where the SQL of its branches is written. `words` are the names that an edit may touch."""

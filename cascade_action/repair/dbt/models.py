@@ -23,6 +23,7 @@ class DbtModel(Model):
         self._inventory = inventory
         self._node = node
         self._rendered: list[Branch] = []  # kept only if no change to a table can alter them
+        self._unchecked: list[Branch] = []  # likewise
 
     def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
         if self.path.endswith(".py"):
@@ -30,8 +31,19 @@ class DbtModel(Model):
         if self._rendered and not overlay:
             return self._rendered
         branches = self._inventory.renderer(self._node, warehouse, overlay).branches(self.text(overlay))
-        if not overlay and not any(branch.inspected or branch.lists_tables for branch in branches):
-            self._rendered = branches
+        if not overlay and _are_fixed(branches):
+            self._rendered, self._unchecked = branches, []
+        return branches
+
+    def unchecked_branches(self, warehouse: WarehouseFacts) -> list[Branch]:
+        if self._rendered or self.path.endswith(".py"):
+            return self.branches(warehouse, {})
+        if self._unchecked:
+            return self._unchecked
+        branches = self._inventory.renderer(self._node, warehouse, {}).unchecked_branches(self.text({}))
+        if _are_fixed(branches):
+            self._unchecked = branches
+            self._rendered = [] if any(branch.is_forced for branch in branches) else branches
         return branches
 
     def source_maps(self, warehouse: WarehouseFacts, words: Collection[str]) -> SourceMaps:
@@ -55,3 +67,7 @@ class DbtModel(Model):
 
     def may_read(self, diff: SchemaDiff, is_changed: Callable[[Table], bool], problem: CannotTell) -> bool:
         return may_read(self._inventory, self._node, diff, is_changed, problem)
+
+
+def _are_fixed(branches: list[Branch]) -> bool:
+    return not any(branch.inspected or branch.lists_tables for branch in branches)

@@ -22,11 +22,13 @@ def candidates(inventory: Inventory, diff: SchemaDiff) -> set[str]:
     names = names_in_project(inventory, diff)
     search = inventory.search
     found = search.using(names)
-    if computing := search.computing_tables | search.assembling_tables:
-        found |= computing & search.listing_tables.union(*map(search.able_to_spell, names))
-    if unnamed := search.reading_any_table | (computing and computing & search.taking_values):
-        found |= unnamed & search.using(diff.words)
-    return found
+    computing, unnamed = search.computing_tables | search.assembling_tables, search.reading_any_table
+    if computing or search.reading_variables:
+        # A name that takes no value from outside is made of the text of the model, its macros and its vars.
+        spelling = search.listing_tables.union(*map(search.able_to_spell, names))
+        found |= computing & spelling
+        unnamed = unnamed | (search.reading_variables & spelling)
+    return found | (unnamed and unnamed & search.using(diff.words))
 
 
 def may_read(

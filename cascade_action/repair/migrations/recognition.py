@@ -34,6 +34,7 @@ _IN_CODE = re.compile(
     r"|\boverride void Up\(MigrationBuilder\b",
     re.MULTILINE,
 )
+_SIGNS_IN_CODE = ("Migration", "migration", "down_revision", "yoyo")  # each of those has one, which is quick to find
 _REPEATABLE = re.compile(rf"(?:^|/)(?:[RA]__|(?:before|after)[A-Z]\w*(?={_SQL}))[^/]*$")  # and Flyway's callbacks
 _NUMBERED = re.compile(r"\d[^/]*$")
 _BESIDE_NUMBERED = ("atlas.sum", "meta/_journal.json", "tern.conf")  # Atlas, Drizzle, tern
@@ -91,4 +92,4 @@ def has_migration_marks(data: bytes) -> bool:
     start = lossy_text(data[:_START_BYTES])
     if is_changelog(start):
         return not has_live_changeset(lossy_text(data))
-    return bool(_IN_SQL.search(start) or _IN_CODE.search(start))
+    return bool(_IN_SQL.search(start) or (any(sign in start for sign in _SIGNS_IN_CODE) and _IN_CODE.search(start)))

@@ -11,6 +11,7 @@ from cascade_action.model.change import TableChange
 from cascade_action.model.schema import Column, Schema
 from cascade_action.sql import limits
 from cascade_action.sql.analysis.name_resolver import Fit, NameResolver
+from cascade_action.sql.analysis.written_tables import may_name_another_table
 from cascade_action.sql.binding.statements import bind, query_text
 from cascade_action.sql.binding.values import Field, Origin, Relation, open_relation
 from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
@@ -20,11 +21,6 @@ from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table
 from cascade_action.sql.schema_diff import SchemaDiff, Shape, diff_of, listed, relation_of, side_of
 from cascade_action.sql.session import session_of
 from cascade_action.sql.text import Overlay
-
-_BEFORE_TABLE = (
-    r"(?:\b(?:from|join|using|into|update)\s+|\bfrom\s[^()]{0,500},\s*|(?:identifier|table|stream)\s*\(\s*'?)"
-    r"[\w\"`.-]*"
-)
 
 
 @dataclass(frozen=True)
@@ -121,12 +117,12 @@ class ProjectBinder:
 
     def may_reach_change(self, model: Model) -> bool:
         """False if it reads no changed table. This spares most candidates the binding of all that lies above them."""
-        branches = model.branches(self.warehouse_on(BEFORE), {})
+        branches = model.unchecked_branches(self.warehouse_on(BEFORE))
         if any(self.diff_of(table) for each in branches for table in (*each.tables.values(), *each.inspected)):
             return True
         names = {*(Name.of(diff.table).table for diff in self._given), *self._built}
-        for text, branch in {each.sql.lower(): each for each in branches}.items():
-            if _may_name_another_table(text, branch, names):
+        for branch in {each.sql: each for each in branches}.values():
+            if may_name_another_table(branch, names, self.dialect):
                 tables = self._tables_of(self._bind_alone(branch))
                 if any(UNKNOWN_VALUE in table.name.table or self.diff_of(table) for table in tables):
                     return True
@@ -240,16 +236,6 @@ class ProjectBinder:
                 return relation  # its columns are still being worked out
             self._relations[table] = relation
         return self._relations[table]
-
-
-def _may_name_another_table(text: str, branch: Branch, names: Collection[str]) -> bool:
-    """Whether, beside the tables that its template resolved, SQL has one of these names, a wildcard or a hole."""
-    for name in (name for name in branch.tables if name.database and name.table in names):
-        text = re.sub(r"""["`]?\.["`]?""".join(map(re.escape, name)) + r"\b", "", text)
-    if "*`" in text or any(name in text for name in names):
-        return True
-    holes = [re.escape(each) for each in (UNKNOWN_VALUE, *branch.defaults) if each and each in text]
-    return bool(holes) and re.search(rf"{_BEFORE_TABLE}(?:{'|'.join(holes)})", text) is not None
 
 
 def result_for(table: Table, branch: BoundBranch) -> Relation | None:

@@ -1,9 +1,10 @@
 """Everything in a project, tied together: which table each `ref` and `source` is, and how each model renders."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from glob import escape
 from typing import Any
 
@@ -22,18 +23,42 @@ from cascade_action.sql.branches import Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
 from cascade_action.sql.names import UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_VALUE, Name, Table, place_of
-from cascade_action.sql.production import Production
+from cascade_action.sql.production import Production, is_for_development
 from cascade_action.sql.text import Overlay, has_word, lowered, text_if_readable, text_of
 
+_PLAIN_NAME = re.compile(r"(?!.*(?:\d{8}|_yyyymmdd)$)\w+", re.IGNORECASE)  # no template, and no shard of a table
+_TAG = re.compile(r"\{[{%]")
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class SourceTable:
+    """A project may declare many thousands, so a table's place is worked out only when it is asked for."""
+
     source: str
     name: str
-    table: Table
+    identifier: str  # as it is written
     entry: YamlEntry  # of the whole source
     node: Node
-    is_enabled: bool = True
+    _entries: Sequence[Node]  # the source's, after those that override it
+    _names: TableNames
+
+    @cached_property
+    def table(self) -> Table:
+        package = self.entry.file.package
+        table = self._names.source(package, partial(_declared, self._entries), self.identifier)
+        return _as_source(table, self.source, self.name, package.name)
+
+    @cached_property
+    def is_enabled(self) -> bool:
+        configs = [config for each in (self.node, *self._entries) if (config := child(each, "config"))]
+        return _is_on(self._names.part(_declared(configs, "enabled"), self.entry.file.package, True))
+
+    @property
+    def last_names(self) -> set[str]:
+        """The last part of each name that it may have."""
+        if _PLAIN_NAME.fullmatch(self.identifier):
+            return {self.identifier.lower()}
+        return {name.table for name in (*self.table.names, *self.table.possible_names)}
 
 
 class Inventory:
@@ -66,7 +91,7 @@ class Inventory:
     def search(self) -> Search:
         variables = [item for package in self.layout.packages for item in self.variables(package).items()]
         code = (path for path, node in self.nodes.items() if node.kind is not FileKind.SEED)
-        return Search(WordIndex(self.files, code), self.macros.all, variables)
+        return Search(WordIndex(self.files, code), self.macros.all, variables, self._is_written)
 
     @cached_property
     def sources(self) -> dict[tuple[str, str], list[SourceTable]]:
@@ -80,7 +105,7 @@ class Inventory:
         """The declared tables that have, or may have, this name in the warehouse."""
         name, found = Name("", "", table), self._sources_by_table
         by_pattern = (each for pattern in self._patterns if pattern.agrees_with(name) for each in found[pattern.table])
-        return list({id(each): each for each in (*found.get(table, ()), *by_pattern)}.values())
+        return list(dict.fromkeys((*found.get(table, ()), *by_pattern)))
 
     def builders_of(self, table: str) -> list[DbtNode]:
         """The models, snapshots and seeds with this name in the warehouse."""
@@ -136,6 +161,14 @@ class Inventory:
     def _text_if_readable(self, path: str) -> str:
         return text_if_readable(self.files[path])
 
+    def _is_written(self, kind: str, name: str) -> bool:
+        """Whether a var has one plain value in each package, or a setting is in no YAML and so in the model's text."""
+        packages = self.layout.packages
+        if kind == "setting":
+            return not self.properties.has_key(name) and not any(name in str(p.settings).lower() for p in packages)
+        values = [[str(value) for key, value in self.variables(p).items() if key.lower() == name] for p in packages]
+        return all(values) and not any(_TAG.search(v) or is_for_development(v) for each in values for v in each)
+
     def _is_enabled(self, model: DbtNode) -> bool:
         return _is_on(self._names.setting(model, self._own_text(model), "enabled"))
 
@@ -182,7 +215,7 @@ class Inventory:
     def _sources_by_table(self) -> dict[str, list[SourceTable]]:
         found = defaultdict(list)
         for source in (source for sources in self.sources.values() for source in sources):
-            for table in {name.table for name in (*source.table.names, *source.table.possible_names)}:
+            for table in source.last_names:
                 found[table].append(source)
         return found
 
@@ -195,18 +228,11 @@ class Inventory:
         """Another entry with `overrides` has the last word on where a package's source lies."""
         source, package = scalar(entry.node, "name"), entry.file.package
         entries = [*self._overrides.get((package.name, source), ()), entry.node]
-
-        def declared(key: str, nodes: Sequence[Node] = entries) -> str:
-            return next(filter(None, (scalar(node, key) for node in nodes)), "")
-
         overridden = [node for each in entries[:-1] for node in items(child(each, "tables"))]
         for node in items(child(entry.node, "tables")):
             name = scalar(node, "name")
-            identifier = declared("identifier", [*(each for each in overridden if scalar(each, "name") == name), node])
-            table = self._names.source(package, declared, identifier or name)
-            enabled = declared("enabled", [config for each in (node, *entries) if (config := child(each, "config"))])
-            is_enabled = _is_on(self._names.part(enabled, package, True))
-            yield SourceTable(source, name, _as_source(table, source, name, package.name), entry, node, is_enabled)
+            identifier = _declared([*(each for each in overridden if scalar(each, "name") == name), node], "identifier")
+            yield SourceTable(source, name, identifier or name, entry, node, entries, self._names)
 
     @cached_property
     def _overrides(self) -> dict[tuple[str, str], list[Node]]:
@@ -228,6 +254,10 @@ class Inventory:
         nothing_known = WarehouseFacts(lambda _: ((), False))
         surroundings = _NamingSurroundings(self, package, variables)
         return Renderer(surroundings, replace(self.target, production=values), nothing_known).branches(text)
+
+
+def _declared(nodes: Sequence[Node], key: str) -> str:
+    return next(filter(None, (scalar(node, key) for node in nodes)), "")
 
 
 def _as_source(table: Table, source: str, name: str, package: str = "") -> Table:

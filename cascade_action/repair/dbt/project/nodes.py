@@ -4,16 +4,18 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from yaml import Node
 
 from cascade_action.repair.dbt.project.layout import FileKind, Package, ProjectFile, as_mapping
-from cascade_action.repair.dbt.template.segments import STRING, Segment, SegmentKind, code_tags, segments
+from cascade_action.repair.dbt.template.segments import STRING, Segment, SegmentKind, segments
 from cascade_action.repair.documents import child, data_of, scalar
 from cascade_action.sql.names import Table
 
 _SNAPSHOT = re.compile(r"\{%[-+]?\s*snapshot\s+(\w+)")
+_CONFIG_CALL = re.compile(r"\{\{[-+]?\s*config\s*\(")
 KEYS_WITH_COLUMNS = (
     *("unique_key", "event_time", "sort", "dist", "indexes", "zorder", "properties"),
     *("cluster_by", "clustered_by", "liquid_clustered_by", "bucketed_by", "partition_by", "partitioned_by"),
@@ -152,8 +154,10 @@ class DbtNode:
 
 def config_calls(text: str) -> list[Segment]:
     """A template's `{{ config(…) }}` tags."""
-    opening = re.compile(r"\{\{[-+]?\s*config\s*\(")
-    return [tag for tag in code_tags(text) if opening.match(text, tag.start)]
+    starts = {found.start() for found in _CONFIG_CALL.finditer(text)}
+    last = max(starts, default=-1)
+    tags = takewhile(lambda tag: tag.start <= last, segments(text))
+    return [tag for tag in tags if tag.start in starts and tag.kind is SegmentKind.OUTPUT]
 
 
 def _outcomes(template: str) -> set[str]:

@@ -9,7 +9,7 @@ from yaml import Node
 
 from cascade_action.repair.dbt.project.layout import PROJECT_FILE, Package, ProjectFile
 from cascade_action.repair.dbt.project.nodes import Declaration, Version
-from cascade_action.repair.documents import Cursor, Document, child, items, scalar
+from cascade_action.repair.documents import Cursor, Document, child, document_of, items, scalar
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import has_word, lowered, text_of
@@ -76,6 +76,9 @@ class SchemaFiles:
     def mention(self, word: str) -> bool:
         return any(has_word(text, word.lower()) for _, text in self._texts)
 
+    def has_key(self, key: str) -> bool:
+        return any(f"{key}:" in text for _, text in self._texts)
+
     def unreadable(self, *words: str) -> Iterator[tuple[str, CannotTell]]:
         """The files that have any of the words and cannot be parsed."""
         for file, text in self._texts:
@@ -102,7 +105,7 @@ class SchemaFiles:
     def _document(self, path: str) -> Document | CannotTell:
         if path not in self._documents:
             try:
-                self._documents[path] = Document(text_of(self._contents[path], limits.YAML_BYTES), path)
+                self._documents[path] = document_of(text_of(self._contents[path], limits.YAML_BYTES), path)
             except CannotTell as problem:
                 self._documents[path] = problem
         return self._documents[path]

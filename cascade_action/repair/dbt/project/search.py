@@ -3,19 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from cascade_action.repair.dbt.project.macros import Macro
+from cascade_action.repair.dbt.project.outside_values import may_name_table
 from cascade_action.repair.word_index import WordIndex, longest_words
 from cascade_action.sql.text import words_of
 
 _LITERALS = r"""(?:\s*(?:\w+\s*=\s*)?(?:'[^'{]*'|"[^"{]*"|\d+)\s*,?)*+\s*\)"""
+_WRITTEN_TABLE = r"""[^(),=]*,\s*(?:'[^'{]*'|"[^"{]*")\s*\)"""  # as in `source(region, 'orders')`
 _BUILT_NAME = r"""\s+(?:[\w."`]+\{\{|\{\{[^}]*(?:~|\}\}\w))"""
 _COMPUTED_TABLE = [
     re.compile(pattern)
     for pattern in (
         rf"ref\s*\((?!{_LITERALS})",
-        rf"source\s*\((?!{_LITERALS})",
+        rf"source\s*\((?!{_LITERALS}|{_WRITTEN_TABLE})",
         rf"from{_BUILT_NAME}",
         rf"join{_BUILT_NAME}",
         r"get_relation",
@@ -27,7 +29,7 @@ _TABLE_IN_VARIABLE = re.compile(r"(?:from|join)\s+\{\{-?\s*+(?!(?:ref|source|thi
 _OTHER_PROJECT = re.compile(r"""ref\s*\(\s*["'][^"']*["']\s*,\s*["']""")
 _BUILDS_TEXT = re.compile(r"""~|["']\s*[+%]\s*["'(\w]|\+\s*["']|[|.]\s*(?:join|replace|format)\b|endset""")
 _LISTS_TABLES = re.compile(r"get_relations_by|get_tables_by|list_relations|information_schema|\bgraph\b|show\s+tables")
-_TAKES_VALUE = re.compile(r"var\s*\(|run_query|load_result|get_column_values|get_query_results|get_single_value")
+_DBTS_OWN = ("ref", "source", "is_incremental", "should_full_refresh")  # rendering uses no project's version of them
 _PIECES = 3  # the longest of a name, which are enough to rule out most files
 
 
@@ -37,9 +39,17 @@ def pieces_of(name: str) -> list[str]:
 
 
 class Search:
-    def __init__(self, index: WordIndex, macros: list[Macro], variables: list[tuple[str, object]]) -> None:
+    def __init__(
+        self,
+        index: WordIndex,
+        macros: list[Macro],
+        variables: list[tuple[str, object]],
+        is_written: Callable[[str, str], bool],
+    ) -> None:
+        """`is_written` is as for `may_name_table`."""
         self._index = index
-        macros = [macro for macro in macros if macro.name not in ("ref", "source")]  # rendering uses dbt's own
+        self._is_written = cache(is_written)
+        macros = [macro for macro in macros if macro.name not in _DBTS_OWN]
         self._indirect = [(macro.called_as, macro.words) for macro in macros]
         self._indirect += [({name.lower()}, words_of(str(value)[:100_000])) for name, value in variables]
         self._macros = macros
@@ -97,7 +107,7 @@ class Search:
     @cached_property
     def taking_values(self) -> set[str]:
         """The files that may get a table's name from a query, a var or the environment."""
-        return self._where(_TAKES_VALUE.search)
+        return self._where(lambda text: may_name_table(text, self._is_written))
 
     @cached_property
     def computing_tables(self) -> set[str]:
@@ -107,13 +117,18 @@ class Search:
     @cached_property
     def assembling_tables(self) -> set[str]:
         """The files that read a table out of a variable and also put strings together. Only rendering tells more."""
-        reading = self._where(_TABLE_IN_VARIABLE.search)
-        return reading and reading & self._where(_BUILDS_TEXT.search)
+        return self.reading_variables and self.reading_variables & self._where(_BUILDS_TEXT.search)
+
+    @cached_property
+    def reading_variables(self) -> set[str]:
+        """The files that read a table out of a variable, as in `from {{ orders }}`."""
+        return self._where(_TABLE_IN_VARIABLE.search)
 
     @cached_property
     def reading_any_table(self) -> set[str]:
         """The files that may read a table of any name: one in a var, or a model of another project under an alias."""
-        return self._where(_TABLE_IN_VARIABLE.search) | self._where(_OTHER_PROJECT.search)
+        unwritten = self.reading_variables | self.computing_tables
+        return (unwritten and unwritten & self.taking_values) | self._where(_OTHER_PROJECT.search)
 
     def _where(self, holds: Callable[[str], object]) -> set[str]:
         """The files of whose text, or of whose macros' text, this holds."""

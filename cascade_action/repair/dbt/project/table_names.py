@@ -97,9 +97,12 @@ class TableNames:
         if model.path.endswith(".py") and (found := re.search(rf"""\.config\([^)]*\b{key}\s*=\s*["']([^"']*)""", text)):
             return Part(_tidy(found[1]))
         if self.is_computed(text, key):
-            part = self._rendered(text, model.package, True, lambda branch: branch.config.get(key, ""))
-            if part.value == UNKNOWN_VALUE and (calls := config_calls(text)):  # the SQL below may not render here
-                part = self._rendered(text[: calls[-1].end], model.package, True, lambda each: each.config.get(key, ""))
+            # The SQL below the last `config()` is slow to render, may not render here, and sets nothing but by a macro.
+            texts = [*(text[: call.end] for call in config_calls(text)[-1:]), text]
+            for each in reversed(texts) if self._is_set_by_macro(text, key) else texts:
+                part = self._rendered(each, model.package, True, lambda branch: branch.config.get(key, ""))
+                if part.value != UNKNOWN_VALUE:
+                    break
             if part.value:
                 return part
             value = model.declared_setting(key) or model.project_setting(key)
@@ -109,11 +112,14 @@ class TableNames:
 
     def is_computed(self, text: str, key: str) -> bool:
         """Whether a model sets the key by an expression, under a condition, or through a macro."""
-        if any(name in text for name in self._macros_setting(key)):
+        if self._is_set_by_macro(text, key):
             return True
         calls = [call for call in config_calls(text) if key in text[call.start : call.end]] if key in text else []
         computed = re.compile(rf"""\b{key}\s*=\s*+(?!(["'])[^"']*\1\s*[,)])""")
         return any(computed.search(text, c.start, c.end) or re.search(r"\{%-?\s*if\b", text[: c.start]) for c in calls)
+
+    def _is_set_by_macro(self, text: str, key: str) -> bool:
+        return any(name in text for name in self._macros_setting(key))
 
     def _find_macros_setting(self, key: str) -> list[str]:
         sets = re.compile(rf"\bconfig\s*\([^}}]*?\b{key}\s*=")

@@ -252,5 +252,10 @@ def _by_name(names: list[str]) -> nodes.Dict:
     return nodes.Dict([nodes.Pair(nodes.Const(name), _load(name)) for name in names])
 
 
+def is_coverage_call(call: nodes.Call) -> bool:
+    """Its mark is one that no template can write."""
+    return isinstance(call.node, nodes.Getattr) and call.node.ctx == COVERAGE
+
+
 def _call(method: str, *arguments: nodes.Expr) -> nodes.Call:
-    return nodes.Call(nodes.Getattr(_load(COVERAGE), method, "load"), list(arguments), [], None, None)
+    return nodes.Call(nodes.Getattr(_load(COVERAGE), method, COVERAGE), list(arguments), [], None, None)

@@ -51,7 +51,11 @@ class Renderer:
 
     def branches(self, source: str) -> list[Branch]:
         """The default branch comes first. One that raises an error is left out, as dbt could not run it either."""
-        return _Exploration(self, source).branches()
+        return _Exploration(self, source, checks_syntax=True).branches()
+
+    def unchecked_branches(self, source: str) -> list[Branch]:
+        """With the forced branches whose SQL does not parse. To find those takes longer than all the rendering."""
+        return _Exploration(self, source, checks_syntax=False).branches()
 
     def branch(self, source: str, flipped: Flips = frozenset()) -> Branch:
         outcome = self.attempt(source, flipped, sandbox.Budget()).outcome
@@ -78,7 +82,8 @@ class Renderer:
 class _Exploration:
     """Goes through the branches, lets the tests before each arm that none reached be forced, and goes on."""
 
-    def __init__(self, renderer: Renderer, source: str) -> None:
+    def __init__(self, renderer: Renderer, source: str, checks_syntax: bool) -> None:
+        self._checks_syntax = checks_syntax
         self._renderer = renderer
         self._source = source
         self._meter = sandbox.Budget()
@@ -121,7 +126,7 @@ class _Exploration:
         if flips not in self._renderings:
             _within_limit(len(self._renderings) + 1)
             rendering = self._renderer.attempt(self._source, flips, self._meter)
-            if is_forced(flips) and isinstance(rendering.outcome, Branch):
+            if self._checks_syntax and is_forced(flips) and isinstance(rendering.outcome, Branch):
                 # Forcing can put together arms that no build does, and their SQL need not parse.
                 problems = self._parse_problems(rendering.outcome)
                 if problems and len(problems) > len(self._parse_problems(next(iter(self._rendered.values())))):

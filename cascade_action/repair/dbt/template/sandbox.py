@@ -9,13 +9,14 @@ from functools import lru_cache, wraps
 from typing import Any, NamedTuple, NoReturn
 
 from jinja2 import Template, Undefined, nodes
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.ext import Extension
 from jinja2.parser import Parser
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
-from cascade_action.repair.dbt.template.arms import Outline, make_arms_forcible
+from cascade_action.repair.dbt.template.arms import Outline, is_coverage_call, make_arms_forcible
 from cascade_action.repair.dbt.template.branches import make_tests_flippable
 from cascade_action.repair.dbt.template.unknowns import UnknownName
 from cascade_action.sql import limits
@@ -158,7 +159,22 @@ class _Snapshots(Extension):
         return [*body, nodes.Output([nodes.TemplateData("\n;")], lineno=line)]
 
 
+class _Generator(CodeGenerator):
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:  # noqa: N802
+        """Most calls are those that `arms.py` has put in. They need none of the sandbox's checks, which are slow."""
+        if not is_coverage_call(node):
+            return super().visit_Call(node, frame, forward_caller=forward_caller)  # type: ignore[no-any-return]
+        assert isinstance(node.node, nodes.Getattr)
+        self.visit(node.node.node, frame)
+        self.write(f".{node.node.attr}(")
+        for argument in node.args:
+            self.visit(argument, frame)
+            self.write(", ")
+        return self.write(")")
+
+
 class _Sandbox(SandboxedEnvironment):
+    code_generator_class = _Generator
     intercepted_binops = frozenset(("*", "**", "+", "%"))
 
     def unsafe_undefined(self, obj: Any, attribute: str) -> NoReturn:

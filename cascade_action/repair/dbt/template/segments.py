@@ -37,7 +37,7 @@ def segments(source: str) -> Iterator[Segment]:
             yield Segment(SegmentKind.TEXT, raw.end(), close.start() if close else len(source))
             position = close.end() if close else len(source)
         elif opening[0] == "{#":
-            position = source.find("#}", start) + 2 if "#}" in source[start:] else len(source)
+            position = end + 2 if (end := source.find("#}", start)) >= 0 else len(source)
             yield Segment(SegmentKind.COMMENT, start, position)
         else:
             position = _end_of_tag(source, start)

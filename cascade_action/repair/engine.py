@@ -20,7 +20,7 @@ from cascade_action.sql.editing.splices import applied
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import ModelRepairer, Policy, Repair, Suggest
 from cascade_action.sql.models import Model
-from cascade_action.sql.proof import Disproved, prove
+from cascade_action.sql.proof import Disproved, prove, untouched_branches
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import Span
 from cascade_action.sql.text import bytes_like, text_of
@@ -146,8 +146,10 @@ def _prove_shared_code(
         try:
             for key in editing[0].shared[span]():
                 model, allowed = binder.project.models[key], results.get(key, Repair(())).allowed
-                proved = prove(binder, baseline_of(binder, model), patched, allowed)
-                proofs.setdefault(key, Proof(model.path, len(proved.pairs), causes=_causes(editing)))
+                if key not in proofs:  # for another span, with the same edits
+                    branches = untouched_branches(binder, model, patched)
+                    branches = branches or len(prove(binder, baseline_of(binder, model), patched, allowed).pairs)
+                    proofs[key] = Proof(model.path, branches, causes=_causes(editing))
         except (CannotTell, Disproved):
             unproved.add(span)
     return [proof for key, proof in proofs.items() if not (key in results and results[key].proof)], unproved

@@ -48,9 +48,9 @@ class Model(ABC):
         The proof passes patched files in `overlay`, and trusts nothing but what this returns.
         """
 
-    def unchecked_branches(self, warehouse: WarehouseFacts) -> list[Branch]:
+    def unchecked_branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
         """They name every table that `branches` does, and may be quicker to get, as their SQL need not be valid."""
-        return self.branches(warehouse, {})
+        return self.branches(warehouse, overlay)
 
     @abstractmethod
     def source_maps(self, warehouse: WarehouseFacts, words: Collection[str]) -> SourceMaps:

@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cascade_action.sql.analysis.baseline import Baseline
-from cascade_action.sql.analysis.project_binder import AFTER, ProjectBinder, catalog_name
+from cascade_action.sql.analysis.project_binder import AFTER, BEFORE, ProjectBinder, catalog_name
 from cascade_action.sql.analysis.propagation import Followed, Outputs
 from cascade_action.sql.binding.statements import extra_commas
 from cascade_action.sql.binding.values import Field, Member, Relation, contents, old
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.models import Model
 from cascade_action.sql.text import Overlay, words_of
 
 BranchPair = tuple[BoundBranch, BoundBranch]  # before and after
@@ -55,6 +56,20 @@ def prove(binder: ProjectBinder, baseline: Baseline, patched: Overlay, allowed: 
     except CannotTell as problem:
         raise Disproved(problem.reason) from None
     return compare(baseline, branches, allowed)
+
+
+def untouched_branches(binder: ProjectBinder, model: Model, patched: Overlay) -> int:
+    """How many branches a model has, if it reads no changed table and the patch alters none of them; otherwise 0.
+
+    The same SQL over the same tables needs no binding. So it is with most users of a macro that was edited for one.
+    """
+    if model.rules.objection_to_text(patched) or binder.may_reach_change(model):
+        return 0
+    before, after = (
+        [(each.flipped, each.sql, each.config, each.unrendered) for each in model.unchecked_branches(facts, overlay)]
+        for facts, overlay in ((binder.warehouse_on(BEFORE), {}), (binder.warehouse_on(AFTER), patched))
+    )
+    return len(before) if before == after else 0
 
 
 def compare(baseline: Baseline, branches: list[BoundBranch], allowed: AllowedChanges) -> Proved:

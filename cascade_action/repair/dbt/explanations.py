@@ -105,11 +105,25 @@ def _rendered_by_callers(
     tags = code_tags(hits.text)
     tests = [tag for tag in tags if _TEST.match(hits.text, tag.start)]
     left = {offset for offset in wanted if not any(tag.start <= offset < tag.end for tag in tests)}
-    for path in sorted(inventory.search.using(macro.called_as)):
+    callers = [binder.project.models[path] for path in sorted(inventory.search.using(macro.called_as))]
+    for caller in _readers_early(binder, callers):
         if not left:
             break
         with suppress(CannotTell):
-            bound = HitsInModel(binder, binder.project.models[path], hits)
+            bound = HitsInModel(binder, caller, hits)
             in_code = {offset for offset in left if any(tag.start <= offset < tag.end for tag in tags)}
             left -= (bound.rendered | in_code) - bound.unbound
     return wanted - left
+
+
+def _readers_early(binder: ProjectBinder, callers: list[Model]) -> Iterator[Model]:
+    """The first caller mostly renders all of a macro. If not, the rest is likely to be for the changed table."""
+    yield from callers[:1]
+    others = []
+    for caller in callers[1:]:
+        with suppress(CannotTell):
+            if binder.may_reach_change(caller):
+                yield caller
+            else:
+                others.append(caller)
+    yield from others

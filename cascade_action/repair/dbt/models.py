@@ -32,16 +32,16 @@ class DbtModel(Model):
             return self._rendered
         branches = self._inventory.renderer(self._node, warehouse, overlay).branches(self.text(overlay))
         if not overlay and _are_fixed(branches):
-            self._rendered, self._unchecked = branches, []
+            self._rendered = branches
         return branches
 
-    def unchecked_branches(self, warehouse: WarehouseFacts) -> list[Branch]:
-        if self._rendered or self.path.endswith(".py"):
-            return self.branches(warehouse, {})
-        if self._unchecked:
-            return self._unchecked
-        branches = self._inventory.renderer(self._node, warehouse, {}).unchecked_branches(self.text({}))
-        if _are_fixed(branches):
+    def unchecked_branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
+        if self.path.endswith(".py"):
+            return self.branches(warehouse, overlay)
+        if (kept := self._unchecked or self._rendered) and not overlay:
+            return kept
+        branches = self._inventory.renderer(self._node, warehouse, overlay).unchecked_branches(self.text(overlay))
+        if not overlay and _are_fixed(branches):
             self._unchecked = branches
             self._rendered = [] if any(branch.is_forced for branch in branches) else branches
         return branches

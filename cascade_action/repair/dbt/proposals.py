@@ -55,7 +55,7 @@ class JinjaProposals(Proposals):
             splices = []
             for entry in _COLUMN_ENTRY.finditer(text):
                 key_quote, quote, old = entry.groups()
-                if new := self._renames.get(old.lower()):
+                if (new := self._renames.get(old.lower())) and self._may_edit(path, entry.start()):
                     splices += put(Span(path, *entry.span(3), quote), new)
                     if not re.search(r"""["']alias["']\s*:""", entry[0]):
                         alias = f", {key_quote}alias{key_quote}: {quote}{old}{quote}"
@@ -97,7 +97,11 @@ class JinjaProposals(Proposals):
 
     def for_changed_table_only(self) -> Iterator[list[Splice]]:
         for diff in self.baseline.diffs.values() if not self.drops else ():
-            yield from conditional_wraps(self.drafts[0], self.maps, diff.table.lower())
+            for draft in self.drafts:
+                read = dict.fromkeys(draft.branch.tables.values())
+                if tables := [table for table in read if self.binder.is_changed_by(diff, table)]:
+                    yield from conditional_wraps(draft, self.maps, diff.table, tables)
+                    break
 
     def around_model(self, renamed: list[str]) -> list[Splice]:
         is_one_query = len(self.baseline.branches[0].own_statements) == 1
@@ -120,6 +124,10 @@ class JinjaProposals(Proposals):
     def remove(self, path: str, items: list[Span]) -> list[Splice]:
         text = self.maps.texts[path]
         return removals(path, text, [_whole_item(text, span) for span in items], _COMMENT)
+
+    def _may_edit(self, path: str, offset: int) -> bool:
+        """Not in a macro that only shares a file with one of the model's, as its callers would not be proved."""
+        return path == self.maps.path or any(span.holds(path, offset) for span in self.maps.shared)
 
     @property
     def _lists_columns(self) -> bool:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection
 from functools import partial
 
+from cascade_action.repair.dbt.conditional_wraps import computes_table
 from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.nodes import DbtNode
 from cascade_action.repair.dbt.template.marks import MARK_OUTPUT, MARKS, marked
@@ -20,18 +21,21 @@ _OUTPUT = re.compile(r"(\{\{[-+]?)(.*?)([-+]?\}\})", re.DOTALL)
 
 
 class JinjaSourceMaps(SourceMaps):
-    """They reach into the model's macros that name a changed column and are the repository's own."""
+    """They reach into the model's macros that are the repository's own, and name a changed column or compute a table."""
 
     def __init__(self, inventory: Inventory, node: DbtNode, warehouse: WarehouseFacts, words: Collection[str]) -> None:
         super().__init__(node.path, inventory.text(node.path))
         self._renderer = partial(inventory.renderer, node, warehouse)
         self._words = words
         self._markings: dict[tuple[bool, bool], _Marking] = {}
+        self._marked: list[Span] = []
         for macro in inventory.macros.reached_from(self.texts[node.path]):
-            if macro.file.package.is_editable and not macro.words.isdisjoint(words):
+            has_words = not macro.words.isdisjoint(words)
+            if macro.file.package.is_editable and (has_words or computes_table(macro.definition.source)):
                 span = Span(macro.file.path, macro.definition.start, macro.definition.end)
                 self.texts[span.path] = inventory.text(span.path)
                 self.shared[span] = partial(inventory.callers, macro)
+                self._marked += [span] * has_words
 
     def regions(self, branch: Branch) -> list[Region]:
         details = [(True, True), (False, True), (True, False), (False, False)]
@@ -52,8 +56,8 @@ class JinjaSourceMaps(SourceMaps):
         if (in_macros, in_strings) not in self._markings:
             marking = _Marking(self._words if in_strings else ())
             marking.add(self.path, self.texts[self.path], None)
-            for file in {span.path for span in self.shared if in_macros}:
-                marking.add(file, self.texts[file], [span for span in self.shared if span.path == file])
+            for file in {span.path for span in self._marked if in_macros}:
+                marking.add(file, self.texts[file], [span for span in self._marked if span.path == file])
             self._markings[in_macros, in_strings] = marking
         return self._markings[in_macros, in_strings]
 

@@ -117,7 +117,7 @@ class ProjectBinder:
 
     def may_reach_change(self, model: Model) -> bool:
         """False if it reads no changed table. This spares most candidates the binding of all that lies above them."""
-        branches = model.unchecked_branches(self.warehouse_on(BEFORE))
+        branches = model.unchecked_branches(self.warehouse_on(BEFORE), {})
         if any(self.diff_of(table) for each in branches for table in (*each.tables.values(), *each.inspected)):
             return True
         names = {*(Name.of(diff.table).table for diff in self._given), *self._built}

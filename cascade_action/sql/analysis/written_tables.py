@@ -10,7 +10,7 @@ from cascade_action.sql.names import UNKNOWN_VALUE
 
 _COMMENT_LINE = re.compile(r"\n[ \t]*--(?!.*\*/).*")
 _BEFORE_TABLE = re.compile(r"(?:from|join|using|into|update|(?:identifier|table|stream)\s*\(\s*'?)\Z")
-_IN_LIST_OF_TABLES = re.compile(r"from\s(?:(?!\n\s*select\s)[^()])*+\Z")
+_IN_LIST_OF_TABLES = re.compile(r"from(?<!\wfrom)\s(?:(?!\n\s*select\s)[^()])*+\Z")
 _LOOK_BACK = 510
 _STRING_WITH_ALIAS = re.compile(r"'\w+'\s+as\s")
 
@@ -40,8 +40,12 @@ def _has_name(text: str, name: str, dialect: Dialect) -> bool:
 def _is_in_table_name(text: str, offset: int) -> bool:
     while offset and (_is_in_word(text[offset - 1]) or text[offset - 1] in '"`.-'):
         offset -= 1
+    start = offset
     while offset and text[offset - 1].isspace():
         offset -= 1
+    is_below_comment = "\n" in text[offset:start] and "--" in text[text.rfind("\n", 0, offset) + 1 : offset]
+    if is_below_comment or text.endswith("*/", 0, offset):
+        return True  # the comment hides what comes before
     pattern = _IN_LIST_OF_TABLES if text.endswith(",", 0, offset) else _BEFORE_TABLE
     return pattern.search(text, max(0, offset - _LOOK_BACK), offset) is not None
 

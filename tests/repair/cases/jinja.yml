@@ -405,8 +405,8 @@
   sql: "{{ buyers('shop') }}"
   after:
     macros/buyers.sql: >-
-      {% macro buyers(place) %}{% for name in ['orders', 'payments'] %}select user_id from {% if (source(place, name).schema
-      ~ '.' ~ source(place, name).identifier) | lower == 'raw.orders' %}(select * rename (customer_id as user_id) from {{ source(place,
+      {% macro buyers(place) %}{% for name in ['orders', 'payments'] %}select user_id from {% if (place, name)
+      == ('shop', 'orders') %}(select * rename (customer_id as user_id) from {{ source(place,
       name) }}){% else %}{{ source(place, name) }}{% endif %} t {{ 'union all' if not loop.last }} {% endfor %}{% endmacro %}
 
 - name: macro_that_yaml_calls_too

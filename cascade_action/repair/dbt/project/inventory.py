@@ -124,8 +124,11 @@ class Inventory:
         """The paths of all models that may call a macro."""
         names = self.search.leading_to(macro.called_as)
         settings = [str(package.settings).lower() for package in self.layout.packages]
-        if any(self.properties.mention(name) or any(name in text for text in settings) for name in names):
-            raise CannotTell("YAML may call it, and those calls cannot be proved")
+        tests = {each.name.lower().removeprefix("test_") for each in self.macros.all if each.name.startswith("test_")}
+        for name in names:
+            is_in_yaml = self.properties.mention(name) if name in tests else self.properties.mention_in_code(name)
+            if is_in_yaml or any(name in text for text in settings):
+                raise CannotTell("YAML may call it, and those calls cannot be proved")
         return sorted(self.search.using(names))
 
     def ref(self, name: str, caller: Package, package: str | None = None, version: object = None) -> Table:

@@ -9,7 +9,7 @@ from yaml import Node
 
 from cascade_action.repair.dbt.project.layout import PROJECT_FILE, Package, ProjectFile
 from cascade_action.repair.dbt.project.nodes import Declaration, Version
-from cascade_action.repair.documents import Cursor, Document, child, document_of, items, scalar
+from cascade_action.repair.documents import Cursor, Document, child, document_of, items, scalar, walk
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import has_word, lowered, text_of
@@ -30,6 +30,7 @@ _SETTINGS = (
     "on_schema_change:",
     "hook:",
 )
+_CODE = re.compile(r"\{[{%]|\bvar\s*\(")
 _END_OF_KEY = re.compile(r"""["' ]:""")
 
 
@@ -74,7 +75,23 @@ class SchemaFiles:
         return document.top
 
     def mention(self, word: str) -> bool:
-        return any(has_word(text, word.lower()) for _, text in self._texts)
+        return bool(self._paths_with(word.lower()))
+
+    def mention_in_code(self, word: str) -> bool:
+        """In a value that has Jinja, or a `var(…)`, which dbt renders without braces for a test. Prose is no code."""
+        word = word.lower()
+        values = (value for path in self._paths_with(word) for value in self._strings(path))
+        return any(has_word(value, word) and _CODE.search(value) for value in map(str.lower, values))
+
+    def _paths_with(self, word: str) -> list[str]:
+        return [file.path for file, text in self._texts if has_word(text, word)]
+
+    def _strings(self, path: str) -> list[str]:
+        """The whole text is one, if it cannot be parsed."""
+        document = self._document(path)
+        if isinstance(document, CannotTell):
+            return [lowered(self._contents[path])]
+        return [scalar(node) for node in walk(document.root)]
 
     def has_key(self, key: str) -> bool:
         return any(f"{key}:" in text for _, text in self._texts)

@@ -1,0 +1,84 @@
+# Tables whose names Jinja computes: that their readers are found, and that only the changed one gets a subquery.
+
+- name: loop_over_sources_that_a_macro_lists
+  files:
+    macros/places.sql: "{% macro places() %}{{ return(['shop', 'old']) }}{% endmacro %}"
+    models/old.yml: "sources: [{name: old, database: wh, schema: legacy, tables: [{name: orders}]}]"
+  sql: >-
+    {% for place in places() %}select max(user_id) as m from {{ source(place, 'orders') }} o
+    {{ 'union all' if not loop.last }} {% endfor %}
+  patched: >-
+    {% for place in places() %}select max(user_id) as m from {% if place == 'shop' %}(select * rename (customer_id as user_id)
+    from {{ source(place, 'orders') }}){% else %}{{ source(place, 'orders') }}{% endif %} o
+    {{ 'union all' if not loop.last }} {% endfor %}
+
+- name: loop_over_entries_with_a_table_each
+  sql: >-
+    {% for v in [{'table': 'orders'}, {'table': 'payments'}] %}select user_id from {{ source('shop', v.table) }} o
+    {{ 'union all' if not loop.last }} {% endfor %}
+  patched: >-
+    {% for v in [{'table': 'orders'}, {'table': 'payments'}] %}select user_id from {% if v.table == 'orders' %}(select *
+    rename (customer_id as user_id) from {{ source('shop', v.table) }}){% else %}{{ source('shop', v.table) }}{% endif %} o
+    {{ 'union all' if not loop.last }} {% endfor %}
+
+- name: macro_with_a_loop_and_a_caller_that_never_reads_the_table
+  files:
+    macros/buyers.sql: >-
+      {% macro buyers(place) %}{% for name in ['orders'] %}select user_id from {{ source(place, name) }} t{% endfor %}{% endmacro %}
+    models/old.yml: "sources: [{name: old, database: wh, schema: legacy, tables: [{name: orders}]}]"
+    models/other.sql: "{{ buyers('old') }}"
+  sql: "{{ buyers('shop') }}"
+  after:
+    macros/buyers.sql: >-
+      {% macro buyers(place) %}{% for name in ['orders'] %}select user_id from {% if (place, name) == ('shop', 'orders')
+      %}(select * rename (customer_id as user_id) from {{ source(place, name) }}){% else %}{{ source(place, name) }}{% endif
+      %} t{% endfor %}{% endmacro %}
+
+- name: macro_that_is_given_the_column_and_the_table
+  files:
+    macros/latest.sql: >-
+      {% macro latest(name, column) %}select max({{ column }}) as {{ column }} from {{ source('shop', name) }} t{% endmacro %}
+    models/other.sql: "{{ latest('payments', 'user_id') }}"
+    models/prose.yml: "models: [{name: other, description: 'It calls `latest(payments)`.'}]"
+  sql: "{% set key = 'user' ~ '_id' %}{{ latest('orders', key) }}"
+  after:
+    macros/latest.sql: >-
+      {% macro latest(name, column) %}select max({{ column }}) as {{ column }} from {% if name == 'orders' %}(select * rename
+      (customer_id as user_id) from {{ source('shop', name) }}){% else %}{{ source('shop', name) }}{% endif %} t{% endmacro %}
+
+- name: table_that_a_macro_prints_from_a_var
+  files:
+    macros/picked.sql: "{% macro picked() %}-- ====\n{{ var('picked') }}{% endmacro %}"
+  sql: select user_id from {{ picked() }}
+  manual:
+    - "models/model.sql:1: its table may be wh.raw.orders"
+
+- name: table_that_a_test_appends_from_a_var
+  sql: "{% set all = [] %}{% if all.append(var('picked')) %}{% endif %}select user_id from {{ all[0] }}"
+  manual:
+    - "models/model.sql:1: its table may be wh.raw.orders"
+
+- name: table_in_a_var_that_the_environment_sets
+  files:
+    dbt_project.yml: "{name: shop, vars: {picked: \"{{ env_var('PICKED', 'scratch') }}\"}}"
+  sql: "{% set name = var('picked') %}select user_id from {{ name }}"
+  manual:
+    - "models/model.sql:1: its table may be wh.raw.orders"
+
+- name: table_called_after_its_reader
+  files:
+    models/stg_orders.sql: "select user_id from {{ source('shop', this.name[4:]) }}"
+  after:
+    models/stg_orders.sql: "select customer_id as user_id from {{ source('shop', this.name[4:]) }}"
+
+- name: table_in_a_setting_from_yaml
+  files:
+    dbt_project.yml: "{name: shop, models: {+origin: orders}}"
+  sql: select user_id from {{ source('shop', config.get('origin')) }}
+  patched: select customer_id as user_id from {{ source('shop', config.get('origin')) }}
+
+- name: table_that_a_macro_prints_in_pieces
+  files:
+    macros/plural.sql: "{% macro plural(word) %}wh.raw.{{ word }}s{% endmacro %}"
+  sql: select user_id from {{ plural('order') }}
+  patched: select customer_id as user_id from {{ plural('order') }}

@@ -6,13 +6,13 @@ It looks at the files as the patch leaves them, so it finds the same before the 
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 from functools import cache, cached_property
 
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.patch import FileEdit, Leftover, Patch
 from cascade_action.repair.codebase import Codebase
 from cascade_action.repair.format import SQL_SUFFIXES, Explanation, Hits
+from cascade_action.repair.line_matching import LineMatcher
 from cascade_action.repair.text_search import SearchTerms, TextSearch
 from cascade_action.sql import limits
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -124,6 +124,6 @@ def _line_before(edit: FileEdit | None, line: int) -> int:
     """The line of the original file that became this line of the patched one."""
     if edit is None:
         return line
-    blocks = SequenceMatcher(None, edit.before.split(b"\n"), edit.after.split(b"\n")).get_opcodes()
+    blocks = LineMatcher(*(data.decode("latin-1").split("\n") for data in (edit.before, edit.after))).get_opcodes()
     start, end, offset = next((start, end, line - 1 - first) for _, start, end, first, last in blocks if line <= last)
     return max(1, min(start + offset + 1, end))

@@ -50,6 +50,10 @@ class SchemaDiff:
         return self.built.key if self.built else self.table
 
     @cached_property
+    def name(self) -> Name:
+        return Name.of(self.table)
+
+    @cached_property
     def renames(self) -> dict[str, str]:
         """From the old dotted name, in lower case, to the new name of that column or field alone."""
         return {old: self._new_leaf(old, new) for old, new in self._renames_in_full.items()}

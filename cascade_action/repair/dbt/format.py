@@ -13,7 +13,7 @@ from cascade_action.repair.dbt.proposals import JinjaProposals
 from cascade_action.repair.dbt.readers import candidates
 from cascade_action.repair.dbt.schema_yaml.constraints import with_constraints
 from cascade_action.repair.dbt.schema_yaml.sections import yaml_repairs
-from cascade_action.repair.dbt.sharing import AnySpelling, ProjectModel, without_disputed_edits
+from cascade_action.repair.dbt.sharing import AnySpelling, ProjectModel, disputed_sources, without_disputed_edits
 from cascade_action.repair.format import SQL_SUFFIXES, Explanation, Hits
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -51,7 +51,8 @@ class DbtFormat:
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
         repairs = yaml_repairs(self.inventory, binder)
-        return [without_disputed_edits(self.inventory, binder, each) if each.splices else each for each in repairs]
+        disputed = dict(disputed_sources(self.inventory, binder)) if any(each.splices for each in repairs) else {}
+        return [without_disputed_edits(self.inventory, disputed, each) for each in repairs]
 
     def with_constraints(self, table: Table, columns: Schema) -> Schema:
         return with_constraints(self.inventory, table, columns)

@@ -56,9 +56,9 @@ class ProjectModel(DbtModel):
         return maps
 
 
-def without_disputed_edits(inventory: Inventory, binder: ProjectBinder, repair: Repair) -> Repair:
+def without_disputed_edits(inventory: Inventory, disputed: Mapping[str, str], repair: Repair) -> Repair:
     """With a leftover in place of edits to YAML whose source is, or may be, another table for some project."""
-    reasons = dict(_disputed_sources(inventory, binder))
+    reasons = dict(disputed)
     for path in {splice.path for splice in repair.splices} & inventory.layout.used_elsewhere.keys():
         if _USES_VAR.search(inventory.files[path]):
             reasons[path] = _unseen(inventory.layout.used_elsewhere[path])
@@ -71,7 +71,8 @@ def without_disputed_edits(inventory: Inventory, binder: ProjectBinder, repair: 
     return replace(repair, splices=kept, leftovers=(*repair.leftovers, *leftovers))
 
 
-def _disputed_sources(inventory: Inventory, binder: ProjectBinder) -> Iterator[tuple[str, str]]:
+def disputed_sources(inventory: Inventory, binder: ProjectBinder) -> Iterator[tuple[str, str]]:
+    """The path of each YAML file with a source that is a changed table for only some projects, and the reason."""
     for diff in binder.diffs.values():
         answers = defaultdict(set)
         for source in inventory.sources_called(Name.of(diff.table).table):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cascade_action.model.change import TableChange
 from cascade_action.model.schema import Column, Schema
 from cascade_action.sql import limits
+from cascade_action.sql.analysis.diff_index import DiffIndex
 from cascade_action.sql.analysis.name_resolver import Fit, NameResolver
 from cascade_action.sql.analysis.written_tables import may_name_another_table
 from cascade_action.sql.binding.statements import bind, query_text
@@ -44,6 +45,14 @@ class Found(NamedTuple):
     is_any_table: bool = False
 
 
+class _Changes(NamedTuple):
+    """Of all changed tables together."""
+
+    names: tuple[Name, ...]
+    last_names: frozenset[str]
+    words: frozenset[str]
+
+
 class ProjectBinder:
     """Binds the models of a project, given some changes to its tables."""
 
@@ -53,15 +62,16 @@ class ProjectBinder:
         self.project = resolver.matcher.project
         self.dialect = self.project.target.dialect
         self.diffs = {diff.key: diff for diff in diffs}
-        self._given = list(self.diffs.values())
+        self._given = DiffIndex(resolver, list(self.diffs.values()))
         self._built: dict[str, frozenset[str]] = {}  # the keys of propagated diffs, by their tables' last names
         self._shapes: dict[Table, Shape] = {}
         self._relations: dict[Table, Relation] = {}
+        self._summary: _Changes | None = None
         self._following: list[Table] = []
         self._last_bound: tuple[tuple[object, ...], list[BoundBranch]] = (), []
 
     def propagate(self, instead_of: Iterable[SchemaDiff], diffs: Iterable[SchemaDiff]) -> None:
-        self._last_bound = (), []
+        self._last_bound, self._summary = ((), []), None
         for diff in instead_of:
             del self.diffs[diff.key]
         for diff in diffs:
@@ -104,7 +114,8 @@ class ProjectBinder:
             return Found(propagated, Fit.YES, f"it reads {table.label or propagated.table}, whose columns change")
         names = (*table.names, *table.possible_names)
         keys = sorted(key for name in names for key in self._built.get(name.table, ()) if key in self.diffs)
-        found = (Found(d, *self.resolver.match(table, d)) for d in (*self._given, *map(self.diffs.__getitem__, keys)))
+        diffs = (*self._given.possible_for(table), *map(self.diffs.__getitem__, keys))
+        found = (Found(diff, *self.resolver.match(table, diff)) for diff in diffs)
         return max((each for each in found if each.fit), key=lambda each: each.fit, default=None)
 
     def is_changed_by(self, diff: SchemaDiff, table: Table) -> bool:
@@ -120,7 +131,7 @@ class ProjectBinder:
         branches = model.unchecked_branches(self.warehouse_on(BEFORE), {})
         if any(self.diff_of(table) for each in branches for table in (*each.tables.values(), *each.inspected)):
             return True
-        names = {*(Name.of(diff.table).table for diff in self._given), *self._built}
+        names = self._changes.last_names
         for branch in {each.sql: each for each in branches}.values():
             if may_name_another_table(branch, names, self.dialect):
                 tables = self._tables_of(self._bind_alone(branch))
@@ -141,7 +152,7 @@ class ProjectBinder:
     def _tables_of(self, branch: BoundBranch) -> list[Table]:
         """Also those that a statement which could not be parsed may name."""
         written = [found for item in branch.bound.unparsed for found in re.findall(r"[\w\"`$.-]+", item.text)]
-        changed = {Name.of(diff.table).table for diff in self.diffs.values()}
+        changed = self._changes.last_names
         named = [self.matcher.table((n,), branch.rendered) for n in written if Name.of(n).table in changed]
         return [*branch.tables.values(), *branch.rendered.inspected, *named]
 
@@ -192,8 +203,15 @@ class ProjectBinder:
             )
             return diff.columns_after() if side.is_after else before, diff.before.is_listed
 
-        words = frozenset().union(*(diff.words for diff in self.diffs.values()))
-        return WarehouseFacts(columns, tuple(Name.of(diff.table) for diff in self.diffs.values()), words)
+        return WarehouseFacts(columns, self._changes.names, self._changes.words)
+
+    @property
+    def _changes(self) -> "_Changes":
+        if self._summary is None:
+            names = tuple(diff.name for diff in self.diffs.values())
+            words = frozenset().union(*(diff.words for diff in self.diffs.values()))
+            self._summary = _Changes(names, frozenset(name.table for name in names), words)
+        return self._summary
 
     def shape(self, table: Table) -> Shape:
         """An unchanged table's columns. A model's own SQL knows them better than the catalog does."""

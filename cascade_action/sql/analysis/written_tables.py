@@ -20,7 +20,7 @@ def may_name_another_table(branch: Branch, names: Collection[str], dialect: Dial
     text = _COMMENT_LINE.sub("", branch.sql.lower())
     for name in (name for name in branch.tables if name.database and name.table in names):
         text = re.sub(r"""["`]?\.["`]?""".join(map(re.escape, name)) + r"\b", "", text)
-    if "*`" in text or any(_has_name(text, name, dialect) for name in names):
+    if "*`" in text or any(_has_name(text, name, dialect) for name in names if name in text):
         return True
     defaults = (found.start() for pattern in branch.default_patterns for found in pattern.finditer(text))
     return any(_is_in_table_name(text, offset) for offset in chain(_offsets(UNKNOWN_VALUE, text), defaults))

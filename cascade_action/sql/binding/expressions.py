@@ -296,9 +296,9 @@ def _receiver(node: exp.Expr, place: ExpressionSite) -> list[exp.Identifier]:
 def _repeated(name: str, place: ExpressionSite) -> list[Field]:
     """A subquery's columns that are all called `id`, of which DuckDB calls the second `id_1`."""
     stem, _, number = name.rpartition("_")
-    if not number.isdigit() or known(place.scope.columns, name):
+    if not number.isdigit() or known(place.scope.columns_near(name), name):
         return []
-    alike = (known(columns_of(source), stem) for source in place.scope.sources)
+    alike = (known(source.columns_near(stem), stem) for source in place.scope.sources)
     return [match.field for matches in alike if len(matches) > 1 for match in matches]
 
 

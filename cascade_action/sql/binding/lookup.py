@@ -88,10 +88,11 @@ class Lookup:
         for depth, scope in enumerate(place.scope.outwards()):
             for length in range(min(len(parts) - 1, 3), 0, -1):
                 source = scope.source_named(path[:length])
-                if source is None or (length > len(source.path) and known(scope.columns, self.fold(parts[0]))):
+                first, name = self.fold(parts[0]), parts[length]
+                if source is None or (length > len(source.path) and known(scope.columns_near(first), first)):
                     continue
-                columns, name = columns_of(source), parts[length]
-                if length == 1 and not known(columns, self.fold(name)) and known(columns, self.fold(parts[0])):
+                columns = source.columns_near(self.fold(name))
+                if length == 1 and not known(columns, self.fold(name)) and known(source.columns_near(first), first):
                     return None  # a struct that is called like its table
                 match = self.among(columns, name)
                 return (_at_depth(match, depth).field if match else self._unbound(name)), parts[length + 1 :]
@@ -111,7 +112,7 @@ class Lookup:
                     whole = Field(folded, self.row(columns_of(source), place, name))
                     return self._merged([*found, Match(source, whole)]).field
         for depth, scope in enumerate(place.scope.outwards()):
-            found = found or [_at_depth(match, depth) for match in self._fallbacks(scope.columns, folded)]
+            found = found or [_at_depth(match, depth) for match in self._fallbacks(scope.columns_near(folded), folded)]
         if not found:
             return self._unbound(name)
         match = self._merged(found)
@@ -121,7 +122,8 @@ class Lookup:
     def _in_scope(self, name: exp.Identifier, scope: Scope, place: ExpressionSite | None) -> tuple[list[Match], bool]:
         """What the name may be in this scope, and whether it is certainly one of those."""
         folded = self.fold(name)
-        columns, guesses = known(scope.columns, folded), possible(scope.columns, folded)
+        near = scope.columns_near(folded)
+        columns, guesses = known(near, folded), possible(near, folded)
         if self.dialect.unnest_opens_structs and (elements := [m for m in columns if _is_element(m)]):
             return elements, True  # `unnest(tags) as tags` hides the column
         if self.dialect.qualifies_clashing_columns and len(scope.sources) == 2:

@@ -68,7 +68,8 @@ class Projections:
         if not self._lookup.dialect.qualifies_clashing_columns:
             return field
         is_left_of_two = len(scope.sources) == 2 and source is scope.sources[0]
-        others = [] if is_left_of_two else [column for column in scope.columns if column.source is not source]
+        near = scope.columns_near(field.name)
+        others = [] if is_left_of_two else [column for column in near if column.source is not source]
         namesakes = [match for match in known(others, field.name) if match.field.name == field.name]
         clashes = (
             bool(namesakes),
@@ -77,7 +78,7 @@ class Projections:
         )
         if not any(clashes):
             return field
-        is_key = not any(column.source is source for column in scope.columns if _is_same(column.entry, field))
+        is_key = not any(column.source is source for column in near if _is_same(column.entry, field))
         return field._replace(value=field.value.tagged(source.path, any(clashes[::2]), is_key))
 
     def _implied_name(self, node: exp.Expr) -> str:

@@ -1,6 +1,7 @@
 """The names that one SELECT can see, and the notes that the binder takes while it looks them up."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sized
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,6 +13,39 @@ from cascade_action.sql.binding.values import Entry, Field, Meaning, Origin, Ori
 from cascade_action.sql.dialects import Clause
 
 WEIGHT = {Role.CARRIES: 0, Role.COMPUTES: 1, Role.SHAPES: 2}
+_WIDE = 5  # columns, from which an index pays
+
+
+class _ColumnIndex:
+    """Spares a search of all columns for each name, which would take the square of a table's width."""
+
+    def __init__(self) -> None:
+        self._of: Sized = ()
+        self._length = 0
+        self._columns: list[Visible] = []
+        self._by_name: dict[str, list[int]] = {}
+        self._always: list[int] = []
+
+    def near(self, name: str, of: Sized, columns: Callable[[], list["Visible"]]) -> list["Visible"]:
+        """A few columns in which a name finds what it would in all. `of` is what they come from: it may have grown."""
+        if len(of) < _WIDE:
+            return columns()
+        if of is not self._of or len(of) != self._length:
+            self._of, self._length = of, len(of)
+            self._index(columns())
+        return [self._columns[index] for index in sorted({*self._always, *self._by_name.get(name.lower(), ())})]
+
+    def _index(self, columns: list["Visible"]) -> None:
+        """Unknown columns may have any name, and each source's first stands for its pseudo-columns."""
+        self._columns, self._by_name, self._always = columns, defaultdict(list), []
+        sources = set()
+        for index, (source, entry) in enumerate(columns):
+            if isinstance(entry, Rest) or source not in sources:
+                sources.add(source)
+                self._always.append(index)
+            else:
+                self._by_name[entry.name.lower()].append(index)
+                self._by_name[entry.fallback].append(index)
 
 
 @dataclass(eq=False)
@@ -24,6 +58,10 @@ class Source:
     node: exp.Expr
     pseudo_column: Callable[[str], Field | None] | None = None  # only a table has them
     shows_all_of: frozenset[Meaning] = frozenset()  # as in `Relation`
+    _index: _ColumnIndex = field(default_factory=_ColumnIndex, init=False, repr=False)
+
+    def columns_near(self, name: str) -> list["Visible"]:
+        return self._index.near(name, self.entries, lambda: columns_of(self))
 
     @property
     def is_table(self) -> bool:
@@ -49,6 +87,10 @@ class Scope:
     all_aliases: QueryAliases | None = None  # in a dialect that also sees the later ones
     rows: Meaning = b""
     grouped: set[Meaning] = field(default_factory=set)
+    _index: _ColumnIndex = field(default_factory=_ColumnIndex, init=False, repr=False)
+
+    def columns_near(self, name: str) -> list[Visible]:
+        return self._index.near(name, self.columns, lambda: self.columns)
 
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self
@@ -98,7 +140,7 @@ class ExpressionSite(NamedTuple):
     in_aggregate: bool = False
 
     def at_least(self, role: Role) -> "ExpressionSite":
-        return self._replace(role=max(self.role, role, key=WEIGHT.__getitem__))
+        return self._replace(role=role) if WEIGHT[role] > WEIGHT[self.role] else self
 
 
 class Reference(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -83,6 +83,7 @@ def declared_sort(type_name: str, dialect: str) -> Sort | None:
     return sort_of(kind) if kind else None
 
 
+@lru_cache(maxsize=1024)  # a table has many columns of one type, and `is_type` parses its arguments
 def sort_of(kind: exp.DataType) -> Sort | None:
     scale = [parameter.name for parameter in kind.expressions[1:]]
     if kind.is_type(*exp.DataType.INTEGER_TYPES) or scale == ["0"]:
@@ -109,10 +110,10 @@ _BY_PREFIX = {
 def _declare(target: GeneratedField, kind: exp.DataType | None) -> None:
     if kind is None:
         return
-    if kind.is_type("array"):
+    if kind.this is exp.DataType.Type.ARRAY:
         target.repeated = True
         _declare(target, next(iter(kind.expressions), None))
-    elif kind.is_type("struct"):
+    elif kind.this is exp.DataType.Type.STRUCT:
         for member in kind.expressions:
             if isinstance(member, exp.ColumnDef):
                 _declare(target.member(member.name.lower()), member.kind)

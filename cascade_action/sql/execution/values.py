@@ -75,15 +75,19 @@ class _Domain:
         aligned = [self._passing[row % len(self._passing)] for row in range(_ALIGNED)]
         if not self._is_key:
             random.shuffle(aligned)
-        spare = [_value(self.look, self._number, len(_DAYS_AGO) + index) for index in range(3 * ROWS)]
         if field.unique:
-            values = list(dict.fromkeys([*aligned, *self._constants, *random.sample(spare, ROWS)]))
+            values = list(dict.fromkeys([*aligned, *self._constants, *self._spare(random, ROWS)]))
             return ([value for value in values if value is not None] * ROWS)[:ROWS]
         mixed = random.sample(self._constants, min(len(self._constants), 8))
-        mixed += random.sample(spare, 2) + [None] * (3 if field.nullable else 0)
+        mixed += self._spare(random, 2) + [None] * (3 if field.nullable else 0)
         mixed += random.choices(self._common, k=ROWS - _ALIGNED - len(mixed))
         random.shuffle(mixed)
         return aligned + mixed
+
+    def _spare(self, random: Random, count: int) -> list[Any]:
+        """Values that the aligned rows do not have."""
+        indexes = random.sample(range(3 * ROWS), count)
+        return [_value(self.look, self._number, len(_DAYS_AGO) + index) for index in indexes]
 
 
 def _reach(start: GeneratedField, neighbours: Callable[[GeneratedField], list[GeneratedField]]) -> list[GeneratedField]:
@@ -108,8 +112,6 @@ def _look(field: GeneratedField, name: str) -> Sort:
 
 def _value(look: Sort, column: int, index: int) -> Any:
     serial = 100 * column + index + 1
-    days = _DAYS_AGO[index] if index < len(_DAYS_AGO) else 500 + index
-    moment = NOW - timedelta(days=days + column % 3, minutes=7 * column + index)
     match look:
         case Sort.INTEGER | Sort.JSON:
             return serial
@@ -118,14 +120,19 @@ def _value(look: Sort, column: int, index: int) -> Any:
         case Sort.BOOLEAN:
             return index % 2 == 0
         case Sort.DATE:
-            return moment.replace(hour=0, minute=0)
+            return _moment(column, index).replace(hour=0, minute=0)
         case Sort.TIMESTAMP:
-            return moment
+            return _moment(column, index)
         case Sort.TIME:
-            return str(moment.time())
+            return str(_moment(column, index).time())
         case Sort.UUID:
             return f"00000000-0000-4000-8000-{serial:012}"
     return f"{' Text' if index % 4 == 3 else 'text'} {serial}"  # so that TRIM and LOWER have something to do
+
+
+def _moment(column: int, index: int) -> datetime:
+    days = _DAYS_AGO[index] if index < len(_DAYS_AGO) else 500 + index
+    return NOW - timedelta(days=days + column % 3, minutes=7 * column + index)
 
 
 def _around(constant: str | None, look: Sort) -> list[Any]:

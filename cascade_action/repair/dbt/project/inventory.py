@@ -17,7 +17,7 @@ from cascade_action.repair.dbt.project.properties import SchemaFiles, YamlEntry
 from cascade_action.repair.dbt.project.search import Search, pieces_of
 from cascade_action.repair.dbt.project.table_names import Part, TableNames
 from cascade_action.repair.dbt.template.rendering import Renderer
-from cascade_action.repair.documents import child, items, scalar
+from cascade_action.repair.documents import Cursor, child, items, scalar
 from cascade_action.repair.word_index import WordIndex
 from cascade_action.sql.branches import Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
@@ -38,9 +38,14 @@ class SourceTable:
     name: str
     identifier: str  # as it is written
     entry: YamlEntry  # of the whole source
-    node: Node
+    at: Cursor
     _entries: Sequence[Node]  # the source's, after those that override it
     _names: TableNames
+
+    @property
+    def node(self) -> Node:
+        assert self.at.node
+        return self.at.node
 
     @cached_property
     def table(self) -> Table:
@@ -232,10 +237,11 @@ class Inventory:
         source, package = scalar(entry.node, "name"), entry.file.package
         entries = [*self._overrides.get((package.name, source), ()), entry.node]
         overridden = [node for each in entries[:-1] for node in items(child(each, "tables"))]
-        for node in items(child(entry.node, "tables")):
-            name = scalar(node, "name")
-            identifier = _declared([*(each for each in overridden if scalar(each, "name") == name), node], "identifier")
-            yield SourceTable(source, name, identifier or name, entry, node, entries, self._names)
+        for at in entry.at.child("tables").items():
+            name = scalar(at.node, "name")
+            nodes = [*(each for each in overridden if scalar(each, "name") == name), at.node]
+            identifier = _declared(nodes, "identifier")
+            yield SourceTable(source, name, identifier or name, entry, at, entries, self._names)
 
     @cached_property
     def _overrides(self) -> dict[tuple[str, str], list[Node]]:
@@ -259,7 +265,7 @@ class Inventory:
         return Renderer(surroundings, replace(self.target, production=values), nothing_known).branches(text)
 
 
-def _declared(nodes: Sequence[Node], key: str) -> str:
+def _declared(nodes: Sequence[Node | None], key: str) -> str:
     return next(filter(None, (scalar(node, key) for node in nodes)), "")
 
 

@@ -83,7 +83,7 @@ class _Sections:
     def _sources(self) -> Iterator[Mention]:
         for source in self._inventory.sources_called(Name.of(self.diff.table).table):
             if found := self._found(source.table):
-                table = next(each for each in source.entry.at.child("tables").items() if each.node is source.node)
+                table = source.at
                 yield from _as_sure_as(found, entries.in_entry(table, settings.quotes_columns(table, source.entry.at)))
                 yield from _as_sure_as(found, settings.of_source(self._inventory, source, table))
                 self._tested_by_macros(table)

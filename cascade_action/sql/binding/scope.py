@@ -13,7 +13,7 @@ from cascade_action.sql.binding.values import Entry, Field, Meaning, Origin, Ori
 from cascade_action.sql.dialects import Clause
 
 WEIGHT = {Role.CARRIES: 0, Role.COMPUTES: 1, Role.SHAPES: 2}
-_WIDE = 5  # columns, from which an index pays
+_WIDE = 32  # columns, from which an index pays
 
 
 class _ColumnIndex:

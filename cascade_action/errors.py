@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
+from cascade_action.masking import mask_whole
+
 logger = logging.getLogger("datahub_actions.cascade")
 
 T = TypeVar("T")
@@ -12,6 +14,9 @@ T = TypeVar("T")
 
 class CascadeError(Exception):
     """Something that a user can understand and fix; shown without a traceback."""
+
+    def __str__(self) -> str:
+        return mask_whole(super().__str__())
 
 
 class Unavailable(CascadeError):
@@ -26,6 +31,10 @@ class JournalDown(Unavailable):
     """The journal cannot be read or written. All work stops, since none of it could be remembered."""
 
 
+class Stopping(Unavailable):
+    """The process is shutting down. The work in hand has not failed, and nothing is recorded of it."""
+
+
 class Refused(CascadeError):
     """A server understood the call and said no, as for a missing privilege or an invalid value."""
 
@@ -36,6 +45,14 @@ class BadToken(Refused):
 
 class Conflict(CascadeError):
     """Someone else wrote first. Look again before deciding what to write."""
+
+
+class Busy(CascadeError):
+    """Work that takes long goes on elsewhere, and its result will come later."""
+
+
+class Interrupted(CascadeError):
+    """Work was given up halfway, through no fault of its own. It is neither a result nor an outage."""
 
 
 class Contradiction(CascadeError):
@@ -50,7 +67,7 @@ class Failures(dict[str, CascadeError]):
         """A failure inside is noted for these names, and stops nothing else. A bug is also logged in full."""
         try:
             yield
-        except JournalDown:
+        except (JournalDown, Stopping):
             raise
         except CascadeError as error:
             self.update(dict.fromkeys(names, error))

@@ -1,6 +1,6 @@
 """Repairs a project: each reader of a changed table, then each reader of a model whose columns changed."""
 
-from collections import defaultdict, deque
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -39,9 +39,10 @@ def repair(
     policy = Policy(strategy, cache(suggest) if suggest else None)  # a project may be gone through several times
     if not unchanged.dialect.is_known:
         policy = Policy(Strategy.BRIDGE)  # under which the fewest files need an edit
+    known: dict[str, Repair | None] = {}
     while True:
         binder = codebase.binder(dialect, diffs)
-        results = _repair_models(project, binder, diffs, policy)
+        results = _repair_models(project, binder, diffs, policy, known)
         shared, unproved = _prove_shared_code(binder, codebase.files, results)
         bridging = policy.bridging | _not_followed(results.values())
         if strategy is Strategy.PROPAGATE and codebase.settings.has_other_repos:
@@ -55,27 +56,44 @@ def repair(
             if stricter == policy:
                 return _patch(binder, codebase.files, [*results.values(), *others], shared)
         policy = stricter
+        known = {key: result for key, result in known.items() if not (result and _is_ruled_out(key, result, policy))}
 
 
 def _repair_models(
-    project: MixedProject, binder: ProjectBinder, diffs: list[SchemaDiff], policy: Policy
+    project: MixedProject,
+    binder: ProjectBinder,
+    diffs: list[SchemaDiff],
+    policy: Policy,
+    known: dict[str, Repair | None],
 ) -> dict[str, Repair]:
-    """A model is looked at again whenever a model that it reads turns out to change."""
+    """A model is looked at again whenever a model that it reads turns out to change.
+
+    `known` keeps what models need while only `diffs` change, from one time through the project to the next.
+    """
     results: dict[str, Repair] = {}
-    pending = deque(dict.fromkeys(model for diff in diffs for model in project.candidates(diff)))
+    pending = OrderedDict.fromkeys(model for diff in diffs for model in project.candidates(diff))
     visits: dict[str, int] = defaultdict(int)
     while pending:
-        model = pending.popleft()
+        model, _ = pending.popitem(last=False)
         visits[model.key] += 1
         earlier = results.pop(model.key, None)
-        if result := _repair_model(project, binder, model, policy):
+        found = known if len(binder.diffs) == len(diffs) else {}
+        if model.key not in found:
+            found[model.key] = _repair_model(project, binder, model, policy)
+        if result := found[model.key]:
             result = results[model.key] = withheld_if_unknown(result, binder.dialect, model.files)
         was, now = (each.outputs if each else () for each in (earlier, result))
         if was != now and visits[model.key] < _VISITS:
             binder.propagate(was, now)
             readers = dict.fromkeys(reader for diff in (*was, *now) for reader in project.candidates(diff))
-            pending.extend(reader for reader in readers if reader not in pending)
+            pending.update(readers)
     return dict(sorted(results.items()))
+
+
+def _is_ruled_out(key: str, result: Repair, policy: Policy) -> bool:
+    """A stricter policy only takes proposals away, so the first that was proved stays the first unless it is one."""
+    edited = (span.holds(splice.path, splice.start) for span in policy.frozen for splice in result.splices)
+    return key in policy.bridging or any(edited)
 
 
 def _repair_model(project: MixedProject, binder: ProjectBinder, model: Model, policy: Policy) -> Repair | None:

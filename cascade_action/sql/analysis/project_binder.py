@@ -67,11 +67,12 @@ class ProjectBinder:
         self._shapes: dict[Table, Shape] = {}
         self._relations: dict[Table, Relation] = {}
         self._summary: _Changes | None = None
+        self._reaching: dict[str, bool] = {}
         self._following: list[Table] = []
         self._last_bound: tuple[tuple[object, ...], list[BoundBranch]] = (), []
 
     def propagate(self, instead_of: Iterable[SchemaDiff], diffs: Iterable[SchemaDiff]) -> None:
-        self._last_bound, self._summary = ((), []), None
+        self._last_bound, self._summary, self._reaching = ((), []), None, {}
         for diff in instead_of:
             del self.diffs[diff.key]
         for diff in diffs:
@@ -128,6 +129,11 @@ class ProjectBinder:
 
     def may_reach_change(self, model: Model) -> bool:
         """False if it reads no changed table. This spares most candidates the binding of all that lies above them."""
+        if model.key not in self._reaching:
+            self._reaching[model.key] = self._may_reach_change(model)
+        return self._reaching[model.key]
+
+    def _may_reach_change(self, model: Model) -> bool:
         branches = model.unchecked_branches(self.warehouse_on(BEFORE), {})
         if any(self.diff_of(table) for each in branches for table in (*each.tables.values(), *each.inspected)):
             return True

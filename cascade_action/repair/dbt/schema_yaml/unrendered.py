@@ -59,7 +59,7 @@ def _predicates(inventory: Inventory, binder: ProjectBinder, diff: SchemaDiff) -
     paths = inventory.search.using(_PREDICATES)
     for path in sorted(paths and paths & candidates(inventory, diff)):
         with suppress(CannotTell):  # which the engine reports for the model
-            for branch in binder.project.models[path].branches(binder.warehouse_on(BEFORE), {}):
+            for branch in binder.project.models[path].unchecked_branches(binder.warehouse_on(BEFORE), {}):
                 for value in filter(None, map(branch.config.get, _PREDICATES)):
                     yield from ((path, str(each)) for each in (value if isinstance(value, list | tuple) else [value]))
 

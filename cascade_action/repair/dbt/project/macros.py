@@ -67,7 +67,9 @@ class Macros:
 
     def find(self, name: str, package: str | None, caller: Package) -> Macro | None:
         """With no package: the caller's own, its root project's, or any other's. An empty one is the root project."""
-        fitting = [(m, m.file.package) for m in self._by_name.get(name, ())]
+        if name not in self._by_name:
+            return None
+        fitting = [(m, m.file.package) for m in self._by_name[name]]
         fitting = [(macro, owner) for macro, owner in fitting if owner.root is caller.root or owner.importer]
         if package is not None:
             fitting = [

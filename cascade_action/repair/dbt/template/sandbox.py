@@ -163,7 +163,7 @@ class _Generator(CodeGenerator):
     def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:  # noqa: N802
         """Most calls are those that `arms.py` has put in. They need none of the sandbox's checks, which are slow."""
         if not is_coverage_call(node):
-            return super().visit_Call(node, frame, forward_caller=forward_caller)  # type: ignore[no-any-return]
+            return super().visit_Call(node, frame, forward_caller=forward_caller)
         assert isinstance(node.node, nodes.Getattr)
         self.visit(node.node.node, frame)
         self.write(f".{node.node.attr}(")

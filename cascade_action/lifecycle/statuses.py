@@ -22,7 +22,9 @@ def with_proposals(status: RepoStatus, proposals: Sequence[Proposal]) -> RepoSta
     if (shown := _shown(proposals)) is None:
         return status
     adopted = status.adopted or any(map(_is_merged, proposals))
-    return replace(status, pull_request=shown.pull or status.pull_request, adopted=adopted)
+    is_declined = shown.state is ProposalState.DECLINED and status.outcome in (Stage.PROPOSED, Stage.EDITED)
+    outcome = Stage.DECLINED if is_declined else status.outcome
+    return replace(status, outcome=outcome, pull_request=shown.pull or status.pull_request, adopted=adopted)
 
 
 def advance(
@@ -69,7 +71,9 @@ def without_answer(
     )
     if needs.changed and not last.unverifiable and not any(done):
         return replace(advance(last, commit, needs, (), repairs), outcome=Stage.WORKING, awaited=True)
-    return replace(advance(last, commit, needs, proposals, repairs), awaited=True)
+    now = replace(advance(last, commit, needs, proposals, repairs), awaited=True)
+    # Only the repository can tell whether a branch that someone took over still repairs the change.
+    return replace(now, reason=now.reason or last.reason) if now.outcome is last.outcome is Stage.EDITED else now
 
 
 def lacks_repair(status: RepoStatus) -> bool:

@@ -21,8 +21,10 @@ from cascade_action.lifecycle.confirmation import (
     may_hide_rename,
 )
 from cascade_action.lifecycle.derived_changes import causes_of, is_new, relevant_changes, without_duplicate
+from cascade_action.lifecycle.dropped_views import exposed_by_views
 from cascade_action.lifecycle.folding import fold_catalog
 from cascade_action.lifecycle.history import cancelled, unconfirmed
+from cascade_action.lifecycle.mass_removals import is_analysed
 from cascade_action.lifecycle.old_removals import is_unread
 from cascade_action.lifecycle.required_changes import is_undone, required_change
 from cascade_action.lifecycle.runs import precedents_by_dataset
@@ -36,6 +38,7 @@ from cascade_action.model.proposal import ProposalState
 from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import short_name
+from cascade_action.reconcile.dropped_views import attribute_views, follow_views
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 from cascade_action.reconcile.walks import KnownWalks, walk_key
@@ -52,7 +55,7 @@ class IncidentReconciler:
 
     def __init__(self, services: Services, work: UnitOfWork, walks: KnownWalks) -> None:
         self._services, self._config, self._work, self._walks = services, services.config, work, walks
-        self._walked: dict[str, Callable[[Collection[str]], str]] = {}  # gives its key, once the risk is final
+        self._walked: dict[str, tuple[str, DatasetChange]] = {}  # what its impact was found from
         self._failures = Failures()
         self._weighed: dict[str, set[str]] = {}  # the repositories that lacked a repair when its risk was scored
 
@@ -125,15 +128,15 @@ class IncidentReconciler:
             if record.risk and not (record.is_due(self._work.now) or has_moved(record, commits)):
                 continue
             with self._boundary(incident):
-                key = partial(walk_key, key_of(basis, repr(analysis.rules), *sorted(unread)), change)
-                if record.risk and self._walks.has(incident, key(_lacking(record))):
-                    self._walked[incident] = key
+                inputs = key_of(basis, repr(analysis.rules), *sorted(unread)), change
+                if record.risk and self._walks.has(incident, walk_key(*inputs, _lacking(record))):
+                    self._walked[incident] = inputs
                     continue
                 # With a repository out of reach, a new walk would know less than the last, unless another is new to it.
                 if not (record.risk and unread) or any(record.status_in(name).outcome is None for name in commits):
                     metrics.WALKS.inc()
                     self._work.put(replace(record, impact=union(record.impact or Impact(), analysis.impact(change))))
-                    self._walked[incident] = key
+                    self._walked[incident] = inputs
                 self._weighed.pop(incident, None)
 
     def drop_derived(self, analysis: Analysis) -> None:
@@ -153,15 +156,22 @@ class IncidentReconciler:
             with self._boundary(incident):
                 self._drop_if_derived(record, causes_of(record, found, partial(_lacks_column, analysis)))
 
+    def follow_dropped_views(self, analysis: Analysis) -> None:
+        unsearched = {incident for incident, change in self.required().items() if analysis.unread_for(change)}
+        attribute_views(self._work, unsearched)
+        for record in [record for record in self._work if record.dropped_views]:
+            with self._boundary(record.id):
+                follow_views(record, self._work, None if analysis.failures else analysis.impact)
+
     def weigh(self, analysis: Analysis) -> None:
         """Scores the risk again wherever the impact, or the repairs that count, may have changed."""
         for incident, change in self.required().items():
             record, unread = self._work[incident], analysis.unread_for(change)
             lacking = _lacking(record) | {name for name in unread if record.status_in(name).outcome is None}
-            if record.impact and self._weighed.get(incident) != lacking:
+            if record.impact and (record.risk is None or self._weighed.get(incident) != lacking):
                 with self._boundary(incident):
                     earlier = record.risk.exposed if record.risk else ()
-                    exposed = analysis.exposed(change, record.impact, lacking, earlier)
+                    exposed = analysis.exposed(change, record.impact, lacking, earlier) | exposed_by_views(record)
                     was_patched = any(status.findings.changed for status in record.repos)
                     risk = analysis.risk(record.incident.table_change, record.impact, exposed, was_patched)
                     self._work.put(replace(record, risk=risk))
@@ -187,8 +197,8 @@ class IncidentReconciler:
         work.save()
         return concluded
 
-    def schedule(self, concluded: Sequence[str]) -> None:
-        work, down = self._work, self._services.journal.outages()
+    def schedule(self, concluded: Sequence[str], busy: Collection[str]) -> None:
+        work, down = self._work, {*self._services.journal.outages(), *busy}
         unfinished = (each for each in work.proposals if not each.finished)
         stuck = (each for each in unfinished if each.repo in down or each.state is ProposalState.WITHDRAWING)
         untidy = {incident for proposal in stuck for incident in proposal.incidents}
@@ -199,7 +209,7 @@ class IncidentReconciler:
             work.put(replace(record, schedule=due))
         work.save()
         walked = (each for each in self._walked if each in work and each not in self._failures)
-        self._walks.save({each: self._walked[each](_lacking(work[each])) for each in walked})
+        self._walks.save({each: walk_key(*self._walked[each], _lacking(work[each])) for each in walked})
 
     def _describe(self, incidents: Sequence[str]) -> dict[str, DatasetFacts]:
         """What the catalog says, by dataset. An incident whose dataset cannot be read is blocked."""
@@ -210,7 +220,7 @@ class IncidentReconciler:
         return facts
 
     def _circumstances(self, facts: DatasetFacts) -> Circumstances:
-        return Circumstances(facts, self._config.declared_renames(facts.urn))
+        return Circumstances(facts, self._config.declared_renames(facts.urn), now=self._work.now)
 
     def _apparent_changes(
         self, settled: Sequence[IncidentRecord], facts: dict[str, DatasetFacts]
@@ -258,7 +268,7 @@ class IncidentReconciler:
     def _is_active(self, record: IncidentRecord) -> bool:
         """Whether the repositories must follow it in this pass."""
         is_ready = record.impact is not None or record.is_due(self._work.now)
-        return record.is_confirmed and record.is_open and is_ready and not record.error
+        return is_analysed(record) and is_ready and not record.error
 
     @contextmanager
     def _boundary(self, incident: str) -> Iterator[None]:

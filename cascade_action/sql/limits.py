@@ -1,5 +1,9 @@
 """How much the engine will read, and the way in which it says that it cannot tell."""
 
+from collections.abc import Collection
+
+from cascade_action.sql.names import Table
+
 FILE_BYTES = 2 * 1024 * 1024  # one SQL file
 YAML_BYTES = 32 * 1024 * 1024
 RENDERED_CHARACTERS = 4 * 1024 * 1024  # the SQL of one branch, and any string or list on the way to it
@@ -18,4 +22,5 @@ class CannotTell(Exception):
         super().__init__(reason)
         self.reason = reason
         self.line = line
+        self.tables: Collection[Table] = ()  # those that its template resolved, if it was binding that failed
         self.fruitless_listings = ""  # the queries that it ran before it stopped, if none found a changed table

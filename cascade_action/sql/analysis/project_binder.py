@@ -125,6 +125,8 @@ class ProjectBinder:
 
     def may_read(self, model: Model, diff: SchemaDiff, problem: CannotTell) -> bool:
         """For a model that cannot be bound."""
+        if any(self.is_changed_by(diff, table) for table in problem.tables):
+            return True
         return model.may_read(diff, lambda table: self.is_changed_by(diff, table), problem)
 
     def may_reach_change(self, model: Model) -> bool:
@@ -172,9 +174,13 @@ class ProjectBinder:
     def _bind_branches(self, model: Model, side: Side, overlay: Overlay) -> list[BoundBranch]:
         branches = model.branches(self.warehouse_on(side), overlay)
         done: dict[str, BoundBranch] = {}
-        for branch in branches:
-            if branch.sql not in done:
-                done[branch.sql] = self.bind_branch(branch, side)
+        try:
+            for branch in branches:
+                if branch.sql not in done:
+                    done[branch.sql] = self.bind_branch(branch, side)
+        except CannotTell as problem:
+            problem.tables = {table for branch in branches for table in branch.tables.values()}
+            raise
         bound = [replace(done[branch.sql], rendered=branch) for branch in branches]
         return [each for each in bound if not (each.bound.unparsed and each.rendered.is_for_another_warehouse)]
 

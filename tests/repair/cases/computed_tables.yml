@@ -82,3 +82,13 @@
     macros/plural.sql: "{% macro plural(word) %}wh.raw.{{ word }}s{% endmacro %}"
   sql: select user_id from {{ plural('order') }}
   patched: select customer_id as user_id from {{ plural('order') }}
+
+- name: computed_table_in_sql_that_cannot_be_bound
+  dialect: trino
+  files:
+    macros/joined.sql: >-
+      {% macro joined(kind) %}select o.*, user_id from {{ source('sh' + 'op', kind + 's') }} o
+      join {{ source('sh' + 'op', 'ticket' + 's') }} t using (order_id) union all select * from a join b using (id){% endmacro %}
+  sql: "{{ joined('order') }}"
+  manual:
+    - "models/model.sql:1: a `*` over a join with USING"

@@ -92,3 +92,13 @@
   sql: "{{ joined('order') }}"
   manual:
     - "models/model.sql:1: a `*` over a join with USING"
+
+- name: parameter_whose_default_is_written_as_null
+  files:
+    macros/buyers.sql: "{% macro buyers(name=null) %}select max(user_id) as m from {{ source('shop', name) }} t{% endmacro %}"
+    models/other.sql: "{{ buyers('payments') }}"
+  sql: "{{ buyers('orders') }}"
+  after:
+    macros/buyers.sql: >-
+      {% macro buyers(name=null) %}select max(user_id) as m from {% if name == 'orders' %}(select * rename (customer_id as user_id)
+      from {{ source('shop', name) }}){% else %}{{ source('shop', name) }}{% endif %} t{% endmacro %}

@@ -24,6 +24,7 @@ class Certainty(IntEnum):
 
 _CERTAINTIES = {
     **dict.fromkeys(("range", "dict", "namespace", "zip", "return", "log", "ref", "source"), Certainty.CONSTANT),
+    **dict.fromkeys(("null", "NULL"), Certainty.CONSTANT),  # undefined, and often written for `none`
     **dict.fromkeys(("execute", "target.type", "adapter.type", OWN_VAR), Certainty.SETTLED),
     "adapter.get_columns_in_relation": Certainty.LISTED,
     "dbt_utils.get_filtered_columns_in_relation": Certainty.LISTED,

@@ -60,7 +60,7 @@ class HitsInModel:
         """`not_sql` are the hits that the format has explained itself."""
         if unrendered_reads(self._binder, self._baseline, self._maps):
             return Explanation()
-        hits, variables = self._hits, _template_variables(self._hits)
+        hits, variables = self._hits, template_variables(self._hits)
         explained = frozenset({*self.rendered, *not_sql, *variables} - self.unbound - self._passed)
         is_table_hidden = not self._reads_table and hits.tables.difference(self.rendered, not_sql)
         if self._passed or is_table_hidden:  # with that table, the columns might bind otherwise
@@ -132,7 +132,7 @@ class HitsInModel:
         return (use.line for use in uses if use.column.lower() == self._origin.column)
 
 
-def _template_variables(hits: Hits) -> Iterator[int]:
+def template_variables(hits: Hits) -> Iterator[int]:
     """The column's name as code of Jinja: `{% if params.user_id %}`."""
     for tag in _JINJA_TAG.finditer(hits.text):
         within = (offset for offset in hits.columns if tag.start() <= offset < tag.end())

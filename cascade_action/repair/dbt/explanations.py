@@ -1,9 +1,10 @@
 """Explains the text search's hits in a dbt project's models and macros."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import Package
@@ -11,13 +12,16 @@ from cascade_action.repair.dbt.project.macros import Macro
 from cascade_action.repair.dbt.readers import table_in
 from cascade_action.repair.dbt.schema_yaml.explanations import explain_yaml
 from cascade_action.repair.dbt.template.segments import Segment, SegmentKind, code_tags
-from cascade_action.repair.explanations import HitsInModel
+from cascade_action.repair.explanations import HitsInModel, template_variables
 from cascade_action.repair.format import Explanation, Hits
 from cascade_action.repair.word_index import longest_words
 from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
+from cascade_action.sql.branches import Branch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
-from cascade_action.sql.text import words_of
+from cascade_action.sql.text import WORD, Overlay, words_of
+
+_Render = Callable[[Overlay], list[Branch]]
 
 _TABLE_CALL = re.compile(r"\b(?:ref|source)\s*\([^()]*\)")
 _TEST = re.compile(r"\{%[-+]?\s*(?:el)?if\b")
@@ -62,18 +66,47 @@ def _other_tables(inventory: Inventory, binder: ProjectBinder, package: Package,
 
 def _in_model(binder: ProjectBinder, model: Model, hits: Hits) -> Explanation:
     try:
+        if found := _without_sign_of_table(binder, model, hits):
+            return found
         bound = HitsInModel(binder, model, hits)
     except CannotTell:
         return Explanation()
-    tags, left, data = code_tags(hits.text), hits.offsets - bound.rendered, set[int]()
+    render = partial(model.branches, binder.warehouse_on(BEFORE))
+    return bound.explanation(_data_among(hits.offsets - bound.rendered, hits, render))
+
+
+def _without_sign_of_table(binder: ProjectBinder, model: Model, hits: Hits) -> Explanation | None:
+    if (left := _left_by_rendering(binder, model, hits, set(hits.offsets))) is None:
+        return None
+    left -= _data_among(left, hits, partial(model.unchecked_branches, binder.warehouse_on(BEFORE)))
+    explained = hits.offsets - left.difference(template_variables(hits))
+    return Explanation(explained & hits.tables if left & hits.tables else explained)  # as in `HitsInModel`
+
+
+def _left_by_rendering(binder: ProjectBinder, model: Model, hits: Hits, left: set[int]) -> set[int] | None:
+    """Those that no branch comes to. The others need no parsing, as the SQL has no sign of the table; else None."""
+    warehouse = binder.warehouse_on(BEFORE)
+    branches = model.unchecked_branches(warehouse, {})
+    if any(map(binder.has_sign_of_change, branches)):
+        return None
+    words = {found[0].lower() for offset in hits.offsets if (found := WORD.match(hits.text, offset))}
+    maps = model.source_maps(warehouse, words)
+    for branch in branches:
+        spans = {region.span for region in maps.regions(branch)} if left else ()
+        left = {offset for offset in left if not any(span.holds(hits.path, offset) for span in spans)}
+    return left
+
+
+def _data_among(unrendered: Collection[int], hits: Hits, render: _Render) -> set[int]:
+    tags, data = code_tags(hits.text), set[int]()
     for tag in tags:
-        within = {offset for offset in left if tag.start <= offset < tag.end}
-        if within and _is_run(binder, model, hits.text, tag, tags):
+        within = {offset for offset in unrendered if tag.start <= offset < tag.end}
+        if within and _is_run(render, hits.path, hits.text, tag, tags):
             data |= within
-    return bound.explanation(data)
+    return data
 
 
-def _is_run(binder: ProjectBinder, model: Model, text: str, tag: Segment, tags: list[Segment]) -> bool:
+def _is_run(render: _Render, path: str, text: str, tag: Segment, tags: list[Segment]) -> bool:
     """Whether some branch comes to a tag, and to each that prints the variable which it sets.
 
     A string in it that is in no branch's SQL is then only data.
@@ -85,7 +118,7 @@ def _is_run(binder: ProjectBinder, model: Model, text: str, tag: Segment, tags: 
     for offset in sorted(marks, reverse=True):
         text = text[:offset] + marks[offset] + text[offset:]
     with suppress(CannotTell):
-        branches = model.branches(binder.warehouse_on(BEFORE), {model.path: text})
+        branches = render({path: text})
         return all(any(mark in branch.sql for branch in branches) for mark in marks.values())
     return False
 
@@ -110,9 +143,12 @@ def _rendered_by_callers(
         if not left:
             break
         with suppress(CannotTell):
-            bound = HitsInModel(binder, caller, hits)
             in_code = {offset for offset in left if any(tag.start <= offset < tag.end for tag in tags)}
-            left -= (bound.rendered | in_code) - bound.unbound
+            if (unrendered := _left_by_rendering(binder, caller, hits, left - in_code)) is not None:
+                left = unrendered
+            else:
+                bound = HitsInModel(binder, caller, hits)
+                left -= (bound.rendered | in_code) - bound.unbound
     return wanted - left
 
 

@@ -147,6 +147,11 @@ class ProjectBinder:
                     return True
         return False
 
+    def has_sign_of_change(self, branch: Branch) -> bool:
+        """Whether its template resolved a changed table, or its text may name one."""
+        is_resolved = any(map(self.diff_of, (*branch.tables.values(), *branch.inspected)))
+        return is_resolved or may_name_another_table(branch, self._changes.last_names, self.dialect)
+
     def diffs_read_by(self, branches: Iterable[BoundBranch]) -> dict[str, Found]:
         """By key. Of several tables that fit one change, the least certain counts."""
         tables = dict.fromkeys(table for branch in branches for table in self._tables_of(branch))

@@ -58,10 +58,9 @@ class SourceTable:
         configs = [config for each in (self.node, *self._entries) if (config := child(each, "config"))]
         return _is_on(self._names.part(_declared(configs, "enabled"), self.entry.file.package, True))
 
-    @property
-    def last_names(self) -> set[str]:
-        """The last part of each name that it may have."""
-        if _PLAIN_NAME.fullmatch(self.identifier):
+    def last_names(self, is_overridden: bool) -> set[str]:
+        """The last part of each name that it may have. A project's own `source` macro may give it any."""
+        if not is_overridden and _PLAIN_NAME.fullmatch(self.identifier):
             return {self.identifier.lower()}
         return {name.table for name in (*self.table.names, *self.table.possible_names)}
 
@@ -221,9 +220,9 @@ class Inventory:
 
     @cached_property
     def _sources_by_table(self) -> dict[str, list[SourceTable]]:
-        found = defaultdict(list)
+        found, is_overridden = defaultdict(list), any(macro.name == "source" for macro in self.macros.all)
         for source in (source for sources in self.sources.values() for source in sources):
-            for table in source.last_names:
+            for table in source.last_names(is_overridden):
                 found[table].append(source)
         return found
 

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from cascade_action.model.change import TableChange
 from cascade_action.model.schema import Column, Schema
 from cascade_action.sql import limits
+from cascade_action.sql.analysis.diff_index import DiffIndex
 from cascade_action.sql.analysis.name_resolver import Fit, NameResolver
+from cascade_action.sql.analysis.written_tables import may_name_another_table
 from cascade_action.sql.binding.statements import bind, query_text
 from cascade_action.sql.binding.values import Field, Origin, Relation, open_relation
 from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
@@ -20,11 +22,6 @@ from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table
 from cascade_action.sql.schema_diff import SchemaDiff, Shape, diff_of, listed, relation_of, side_of
 from cascade_action.sql.session import session_of
 from cascade_action.sql.text import Overlay
-
-_BEFORE_TABLE = (
-    r"(?:\b(?:from|join|using|into|update)\s+|\bfrom\s[^()]{0,500},\s*|(?:identifier|table|stream)\s*\(\s*'?)"
-    r"[\w\"`.-]*"
-)
 
 
 @dataclass(frozen=True)
@@ -48,6 +45,14 @@ class Found(NamedTuple):
     is_any_table: bool = False
 
 
+class _Changes(NamedTuple):
+    """Of all changed tables together."""
+
+    names: tuple[Name, ...]
+    last_names: frozenset[str]
+    words: frozenset[str]
+
+
 class ProjectBinder:
     """Binds the models of a project, given some changes to its tables."""
 
@@ -57,15 +62,17 @@ class ProjectBinder:
         self.project = resolver.matcher.project
         self.dialect = self.project.target.dialect
         self.diffs = {diff.key: diff for diff in diffs}
-        self._given = list(self.diffs.values())
+        self._given = DiffIndex(resolver, list(self.diffs.values()))
         self._built: dict[str, frozenset[str]] = {}  # the keys of propagated diffs, by their tables' last names
         self._shapes: dict[Table, Shape] = {}
         self._relations: dict[Table, Relation] = {}
+        self._summary: _Changes | None = None
+        self._reaching: dict[str, bool] = {}
         self._following: list[Table] = []
         self._last_bound: tuple[tuple[object, ...], list[BoundBranch]] = (), []
 
     def propagate(self, instead_of: Iterable[SchemaDiff], diffs: Iterable[SchemaDiff]) -> None:
-        self._last_bound = (), []
+        self._last_bound, self._summary, self._reaching = ((), []), None, {}
         for diff in instead_of:
             del self.diffs[diff.key]
         for diff in diffs:
@@ -108,7 +115,8 @@ class ProjectBinder:
             return Found(propagated, Fit.YES, f"it reads {table.label or propagated.table}, whose columns change")
         names = (*table.names, *table.possible_names)
         keys = sorted(key for name in names for key in self._built.get(name.table, ()) if key in self.diffs)
-        found = (Found(d, *self.resolver.match(table, d)) for d in (*self._given, *map(self.diffs.__getitem__, keys)))
+        diffs = (*self._given.possible_for(table), *map(self.diffs.__getitem__, keys))
+        found = (Found(diff, *self.resolver.match(table, diff)) for diff in diffs)
         return max((each for each in found if each.fit), key=lambda each: each.fit, default=None)
 
     def is_changed_by(self, diff: SchemaDiff, table: Table) -> bool:
@@ -117,20 +125,32 @@ class ProjectBinder:
 
     def may_read(self, model: Model, diff: SchemaDiff, problem: CannotTell) -> bool:
         """For a model that cannot be bound."""
+        if any(self.is_changed_by(diff, table) for table in problem.tables):
+            return True
         return model.may_read(diff, lambda table: self.is_changed_by(diff, table), problem)
 
     def may_reach_change(self, model: Model) -> bool:
         """False if it reads no changed table. This spares most candidates the binding of all that lies above them."""
-        branches = model.branches(self.warehouse_on(BEFORE), {})
+        if model.key not in self._reaching:
+            self._reaching[model.key] = self._may_reach_change(model)
+        return self._reaching[model.key]
+
+    def _may_reach_change(self, model: Model) -> bool:
+        branches = model.unchecked_branches(self.warehouse_on(BEFORE), {})
         if any(self.diff_of(table) for each in branches for table in (*each.tables.values(), *each.inspected)):
             return True
-        names = {*(Name.of(diff.table).table for diff in self._given), *self._built}
-        for text, branch in {each.sql.lower(): each for each in branches}.items():
-            if _may_name_another_table(text, branch, names):
+        names = self._changes.last_names
+        for branch in {each.sql: each for each in branches}.values():
+            if may_name_another_table(branch, names, self.dialect):
                 tables = self._tables_of(self._bind_alone(branch))
                 if any(UNKNOWN_VALUE in table.name.table or self.diff_of(table) for table in tables):
                     return True
         return False
+
+    def has_sign_of_change(self, branch: Branch) -> bool:
+        """Whether its template resolved a changed table, or its text may name one."""
+        is_resolved = any(map(self.diff_of, (*branch.tables.values(), *branch.inspected)))
+        return is_resolved or may_name_another_table(branch, self._changes.last_names, self.dialect)
 
     def diffs_read_by(self, branches: Iterable[BoundBranch]) -> dict[str, Found]:
         """By key. Of several tables that fit one change, the least certain counts."""
@@ -145,7 +165,7 @@ class ProjectBinder:
     def _tables_of(self, branch: BoundBranch) -> list[Table]:
         """Also those that a statement which could not be parsed may name."""
         written = [found for item in branch.bound.unparsed for found in re.findall(r"[\w\"`$.-]+", item.text)]
-        changed = {Name.of(diff.table).table for diff in self.diffs.values()}
+        changed = self._changes.last_names
         named = [self.matcher.table((n,), branch.rendered) for n in written if Name.of(n).table in changed]
         return [*branch.tables.values(), *branch.rendered.inspected, *named]
 
@@ -159,9 +179,13 @@ class ProjectBinder:
     def _bind_branches(self, model: Model, side: Side, overlay: Overlay) -> list[BoundBranch]:
         branches = model.branches(self.warehouse_on(side), overlay)
         done: dict[str, BoundBranch] = {}
-        for branch in branches:
-            if branch.sql not in done:
-                done[branch.sql] = self.bind_branch(branch, side)
+        try:
+            for branch in branches:
+                if branch.sql not in done:
+                    done[branch.sql] = self.bind_branch(branch, side)
+        except CannotTell as problem:
+            problem.tables = {table for branch in branches for table in branch.tables.values()}
+            raise
         bound = [replace(done[branch.sql], rendered=branch) for branch in branches]
         return [each for each in bound if not (each.bound.unparsed and each.rendered.is_for_another_warehouse)]
 
@@ -196,8 +220,15 @@ class ProjectBinder:
             )
             return diff.columns_after() if side.is_after else before, diff.before.is_listed
 
-        words = frozenset().union(*(diff.words for diff in self.diffs.values()))
-        return WarehouseFacts(columns, tuple(Name.of(diff.table) for diff in self.diffs.values()), words)
+        return WarehouseFacts(columns, self._changes.names, self._changes.words)
+
+    @property
+    def _changes(self) -> "_Changes":
+        if self._summary is None:
+            names = tuple(diff.name for diff in self.diffs.values())
+            words = frozenset().union(*(diff.words for diff in self.diffs.values()))
+            self._summary = _Changes(names, frozenset(name.table for name in names), words)
+        return self._summary
 
     def shape(self, table: Table) -> Shape:
         """An unchanged table's columns. A model's own SQL knows them better than the catalog does."""
@@ -240,16 +271,6 @@ class ProjectBinder:
                 return relation  # its columns are still being worked out
             self._relations[table] = relation
         return self._relations[table]
-
-
-def _may_name_another_table(text: str, branch: Branch, names: Collection[str]) -> bool:
-    """Whether, beside the tables that its template resolved, SQL has one of these names, a wildcard or a hole."""
-    for name in (name for name in branch.tables if name.database and name.table in names):
-        text = re.sub(r"""["`]?\.["`]?""".join(map(re.escape, name)) + r"\b", "", text)
-    if "*`" in text or any(name in text for name in names):
-        return True
-    holes = [re.escape(each) for each in (UNKNOWN_VALUE, *branch.defaults) if each and each in text]
-    return bool(holes) and re.search(rf"{_BEFORE_TABLE}(?:{'|'.join(holes)})", text) is not None
 
 
 def result_for(table: Table, branch: BoundBranch) -> Relation | None:

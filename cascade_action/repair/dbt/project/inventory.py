@@ -1,9 +1,10 @@
 """Everything in a project, tied together: which table each `ref` and `source` is, and how each model renders."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from glob import escape
 from typing import Any
 
@@ -16,24 +17,52 @@ from cascade_action.repair.dbt.project.properties import SchemaFiles, YamlEntry
 from cascade_action.repair.dbt.project.search import Search, pieces_of
 from cascade_action.repair.dbt.project.table_names import Part, TableNames
 from cascade_action.repair.dbt.template.rendering import Renderer
-from cascade_action.repair.documents import child, items, scalar
+from cascade_action.repair.documents import Cursor, child, items, scalar
 from cascade_action.repair.word_index import WordIndex
 from cascade_action.sql.branches import Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
 from cascade_action.sql.names import UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_VALUE, Name, Table, place_of
-from cascade_action.sql.production import Production
+from cascade_action.sql.production import Production, is_for_development
 from cascade_action.sql.text import Overlay, has_word, lowered, text_if_readable, text_of
 
+_PLAIN_NAME = re.compile(r"(?!.*(?:\d{8}|_yyyymmdd)$)\w+", re.IGNORECASE)  # no template, and no shard of a table
+_TAG = re.compile(r"\{[{%]")
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class SourceTable:
+    """A project may declare many thousands, so a table's place is worked out only when it is asked for."""
+
     source: str
     name: str
-    table: Table
+    identifier: str  # as it is written
     entry: YamlEntry  # of the whole source
-    node: Node
-    is_enabled: bool = True
+    at: Cursor
+    _entries: Sequence[Node]  # the source's, after those that override it
+    _names: TableNames
+
+    @property
+    def node(self) -> Node:
+        assert self.at.node
+        return self.at.node
+
+    @cached_property
+    def table(self) -> Table:
+        package = self.entry.file.package
+        table = self._names.source(package, partial(_declared, self._entries), self.identifier)
+        return _as_source(table, self.source, self.name, package.name)
+
+    @cached_property
+    def is_enabled(self) -> bool:
+        configs = [config for each in (self.node, *self._entries) if (config := child(each, "config"))]
+        return _is_on(self._names.part(_declared(configs, "enabled"), self.entry.file.package, True))
+
+    def last_names(self, is_overridden: bool) -> set[str]:
+        """The last part of each name that it may have. A project's own `source` macro may give it any."""
+        if not is_overridden and _PLAIN_NAME.fullmatch(self.identifier):
+            return {self.identifier.lower()}
+        return {name.table for name in (*self.table.names, *self.table.possible_names)}
 
 
 class Inventory:
@@ -66,7 +95,7 @@ class Inventory:
     def search(self) -> Search:
         variables = [item for package in self.layout.packages for item in self.variables(package).items()]
         code = (path for path, node in self.nodes.items() if node.kind is not FileKind.SEED)
-        return Search(WordIndex(self.files, code), self.macros.all, variables)
+        return Search(WordIndex(self.files, code), self.macros.all, variables, self._is_written)
 
     @cached_property
     def sources(self) -> dict[tuple[str, str], list[SourceTable]]:
@@ -80,7 +109,7 @@ class Inventory:
         """The declared tables that have, or may have, this name in the warehouse."""
         name, found = Name("", "", table), self._sources_by_table
         by_pattern = (each for pattern in self._patterns if pattern.agrees_with(name) for each in found[pattern.table])
-        return list({id(each): each for each in (*found.get(table, ()), *by_pattern)}.values())
+        return list(dict.fromkeys((*found.get(table, ()), *by_pattern)))
 
     def builders_of(self, table: str) -> list[DbtNode]:
         """The models, snapshots and seeds with this name in the warehouse."""
@@ -99,8 +128,11 @@ class Inventory:
         """The paths of all models that may call a macro."""
         names = self.search.leading_to(macro.called_as)
         settings = [str(package.settings).lower() for package in self.layout.packages]
-        if any(self.properties.mention(name) or any(name in text for text in settings) for name in names):
-            raise CannotTell("YAML may call it, and those calls cannot be proved")
+        tests = {each.name.lower().removeprefix("test_") for each in self.macros.all if each.name.startswith("test_")}
+        for name in names:
+            is_in_yaml = self.properties.mention(name) if name in tests else self.properties.mention_in_code(name)
+            if is_in_yaml or any(name in text for text in settings):
+                raise CannotTell("YAML may call it, and those calls cannot be proved")
         return sorted(self.search.using(names))
 
     def ref(self, name: str, caller: Package, package: str | None = None, version: object = None) -> Table:
@@ -135,6 +167,14 @@ class Inventory:
 
     def _text_if_readable(self, path: str) -> str:
         return text_if_readable(self.files[path])
+
+    def _is_written(self, kind: str, name: str) -> bool:
+        """Whether a var has one plain value in each package, or a setting is in no YAML and so in the model's text."""
+        packages = self.layout.packages
+        if kind == "setting":
+            return not self.properties.has_key(name) and not any(name in str(p.settings).lower() for p in packages)
+        values = [[str(value) for key, value in self.variables(p).items() if key.lower() == name] for p in packages]
+        return all(values) and not any(_TAG.search(v) or is_for_development(v) for each in values for v in each)
 
     def _is_enabled(self, model: DbtNode) -> bool:
         return _is_on(self._names.setting(model, self._own_text(model), "enabled"))
@@ -180,9 +220,9 @@ class Inventory:
 
     @cached_property
     def _sources_by_table(self) -> dict[str, list[SourceTable]]:
-        found = defaultdict(list)
+        found, is_overridden = defaultdict(list), any(macro.name == "source" for macro in self.macros.all)
         for source in (source for sources in self.sources.values() for source in sources):
-            for table in {name.table for name in (*source.table.names, *source.table.possible_names)}:
+            for table in source.last_names(is_overridden):
                 found[table].append(source)
         return found
 
@@ -195,18 +235,12 @@ class Inventory:
         """Another entry with `overrides` has the last word on where a package's source lies."""
         source, package = scalar(entry.node, "name"), entry.file.package
         entries = [*self._overrides.get((package.name, source), ()), entry.node]
-
-        def declared(key: str, nodes: Sequence[Node] = entries) -> str:
-            return next(filter(None, (scalar(node, key) for node in nodes)), "")
-
         overridden = [node for each in entries[:-1] for node in items(child(each, "tables"))]
-        for node in items(child(entry.node, "tables")):
-            name = scalar(node, "name")
-            identifier = declared("identifier", [*(each for each in overridden if scalar(each, "name") == name), node])
-            table = self._names.source(package, declared, identifier or name)
-            enabled = declared("enabled", [config for each in (node, *entries) if (config := child(each, "config"))])
-            is_enabled = _is_on(self._names.part(enabled, package, True))
-            yield SourceTable(source, name, _as_source(table, source, name, package.name), entry, node, is_enabled)
+        for at in entry.at.child("tables").items():
+            name = scalar(at.node, "name")
+            nodes = [*(each for each in overridden if scalar(each, "name") == name), at.node]
+            identifier = _declared(nodes, "identifier")
+            yield SourceTable(source, name, identifier or name, entry, at, entries, self._names)
 
     @cached_property
     def _overrides(self) -> dict[tuple[str, str], list[Node]]:
@@ -228,6 +262,10 @@ class Inventory:
         nothing_known = WarehouseFacts(lambda _: ((), False))
         surroundings = _NamingSurroundings(self, package, variables)
         return Renderer(surroundings, replace(self.target, production=values), nothing_known).branches(text)
+
+
+def _declared(nodes: Sequence[Node | None], key: str) -> str:
+    return next(filter(None, (scalar(node, key) for node in nodes)), "")
 
 
 def _as_source(table: Table, source: str, name: str, package: str = "") -> Table:

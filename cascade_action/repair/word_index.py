@@ -8,7 +8,7 @@ from functools import cached_property
 from cascade_action.sql.text import WORD, has_word, lowered
 
 _SCANS_BEFORE_INDEXING = 40  # about what indexing every word costs
-_SHARD = re.compile(r"\.(\w*?)_?(?:\d*\*`|20\d{6}\b|(?<=_)[{$])")
+_SHARD = re.compile(r"\.`?(\w*?)_?(?:\d*\*`|(?<=_)\d*\*|20\d{6}\b|(?<=_)[{$])")
 
 
 def longest_words(names: Iterable[str]) -> set[str]:
@@ -31,7 +31,8 @@ class WordIndex:
     @cached_property
     def _shard_names(self) -> list[tuple[str, str]]:
         """The `events` of each `events_20*`, `events_20260101` or `events_{{ day }}`, with its path."""
-        found = ((_SHARD.findall(text), path) for path, text in self.texts.items() if "`" in text or "_20" in text)
+        signs = ("`", "_20", "_*")
+        found = ((_SHARD.findall(text), path) for path, text in self.texts.items() if any(s in text for s in signs))
         return [(start, path) for starts, path in found for start in set(starts)]
 
     def _having(self, word: str) -> list[str]:

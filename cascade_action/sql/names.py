@@ -88,6 +88,7 @@ class Table:
     is_ephemeral: bool = False  # its SQL is put into that of its readers, so the warehouse has no such table
     is_guess: bool = False  # nothing shows that production takes `name` rather than a possible one
     is_redirected: bool = False  # a macro changes what the framework's name for it reads, unknown to the catalog
+    declared: "Table | None" = field(default=None, compare=False)  # what that name reads without the macro
     label: str = field(default="", compare=False)  # how the code refers to it, unless by its name
 
     @property

@@ -166,6 +166,9 @@ def diff_of(change: TableChange, in_catalog: Shape) -> SchemaDiff:
     """The catalog may show the table on either side of the change."""
     changes = change.changes
     seen = listed(change.before or change.after) if change.before or change.after else in_catalog
+    seen = replace(
+        seen, flat=seen.flat.union(name for each in changes if each.flat for name in (each.column, each.to or ""))
+    )
     is_after = not change.before and (bool(change.after) or _looks_changed(seen.columns, changes))
     changes = tuple(_in_catalog_case(each, seen.columns, is_after) for each in changes)
     added = [each.column for each in changes if each.kind is Kind.ADD]

@@ -320,3 +320,8 @@
   flat: [user.id]
   sql: "select id,\n\"user.id\" from @orders"
   left: ["models/model.sql:2"]
+
+- name: a_dot_within_quotes_within_a_string
+  dialect: snowflake
+  sql: select user_id from identifier('wh."raw.orders"')
+  left: ["models/model.sql:1"]

@@ -46,6 +46,16 @@ class Matcher:
         built = [table for table in known if table.is_built and not table.is_ephemeral and self._is_called(table, name)]
         return built[0] if len(built) == 1 else Table(name)
 
+    def names_in(self, unparsed: str) -> list[str]:
+        """Each word that may be a table. A procedure's `'raw', 'orders'` is one name, if the project has that table."""
+
+        def joined(pair: re.Match[str]) -> str:
+            schema, table = pair[1].lower(), pair[2].lower()
+            is_table = any(name.schema == schema for each in self.project.tables_called(table) for name in each.names)
+            return f" {schema}.{table} " if is_table else pair[0]
+
+        return re.findall(r"[\w\"`$.-]+", re.sub(r"'(\w+)'\s*,\s*'(\w+)'", joined, unparsed))
+
     def _is_called(self, built: Table, name: Name) -> bool:
         """Whether a written name leaves no doubt that it is this table of the project."""
         if not built.may_be(name) or built.name.has_schema != name.has_schema or UNKNOWN_VALUE in name.schema:

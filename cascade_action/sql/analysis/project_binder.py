@@ -1,6 +1,5 @@
 """Renders and binds a model against the tables on one side of a change."""
 
-import re
 from collections.abc import Callable, Collection, Iterable
 from copy import copy
 from dataclasses import dataclass, replace
@@ -164,7 +163,7 @@ class ProjectBinder:
 
     def _tables_of(self, branch: BoundBranch) -> list[Table]:
         """Also those that a statement which could not be parsed may name."""
-        written = [found for item in branch.bound.unparsed for found in re.findall(r"[\w\"`$.-]+", item.text)]
+        written = [name for item in branch.bound.unparsed for name in self.matcher.names_in(item.text)]
         changed = self._changes.last_names
         named = [self.matcher.table((n,), branch.rendered) for n in written if Name.of(n).table in changed]
         return [*branch.tables.values(), *branch.rendered.inspected, *named]

@@ -121,4 +121,5 @@ def _text(node: exp.Expr) -> str:
 
 
 def split_name(name: str) -> Parts:
-    return tuple(part.strip('"`') for part in name.lower().split("."))
+    """A dot within quotes belongs to its part."""
+    return tuple(part.strip('"`') for part in re.findall(r'(?:^|\.)("[^"]*"|`[^`]*`|[^.]*)', name.lower()))

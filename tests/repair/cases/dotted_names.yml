@@ -97,3 +97,11 @@
             - name: orders
               columns:
                 - {name: buyer.id, quote: true, tests: [{not_null: {where: '"buyer.id" > id'}}]}
+
+- name: flat_column_beside_one_of_json
+  dialect: postgres
+  tables: {wh.raw.orders: 'id:int user:jsonb user.id:int'}
+  rename: {user.id: uid}
+  flat: [user.id]
+  sql: select id from @orders where "user.id" > 0
+  patched: select id from @orders where "uid" > 0

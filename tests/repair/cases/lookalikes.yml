@@ -119,3 +119,22 @@
     models/marts_sales.sql: "{{ config(schema='marts', alias='sales') }} select 1 as customer_id"
   sql: select user_id from @@marts_sales
   patched: select customer_id as user_id from @@marts_sales
+
+- name: a_reader_hands_its_own_name_to_a_procedure
+  dialect: trino
+  files:
+    models/orders.sql: >-
+      {{ config(post_hook="call admin.alter_properties('{{ model.schema }}', '{{ model.alias }}')") }}
+      select user_id from @orders
+  after:
+    models/orders.sql: >-
+      {{ config(post_hook="call admin.alter_properties('{{ model.schema }}', '{{ model.alias }}')") }}
+      select customer_id as user_id from @orders
+
+- name: wildcards_with_other_quotes
+  dialect: bigquery
+  plain: true
+  files: {a.sql: select user_id from wh.raw.`orders_*`, b.sql: select user_id from wh.raw.orders_*}
+  after:
+    a.sql: select customer_id as user_id from wh.raw.`orders_*`
+    b.sql: select customer_id as user_id from wh.raw.orders_*

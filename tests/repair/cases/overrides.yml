@@ -155,3 +155,21 @@
   sql: select user_id from @@sales
   after:
     models/sales.sql: select customer_id as user_id from @orders
+
+- name: the_macro_gets_the_name_and_not_the_identifier
+  files:
+    macros/source.sql: "{% macro source(a, b) %}wh.raw.{{ b }}{% endmacro %}"
+  sql: select user_id from {{ source('shop_alias', 'purchases') }}
+
+- name: a_model_that_calls_dbts_own_source
+  files: *to_legacy
+  sql: select user_id from {{ builtins.source('shop', 'orders') }}
+  patched: select customer_id as user_id from {{ builtins.source('shop', 'orders') }}
+
+- name: ref_to_another_project_sent_to_another_schema
+  table: wh.core.sales
+  tables: {wh.core.sales: {ids: [model.core.sales]}}
+  files:
+    macros/ref.sql: "{% macro ref() %}{{ builtins.ref(*varargs).replace_path(schema='published') }}{% endmacro %}"
+  sql: select user_id from {{ ref('core', 'sales') }}
+  manual: ["models/model.sql:1: the project's own macro"]

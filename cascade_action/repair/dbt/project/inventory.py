@@ -50,7 +50,7 @@ class SourceTable:
     @cached_property
     def table(self) -> Table:
         package = self.entry.file.package
-        table = self._names.source(package, partial(_declared, self._entries), self.identifier)
+        table = self._names.source(package, partial(_declared, self._entries), self.name, self.identifier)
         return _as_source(table, self.source, self.name, package.name)
 
     @cached_property
@@ -58,9 +58,10 @@ class SourceTable:
         configs = [config for each in (self.node, *self._entries) if (config := child(each, "config"))]
         return _is_on(self._names.part(_declared(configs, "enabled"), self.entry.file.package, True))
 
-    def last_names(self, is_overridden: bool) -> set[str]:
-        """The last part of each name that it may have. A project's own `source` macro may give it any."""
-        if not is_overridden and _PLAIN_NAME.fullmatch(self.identifier):
+    @property
+    def last_names(self) -> set[str]:
+        """The last part of each name that it may have."""
+        if _PLAIN_NAME.fullmatch(self.identifier) and self._names.keeps_identifiers(self.entry.file.package):
             return {self.identifier.lower()}
         return {name.table for name in (*self.table.names, *self.table.possible_names)}
 
@@ -145,7 +146,7 @@ class Inventory:
         ]
         fitting = [model for model in fitting if package or _is_seen(model.package, caller)]
         if not fitting:
-            return _built_elsewhere(name, package, version)
+            return self._names.through_ref(_built_elsewhere(name, package, version), name, caller)
         if len(fitting) > 1:
             fitting = [model for model in fitting if self._is_enabled(model)] or fitting
         return min(fitting, key=lambda model: _distance(model.package, caller)).table
@@ -220,9 +221,9 @@ class Inventory:
 
     @cached_property
     def _sources_by_table(self) -> dict[str, list[SourceTable]]:
-        found, is_overridden = defaultdict(list), any(macro.name == "source" for macro in self.macros.all)
+        found = defaultdict(list)
         for source in (source for sources in self.sources.values() for source in sources):
-            for table in source.last_names(is_overridden):
+            for table in source.last_names:
                 found[table].append(source)
         return found
 

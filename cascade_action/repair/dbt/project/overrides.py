@@ -57,6 +57,7 @@ class Override:
             possible_names=(*names[1:], *(each for own in table.possible_names for each in read[own])),
             is_guess=table.is_guess or (is_guess and any(_differs(each, names[0]) for each in names)),
             is_redirected=_differs(names[0], table.name),
+            declared=table,
         )
 
     def of_model(self, table: Table, node: Mapping[str, Any]) -> Table:
@@ -66,6 +67,11 @@ class Override:
             return _anywhere(table)
         others = [each for each in (names if is_guess else names[:1]) if _differs(each, table.name)]
         return _redirected(table, others) if others else table
+
+    @cached_property
+    def keeps_last_part(self) -> bool:
+        tables = {_parts_in(output)[-1] for output in self._for_any_table[0]}
+        return not self._looks_at_names and tables <= {_ANY_NAME.table, ""}
 
     def _read_for(self, name: Name, arguments: list[str], node: Mapping[str, Any]) -> tuple[list[Name], bool]:
         """No names if the macro cannot be followed."""

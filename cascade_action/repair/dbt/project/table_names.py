@@ -57,10 +57,11 @@ class TableNames:
         self._macros = macros
         self._macros_setting = cache(self._find_macros_setting)
         self._override = cache(self._find_override)
+        self.through_ref = cache(self._through_ref)
         self._parts: dict[tuple[object, ...], Part] = {}
 
-    def source(self, package: Package, declared: Callable[[str], str], identifier: str) -> Table:
-        """`declared` gives the text of a key in the source's YAML."""
+    def source(self, package: Package, declared: Callable[[str], str], called: str, identifier: str) -> Table:
+        """`declared` gives the text of a key in the source's YAML, and `called` is the table's name there."""
         database = declared("database") or declared("project") or declared("catalog") or self._target.database
         schema = declared("schema") or declared("dataset") or declared("name")
         names, possible, is_guess = [], [], False
@@ -77,7 +78,12 @@ class TableNames:
         if self._target.dialect.has_wildcard_tables:
             table = with_shards(table, self.part(identifier, package, package.is_installed).value)
         override = self._override("source", package)
-        return override.of_source(table, declared("name"), identifier) if override else table
+        return override.of_source(table, declared("name"), called) if override else table
+
+    def keeps_identifiers(self, package: Package) -> bool:
+        """Whether `source()` is sure to read a table of the declared name, in whichever schema."""
+        override = self._override("source", package)
+        return override is None or override.keeps_last_part
 
     def model(self, model: DbtNode, text: str) -> Table:
         def setting(key: str) -> Part | None:
@@ -94,6 +100,15 @@ class TableNames:
         table = Table(name, possible_names=tuple(possible), is_guess=any(part.is_guess for part in parts))
         override = self._override("ref", model.package)
         return override.of_model(table, _node(model)) if override else table
+
+    def _through_ref(self, table: Table, name: str, caller: Package) -> Table:
+        """For a model that is not at hand."""
+        override = self._override("ref", caller)
+        return (
+            override.of_model(table, {"resource_type": "model", "package_name": "", "name": name})
+            if override
+            else table
+        )
 
     def _names(self, *parts: Part) -> list[Name]:
         """The expected one comes first."""

@@ -183,7 +183,7 @@ class Names(Mapping[str, Any]):
             "target": profile,
             "api": SimpleNamespace(Relation=relations, Column=SimpleNamespace(translate_type=str)),
             "model": _GraphNode(self.trace, self._surroundings),
-            "builtins": SimpleNamespace(ref=self._ref, source=self._source),
+            "builtins": SimpleNamespace(ref=self._ref, source=partial(self._source, as_declared=True)),
             "render": self.render,
             "run_query": self._run_query,
             "load_result": lambda name: {"table": self._last_result, "data": self._last_result},
@@ -196,8 +196,9 @@ class Names(Mapping[str, Any]):
             self._surroundings.ref(unmarked(str(names[-1])), package, v if version is None else version)
         )
 
-    def _source(self, source_name: Any, table_name: Any) -> DbtRelation:
-        return self._relation(self._surroundings.source(unmarked(str(source_name)), unmarked(str(table_name))))
+    def _source(self, source_name: Any, table_name: Any, *, as_declared: bool = False) -> DbtRelation:
+        table = self._surroundings.source(unmarked(str(source_name)), unmarked(str(table_name)))
+        return self._relation(table.declared if as_declared and table.is_redirected and table.declared else table)
 
     def _relation(self, table: Table) -> DbtRelation:
         self.trace.tables.setdefault(table.name, table)

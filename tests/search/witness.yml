@@ -325,3 +325,17 @@
   dialect: snowflake
   sql: select user_id from identifier('wh."raw.orders"')
   left: ["models/model.sql:1"]
+
+- name: the_name_of_a_block_of_vars_is_no_name_of_the_table
+  files:
+    dbt_project.yml: "{name: shop, vars: {shop: {sales: orders}}}"
+    checks/compare.sql: |
+      select user_id from {{ var('shop_schema', 'shop') }}.tickets
+      join shop.payments using (user_id)
+
+- name: a_block_of_vars_that_is_read_whole_leads_to_the_table
+  blind: true
+  files:
+    dbt_project.yml: "{name: shop, vars: {shop: {sales: orders}}}"
+    models/a.sql: select user_id from raw.{{ var('shop').sales }}
+  left: [models/a.sql:1]

@@ -96,7 +96,8 @@ class Inventory:
     def search(self) -> Search:
         variables = [item for package in self.layout.packages for item in self.variables(package).items()]
         code = (path for path, node in self.nodes.items() if node.kind is not FileKind.SEED)
-        return Search(WordIndex(self.files, code), self.macros.all, variables, self._is_written)
+        packages = {package.name for package in self.layout.packages}
+        return Search(WordIndex(self.files, code), self.macros.all, variables, packages, self._is_written)
 
     @cached_property
     def sources(self) -> dict[tuple[str, str], list[SourceTable]]:

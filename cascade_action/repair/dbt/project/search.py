@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, cached_property
 
 from cascade_action.repair.dbt.project.macros import Macro
@@ -44,12 +44,18 @@ class Search:
         index: WordIndex,
         macros: list[Macro],
         variables: list[tuple[str, object]],
+        packages: Collection[str],
         is_written: Callable[[str, str], bool],
     ) -> None:
         """`is_written` is as for `may_name_table`."""
         self._index = index
         self._is_written = cache(is_written)
         macros = [macro for macro in macros if macro.name not in _DBTS_OWN]
+        # A package's block of vars has all its tables' names, and the package's name is a word in most of its files.
+        blocks = {name for name, value in variables if name in packages and isinstance(value, dict)}
+        texts = [*index.texts.values(), *(macro.definition.source.lower() for macro in macros)] if blocks else []
+        unused = {name for name in blocks if not any(map(_var_call(name).search, texts))}
+        variables = [(name, value) for name, value in variables if name not in unused]
         self._indirect = [(macro.called_as, macro.words) for macro in macros]
         self._indirect += [({name.lower()}, words_of(str(value)[:100_000])) for name, value in variables]
         self._macros = macros
@@ -135,6 +141,10 @@ class Search:
         own = {path for path, text in self._index.texts.items() if holds(text)}
         macros = [macro for macro in self._macros if holds(macro.definition.source.lower())]
         return own | self.using(name for macro in macros for name in macro.called_as)
+
+
+def _var_call(name: str) -> re.Pattern[str]:
+    return re.compile(rf"""var\s*\(\s*["']{re.escape(name.lower())}["']""")
 
 
 def _computes_a_table(text: str) -> bool:

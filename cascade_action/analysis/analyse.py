@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 from cascade_action.analysis.repo_repair import RepoChanges, RepoRepair, repair_repo
 from cascade_action.analysis.snapshot import RepoAnalysis, RepoSnapshot, can_reach, findings
@@ -26,6 +26,7 @@ from cascade_action.model.impact import Asset, Basis, Grade, Impact, Risk
 from cascade_action.model.incident import Progress, Stage
 from cascade_action.model.urns import ends_with
 from cascade_action.report.words import FILE
+from cascade_action.util.lazy import cached_property
 
 # Repairs some repositories, by their names. One that fails is noted, and left out.
 RepairAll = Callable[[Mapping[str, RepoChanges], Failures], Mapping[str, RepoRepair]]

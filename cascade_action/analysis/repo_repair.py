@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cascade_action.analysis.cross_repo import changes_for_others, merged_outputs
-from cascade_action.analysis.snapshot import UPSTREAM_REPO, RepoSnapshot
+from cascade_action.analysis.snapshot import RepoSnapshot, is_passed_on
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import Config
 from cascade_action.impact import AnalysedRepo
@@ -60,5 +60,6 @@ def repair_repo(snapshot: RepoSnapshot, changes: RepoChanges, catalog: Catalog, 
 
 
 def _ids(repo: AnalysedRepo, changes: Sequence[TableChange]) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    given = (each for each in changes if not any(cause.startswith(UPSTREAM_REPO) for cause in each.causes))
-    return tuple((each.table, ids) for each in given if (ids := repo.codebase.ids_of(each)))
+    return tuple(
+        (each.table, ids) for each in changes if not is_passed_on(each) and (ids := repo.codebase.ids_of(each))
+    )

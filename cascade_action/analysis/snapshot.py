@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain
 from typing import Any, cast
 
@@ -17,8 +17,9 @@ from cascade_action.model.patch import Coverage, FileEdit, Findings, Leftover, P
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase, Reach, Settings, Suggest, TableLookup, dialect_for, repair, unified_diff
 from cascade_action.repair.text_search import TextSearch
-from cascade_action.repair.witness import Witness
+from cascade_action.repair.witness import Witness, has_trace_of
 from cascade_action.sql.production import Production
+from cascade_action.util.lazy import cached_property
 
 UPSTREAM_REPO = "repo:"  # among a change's causes, before the name of the repository whose patch makes it
 
@@ -43,7 +44,8 @@ class RepoSnapshot:
         self._all_files, self._config, self._tables, self._suggest = files, config, tables, suggest
         self._codebase = cache(self._codebase_in)
         self._edits = cache(self._repair_in_layers)
-        self.witness = cache(self._witness_of)
+        self._witness = cache(self._witness_of)
+        self._has_trace = cache(self._may_be_read)
 
     def codebase(self, changes: Sequence[TableChange] = ()) -> Codebase:
         """In the configured dialect, or else in that of the changed tables which it reads."""
@@ -57,9 +59,12 @@ class RepoSnapshot:
 
     def repair(self, changes: Sequence[TableChange]) -> Patch:
         """The formats' patch, with a leftover for each use of a changed column that they do not account for."""
-        patch = self._edits(self._reachable(changes))
-        found = self.witness(tuple(changes)).leftovers().values() if changes else ()
+        patch = self._edits(self._relevant(changes))
+        found = self.witness(changes).leftovers().values() if changes else ()
         return replace(patch, leftovers=patch.leftovers + tuple(dict.fromkeys(chain.from_iterable(found))))
+
+    def witness(self, changes: Sequence[TableChange]) -> Witness:
+        return self._witness(self._relevant(changes))
 
     def reads_new_names(self, change: TableChange) -> bool:
         """Whether any file uses a name that this change brought, and would break if the change were undone."""
@@ -82,14 +87,18 @@ class RepoSnapshot:
         return TextSearch(searched_files(self._all_files, self.repo, self._config.repos), self._owners.keys())
 
     def _witness_of(self, changes: tuple[TableChange, ...]) -> Witness:
-        changes = self._reachable(changes)
         return Witness(self._search, self.repo.prefix, self.codebase(changes), changes, self._edits(changes))
 
     def _dialect_of(self, change: TableChange) -> str:
         return self.repo.dialect or dialect_for(change.platform).name
 
-    def _reachable(self, changes: Iterable[TableChange]) -> tuple[TableChange, ...]:
-        return tuple(change for change in changes if can_reach(self.repo, change, self._config.envs))
+    def _relevant(self, changes: Iterable[TableChange]) -> tuple[TableChange, ...]:
+        envs = self._config.envs
+        return tuple(c for c in changes if (self._has_trace(c) if is_passed_on(c) else can_reach(self.repo, c, envs)))
+
+    def _may_be_read(self, change: TableChange) -> bool:
+        """Each repository hears of all that the others' patches change, and most of it is nothing to it."""
+        return has_trace_of(change, self._search, self.codebase([change]))
 
     def _codebase_in(self, dialect: str) -> Codebase:
         repo, given = self.repo, self.repo.production
@@ -130,9 +139,14 @@ class RepoAnalysis(AnalysedRepo):
     ids: Mapping[str, tuple[str, ...]]  # for each changed table that it builds, how the others `ref` its model
 
 
+def is_passed_on(change: TableChange) -> bool:
+    """Whether it comes from another repository's patch, and not from the warehouse."""
+    return any(cause.startswith(UPSTREAM_REPO) for cause in change.causes)
+
+
 def can_reach(repo: RepoConfig, change: TableChange, envs: Sequence[str]) -> bool:
     """Whether `reads` allows for the table. A dropped one is no longer in the catalog, so its URN is made."""
-    is_dataset = change.platform and not any(cause.startswith(UPSTREAM_REPO) for cause in change.causes)
+    is_dataset = change.platform and not is_passed_on(change)
     urns = (DatasetKey(change.platform, change.table, env).urn for env in envs)
     return not (repo.reads and is_dataset) or _lists(repo, urns)
 

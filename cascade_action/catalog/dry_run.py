@@ -4,7 +4,6 @@ import json
 import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from cascade_action.catalog.protocol import Aspects, Catalog, Edge, Versioned, W
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.model.schema import Json
 from cascade_action.util.files import file_errors, write_whole
+from cascade_action.util.lazy import cached_property
 
 FILE_NAME = "writeback.json"
 

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
 from cascade_action.catalog.aspects import checked, digest, key_aspect, parse
@@ -20,6 +19,7 @@ from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.model.event import Event
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import entity_type
+from cascade_action.util.lazy import cached_property
 
 _Index = dict[str, list[tuple[AspectKey, Edge]]]  # by destination, with the aspect that holds each edge
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from cascade_action.analysis import Ambiguous, Analysis, RepoSnapshot, Resolver, analyse
 from cascade_action.catalog.protocol import Catalog
@@ -14,6 +13,7 @@ from cascade_action.model.change import Change, DatasetChange, Kind, Retyping, T
 from cascade_action.model.check import Breach, ChangedTable, Rule
 from cascade_action.model.impact import Asset, Grade, Impact
 from cascade_action.model.patch import Patch
+from cascade_action.util.lazy import cached_property
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,9 @@
 """The project on one side of the change: the tables that it builds, from SQL or from seeds."""
 
-from functools import cached_property
-
 from cascade_action.check.csv_tables import CsvTable, read_csv
 from cascade_action.errors import CascadeError
 from cascade_action.repair import Codebase, Definitions, Output, Outputs
+from cascade_action.util.lazy import cached_property
 
 
 class Revision(Definitions):

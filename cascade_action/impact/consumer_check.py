@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from cascade_action.impact.edges import outputs_of
 from cascade_action.impact.entity import Entity
@@ -17,6 +16,7 @@ from cascade_action.model.impact import Basis, Grade, LineageReader
 from cascade_action.model.patch import Reading, Role, Use
 from cascade_action.model.urns import ends_with, platform_of
 from cascade_action.repair import KnownTable, Settings, dialect_of, read_sql
+from cascade_action.util.lazy import cached_property
 
 _VERBS = {Role.SHAPES: "filters, joins or groups on", Role.COMPUTES: "computes with", Role.CARRIES: "selects"}
 

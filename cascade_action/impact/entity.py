@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from cascade_action.catalog.edges import strings_at
@@ -11,6 +10,7 @@ from cascade_action.catalog.protocol import Aspects
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Json, Schema, column_name, read_schema
 from cascade_action.model.urns import DBT, entity_type, field_urn, platform_of, short_name, split_field_urn
+from cascade_action.util.lazy import cached_property
 
 RUN = "dataProcessInstance"
 # By aspect, the field that holds the entity's title.

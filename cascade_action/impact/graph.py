@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from functools import cached_property
 
 from cascade_action.catalog.protocol import Edge
 from cascade_action.impact.edges import CONSUMED_THROUGH, outputs_of
@@ -15,6 +14,7 @@ from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.runs import training_runs
 from cascade_action.model.urns import dataset_key, entity_type, platform_of
+from cascade_action.util.lazy import cached_property
 
 
 class FoundBy(Flag):

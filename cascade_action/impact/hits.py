@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.field_paths import plain_name
 from cascade_action.model.impact import Basis, Grade
 from cascade_action.report.words import series
 from cascade_action.util.groups import grouped
+from cascade_action.util.lazy import cached_property
 
 _STRENGTH = {basis: rank for rank, basis in enumerate(reversed(Basis))}
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import PurePosixPath
 
 from cascade_action.config.settings import RepoConfig
@@ -14,6 +13,7 @@ from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase
 from cascade_action.repair.readings import ModelReadings
 from cascade_action.util.groups import grouped
+from cascade_action.util.lazy import cached_property
 
 
 def package_of(unique_id: str) -> str:

@@ -55,7 +55,7 @@ def observe(proposal: Proposal, head: str | None, pull: PullRequest | None, is_i
 
 
 def next_action(proposal: Proposal, head: str | None, wanted: Wanted) -> Action | None:
-    """The next step towards what is wanted, for a branch that is at `head`; None if there is nothing to do."""
+    """The next step towards what is wanted, or None. `head`, where its branch is, counts only once it is over."""
     is_needed = bool(wanted.repairs) and proposal.state is not ProposalState.WITHDRAWN
     is_untouched = head is not None and head == proposal.head
     is_outdated = not is_needed or not wanted.repairs.items() <= proposal.repairs.items()

@@ -23,7 +23,7 @@ from cascade_action.lifecycle.confirmation import (
 from cascade_action.lifecycle.derived_changes import causes_of, is_new, relevant_changes, without_duplicate
 from cascade_action.lifecycle.dropped_views import exposed_by_views
 from cascade_action.lifecycle.folding import fold_catalog
-from cascade_action.lifecycle.history import cancelled, unconfirmed
+from cascade_action.lifecycle.history import History, cancelled, unconfirmed
 from cascade_action.lifecycle.mass_removals import is_analysed
 from cascade_action.lifecycle.old_removals import is_unread
 from cascade_action.lifecycle.required_changes import is_undone, required_change
@@ -57,6 +57,7 @@ class IncidentReconciler:
         self._services, self._config, self._work, self._walks = services, services.config, work, walks
         self._walked: dict[str, tuple[str, DatasetChange]] = {}  # what its impact was found from
         self._failures = Failures()
+        self._required: dict[str, tuple[History, DatasetChange]] = {}  # with the history that it was made from
         self._weighed: dict[str, set[str]] = {}  # the repositories that lacked a repair when its risk was scored
 
     def load(self, everything: bool) -> None:
@@ -117,7 +118,10 @@ class IncidentReconciler:
         required = {}
         for record in filter(self._is_active, self._work):
             with self._boundary(record.id):
-                required[record.id] = required_change(self._work.history(record.dataset), record)
+                history = self._work.history(record.dataset)
+                if record.id not in self._required or self._required[record.id][0] is not history:
+                    self._required[record.id] = history, required_change(history, record)
+                required[record.id] = self._required[record.id][1]
         return required
 
     def find_impact(self, analysis: Analysis, basis: str) -> None:

@@ -6,6 +6,7 @@ Intent is journalled before each effect, so that after a crash the forge's state
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import count
 
 from cascade_action import report
@@ -24,7 +25,7 @@ from cascade_action.lifecycle.proposals import (
     own_head,
 )
 from cascade_action.lifecycle.refusals import inherited_proposals
-from cascade_action.model.patch import Findings, Outcome, Patch
+from cascade_action.model.patch import Findings, Outcome, Patch, RunResult
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullState, Wording
 from cascade_action.model.record import IncidentRecord, Phase
@@ -128,19 +129,20 @@ class Proposer:
         self._save(replace(proposal, incidents=(*proposal.incidents, *(record.id for record in records))))
 
     def _carry_out(self, proposal: Proposal, repair: _Repair) -> None:
-        first_head = proposal.head
+        first_head, words = proposal.head, cache(partial(self._wording, repair))
         # While a related pull request is out of reach the risk is higher. That is no news for this one's reviewers.
         reword = self._task.reword and repair.fingerprints.keys().isdisjoint(self._task.out_of_sight)
         while not proposal.finished:
             is_needed = proposal.is_live and bool(repair.members)
             is_worded = is_needed and (reword or not proposal.pull or proposal.head != first_head)
-            wording = self._wording(proposal, repair) if is_worded else None
+            wording = words(proposal.built) if is_worded else None
             comment = self._comment(proposal, repair) if proposal.state is ProposalState.EDITED else ""
             commit = self._commit(proposal, repair) if is_needed and proposal.state is ProposalState.OPEN else None
             wanted = Wanted(
                 repair.fingerprints, commit, digest(wording) if wording else proposal.wording, digest(comment)
             )
-            match next_action(proposal, self._forge.heads().get(proposal.branch), wanted):
+            head = None if proposal.is_live else self._forge.heads().get(proposal.branch)
+            match next_action(proposal, head, wanted):
                 case None:
                     return
                 case Action.PUSH if commit:
@@ -190,23 +192,23 @@ class Proposer:
         time = max(record.opened for record in repair.members)  # not the clock: the same repair is the same commit
         return self._repo.commit(parent, repair.patch.edits, message, time)
 
-    def _wording(self, proposal: Proposal, repair: _Repair) -> Wording:
+    def _wording(self, repair: _Repair, built: RunResult) -> Wording:
         related, following = {}, defaultdict[str, list[Findings]](list)
         for other in (each for each in self._task.related if repair.fingerprints.keys() & each.incidents):
             related[other.repo] = other.url
             following[other.repo] += (own for incident, own in other.following if incident in repair.fingerprints)
-        after, before = merge_order(proposal.repo, repair.patch, self._task.follows, following)
+        after, before = merge_order(self._repo.name, repair.patch, self._task.follows, following)
         is_early = is_too_early(repair.patch, repair.members)
         context = report.Context(
             strategy=self._repo.config.strategy or self._config.strategy,
-            draft=repair.patch.draft or is_early or proposal.built.outcome is Outcome.FAILED,
+            draft=repair.patch.draft or is_early or built.outcome is Outcome.FAILED,
             catalog_url=self._config.catalog_url,
             related=tuple(sorted(related.items())),
             merge_after=after,
             merge_before=before,
         )
-        found = replace(findings(repair.patch), built=proposal.built)
-        return report.pull_request_wording(proposal.repo, [each.incident for each in repair.members], found, context)
+        found = replace(findings(repair.patch), built=built)
+        return report.pull_request_wording(self._repo.name, [each.incident for each in repair.members], found, context)
 
     def _comment(self, proposal: Proposal, repair: _Repair) -> str:
         if repair.members:

@@ -1,7 +1,5 @@
 """One repository's repairs at one commit, taken from the cache where that still holds."""
 
-from functools import cached_property
-
 from cascade_action.analysis import RepoChanges, RepoRepair, RepoSnapshot, Resolver
 from cascade_action.analysis.cache import StoredRepair
 from cascade_action.analysis.fetching import snapshot_at
@@ -11,6 +9,7 @@ from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.tasks import Base
 from cascade_action.util import metrics
+from cascade_action.util.lazy import cached_property
 
 
 class CachedRepairs:

@@ -103,10 +103,13 @@ class Repositories:
     def propose(self, analysis: Analysis, required: Mapping[str, DatasetChange], reword: bool) -> None:
         """Brings the pull requests in step with the analysis, and the incidents' statuses in step with both."""
         self._work.save()  # an incident is journalled before its branch
+        known = dict(self._proposed), dict(self._failures)
         tasks = self._each(lambda name: self._task(name, analysis, required, reword))
-        for name, response in self._ask({name: task for name, task in tasks.items() if task}).items():
+        asked = {name: task for name, task in tasks.items() if task}
+        for name, response in self._ask(asked).items():
             self._proposed[name] = response.proposed or Proposed()
-        self._statuses.advance(analysis, required, self._proposed, self._failures)
+        if asked or not reword or known != (self._proposed, self._failures):  # or they are as the first round left them
+            self._statuses.advance(analysis, required, self._proposed, self._failures)
 
     def finish(self) -> None:
         """Saves the outages, and forgets the responses that the pass has dealt with."""

@@ -69,7 +69,8 @@ class UnitOfWork:
             self._histories[urn] = History(tracked.get(urn) or TrackedDataset(urn), tuple(records))
 
     def history(self, dataset: str) -> History:
-        self.load([dataset])
+        if dataset not in self._histories:
+            self.load([dataset])
         return self._histories[dataset]
 
     def update(self, history: History) -> None:
@@ -118,6 +119,8 @@ class UnitOfWork:
 def _looks_different(record: IncidentRecord, earlier: IncidentRecord | None) -> bool:
     if earlier is None or earlier is record:
         return earlier is None
+    if replace(record, schedule=earlier.schedule) == earlier:  # as after most looks
+        return False
     return _news_in(record.incident) != _news_in(earlier.incident)
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 from cascade_action.catalog.answers import Answers, RecordingCatalog
 from cascade_action.errors import Failures
 from cascade_action.journal import key_of
 from cascade_action.model.change import DatasetChange
 from cascade_action.reconcile.services import Services
+from cascade_action.util.lazy import cached_property
 
 _GROUP = "walks"
 

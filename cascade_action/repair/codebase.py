@@ -3,7 +3,6 @@
 from collections import ChainMap
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import cast
 
 from cascade_action.model.change import TableChange
@@ -23,6 +22,7 @@ from cascade_action.sql.models import Model, Target
 from cascade_action.sql.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, Name
 from cascade_action.sql.production import Production
 from cascade_action.sql.schema_diff import SchemaDiff, Shape, watching
+from cascade_action.util.lazy import cached_property
 
 
 @dataclass(frozen=True)

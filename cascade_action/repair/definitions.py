@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import sqlglot
 from sqlglot.errors import SqlglotError
@@ -17,6 +16,7 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
 from cascade_action.sql.names import UNKNOWN_VALUE, Table
 from cascade_action.sql.schema_diff import SchemaDiff, Shape
+from cascade_action.util.lazy import cached_property
 
 BranchKey = frozenset[str]  # the template's conditions that do not have their default outcome
 DEFAULT: BranchKey = frozenset()

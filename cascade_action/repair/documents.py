@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -14,6 +13,7 @@ from yaml.constructor import SafeConstructor
 
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
+from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import MEGABYTE
 
 _Loader: type[yaml.SafeLoader] = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

@@ -6,7 +6,7 @@ It looks at the files as the patch leaves them, so it finds the same before the 
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.patch import FileEdit, Leftover, Patch
@@ -18,8 +18,9 @@ from cascade_action.sql import limits
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import Name
-from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.schema_diff import SchemaDiff, Shape
 from cascade_action.sql.text import text_of
+from cascade_action.util.lazy import cached_property
 
 _UNEXPLAINED = "Cascade cannot tell whether this is that column"
 _MISSED = "this reads it, but Cascade found no repair"
@@ -47,11 +48,13 @@ class Witness:
         breaking = [change for change in table.changes if change.breaking]
         if not breaking:
             return []
-        aliases = self._aliases(table.table) | {each.split(".")[2].lower() for each in table.ids}  # model.core.NAME
+        aliases = _aliases(self._codebase, table.table) | _model_names(table)
         unclaimed = self._search.leftovers([table], {table.table: aliases})
         found = [replace(each, path=posixpath.relpath(f"/{each.path}", f"/{self._prefix}")) for each in unclaimed]
         for change in (change for change in breaking if not self._is_name_in_use(table, change)):
-            found += self._in_claimed_files(SearchTerms(table, change, aliases, self._aliases(change.column)))
+            found += self._in_claimed_files(
+                SearchTerms(table, change, aliases, _aliases(self._codebase, change.column))
+            )
         return sorted(found, key=lambda each: (each.path, each.line, each.reason))
 
     def _in_claimed_files(self, wanted: SearchTerms) -> Iterator[Leftover]:
@@ -114,10 +117,23 @@ class Witness:
         given = (each.to if each.kind is Kind.RENAME else each.column for each in changes if each.kind in _NAMING)
         return change.column.lower() in {name.lower() for name in given if name}
 
-    def _aliases(self, dotted: str) -> frozenset[str]:
-        name = dotted.rpartition(".")[2].lower()
-        formats = self._codebase.project().formats if name else ()
-        return frozenset(alias for each in formats for alias in each.aliases(name)) - {name}
+
+def has_trace_of(table: TableChange, search: TextSearch, codebase: Codebase) -> bool:
+    """Whether a format or the search would so much as look at a file for this table. It parses no SQL."""
+    if _aliases(codebase, table.table) or search.claimed_with_any(table.table.rpartition(".")[2], *_model_names(table)):
+        return True
+    diff = SchemaDiff(table.table, table.changes, Shape(), platform=table.platform, ids=frozenset(table.ids))
+    return bool(search.leftovers([table], {table.table: _model_names(table)}) or codebase.project().candidates(diff))
+
+
+def _aliases(codebase: Codebase, dotted: str) -> frozenset[str]:
+    name = dotted.rpartition(".")[2].lower()
+    formats = codebase.project().formats if name else ()
+    return frozenset(alias for each in formats for alias in each.aliases(name)) - {name}
+
+
+def _model_names(table: TableChange) -> frozenset[str]:
+    return frozenset(each.split(".")[2].lower() for each in table.ids)  # model.core.NAME
 
 
 def _line_before(edit: FileEdit | None, line: int) -> int:

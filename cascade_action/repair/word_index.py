@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 
 from cascade_action.sql.text import WORD, has_word, lowered
+from cascade_action.util.lazy import cached_property
 
 _SCANS_BEFORE_INDEXING = 40  # about what indexing every word costs
 _SHARD = re.compile(r"\.`?(\w*?)_?(?:\d*\*`|(?<=_)\d*\*|20\d{6}\b|(?<=_)[{$])")

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from cascade_action.model.schema import Schema
 from cascade_action.sql.binding.scope import Notes
 from cascade_action.sql.binding.statements import Bound, Statement
 from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table, is_known
+from cascade_action.util.lazy import cached_property
 
 FORCED = "forced "  # begins each condition that is flipped only to reach text which no other branch does
 

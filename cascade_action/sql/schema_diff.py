@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.schema import Column, Schema
@@ -10,6 +9,7 @@ from cascade_action.sql.binding.values import Entry, Field, Member, Origin, Rela
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.dotted_names import DottedNames
 from cascade_action.sql.names import Name, Table
+from cascade_action.util.lazy import cached_property
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -17,6 +16,7 @@ from cascade_action.sql.binding.statements import offset_of
 from cascade_action.sql.branches import BoundBranch, Branch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import has_word, line_at
+from cascade_action.util.lazy import cached_property
 
 _ALIAS = re.compile(r"\bas\s+[\"`]?\w+")
 

@@ -9,7 +9,6 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
 from hashlib import sha256
 from itertools import count
 from typing import Any, TypeVar
@@ -26,6 +25,7 @@ from cascade_action.forge.github.limits import allowance_of, retry_after
 from cascade_action.forge.github.replies import Complaint, InstallationToken, User, Viewer
 from cascade_action.forge.protocol import WriteLog
 from cascade_action.masking import mask, remember
+from cascade_action.util.lazy import cached_property
 from cascade_action.util.metrics import API_CALLS
 
 T = TypeVar("T")

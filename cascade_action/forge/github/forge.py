@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Collection
-from functools import cached_property
 from urllib.parse import quote
 
 from cascade_action.config.settings import RepoConfig
@@ -13,6 +12,7 @@ from cascade_action.forge.github.api import Api, Rejected
 from cascade_action.forge.github.replies import CheckRuns, CombinedStatus, Comment, CommitStatus, Pull, QueueState, Repo
 from cascade_action.git.checkout import Checkout
 from cascade_action.model.pull_request import PullRequest, Wording
+from cascade_action.util.lazy import cached_property
 
 logger = logging.getLogger("datahub_actions.cascade")
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from cascade_action.repair.dbt.conditional_wraps import conditional_wraps
 from cascade_action.repair.dbt.project.layout import FileKind
@@ -20,6 +19,7 @@ from cascade_action.sql.editing.wraps import model_wrap, subquery_around, table_
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.schema_diff import SchemaDiff, Shape
 from cascade_action.sql.source_map import PieceKind, SourceMaps, Span
+from cascade_action.util.lazy import cached_property
 
 _COLUMN_ENTRY = re.compile(r"""\{[^{}]*?(["'])name\1\s*:\s*(["'])(\w+)\2[^{}]*\}""")
 _CALL = re.compile(r"""(?:ref|source)\s*\((?:\s*["'][^"']*["']\s*,)?\s*["']([^"']*)["']\s*\)""")

@@ -5,13 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from cascade_action.repair.documents import load_text
 from cascade_action.sql.limits import CannotTell
+from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import lossy_text
 
 _MARK = re.compile(r"^[^\w\n]*databaseChangeLog\b|^--[ \t]*liquibase formatted", re.IGNORECASE | re.MULTILINE)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
 
 from cascade_action.repair.migrations.liquibase import Changelogs, has_live_changeset, is_changelog
+from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import lossy_text
 
 _SQL = r"\.(?i:sql)(?:\.jinja2?|\.j2)?$"

@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from sqlglot import Dialect as Grammar
 
 from cascade_action.sql.dialects import Dialect
+from cascade_action.util.lazy import cached_property
 
 BEFORE_READ_TABLE = frozenset(("from", "join", "using", "update", "only", "stream", "clone", "copy"))
 BEFORE_TABLE = BEFORE_READ_TABLE | {"into", "table", "view", "overwrite", "merge", "truncate"}

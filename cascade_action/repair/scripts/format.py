@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import ClassVar
 
 from cascade_action.model.schema import Schema
@@ -18,6 +17,7 @@ from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.names import Name, Table
 from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.util.lazy import cached_property
 
 
 class ScriptFormat:

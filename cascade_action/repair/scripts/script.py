@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from functools import cached_property
 
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.migrations import applied_changesets
@@ -22,6 +21,7 @@ from cascade_action.sql.rules import ModelRules, RowHistory
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.sql.text import Overlay, has_taken, has_word, lowered, words_of
+from cascade_action.util.lazy import cached_property
 
 _PART = r"""(?:[\w$-]+|"[^"]+"|`[^`]+`|\[[^]]+\])"""
 _CREATE = re.compile(

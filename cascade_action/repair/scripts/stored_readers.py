@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from cascade_action.model.change import Kind
 from cascade_action.model.patch import Leftover
@@ -19,6 +18,7 @@ from cascade_action.sql.names import Name
 from cascade_action.sql.proof import AllowedChanges, Disproved, prove
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.text import has_taken, has_word, words_of
+from cascade_action.util.lazy import cached_property
 
 _FOLLOW_RENAMES = ("postgres", "redshift")  # they store a view by its columns' numbers
 _LATE_BINDING = re.compile(r"\bwith\s+no\s+schema\s+binding\b", re.IGNORECASE)

@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from cascade_action.model.change import TableChange
 from cascade_action.model.patch import Coverage, Leftover
 from cascade_action.repair.text_search.code import SHARDED
 from cascade_action.repair.text_search.selection import FileSelection
 from cascade_action.repair.text_search.terms import SearchTerms
+from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import MEGABYTE, lossy_text
 
 LARGEST_FILE = 5 * MEGABYTE
@@ -53,6 +53,9 @@ class TextSearch:
                 candidates[path].append(wanted)
         found = {leftover for path in sorted(candidates) for leftover in self._search(path, candidates[path])}
         return tuple(sorted(found, key=lambda each: (each.path, each.line, each.reason, each.causes)))
+
+    def claimed_with_any(self, *names: str) -> set[str]:
+        return self._claimed_index.having(*names)
 
     def claimed_with_table(self, wanted: SearchTerms) -> set[str]:
         return self._claimed_index.having(wanted.table_name)

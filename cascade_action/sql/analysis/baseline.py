@@ -5,7 +5,6 @@ A model that was already repaired, wholly or in part, is read against the names 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from sqlglot import exp
 
@@ -20,6 +19,7 @@ from cascade_action.sql.rules import RowHistory
 from cascade_action.sql.schema_diff import SchemaDiff, added_mark
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.sql.text import Overlay
+from cascade_action.util.lazy import cached_property
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from cascade_action.sql.analysis.name_resolver import NameResolver
 from cascade_action.sql.names import Table, is_known
 from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.util.lazy import cached_property
 
 _PLAIN_START = re.compile(r"[^*?\[]*")
 

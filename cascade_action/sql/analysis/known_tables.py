@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from cascade_action.model.schema import Schema
 from cascade_action.sql.dialects import dialect_for, dialect_of
 from cascade_action.sql.names import Name
+from cascade_action.util.lazy import cached_property
 
 # DataHub's platforms whose datasets are models or extracts of a tool, which no SQL names.
 _NOT_TABLES = frozenset(

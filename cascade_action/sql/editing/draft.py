@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
-from functools import cached_property
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
@@ -15,6 +14,7 @@ from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.splices import in_case_of, keywords_like
 from cascade_action.sql.source_map import SourceMap, Span
 from cascade_action.sql.syntax.tokens import tokens_of
+from cascade_action.util.lazy import cached_property
 
 _STAR_MODIFIERS = ("exclude", "except", "replace", "rename")
 

@@ -1,7 +1,6 @@
 """The edits to try for one model, in the order in which a reviewer would want them."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -11,6 +10,7 @@ from cascade_action.sql.editing.renames import Bridges, Renaming, Style
 from cascade_action.sql.editing.splices import Splice, removals
 from cascade_action.sql.editing.wraps import table_wraps
 from cascade_action.sql.source_map import SourceMaps, Span
+from cascade_action.util.lazy import cached_property
 
 
 class Proposals:

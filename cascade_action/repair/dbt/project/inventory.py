@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from glob import escape
 from typing import Any
 
@@ -25,6 +25,7 @@ from cascade_action.sql.models import Target
 from cascade_action.sql.names import UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_VALUE, Name, Table, place_of
 from cascade_action.sql.production import Production, is_for_development
 from cascade_action.sql.text import Overlay, has_word, lowered, text_if_readable, text_of
+from cascade_action.util.lazy import cached_property
 
 _PLAIN_NAME = re.compile(r"(?!.*(?:\d{8}|_yyyymmdd)$)\w+", re.IGNORECASE)  # no template, and no shard of a table
 _TAG = re.compile(r"\{[{%]")

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
 from typing import Any
 
 from cascade_action.errors import CascadeError
@@ -15,6 +14,7 @@ from cascade_action.repair.format import Claim
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import text_of
+from cascade_action.util.lazy import cached_property
 
 PROJECT_FILE = "dbt_project.yml"
 _PACKAGE_LISTS = ("packages.yml", "dependencies.yml")

@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from cascade_action.repair.dbt.project.layout import Package, ProjectFile
 from cascade_action.repair.dbt.template.segments import SegmentKind, segments
 from cascade_action.sql.text import words_of
+from cascade_action.util.lazy import cached_property
 
 _OPENING = re.compile(r"\{%[-+]?\s*(macro|test)\s+(\w+)")
 _CLOSING = re.compile(r"\{%[-+]?\s*end(?:macro|test)\b")

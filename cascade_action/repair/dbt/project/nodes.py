@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
@@ -13,6 +12,7 @@ from cascade_action.repair.dbt.project.layout import FileKind, Package, ProjectF
 from cascade_action.repair.dbt.template.segments import STRING, Segment, SegmentKind, segments
 from cascade_action.repair.documents import child, data_of, scalar
 from cascade_action.sql.names import Table
+from cascade_action.util.lazy import cached_property
 
 _SNAPSHOT = re.compile(r"\{%[-+]?\s*snapshot\s+(\w+)")
 _CONFIG_CALL = re.compile(r"\{\{[-+]?\s*config\s*\(")

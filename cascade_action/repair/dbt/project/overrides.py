@@ -6,7 +6,7 @@ Models are rendered with dbt's own two functions, so the macro is run here, once
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,6 +16,7 @@ from cascade_action.repair.dbt.template.segments import STRING, code_tags
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.splices import SQL_COMMENT
 from cascade_action.sql.names import UNKNOWN, UNKNOWN_VALUE, Name, Table, is_known
+from cascade_action.util.lazy import cached_property
 
 # From a template and further vars to its outputs, production's first, and whether that is a guess.
 Outputs = Callable[[str, Mapping[str, Any]], tuple[Sequence[str], bool]]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 from yaml import Node
 
@@ -13,6 +12,7 @@ from cascade_action.repair.documents import Cursor, Document, child, document_of
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import has_word, lowered, text_of
+from cascade_action.util.lazy import cached_property
 
 # What changes a model's name or place, says how it keeps history or who may read it, or runs SQL on it.
 _SETTINGS = (

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import cache, cached_property
+from functools import cache
 
 from cascade_action.repair.dbt.project.macros import Macro
 from cascade_action.repair.dbt.project.outside_values import may_name_table
 from cascade_action.repair.word_index import WordIndex, longest_words
 from cascade_action.sql.text import words_of
+from cascade_action.util.lazy import cached_property
 
 _LITERALS = r"""(?:\s*(?:\w+\s*=\s*)?(?:'[^'{]*'|"[^"{]*"|\d+)\s*,?)*+\s*\)"""
 _WRITTEN_TABLE = r"""[^(),=]*,\s*(?:'[^'{]*'|"[^"{]*")\s*\)"""  # as in `source(region, 'orders')`

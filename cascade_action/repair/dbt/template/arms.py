@@ -7,7 +7,6 @@ an entry of a dict that a key picks.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from jinja2 import nodes
 from jinja2.visitor import NodeTransformer
@@ -15,6 +14,7 @@ from jinja2.visitor import NodeTransformer
 from cascade_action.repair.dbt.template.data_flow import DataFlow, Inputs
 from cascade_action.sql.branches import FORCED
 from cascade_action.sql.text import words_of
+from cascade_action.util.lazy import cached_property
 
 COVERAGE = "dbt__coverage"  # the name under which a template finds its `ArmCoverage`
 

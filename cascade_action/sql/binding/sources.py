@@ -243,8 +243,10 @@ class Sources:
         return options, join.method if join.method != "NATURAL" else "", condition, rest
 
     def _using(self, join: exp.Join, source: Source, place: ExpressionSite) -> list[object]:
-        if self._lookup.dialect.using_takes_keys and isinstance(join.parent, exp.Select) and join.parent.is_star:
-            raise CannotTell(f"a `*` over a join with USING has other columns in {self._lookup.dialect.name}")
+        selected = join.parent.expressions if isinstance(join.parent, exp.Select) else []
+        is_table_starred = any(isinstance(each, exp.Column) and each.is_star for each in selected)
+        if self._lookup.dialect.using_takes_keys and is_table_starred:
+            raise CannotTell(f"a table's `*` over a join with USING has other columns in {self._lookup.dialect.name}")
         left, right = place.scope.columns, columns_of(source)
         names = [_identifier(name) for name in join.args.get("using") or self._shared_names(left, right)]
         condition: list[object] = ["the last is an inequality"] * (join.method == "ASOF")

@@ -88,10 +88,10 @@
   files:
     macros/joined.sql: >-
       {% macro joined(kind) %}select o.*, user_id from {{ source('sh' + 'op', kind + 's') }} o
-      join {{ source('sh' + 'op', 'ticket' + 's') }} t using (order_id) union all select * from a join b using (id){% endmacro %}
+      join {{ source('sh' + 'op', 'ticket' + 's') }} t using (order_id) union all select a.* from a join b using (id){% endmacro %}
   sql: "{{ joined('order') }}"
   manual:
-    - "models/model.sql:1: a `*` over a join with USING"
+    - "models/model.sql:1: a table's `*` over a join with USING"
 
 - name: parameter_whose_default_is_written_as_null
   files:

@@ -305,4 +305,13 @@
   dialect: trino
   sql: select o.* from @orders o join @payments p using (order_id)
   manual:
-    - 'models/model.sql:1: a `*` over a join with USING has other columns in trino'
+    - "models/model.sql:1: a table's `*` over a join with USING has other columns in trino"
+
+- name: trino_bare_star_over_using
+  dialect: trino
+  sql: |-
+    with paid as (select * from @orders o join (select order_id from @payments) p using (order_id))
+    select order_id, user_id from paid
+  patched: |-
+    with paid as (select * from @orders o join (select order_id from @payments) p using (order_id))
+    select order_id, customer_id as user_id from paid

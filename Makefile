@@ -4,8 +4,8 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 PYTEST_ARGS ?= -n 2 --dist worksteal
 BIN := .venv/bin
 
-# Kills at every write, and the repair cases on MariaDB and ClickHouse.
-LONG_TESTS := tests/reconcile/test_crashes.py tests/warehouses
+# Kills at every write, slow repositories, random histories, and the repair cases on MariaDB and ClickHouse.
+LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py side_by_side.py any_history.py) tests/warehouses
 
 # The release that DataHub's ingestion extras pin, compiled as they have it.
 PINNED_SQLGLOT := sqlglot[c]==30.12.0

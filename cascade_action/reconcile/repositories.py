@@ -42,9 +42,11 @@ class Repositories:
         self._repos = {repo.name: repo for repo in services.repos}
         self._statuses = Statuses(services, work)
         self._outages = services.journal.outages()
-        waiting = (self._outages[name] for name in self._repos if name in self._outages and not everything)
-        self._backing_off = {each.repo: CascadeError(each.reason) for each in waiting if each.until > work.now}
         late, running = requester.collect()
+        # One that has answered is in the middle of a try, such as `sync` starts before its time.
+        untried = (name for name in self._repos if name not in late or late[name].ending is Ending.FAILED)
+        waiting = (self._outages[name] for name in untried if name in self._outages and not everything)
+        self._backing_off = {each.repo: CascadeError(each.reason) for each in waiting if each.until > work.now}
         self._failures = Failures(self._backing_off | dict.fromkeys(running & self._repos.keys(), _BUSY))
         self._late = {name: response for name, response in late.items() if name in self._repos}
         self._take_in(

@@ -111,9 +111,11 @@ def test_a_hanging_remote_is_a_gap_until_it_answers_and_no_all_clear(company):
 
 
 def test_work_ends_although_no_task_is_ever_done_in_time(company):
-    hurried(company, 0, 0, 0)
+    company.cut_off("finance")
     company.change(RENAMED)
-    company.now += 61_000
+    company.settle()
+    company.github.heal()
+    hurried(company, 0, 0, 0)
     company.sync()
     assert company.stages() == {"analytics": "proposed", "finance": "proposed"}
     company.merge()

@@ -15,7 +15,7 @@ def merged_outputs(repo: AnalysedRepo, offered: Sequence[TableChange]) -> list[T
 
     The engine no longer reports them once they are merged, yet their readers must still follow.
     """
-    merged, files = [], _files_by_table(repo) if offered else {}
+    merged, files = [], _files_by_table(repo, offered)
     for output in offered:
         gone = {change.column.casefold() for change in output.changes if change.kind in (Kind.RENAME, Kind.DROP)}
         if gone and output.table in files and files[output.table].missing(gone) == gone:
@@ -27,7 +27,7 @@ def changes_for_others(
     repo: AnalysedRepo, outputs: Sequence[TableChange], catalog: Catalog, envs: Sequence[str]
 ) -> Iterator[TableChange]:
     """The outputs, under the names that the catalog has for their tables. Of two with one cause, the later counts."""
-    files = _files_by_table(repo) if outputs else {}
+    files = _files_by_table(repo, outputs)
     latest = {(files[each.table], frozenset(each.causes)): each for each in outputs if each.table in files}
     entities = datasets_of(Reader(catalog), [file for file, _ in latest], envs, platform="")
     for (file, _), output in latest.items():
@@ -39,5 +39,6 @@ def changes_for_others(
             yield output
 
 
-def _files_by_table(repo: AnalysedRepo) -> dict[str, RepoFile]:
-    return {model.relation: RepoFile(repo, path) for path, model in repo.codebase.models.items()}
+def _files_by_table(repo: AnalysedRepo, outputs: Sequence[TableChange]) -> dict[str, RepoFile]:
+    keys = (key for output in outputs for key in repo.codebase.builders(output.table))
+    return {repo.codebase.models[key].relation: RepoFile(repo, key) for key in keys}

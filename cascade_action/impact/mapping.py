@@ -102,7 +102,7 @@ def _by_name(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
     if _of_another_project(entity, repository):
         return
     name = entity.table.lower()
-    for path in repository.index.by_table.get(name.rpartition(".")[2], ()):
+    for path in repository.codebase.builders(name):
         relation = repository.codebase.models[path].relation.lower()
         agrees = all(a == b for a, b in zip(name.split(".")[::-1], relation.split(".")[::-1], strict=False))
         if agrees and ("." in relation or not repository.codebase.declares_source(name)):

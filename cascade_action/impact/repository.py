@@ -27,14 +27,12 @@ def tidy_path(path: str) -> str:
 
 
 class ModelIndex:
-    """The paths of a repository's models, by the names that a catalog may know them under."""
+    """The paths of a repository's models, by the ids that a catalog may know them under."""
 
     def __init__(self, codebase: Codebase) -> None:
-        self.by_table: dict[str, list[str]] = defaultdict(list)
         self.by_unique_id: dict[str, list[str]] = defaultdict(list)
         for path, model in codebase.models.items():
             self.by_unique_id[model.unique_id].append(path)
-            self.by_table[model.relation.lower().rpartition(".")[2]].append(path)
         self.packages = {package_of(unique_id) for unique_id in self.by_unique_id if unique_id}
 
 

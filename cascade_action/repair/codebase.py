@@ -1,6 +1,6 @@
 """A folder of code in any of the formats, and the questions that can be asked of it."""
 
-from collections import ChainMap
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import cast
@@ -88,6 +88,13 @@ class Codebase:
         """Every model that may read the table, and some that do not. It parses nothing."""
         return [model.key for model in self.project().candidates(SchemaDiff(table, (), Shape()))]
 
+    def builders(self, table: str) -> list[str]:
+        """The models whose relation has the last part of this name. Naming every model can take minutes of macros."""
+        last = table.lower().rpartition(".")[2]
+        declared = (each.model for each in self.project().tables_called(last) if each.model in self.models)
+        keys = dict.fromkeys((*declared, *self._scripts_by_table.get(last, ())))
+        return [key for key in keys if self.models[key].relation.lower().rpartition(".")[2] == last]
+
     def declares_source(self, table: str) -> bool:
         name = Name.of(table)
         return any(not each.is_built and each.may_be(name) for each in self.project().tables_called(name.table))
@@ -136,6 +143,15 @@ class Codebase:
             )
             self._by_dialect[chosen.name] = project, NameResolver(Matcher(project, self._tables, self.settings.reach))
         return self._by_dialect[chosen.name]
+
+    @cached_property
+    def _scripts_by_table(self) -> dict[str, list[str]]:
+        """A script may fill a table that it does not declare."""
+        found = defaultdict(list)
+        for key, model in self.models.items():
+            if not model.unique_id:
+                found[model.relation.lower().rpartition(".")[2]].append(key)
+        return found
 
     @cached_property
     def _unchanged(self) -> ProjectBinder:

@@ -24,6 +24,7 @@ _BY_START = {
     r'|this file (is|was) auto-?generated)|"dbt_schema_version":',
     "data": r'\A\s*[\[{][\s\S]*"(aspectName|proposedSnapshot)":|^(http_)?interactions:',  # from DataHub or VCR
 }
+_SIGNS = (b"\0", b"generated", b"dbt_schema_version", b"aspectname", b"proposedsnapshot", b"interactions:")
 # Folders that are a tool's only where one of its files lies beside them.
 _BESIDE = {
     "target": ("generated", ("dbt_project.yml", "pom.xml", "build.sbt", "Cargo.toml")),
@@ -76,8 +77,15 @@ class FileSelection:
 
     @staticmethod
     def reason_by_content(data: bytes) -> str | None:
-        reason = _first_match(_BY_START, lossy_text(data[:_START_BYTES]))
+        start = data[:_START_BYTES]
+        reason = _first_match(_BY_START, lossy_text(start)) if _has_sign(start) else None
         return reason or ("migration" if has_migration_marks(data) else None)
+
+
+def _has_sign(start: bytes) -> bool:
+    """Whether any of `_BY_START` can match, which is far quicker to tell."""
+    lowered = start.lower()
+    return any(sign in lowered for sign in _SIGNS)
 
 
 _attribute_patterns = lru_cache(GitIgnoreSpec.from_lines)

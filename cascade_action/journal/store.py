@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import sqlalchemy as sa
 
 from cascade_action.errors import CascadeError
-from cascade_action.journal import tables
+from cascade_action.journal import shared_diffs, tables
 from cascade_action.journal.cache import Cache
 from cascade_action.journal.database import Database
 from cascade_action.journal.formats import dump, load
@@ -228,11 +228,20 @@ class Journal:
         bodies: dict[tuple[str, int | None], list[str]] = {}
         for row in sorted(self._rows(sa.union_all(own, parts)), key=lambda row: row.position):
             bodies.setdefault((row.id, row.due), []).append(row.body)
+        parts_of = {key: [load(RepoStatus, each) for each in repos] for key, (_, *repos) in bodies.items()}
+        diffs = self._diffs(shared_diffs.references(status for own in parts_of.values() for status in own))
         found = (
-            replace(_due_at(load(IncidentRecord, record), due), repos=tuple(load(RepoStatus, each) for each in repos))
-            for (_, due), (record, *repos) in bodies.items()
+            replace(
+                _due_at(load(IncidentRecord, bodies[key][0]), due=key[1]),
+                repos=tuple(shared_diffs.with_diffs(status, diffs) for status in own),
+            )
+            for key, own in parts_of.items()
         )
         return sorted(found, key=lambda record: (record.opened, record.dataset, record.id))
+
+    def _diffs(self, digests: Collection[str]) -> dict[str, str]:
+        queries = (sa.select(tables.diffs).where(tables.diffs.c.digest.in_(chunk)) for chunk in _chunks(digests))
+        return {row.digest: row.body.decode() for query in queries for row in self._rows(query)}
 
     def _datasets(self, condition: sa.ColumnElement[bool], limit: int | None = None) -> list[str]:
         columns = tables.records.c
@@ -277,15 +286,21 @@ class Transaction:
         if due:
             own_row = tables.records.c.id == sa.bindparam("incident")
             self._connection.execute(tables.records.update().where(own_row), due)
+        self._save_statuses(records, saved)
+
+    def _save_statuses(self, records: Collection[IncidentRecord], saved: Mapping[str, IncidentRecord]) -> None:
+        diffs: dict[str, bytes] = {}
         known = {each.id: was.repos for each in records if (was := saved.get(each.id)) and _repos(was) == _repos(each)}
         self._delete(tables.statuses.c.incident, [record.id for record in records if record.id not in known])
         rows = [
-            {"incident": record.id, "repo": status.repo, "position": position, "body": dump(status)}
+            {"incident": record.id, "repo": status.repo, "position": position}
+            | {"body": dump(shared_diffs.with_references(status, diffs))}
             for record in records
             for position, status in enumerate(record.repos)
             if record.id not in known or known[record.id][position] != status
         ]
         self._upsert(tables.statuses, rows)
+        self._upsert(tables.diffs, [{"digest": digest, "body": body} for digest, body in diffs.items()])
 
     def save_tracked(self, datasets: Iterable[TrackedDataset]) -> None:
         self._upsert(tables.datasets, [{"urn": dataset.urn, "body": dump(dataset)} for dataset in datasets])
@@ -329,8 +344,15 @@ class Transaction:
         self.forget_records(self._connection.scalars(sa.select(records.id).where(closed)).all())
         orphaned = proposals.finished & proposals.first_incident.not_in(sa.select(records.id))
         self._connection.execute(tables.proposals.delete().where(orphaned))
+        self._prune_diffs()
         newest = sa.select(rejects.digest).order_by(rejects.time.desc()).limit(_REJECTS_KEPT)
         self._connection.execute(tables.rejects.delete().where(rejects.digest.not_in(newest)))
+
+    def _prune_diffs(self) -> None:
+        body = tables.statuses.c.body
+        referring = self._connection.scalars(sa.select(body).where(body.contains(shared_diffs.MARK)))
+        used = shared_diffs.references(load(RepoStatus, each) for each in referring)
+        self._delete(tables.diffs.c.digest, set(self._connection.scalars(sa.select(tables.diffs.c.digest))) - used)
 
     def _upsert(self, table: sa.Table, rows: list[dict[str, Any]]) -> None:
         if rows:

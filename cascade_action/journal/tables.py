@@ -68,6 +68,12 @@ statuses = Table(
     Column("position", Integer, nullable=False),  # in the configuration
     Column("body", Text, nullable=False),
 )
+diffs = Table(
+    "cascade_diffs",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("body", LargeBinary, nullable=False),  # UTF-8; see `shared_diffs`
+)
 proposals = Table(
     "cascade_proposals",
     metadata,

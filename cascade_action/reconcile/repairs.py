@@ -19,6 +19,7 @@ class CachedRepairs:
         self.base = base
         self._repo, self._services, self._catalog = repo, services, catalog
         self._used = RecordingCatalog(catalog)  # by the snapshot, which remembers answers from repair to repair
+        self._last_key: tuple[RepoChanges, str] | None = None
 
     @cached_property
     def snapshot(self) -> RepoSnapshot:
@@ -26,11 +27,13 @@ class CachedRepairs:
         tables = Resolver(self._used, config).tables
         return snapshot_at(self._repo, self.base.commit, config, tables, self._services.suggest)
 
-    def key(self, changes: RepoChanges) -> str:
-        return self._services.repairs.key(self.base.tree, changes)
+    def _key(self, changes: RepoChanges) -> str:
+        if self._last_key is None or self._last_key[0] is not changes:
+            self._last_key = changes, self._services.repairs.key(self.base.tree, changes)
+        return self._last_key[1]
 
     def stored(self, changes: RepoChanges) -> StoredRepair | None:
-        return self._services.repairs.get(self._repo.name, self.key(changes))
+        return self._services.repairs.get(self._repo.name, self._key(changes))
 
     def current(self, changes: RepoChanges, since: int) -> StoredRepair | None:
         stored = self.stored(changes)
@@ -41,7 +44,7 @@ class CachedRepairs:
         postponed = self._postponed()
         repair = repair_repo(self.snapshot, changes, self._used, self._services.config)
         is_final = not self._used.has_failed and self._postponed() == postponed
-        stored = StoredRepair(self.key(changes), repair, self._used.answers(), now, is_final)
+        stored = StoredRepair(self._key(changes), repair, self._used.answers(), now, is_final)
         self._services.repairs.put(self._repo.name, stored)
         return stored
 

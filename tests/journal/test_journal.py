@@ -17,7 +17,7 @@ from cascade_action.journal.database import migrate
 from cascade_action.model.change import Change, Kind, Reversal, TableChange
 from cascade_action.model.event import Event
 from cascade_action.model.incident import Moment, Stage, State
-from cascade_action.model.patch import FileEdit, Patch
+from cascade_action.model.patch import FileEdit, Findings, Patch
 from cascade_action.model.proposal import Proposal
 from cascade_action.model.record import (
     Held,
@@ -249,3 +249,16 @@ def test_processes_share_the_allowance_of_writes(connect):
         allowances[number % 2].spend(is_write=True)
     with pytest.raises(Unavailable, match="limit on creating content"):
         allowances[0].spend(is_write=True)
+
+
+def test_a_long_diff_is_stored_once_and_goes_with_its_last_incident(connect, engine):
+    journal, shared = connect(), "diff --git a/sources.yml b/sources.yml\n" + "+größe\n" * 500
+    statuses = {id: RepoStatus("shop", findings=Findings(diff=f"{shared}diff --git {id}\n")) for id in ("ab", "cd")}
+    records = [record(id, State.RESOLVED, n, repos=(status,)) for n, (id, status) in enumerate(statuses.items())]
+    save(journal, *records)
+    assert [journal.find(each.id) for each in records] == records
+    for closed_before, left in enumerate((1, 1, 0)):
+        with journal.transaction() as transaction:
+            transaction.prune(closed_before)
+        with engine.connect() as connection:
+            assert len(connection.execute(sa.select(tables.diffs)).all()) == left

@@ -1,4 +1,4 @@
-"""Adds the tables through which processes share work: requests to repositories, results, and the forges' allowances."""
+"""Adds tables for what is shared: requests to repositories, their results, long diffs, and the forges' allowances."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -25,6 +25,11 @@ def upgrade() -> None:
         sa.Column("name", sa.Text, primary_key=True),
         sa.Column("digest", sa.Text, primary_key=True),
         sa.Column("stored", sa.BigInteger, nullable=False),
+        sa.Column("body", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "cascade_diffs",
+        sa.Column("digest", sa.Text, primary_key=True),
         sa.Column("body", sa.LargeBinary, nullable=False),
     )
     op.create_table(

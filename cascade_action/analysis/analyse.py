@@ -22,7 +22,7 @@ from cascade_action.impact import (
     score,
 )
 from cascade_action.model.change import DatasetChange, TableChange
-from cascade_action.model.impact import Asset, Basis, Grade, Impact, Risk
+from cascade_action.model.impact import Asset, Basis, Grade, Impact, LineageReader, Risk
 from cascade_action.model.incident import Progress, Stage
 from cascade_action.model.urns import ends_with
 from cascade_action.report.words import FILE
@@ -124,14 +124,16 @@ def analyse(
         asked |= new
         repairs |= repair_all(new, failures)
         ids = {table: own for each in repairs.values() for table, own in each.ids} | ids
-    repos = {
-        name: _analysis_of(snapshot, asked[name], repairs[name], changes)
-        for name, snapshot in by_name.items()
-        if name not in failures
-    }
+    repos = {}
+    for name in [name for name in by_name if name not in failures]:
+        with failures.boundary(name):  # a stored repair leaves the project to be read here
+            repos[name] = _analysis_of(by_name[name], asked[name], repairs[name], changes)
     for change in changes:
-        repos |= dict(_with_lineage_leftovers(repos, change, catalog))
-    return Analysis(repos, failures, catalog, config)
+        readers = _lineage_readers(repos, change, catalog)
+        for name in list(repos) if readers else ():
+            with failures.boundary(name):
+                repos[name] = _with_lineage_leftovers(repos[name], change, readers)
+    return Analysis({name: repo for name, repo in repos.items() if name not in failures}, failures, catalog, config)
 
 
 def _one_by_one(
@@ -194,17 +196,21 @@ def _analysis_of(
     )
 
 
-def _with_lineage_leftovers(
+def _lineage_readers(
     repos: Mapping[str, RepoAnalysis], change: DatasetChange, catalog: Catalog
-) -> Iterator[tuple[str, RepoAnalysis]]:
-    """The repositories that have a reader which only the catalog's column lineage knows of."""
-    readers = change.lineage_readers
-    if readers is None and change.dataset and change.parts:
-        readers = ask_lineage(catalog, change.dataset, change.change, list(repos.values()))
-    for name, repo in repos.items() if readers else ():
-        is_followed = change.parts_by_repo.get(name, change.parts)
-        if found := tuple(lineage_leftovers(repo, change.change, readers or ()) if is_followed else ()):
-            yield name, replace(repo, patch=replace(repo.patch, leftovers=repo.patch.leftovers + found))
+) -> Sequence[LineageReader]:
+    """The readers that only the catalog's column lineage knows of."""
+    if change.lineage_readers is None and change.dataset and change.parts:
+        return ask_lineage(catalog, change.dataset, change.change, list(repos.values()))
+    return change.lineage_readers or ()
+
+
+def _with_lineage_leftovers(
+    repo: RepoAnalysis, change: DatasetChange, readers: Sequence[LineageReader]
+) -> RepoAnalysis:
+    is_followed = change.parts_by_repo.get(repo.config.name, change.parts)
+    found = tuple(lineage_leftovers(repo, change.change, readers)) if is_followed else ()
+    return replace(repo, patch=replace(repo.patch, leftovers=repo.patch.leftovers + found)) if found else repo
 
 
 def _mentioning_files(repo: RepoAnalysis, change: DatasetChange, impact: Impact) -> Iterator[Asset]:

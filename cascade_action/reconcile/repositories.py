@@ -99,6 +99,7 @@ class Repositories:
         snapshots = list(self._each(lambda name: self._repairs[name].snapshot).values()) if required else []
         config, changes = self._services.config, list(required.values())
         analysis = analyse(changes, snapshots, self.catalog, config, self._failures, self._repair_all)
+        self._failures |= analysis.failures
         self._used = {name: self._used[name] for name in analysis.repos}
         return analysis
 

@@ -164,6 +164,7 @@ def test_a_dbt_node_without_a_table_is_repaired_in_its_adapters_dialect(company,
 
 
 def test_two_projects_may_share_a_repository(company):
+    company.settings["parallel_repos"] = 1  # or either pull request may get the first number
     projects = {
         name: {"dbt_project.yml": f"name: {name}\n", "models/sources.yml": SOURCES} | MODELS[name] for name in MODELS
     }

@@ -2,4 +2,5 @@
 
 from cascade_action.journal.packing import key_of, pack, unpack
 from cascade_action.journal.requests import RequestState
-from cascade_action.journal.store import Journal, Reject, Transaction
+from cascade_action.journal.store import Journal, Reject
+from cascade_action.journal.transaction import Transaction

@@ -1,13 +1,13 @@
-"""Reads and writes the journal in the model's terms."""
+"""Reads the journal in the model's terms, and takes the writes that need no claim."""
 
 import hashlib
 import json
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -17,20 +17,16 @@ from cascade_action.journal.cache import Cache
 from cascade_action.journal.database import Database
 from cascade_action.journal.formats import dump, load
 from cascade_action.journal.requests import Requests
+from cascade_action.journal.rows import OPEN_STATES, chunks, plain, with_due
+from cascade_action.journal.transaction import Transaction
 from cascade_action.masking import mask_whole
 from cascade_action.model.event import Event
 from cascade_action.model.incident import Incident, Moment, State
 from cascade_action.model.proposal import Outage, Proposal
 from cascade_action.model.record import HumanDecision, IncidentRecord, RepoStatus, TrackedDataset
-from cascade_action.model.schema import storable
 
-Value = TypeVar("Value")
-
-_OPEN_STATES = [state.value for state in State if state.open]
 _EVENT_FIELDS = [field.name for field in fields(Event)]
 _ASPECTS = ("aspect", "previous")
-_KEYS_PER_QUERY = 500
-_REJECTS_KEPT = 1000
 
 
 class Arrival(NamedTuple):
@@ -63,7 +59,7 @@ class Journal:
         return self._database.claim(wait, repo)
 
     @contextmanager
-    def transaction(self) -> Iterator["Transaction"]:
+    def transaction(self) -> Iterator[Transaction]:
         self._database.confirm_claim()
         with self._database.writing() as connection:
             yield Transaction(self._database, connection)
@@ -89,7 +85,7 @@ class Journal:
         # PostgreSQL stores neither zero bytes nor lone surrogates.
         text = mask_whole(reject.text).encode(errors="backslashreplace").replace(b"\0", b"\\x00")
         row = reject._asdict() | {"digest": hashlib.sha256(text).hexdigest(), "text": text.decode()}
-        row |= {"origin": _plain(reject.origin), "reason": _plain(reject.reason)}
+        row |= {"origin": plain(reject.origin), "reason": plain(reject.reason)}
         self._write(self._database.upsert(tables.rejects), row)
 
     def rejects(self) -> list[Reject]:
@@ -149,15 +145,15 @@ class Journal:
 
     def records(self, incidents: Collection[str]) -> list[IncidentRecord]:
         """Without their statuses."""
-        queries = (sa.select(tables.records.c.body).where(tables.records.c.id.in_(each)) for each in _chunks(incidents))
+        queries = (sa.select(tables.records.c.body).where(tables.records.c.id.in_(each)) for each in chunks(incidents))
         return [load(IncidentRecord, body) for query in queries for (body,) in self._rows(query)]
 
     def records_on(self, datasets: Collection[str]) -> list[IncidentRecord]:
         """Each dataset's incidents are in the order in which they were opened."""
-        return [each for chunk in _chunks(datasets) for each in self._records(tables.records.c.dataset.in_(chunk))]
+        return [each for chunk in chunks(datasets) for each in self._records(tables.records.c.dataset.in_(chunk))]
 
     def datasets_of(self, incidents: Collection[str]) -> list[str]:
-        return [urn for chunk in _chunks(incidents) for urn in self._datasets(tables.records.c.id.in_(chunk))]
+        return [urn for chunk in chunks(incidents) for urn in self._datasets(tables.records.c.id.in_(chunk))]
 
     def datasets_in(self, *states: State, since: int = 0) -> list[str]:
         """Those with an incident that is in one of these states, and was last updated after this time."""
@@ -167,7 +163,7 @@ class Journal:
     def datasets_at_work(self) -> list[str]:
         """Those with an incident that has settled once and is open, or that is to be looked at again."""
         columns = tables.records.c
-        under_way = columns.state.in_(_OPEN_STATES) & (columns.state != State.SETTLING.value)
+        under_way = columns.state.in_(OPEN_STATES) & (columns.state != State.SETTLING.value)
         return self._datasets(under_way | columns.due.is_not(None))
 
     def quiet_datasets(self, since: int, limit: int) -> list[str]:
@@ -197,7 +193,7 @@ class Journal:
     # Datasets and repositories
 
     def tracked(self, urns: Collection[str]) -> dict[str, TrackedDataset]:
-        queries = (sa.select(tables.datasets).where(tables.datasets.c.urn.in_(chunk)) for chunk in _chunks(urns))
+        queries = (sa.select(tables.datasets).where(tables.datasets.c.urn.in_(chunk)) for chunk in chunks(urns))
         return {row.urn: load(TrackedDataset, row.body) for query in queries for row in self._rows(query)}
 
     def tracked_urns(self) -> list[str]:
@@ -232,7 +228,7 @@ class Journal:
         diffs = self._diffs(shared_diffs.references(status for own in parts_of.values() for status in own))
         found = (
             replace(
-                _due_at(load(IncidentRecord, bodies[key][0]), due=key[1]),
+                with_due(load(IncidentRecord, bodies[key][0]), due=key[1]),
                 repos=tuple(shared_diffs.with_diffs(status, diffs) for status in own),
             )
             for key, own in parts_of.items()
@@ -240,7 +236,7 @@ class Journal:
         return sorted(found, key=lambda record: (record.opened, record.dataset, record.id))
 
     def _diffs(self, digests: Collection[str]) -> dict[str, str]:
-        queries = (sa.select(tables.diffs).where(tables.diffs.c.digest.in_(chunk)) for chunk in _chunks(digests))
+        queries = (sa.select(tables.diffs).where(tables.diffs.c.digest.in_(chunk)) for chunk in chunks(digests))
         return {row.digest: row.body.decode() for query in queries for row in self._rows(query)}
 
     def _datasets(self, condition: sa.ColumnElement[bool], limit: int | None = None) -> list[str]:
@@ -266,103 +262,6 @@ class Journal:
             connection.execute(statement, row)
 
 
-class Transaction:
-    """Writes that stand or fall together."""
-
-    def __init__(self, database: Database, connection: sa.Connection) -> None:
-        self._database = database
-        self._connection = connection
-
-    def save_records(self, records: Collection[IncidentRecord], saved: Mapping[str, IncidentRecord] = {}) -> None:
-        """Writes only what differs from `saved`, which is how the journal has them now."""
-        whole, due = [], []
-        for record in records:
-            was = saved.get(record.id)
-            if was is None or replace(_due_at(was, record.schedule.due), repos=record.repos) != record:
-                whole.append(_record_row(record))
-            elif was.schedule != record.schedule:
-                due.append({"incident": record.id, "due": record.schedule.due})
-        self._upsert(tables.records, whole)
-        if due:
-            own_row = tables.records.c.id == sa.bindparam("incident")
-            self._connection.execute(tables.records.update().where(own_row), due)
-        self._save_statuses(records, saved)
-
-    def _save_statuses(self, records: Collection[IncidentRecord], saved: Mapping[str, IncidentRecord]) -> None:
-        diffs: dict[str, bytes] = {}
-        known = {each.id: was.repos for each in records if (was := saved.get(each.id)) and _repos(was) == _repos(each)}
-        self._delete(tables.statuses.c.incident, [record.id for record in records if record.id not in known])
-        rows = [
-            {"incident": record.id, "repo": status.repo, "position": position}
-            | {"body": dump(shared_diffs.with_references(status, diffs))}
-            for record in records
-            for position, status in enumerate(record.repos)
-            if record.id not in known or known[record.id][position] != status
-        ]
-        self._upsert(tables.statuses, rows)
-        self._upsert(tables.diffs, [{"digest": digest, "body": body} for digest, body in diffs.items()])
-
-    def save_tracked(self, datasets: Iterable[TrackedDataset]) -> None:
-        self._upsert(tables.datasets, [{"urn": dataset.urn, "body": dump(dataset)} for dataset in datasets])
-
-    def save_proposals(self, proposals: Iterable[Proposal]) -> None:
-        self._upsert(tables.proposals, [_proposal_row(proposal) for proposal in proposals])
-
-    def save_outage(self, outage: Outage) -> None:
-        self._upsert(tables.outages, [{"repo": outage.repo, "body": dump(outage)}])
-
-    def note(self, moments: Sequence[tuple[str, Moment]]) -> None:
-        if moments:
-            rows = [
-                {"incident": incident, "time": moment.time, "text": _plain(moment.text)} for incident, moment in moments
-            ]
-            self._connection.execute(tables.timeline.insert(), rows)
-
-    def end_outages(self, repos: Collection[str]) -> None:
-        self._delete(tables.outages.c.repo, repos)
-
-    def forget_responses(self, but_of: Collection[str]) -> None:
-        """Those of all other repositories."""
-        columns = tables.requests.c
-        self._connection.execute(tables.requests.delete().where(columns.answered, columns.repo.not_in(but_of)))
-
-    def forget_arrivals(self, ids: Collection[int]) -> None:
-        self._delete(tables.events.c.id, ids)
-
-    def forget_decisions(self, ids: Collection[int]) -> None:
-        self._delete(tables.decisions.c.id, ids)
-
-    def forget_records(self, ids: Collection[str]) -> None:
-        self._delete(tables.records.c.id, ids)
-        self._delete(tables.statuses.c.incident, ids)
-        self._delete(tables.timeline.c.incident, ids)
-
-    def prune(self, closed_before: int) -> None:
-        """Forgets old closed incidents with their branches. Their passports stay in the catalog."""
-        records, proposals, rejects = tables.records.c, tables.proposals.c, tables.rejects.c
-        closed = records.state.not_in(_OPEN_STATES) & records.due.is_(None) & (records.updated < closed_before)
-        self.forget_records(self._connection.scalars(sa.select(records.id).where(closed)).all())
-        orphaned = proposals.finished & proposals.first_incident.not_in(sa.select(records.id))
-        self._connection.execute(tables.proposals.delete().where(orphaned))
-        self._prune_diffs()
-        newest = sa.select(rejects.digest).order_by(rejects.time.desc()).limit(_REJECTS_KEPT)
-        self._connection.execute(tables.rejects.delete().where(rejects.digest.not_in(newest)))
-
-    def _prune_diffs(self) -> None:
-        body = tables.statuses.c.body
-        referring = self._connection.scalars(sa.select(body).where(body.contains(shared_diffs.MARK)))
-        used = shared_diffs.references(load(RepoStatus, each) for each in referring)
-        self._delete(tables.diffs.c.digest, set(self._connection.scalars(sa.select(tables.diffs.c.digest))) - used)
-
-    def _upsert(self, table: sa.Table, rows: list[dict[str, Any]]) -> None:
-        if rows:
-            self._connection.execute(self._database.upsert(table), rows)
-
-    def _delete(self, key: Any, values: Collection[Any]) -> None:
-        for chunk in _chunks(values):
-            self._connection.execute(key.table.delete().where(key.in_(chunk)))
-
-
 def _deflated(text: str | None) -> bytes | None:
     return None if text is None else zlib.compress(text.encode(), level=1)
 
@@ -370,37 +269,3 @@ def _deflated(text: str | None) -> bytes | None:
 def _event(row: dict[str, Any]) -> Event:
     row |= {name: zlib.decompress(row[name]).decode() for name in _ASPECTS if row[name] is not None}
     return Event(**{name: row[name] for name in _EVENT_FIELDS})
-
-
-def _due_at(record: IncidentRecord, due: int | None) -> IncidentRecord:
-    """The column counts, and not the body, so that a look that finds nothing new rewrites no body."""
-    return replace(record, schedule=replace(record.schedule, due=due))
-
-
-def _repos(record: IncidentRecord) -> list[str]:
-    return [status.repo for status in record.repos]
-
-
-def _record_row(record: IncidentRecord) -> dict[str, Any]:
-    row = {name: getattr(record, name) for name in ("id", "dataset", "opened", "updated")}
-    return row | {
-        "state": record.shown.state.value,
-        "heard": record.arrived,
-        "due": record.schedule.due,
-        "body": dump(record),
-    }
-
-
-def _proposal_row(proposal: Proposal) -> dict[str, Any]:
-    row = {name: getattr(proposal, name) for name in ("repo", "branch", "finished")}
-    return row | {"rehearsal": proposal.dry_run, "first_incident": (*proposal.incidents, "")[0], "body": dump(proposal)}
-
-
-def _plain(text: str) -> str:
-    """PostgreSQL stores neither zero bytes nor lone surrogates."""
-    return storable(text).replace("\0", "\ufffd")
-
-
-def _chunks(values: Collection[Value]) -> Iterator[list[Value]]:
-    listed = [value for value in values if not isinstance(value, str) or _plain(value) == value]  # no row has another
-    return (listed[start : start + _KEYS_PER_QUERY] for start in range(0, len(listed), _KEYS_PER_QUERY))

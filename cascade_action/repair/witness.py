@@ -63,7 +63,7 @@ class Witness:
         read = {each.path for each in self._patch.readers if table.is_among(each.causes)}
         with_both = {self._claimed[path] for path in self._search.claimed_with_both(wanted)}
         # A model that the engine never read may take the column by `*`. The patch lists no readers of its own outputs.
-        with_table = self._search.claimed_with_table(wanted) if table in self._changes else ()
+        with_table = self._search.claimed_with_any(wanted.table_name) if table in self._changes else ()
         unread = {self._claimed[path] for path in with_table if self._claimed[path] in self._codebase.models} - read
         is_edited_for = wanted.change.certain and wanted.change.kind is not Kind.RETYPE
         bound = cache(self._bound)

@@ -57,13 +57,10 @@ class TextSearch:
     def claimed_with_any(self, *names: str) -> set[str]:
         return self._claimed_index.having(*names)
 
-    def claimed_with_table(self, wanted: SearchTerms) -> set[str]:
-        return self._claimed_index.having(wanted.table_name)
-
     def claimed_with_both(self, wanted: SearchTerms) -> set[str]:
         """The claimed files that have the table and the column, one of which may be behind an alias."""
         index = self._claimed_index
-        return index.naming(wanted) | (self.claimed_with_table(wanted) & index.having(*wanted.column_aliases))
+        return index.naming(wanted) | (index.having(wanted.table_name) & index.having(*wanted.column_aliases))
 
     @property
     def coverage(self) -> Coverage:

@@ -24,6 +24,7 @@ from cascade_action.model.urns import dataset_key
 from cascade_action.util.files import local_path
 
 _DBT_TEMPORARY_TABLES = ("*__dbt_tmp", "*__dbt_tmp[0-9_]*", "*__dbt_backup")
+_PUBLIC_APIS = {"github": "https://api.github.com", "gitlab": "https://gitlab.com/api/v4"}
 
 
 def _choice(value: Any) -> Any:
@@ -72,21 +73,40 @@ class GitHubAppConfig(Section):
 
 
 class ForgeConfig(Section):
-    type: Annotated[Literal["local", "github"], AnyCase] = Field(
-        description="`github` opens pull requests; `local` only pushes branches to `url`."
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    type: Annotated[Literal["local", "github", "gitlab", "gitea"], AnyCase] = Field(
+        description="`local` only pushes branches to `url`; the others open pull requests."
     )
-    repository: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$", description="`owner/name` on GitHub.")
+    repository: str | None = Field(
+        None, pattern=r"^[\w.-]+(/[\w.-]+)+$", description="`owner/name`; on GitLab, with any subgroups."
+    )
     token: SecretStr | None = Field(None, description="A token that may write contents and pull requests.")
     app: GitHubAppConfig | None = Field(None, description="A GitHub App, instead of `token`.")
-    api_url: str = Field("https://api.github.com", description="For GitHub Enterprise: `https://HOST/api/v3`.")
+    api_url: str = Field("", description="The API of a server of your own. Default: github.com's or gitlab.com's.")
     labels: Strings = Field(("cascade",), description="Labels for each pull request.")
+    issue: bool = Field(False, description="Keep one issue that lists what needs a person and has no pull request.")
+    allowed_users: Strings = Field((), description="Logins or user ids that may give commands without write access.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _public_api_unless_said(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {"api_url": _PUBLIC_APIS.get(str(_choice(given.get("type"))), "")} | given
 
     @model_validator(mode="after")
-    def _github_is_complete(self) -> Self:
-        if self.type == "github" and not self.repository:
-            raise ValueError("a github forge needs `repository: owner/name`")
+    def _is_complete(self) -> Self:
+        if self.type == "local":
+            return self
+        if not self.repository or (self.type != "gitlab" and self.repository.count("/") > 1):
+            raise ValueError(f"a {self.type} forge needs `repository: owner/name`")
         if self.type == "github" and bool(self.token) == bool(self.app):
             raise ValueError("a github forge needs either a `token` that is not empty or an `app`")
+        if self.type != "github" and (self.app or not self.token):
+            raise ValueError(f"a {self.type} forge needs a `token` that is not empty, and takes no `app`")
+        if not self.api_url:
+            raise ValueError(f"a {self.type} forge needs `api_url`, such as `https://HOST/api/v1`")
         return self
 
 
@@ -176,6 +196,10 @@ class Config(Section):
     catalog_url: str | None = Field(None, description="The address of DataHub's web pages, for links.")
     settle_seconds: float = Field(60, ge=0, description="How long a dataset must be quiet before work starts.")
     sync_seconds: float = Field(300, gt=0, description="How often the daemon looks at open incidents again.")
+    questions: Annotated[Literal["command_line", "pull_request"], AnyCase] = Field(
+        "command_line", description="`pull_request` opens a suggested rename as a draft, which merging confirms."
+    )
+    comment_seconds: float = Field(30, gt=0, description="How often the daemon looks for commands in comments.")
     parallel_repos: int = Field(4, ge=1, description="How many repositories one process works on at once.")
     since: datetime | None = Field(None, description="The daemon ignores older events. Default: its first start.")
     retention_days: float = Field(365, gt=0, description="How long the journal keeps a closed incident.")

@@ -12,6 +12,9 @@ class Branches:
     def heads(self) -> Mapping[str, str]:
         return self._checkout.heads()
 
+    def signed(self, commit: str) -> str:
+        return commit
+
     def push(self, branch: str, commit: str, expected: str | None) -> None:
         self._checkout.push(branch, commit, expected)
 

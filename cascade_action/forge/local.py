@@ -7,6 +7,7 @@ from pathlib import Path
 from cascade_action.errors import Refused
 from cascade_action.forge.branches import Branches
 from cascade_action.git.checkout import Checkout, own_ref
+from cascade_action.model.comment import Comment, Issue, Thread
 from cascade_action.model.pull_request import BRANCH_PREFIX, PullRequest, PullState, Wording
 from cascade_action.util.files import file_errors, write_whole
 
@@ -27,7 +28,7 @@ class LocalForge(Branches):
         return self._pull(branch, self._base)
 
     def get(self, number: int) -> PullRequest:
-        raise Refused(f"there is no pull request {number}: only a forge of `type: github` has numbered ones")
+        raise Refused(f"there is no pull request {number}: a forge of `type: local` has no numbered ones")
 
     def is_queued(self, pull: PullRequest) -> bool:
         return False
@@ -51,6 +52,21 @@ class LocalForge(Branches):
 
     def ensure_comment(self, pull: PullRequest, topic: str, body: str) -> None:
         logger.info("Comment for %s (%s): %s", pull.branch, topic, body)
+
+    def comments(self, threads: Collection[Thread], since: int) -> list[Comment]:
+        return []
+
+    def may_write(self, comment: Comment) -> bool:
+        raise Refused("a forge of `type: local` knows no accounts")
+
+    def ensure_reply(self, comment: Comment, body: str) -> None:
+        raise Refused("a forge of `type: local` has no comments")
+
+    def ensure_issue(self, wording: Wording, number: int | None) -> Issue | None:
+        return None
+
+    def ensure_issue_closed(self, issue: Issue, body: str) -> None:
+        logger.debug("%s is on a forge that is no longer configured", issue.url)
 
     def ensure_status(self, commit: str, verdict: str, summary: str, details: str) -> None:
         logger.info("Verdict for %s: %s. %s", commit[:12], verdict, summary)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from cascade_action.model.comment import Comment, Issue, Thread
 from cascade_action.model.pull_request import PullRequest, Wording
 
 # The times of an account's last writes, which one process at a time may change in place.
@@ -15,6 +16,9 @@ class Forge(Protocol):
 
     def heads(self) -> Mapping[str, str]:
         """The `cascade/` branches and their commits, as of the checkout's last refresh and this forge's own writes."""
+
+    def signed(self, commit: str) -> str:
+        """A commit with the same parent, tree and message that the forge has signed; this one, if it signs none."""
 
     def push(self, branch: str, commit: str, expected: str | None) -> None:
         """Raises `Conflict` unless the branch is at `expected`; None means that it must not exist."""
@@ -42,6 +46,26 @@ class Forge(Protocol):
 
     def ensure_comment(self, pull: PullRequest, topic: str, body: str) -> None:
         """Keeps one comment of Cascade's on this topic, edited in place."""
+
+    def comments(self, threads: Collection[Thread], since: int) -> list[Comment]:
+        """What people have written on these threads at `since` or later, the oldest first. None is Cascade's own.
+
+        It is polled, so it takes as few requests as the forge allows.
+        """
+
+    def may_write(self, comment: Comment) -> bool:
+        """Whether its author has write access to the repository. Raises `Refused` if the forge will not say."""
+
+    def ensure_reply(self, comment: Comment, body: str) -> None:
+        """Answers on the comment's thread, unless Cascade has answered it already."""
+
+    def ensure_issue(self, wording: Wording, number: int | None) -> Issue | None:
+        """Keeps Cascade's one issue for this entry of `repos` open, with these words. None if the forge has no issues.
+
+        `number` is the one that it last had. Without it, or if that was deleted, an earlier one is looked for first.
+        """
+
+    def ensure_issue_closed(self, issue: Issue, body: str) -> None: ...
 
     def ensure_status(self, commit: str, verdict: str, summary: str, details: str) -> None:
         """Shows a check's verdict (pass, fail or inconclusive) on a commit."""

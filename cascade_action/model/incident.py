@@ -52,6 +52,17 @@ class Progress:
     pull_request: PullRequest | None = None
     reason: str = ""
     coverage: Coverage | None = None  # None until the repository has been searched
+    question: PullRequest | None = None  # the draft that asks about its suggested renames, while that is open
+
+
+@dataclass(frozen=True)
+class Instruction:
+    """A decision that came from the forge, with its author."""
+
+    time: int
+    author: str  # a login; empty for a merge, whose author the forge has on record
+    what: str  # "answered that amount became fee"
+    url: str  # of the comment or the pull request
 
 
 @dataclass(frozen=True)
@@ -72,6 +83,7 @@ class Incident:
     platform: str = ""  # the warehouse that holds the dataset
     is_planned: bool = False  # approved with `cascade plan`, and not yet made in the warehouse
     dismissed: bool = False  # a person said that what is left needs nothing
+    instructions: tuple[Instruction, ...] = ()
 
     @property
     def table_change(self) -> TableChange:

@@ -7,10 +7,10 @@ MODEL = "dbt/models/orders.sql"
 WORDING = Wording("Bridge user_id", "`user_id` became `customer_id`.")
 
 
-def connect(state_dir, config, mode=Mode.APPLY, **forge):
+def connect(state_dir, config, mode=Mode.APPLY, name="analytics", **forge):
     """The checkout and forge for a repository's `url` and `forge`, with `forge` keys overridden."""
     overrides = {"forge": config["forge"] | forge} if forge else {}
-    return open_forge(RepoConfig(name="analytics", **config | overrides), state_dir, mode)
+    return open_forge(RepoConfig(name=name, **config | overrides), state_dir, mode)
 
 
 def repair(checkout, column="customer_id"):

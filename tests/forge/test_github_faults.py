@@ -5,8 +5,8 @@ from prometheus_client import REGISTRY
 
 from cascade_action.config.settings import ForgeConfig
 from cascade_action.errors import Refused, Unavailable
-from cascade_action.forge.github.api import API_VERSION, Api
-from cascade_action.forge.github.limits import RateAllowance
+from cascade_action.forge.github.api import API_VERSION, LIMITS, Api
+from cascade_action.forge.limits import RateAllowance
 from tests.forge.helpers import BRANCH, WORDING, connect, propose, repair
 from tests.support.github import ALWAYS
 
@@ -123,7 +123,7 @@ def test_a_burst_of_writes_is_held_back_but_reads_go_on(github, connection):
 
 def test_writes_keep_to_both_limits_at_every_moment():
     now, written = 1e9, []
-    allowance = RateAllowance(lambda: now)
+    allowance = RateAllowance(LIMITS, lambda: now)
     while len(written) < 1200:
         try:
             allowance.spend(is_write=True)
@@ -137,7 +137,7 @@ def test_writes_keep_to_both_limits_at_every_moment():
 
 def test_a_limit_that_names_no_time_is_waited_out_for_longer_each_time():
     now, pauses = 0, []
-    allowance = RateAllowance(lambda: now)
+    allowance = RateAllowance(LIMITS, lambda: now)
     for status in (403, 429, 403, 200, 403):
         allowance.spend(is_write=False)
         try:

@@ -11,7 +11,8 @@ from alembic.migration import MigrationContext
 
 from cascade_action.analysis import RepoChanges
 from cascade_action.errors import CascadeError, Unavailable
-from cascade_action.forge.github.limits import RateAllowance
+from cascade_action.forge.github.api import LIMITS
+from cascade_action.forge.limits import RateAllowance
 from cascade_action.journal import Journal, Reject, RequestState, tables
 from cascade_action.journal.database import migrate
 from cascade_action.model.change import Change, Kind, Reversal, TableChange
@@ -244,7 +245,7 @@ def test_the_cache_keeps_the_newest_values_whole(connect):
 
 
 def test_processes_share_the_allowance_of_writes(connect):
-    allowances = [RateAllowance(lambda: 0, partial(connect().forge_writes, "account")) for _ in range(2)]
+    allowances = [RateAllowance(LIMITS, lambda: 0, partial(connect().forge_writes, "account")) for _ in range(2)]
     for number in range(72):
         allowances[number % 2].spend(is_write=True)
     with pytest.raises(Unavailable, match="limit on creating content"):

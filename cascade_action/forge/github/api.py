@@ -21,8 +21,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from cascade_action.config.settings import ForgeConfig, GitHubAppConfig
 from cascade_action.errors import CascadeError, Refused, Unavailable
-from cascade_action.forge.github.limits import allowance_of, retry_after
 from cascade_action.forge.github.replies import Complaint, InstallationToken, User, Viewer
+from cascade_action.forge.limits import RateLimits, allowance_of, retry_after
 from cascade_action.forge.protocol import WriteLog
 from cascade_action.masking import mask, remember
 from cascade_action.util.lazy import cached_property
@@ -31,6 +31,7 @@ from cascade_action.util.metrics import API_CALLS
 T = TypeVar("T")
 
 API_VERSION = "2022-11-28"
+LIMITS = RateLimits("GitHub", ((60, 72), (3600, 450)))  # a tenth under its 80 a minute and 500 an hour
 _TIMEOUT_SECONDS = 30
 _RENEWAL_MARGIN = timedelta(minutes=15)  # an App's token has to outlast the longest fetch
 _ADVICE = {
@@ -89,7 +90,7 @@ class Api:
         self._connection: tuple[str, Requester] | None = None
         self._lock = threading.RLock()  # a requester holds the request in progress
         identity = f"installation {self.app.installation}" if self.app else sha256(self._token.encode()).hexdigest()
-        self._allowance = allowance_of(self._url, identity, log)
+        self._allowance = allowance_of(LIMITS, self._url, identity, log)
 
     def token(self) -> str:
         """The current token, for the API and for git alike."""

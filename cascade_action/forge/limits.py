@@ -1,19 +1,26 @@
-"""Keeps within GitHub's rate limits. It raises `Unavailable` rather than sleep, so other work goes on."""
+"""Keeps within a forge's rate limits. It raises `Unavailable` rather than sleep, so other work goes on."""
 
 import math
 import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from functools import cache, partial
 
 from cascade_action.errors import Unavailable
 from cascade_action.forge.protocol import WriteLog
 
-# Seconds, and the writes allowed in them: a tenth under GitHub's 80 a minute and 500 an hour.
-_WRITE_LIMITS = {60: 72, 3600: 450}
 _FIRST_PAUSE_SECONDS = 60
 _LONGEST_PAUSE_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class RateLimits:
+    """What one kind of forge allows. `RateLimits("GitHub", ((60, 72),))` is 72 writes in any 60 seconds."""
+
+    forge: str
+    writes: tuple[tuple[int, int], ...] = ()
 
 
 class RateAllowance:
@@ -21,10 +28,12 @@ class RateAllowance:
 
     def __init__(
         self,
+        limits: RateLimits,
         clock: Callable[[], float] = time.time,
         writes: Callable[[], AbstractContextManager[list[float]]] | None = None,
     ) -> None:
         """`writes` gives the times of the last writes, where other processes count theirs too."""
+        self._limits = limits
         self._clock = clock
         self._lock = threading.Lock()
         own = nullcontext(list[float]())
@@ -37,17 +46,21 @@ class RateAllowance:
         with self._lock:
             now = self._clock()
             if now < self._paused_until:
-                raise _wait("GitHub's rate limit is reached", self._paused_until - now)
-            if not is_write:
+                raise _wait(f"{self._limits.forge}'s rate limit is reached", self._paused_until - now)
+            if not (is_write and self._limits.writes):
                 return
             with self._writes() as writes:
-                full = [writes[-most] + span for span, most in _WRITE_LIMITS.items() if len(writes) >= most]
+                full = [writes[-most] + span for span, most in self._limits.writes if len(writes) >= most]
                 if now < max(full, default=0):
-                    raise _wait("Cascade is keeping to GitHub's limit on creating content", max(full) - now)
-                writes[:] = [*writes, now][-max(_WRITE_LIMITS.values()) :]
+                    reason = f"Cascade is keeping to {self._limits.forge}'s limit on creating content"
+                    raise _wait(reason, max(full) - now)
+                writes[:] = [*writes, now][-max(most for _, most in self._limits.writes) :]
 
     def observe(self, status: int, headers: Mapping[str, str], message: str) -> None:
-        """Notes the pause that a reply asks for. Raises `Unavailable` if it says that a limit was hit."""
+        """Notes the pause that a reply asks for. Raises `Unavailable` if it says that a limit was hit.
+
+        `headers` must find a name that is given in lower case.
+        """
         with self._lock:
             now = self._clock()
             asked = _asked_pause(headers, now)
@@ -57,13 +70,13 @@ class RateAllowance:
             self._paused_until = max(self._paused_until, now + pause)
             self._next_pause = min(2 * self._next_pause, _LONGEST_PAUSE_SECONDS) if is_limited else _FIRST_PAUSE_SECONDS
             if is_limited:
-                raise _wait("GitHub's rate limit is reached", pause)
+                raise _wait(f"{self._limits.forge}'s rate limit is reached", pause)
 
 
 @cache
-def allowance_of(api_url: str, identity: str, log: WriteLog | None = None) -> RateAllowance:
-    """The one allowance of all repositories with these credentials, since GitHub counts by credentials."""
-    return RateAllowance(writes=log and partial(log, f"{api_url} {identity}"))
+def allowance_of(limits: RateLimits, api_url: str, identity: str, log: WriteLog | None = None) -> RateAllowance:
+    """The one allowance of all repositories with these credentials, since forges count by credentials."""
+    return RateAllowance(limits, writes=log and partial(log, f"{api_url} {identity}"))
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -74,9 +87,10 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 def _asked_pause(headers: Mapping[str, str], now: float) -> float | None:
     if seconds := retry_after(headers):
         return seconds
-    reset = headers.get("x-ratelimit-reset", "")
-    if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
-        return min(max(1, int(reset) - now), _LONGEST_PAUSE_SECONDS)  # the bounds hold if this clock is wrong
+    for prefix in ("x-ratelimit", "ratelimit"):  # GitHub's, and GitLab's
+        reset = headers.get(f"{prefix}-reset", "")
+        if headers.get(f"{prefix}-remaining") == "0" and reset.isdecimal():
+            return min(max(1, int(reset) - now), _LONGEST_PAUSE_SECONDS)  # the bounds hold if this clock is wrong
     return None
 
 

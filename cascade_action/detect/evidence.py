@@ -9,6 +9,7 @@ from cascade_action.detect.hints import Hints, Samples
 from cascade_action.detect.names import Likeness
 from cascade_action.detect.nesting import Tree, leaf
 from cascade_action.detect.types import convertible, retyping, same_family
+from cascade_action.model import rename_evidence
 from cascade_action.model.schema import Column
 
 
@@ -77,21 +78,21 @@ class Pair:
         if self.precedent:
             yield self.precedent
         if not self.same_type:
-            yield f"the type changed from {self.old.type} to {self.new.type}"
+            yield rename_evidence.OTHER_TYPE.format(self.old.type, self.new.type)
         elif self.old.type and self.new.type:
             yield f"both have the type {self.new.type}"
         if self.old.nullable != self.new.nullable:
-            yield "only one of them may be null"
+            yield rename_evidence.OTHER_NULLABILITY
         if self.old.key and self.new.key:
             yield "both are part of the key"
         if self.contrasting:
-            yield "the names suggest different meanings"
+            yield rename_evidence.OTHER_MEANING
         elif self.likeness is Likeness.SAME:
             yield "the names have the same words"
         else:
-            yield "the names are related" if self.likeness is Likeness.RELATED else "the names are not related"
+            yield "the names are related" if self.likeness is Likeness.RELATED else rename_evidence.UNRELATED_NAMES
         if self.other_origins:
-            yield "they come from different upstream columns"
+            yield rename_evidence.OTHER_ORIGINS
 
 
 class SchemaComparison:

@@ -12,6 +12,7 @@ from cascade_action.detect.nesting import ROOT, Tree, leaf
 from cascade_action.detect.readings import comparable
 from cascade_action.detect.types import around_fields
 from cascade_action.model.change import Change, Kind
+from cascade_action.model.rename_evidence import NAME_BETWEEN, OTHER_TIME, THERE_ALREADY
 from cascade_action.model.schema import Schema, same_names
 
 Links = dict[str, Link]  # by the column's name in the first schema
@@ -37,7 +38,7 @@ def _advance(links: Links, latest: Sequence[Link]) -> Links:
     advanced = {}
     for name, link in links.items():
         if then := by_old.get(link.new):
-            renamed_again = (f"it was called {link.new} in between",) if link.evidence and then.evidence else ()
+            renamed_again = (NAME_BETWEEN.format(link.new),) if link.evidence and then.evidence else ()
             evidence = tuple(dict.fromkeys(link.evidence + renamed_again + then.evidence))
             both = Link(name, then.new, link.certain and then.certain, evidence, link.replaces or then.replaces)
             advanced[name] = Link(name, then.new) if then.new.casefold() == name.casefold() else both
@@ -62,7 +63,7 @@ def _with_statements(links: Links, ends: SchemaComparison, hints: Hints) -> Link
     established = set(kept.values()) - set(same_names(hints.added_earlier, ends.after.columns).values())
     # A declaration may cover many tables, and some of them always had both columns.
     stated = [
-        Link(link.old, link.new, False, (*link.evidence, f"but {link.new} was there already"))
+        Link(link.old, link.new, False, (*link.evidence, THERE_ALREADY.format(link.new)))
         if step.DECLARED in link.evidence and link.new in established
         else link
         for link in stated
@@ -91,8 +92,7 @@ def _staged_renames(links: Links, trees: Sequence[Tree], ends: SchemaComparison,
         for new in came
         if old not in dropped and _same_parent(old, new, links, ends) and not in_one_step(old, new)
     )
-    reason = "one was added and the other dropped at different times"
-    return [pair.link(False, reason) for pair in step.best_pairs(filter(_may_replace, pairs))]
+    return [pair.link(False, OTHER_TIME) for pair in step.best_pairs(filter(_may_replace, pairs))]
 
 
 def _may_replace(pair: Pair) -> bool:

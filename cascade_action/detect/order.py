@@ -11,13 +11,12 @@ from itertools import takewhile
 from cascade_action.detect import names
 from cascade_action.detect.evidence import Link, Pair, SchemaComparison
 from cascade_action.detect.types import are_labels
+from cascade_action.model.rename_evidence import PLACE_AT_END, PLACE_BEFORE_KEYS, PLACE_OF_SEVERAL
 from cascade_action.model.schema import Column
 
 _SORTED_BY_CHANCE = 6  # more columns than this are in alphabetical order only if something sorted them
 _PATTERN = 3  # this many columns, all of a table, edited in the same way follow a convention
 _INSIDE = "it stands in the old column's place; an added column would come last"
-_AT_END = "it stands in the old column's place, but at the end of the table, where a new column would too"
-_BEFORE_KEYS = "it stands in the old column's place, but so would a new column if all after it are partition keys"
 
 
 @dataclass
@@ -59,7 +58,7 @@ def by_order(found: Sequence[Slot], comparison: SchemaComparison) -> list[Link]:
         if uniform and len(found) == 1 and len(last) == len(end.went) >= _PATTERN:
             links += [pair.link(pair.alike, "every column's name changed in the same way") for pair in last]
         else:
-            links += _at_end(end, last, earlier, comparison, _AT_END if end is found[-1] else _BEFORE_KEYS)
+            links += _at_end(end, last, earlier, comparison, PLACE_AT_END if end is found[-1] else PLACE_BEFORE_KEYS)
     return links
 
 
@@ -82,7 +81,7 @@ def _inside(slot: Slot, pairs: Sequence[Pair], comparison: SchemaComparison) -> 
             certain = pair.same_type or pair.related or pair.precedent or are_labels(pair.old.type, pair.new.type)
             links.append(pair.link(bool(certain), _INSIDE))
         else:
-            links.append(pair.link(False, "it stands where several columns went, and could be another of them"))
+            links.append(pair.link(False, PLACE_OF_SEVERAL))
     return links
 
 

@@ -9,12 +9,11 @@ from cascade_action.detect.evidence import Link, Pair, SchemaComparison
 from cascade_action.detect.hints import Hints
 from cascade_action.detect.nesting import ROOT, Tree, leaf
 from cascade_action.detect.partitions import trailing_keys
+from cascade_action.model.rename_evidence import OTHER_PLACE, PLACE_IF_REBUILT
 from cascade_action.model.schema import Column, same_names
 
 ANSWERED = "a person confirmed the rename"
 DECLARED = "the rename is declared"
-_SAME_PLACE = "it stands in the old column's place, which proves little in a rebuilt table"
-_ELSEWHERE = "it was added as the old column was dropped, in another place"
 # Their columns are not listed in the order of their adding.
 _SORTED_ON = frozenset({"delta-lake", "cassandra", "pulsar"})
 
@@ -106,7 +105,7 @@ def _in_place(by_order: Sequence[Link], pairs: Sequence[Pair], is_migrated: bool
     links = [link for link in by_order if link.old not in olds and link.new not in news]
     left = _unused(pairs, [*((link.old, link.new) for link in links), *(pair.ends for pair in moved)])
     related = best_pairs(pair for pair in left if pair.related and pair.same_family)
-    return links + [_elsewhere(pair, is_migrated, _ELSEWHERE) for pair in moved + related]
+    return links + [_elsewhere(pair, is_migrated, OTHER_PLACE) for pair in moved + related]
 
 
 def _elsewhere(pair: Pair, is_migrated: bool, *reasons: str) -> Link:
@@ -142,6 +141,6 @@ def _rebuilt(pairs: Sequence[Pair], slots: Sequence[order.Slot], is_migrated: bo
     for pair in best_pairs(sorted(candidates, key=in_place, reverse=True)):
         is_unique = pair.identified and matches[pair.old.name] == matches[pair.new.name] == 1
         certain = is_unique and pair.same_type and not pair.other_origins
-        place = [_SAME_PLACE] if in_place(pair) else []
+        place = [PLACE_IF_REBUILT] if in_place(pair) else []
         links.append(pair.link(certain, *place) if certain or place else _elsewhere(pair, is_migrated))
     return links

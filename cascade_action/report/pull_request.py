@@ -4,7 +4,7 @@ Nothing here reads an incident's state, progress or clock, so the same repair al
 A change of wording here rewrites every open pull request at the next upgrade.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from cascade_action.model.change import Change, Kind, Strategy
@@ -14,17 +14,17 @@ from cascade_action.model.passport import passport_urn
 from cascade_action.model.patch import Findings, Leftover, Outcome
 from cascade_action.model.pull_request import Wording
 from cascade_action.model.urns import short_name
-from cascade_action.report import assets, markdown, quoting, sections, summary, words
+from cascade_action.report import assets, markdown, options, quoting, sections, summary, tasks, words
 from cascade_action.report.commit import subject
 from cascade_action.report.merge_order import goes_first
+from cascade_action.report.options import Channel
 from cascade_action.report.quoting import code, link, prose
-from cascade_action.report.view import IncidentView, Task, TaskKind, pull_request_view, subjects
+from cascade_action.report.view import IncidentView, Task, TaskKind, doubts, pull_request_view, subjects
 
 TITLE_LIMIT = 200  # GitHub takes 256 characters
 BODY_LIMIT = 58_000  # bytes; GitHub takes 65,536 characters, and a forge may add a marker
 _ROWS = 50
 _UNFOLDED_ASSETS = 15
-_UNSHIELDED = 20
 
 _STRATEGIES = {
     Strategy.BRIDGE: "The strategy is `bridge`: a model that passes a renamed column on keeps the old name for it.",
@@ -42,6 +42,12 @@ class Context:
     related: tuple[tuple[str, str], ...] = ()  # repository name and pull request URL
     merge_after: tuple[str, ...] = ()  # repositories whose pull requests merge first
     merge_before: tuple[str, ...] = ()  # those whose pull requests drop a column that this one stops reading
+    has_comments: bool = False  # whether Cascade takes commands in comments on this forge
+
+    def channel(self, incidents: Sequence[Incident]) -> Channel:
+        if not self.has_comments:
+            return Channel.SHELL
+        return Channel.COMMENT if len(incidents) == 1 else Channel.COMMENT_WITH_ID
 
 
 def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Findings, context: Context) -> Wording:
@@ -59,15 +65,27 @@ def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Fin
         return markdown.paragraphs(
             opening,
             markdown.section("Evidence", sections.change_list(incidents, rows)),
-            _patch(incidents, findings, context, rows),
+            patch_section(incidents, findings, context, rows),
             _impact(incidents, view, context, rows),
-            _for_a_person(view.tasks, rows),
-            _links(incidents, context, rows),
-            _footer(incidents),
+            _for_a_person(incidents, view.tasks, context.channel(incidents), rows),
+            links_section(incidents, context, rows),
+            footer(incidents),
         )
 
-    title = quoting.clip(quoting.inert(subject(incidents)), TITLE_LIMIT)
-    return Wording(title, markdown.fitted(body, _ROWS, BODY_LIMIT) + "\n", context.draft)
+    return fitted_wording(subject(incidents), body, context.draft)
+
+
+def fitted_wording(title: str, body: Callable[[int], str], draft: bool) -> Wording:
+    """Within every forge's limits. `body` takes the most rows that a list may have."""
+    text = markdown.fitted(body, _ROWS, BODY_LIMIT)
+    return Wording(quoting.clip(quoting.inert(title), TITLE_LIMIT), text + "\n", draft)
+
+
+def repair_lines(repo: str, incidents: Sequence[Incident], findings: Findings) -> str:
+    return (
+        f"- **This patch:** {summary.what_it_does(incidents, findings)}\n"
+        f"- **Proof:** {summary.how_far_proved(findings)}"
+    )
 
 
 def _impact_label(incidents: Sequence[Incident], ahead: bool) -> str:
@@ -77,7 +95,7 @@ def _impact_label(incidents: Sequence[Incident], ahead: bool) -> str:
     return "Will break" if ahead else "Broken now"
 
 
-def _before_merging(incidents: Sequence[Incident], tasks: Sequence[Task], findings: Findings, context: Context) -> str:
+def _before_merging(incidents: Sequence[Incident], todo: Sequence[Task], findings: Findings, context: Context) -> str:
     urls = dict(context.related)
     steps = []
     if context.draft:
@@ -93,16 +111,16 @@ def _before_merging(incidents: Sequence[Incident], tasks: Sequence[Task], findin
     if context.merge_before:
         later = words.series(context.merge_before, quote=lambda repo: link(code(repo), urls.get(repo)))
         steps.append(f"Merge this before the repair in {later}, which drops what this repository still reads.")
-    if places := [sections.place(leftover) for leftover in subjects(tasks, Leftover)]:
+    if places := [sections.place(leftover) for leftover in subjects(todo, Leftover)]:
         steps.append(f"A person has to see to {words.series(places, most=2, quote=code)}.")
-    if asked := subjects(tasks, Change):
+    if asked := subjects(todo, Change):
         steps.append(f"Answer {words.count(len(asked), 'question')} below.")
-    if unshielded := subjects(tasks, Asset):
+    if unshielded := subjects(todo, Asset):
         steps.append(f"No repair shields {words.count(len(unshielded), 'affected asset')}; the owners are named below.")
     return " ".join(steps) or "Review the diff; Cascade left nothing to do by hand in this repository."
 
 
-def _patch(incidents: Sequence[Incident], findings: Findings, context: Context, rows: int) -> str:
+def patch_section(incidents: Sequence[Incident], findings: Findings, context: Context, rows: int) -> str:
     proved = {proof.path for proof in findings.proofs}
     others = [path for path in findings.changed if path not in proved]
     renames = any(change.kind is Kind.RENAME for change in summary.actionable(incidents))
@@ -141,30 +159,19 @@ def _risk(risk: Risk, scored: int) -> str:
     return f"**Risk{which}:** {scores}. {code(risk.decision)}: {prose(words.sentence(risk.reason))}"
 
 
-def _for_a_person(tasks: Sequence[Task], rows: int) -> str:
-    def ask(task: Task) -> str:
-        (change,) = subjects([task], Change)
-        question = f"Was {code(change.column)} renamed? Cascade suggests {code(change.to or '')} but cannot be sure."
-        if change.kind is Kind.DROP:
-            question = f"Does {code(change.to or '')} replace {code(change.column)}, which was dropped?"
-        return markdown.paragraphs(question, quoting.block("\n".join(task.commands), "sh"))
-
-    def owned(asset: Asset) -> str:
-        return f"{code(asset.name)}, {prose(words.kind_of(asset))} ({words.owner_names(asset.owners, prose)})"
-
-    commands = [command for task in tasks if task.kind is TaskKind.LEFTOVER for command in task.commands]
-    dismissals = "\n".join(commands[:rows])
-    unshielded = markdown.bullets(subjects(tasks, Asset), owned, min(rows, _UNSHIELDED))
+def _for_a_person(incidents: Sequence[Incident], todo: Sequence[Task], channel: Channel, rows: int) -> str:
+    dismissals = [option for task in todo if task.kind is TaskKind.LEFTOVER for option in task.options]
     return markdown.section(
         "Needs a person",
-        sections.leftover_list(subjects(tasks, Leftover), rows),
-        dismissals and f"A search of the text can be wrong. To dismiss it:\n\n{quoting.block(dismissals, 'sh')}",
-        markdown.blocks([task for task in tasks if task.kind is TaskKind.QUESTION], ask, rows),
-        unshielded and f"No repair shields these assets, so their owners need to know:\n\n{unshielded}",
+        tasks.leftovers(subjects(todo, Leftover), rows),
+        "A search of the text can be wrong." if dismissals else "",
+        options.to_copy(dismissals[:rows], channel),
+        markdown.blocks(doubts(incidents), lambda doubt: tasks.question(doubt, channel), rows),
+        tasks.unprotected(subjects(todo, Asset), rows),
     )
 
 
-def _links(incidents: Sequence[Incident], context: Context, rows: int) -> str:
+def links_section(incidents: Sequence[Incident], context: Context, rows: int) -> str:
     def related_pull(entry: tuple[str, str]) -> str:
         repo, url = entry
         where = link("pull request", url) if quoting.is_web_address(url) else code(url)
@@ -185,7 +192,7 @@ def _links(incidents: Sequence[Incident], context: Context, rows: int) -> str:
     )
 
 
-def _footer(incidents: Sequence[Incident]) -> str:
+def footer(incidents: Sequence[Incident]) -> str:
     explain = code(f"cascade explain {incidents[0].id}")
     story = "the whole story" if len(incidents) == 1 else "the first incident in full, and `cascade status` lists all"
     return (

@@ -5,6 +5,7 @@ A column may be called anything: it must not break a table, mention a person, cl
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -81,6 +82,11 @@ def cell(markdown: str) -> str:
 def block(text: str, language: str = "") -> str:
     ticks = _ticks(text, 3)
     return f"{ticks}{language}\n{visible_lines(text).rstrip()}\n{ticks}"
+
+
+def command_block(commands: Sequence[str], language: str = "") -> str:
+    """Lines made by `shlex.join`. They are copied, so a closing keyword is broken by quotes that change no word."""
+    return block("\n".join(_CLOSING.sub(r"\g<0>''", command) for command in commands), language)
 
 
 def is_web_address(url: str) -> bool:

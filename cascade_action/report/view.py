@@ -3,7 +3,6 @@
 It is selected once, here. The pull request, the passport, the terminal, the page, the alert and JSON only format it.
 """
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -14,9 +13,9 @@ from cascade_action.model.impact import Asset, AssetRisk, Decision, LineageReade
 from cascade_action.model.incident import Incident, Progress, Stage, State
 from cascade_action.model.patch import Findings, Leftover
 from cascade_action.model.urns import short_name
-from cascade_action.report import assets, sections, words
+from cascade_action.report import assets, options, sections, words
 from cascade_action.report.merge_order import only_drops
-from cascade_action.report.quoting import visible
+from cascade_action.report.options import Option
 
 T = TypeVar("T")
 
@@ -38,7 +37,24 @@ class Task:
     kind: TaskKind
     text: str
     about: Sequence[Change | Leftover | Asset | str] = ()  # a string is a gap
-    commands: Sequence[str] = ()  # the possible answers, ready for a shell
+    options: Sequence[Option] = ()
+
+    @property
+    def commands(self) -> list[str]:
+        """The possible answers, ready for a shell."""
+        return [option.command for option in self.options]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A rename or a replacement that Cascade suspects."""
+
+    incident: Incident
+    change: Change
+
+    @property
+    def options(self) -> Sequence[Option]:
+        return options.for_doubt(self.incident.id, self.change)
 
 
 @dataclass(frozen=True)
@@ -67,8 +83,8 @@ def incident_view(incident: Incident) -> IncidentView:
     if incident.dismissed:  # which answers all but a repository that Cascade cannot go on in
         tasks = [task for task in tasks if task.kind is TaskKind.REPOSITORY]
     if incident.state is State.HELD:
-        answers = _decide(incident, "the change is real", "--retry"), _decide(incident, "it is a fault", "--dismiss")
-        tasks.insert(0, Task(TaskKind.HOLD, "Is the change real, or an ingestion fault?", commands=answers))
+        answers = options.for_hold(incident.id)
+        tasks.insert(0, Task(TaskKind.HOLD, "Is the change real, or an ingestion fault?", options=answers))
     return IncidentView(assets.affected([incident]), tasks, repairs_of(incident.progress), incident.risk)
 
 
@@ -102,6 +118,11 @@ def reasons_for_a_person(incident: Incident) -> list[str]:
     return reasons + subjects(tasks, str)
 
 
+def doubts(incidents: Sequence[Incident]) -> list[Doubt]:
+    changes = (Doubt(incident, change) for incident in incidents for change in incident.changes)
+    return [each for each in changes if each.change.kind in (Kind.RENAME, Kind.DROP) and not each.change.certain]
+
+
 def subjects(tasks: Sequence[Task], kind: type[T]) -> list[T]:
     """What the tasks are about: `subjects(tasks, Asset)` is the unshielded assets."""
     return [subject for task in tasks for subject in task.about if isinstance(subject, kind)]
@@ -110,9 +131,7 @@ def subjects(tasks: Sequence[Task], kind: type[T]) -> list[T]:
 def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Iterator[Task]:
     unrepaired = [each for each in progress if each.stage is not Stage.REPAIRED]
     yield from (Task(TaskKind.REPOSITORY, f"{each.repo}: {each.reason}") for each in unrepaired if each.reason)
-    for incident in incidents:
-        gone = (change for change in incident.changes if change.kind in (Kind.RENAME, Kind.DROP))
-        yield from (_question(incident, change) for change in gone if not change.certain)
+    yield from map(_question, doubts(incidents))
     yield from _leftovers(incidents, unrepaired)
     merged = ", ".join(each.repo for each in progress if each.stage is Stage.REPAIRED)
     if merged and any(incident.is_planned and not only_drops(incident.changes) for incident in incidents):
@@ -148,8 +167,7 @@ def _leftovers(incidents: Sequence[Incident], progress: Sequence[Progress]) -> I
             task = Task(TaskKind.LEFTOVER, f"{each.repo}, {sections.place(leftover)}: {leftover.reason}", [leftover])
             if (incident := files.get((each.repo, leftover.path))) and incident.id not in offered:
                 offered.add(incident.id)
-                dismiss = _decide(incident, "it is a false alarm, and all else that is left needs nothing", "--dismiss")
-                task = replace(task, commands=[dismiss])
+                task = replace(task, options=[options.false_alarm(incident.id)])
             yield task
 
 
@@ -161,15 +179,9 @@ def _found_by_lineage(incident: Incident) -> Sequence[LineageReader]:
     return incident.impact.lineage_readers if incident.impact else ()
 
 
-def _question(incident: Incident, change: Change) -> Task:
+def _question(doubt: Doubt) -> Task:
+    change = doubt.change
+    text = f"Was {change.column} renamed to {change.to}?"
     if change.kind is Kind.DROP:
-        text, meaning = f"Does {change.to} replace {change.column}, which was dropped?", "it holds the same values"
-    else:
-        text, meaning = f"Was {change.column} renamed to {change.to}?", "it was renamed"
-    renamed = _decide(incident, meaning, "--rename", f"{change.column}={change.to}")
-    dropped = _decide(incident, "it is gone", "--drop", change.column)
-    return Task(TaskKind.QUESTION, text, [change], [renamed, dropped])
-
-
-def _decide(incident: Incident, meaning: str, *arguments: str) -> str:
-    return f"{visible(shlex.join(['cascade', 'decide', incident.id, *arguments]))}  # {meaning}"
+        text = f"Does {change.to} replace {change.column}, which was dropped?"
+    return Task(TaskKind.QUESTION, text, [change], doubt.options)

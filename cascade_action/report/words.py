@@ -81,6 +81,11 @@ def moment(time: int) -> str:
     return datetime.fromtimestamp(time / 1000, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
 
 
+def table_name(dataset: str) -> str:
+    """`raw.orders`, for a title."""
+    return quoting.name(".".join(short_name(dataset).split(".")[-2:]))
+
+
 def state_name(state: State) -> str:
     return "needs a person" if state is State.NEEDS_PERSON else state.value
 

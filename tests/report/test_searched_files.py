@@ -57,6 +57,6 @@ def test_a_planned_change_offers_no_dismissal():
 
 def test_a_file_is_listed_as_unshielded_only_where_its_leftover_is_not():
     body = pull_request(with_files(file("export.py"), file("export.py", "finance")))
-    unshielded = body.partition("No repair shields these assets")[2]
+    unshielded = body.partition("No repair protects these assets")[2]
     assert "file in finance" in unshielded
     assert "file in analytics" not in unshielded

@@ -114,7 +114,11 @@ def test_every_report_shows_the_same_task(kind):
 
 @pytest.mark.parametrize(
     ("kind", "said"),
-    [("question", "Was `user_id` renamed?"), ("leftover", "`../jobs/export.py:7`"), ("unshielded", "`Sales`")],
+    [
+        ("question", "Was `user_id` renamed to `customer_id` in"),
+        ("leftover", "`../jobs/export.py:7`"),
+        ("unshielded", "`Sales`"),
+    ],
 )
 def test_a_pull_request_shows_the_tasks_that_concern_it(kind, said):
     found = TASKS[kind][0]

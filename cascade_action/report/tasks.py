@@ -1,0 +1,47 @@
+"""What needs a person, in a forge's Markdown and with the answers to copy."""
+
+from collections.abc import Sequence
+
+from cascade_action.model.change import Change, Kind
+from cascade_action.model.impact import Asset
+from cascade_action.model.patch import Leftover
+from cascade_action.model.rename_evidence import Bearing, bearing
+from cascade_action.model.urns import short_name
+from cascade_action.report import markdown, options, sections, words
+from cascade_action.report.options import Channel
+from cascade_action.report.quoting import code, prose
+from cascade_action.report.view import Doubt
+
+_EVIDENCE = 8
+_UNPROTECTED = 20
+
+
+def question(doubt: Doubt, channel: Channel) -> str:
+    change, table = doubt.change, code(short_name(doubt.incident.dataset))
+    old, new = code(change.column), code(change.to or "")
+    asked = f"Was {old} renamed to {new} in {table}?"
+    if change.kind is Kind.DROP:
+        asked = f"Does {new} replace {old}, which was dropped from {table}?"
+    return markdown.paragraphs(f"**{asked}**", _for_and_against(change), options.to_copy(doubt.options, channel))
+
+
+def leftovers(places: Sequence[Leftover], rows: int) -> str:
+    listed = sections.leftover_list(places, rows)
+    return listed and markdown.paragraphs("Cascade could not repair the following, so fix it by hand:", listed)
+
+
+def unprotected(assets: Sequence[Asset], rows: int) -> str:
+    def owned(asset: Asset) -> str:
+        return f"{code(asset.name)}, {prose(words.kind_of(asset))} ({words.owner_names(asset.owners, prose)})"
+
+    listed = markdown.bullets(assets, owned, min(rows, _UNPROTECTED))
+    return listed and markdown.paragraphs("No repair protects these assets, so their owners need to know:", listed)
+
+
+def _for_and_against(change: Change) -> str:
+    lines = []
+    for side in Bearing:
+        found = [prose(line.removeprefix("but ")) for line in change.evidence if bearing(line) is side]
+        if found or side is not Bearing.INCONCLUSIVE:
+            lines.append(f"- **{side.capitalize()}:** {'; '.join(found[:_EVIDENCE]) or 'nothing'}.")
+    return "\n".join(lines)

@@ -69,8 +69,7 @@ class Analysis:
         return exposed(impact, change.change, list(self.repos.values()), missing)
 
     def risk(self, change: TableChange, impact: Impact, exposed: Collection[str], was_patched: bool = False) -> Risk:
-        edits = (edit for repo in self.repos.values() for edit in repo.patch.edits)
-        patched = was_patched or any(change.is_among(edit.causes) for edit in edits)
+        patched = was_patched or any(repo.patch_index.edits.due_to(change.causes) for repo in self.repos.values())
         return score(impact, change.changes, exposed, self.rules, patched)
 
     def progress(self, offered: Stage) -> Iterator[Progress]:

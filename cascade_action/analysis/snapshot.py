@@ -1,11 +1,10 @@
 """One repository at one commit, and the patch that it needs for some changes."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
-from typing import TypeVar
 
 from cascade_action.analysis.files import Files, from_root, project_files, searched_files
 from cascade_action.config.settings import Config, RepoConfig, matches
@@ -13,16 +12,13 @@ from cascade_action.detect import invert
 from cascade_action.impact import AnalysedRepo
 from cascade_action.masking import mask_whole
 from cascade_action.model.change import Kind, Reversal, TableChange
-from cascade_action.model.patch import Coverage, FileEdit, Findings, Leftover, Patch, Proof
+from cascade_action.model.patch import Coverage, FileEdit, Findings, Leftover, Patch
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase, Reach, Settings, Suggest, TableLookup, dialect_for, repair, unified_diff
 from cascade_action.repair.text_search import TextSearch
 from cascade_action.repair.witness import Witness, has_trace_of
 from cascade_action.sql.production import Production
-from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
-
-Part = TypeVar("Part", bound=FileEdit | Leftover | Proof | TableChange)
 
 UPSTREAM_REPO = "repo:"  # among a change's causes, before the name of the repository whose patch makes it
 
@@ -170,21 +166,6 @@ def findings(patch: Patch) -> Findings:
     """A patch without whole files."""
     changed = tuple(edit.path for edit in patch.edits)
     return Findings(changed, mask_whole(unified_diff(patch.edits)), patch.leftovers, patch.proofs, patch.outputs)
-
-
-def by_cause(patch: Patch) -> dict[str, Patch]:
-    """The edits, leftovers, proofs and outputs that each cause led to."""
-    edits, leftovers = _caused(patch.edits), _caused(patch.leftovers)
-    proofs, outputs = _caused(patch.proofs), _caused(patch.outputs)
-    return {
-        cause: Patch(edits[cause], leftovers[cause], proofs[cause], outputs=outputs[cause])
-        for cause in {**edits, **leftovers, **proofs, **outputs}
-    }
-
-
-def _caused(parts: Iterable[Part]) -> dict[str, tuple[Part, ...]]:
-    found = grouped((cause, part) for part in parts for cause in set(part.causes))
-    return defaultdict(tuple, {cause: tuple(own) for cause, own in found.items()})
 
 
 def _without(patch: Patch, paths: Collection[str], codebase: Codebase) -> Patch:

@@ -4,6 +4,7 @@ from cascade_action.impact.exposure import MissingRepairs, exposed, union
 from cascade_action.impact.facts import describe
 from cascade_action.impact.lineage_readers import ask_lineage, lineage_leftovers
 from cascade_action.impact.mapping import dataset_of, datasets_of, locate_dataset
+from cascade_action.impact.patch_index import by_cause
 from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.risk import score

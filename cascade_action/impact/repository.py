@@ -108,7 +108,7 @@ class RepoFile:
 
     def reading_for(self, change: TableChange) -> Reading | None:
         """The repair engine's, if it saw this file read the changed table."""
-        return next(self.repository.patch_index.readings.due_to(change, self.path), None)
+        return next(iter(self.repository.patch_index.readers.due_to(change.causes, self.path)), None)
 
     def broken_by(self, change: TableChange) -> Reading | None:
         """How it reads the changed columns, as the repair engine found; None if the SQL has to be read again.
@@ -120,14 +120,15 @@ class RepoFile:
 
     def needs_patch(self, change: TableChange) -> bool:
         """Whether it follows the change only once the patch is merged, be the edit in it or in a macro."""
-        return any(self.repository.patch_index.repairs.due_to(change, self.path))
+        index = self.repository.patch_index
+        return bool(index.edits.due_to(change.causes, self.path) or index.proofs.due_to(change.causes, self.path))
 
     def has_leftovers(self, change: TableChange) -> bool:
-        return any(self.repository.patch_index.leftovers.due_to(change, self.path))
+        return bool(self.repository.patch_index.leftovers.due_to(change.causes, self.path))
 
     def altered_by_patch(self, change: TableChange) -> frozenset[str]:
         """Its columns, folded, that go or change once the patch is merged."""
-        outputs = self.repository.patch_index.outputs.due_to(change, self.relation.lower())
+        outputs = self.repository.patch_index.outputs.due_to(change.causes, self.relation.lower())
         changes = (one for each in outputs for one in each.changes)
         return frozenset(one.column.casefold() for one in changes if one.breaking and one.kind is not Kind.DROP_TABLE)
 

@@ -68,8 +68,10 @@ class RepoSnapshot:
     def reads_new_names(self, change: TableChange) -> bool:
         """Whether any file uses a name that this change brought, and would break if the change were undone."""
         brought = [replace(each, certain=True) for each in change.changes if each.kind in (Kind.RENAME, Kind.ADD)]
+        if not (brought and can_reach(self.repo, change, self._config.envs)):
+            return False
         undoing = Reversal(change.table, invert(brought), before=change.after, platform=change.platform, earlier=change)
-        patch = self.repair([undoing] if brought else [])
+        patch = self.repair([undoing])
         return bool(patch.edits or patch.leftovers)
 
     @cached_property
@@ -92,8 +94,7 @@ class RepoSnapshot:
         return self.repo.dialect or dialect_for(change.platform).name
 
     def _relevant(self, changes: Iterable[TableChange]) -> tuple[TableChange, ...]:
-        envs = self._config.envs
-        return tuple(c for c in changes if (self._has_trace(c) if is_passed_on(c) else can_reach(self.repo, c, envs)))
+        return tuple(change for change in changes if not is_passed_on(change) or self._has_trace(change))
 
     def _may_be_read(self, change: TableChange) -> bool:
         """Each repository hears of all that the others' patches change, and most of it is nothing to it."""

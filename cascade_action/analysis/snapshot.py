@@ -41,7 +41,7 @@ class RepoSnapshot:
         self.strategy = repo.strategy or config.strategy
         self.files = project_files(files, repo, config.repos)
         self._all_files, self._config, self._tables, self._suggest = files, config, tables, suggest
-        self._codebase = cache(self._codebase_in)
+        self._codebases: dict[str, Codebase] = {}  # by dialect
         self._edits = cache(self._repair_in_layers)
         self._witness = cache(self._witness_of)
         self._has_trace = cache(self._may_be_read)
@@ -81,7 +81,8 @@ class RepoSnapshot:
 
     @cached_property
     def _owners(self) -> dict[str, str]:
-        return {from_root(self.repo, path): name for path, name in self.codebase().owners.items()}
+        codebase = next(iter(self._codebases.values()), None) or self.codebase()  # any dialect gives the same owners
+        return {from_root(self.repo, path): name for path, name in codebase.owners.items()}
 
     @cached_property
     def _search(self) -> TextSearch:
@@ -98,14 +99,19 @@ class RepoSnapshot:
 
     def _may_be_read(self, change: TableChange) -> bool:
         """Each repository hears of all that the others' patches change, and most of it is nothing to it."""
-        return has_trace_of(change, self._search, self.codebase([change]))
+        codebase = self.codebase([change])
+        return has_trace_of(change, self._search, codebase)
 
-    def _codebase_in(self, dialect: str) -> Codebase:
+    def _codebase(self, dialect: str) -> Codebase:
+        if dialect not in self._codebases:
+            self._codebases[dialect] = Codebase(self.files, self._settings(dialect), self._tables)
+        return self._codebases[dialect]
+
+    def _settings(self, dialect: str) -> Settings:
         repo, given = self.repo, self.repo.production
         production = Production(given.target, given.vars, given.env)
         reach = Reach(repo.dialect, (lambda table: _lists(repo, table.urns)) if repo.reads else None)
-        settings = Settings(dialect, repo.database, repo.default_schema, production, reach, len(self._config.repos) > 1)
-        return Codebase(self.files, settings, self._tables)
+        return Settings(dialect, repo.database, repo.default_schema, production, reach, len(self._config.repos) > 1)
 
     def _repair_in_layers(self, changes: tuple[TableChange, ...]) -> Patch:
         """The engine takes each table once, so a table's second incident is repaired on top of its first.

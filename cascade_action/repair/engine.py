@@ -24,6 +24,7 @@ from cascade_action.sql.proof import Disproved, prove, untouched_branches
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import Span
 from cascade_action.sql.text import bytes_like, text_of
+from cascade_action.util.groups import grouped
 
 _VISITS = 50  # of one model; only models that read each other in a circle come near it
 
@@ -174,10 +175,11 @@ def _prove_shared_code(
 
 
 def _patch(binder: ProjectBinder, files: Mapping[str, bytes], results: list[Repair], shared: list[Proof]) -> Patch:
-    edits = []
-    for path, text in _patched(files, results).items():
-        causes = _causes(result for result in results if any(splice.path == path for splice in result.splices))
-        edits.append(FileEdit(path, files[path], bytes_like(files[path], text), causes))
+    editors = grouped((splice.path, result) for result in results for splice in result.splices)
+    edits = [
+        FileEdit(path, files[path], bytes_like(files[path], text), _causes(editors[path]))
+        for path, text in _patched(files, results).items()
+    ]
     leftovers = dict.fromkeys(leftover for result in results for leftover in result.leftovers)
     still_read = (diff for result in results if result.leftovers for diff in result.diffs)
     return Patch(

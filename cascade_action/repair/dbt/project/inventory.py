@@ -29,6 +29,7 @@ from cascade_action.util.lazy import cached_property
 
 _PLAIN_NAME = re.compile(r"(?!.*(?:\d{8}|_yyyymmdd)$)\w+", re.IGNORECASE)  # no template, and no shard of a table
 _TAG = re.compile(r"\{[{%]")
+_UNDECLARED = Declaration()
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +187,7 @@ class Inventory:
         return "" if model.kind is FileKind.SEED else self._text_if_readable(model.path)
 
     def _declaration(self, model: DbtNode) -> Declaration:
-        return self.properties.declarations.get((model.package, model.stem)) or Declaration()
+        return self.properties.declarations.get((model.package, model.stem), _UNDECLARED)
 
     @cached_property
     def _by_name(self) -> dict[str, list[DbtNode]]:

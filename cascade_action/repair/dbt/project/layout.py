@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -20,7 +19,7 @@ PROJECT_FILE = "dbt_project.yml"
 _PACKAGE_LISTS = ("packages.yml", "dependencies.yml")
 _VARS_FILE = "vars.yml"
 SETTINGS_FILES = (PROJECT_FILE, _VARS_FILE, *_PACKAGE_LISTS)
-_TEMPLATE_SUFFIX = re.compile(r"(?<=\.sql)\.(?:j2|jinja2?)$", re.IGNORECASE)
+_TEMPLATE_SUFFIXES = (".sql.j2", ".sql.jinja", ".sql.jinja2")
 _INSTALLED = ("dbt_packages", "dbt_modules")
 _LOOKS_LIKE_DBT = re.compile(rb"\{\{-?\s*(?:ref|source|config)\s*\(")
 
@@ -110,7 +109,7 @@ class ProjectFile:
     @property
     def stem(self) -> str:
         """`orders` for `orders.sql` and for `orders.sql.j2`."""
-        return _TEMPLATE_SUFFIX.sub("", self.path).rpartition("/")[2].rpartition(".")[0]
+        return _without_template_suffix(self.path).rpartition("/")[2].rpartition(".")[0]
 
 
 def as_mapping(value: object) -> dict[str, Any]:
@@ -129,7 +128,7 @@ class Layout:
         self.fixtures: list[ProjectFile] = []
         self.used_elsewhere: dict[str, str] = {}  # by path: the folder of a project that is not here to be proved
         self._files = files
-        self._times_built: Counter[str] = Counter()
+        self._times_built: dict[str, int] = {}
         neighbours = [package for package in self.packages if package.is_foreign and is_outside(package.folder)]
         for path in paths:
             home = next((package.folder for package in self.packages if holds(package.folder, path)), None)
@@ -149,7 +148,7 @@ class Layout:
                 self.claims[package.folder + PROJECT_FILE] = Claim.SEARCHED  # it has its seeds' settings
 
     def _place(self, path: str, package: Package) -> None:
-        plain = _TEMPLATE_SUFFIX.sub("", path)
+        plain = _without_template_suffix(path)
         if plain != path and plain in self._files:
             return  # it is the template from which that file is made
         extension = plain.rpartition(".")[2].lower()
@@ -181,9 +180,9 @@ class Layout:
 
     def _distinct(self, file: ProjectFile) -> ProjectFile:
         """Nodes are known by their paths, so each further project that builds a file spells it with one more `./`."""
-        earlier = self._times_built[file.path]
-        self._times_built[file.path] += 1
-        return replace(file, path="./" * earlier + file.path)
+        earlier = self._times_built.get(file.path, 0)
+        self._times_built[file.path] = earlier + 1
+        return replace(file, path="./" * earlier + file.path) if earlier else file
 
 
 def is_outside(path: str) -> bool:
@@ -198,6 +197,10 @@ def named_folders(files: Mapping[str, bytes], folder: str) -> tuple[list[str], l
     """The folders that the project in `folder` names: those of its own files, and those of its local packages."""
     package = _package(files, folder)
     return [path for path, _ in package.folders], _local_packages(files, package)
+
+
+def _without_template_suffix(path: str) -> str:
+    return path.rpartition(".")[0] if path.lower().endswith(_TEMPLATE_SUFFIXES) else path
 
 
 def _is_generic_test(file: ProjectFile) -> bool:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from cascade_action.sql.text import WORD, has_word, lowered
 from cascade_action.util.lazy import cached_property
 
-_SCANS_BEFORE_INDEXING = 40  # about what indexing every word costs
+_SCANS_BEFORE_INDEXING = 30  # about what indexing every word costs
+_SPACED = re.sub(r"\W", " ", "".join(map(chr, range(128))))  # for `translate`
 _SHARD = re.compile(r"\.`?(\w*?)_?(?:\d*\*`|(?<=_)\d*\*|20\d{6}\b|(?<=_)[{$])")
 
 
@@ -45,6 +46,11 @@ class WordIndex:
     def _index(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for path, text in self.texts.items():
-            for word in set(WORD.findall(text)):
+            for word in _words(text):
                 index[word].append(path)
         return index
+
+
+def _words(text: str) -> set[str]:
+    """ASCII is split three times as fast as it is searched."""
+    return set(text.translate(_SPACED).split() if text.isascii() else WORD.findall(text))

@@ -72,6 +72,8 @@ def _with_migrations(files: Files, repo: RepoConfig, paths: dict[str, str]) -> d
 
 
 def _not_excluded(files: Files, repo: RepoConfig) -> Files:
+    if not repo.exclude:
+        return files
     return FileView(files, {path: path for path in files if not is_excluded(path, repo.exclude)})
 
 

@@ -30,7 +30,8 @@ class ChangelogStep(NamedTuple):
 
 
 def is_changelog(start: str) -> bool:
-    return _MARK.search(start) is not None
+    lowered = start.lower()
+    return ("changelog" in lowered or "liquibase" in lowered) and _MARK.search(start) is not None
 
 
 def has_live_changeset(text: str) -> bool:

@@ -1,11 +1,10 @@
 """One repository at one commit, and the patch that it needs for some changes."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
-from typing import TypeVar
 
 from cascade_action.analysis.files import Files, from_root, project_files, searched_files
 from cascade_action.config.settings import Config, RepoConfig, matches
@@ -13,16 +12,13 @@ from cascade_action.detect import invert
 from cascade_action.impact import AnalysedRepo
 from cascade_action.masking import mask_whole
 from cascade_action.model.change import Kind, Reversal, TableChange
-from cascade_action.model.patch import Coverage, FileEdit, Findings, Leftover, Patch, Proof
+from cascade_action.model.patch import Coverage, FileEdit, Findings, Leftover, Patch
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase, Reach, Settings, Suggest, TableLookup, dialect_for, repair, unified_diff
 from cascade_action.repair.text_search import TextSearch
 from cascade_action.repair.witness import Witness, has_trace_of
 from cascade_action.sql.production import Production
-from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
-
-Part = TypeVar("Part", bound=FileEdit | Leftover | Proof | TableChange)
 
 UPSTREAM_REPO = "repo:"  # among a change's causes, before the name of the repository whose patch makes it
 
@@ -45,7 +41,7 @@ class RepoSnapshot:
         self.strategy = repo.strategy or config.strategy
         self.files = project_files(files, repo, config.repos)
         self._all_files, self._config, self._tables, self._suggest = files, config, tables, suggest
-        self._codebase = cache(self._codebase_in)
+        self._codebases: dict[str, Codebase] = {}  # by dialect
         self._edits = cache(self._repair_in_layers)
         self._witness = cache(self._witness_of)
         self._has_trace = cache(self._may_be_read)
@@ -72,8 +68,10 @@ class RepoSnapshot:
     def reads_new_names(self, change: TableChange) -> bool:
         """Whether any file uses a name that this change brought, and would break if the change were undone."""
         brought = [replace(each, certain=True) for each in change.changes if each.kind in (Kind.RENAME, Kind.ADD)]
+        if not (brought and can_reach(self.repo, change, self._config.envs)):
+            return False
         undoing = Reversal(change.table, invert(brought), before=change.after, platform=change.platform, earlier=change)
-        patch = self.repair([undoing] if brought else [])
+        patch = self.repair([undoing])
         return bool(patch.edits or patch.leftovers)
 
     @cached_property
@@ -83,7 +81,8 @@ class RepoSnapshot:
 
     @cached_property
     def _owners(self) -> dict[str, str]:
-        return {from_root(self.repo, path): name for path, name in self.codebase().owners.items()}
+        codebase = next(iter(self._codebases.values()), None) or self.codebase()  # any dialect gives the same owners
+        return {from_root(self.repo, path): name for path, name in codebase.owners.items()}
 
     @cached_property
     def _search(self) -> TextSearch:
@@ -96,19 +95,23 @@ class RepoSnapshot:
         return self.repo.dialect or dialect_for(change.platform).name
 
     def _relevant(self, changes: Iterable[TableChange]) -> tuple[TableChange, ...]:
-        envs = self._config.envs
-        return tuple(c for c in changes if (self._has_trace(c) if is_passed_on(c) else can_reach(self.repo, c, envs)))
+        return tuple(change for change in changes if not is_passed_on(change) or self._has_trace(change))
 
     def _may_be_read(self, change: TableChange) -> bool:
         """Each repository hears of all that the others' patches change, and most of it is nothing to it."""
-        return has_trace_of(change, self._search, self.codebase([change]))
+        codebase = self.codebase([change])
+        return has_trace_of(change, self._search, codebase)
 
-    def _codebase_in(self, dialect: str) -> Codebase:
+    def _codebase(self, dialect: str) -> Codebase:
+        if dialect not in self._codebases:
+            self._codebases[dialect] = Codebase(self.files, self._settings(dialect), self._tables)
+        return self._codebases[dialect]
+
+    def _settings(self, dialect: str) -> Settings:
         repo, given = self.repo, self.repo.production
         production = Production(given.target, given.vars, given.env)
         reach = Reach(repo.dialect, (lambda table: _lists(repo, table.urns)) if repo.reads else None)
-        settings = Settings(dialect, repo.database, repo.default_schema, production, reach, len(self._config.repos) > 1)
-        return Codebase(self.files, settings, self._tables)
+        return Settings(dialect, repo.database, repo.default_schema, production, reach, len(self._config.repos) > 1)
 
     def _repair_in_layers(self, changes: tuple[TableChange, ...]) -> Patch:
         """The engine takes each table once, so a table's second incident is repaired on top of its first.
@@ -170,21 +173,6 @@ def findings(patch: Patch) -> Findings:
     """A patch without whole files."""
     changed = tuple(edit.path for edit in patch.edits)
     return Findings(changed, mask_whole(unified_diff(patch.edits)), patch.leftovers, patch.proofs, patch.outputs)
-
-
-def by_cause(patch: Patch) -> dict[str, Patch]:
-    """The edits, leftovers, proofs and outputs that each cause led to."""
-    edits, leftovers = _caused(patch.edits), _caused(patch.leftovers)
-    proofs, outputs = _caused(patch.proofs), _caused(patch.outputs)
-    return {
-        cause: Patch(edits[cause], leftovers[cause], proofs[cause], outputs=outputs[cause])
-        for cause in {**edits, **leftovers, **proofs, **outputs}
-    }
-
-
-def _caused(parts: Iterable[Part]) -> dict[str, tuple[Part, ...]]:
-    found = grouped((cause, part) for part in parts for cause in set(part.causes))
-    return defaultdict(tuple, {cause: tuple(own) for cause, own in found.items()})
 
 
 def _without(patch: Patch, paths: Collection[str], codebase: Codebase) -> Patch:

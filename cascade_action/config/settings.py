@@ -18,8 +18,10 @@ from pydantic import (
     model_validator,
 )
 
+from cascade_action.config.commit_rules import BranchPrefix, CommitAuthor, CommitPrefix
 from cascade_action.config.dialect_names import DIALECTS, dialect_of
 from cascade_action.model.change import Strategy
+from cascade_action.model.pull_request import BRANCH_PREFIX, COMMIT_AUTHOR
 from cascade_action.model.urns import dataset_key
 from cascade_action.util.files import local_path
 
@@ -133,6 +135,9 @@ class RepoConfig(Section):
     rebase: Annotated[Literal["conflict", "behind"], AnyCase] = Field(
         "conflict", description="`behind` also pushes a repair again whenever the default branch moves."
     )
+    branch_prefix: BranchPrefix = Field(BRANCH_PREFIX, description="The start of the names of Cascade's branches.")
+    commit_author: CommitAuthor = Field(COMMIT_AUTHOR, description="`Name <address>`: author and committer.")
+    commit_prefix: CommitPrefix = Field("", description="The start of each commit's subject and pull request's title.")
     datasets: Strings = Field((), description="Globs, on name or URN, of the datasets that this repository builds.")
     reads: Strings = Field((), description="Globs, as `datasets`, of the tables that it can reach. Default: all.")
     production: ProductionConfig = Field(ProductionConfig(), description="Values for templates in production.")
@@ -171,6 +176,13 @@ class RepoConfig(Section):
         if dialect is not None and not dialect_of(dialect):
             raise ValueError(f"choose one of {', '.join(DIALECTS)}")
         return dialect and dialect_of(dialect)
+
+    @model_validator(mode="after")
+    def _prefix_is_apart_from_branch(self) -> Self:
+        prefix, branch = self.branch_prefix, self.branch
+        if prefix != BRANCH_PREFIX and (branch.startswith(prefix) or prefix.startswith(f"{branch}/")):
+            raise ValueError(f"`branch_prefix: {prefix}` overlaps the branch {branch}; choose one such as `bot/`")
+        return self
 
 
 class CheckConfig(Section):

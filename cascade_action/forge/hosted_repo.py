@@ -7,6 +7,7 @@ from cascade_action.config.settings import Config, RepoConfig
 from cascade_action.forge.factory import open_forge
 from cascade_action.forge.protocol import WriteLog
 from cascade_action.model.patch import FileEdit
+from cascade_action.report.commit import prefixed_message
 
 
 class HostedRepo:
@@ -20,7 +21,10 @@ class HostedRepo:
         return self.checkout.refresh(self.config.branch)
 
     def commit(self, parent: str, edits: Iterable[FileEdit], message: str, time: int) -> str:
-        return self.checkout.commit(parent, {self._from_root(edit.path): edit.after for edit in edits}, message, time)
+        """With the repository's `commit_author` and `commit_prefix`."""
+        files = {self._from_root(edit.path): edit.after for edit in edits}
+        message = prefixed_message(self.config.commit_prefix, message)
+        return self.checkout.commit(parent, files, message, time, self.config.commit_author)
 
     def has_changed(self, paths: Iterable[str], old: str, new: str) -> bool:
         """Whether any of these files of the project differs between two commits."""

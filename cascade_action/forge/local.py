@@ -6,12 +6,14 @@ from pathlib import Path
 
 from cascade_action.errors import Refused
 from cascade_action.forge.branches import Branches
-from cascade_action.git.checkout import Checkout, own_ref
+from cascade_action.git.checkout import Checkout
 from cascade_action.model.comment import Comment, Issue, Thread
 from cascade_action.model.pull_request import BRANCH_PREFIX, PullRequest, PullState, Wording
 from cascade_action.util.files import file_errors, write_whole
 
 logger = logging.getLogger("datahub_actions.cascade")
+
+_OTHERS = "branches/"
 
 
 class LocalForge(Branches):
@@ -21,7 +23,7 @@ class LocalForge(Branches):
 
     def __init__(self, checkout: Checkout, folder: Path, base: str) -> None:
         super().__init__(checkout)
-        self._files = _BranchFiles(folder)
+        self._files = _BranchFiles(folder, checkout)
         self._base = base
 
     def find(self, branch: str) -> PullRequest | None:
@@ -82,18 +84,25 @@ class LocalForge(Branches):
 
 
 class _BranchFiles:
-    """The files in `state_dir` that stand for pull requests: `NAME.SUFFIX` for the branch `cascade/NAME`."""
+    """The files in `state_dir` that stand for pull requests.
 
-    def __init__(self, folder: Path) -> None:
+    The branch `cascade/NAME` has `NAME.SUFFIX`, and one under another prefix has `branches/PREFIX/NAME.SUFFIX`.
+    """
+
+    def __init__(self, folder: Path, checkout: Checkout) -> None:
         self._folder = folder.absolute()
+        self._checkout = checkout
 
     def path(self, branch: str, suffix: str) -> Path:
-        own_ref(branch)  # a valid branch name cannot lead out of the folder
-        return self._folder / f"{branch.removeprefix(BRANCH_PREFIX)}{suffix}"
+        self._checkout.own_ref(branch)  # a valid branch name cannot lead out of the folder
+        is_default = branch.startswith(BRANCH_PREFIX) and not branch.startswith(BRANCH_PREFIX + _OTHERS)
+        name = branch.removeprefix(BRANCH_PREFIX) if is_default else _OTHERS + branch
+        return self._folder / f"{name}{suffix}"
 
     def branches(self, suffix: str) -> list[str]:
         names = (path.relative_to(self._folder).as_posix() for path in self._folder.rglob(f"*{suffix}"))
-        return sorted(BRANCH_PREFIX + name.removesuffix(suffix) for name in names)
+        named = (name.removeprefix(_OTHERS) if name.startswith(_OTHERS) else BRANCH_PREFIX + name for name in names)
+        return sorted(filter(self._checkout.is_own, (name.removesuffix(suffix) for name in named)))
 
     def read(self, branch: str, suffix: str) -> bytes | None:
         path = self.path(branch, suffix)

@@ -1,7 +1,7 @@
 """Cascade's own bare clone of a repository. It is only a cache: made on first need, and again when damaged."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,26 +11,45 @@ from cascade_action.git.clone import Clone
 from cascade_action.git.command import Git, GitError
 from cascade_action.git.remote import GitRemote
 from cascade_action.git.repository import GitRepository, T
-from cascade_action.model.pull_request import BRANCH_PREFIX
+from cascade_action.model.pull_request import BRANCH_PREFIX, COMMIT_AUTHOR
 
-_OWN_BRANCHES = f"refs/heads/{BRANCH_PREFIX}"
-_ALL_OWN = {f"{_OWN_BRANCHES}*": f"{_OWN_BRANCHES}*"}
 # Each is reused by the next fetch, so refs do not pile up.
 _BASE, _FETCHED = "refs/cascade/base", "refs/cascade/fetched"
 _NOT_IN_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|(\.lock|[./])$|^$")
 
 
 class Checkout(GitRepository):
-    def __init__(self, folder: Path, url: str, token: Callable[[], str | None] = lambda: None) -> None:
+    def __init__(
+        self, folder: Path, url: str, token: Callable[[], str | None] = lambda: None, prefix: str = BRANCH_PREFIX
+    ) -> None:
         self._clone = Clone(folder, url)
         self._remote = GitRemote(url, token)
-        self._wanted = _ALL_OWN  # what a new clone starts with: each local ref and its source
+        self._prefix = prefix
+        self._earlier = frozenset[str]()  # Cascade's branches under another prefix
+        self._base: dict[str, str] = {}
         super().__init__(self._clone.git, url)
+
+    def follow(self, branches: Iterable[str]) -> None:
+        """Counts these among Cascade's branches from the next refresh on, as it made them under an earlier prefix."""
+        self._earlier = frozenset(_valid(branch) for branch in branches if not branch.startswith(self._prefix))
+
+    def remote_branches(self, pattern: str) -> list[str]:
+        """Anyone's branches whose names fit a glob, as the remote has them now."""
+        return self._read(lambda git: self._remote.branches(git, pattern))
+
+    def is_own(self, branch: str) -> bool:
+        return branch.startswith(self._prefix) or branch in self._earlier
+
+    def own_ref(self, branch: str) -> str:
+        """The ref of one of Cascade's branches. Any other branch is refused, whatever a caller asks for."""
+        if not self.is_own(branch):
+            raise Refused(f"Cascade writes only to branches that start with {self._prefix}, not to {branch!r}")
+        return f"refs/heads/{_valid(branch)}"
 
     def refresh(self, branch: str) -> str:
         """Fetches `branch` and Cascade's own branches, and returns the commit of `branch`."""
-        self._wanted = refs = _ALL_OWN | {_BASE: f"refs/heads/{_valid(branch)}"}
-        return self._write(lambda git: self._fetch(git, refs, _BASE), fills=True)
+        self._base = {_BASE: f"refs/heads/{_valid(branch)}"}
+        return self._write(lambda git: self._fetch(git, self._wanted(), _BASE), fills=True)
 
     def fetch(self, ref: str) -> str:
         """Fetches a branch, a commit or a ref such as `refs/pull/7/head`, and returns its commit."""
@@ -43,12 +62,14 @@ class Checkout(GitRepository):
 
     def heads(self) -> dict[str, str]:
         """Cascade's branches and their commits, as of the last refresh, push or delete."""
-        return self._read(_own_heads)
+        return {branch: head for branch, head in self._read(_heads).items() if self.is_own(branch)}
 
-    def commit(self, parent: str, files: Mapping[str, bytes], message: str, time_ms: int) -> str:
+    def commit(
+        self, parent: str, files: Mapping[str, bytes], message: str, time_ms: int, author: str = COMMIT_AUTHOR
+    ) -> str:
         """Makes a commit, in this clone only. Paths start at the root. The same arguments give the same commit."""
         parent = self.resolve(parent)
-        return self._write(lambda git: objects.write_commit(git, parent, files, message, time_ms))
+        return self._write(lambda git: objects.write_commit(git, parent, files, message, time_ms, author))
 
     def patch(self, commit: str) -> bytes:
         """A commit in the form that `git am` and `git apply` take."""
@@ -64,7 +85,7 @@ class Checkout(GitRepository):
 
     def push(self, branch: str, commit: str, expected: str | None) -> None:
         """For forges only; see `Forge.push`."""
-        ref, commit = own_ref(branch), self.resolve(commit)
+        ref, commit = self.own_ref(branch), self.resolve(commit)
 
         def push(git: Git) -> None:
             self._remote.push(git, ref, commit, expected)
@@ -74,7 +95,7 @@ class Checkout(GitRepository):
 
     def delete(self, branch: str, expected: str) -> None:
         """For forges only; see `Forge.delete`."""
-        ref = own_ref(branch)
+        ref = self.own_ref(branch)
 
         def delete(git: Git) -> None:
             try:
@@ -90,10 +111,15 @@ class Checkout(GitRepository):
         """Why Cascade could not fetch `branch` or push its own, and what to do. Changes nothing at the remote."""
         try:
             commit = self.refresh(branch)
-            self._write(lambda git: self._remote.dry_run_push(git, commit))
+            self._write(lambda git: self._remote.dry_run_push(git, commit, self._prefix))
         except CascadeError as error:
             return [str(error)]
         return []
+
+    def _wanted(self) -> dict[str, str]:
+        """Each local ref and its source. Branches are asked for by pattern, since git fails on a name that is gone."""
+        patterns = (f"refs/heads/{start}*" for start in (self._prefix, *sorted(self._earlier)))
+        return {pattern: pattern for pattern in patterns} | self._base
 
     def _fetch(self, git: Git, refs: Mapping[str, str], result: str) -> str:
         self._remote.fetch(git, refs)
@@ -119,20 +145,13 @@ class Checkout(GitRepository):
             self._clone.empty()
             git.run("init", "--quiet", "--bare", "--template=")
             if not fills:
-                self._remote.fetch(git, self._wanted)
+                self._remote.fetch(git, self._wanted())
                 self._clone.mark_made()
             return writing(git)
 
 
-def own_ref(branch: str) -> str:
-    """The ref of one of Cascade's branches. Any other branch is refused, whatever a caller asks for."""
-    if not branch.startswith(BRANCH_PREFIX):
-        raise Refused(f"Cascade writes only to branches that start with {BRANCH_PREFIX}, not to {branch!r}")
-    return f"refs/heads/{_valid(branch)}"
-
-
-def _own_heads(git: Git) -> dict[str, str]:
-    listing = git.run("for-each-ref", "--format=%(refname:strip=2) %(objectname)", _OWN_BRANCHES)
+def _heads(git: Git) -> dict[str, str]:
+    listing = git.run("for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/heads/")
     if "broken ref" in listing.complaint:  # git only warns, and the branch would seem to have been deleted
         raise GitError("for-each-ref", listing.complaint)
     return dict(line.split(" ") for line in listing.text.split("\n") if line)

@@ -12,7 +12,6 @@ from cascade_action.errors import CascadeError
 from cascade_action.git.command import Git, GitError
 from cascade_action.util.text import MEGABYTE
 
-AUTHOR = "Cascade <cascade@cascade.invalid>"
 PLAIN, EXECUTABLE, SYMLINK = "100644", "100755", "120000"
 
 _BATCH_BYTES = 4 * MEGABYTE
@@ -107,13 +106,13 @@ def read_blobs(git: Git, blobs: Collection[str]) -> dict[str, bytes]:
     return contents
 
 
-def write_commit(git: Git, parent: str, files: Mapping[str, bytes], message: str, time_ms: int) -> str:
+def write_commit(git: Git, parent: str, files: Mapping[str, bytes], message: str, time_ms: int, author: str) -> str:
     """Returns the new commit. fast-import reads only its input, so no filter, signature or clock can alter it."""
     entries = list_tree(git, parent)
     folders = {path.rpartition("/")[0] for path in entries}
     stream = [
         b"commit refs/cascade/newest\nmark :1\n",
-        f"committer {AUTHOR} {time_ms // 1000} +0000\n".encode(),
+        f"committer {author} {time_ms // 1000} +0000\n".encode(),
         _data(message.replace("\0", "").strip().encode(errors="replace") + b"\n"),
         f"from {parent}\n".encode(),
     ]

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from itertools import accumulate
 
 from cascade_action.errors import CascadeError, Conflict, Refused, Unavailable
 from cascade_action.git.command import Git, GitError, GitOutput
-from cascade_action.model.pull_request import BRANCH_PREFIX
 
 # The first pattern that fits a complaint decides. One that none fits may be the clone's own fault.
 _MEANINGS: tuple[tuple[str, type[CascadeError], str], ...] = (
@@ -50,6 +50,10 @@ class GitRemote:
     def has(self, git: Git, ref: str) -> bool:
         return bool(self._run(git, ("ls-remote",), [ref]).data)
 
+    def branches(self, git: Git, pattern: str) -> list[str]:
+        listing = self._run(git, ("ls-remote", "--heads"), [f"refs/heads/{pattern}"]).text
+        return [line.partition("\trefs/heads/")[2] for line in listing.split("\n") if line]
+
     def push(self, git: Git, ref: str, commit: str | None, expected: str | None) -> None:
         """Moves `ref` from `expected` to `commit`, where None means absent. Being there already is success."""
         lease = f"--force-with-lease={ref}:{expected or ''}"
@@ -57,12 +61,12 @@ class GitRemote:
         if output.status != 0:
             raise self._rejection(ref.removeprefix("refs/heads/"), output)
 
-    def dry_run_push(self, git: Git, commit: str) -> None:
+    def dry_run_push(self, git: Git, commit: str, prefix: str) -> None:
         """Raises what a push would, as far as can be known without sending anything."""
-        name = BRANCH_PREFIX.rstrip("/")
-        if self.has(git, f"refs/heads/{name}"):
-            raise Refused(f"{self._url} has a branch `{name}`, so git allows none under {BRANCH_PREFIX}; rename it")
-        self._run(git, ("push", "--dry-run", "--force"), [f"{commit}:refs/heads/{BRANCH_PREFIX}probe"])
+        for name in accumulate(prefix.split("/")[:-1], "{}/{}".format):
+            if self.has(git, f"refs/heads/{name}"):
+                raise Refused(f"{self._url} has a branch `{name}`, so git allows none under {prefix}; rename it")
+        self._run(git, ("push", "--dry-run", "--force"), [f"{commit}:refs/heads/{prefix}probe"])
 
     def _run(self, git: Git, command: tuple[str, ...], refs: list[str], statuses: Collection[int] = (0,)) -> GitOutput:
         if self._url.lower().startswith(("http://", "https://")) and (token := self._token()):

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+# The defaults of `branch_prefix` and `commit_author`.
 BRANCH_PREFIX = "cascade/"
+COMMIT_AUTHOR = "Cascade <cascade@cascade.invalid>"
 
 
 class PullState(StrEnum):

@@ -1,5 +1,6 @@
 """A repair's branch name and commit message."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 
@@ -12,13 +13,14 @@ from cascade_action.report import quoting, summary
 from cascade_action.report.quoting import name, slug
 
 _WIDTH = 72
+_CONVENTIONAL = re.compile(r"[a-z]+(\(.+\))?!?:")  # such as `fix(dbt):`, after which linters want lower case
 
 
-def branch_name(repo: str, incidents: Sequence[Incident]) -> str:
+def branch_name(repo: str, incidents: Sequence[Incident], prefix: str = BRANCH_PREFIX) -> str:
     """`cascade/analytics-orders-3f9a…`. It names no column, since later events may change those."""
     first = incidents[0]
     table = short_name(first.dataset).rpartition(".")[2]
-    return BRANCH_PREFIX + "-".join(filter(None, (slug(repo, 40), slug(table, 40), slug(first.id, 64))))
+    return prefix + "-".join(filter(None, (slug(repo, 40), slug(table, 40), slug(first.id, 64))))
 
 
 def subject(incidents: Sequence[Incident]) -> str:
@@ -37,6 +39,18 @@ def commit_message(incidents: Sequence[Incident], findings: Findings) -> str:
     wrapped = [textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False) for text in story]
     trailers = "\n".join(f"Cascade-Incident: {name(incident.id)}" for incident in incidents)
     return quoting.inert("\n\n".join([quoting.clip(subject(incidents), _WIDTH), *wrapped, trailers])) + "\n"
+
+
+def prefixed(prefix: str, title: str) -> str:
+    """`fix: follow the rename…`, or `[DATA-1] Follow the rename…`."""
+    if _CONVENTIONAL.fullmatch(prefix) and title.partition(" ")[0].istitle():
+        title = title[0].lower() + title[1:]
+    return f"{prefix} {title}" if prefix else title
+
+
+def prefixed_message(prefix: str, message: str) -> str:
+    first, newline, rest = message.partition("\n")
+    return quoting.clip(prefixed(prefix, first), _WIDTH) + newline + rest if prefix else message
 
 
 def _single(change: Change, table: str) -> str:

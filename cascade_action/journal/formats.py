@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from cascade_action.model.comment import CommentLog
 from cascade_action.model.proposal import Outage, Proposal
 from cascade_action.model.record import HumanDecision, IncidentRecord, RepoStatus, TrackedDataset
 from cascade_action.model.schema import storable
@@ -228,6 +229,13 @@ class _Schedule(_Stored):
     rechecked: bool
 
 
+class _Instruction(_Stored):
+    time: int
+    author: str
+    what: str
+    url: str
+
+
 class _IncidentRecord(_Stored):
     """Without its statuses, which have rows of their own."""
 
@@ -252,6 +260,13 @@ class _IncidentRecord(_Stored):
     refused: dict[str, _PullRequest | None] = {}
     view: _ViewFacts | None = None
     dropped_views: list[_DroppedView] = []
+    instructions: list[_Instruction] = []
+    rebases: dict[str, int] = {}
+
+
+class _Question(_Stored):
+    pull: _PullRequest
+    findings: _Findings
 
 
 class _RepoStatus(_Stored):
@@ -270,6 +285,7 @@ class _RepoStatus(_Stored):
     ids: list[str] = []
     awaited: bool = False
     retry: bool = False
+    question: _Question | None = None
 
 
 class _Proposal(_Stored):
@@ -288,6 +304,8 @@ class _Proposal(_Stored):
     comment: str
     introduced: bool
     finished: bool
+    asks: dict[str, str] = {}
+    rebased: int = 0
 
 
 class _ColumnActivity(_Stored):
@@ -320,6 +338,52 @@ class _HumanDecision(_Stored):
     incident: str
     verb: str
     answers: dict[str, str | None]
+    author: str = ""
+    url: str = ""
+    branch: str = ""
+
+
+class _Thread(_Stored):
+    number: int
+    is_issue: bool
+
+
+class _WatchedThread(_Stored):
+    thread: _Thread
+    incidents: list[str]
+    branch: str
+    refused: int
+
+
+class _Comment(_Stored):
+    id: int
+    thread: _Thread
+    author: str
+    author_id: int
+    body: str
+    url: str
+    time: int
+    edited: bool
+
+
+class _Reply(_Stored):
+    to: _Comment
+    body: str
+
+
+class _Issue(_Stored):
+    number: int
+    url: str
+
+
+class _CommentLog(_Stored):
+    repo: str
+    since: int
+    threads: list[_WatchedThread]
+    handled: dict[str, int]
+    unsent: list[_Reply]
+    issue: _Issue | None
+    issue_wording: str
 
 
 SHAPES: dict[type, type[_Stored]] = {
@@ -329,6 +393,7 @@ SHAPES: dict[type, type[_Stored]] = {
     TrackedDataset: _TrackedDataset,
     Outage: _Outage,
     HumanDecision: _HumanDecision,
+    CommentLog: _CommentLog,
 }
 
 

@@ -20,6 +20,7 @@ from cascade_action.journal.requests import Requests
 from cascade_action.journal.rows import OPEN_STATES, chunks, plain, with_due
 from cascade_action.journal.transaction import Transaction
 from cascade_action.masking import mask_whole
+from cascade_action.model.comment import CommentLog
 from cascade_action.model.event import Event
 from cascade_action.model.incident import Incident, Moment, State
 from cascade_action.model.proposal import Outage, Proposal
@@ -45,7 +46,7 @@ class Reject(NamedTuple):
 class Journal:
     """Any process may append events and decisions. Only the holder of a claim uses `transaction`.
 
-    That of a repository writes its proposals, and that of the incidents all else.
+    That of a repository writes its proposals, that of its comments their log, and that of the incidents all else.
     """
 
     def __init__(self, state_dir: Path, url: str | None = None) -> None:
@@ -152,6 +153,11 @@ class Journal:
         """Each dataset's incidents are in the order in which they were opened."""
         return [each for chunk in chunks(datasets) for each in self._records(tables.records.c.dataset.in_(chunk))]
 
+    def open_among(self, incidents: Collection[str]) -> set[str]:
+        columns = tables.records.c
+        is_open = sa.select(columns.id).where(columns.state.in_(OPEN_STATES))
+        return {row.id for chunk in chunks(incidents) for row in self._rows(is_open.where(columns.id.in_(chunk)))}
+
     def datasets_of(self, incidents: Collection[str]) -> list[str]:
         return [urn for chunk in chunks(incidents) for urn in self._datasets(tables.records.c.id.in_(chunk))]
 
@@ -210,6 +216,10 @@ class Journal:
         columns = tables.proposals.c
         query = sa.select(columns.branch).where(columns.repo == repo, columns.rehearsal == dry_run)
         return {branch for (branch,) in self._rows(query)}
+
+    def comment_log(self, repo: str) -> CommentLog | None:
+        rows = self._rows(sa.select(tables.comments.c.body).where(tables.comments.c.repo == repo))
+        return load(CommentLog, rows[0].body) if rows else None
 
     def outages(self) -> dict[str, Outage]:
         return {row.repo: load(Outage, row.body) for row in self._rows(sa.select(tables.outages))}

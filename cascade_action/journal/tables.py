@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0003"  # the newest migration, which gives exactly these tables
+REVISION = "0004"  # the newest migration, which gives exactly these tables
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only an INTEGER key by itself
@@ -86,6 +86,12 @@ proposals = Table(
 )
 outages = Table(
     "cascade_outages",
+    metadata,
+    Column("repo", Text, primary_key=True),
+    Column("body", Text, nullable=False),
+)
+comments = Table(
+    "cascade_comments",
     metadata,
     Column("repo", Text, primary_key=True),
     Column("body", Text, nullable=False),

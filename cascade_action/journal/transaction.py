@@ -10,9 +10,10 @@ from cascade_action.journal import shared_diffs, tables
 from cascade_action.journal.database import Database
 from cascade_action.journal.formats import dump, load
 from cascade_action.journal.rows import OPEN_STATES, chunks, plain, with_due
+from cascade_action.model.comment import CommentLog
 from cascade_action.model.incident import Moment
 from cascade_action.model.proposal import Outage, Proposal
-from cascade_action.model.record import IncidentRecord, RepoStatus, TrackedDataset
+from cascade_action.model.record import HumanDecision, IncidentRecord, RepoStatus, TrackedDataset
 
 _REJECTS_KEPT = 1000
 
@@ -61,6 +62,12 @@ class Transaction:
 
     def save_outage(self, outage: Outage) -> None:
         self._upsert(tables.outages, [{"repo": outage.repo, "body": dump(outage)}])
+
+    def save_comment_log(self, log: CommentLog, decisions: Sequence[HumanDecision]) -> None:
+        """With the decisions that were just read, so that a crash neither loses nor repeats one."""
+        self._upsert(tables.comments, [{"repo": log.repo, "body": dump(log)}])
+        if decisions:
+            self._connection.execute(tables.decisions.insert(), [{"body": dump(each)} for each in decisions])
 
     def note(self, moments: Sequence[tuple[str, Moment]]) -> None:
         if moments:

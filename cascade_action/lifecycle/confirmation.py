@@ -84,6 +84,7 @@ def confirm(history: History, incident: str, known: Circumstances) -> History:
     history = with_activity(history, record, known.now)
     if record.is_confirmed and _must_split(history, record, known):
         history, record = split(history, record)
+        history = _with_answers(history, incident, known)
     inbox, (schemas, doubt) = unconfirmed(record), _weighed(record)
     changes = (_REMOVAL,) if inbox.removed else _net_changes(history, record, schemas, known)
     if inbox.removed:
@@ -160,6 +161,14 @@ def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...
         refused=record.refused if record.is_confirmed or record.repos else earlier_refusals(history, record, changes),
     )
     return history.put(accepted, f"{short_name(record.dataset)}: {describe_changes(changes, most=20)}")
+
+
+def _with_answers(history: History, incident: str, known: Circumstances) -> History:
+    """An answer may have come together with the event that supersedes its incident."""
+    record = history[incident]
+    if not any(change.column in record.net.answers and not change.certain for change in record.net.changes):
+        return history
+    return _accept(history, record, _net_changes(history, record, record.net.schemas, known))
 
 
 def _must_split(history: History, record: IncidentRecord, known: Circumstances) -> bool:

@@ -1,4 +1,4 @@
-"""What people say with `cascade decide` and `cascade undo`."""
+"""What people say with `cascade decide` and `cascade undo`, or on the forge."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +9,7 @@ from cascade_action.lifecycle.confirmation import split
 from cascade_action.lifecycle.flaps import is_flapping, with_flap_dismissed
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
 from cascade_action.model.change import Kind
+from cascade_action.model.incident import Instruction
 from cascade_action.model.record import HumanDecision, IncidentRecord, Phase, Verb
 from cascade_action.model.schema import same_names
 
@@ -32,29 +33,47 @@ def checked_decision(record: IncidentRecord, verb: Verb, answers: Sequence[tuple
     return HumanDecision(record.id, verb, checked)
 
 
+def described(decision: HumanDecision, record: IncidentRecord) -> str:
+    """What its author did: "answered that amount became fee"."""
+    said = (f"{old} became {new}" if new else f"{old} was dropped" for old, new in decision.answers.items())
+    return {
+        Verb.ANSWER: f"answered that {' and '.join(said)}",
+        Verb.RETRY: "asked to try again",
+        Verb.DISMISS: "dismissed the hold" if record.hold else "dismissed what was left",
+        Verb.REBASE: f"asked to rebase {decision.branch}",
+        Verb.UNDO: "took it back with `cascade undo`",
+    }[decision.verb]
+
+
 def decide(history: History, decision: HumanDecision, now: int) -> History:
     """The history after a decision. Its incident is due at once."""
     record = history[decision.incident]
     record = replace(record, schedule=replace(record.schedule, due=now, failures=0))
+    what = described(decision, record)
+    note = f"{decision.author or 'a person'} {what}"
+    if decision.url:
+        told = (*record.instructions, Instruction(now, decision.author, what, decision.url))
+        record, note = replace(record, instructions=told), f"{note} ({decision.url})"
     match decision.verb:
         case Verb.ANSWER:
-            said = (f"{old} became {new}" if new else f"{old} was dropped" for old, new in decision.answers.items())
             record = replace(record, net=replace(record.net, answers={**record.net.answers, **decision.answers}))
-            return history.put(_to_confirm(record, vouched_for=True), f"a person answered that {' and '.join(said)}")
+            # A pull request does not show a hold that came after it, so an answer there does not release one.
+            return history.put(_to_confirm(record, vouched_for=not decision.url), note)
         case Verb.RETRY:
             if not is_flapping(record):  # or it only releases the hold, and a refusal stands
                 record = replace(record, refused={}, repos=tuple(replace(each, retry=True) for each in record.repos))
-            record = _to_confirm(replace(record, dismissed=False), vouched_for=bool(record.hold))
-            return history.put(record, "a person asked to try again")
+            return history.put(_to_confirm(replace(record, dismissed=False), vouched_for=bool(record.hold)), note)
         case Verb.DISMISS if record.hold:
-            return _dismiss_hold(with_flap_dismissed(history) if is_flapping(record) else history, record)
+            return _dismiss_hold(with_flap_dismissed(history) if is_flapping(record) else history, record, note)
         case Verb.DISMISS:
-            return history.put(replace(record, dismissed=True), "a person dismissed what was left")
+            return history.put(replace(record, dismissed=True), note)
+        case Verb.REBASE:
+            return history.put(replace(record, rebases={**record.rebases, decision.branch: now}), note)
         case Verb.UNDO:
             if record.phase is Phase.ACTIVE and record.arrived is not None and not record.net.is_removal:
                 history = split(history, record)[0]  # the person has not seen what is still settling
                 record = history[record.id]
-            return history.put(_called_off(record, "a person took it back with `cascade undo`"))
+            return history.put(_called_off(record, note))
 
 
 def _called_off(record: IncidentRecord, reason: str) -> IncidentRecord:
@@ -68,7 +87,7 @@ def _to_confirm(record: IncidentRecord, vouched_for: bool) -> IncidentRecord:
     return replace(record, inbox=replace(unconfirmed(record), vouched_for=vouched_for))
 
 
-def _dismiss_hold(history: History, record: IncidentRecord) -> History:
+def _dismiss_hold(history: History, record: IncidentRecord, note: str) -> History:
     """The next event is compared with the last schema that was confirmed."""
     doubted, confirmed = unconfirmed(record).schemas, record.net.schemas
     if doubted and confirmed:
@@ -78,7 +97,7 @@ def _dismiss_hold(history: History, record: IncidentRecord) -> History:
         record = _to_confirm(record, vouched_for=False)
     elif not (record.is_confirmed and confirmed):
         record = _called_off(record, "a person dismissed it as an ingestion fault")
-    return history.put(record, "a person dismissed the hold")
+    return history.put(record, note)
 
 
 def _in_full(old: str, new: str, columns: Sequence[str]) -> str:

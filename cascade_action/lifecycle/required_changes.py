@@ -23,7 +23,7 @@ def required_change(history: History, record: IncidentRecord) -> DatasetChange:
         whole,
         parts=tuple(part for part in (reversal, rest, _former_names(record, rest)) if part and part.changes),
         parts_by_repo={status.repo: () for status in record.repos if status.unverifiable},
-        offered={status.repo: status.findings.outputs for status in record.repos if status.findings.outputs},
+        offered={status.repo: status.outputs for status in record.repos if status.outputs},
         passed_on={status.repo: status.passed_on for status in record.repos if status.passed_on},
         ids={status.repo: status.ids for status in record.repos if status.ids},
         is_planned=record.phase is Phase.PLANNED,

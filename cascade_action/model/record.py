@@ -8,10 +8,10 @@ from functools import cached_property
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.dataset import ViewFacts
 from cascade_action.model.impact import Impact, Risk
-from cascade_action.model.incident import Incident, Progress, Stage, State
+from cascade_action.model.incident import Incident, Instruction, Progress, Stage, State
 from cascade_action.model.passport import Writeback
 from cascade_action.model.patch import Coverage, Findings
-from cascade_action.model.pull_request import PullRequest
+from cascade_action.model.pull_request import PullRequest, PullState
 from cascade_action.model.schema import Schema
 
 
@@ -101,6 +101,14 @@ class DroppedView:
 
 
 @dataclass(frozen=True)
+class Question:
+    """The draft that asks about an incident's suggested renames in one repository, with the suggested patch."""
+
+    pull: PullRequest
+    findings: Findings
+
+
+@dataclass(frozen=True)
 class RepoStatus:
     """Where one repository stands with one incident. A failure sets `error` and changes nothing else."""
 
@@ -119,12 +127,22 @@ class RepoStatus:
     error: str = ""
     awaited: bool = False  # the last pass went on without it, as it took long
     retry: bool = False  # a person asked to try again, and its worker has not been told yet
+    question: Question | None = None
 
     @property
     def progress(self) -> Progress:
         stage = Stage.BLOCKED if self.error else self.outcome or (Stage.WORKING if self.awaited else Stage.BLOCKED)
         reason = self.error or self.reason
-        return Progress(self.repo, stage, self.commit, self.findings, self.pull_request, reason, self.coverage)
+        draft = self.question.pull if self.question else None
+        asking = draft if draft and draft.state in (PullState.OPEN, PullState.PLANNED) else None
+        return Progress(self.repo, stage, self.commit, self.findings, self.pull_request, reason, self.coverage, asking)
+
+    @property
+    def outputs(self) -> tuple[TableChange, ...]:
+        """The changes to its own models that the patches offered so far make. A draft counts once it is merged."""
+        if self.question and self.question.pull.state is PullState.MERGED:
+            return tuple(dict.fromkeys((*self.findings.outputs, *self.question.findings.outputs)))
+        return self.findings.outputs
 
 
 @dataclass(frozen=True)
@@ -173,6 +191,8 @@ class IncidentRecord:
     refused: Mapping[str, PullRequest | None] = field(default_factory=dict)  # by repository, for the same change before
     view: ViewFacts | None = None  # it is of the removal of what may be a view
     dropped_views: tuple[DroppedView, ...] = ()
+    instructions: tuple[Instruction, ...] = ()
+    rebases: Mapping[str, int] = field(default_factory=dict)  # when a person last asked for one, by branch
 
     @property
     def is_open(self) -> bool:
@@ -221,6 +241,7 @@ class IncidentRecord:
             platform=self.net.platform,
             is_planned=self.phase is Phase.PLANNED,
             dismissed=self.dismissed,
+            instructions=self.instructions,
         )
 
     def is_due(self, now: int) -> bool:
@@ -235,6 +256,7 @@ class Verb(StrEnum):
     DISMISS = "dismiss"
     RETRY = "retry"
     UNDO = "undo"
+    REBASE = "rebase"
 
 
 @dataclass(frozen=True)
@@ -244,3 +266,6 @@ class HumanDecision:
     incident: str
     verb: Verb
     answers: Mapping[str, str | None] = field(default_factory=dict)
+    author: str = ""  # the login of who wrote the comment
+    url: str = ""  # of the comment, or of the draft that was merged; empty on the command line
+    branch: str = ""  # to rebase

@@ -26,15 +26,23 @@ from cascade_action.lifecycle.folding import fold_catalog
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
 from cascade_action.lifecycle.mass_removals import is_analysed
 from cascade_action.lifecycle.old_removals import is_unread
+from cascade_action.lifecycle.questions import (
+    after_merge,
+    is_new_merge,
+    suggested_change,
+    suggestions,
+    supposing,
+    with_certain,
+)
 from cascade_action.lifecycle.required_changes import is_undone, required_change
 from cascade_action.lifecycle.runs import precedents_by_dataset
 from cascade_action.lifecycle.states import conclude
 from cascade_action.lifecycle.statuses import has_moved, lacks_repair
-from cascade_action.model.change import Change, DatasetChange
+from cascade_action.model.change import Change, DatasetChange, TableChange
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.impact import Asset, Impact
 from cascade_action.model.incident import State
-from cascade_action.model.proposal import ProposalState
+from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import short_name
@@ -78,9 +86,21 @@ class IncidentReconciler:
     def reverse_late_merges(self) -> None:
         work = self._work
         merged = (each for each in work.proposals if each.state is ProposalState.MERGED)
-        for incident in [each for proposal in merged for each in proposal.incidents if each in work]:
+        for proposal, incident in [(one, each) for one in merged for each in one.incidents if each in work]:
             with self._boundary(incident):
-                work.update(after_late_merge(work.history(work[incident].dataset), incident, work.now))
+                record = work[incident]
+                if proposal.asks and record.is_cancelled:  # so it is known what has to be taken back
+                    work.put(with_certain(record, proposal.asks))
+                work.update(after_late_merge(work.history(record.dataset), incident, work.now))
+
+    def take_merged_answers(self, reads_suggested: Callable[[Proposal, TableChange], bool | None]) -> None:
+        work = self._work
+        for draft, incident in [(one, each) for one in work.proposals if one.asks for each in one.incidents]:
+            with self._boundary(incident):
+                if incident in work and is_new_merge(draft, record := work[incident]):
+                    is_yes = reads_suggested(draft, supposing(record, draft.asks).incident.table_change)
+                    if is_yes is not None:
+                        work.update(after_merge(work.history(record.dataset), draft, is_yes, work.now))
 
     def confirm(self, adoption: Callable[[IncidentRecord], Adoption]) -> None:
         """Decides what has changed, given the catalog as it is now."""
@@ -123,6 +143,15 @@ class IncidentReconciler:
                     self._required[record.id] = history, required_change(history, record)
                 required[record.id] = self._required[record.id][1]
         return required
+
+    def suggested(self) -> dict[str, DatasetChange]:
+        """What the drafts that ask questions must follow, by incident."""
+        suggested = {}
+        for incident in self.required() if self._config.questions == "pull_request" else ():
+            with self._boundary(incident):
+                if suggestions(record := self._work[incident]):
+                    suggested[incident] = suggested_change(self._work.history(record.dataset), record)
+        return suggested
 
     def find_impact(self, analysis: Analysis, basis: str) -> None:
         """`basis` is a digest of what the analysis knows of the repositories."""
@@ -247,8 +276,8 @@ class IncidentReconciler:
 
     def _confirm(self, record: IncidentRecord, known: Circumstances) -> None:
         work, facts = self._work, known.facts
-        declined = any(each.state is ProposalState.DECLINED and record.id in each.incidents for each in work.proposals)
-        known = replace(known, declined=declined)
+        repairs = (each for each in work.proposals if record.id in each.incidents and not each.asks)
+        known = replace(known, declined=any(each.state is ProposalState.DECLINED for each in repairs))
         before = work.history(record.dataset)
         siblings = {urn: work.history(urn) for urn in facts.siblings}
         work.update(without_duplicate(before, confirm(before, record.id, known), facts, siblings))

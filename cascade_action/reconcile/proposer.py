@@ -3,36 +3,32 @@
 Intent is journalled before each effect, so that after a crash the forge's state can be told from a person's doing.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
-from itertools import count
 
 from cascade_action import report
-from cascade_action.analysis import by_cause, findings
 from cascade_action.errors import Conflict, Interrupted, Refused
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.git.build import verify
 from cascade_action.lifecycle.proposals import (
     Action,
     Wanted,
-    can_join,
-    covers,
     may_stay,
     next_action,
     observe,
     own_head,
 )
-from cascade_action.lifecycle.refusals import inherited_proposals
-from cascade_action.model.patch import Findings, Outcome, Patch, RunResult
+from cascade_action.lifecycle.questions import is_answered, still_asks
+from cascade_action.model.patch import Patch
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullState, Wording
-from cascade_action.model.record import IncidentRecord, Phase
-from cascade_action.reconcile.merge_order import is_too_early, merge_order
+from cascade_action.model.record import IncidentRecord
+from cascade_action.reconcile.placement import Placement
+from cascade_action.reconcile.proposal_content import Content
 from cascade_action.reconcile.repo_work import RepoWork
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.tasks import Propose
+from cascade_action.reconcile.tasks import Needs, Propose
 from cascade_action.util import metrics
 from cascade_action.util.clock import SECOND
 from cascade_action.util.digest import digest
@@ -51,21 +47,12 @@ def observed(proposal: Proposal, repo: HostedRepo, base: str | None) -> Proposal
     return observe(proposal, head, pull, is_in_base)
 
 
-@dataclass(frozen=True)
-class _Repair:
-    """What one proposal is to carry."""
-
-    members: Sequence[IncidentRecord]  # those of its incidents that need edits here
-    patch: Patch
-    fingerprints: Mapping[str, str]
-
-
 class Proposer:
     def __init__(
         self,
         repo: HostedRepo,
         task: Propose,
-        patch_for: Callable[[Collection[str]], Patch],
+        patch_for: Callable[[Needs, Collection[str]], Patch],
         services: Services,
         work: RepoWork,
     ) -> None:
@@ -74,85 +61,70 @@ class Proposer:
         self._services, self._config, self._work, self._records = services, services.config, work, work.records
         self._commits: dict[tuple[str, ...], str] = {}  # by their branches and the incidents that they repair
         self._refusals = dict(task.refusals)
+        self._analysed = {*task.needed, *task.unneeded}
 
     def run(self) -> Mapping[str, str]:
         """Returns why the forge or a limit refused some incidents their repair. An outage is raised."""
-        needed, analysed = self._task.needed, {*self._task.needed, *self._task.unneeded}
-        files = {cause: {edit.path for edit in own.edits} for cause, own in by_cause(self._task.patch).items()}
-
-        def reconcile(proposal: Proposal) -> None:
-            # An open incident that could not be looked at must not lose its repair.
-            absent = (self._records[each] for each in self._records.keys() & proposal.incidents if each not in analysed)
-            if any(record.is_open for record in absent) or self._refusals.keys() & proposal.incidents:
-                return
-            own = {each: needed[each] for each in proposal.incidents if each in needed}
-            patch = self._patch_for(own.keys()) if own and proposal.is_live else Patch()
-            try:
-                self._carry_out(proposal, _Repair([self._records[each] for each in own], patch, own))
-            except (Refused, Conflict) as error:
-                self._refusals |= dict.fromkeys(proposal.incidents, str(error))
-
+        placement = Placement(self._repo.config, self._task, self._services, self._work)
+        placement.reuse_answered_drafts()
         # First those that are over, which makes room under `max_open_prs`.
-        for proposal in self._unfinished():
-            if not (proposal.is_live and needed.keys() & proposal.incidents):
-                reconcile(proposal)
-        known = self._unfinished()
-        known += (each for incident in needed for each in inherited_proposals(self._records[incident], self._repo.name))
-        new = [
-            self._records[each] for each in needed if not any(covers(p, each, needed[each], files[each]) for p in known)
-        ]
-        for is_planned in (False, True):  # apart, since a plan's pull request cannot be merged yet
-            if group := [record for record in new if (record.phase is Phase.PLANNED) == is_planned]:
-                self._place(group, {path for record in group for path in files[record.id]}, needed)
-        for proposal in self._unfinished():
+        for proposal in self._work.unfinished:
+            if not (proposal.is_live and self._fingerprints(proposal)):
+                self._reconcile(proposal)
+        self._refusals |= placement.place_repairs()
+        placement.place_questions()
+        for proposal in self._work.unfinished:
             if proposal.is_live:
-                reconcile(proposal)
+                self._reconcile(proposal)
         return self._refusals
 
-    def _unfinished(self) -> list[Proposal]:
-        return [each for each in self._work.proposals if not each.finished]
-
-    def _place(self, records: Sequence[IncidentRecord], files: set[str], needed: Mapping[str, str]) -> None:
-        """Incidents that are ready together share a pull request, since one model may need all their repairs."""
-        live, limit = [each for each in self._unfinished() if each.is_live], self._repo.config.max_open_prs
-        members = ((each, [self._records[one] for one in each.incidents if one in needed]) for each in live)
-        proposal = next((each for each, own in members if can_join(each, own, records, files)), None)
-        if proposal is None and len(live) >= limit and not self._services.dry_run:
-            reason = f"it has {len(live)} of Cascade's pull requests open, and `max_open_prs` is {limit}"
-            self._refusals |= {record.id: reason for record in records}
+    def _reconcile(self, proposal: Proposal) -> None:
+        # An open incident that could not be looked at must not lose its repair.
+        absent = (self._records[each] for each in (self._records.keys() & proposal.incidents) - self._analysed)
+        if any(record.is_open for record in absent) or self._refusals.keys() & proposal.incidents:
             return
-        if proposal is None:
-            name = report.branch_name(self._repo.name, [record.incident for record in records])
-            used = self._services.journal.branches_used(self._repo.name, self._services.dry_run)
-            branch = next(each for n in count(1) if (each := name if n == 1 else f"{name}-{n}") not in used)
-            proposal = Proposal(self._repo.name, branch, self._services.dry_run)
-        self._save(replace(proposal, incidents=(*proposal.incidents, *(record.id for record in records))))
+        own, needs = self._fingerprints(proposal), self._task.needs_of(proposal)
+        patch = self._patch_for(needs, own.keys()) if own and proposal.is_live else Patch()
+        try:
+            self._carry_out(proposal, Content([self._records[each] for each in own], patch, own, proposal.asks, needs))
+        except (Refused, Conflict) as error:
+            self._refusals |= dict.fromkeys(proposal.incidents, str(error))
 
-    def _carry_out(self, proposal: Proposal, repair: _Repair) -> None:
-        first_head, words = proposal.head, cache(partial(self._wording, repair))
+    def _fingerprints(self, proposal: Proposal) -> dict[str, str]:
+        """Of the incidents that still need it. A closed draft is kept while its question could be asked again."""
+        needed = self._task.needs_of(proposal).fingerprints
+        if not proposal.asks:
+            return {each: needed[each] for each in proposal.incidents if each in needed}
+        asking = (each for each in proposal.incidents if still_asks(proposal, self._task.asked.get(each, {})))
+        return {each: needed.get(each, "") for each in asking if each in needed or not proposal.is_live}
+
+    def _carry_out(self, proposal: Proposal, content: Content) -> None:
+        first_head, words = proposal.head, cache(partial(content.wording, self._repo.config, self._config))
         # While a related pull request is out of reach the risk is higher. That is no news for this one's reviewers.
-        reword = self._task.reword and repair.fingerprints.keys().isdisjoint(self._task.out_of_sight)
+        reword = self._task.reword and content.fingerprints.keys().isdisjoint(self._task.out_of_sight)
         while not proposal.finished:
-            is_needed = proposal.is_live and bool(repair.members)
+            is_needed = proposal.is_live and bool(content.members)
             is_worded = is_needed and (reword or not proposal.pull or proposal.head != first_head)
             wording = words(proposal.built) if is_worded else None
-            comment = self._comment(proposal, repair) if proposal.state is ProposalState.EDITED else ""
-            commit = self._commit(proposal, repair) if is_needed and proposal.state is ProposalState.OPEN else None
+            comment = self._comment(proposal, content) if proposal.state is ProposalState.EDITED else ""
+            commit = self._commit(proposal, content) if is_needed and proposal.state is ProposalState.OPEN else None
             wanted = Wanted(
-                repair.fingerprints, commit, digest(wording) if wording else proposal.wording, digest(comment)
+                content.fingerprints, commit, digest(wording) if wording else proposal.wording, digest(comment)
             )
             head = None if proposal.is_live else self._forge.heads().get(proposal.branch)
             match next_action(proposal, head, wanted):
                 case None:
+                    if proposal.rebased < (asked := _rebase_asked(proposal, content)):
+                        self._save(replace(proposal, rebased=asked))
                     return
                 case Action.PUSH if commit:
-                    proposal = self._push(proposal, commit, repair)
+                    proposal = self._push(proposal, commit, content)
                 case Action.BUILD if commit:
                     proposal = self._build(proposal, commit)
                 case Action.DESCRIBE if wording:
-                    proposal = self._describe(proposal, wording, repair.members)
+                    proposal = self._describe(proposal, wording, content.members)
                 case Action.INTRODUCE:
-                    proposal = self._introduce(proposal, repair.members)
+                    proposal = self._introduce(proposal, content.members)
                 case Action.COMMENT if proposal.pull:
                     self._forge.ensure_comment(proposal.pull, "left-alone", comment)
                     proposal = replace(proposal, comment=wanted.comment)
@@ -166,73 +138,78 @@ class Proposer:
                     raise AssertionError(f"{action} cannot be done for {proposal}")
             self._save(proposal)
 
-    def _commit(self, proposal: Proposal, repair: _Repair) -> str:
+    def _commit(self, proposal: Proposal, content: Content) -> str:
         """The commit that the branch should be at."""
-        key = (proposal.branch, *repair.fingerprints)
+        key = (proposal.branch, *content.fingerprints)
         if key not in self._commits:
-            self._commits[key] = self._kept_commit(proposal, repair) or self._commit_on(self._base, repair)
+            self._commits[key] = self._kept_commit(proposal, content) or self._new_commit(proposal, content)
         return self._commits[key]
 
-    def _kept_commit(self, proposal: Proposal, repair: _Repair) -> str | None:
+    def _new_commit(self, proposal: Proposal, content: Content) -> str:
+        """A push that failed is tried again with its commit, which may have been built and signed already."""
+        checkout, commit, tried = self._repo.checkout, self._commit_on(self._base, content), proposal.pushing
+        if tried and tried != commit and proposal.repairs == content.fingerprints and checkout.has(tried):
+            return (
+                tried
+                if (checkout.parent(tried), checkout.tree(tried)) == (self._base, checkout.tree(commit))
+                else commit
+            )
+        return commit
+
+    def _kept_commit(self, proposal: Proposal, content: Content) -> str | None:
         """The one that is there, if it makes these very edits and merges cleanly. A push would void its approvals."""
         checkout, head = self._repo.checkout, proposal.head
-        parent = checkout.parent(head) if head and may_stay(proposal, repair.fingerprints) else None
+        parent = checkout.parent(head) if head and may_stay(proposal, content.fingerprints) else None
         if head is None or parent is None:
             return None
         if parent != self._base and (
             self._repo.config.rebase == "behind"
+            or proposal.rebased < _rebase_asked(proposal, content)
             or not checkout.is_ancestor(parent, self._base)
-            or self._repo.has_changed((edit.path for edit in repair.patch.edits), parent, self._base)
+            or self._repo.has_changed((edit.path for edit in content.patch.edits), parent, self._base)
         ):
             return None
-        return head if checkout.tree(self._commit_on(parent, repair)) == checkout.tree(head) else None
+        return head if checkout.tree(self._commit_on(parent, content)) == checkout.tree(head) else None
 
-    def _commit_on(self, parent: str, repair: _Repair) -> str:
-        message = report.commit_message([record.incident for record in repair.members], findings(repair.patch))
-        time = max(record.opened for record in repair.members)  # not the clock: the same repair is the same commit
-        return self._repo.commit(parent, repair.patch.edits, message, time)
+    def _commit_on(self, parent: str, content: Content) -> str:
+        time = max(record.opened for record in content.members)  # not the clock: the same repair is the same commit
+        return self._repo.commit(parent, content.patch.edits, content.commit_message, time)
 
-    def _wording(self, repair: _Repair, built: RunResult) -> Wording:
-        related, following = {}, defaultdict[str, list[Findings]](list)
-        for other in (each for each in self._task.related if repair.fingerprints.keys() & each.incidents):
-            related[other.repo] = other.url
-            following[other.repo] += (own for incident, own in other.following if incident in repair.fingerprints)
-        after, before = merge_order(self._repo.name, repair.patch, self._task.follows, following)
-        is_early = is_too_early(repair.patch, repair.members)
-        context = report.Context(
-            strategy=self._repo.config.strategy or self._config.strategy,
-            draft=repair.patch.draft or is_early or built.outcome is Outcome.FAILED,
-            catalog_url=self._config.catalog_url,
-            related=tuple(sorted(related.items())),
-            merge_after=after,
-            merge_before=before,
-        )
-        found = replace(findings(repair.patch), built=built)
-        return report.pull_request_wording(self._repo.name, [each.incident for each in repair.members], found, context)
-
-    def _comment(self, proposal: Proposal, repair: _Repair) -> str:
-        if repair.members:
-            return report.comment_left_alone([record.incident for record in repair.members])
+    def _comment(self, proposal: Proposal, content: Content) -> str:
+        if content.members:
+            return report.comment_left_alone([record.incident for record in content.members])
         return report.comment_not_needed(self._why_not_needed(proposal))
 
     def _why_not_needed(self, proposal: Proposal) -> str:
         records = (self._records[incident] for incident in proposal.incidents if incident in self._records)
         reasons = (record.closed.reason for record in records if record.closed and record.is_cancelled)
-        return next(reasons, "the default branch no longer needs it")
+        return next(reasons, self._why_not_asked(proposal) or "the default branch no longer needs it")
 
-    def _push(self, proposal: Proposal, commit: str, repair: _Repair) -> Proposal:
+    def _why_not_asked(self, proposal: Proposal) -> str:
+        """Empty unless it is a question that no longer stands."""
+        if not proposal.asks or any(self._task.asked.get(each) == proposal.asks for each in proposal.incidents):
+            return ""
+        records = [self._records[each] for each in proposal.incidents if each in self._records]
+        if not any(is_answered(proposal, record) for record in records):
+            return "its question no longer stands"
+        is_repaired = self._task.certain.fingerprints.keys() & proposal.incidents
+        return f"its question is answered, and {'another one has the repair' if is_repaired else 'no edit is due here'}"
+
+    def _push(self, proposal: Proposal, commit: str, content: Content) -> Proposal:
         self._check_pushable(proposal)
         if self._repo.config.verify_command and commit != proposal.pushing:
             proposal = self._build(proposal, commit)
             self._check_pushable(proposal)
-        files = tuple(edit.path for edit in repair.patch.edits)
-        proposal = self._save(replace(proposal, pushing=commit, files=files, repairs=repair.fingerprints))
+        if commit != proposal.pushing:
+            commit = self._commits[proposal.branch, *content.fingerprints] = self._forge.signed(commit)
+        files = tuple(edit.path for edit in content.patch.edits)
+        proposal = self._save(replace(proposal, pushing=commit, files=files, repairs=content.fingerprints))
         if proposal.head is None:
             proposal = observed(proposal, self._repo, self._base)  # the branch may outlive a journal that was lost
         if proposal.state is not ProposalState.OPEN or not proposal.pushing:
             return proposal
         self._forge.push(proposal.branch, commit, expected=proposal.head)
-        self._work.note(repair.fingerprints, f"pushed {commit[:10]} to {proposal.branch} in {proposal.repo}")
+        self._work.note(content.fingerprints, f"pushed {commit[:10]} to {proposal.branch} in {proposal.repo}")
         return replace(proposal, head=commit, pushing=None, pull=proposal.pull and replace(proposal.pull, head=commit))
 
     def _build(self, proposal: Proposal, commit: str) -> Proposal:
@@ -293,3 +270,7 @@ class Proposer:
     def _save(self, proposal: Proposal) -> Proposal:
         self._work.save(proposal)
         return proposal
+
+
+def _rebase_asked(proposal: Proposal, content: Content) -> int:
+    return max((record.rebases.get(proposal.branch, 0) for record in content.members), default=0)

@@ -25,6 +25,10 @@ class RepoWork:
     def proposals(self) -> list[Proposal]:
         return list(self._proposals.values())
 
+    @property
+    def unfinished(self) -> list[Proposal]:
+        return [each for each in self._proposals.values() if not each.finished]
+
     def load(self, incidents: Collection[str]) -> None:
         self.records = {record.id: record for record in self._journal.records(incidents)}
 

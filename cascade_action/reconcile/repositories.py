@@ -16,14 +16,15 @@ from cascade_action.lifecycle.confirmation import Adoption
 from cascade_action.lifecycle.history import unconfirmed
 from cascade_action.lifecycle.required_changes import reuses_a_name
 from cascade_action.lifecycle.schedule import back_off
-from cascade_action.model.change import DatasetChange
-from cascade_action.model.proposal import Outage
+from cascade_action.model.change import DatasetChange, TableChange
+from cascade_action.model.proposal import Outage, Proposal
 from cascade_action.model.record import IncidentRecord, Unsettled
 from cascade_action.reconcile.repairs import CachedRepairs
+from cascade_action.reconcile.repo_issues import plan_issue
 from cascade_action.reconcile.repository import last_fetched, last_proposed
 from cascade_action.reconcile.requester import Requester
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.statuses import Statuses
+from cascade_action.reconcile.statuses import Analysed, Statuses
 from cascade_action.reconcile.tasks import Analyse, Ending, Fetch, Propose, Proposed, Response, Task
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 
@@ -55,6 +56,7 @@ class Repositories:
         self._everything, self._is_due = everything, True
         self._repairs: dict[str, CachedRepairs] = {}
         self._used: dict[str, str] = {}  # which repair of each repository the last analysis took
+        self._suggested: Analysed | None = None
         self._proposed: dict[str, Proposed] = {}
 
     @property
@@ -96,12 +98,28 @@ class Repositories:
             self._each(partial(self._mark_if_edited, incident))
 
     def analyse(self, required: Mapping[str, DatasetChange]) -> Analysis:
-        snapshots = list(self._each(lambda name: self._repairs[name].snapshot).values()) if required else []
-        config, changes = self._services.config, list(required.values())
-        analysis = analyse(changes, snapshots, self.catalog, config, self._failures, self._repair_all)
-        self._failures |= analysis.failures
+        analysis = self._analyse(required)
         self._used = {name: self._used[name] for name in analysis.repos}
         return analysis
+
+    def analyse_suggested(self, suggested: Mapping[str, DatasetChange]) -> None:
+        """Makes the patches for the questions, apart from the repairs: no impact or risk may build on a guess."""
+        used = dict(self._used)
+        self._suggested = Analysed(suggested, self._analyse(suggested)) if suggested else None
+        self._used = used
+
+    def reads_suggested(self, draft: Proposal, change: TableChange) -> bool | None:
+        """Whether a merged draft took up its suggestion, although someone may have edited it. None if not known."""
+        if draft.pull is None or draft.pull.head in ("", draft.head):
+            return True
+        names = self._repairs.keys() & {draft.repo}
+        return self._each(lambda name: self._repairs[name].snapshot.reads_new_names(change), names).get(draft.repo)
+
+    def plan_issues(self) -> None:
+        """An issue stays as it is while its repository is out of reach."""
+        if repos := {name: repo.config for name, repo in self._repos.items() if repo.config.forge.issue}:
+            records = [record for record in self._work if record.is_open]
+            self._each(lambda name: plan_issue(repos[name], self._repairs[name], records, self._services), repos)
 
     def propose(self, analysis: Analysis, required: Mapping[str, DatasetChange], reword: bool) -> None:
         """Brings the pull requests in step with the analysis, and the incidents' statuses in step with both."""
@@ -113,6 +131,8 @@ class Repositories:
             self._proposed[name] = response.proposed or Proposed()
         if asked or not reword or known != (self._proposed, self._failures):  # or they are as the first round left them
             self._statuses.advance(analysis, required, self._proposed, self._failures)
+            if self._suggested:
+                self._statuses.follow_questions(self._suggested)
 
     def finish(self) -> None:
         """Saves the outages, and forgets the responses that the pass has dealt with."""
@@ -124,6 +144,13 @@ class Repositories:
                 logger.warning("Repository %s is blocked: %s", name, error)
                 until = back_off(self._work.now, count, error.retry_after if isinstance(error, Unavailable) else None)
                 transaction.save_outage(Outage(name, str(error), count, until))
+
+    def _analyse(self, changes: Mapping[str, DatasetChange]) -> Analysis:
+        snapshots = list(self._each(lambda name: self._repairs[name].snapshot).values()) if changes else []
+        config = self._services.config
+        analysis = analyse(list(changes.values()), snapshots, self.catalog, config, self._failures, self._repair_all)
+        self._failures |= analysis.failures
+        return analysis
 
     def _epoch(self, is_new: bool) -> str:
         cache, version = self._services.journal.cache, self._services.repairs.version
@@ -173,7 +200,7 @@ class Repositories:
         self, name: str, analysis: Analysis, required: Mapping[str, DatasetChange], reword: bool
     ) -> Propose | None:
         """None if it has nothing to do that it has not done."""
-        task = self._statuses.task(name, self._repairs[name].base, analysis, required)
+        task = self._statuses.task(name, self._repairs[name].base, Analysed(required, analysis), self._suggested)
         proposals = [each for each in self._work.proposals_in(name) if not each.finished]
         if not (task.needed or proposals):
             return None

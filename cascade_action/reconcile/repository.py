@@ -21,6 +21,7 @@ from cascade_action.reconcile.tasks import (
     Ending,
     Fetch,
     Fetched,
+    Needs,
     Propose,
     Proposed,
     Request,
@@ -86,26 +87,26 @@ class RepoReconciler:
         if services.config.journal_url:  # another replica may have fetched or pushed last
             self._repo.refresh()
         work.load(task.incidents(work.proposals))
-        if not work.records.keys() >= task.needed.keys():
+        if not work.records.keys() >= task.needed:
             raise Interrupted("an incident is gone")
         refusals = Proposer(self._repo, task, partial(self._patch_for, task), services, work).run()
         proposed = Proposed(work.now, task.reword, refusals, tuple(self._unrepaired(task)))
-        incidents = task.incidents(each for each in work.proposals if not each.finished)
+        incidents = task.incidents(work.unfinished)
         key = task.key(work.proposals, (record_key(work.records[each]) for each in incidents if each in work.records))
         services.journal.cache.put(f"proposed in {self._repo.name}", services.repairs.version + key, proposed)
         return proposed
 
-    def _patch_for(self, task: Propose, incidents: Collection[str]) -> Patch:
+    def _patch_for(self, task: Propose, needs: Needs, incidents: Collection[str]) -> Patch:
         """The patch for these incidents alone."""
-        if is_only_for(task.patch, incidents):
-            return task.patch
-        changes = RepoChanges(tuple(change for change in task.follows if not set(change.causes).isdisjoint(incidents)))
+        if is_only_for(needs.patch, incidents):
+            return needs.patch
+        changes = RepoChanges(tuple(change for change in needs.follows if not set(change.causes).isdisjoint(incidents)))
         return self._repairs_at(task.base).repair(changes, self._work.now).patch
 
     def _unrepaired(self, task: Propose) -> Iterator[str]:
-        for proposal in (each for each in self._work.proposals if each.state is ProposalState.EDITED):
-            own = [incident for incident in proposal.incidents if incident in task.needed]
+        for proposal in (each for each in self._work.proposals if each.state is ProposalState.EDITED and not each.asks):
+            own = [incident for incident in proposal.incidents if incident in task.certain.fingerprints]
             if own and (head := self._repo.forge.heads().get(proposal.branch)):
                 branch = self._repairs_at(Base(head, self._repo.checkout.tree(head)))
-                needs = by_cause(branch.repair(RepoChanges(task.follows), self._work.now).patch)
+                needs = by_cause(branch.repair(RepoChanges(task.certain.follows), self._work.now).patch)
                 yield from (incident for incident in own if needs.get(incident, Patch()).edits)

@@ -4,21 +4,28 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 from cascade_action.analysis import Analysis, RepoAnalysis, by_cause, findings, may_concern, may_reach
 from cascade_action.errors import Busy, CascadeError, Failures
+from cascade_action.lifecycle.questions import suggestions, with_question
 from cascade_action.lifecycle.refusals import inherited_proposals
 from cascade_action.lifecycle.required_changes import fingerprint, returned_columns, taken_out
 from cascade_action.lifecycle.statuses import advance, with_proposals, without_answer
 from cascade_action.model.change import DatasetChange
 from cascade_action.model.incident import Stage
-from cascade_action.model.patch import Findings, Patch
+from cascade_action.model.patch import Findings
 from cascade_action.model.proposal import Proposal
 from cascade_action.model.record import IncidentRecord, RepoStatus
 from cascade_action.reconcile.merge_order import may_follow
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.tasks import Base, Propose, Proposed, Related, record_key
+from cascade_action.reconcile.tasks import Base, Needs, Propose, Proposed, Related, record_key
 from cascade_action.reconcile.unit_of_work import UnitOfWork
+
+
+class Analysed(NamedTuple):
+    changes: Mapping[str, DatasetChange]  # by incident
+    analysis: Analysis
 
 
 class Statuses:
@@ -48,20 +55,27 @@ class Statuses:
         for record in self._work:
             self._put_all(record.id, (self._last_known(record, status.repo) for status in record.repos))
 
-    def task(self, name: str, base: Base, analysis: Analysis, required: Mapping[str, DatasetChange]) -> Propose:
-        analysed = analysis.repos.get(name)
-        needs = self._needs(analysed) if analysed else {}
-        needed = {each: fingerprint(required[each]) for each in required if each in needs and needs[each].changed}
+    def task(self, name: str, base: Base, certain: Analysed, suggested: Analysed | None) -> Propose:
+        needs = self._needs_in(name, certain, are_questions=False)
+        guesses = self._needs_in(name, suggested, are_questions=True) if suggested else Needs()
         proposed = {each for own in self._work.proposals_in(name) if not own.finished for each in own.incidents}
+        asking = (proposed | guesses.fingerprints.keys()) & suggested.changes.keys() if suggested else set()
         return Propose(
             base,
-            replace(analysed.patch, readers=()) if analysed and needed else Patch(),
-            tuple(each for each in (analysed.changes if analysed else ()) if not needed.keys().isdisjoint(each.causes)),
-            needed,
-            tuple(sorted(each for each in proposed if each in required and each not in needed)),
-            tuple(self._related(name, needed)),
-            tuple(each for each in needed if _is_out_of_sight(self._work[each], name)),
+            needs,
+            guesses,
+            {each: suggestions(self._work[each]) for each in sorted(asking)},
+            tuple(sorted(each for each in proposed if each in certain.changes and each not in needs.fingerprints)),
+            tuple(each for each in needs.fingerprints if _is_out_of_sight(self._work[each], name)),
         )
+
+    def follow_questions(self, suggested: Analysed) -> None:
+        """Keeps each draft's patch, which counts as the repair once it is merged."""
+        for name, analysed in suggested.analysis.repos.items():
+            for incident, patch in self._needs(analysed).items():
+                if incident in suggested.changes:
+                    status = self._work[incident].status_in(name)
+                    self.put(incident, with_question(status, self._work.proposals_of(incident, name), patch))
 
     def keys(self, incidents: Iterable[str]) -> Iterator[str]:
         """The `record_key` of each, made once however many repositories ask."""
@@ -89,11 +103,22 @@ class Statuses:
                 statuses.append(status or self._unread(record, change, name, failures[name]))
             self._put_all(incident, filter(None, statuses))
 
-    def _related(self, name: str, needed: Collection[str]) -> Iterator[Related]:
-        for other in sorted(self._work.proposals, key=lambda each: (each.repo, each.branch)) if needed else ():
+    def _needs_in(self, name: str, of: Analysed, are_questions: bool) -> Needs:
+        if (analysed := of.analysis.repos.get(name)) is None:
+            return Needs()
+        needs = self._needs(analysed)
+        needed = {each: fingerprint(of.changes[each]) for each in of.changes if each in needs and needs[each].changed}
+        if not needed:
+            return Needs()
+        follows = tuple(each for each in analysed.changes if not needed.keys().isdisjoint(each.causes))
+        related = tuple(self._related(name, needed, are_questions))
+        return Needs(replace(analysed.patch, readers=()), needed, follows, related)
+
+    def _related(self, name: str, needed: Collection[str], are_questions: bool) -> Iterator[Related]:
+        for other in sorted(self._work.proposals, key=lambda each: (each.repo, each.branch)):
             shared = tuple(each for each in other.incidents if each in needed)
-            if shared and other.repo != name and other.pull and other.is_live:
-                repairs = ((each, self._work[each].status_in(other.repo).findings) for each in shared)
+            if shared and other.repo != name and other.pull and other.is_live and bool(other.asks) == are_questions:
+                repairs = ((each, _offered(self._work[each].status_in(other.repo), other)) for each in shared)
                 following = tuple((each, own) for each, own in repairs if may_follow(own, name))
                 yield Related(other.repo, other.pull.url, shared, following)
 
@@ -131,10 +156,13 @@ class Statuses:
         return replace(last, awaited=False, error="") if last.outcome else None
 
     def _last_known(self, record: IncidentRecord, name: str) -> RepoStatus:
-        return with_proposals(record.status_in(name), self._proposals_of(record, name))
+        status = with_proposals(record.status_in(name), self._proposals_of(record, name))
+        return with_question(status, self._work.proposals_of(record.id, name))
 
     def _proposals_of(self, record: IncidentRecord, name: str) -> list[Proposal]:
-        return [*self._work.proposals_of(record.id, name), *inherited_proposals(record, name)]
+        """Its repairs. A question is none."""
+        own = (each for each in self._work.proposals_of(record.id, name) if not each.asks)
+        return [*own, *inherited_proposals(record, name)]
 
     def _put_all(self, incident: str, statuses: Iterable[RepoStatus]) -> None:
         record = self._work[incident]
@@ -144,6 +172,10 @@ class Statuses:
 
 def _is_out_of_sight(record: IncidentRecord, seen_from: str) -> bool:
     return any(each.error and each.outcome is Stage.PROPOSED for each in record.repos if each.repo != seen_from)
+
+
+def _offered(status: RepoStatus, proposal: Proposal) -> Findings:
+    return status.question.findings if proposal.asks and status.question else status.findings
 
 
 def _needs(analysed: RepoAnalysis) -> dict[str, Findings]:

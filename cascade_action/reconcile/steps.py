@@ -24,6 +24,7 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
 
     repos.fetch()
     incidents.reverse_late_merges()
+    incidents.take_merged_answers(repos.reads_suggested)
     incidents.confirm(repos.adoption)
     incidents.choose_active()
     repos.mark_unverifiable(incidents.required())
@@ -36,6 +37,7 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
     incidents.follow_dropped_views(analysis)
     if (required := incidents.required()) != analysed:
         analysis = repos.analyse(required)
+    repos.analyse_suggested(incidents.suggested())
 
     # Risk depends on which pull requests open and pass, and they state it and name each other. Hence two rounds.
     for reword in (False, True):
@@ -44,6 +46,7 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
     incidents.weigh(analysis)
     incidents.drop_old_removals()
     concluded = incidents.conclude()
+    repos.plan_issues()
     repos.finish()
 
     write_back(concluded, work, services)

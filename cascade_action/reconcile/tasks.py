@@ -52,22 +52,39 @@ class Related(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Needs:
+    """A patch, and the incidents that it is for."""
+
+    patch: Patch = field(default_factory=Patch)
+    fingerprints: Mapping[str, str] = field(default_factory=dict)  # of each incident that needs edits here
+    follows: tuple[AnyChange, ...] = ()  # the changes of those, also from other repositories' patches
+    related: tuple[Related, ...] = ()
+
+
+@dataclass(frozen=True)
 class Propose:
-    """Bring the branches and pull requests in step with a patch."""
+    """Bring the branches and pull requests in step with what is needed."""
 
     base: Base
-    patch: Patch
-    follows: tuple[AnyChange, ...]  # of the incidents in `needed`, also from other repositories' patches
-    needed: Mapping[str, str]  # the fingerprint of each incident that needs edits here
+    certain: Needs
+    suggested: Needs  # if the suggested renames are true
+    asked: Mapping[str, Mapping[str, str]]  # those renames, by incident; also where they need no edit here just now
     unneeded: tuple[str, ...]  # the incidents of its proposals that were analysed, and need none
-    related: tuple[Related, ...]
     out_of_sight: tuple[str, ...]  # the incidents that have a pull request in a repository that is out of reach
     reword: bool = False  # without it, a pull request whose commit stays also keeps its words
     refusals: Mapping[str, str] = field(default_factory=dict)  # earlier in the pass, and not to be tried again in it
 
+    @property
+    def needed(self) -> set[str]:
+        """The incidents that need edits here, or would after a yes."""
+        return {*self.certain.fingerprints, *self.suggested.fingerprints}
+
     def incidents(self, proposals: Iterable[Proposal]) -> list[str]:
         """Those that it deals with, given the repository's proposals."""
         return sorted({*self.needed, *(incident for proposal in proposals for incident in proposal.incidents)})
+
+    def needs_of(self, proposal: Proposal) -> Needs:
+        return self.suggested if proposal.asks else self.certain
 
     def key(self, proposals: Iterable[Proposal], records: Iterable[str]) -> str:
         """A digest of all that the pull requests are made from. `records` are each incident's `record_key`."""

@@ -2,7 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import partial
 
 from cascade_action.analysis.cache import RepairCache
 from cascade_action.catalog.protocol import Catalog
@@ -13,6 +16,7 @@ from cascade_action.impact import load_rules
 from cascade_action.journal import Journal
 from cascade_action.language_model import suggester
 from cascade_action.lifecycle import schedule
+from cascade_action.reconcile.comments import CommentReconciler
 from cascade_action.reconcile.inbox import fold_drift, fold_events
 from cascade_action.reconcile.repo_workers import RepoWorkers
 from cascade_action.reconcile.requester import Patience, Requester
@@ -35,7 +39,10 @@ class Reconciler:
         repos = [HostedRepo(repo, config, journal.forge_writes) for repo in config.repos]
         self._services = Services(config, journal, catalog, repos, RepairCache(journal, config), suggester(config))
         self.repo_workers = RepoWorkers(self._services)
-        self._requester = Requester(self._services, self.repo_workers, patience or Patience())
+        self._patience = patience or Patience()
+        self._requester = Requester(self._services, self.repo_workers, self._patience)
+        hosted = (repo for repo in config.repos if repo.forge.type != "local" and not self._services.dry_run)
+        self.comments = [CommentReconciler(repo, self._services) for repo in hosted]
         self.config = config
         self.journal = journal
 
@@ -60,20 +67,22 @@ class Reconciler:
 
     def drain(self, now: int) -> None:
         """Settles and tries everything, once. What is blocked stays so: this ends rather than wait."""
-        with self.journal.claim(wait=True):
-            while self.journal.arrivals(1):
-                fold_events(self.journal, now)
-            now = max(now, (self.journal.unsettled_span() or (0, 0))[1] + schedule.settle_time(self.config))
-            busy = self._pass(now, everything=True)
-            while self.journal.unsettled_span():
-                busy = self._pass(now)
-        self._follow_up(busy, now)
+        with self._with_comments(now):
+            with self.journal.claim(wait=True):
+                while self.journal.arrivals(1):
+                    fold_events(self.journal, now)
+                now = max(now, (self.journal.unsettled_span() or (0, 0))[1] + schedule.settle_time(self.config))
+                busy = self._pass(now, everything=True)
+                while self.journal.unsettled_span():
+                    busy = self._pass(now)
+            self._follow_up(busy, now)
 
     def sync(self, now: int) -> None:
-        with self.journal.claim(wait=True):
-            self._maintain(now)
-            busy = self._pass(now, everything=True)
-        self._follow_up(busy, now)
+        with self._with_comments(now):
+            with self.journal.claim(wait=True):
+                self._maintain(now)
+                busy = self._pass(now, everything=True)
+            self._follow_up(busy, now)
 
     def maintain(self, now: int) -> None:
         with self.journal.claim(wait=False) as claimed:
@@ -82,6 +91,21 @@ class Reconciler:
 
     def _pass(self, now: int, everything: bool = False) -> set[str]:
         return run_pass(self._services, self._requester, now, everything)
+
+    @contextmanager
+    def _with_comments(self, now: int) -> Iterator[None]:
+        """Reads the commands before the work and updates the issues after it, as the daemon's threads would."""
+        with ThreadPoolExecutor(self.config.parallel_repos) as pool:
+            reading = [pool.submit(each.read) for each in self.comments]
+            wait(reading, self._patience.fetch)
+            yield
+            for each in reading:
+                each.result()
+            if self.comments and self.journal.decisions():  # from a forge that was slow
+                with self.journal.claim(wait=True):
+                    busy = self._pass(now)
+                self._follow_up(busy, now)
+            list(pool.map(CommentReconciler.update_issue, self.comments))
 
     def _follow_up(self, busy: set[str], now: int) -> None:
         """Sees slow repositories through. It waits without the claim, so that a daemon can work meanwhile."""
@@ -101,17 +125,22 @@ class Reconciler:
 
 
 class Worker:
-    """The daemon's threads: one runs passes, one takes up requests to repositories, and one shows that it lives."""
+    """The daemon's threads: for passes, requests to repositories, each one's comments, and a sign of life."""
 
     def __init__(self, reconciler: Reconciler, on_death: Callable[[], None]) -> None:
         self._reconciler = reconciler
         self._on_death = on_death
         self._stopping = threading.Event()
         self._next_maintenance = clock.now() + HOUR
+        self._readers = threading.Semaphore(reconciler.config.parallel_repos)
         self._threads = [
             self._thread("worker", self._work, _POLL),
             self._thread("repositories", reconciler.repo_workers.poll, _POLL),
             self._thread("pulse", self._pulse, HEARTBEAT / SECOND),
+            *(
+                self._thread(f"comments-{each.name}", partial(self._comments, each), reconciler.config.comment_seconds)
+                for each in reconciler.comments
+            ),
         ]
 
     def start(self) -> None:
@@ -154,6 +183,12 @@ class Worker:
             self._reconciler.maintain(now)
         self._reconciler.step(now)
         metrics.LAST_PASS.set_to_current_time()
+
+    def _comments(self, comments: CommentReconciler) -> None:
+        with self._readers:
+            if not self._stopping.is_set():
+                comments.read()
+                comments.update_issue()
 
     def _pulse(self) -> None:
         journal, now = self._reconciler.journal, clock.now()

@@ -1,0 +1,42 @@
+"""Finds the lines of a comment that are commands, as against those that only show or quote one."""
+
+import re
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+_COMMAND = re.compile(r"/cascade(?!\S)", re.IGNORECASE)
+_QUOTING_TAG = re.compile(r"<(/?)(?:blockquote|code|details|pre|q)\b", re.IGNORECASE)
+_GITLAB_QUOTE = re.compile(r"^>>>+[ \t]*\n.*?(?:^>>>+[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
+_MARKDOWN = MarkdownIt("commonmark")
+
+
+def command_lines(body: str) -> list[str]:
+    """Each line that starts with `/cascade`, in a paragraph outside any quote, list, code or HTML comment."""
+    if not _COMMAND.search(body):
+        return []
+    depth, found = 0, list[str]()
+    for token in _MARKDOWN.parse(_GITLAB_QUOTE.sub("", body.replace("\r\n", "\n"))):
+        if token.type == "html_block":
+            depth = _depth_after(token, depth)
+        elif token.type == "inline":
+            depth, own = _in_paragraph(token, depth)
+            found += own if token.level == 1 else ()
+    return found
+
+
+def _in_paragraph(paragraph: Token, depth: int) -> tuple[int, list[str]]:
+    """The commands as they were typed, since Markdown would take the `_` and `*` out of a name."""
+    typed = [line for line in map(str.strip, paragraph.content.split("\n")) if _COMMAND.match(line)]
+    shown, is_line_start = 0, True
+    for part in paragraph.children or ():
+        if part.type == "html_inline":
+            depth = _depth_after(part, depth)
+        shown += bool(part.type == "text" and is_line_start and not depth and _COMMAND.match(part.content))
+        is_line_start = part.type in ("softbreak", "hardbreak")
+    # Where code or a tag spans lines, it is not known which of them are meant.
+    return depth, typed if shown == len(typed) else []
+
+
+def _depth_after(html: Token, depth: int) -> int:
+    return max(0, depth + sum(-1 if closes else 1 for closes in _QUOTING_TAG.findall(html.content)))

@@ -4,6 +4,7 @@ import hashlib
 import json
 import zlib
 from base64 import urlsafe_b64encode
+from dataclasses import fields
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -26,9 +27,19 @@ def key_of(*values: object) -> str:
 
 
 def _json(value: object) -> bytes:
-    # Pydantic's own JSON refuses a lone surrogate, such as stands for a byte of a path that is not UTF-8.
-    plain = _adapter(cast(Any, type(value))).dump_python((value,))
-    return json.dumps(plain, separators=(",", ":"), default=lambda data: urlsafe_b64encode(data).decode()).encode()
+    # Pydantic's writer is slow to build, and refuses the lone surrogate that stands for a byte which is not UTF-8.
+    return json.dumps([value], separators=(",", ":"), check_circular=False, default=_plain).encode()
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, bytes):
+        return urlsafe_b64encode(value).decode()
+    return {name: getattr(value, name) for name in _field_names(cast(Any, type(value)))}
+
+
+@cache
+def _field_names(kind: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(kind))
 
 
 @cache

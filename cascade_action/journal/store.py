@@ -234,14 +234,13 @@ class Journal:
         bodies: dict[tuple[str, int | None], list[str]] = {}
         for row in sorted(self._rows(sa.union_all(own, parts)), key=lambda row: row.position):
             bodies.setdefault((row.id, row.due), []).append(row.body)
-        parts_of = {key: [load(RepoStatus, each) for each in repos] for key, (_, *repos) in bodies.items()}
-        diffs = self._diffs(shared_diffs.references(status for own in parts_of.values() for status in own))
+        # Most statuses say that a repository is clean, in the same words for many incidents.
+        loaded = {body: load(RepoStatus, body) for body in {each for _, *repos in bodies.values() for each in repos}}
+        diffs = self._diffs(shared_diffs.references(loaded.values()))
+        whole = {body: shared_diffs.with_diffs(status, diffs) for body, status in loaded.items()}
         found = (
-            replace(
-                with_due(load(IncidentRecord, bodies[key][0]), due=key[1]),
-                repos=tuple(shared_diffs.with_diffs(status, diffs) for status in own),
-            )
-            for key, own in parts_of.items()
+            replace(with_due(load(IncidentRecord, body), due), repos=tuple(whole[each] for each in repos))
+            for (_, due), (body, *repos) in bodies.items()
         )
         return sorted(found, key=lambda record: (record.opened, record.dataset, record.id))
 

@@ -11,6 +11,7 @@ from cascade_action.errors import BadToken, CascadeError, Failures, Refused, Una
 from cascade_action.journal import Journal, Reject
 from cascade_action.lifecycle.decisions import decide
 from cascade_action.lifecycle.folding import fold, fold_catalog
+from cascade_action.lifecycle.history import History
 from cascade_action.model.event import SCHEMA, STATUS
 from cascade_action.model.record import Verb
 from cascade_action.model.schema import read_schema
@@ -64,15 +65,19 @@ def fold_drift(journal: Journal, catalog: Catalog, now: int, watches: Callable[[
 
 
 def _compare(urns: Sequence[str], catalog: Catalog, work: UnitOfWork, failures: Failures) -> None:
-    current = catalog.aspects(urns, (SCHEMA, STATUS))
-    work.load(current)
-    for urn, aspects in current.items():
-        if any(record.arrived is not None for record in work.history(urn).records):
-            continue  # it is read again when it has settled
+    current, moved = catalog.aspects(urns, (SCHEMA, STATUS)), {}
+    for urn, tracked in work.journal.tracked(current).items():
         with failures.boundary(urn):
+            aspects, known = current[urn], History(tracked)
             schema = read_schema(aspects[SCHEMA]) if SCHEMA in aspects else None
-            removed, note = bool(aspects.get(STATUS, {}).get("removed")), "the catalog differs from the last event"
-            work.update(fold_catalog(work.history(urn), schema, removed, work.now, note))
+            removed = bool(aspects.get(STATUS, {}).get("removed"))
+            if fold_catalog(known, schema, removed, work.now) != known:  # or its incidents need not be read
+                moved[urn] = schema, removed
+    work.load(moved)
+    for urn, now in moved.items():
+        if all(record.arrived is None for record in work.history(urn).records):  # or it is read once it has settled
+            with failures.boundary(urn):
+                work.update(fold_catalog(work.history(urn), *now, work.now, "the catalog differs from the last event"))
     work.save()
 
 

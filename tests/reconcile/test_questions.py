@@ -212,7 +212,9 @@ def test_under_propagate_the_readers_in_other_repositories_are_asked_too(company
     company.read_across_repositories()
     spend = "select user_id, amount from {{ ref('stg_orders') }}\n"
     company.repos["analytics"].remote.commit({"models/fct_spend.sql": spend})
-    company.repos["finance"].remote.commit({"models/top.sql": "select amount from {{ source('marts', 'fct_spend') }}\n"})
+    company.repos["finance"].remote.commit(
+        {"models/top.sql": "select amount from {{ source('marts', 'fct_spend') }}\n"}
+    )
     company.add_dataset(SPEND, "user_id:int amount:numeric", STAGING, "user_id amount")
     company.change(DOUBTFUL)
     company.settle()

@@ -1,8 +1,10 @@
 """Chooses a repository's forge from its configuration. Nothing here touches the network or the disk."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from cascade_action.config.settings import Mode, RepoConfig
+from cascade_action.errors import Refused
 from cascade_action.forge.dry_run import DryRunForge
 from cascade_action.forge.local import LocalForge
 from cascade_action.forge.protocol import Forge, WriteLog
@@ -17,16 +19,27 @@ def open_forge(repo: RepoConfig, state_dir: Path, mode: Mode, log: WriteLog | No
 
 
 def _real_forge(repo: RepoConfig, state_dir: Path, log: WriteLog | None) -> tuple[Checkout, Forge]:
-    folder = state_dir / "checkouts" / f"{repo.name}.git"
+    def checkout_with(token: Callable[[], str | None]) -> Checkout:
+        return Checkout(state_dir / "checkouts" / f"{repo.name}.git", repo.url, token)
+
+    # The clients are slow to import, so only the one in use is.
+    if repo.forge.type == "github":
+        from cascade_action.forge.github.api import GitHubApi
+        from cascade_action.forge.github.forge import GitHubForge
+
+        github = GitHubApi(repo.forge, log=log)
+        return (checkout := checkout_with(github.token)), GitHubForge(checkout, github, repo)
+
+    if repo.forge.type == "gitea":
+        from cascade_action.forge.gitea.api import GiteaApi
+        from cascade_action.forge.gitea.forge import GiteaForge
+
+        gitea = GiteaApi(repo.forge, log=log)
+        return (checkout := checkout_with(gitea.token)), GiteaForge(checkout, gitea, repo)
+
     if repo.forge.type == "local":
         token = repo.forge.token
-        checkout = Checkout(folder, repo.url, lambda: token.get_secret_value() if token else None)
+        checkout = checkout_with(lambda: token.get_secret_value() if token else None)
         return checkout, LocalForge(checkout, state_dir / "pull_requests" / repo.name, repo.branch)
 
-    # PyGithub is slow to import, and a local forge has no use for it.
-    from cascade_action.forge.github.api import Api
-    from cascade_action.forge.github.forge import GitHubForge
-
-    api = Api(repo.forge, log=log)
-    checkout = Checkout(folder, repo.url, api.token)
-    return checkout, GitHubForge(checkout, api, repo)
+    raise Refused(f"there is no forge of `type: {repo.forge.type}`")

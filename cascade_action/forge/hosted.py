@@ -104,11 +104,10 @@ class HostedForge(Branches, ABC):
 
     @abstractmethod
     def _issues_by(self, login: str) -> Iterable[IssueState]:
-        """At least the open and closed issues of this account."""
+        """At least this account's, open or closed. This or `_add_issue` raises `_issues_are_off()` if they are."""
 
     @abstractmethod
-    def _add_issue(self, title: str, body: str) -> IssueState:
-        """Raises `self._issues_are_off()` if they are."""
+    def _add_issue(self, title: str, body: str) -> IssueState: ...
 
     @abstractmethod
     def _edit_issue(self, issue: IssueState, title: str, body: str, is_open: bool) -> None: ...

@@ -11,7 +11,7 @@ class Repository:
         self.clone = shell.folder / "analytics"
         self.settings = {
             "url": f"{gitea.url}/{self._name}.git",
-            "forge": {"type": "github", "api_url": gitea.api_url, "repository": self._name, "token": self._user.token},
+            "forge": {"type": "gitea", "api_url": gitea.api_url, "repository": self._name, "token": self._user.token},
         }
         url = self.settings["url"].replace("://", f"://{self._user.login}:{self._user.token}@")
         shell.run("git", "clone", url, self.clone)

@@ -1,6 +1,7 @@
 import pytest
 
 from cascade_action.git.checkout import Checkout
+from tests.support.gitea import running_gitea
 from tests.support.remotes import Remote
 
 FILES = {"README.md": "Analytics\n", "dbt/models/orders.sql": "select user_id from orders\n"}
@@ -24,3 +25,9 @@ def checkout(folder, remote):
 @pytest.fixture
 def repo(github):
     return github.create_repo("Acme/DBT", FILES)
+
+
+@pytest.fixture(scope="session")
+def gitea():
+    with running_gitea(page_size=2) as server:  # so that every list has pages
+        yield server

@@ -5,7 +5,7 @@ from prometheus_client import REGISTRY
 
 from cascade_action.config.settings import ForgeConfig
 from cascade_action.errors import Refused, Unavailable
-from cascade_action.forge.github.api import API_VERSION, LIMITS, Api
+from cascade_action.forge.github.api import API_VERSION, LIMITS, GitHubApi
 from cascade_action.forge.limits import RateAllowance
 from tests.forge.helpers import BRANCH, WORDING, connect, propose, repair
 from tests.support.github import ALWAYS
@@ -79,7 +79,7 @@ def test_git_over_http_fails_in_the_same_terms(github, connection, status, error
 def test_a_server_that_does_not_answer_times_out(github, repo):
     github.stall("GET", "/repos/")
     with pytest.raises(Unavailable, match="it timed out"):
-        Api(ForgeConfig(**repo.config()["forge"]), timeout_seconds=1).get("/repos/acme/dbt", object)
+        GitHubApi(ForgeConfig(**repo.config()["forge"]), timeout_seconds=1).get("/repos/acme/dbt", object)
 
 
 def test_a_reply_that_is_not_githubs_is_not_an_empty_list(github, connection):

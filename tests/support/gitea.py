@@ -67,6 +67,8 @@ DEFAULT_BRANCH = main
 ENABLED = false
 [packages]
 ENABLED = false
+[api]
+MAX_RESPONSE_ITEMS = {page_size}
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [log]
@@ -98,7 +100,7 @@ class Gitea:
     def api_url(self) -> str:
         return f"{self.url}/api/v1"
 
-    def create_user(self, login: str) -> User:
+    def create_user(self, login: str, scopes: tuple[str, ...] = ("all",)) -> User:
         password = secrets.token_hex(16)
         command = self._spawn(
             *("admin", "user", "create", "--username", login, "--password", password),
@@ -107,7 +109,7 @@ class Gitea:
         if command.wait():
             raise RuntimeError(f"could not create {login}:\n{self._log()}")
         basic = b64encode(f"{login}:{password}".encode()).decode()
-        wanted = {"name": "rig", "scopes": ["all"]}
+        wanted = {"name": "rig", "scopes": scopes}
         return User(login, self._call(f"/users/{login}/tokens", f"Basic {basic}", wanted)["sha1"])
 
     def create_repo(self, owner: User, name: str) -> str:
@@ -130,9 +132,16 @@ class Gitea:
     def get(self, user: User, path: str) -> Any:
         return self._call(path, f"token {user.token}")
 
-    def _call(self, path: str, authorization: str, body: dict[str, Any] | None = None) -> Any:
+    def send(self, user: User, method: str, path: str, /, **body: Any) -> Any:
+        return self._call(path, f"token {user.token}", body or None, method)
+
+    def _call(
+        self, path: str, authorization: str, body: dict[str, Any] | None = None, method: str | None = None
+    ) -> Any:
         headers = {"Authorization": authorization, "Content-Type": "application/json"}
-        request = urllib.request.Request(self.api_url + path, body and json.dumps(body).encode(), headers)
+        request = urllib.request.Request(
+            self.api_url + path, body and json.dumps(body).encode(), headers, method=method
+        )
         with _http.open(request, timeout=30) as response:
             return json.loads(response.read() or b"null")
 
@@ -166,7 +175,7 @@ class Gitea:
 
 
 @contextmanager
-def running_gitea() -> Iterator[Gitea]:
+def running_gitea(page_size: int = 50) -> Iterator[Gitea]:
     binary = needs.program("gitea")
     # Gitea will not run as root, so root hands it to an unprivileged account.
     account = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
@@ -174,7 +183,9 @@ def running_gitea() -> Iterator[Gitea]:
     with tempfile.TemporaryDirectory(prefix="gitea-") as directory:
         gitea = Gitea(str(Path(binary).absolute()), Path(directory), loopback.free_port(), account)
         config = gitea.home / "app.ini"
-        config.write_text(APP_INI.format(run_user=account.pw_name, home=gitea.home, port=gitea.port))
+        config.write_text(
+            APP_INI.format(run_user=account.pw_name, home=gitea.home, port=gitea.port, page_size=page_size)
+        )
         for path in (gitea.home, config):
             os.chown(path, account.pw_uid, -1)
 

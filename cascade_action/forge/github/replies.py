@@ -1,91 +1,8 @@
-"""The parts of GitHub's replies that Cascade reads. Gitea's fit too."""
+"""The parts of the replies that only GitHub gives, as far as Cascade reads them."""
 
 from datetime import datetime
 
-from pydantic import AliasChoices, AliasPath, BaseModel, Field, SecretStr
-
-from cascade_action.model.pull_request import PullRequest, PullState
-
-
-class User(BaseModel):
-    login: str
-
-
-class Team(BaseModel):
-    slug: str = ""
-
-
-class Label(BaseModel):
-    name: str
-
-
-class Repo(BaseModel):
-    id: int
-    full_name: str
-    archived: bool = False
-
-
-class PullEnd(BaseModel):
-    """The head or the base of a pull request."""
-
-    ref: str
-    sha: str
-    label: str = ""
-    repo: Repo | None = None  # a fork may have been deleted
-
-    @property
-    def branch(self) -> str:
-        # Once a branch is deleted, Gitea keeps its name only in the label.
-        return self.label if self.ref.startswith("refs/pull/") else self.ref
-
-
-class Pull(BaseModel):
-    number: int
-    node_id: str = ""
-    html_url: str
-    state: str
-    merged_at: str | None = None
-    title: str
-    body: str | None = None
-    draft: bool = False
-    head: PullEnd
-    base: PullEnd
-    user: User | None = None
-    labels: list[Label] | None = None
-    requested_reviewers: list[User] | None = None
-    requested_teams: list[Team] | None = None
-
-    @property
-    def is_open(self) -> bool:
-        return self.state == "open"
-
-    @property
-    def from_fork(self) -> bool:
-        return not (self.head.repo and self.base.repo and self.head.repo.id == self.base.repo.id)
-
-    def summary(self) -> PullRequest:
-        state = PullState.OPEN if self.is_open else PullState.MERGED if self.merged_at else PullState.CLOSED
-        return PullRequest(
-            self.head.branch, self.html_url, state, self.number, self.head.sha, self.base.branch, self.from_fork
-        )
-
-
-class Comment(BaseModel):
-    """A comment on a pull request, or a review, which has the same shape."""
-
-    id: int
-    body: str | None = None
-    user: User | None = None
-
-
-class CommitStatus(BaseModel):
-    context: str
-    state: str = Field(validation_alias=AliasChoices("state", "status"))
-    description: str | None = None
-
-
-class CombinedStatus(BaseModel):
-    statuses: list[CommitStatus] | None = None
+from pydantic import AliasPath, BaseModel, Field, SecretStr
 
 
 class CheckOutput(BaseModel):
@@ -117,18 +34,18 @@ class QueueState(BaseModel):
     is_queued: bool = Field(validation_alias=AliasPath("data", "node", "isInMergeQueue"))
 
 
-class Problem(BaseModel):
-    message: str = ""
-    field: str = ""
-    code: str = ""
-
-    def __str__(self) -> str:
-        return self.message or f"{self.field} is {self.code}"
+class CommentNode(BaseModel):
+    id: str
+    last_edited_at: datetime | None = Field(validation_alias="lastEditedAt")
 
 
-class Complaint(BaseModel):
-    message: str = ""
-    errors: list[Problem | str] | None = None
+class CommentNodes(BaseModel):
+    nodes: list[CommentNode] = Field(validation_alias=AliasPath("data", "nodes"))
 
-    def __str__(self) -> str:
-        return "; ".join(filter(None, [self.message, *map(str, self.errors or ())]))
+
+class GitObject(BaseModel):
+    sha: str = Field(pattern="^[0-9a-f]{40}$")
+
+
+class NewCommit(GitObject):
+    is_verified: bool = Field(validation_alias=AliasPath("verification", "verified"))

@@ -1,0 +1,1 @@
+"""The forge for Gitea and Forgejo."""

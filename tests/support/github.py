@@ -9,6 +9,8 @@ with running_github(tmp_path) as github:
     repo.merge(pull)                                 # also close, open_pull and comment, as a person
     repo.remote.commit({...}, branch=pull.branch)    # see remotes.py
     assert len(github.writes) == 2
+
+Each REST request and reply is checked against GitHub's OpenAPI description, and a fault fails the test at its end.
 """
 
 import json
@@ -20,9 +22,12 @@ import threading
 from base64 import b64decode
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
 from urllib.parse import parse_qsl, urlsplit
 
 from tests.support import github_routes, loopback
+from tests.support.github_description import description
 from tests.support.github_state import BOT, Account, App, HttpError, Repo
 from tests.support.remotes import Remote
 
@@ -46,6 +51,14 @@ class Request:
     @property
     def is_git(self):
         return ".git/" in self.path
+
+    @property
+    def is_rest(self):
+        return not self.is_git and self.path != github_routes.GRAPHQL
+
+    @cached_property
+    def operation(self):
+        return description().find(self.method, self.path) if self.is_rest else None
 
     @property
     def is_write(self):
@@ -75,6 +88,7 @@ class GitHub:
         self.app = App()
         self.repos = {}
         self.requests = []
+        self.violations = []  # of the OpenAPI description
         self.page_size = 100
         self.reply_headers = {}  # added to every reply of the API
         self.stopping = threading.Event()
@@ -122,6 +136,7 @@ class GitHub:
         """The status, headers and body of the reply, or None for no reply."""
         with self._lock:
             self.requests.append(request)
+            self._check(request)
             fault = self._take_fault(request)
             if fault is None or fault.applied:
                 reply = self._serve(request)
@@ -139,18 +154,29 @@ class GitHub:
                 return fault
         return None
 
+    def _check(self, request):
+        if request.operation:
+            self.violations += request.operation.request_faults(request.query, request.body if request.data else None)
+        elif request.is_rest:
+            self.violations.append(f"{request.method} {request.path} is not described")
+
     def _serve(self, request):
         try:
             if request.is_git:
                 return self._serve_git(request)
             status, headers, body = github_routes.serve(self, request)
-            return (
-                status,
-                {"Content-Type": "application/json"} | headers | self.reply_headers,
-                json.dumps(body).encode(),
-            )
+            headers = headers | self.reply_headers
         except HttpError as error:
-            return _error_reply(error)
+            status, headers, body = error.status, error.headers, error.body
+        if request.operation:
+            body = request.operation.completed(status, body)
+            self.violations += request.operation.reply_faults(status, body)
+        data = json.dumps(body).encode()
+        if (request.method, status) == ("GET", 200):
+            headers["ETag"] = f'W/"{sha256(data).hexdigest()}"'
+            if request.headers.get("if-none-match") == headers["ETag"]:
+                return 304, headers, b""
+        return status, {"Content-Type": "application/json"} | headers, data
 
     def _serve_git(self, request):
         credentials = b64decode(request.headers.get("authorization", "").removeprefix("Basic ")).decode()
@@ -224,3 +250,4 @@ def running_github(folder):
             yield server.github
         finally:
             server.github.stopping.set()
+    assert not server.github.violations, "\n".join(dict.fromkeys(server.github.violations))

@@ -1,14 +1,21 @@
 """The REST and GraphQL calls of the GitHub stand-in, with GitHub's documented limits and complaints. See github.py."""
 
 import re
+import time
+from base64 import b64decode
 from datetime import UTC, datetime, timedelta
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
+from zlib import crc32
 
 import jwt
 
-from tests.support.github_state import HttpError, app_key, ids
+from tests.support import github_git
+from tests.support.github_state import HttpError, Issue, app_key, ids
 
 LONGEST = {"title": 256, "body": 65_536, "description": 140}
+
+GRAPHQL = "/api/graphql"  # which the OpenAPI description does not cover
+OPERATIONS = {("POST", "/app/installations/{id}/access_tokens")}
 
 _routes = []
 
@@ -24,16 +31,21 @@ def serve(github, request):
         if request.method == method and (found := re.fullmatch(pattern, request.path)):
             call = Call(github, request, github.accounts[token], found.groupdict())
             if permission:
-                call.account.require(permission, "read" if method == "GET" else "write")
+                call.account.require(
+                    call.permission if permission == "thread" else permission, "read" if method == "GET" else "write"
+                )
             _check_lengths(request.body)
             body = handler(call)
-            return 201 if method == "POST" and permission else 200, call.headers, body
+            creates = method == "POST" and permission and not request.path.endswith("/labels")
+            return 201 if creates else 200, call.headers, body
     raise HttpError(404, "Not Found")
 
 
 def route(method, path, permission=None):
     pattern = path.replace("{repo}", "/repos/(?P<repo>[^/]+/[^/]+)")
-    pattern = re.sub(r"\{(\w+)}", r"(?P<\1>\\w+)", pattern)
+    pattern = re.sub(r"\{(\w+)}", r"(?P<\1>[^/]+)", pattern.replace("{number}", r"(?P<number>\d+)"))
+    if path != GRAPHQL:
+        OPERATIONS.add((method, path.replace("{repo}", "/repos/{owner}/{repo}")))
     return lambda handler: _routes.append((method, pattern, permission, handler))
 
 
@@ -71,6 +83,19 @@ class Call:
     def pull(self):
         return self.one(pull for pull in self.repo.pulls if str(pull.number) == self.names["number"])
 
+    @property
+    def thread(self):
+        thread = self.one(each for each in self.repo.threads if str(each.number) == self.names["number"])
+        if isinstance(thread, Issue) and (thread.state == "deleted" or not self.repo.has_issues):
+            raise HttpError(
+                410, "This issue was deleted" if self.repo.has_issues else "Issues are disabled for this repo"
+            )
+        return thread
+
+    @property
+    def permission(self):
+        return "issues" if isinstance(self.thread, Issue) else "pull_requests"
+
     def one(self, candidates):
         for candidate in candidates:
             return candidate
@@ -89,50 +114,101 @@ class Call:
         return {
             "number": pull.number,
             "node_id": f"{self.repo.name}#{pull.number}",
-            "html_url": f"{self.github.url}/{self.repo.name}/pull/{pull.number}",
+            "html_url": self._web_url(pull),
             "state": "open" if pull.state == "open" else "closed",
             "merged_at": "2026-01-01T00:00:00Z" if pull.state == "merged" else None,
             "title": pull.title,
             "body": pull.body or None,
             "draft": pull.draft,
-            "user": {"login": pull.author},
+            "user": _user(pull.author),
             "head": {"ref": pull.branch, "sha": pull.head, "repo": fork if pull.from_fork else here},
             "base": {"ref": pull.base, "sha": "0" * 40, "repo": here},
-            "labels": [{"name": name} for name in pull.labels],
-            "requested_reviewers": [{"login": login} for login in pull.reviewers],
+            "labels": [{"id": index, "name": name} for index, name in enumerate(pull.labels)],
+            "requested_reviewers": [_user(login) for login in pull.reviewers],
             "requested_teams": [{"slug": slug} for slug in pull.teams],
         }
 
+    def shown_issue(self, thread):
+        return {
+            "number": thread.number,
+            "html_url": self._web_url(thread),
+            "state": "open" if thread.state == "open" else "closed",
+            "title": thread.title,
+            "body": thread.body or None,
+            "user": _user(thread.author),
+        }
 
-def _shown_comment(comment):
-    return {"id": comment.id, "body": comment.body, "user": {"login": comment.author}}
+    def shown_comment(self, thread, comment):
+        return {
+            "id": comment.id,
+            "node_id": str(comment.id),
+            "html_url": f"{self._web_url(thread)}#issuecomment-{comment.id}",
+            "issue_url": f"{self.github.api_url}/repos/{self.repo.name}/issues/{thread.number}",
+            "body": comment.body,
+            "user": _user(comment.author),
+            "author_association": "MEMBER",  # of the organisation, which says nothing of access
+            "created_at": _time(comment.created),
+            "updated_at": _time(comment.updated),
+        }
+
+    def _web_url(self, thread):
+        return f"{self.github.url}/{self.repo.name}/{'issues' if isinstance(thread, Issue) else 'pull'}/{thread.number}"
+
+
+def _user(login):
+    return {"login": login, "id": crc32(login.encode())}
+
+
+def _time(seconds):
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def _without(fields, name):
+    return {key: value for key, value in fields.items() if key != name}
 
 
 @route("GET", "/user")
 def get_user(call):
     if call.account.is_installation:
         raise HttpError(403, "Resource not accessible by integration")
-    return {"login": call.account.login}
+    return _user(call.account.login)
 
 
-@route("POST", "/api/graphql")
+@route("POST", GRAPHQL)
 def graphql(call):
     query = call.body["query"]
     if "viewer" in query:
         return {"data": {"viewer": {"login": call.account.login}}}
+    if "lastEditedAt" in query:
+        held = {str(c.id): c for repo in call.github.repos.values() for each in repo.threads for c in each.comments}
+        ids = call.body["variables"]["ids"]
+        if len(ids) > 100:
+            return {"errors": [{"message": "You may not provide more than 100 node ids"}]}
+        return {
+            "data": {"nodes": [{"id": id, "lastEditedAt": held[id].edited and _time(held[id].edited)} for id in ids]}
+        }
     name, number = call.body["variables"]["id"].split("#")
     if "isInMergeQueue" in query:
-        return {"data": {"node": {"isInMergeQueue": call.github.repo(name).pulls[int(number) - 1].is_queued}}}
+        return {"data": {"node": {"isInMergeQueue": call.github.repo(name).threads[int(number) - 1].is_queued}}}
     repo, draft = call.github.repo(name), "convertPullRequestToDraft" in query
     if draft and not repo.allows_drafts:
         return {"data": None, "errors": [{"message": "Draft pull requests are not supported in this repository."}]}
-    repo.pulls[int(number) - 1].draft = draft
+    repo.threads[int(number) - 1].draft = draft
     return {"data": {}}
 
 
 @route("GET", "{repo}")
 def get_repo(call):
-    return {"id": call.repo.id, "full_name": call.repo.name, "archived": call.repo.archived}
+    repo = call.repo
+    return {"id": repo.id, "full_name": repo.name, "archived": repo.archived, "has_issues": repo.has_issues}
+
+
+@route("GET", "{repo}/collaborators/{login}/permission")
+def get_permission(call):
+    login = unquote(call.names["login"])
+    if login not in {*call.repo.access, *(c.author for thread in call.repo.threads for c in thread.comments)}:
+        raise HttpError(404, f"{login} is not a user")
+    return {"permission": call.repo.access.get(login, "none"), "user": _user(login)}
 
 
 @route("GET", "{repo}/pulls", "pull_requests")
@@ -179,7 +255,7 @@ def edit_pull(call):
 
 @route("GET", "{repo}/pulls/{number}/reviews", "pull_requests")
 def list_reviews(call):
-    return call.page([{"id": 1, "body": "", "user": {"login": login}} for login in call.pull.reviewed_by])
+    return call.page([{"id": 1, "body": "", "user": _user(login)} for login in call.pull.reviewed_by])
 
 
 @route("POST", "{repo}/pulls/{number}/requested_reviewers", "pull_requests")
@@ -198,30 +274,89 @@ def request_reviewers(call):
 def add_labels(call):
     pull = call.pull
     pull.labels += [name for name in call.body["labels"] if name not in pull.labels]
-    return [{"name": name} for name in pull.labels]
+    return [{"id": index, "name": name} for index, name in enumerate(pull.labels)]
 
 
-@route("GET", "{repo}/issues/{number}/comments", "pull_requests")
+@route("GET", "{repo}/issues", "issues")
+def list_issues(call):
+    """As on GitHub, pull requests are listed too."""
+    threads = sorted(call.repo.pulls + call.repo.issues * call.repo.has_issues, key=lambda thread: -thread.number)
+    shown = [call.shown_issue(each) for each in threads if call.query.get("creator", each.author) == each.author]
+    return call.page([issue for issue in shown if call.query.get("state", "open") in ("all", issue["state"])])
+
+
+@route("POST", "{repo}/issues", "issues")
+def create_issue(call):
+    if not call.repo.has_issues:
+        raise HttpError(410, "Issues has been disabled in this repository.")
+    return call.shown_issue(call.repo.open_issue(call.body["title"], call.body.get("body", ""), call.account.login))
+
+
+@route("GET", "{repo}/issues/{number}", "thread")
+def get_issue(call):
+    return call.shown_issue(call.thread)
+
+
+@route("PATCH", "{repo}/issues/{number}", "thread")
+def edit_issue(call):
+    for name in call.body.keys() & {"title", "body", "state"}:
+        setattr(call.thread, name, call.body[name])
+    return call.shown_issue(call.thread)
+
+
+@route("GET", "{repo}/issues/comments", "pull_requests")
+def list_all_comments(call):
+    since = datetime.fromisoformat(call.query.get("since", _time(0))).timestamp()
+    found = [(thread, each) for thread in call.repo.threads for each in thread.comments if each.updated > since]
+    order = call.query.get("sort", "created")
+    found.sort(key=lambda pair: (getattr(pair[1], order), pair[1].id), reverse=call.query.get("direction") == "desc")
+    return [call.shown_comment(*pair) for pair in call.page(found)]
+
+
+@route("GET", "{repo}/issues/{number}/comments", "thread")
 def list_comments(call):
-    return [_shown_comment(comment) for comment in call.page(call.pull.comments)]
+    return [call.shown_comment(call.thread, comment) for comment in call.page(call.thread.comments)]
 
 
-@route("POST", "{repo}/issues/{number}/comments", "pull_requests")
+@route("POST", "{repo}/issues/{number}/comments", "thread")
 def create_comment(call):
-    return _shown_comment(call.repo.comment(call.pull, call.body["body"], call.account.login))
+    return call.shown_comment(call.thread, call.repo.comment(call.thread, call.body["body"], call.account.login))
 
 
 @route("PATCH", "{repo}/issues/comments/{id}", "pull_requests")
 def edit_comment(call):
-    comment = call.one(c for pull in call.repo.pulls for c in pull.comments if str(c.id) == call.names["id"])
-    comment.body = call.body["body"]  # with write access one may edit anyone's
-    return _shown_comment(comment)
+    pairs = ((thread, comment) for thread in call.repo.threads for comment in thread.comments)
+    thread, comment = call.one(pair for pair in pairs if str(pair[1].id) == call.names["id"])
+    comment.edit(call.body["body"], int(time.time()) - comment.created)  # with write access one may edit anyone's
+    return call.shown_comment(thread, comment)
+
+
+@route("POST", "{repo}/git/blobs", "contents")
+def create_blob(call):
+    content = call.body["content"]
+    data = b64decode(content) if call.body.get("encoding") == "base64" else content.encode()
+    return {"sha": github_git.write_blob(call.repo.remote, data)}
+
+
+@route("POST", "{repo}/git/trees", "contents")
+def create_tree(call):
+    return {"sha": github_git.write_tree(call.repo.remote, call.body.get("base_tree"), call.body["tree"])}
+
+
+@route("POST", "{repo}/git/commits", "contents")
+def create_commit(call):
+    body, account = call.body, call.account
+    is_signed = account.is_installation and call.repo.signs_commits and not body.keys() & {"author", "committer"}
+    sha = github_git.write_commit(
+        call.repo.remote, body["tree"], body.get("parents", ()), body["message"], account.login, is_signed
+    )
+    return {"sha": sha, "verification": {"verified": is_signed}}
 
 
 @route("GET", "{repo}/commits/{sha}/status", "statuses")
 def combined_status(call):
     newest = {status["context"]: status for status in call.repo.statuses if status["sha"] == call.names["sha"]}
-    return {"statuses": call.page(list(newest.values()))}
+    return {"statuses": [_without(status, "sha") for status in call.page(list(newest.values()))]}
 
 
 @route("POST", "{repo}/statuses/{sha}", "statuses")
@@ -231,7 +366,7 @@ def create_status(call):
     if any(ord(character) > 0xFFFF for character in call.body.get("description", "")):
         raise invalid("description doesn't accept 4-byte Unicode")
     call.repo.statuses.append(call.body | {"sha": call.names["sha"]})
-    return call.repo.statuses[-1]
+    return call.body
 
 
 @route("GET", "{repo}/commits/{sha}/check-runs", "checks")

@@ -1,6 +1,7 @@
 """What the GitHub stand-in holds, and what a person can do there. See github.py."""
 
 import secrets
+import time
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
@@ -22,7 +23,7 @@ class HttpError(Exception):
 
 
 def _all_permissions():
-    return dict.fromkeys(("contents", "pull_requests", "statuses", "checks"), "write")
+    return dict.fromkeys(("contents", "pull_requests", "issues", "statuses", "checks"), "write")
 
 
 @cache
@@ -68,6 +69,25 @@ class Comment:
     author: str
     body: str
     id: int = field(default_factory=lambda: next(ids))
+    created: int = field(default_factory=lambda: int(time.time()))  # in whole seconds, as on GitHub
+    edited: int | None = None
+
+    @property
+    def updated(self):
+        return self.edited or self.created
+
+    def edit(self, body, seconds_later=0):
+        self.body, self.edited = body, self.created + seconds_later
+
+
+@dataclass
+class Issue:
+    number: int
+    author: str
+    title: str
+    body: str = ""
+    state: str = "open"  # or "closed", or "deleted"
+    comments: list = field(default_factory=list)
 
 
 @dataclass
@@ -98,11 +118,14 @@ class Repo:
         self.url = f"{github.url}/{name}.git"
         self.archived = False
         self.allows_drafts = True
+        self.has_issues = True
+        self.signs_commits = True
+        self.access = {BOT: "write", PERSON: "write"}  # by login: read, write or admin
         self.outsiders = set()  # logins and team slugs that cannot be asked for a review
         self.statuses = []  # each as it was posted, with its `sha`; oldest first
         self.check_runs = []
         self._github = github
-        self._pulls = []
+        self.threads = []  # pull requests and issues, which share one series of numbers
 
     def config(self, app=False):
         """The `url` and `forge` of an entry in `repos`."""
@@ -114,12 +137,20 @@ class Repo:
     def pulls(self):
         """All of them, oldest first."""
         self.follow_branches()
-        return self._pulls
+        return [thread for thread in self.threads if isinstance(thread, Pull)]
+
+    @property
+    def issues(self):
+        return [thread for thread in self.threads if isinstance(thread, Issue) and thread.state != "deleted"]
+
+    def open_issue(self, title, body="", author=PERSON):
+        self.threads.append(Issue(len(self.threads) + 1, author, title, body))
+        return self.threads[-1]
 
     def open_pull(self, branch, base="main", author=PERSON, title="Edit models", **fields):
         """For a branch of `remote`. With `from_fork=True` the branch is then left only as `refs/pull/N/head`."""
-        pull = Pull(len(self._pulls) + 1, branch, base, self.remote.head(branch), author, title, **fields)
-        self._pulls.append(pull)
+        pull = Pull(len(self.threads) + 1, branch, base, self.remote.head(branch), author, title, **fields)
+        self.threads.append(pull)
         self.remote.git("update-ref", f"refs/pull/{pull.number}/head", pull.head)
         if pull.from_fork:
             self.remote.delete(branch)
@@ -135,13 +166,15 @@ class Repo:
     def close(self, pull):
         pull.state = "closed"
 
-    def comment(self, pull, body, author=PERSON):
-        pull.comments.append(Comment(author, body))
-        return pull.comments[-1]
+    def comment(self, thread, body, author=PERSON):
+        thread.comments.append(Comment(author, body))
+        return thread.comments[-1]
 
     def follow_branches(self):
         """As on GitHub, an open pull request moves with its branch, and closes when that is deleted."""
-        following = [pull for pull in self._pulls if pull.state == "open" and not pull.from_fork]
+        following = [
+            each for each in self.threads if isinstance(each, Pull) and each.state == "open" and not each.from_fork
+        ]
         heads = self.remote.branches("") if following else {}
         for pull in following:
             if pull.branch not in heads:

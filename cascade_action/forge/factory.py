@@ -20,7 +20,7 @@ def open_forge(repo: RepoConfig, state_dir: Path, mode: Mode, log: WriteLog | No
 
 def _real_forge(repo: RepoConfig, state_dir: Path, log: WriteLog | None) -> tuple[Checkout, Forge]:
     def checkout_with(token: Callable[[], str | None]) -> Checkout:
-        return Checkout(state_dir / "checkouts" / f"{repo.name}.git", repo.url, token)
+        return Checkout(state_dir / "checkouts" / f"{repo.name}.git", repo.url, token, repo.branch_prefix)
 
     # The clients are slow to import, so only the one in use is.
     if repo.forge.type == "github":

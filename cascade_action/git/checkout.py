@@ -75,6 +75,16 @@ class Checkout(GitRepository):
         """A commit in the form that `git am` and `git apply` take."""
         return self._run("diff-tree", "--patch", "--binary", "--root", "--pretty=email", self.resolve(commit)).data
 
+    def message(self, commit: str) -> str:
+        return self._run("cat-file", "commit", self.resolve(commit)).text.partition("\n\n")[2]
+
+    def written(self, parent: str, commit: str) -> dict[str, tuple[objects.TreeEntry, bytes]]:
+        """The files that a commit adds or changes, by their paths from the root."""
+        everything = self._entries(commit, ".")
+        entries = {path: everything[path] for path in self.changed_paths(parent, commit) if path in everything}
+        contents = self._blobs({entry.blob for entry in entries.values()})
+        return {path: (entry, contents[entry.blob]) for path, entry in entries.items()}
+
     def pack(self, commit: str) -> bytes:
         """What a commit adds to its parent, for `unpack` to put back should this clone lose it."""
         span = f"{commit}\n^{commit}~\n".encode()

@@ -87,9 +87,12 @@ def _urgency(incident: Incident) -> tuple[int, int]:
 
 
 def _details(incident: Incident) -> list[str]:
+    from cascade_action.report.words import pull_address
+
     lines = [incident.reason] if incident.reason else []
     pulls = [(each.repo, each.pull_request) for each in incident.progress if each.pull_request]
-    lines += [f"{repo}: {pull.url if pull.number else pull.branch} ({pull.state})" for repo, pull in pulls]
+    lines += [f"{repo}: {pull_address(pull)} ({pull.state})" for repo, pull in pulls]
+    lines += [f"{each.repo}: {pull_address(each.question)} (question)" for each in incident.progress if each.question]
     if incident.writeback and incident.writeback.problems:
         lines.append(f"the passport is {incident.writeback.phase}: {'; '.join(incident.writeback.problems)}")
     return lines

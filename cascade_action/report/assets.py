@@ -43,10 +43,14 @@ def asset_page(asset: Asset, catalog_url: str | None) -> str | None:
 
 
 def affected(incidents: Sequence[Incident | ChangedTable], repo: str | None = None) -> list[Asset]:
-    """Each asset once: the confirmed before the possible, the near before the far, `repo`'s before the others'."""
+    """Each asset once: the confirmed before the possible, and the near before the far.
 
-    def order(asset: Asset) -> tuple[bool, int, bool, str, str]:
-        return asset.grade is Grade.POSSIBLE, asset.distance, bool(repo) and asset.repo != repo, asset.name, asset.urn
+    With `repo`, that repository's come first of all, and models before their tests.
+    """
+
+    def order(asset: Asset) -> tuple[tuple[bool, ...], bool, int, str, str]:
+        group = (asset.repo != repo, asset.kind == "assertion") if repo else ()
+        return group, asset.grade is Grade.POSSIBLE, asset.distance, asset.name, asset.urn
 
     everything = [asset for incident in incidents if incident.impact for asset in incident.impact.assets]
     unique: dict[str, Asset] = {}
@@ -63,11 +67,14 @@ def gaps(incidents: Sequence[Incident]) -> list[str]:
     return list(dict.fromkeys(gap for incident in incidents if incident.impact for gap in incident.impact.gaps))
 
 
-def asset_table(assets: Sequence[Asset], catalog_url: str | None, rows: int) -> str:
+def asset_table(assets: Sequence[Asset], catalog_url: str | None, rows: int, repo: str | None = None) -> str:
+    """For a reader in `repo`, it names any other repository, whose paths would look like that reader's own."""
+
     def row(asset: Asset) -> tuple[str, ...]:
+        is_foreign = repo and asset.repo not in (None, repo) and asset.kind != words.FILE
         return (
             quoting.link(quoting.code(asset.name), asset_page(asset, catalog_url)),
-            quoting.prose(words.kind_of(asset)),
+            quoting.prose(words.kind_of(asset) + (f" in {asset.repo}" if is_foreign else "")),
             words.owner_names(asset.owners, quoting.prose),
             f"{asset.grade}: {quoting.prose(asset.reason)}",
         )

@@ -49,6 +49,10 @@ def story_data(incident: Incident, timeline: Sequence[Moment], checked: Audit) -
         "patches": [_patch(progress) for progress in incident.progress if progress.findings.changed],
         "scores": [_score(risk) for _, risk in incident_view(incident).scores],
         "audit": {"seal": checked.seal, "finding": checked.finding, "text": checked.stored and checked.stored.text},
+        "instructions": [
+            {"time": iso_time(each.time), "author": each.author or None, "what": each.what, "url": each.url}
+            for each in incident.instructions
+        ],
         "timeline": [{"time": iso_time(moment.time), "text": moment.text} for moment in timeline],
     }
 
@@ -77,13 +81,14 @@ def _asset(asset: Asset) -> Json:
 
 
 def _progress(progress: Progress, searched: Collection[str]) -> Json:
-    findings, coverage = progress.findings, progress.coverage
+    findings, coverage, question = progress.findings, progress.coverage, progress.question
     return {
         "repo": progress.repo,
         "stage": progress.stage.value,
         "reason": progress.reason,
         "changed": list(findings.changed),
         "manual": [{"path": each.path, "line": each.line, "reason": each.reason} for each in findings.leftovers],
+        "question": question and {"branch": question.branch, "url": question.url},
         "searched": _coverage(coverage) if coverage and progress.repo in searched else None,
     }
 

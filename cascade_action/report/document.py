@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cascade_action.model.impact import Asset, AssetRisk
-from cascade_action.model.incident import Incident, Progress, Stage
+from cascade_action.model.incident import Incident, Instruction, Progress, Stage
 from cascade_action.model.passport import Passport
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, quoting, sections, summary, words
@@ -25,6 +25,7 @@ def passport(incident: Incident, catalog_url: str | None) -> Passport:
         return markdown.paragraphs(
             _opening(incident, affected, catalog_url),
             markdown.section("Needs a person", markdown.blocks(view.tasks, _task, rows)),
+            markdown.section("Decisions", markdown.bullets(incident.instructions, _instruction, rows)),
             markdown.section("What changed", sections.change_list([incident], rows)),
             markdown.section(
                 "Affected assets", assets.asset_table(affected, catalog_url, rows), sections.gap_list([incident], rows)
@@ -68,8 +69,14 @@ def _opening(incident: Incident, affected: Sequence[Asset], catalog_url: str | N
 
 
 def _task(task: Task) -> str:
-    commands = quoting.block("\n".join(task.commands), "sh") if task.commands else ""
-    return markdown.paragraphs(f"- {prose(task.text)}", commands)
+    commands = quoting.command_block(task.commands, "sh") if task.commands else ""
+    drafts = (f"\n  - Asked in {code(repo)}: {link(code(pull.branch), pull.url)}" for repo, pull in task.drafts.items())
+    return markdown.paragraphs(f"- {prose(task.text)}{''.join(drafts)}", commands)
+
+
+def _instruction(instruction: Instruction) -> str:
+    said = f"{words.who(instruction, code)} {prose(instruction.what)}"
+    return f"{link(words.moment(instruction.time), instruction.url)}: {said}"
 
 
 def _repairs(repairs: Repairs, rows: int) -> str:

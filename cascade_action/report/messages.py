@@ -53,7 +53,8 @@ def alert(incident: Incident, catalog_url: str | None) -> str:
         lines += [f"• {slack(task.text)}", *(f"    {slack(command)}" for command in task.commands)]
     if more := view.tasks[_ALERT_ROWS:]:
         lines.append(f"• and {len(more):,} more")
-    pages = [(p.pull_request.url, f"Pull request in {p.repo}") for p in incident.progress if p.pull_request]
+    pages = [(p.question.url, f"Question in {p.repo}") for p in incident.progress if p.question]
+    pages += [(p.pull_request.url, f"Pull request in {p.repo}") for p in incident.progress if p.pull_request]
     pages.insert(0, (assets.catalog_page(passport_urn(incident.id), catalog_url) or "", "Passport"))
     links = [quoting.slack_link(label, url) for url, label in pages if quoting.is_web_address(url)]
     lines.append(" · ".join([*links[: _ALERT_ROWS + 1], f"`cascade explain {slack(incident.id)}`"]))

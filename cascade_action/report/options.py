@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from cascade_action.model.change import Change, Kind
+from cascade_action.model.incident import Incident
+from cascade_action.model.urns import short_name
 from cascade_action.report import markdown, quoting
 
 
@@ -23,7 +25,7 @@ class Option:
 
     incident: str
     verb: str  # the flag of `cascade decide`, which is also the word after `/cascade`
-    label: str  # stands above a comment to copy: "If it was renamed"
+    label: str  # Markdown, above a comment to copy: "If it was renamed"
     meaning: str  # stands after a command: "it was renamed"
     arguments: tuple[str, ...] = ()
 
@@ -42,7 +44,7 @@ class Option:
 def for_doubt(incident: str, change: Change) -> tuple[Option, Option]:
     """Yes and no, for a suggested rename or a column that may replace a dropped one."""
     yes = "it holds the same values" if change.kind is Kind.DROP else "it was renamed"
-    no = "If not, and the old column was simply dropped"
+    no = f"If {quoting.code(change.column)} is gone and nothing replaces it"
     return (
         Option(incident, "rename", f"If {yes}", yes, (f"{change.column}={change.to}",)),
         Option(incident, "drop", no, "it is gone", (change.column,)),
@@ -56,9 +58,10 @@ def for_hold(incident: str) -> tuple[Option, Option]:
     )
 
 
-def false_alarm(incident: str) -> Option:
-    label = "If this needs no fix, nor does anything else that is left of the change in any repository"
-    return Option(incident, "dismiss", label, "it is a false alarm, and all else that is left needs nothing")
+def false_alarm(incident: Incident) -> Option:
+    table = quoting.code(short_name(incident.dataset))
+    label = f"To dismiss all that is left of the change to {table}, in every repository"
+    return Option(incident.id, "dismiss", label, "it is a false alarm, and all else that is left needs nothing")
 
 
 def try_again(incident: str) -> Option:

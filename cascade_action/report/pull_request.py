@@ -4,27 +4,28 @@ Nothing here reads an incident's state, progress or clock, so the same repair al
 A change of wording here rewrites every open pull request at the next upgrade.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from cascade_action.model.change import Change, Kind, Strategy
-from cascade_action.model.impact import Asset, Risk
 from cascade_action.model.incident import Incident
 from cascade_action.model.passport import passport_urn
-from cascade_action.model.patch import Findings, Leftover, Outcome
+from cascade_action.model.patch import Findings, Outcome
 from cascade_action.model.pull_request import Wording
+from cascade_action.model.rename_evidence import Bearing, bearing
 from cascade_action.model.urns import short_name
-from cascade_action.report import assets, markdown, options, quoting, sections, summary, tasks, words
+from cascade_action.report import assets, markdown, opening, options, quoting, sections, summary, tasks, words
 from cascade_action.report.commit import subject
-from cascade_action.report.merge_order import goes_first
-from cascade_action.report.options import Channel
+from cascade_action.report.context import Context
 from cascade_action.report.quoting import code, link, prose
-from cascade_action.report.view import IncidentView, Task, TaskKind, doubts, pull_request_view, subjects
+from cascade_action.report.scope import RepoScope
+from cascade_action.report.view import dismissals, doubts
 
 TITLE_LIMIT = 200  # GitHub takes 256 characters
 BODY_LIMIT = 58_000  # bytes; GitHub takes 65,536 characters, and a forge may add a marker
 _ROWS = 50
-_UNFOLDED_ASSETS = 15
+_UNFOLDED = 15  # rows of a table
 
 _STRATEGIES = {
     Strategy.BRIDGE: "The strategy is `bridge`: a model that passes a renamed column on keeps the old name for it.",
@@ -32,44 +33,20 @@ _STRATEGIES = {
 }
 
 
-@dataclass(frozen=True)
-class Context:
-    """What a description says beside the incidents and the patch."""
-
-    strategy: Strategy
-    draft: bool = False
-    catalog_url: str | None = None
-    related: tuple[tuple[str, str], ...] = ()  # repository name and pull request URL
-    merge_after: tuple[str, ...] = ()  # repositories whose pull requests merge first
-    merge_before: tuple[str, ...] = ()  # those whose pull requests drop a column that this one stops reading
-    has_comments: bool = False  # whether Cascade takes commands in comments on this forge
-
-    def channel(self, incidents: Sequence[Incident]) -> Channel:
-        if not self.has_comments:
-            return Channel.SHELL
-        return Channel.COMMENT if len(incidents) == 1 else Channel.COMMENT_WITH_ID
-
-
 def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Findings, context: Context) -> Wording:
-    view = pull_request_view(repo, incidents, findings)
-    ahead = all(incident.is_planned for incident in incidents)
-    opening = (
-        f"- **{'Planned' if ahead else 'Changed'} upstream:** {summary.what_changed(incidents)}\n"
-        f"- **{_impact_label(incidents, ahead)}:** {summary.what_is_broken(incidents, view.affected)}\n"
-        f"- **This patch:** {summary.what_it_does(incidents, findings)}\n"
-        f"- **Proof:** {summary.how_far_proved(findings)}\n"
-        f"- **Before you merge:** {_before_merging(incidents, view.tasks, findings, context)}"
-    )
+    scope = RepoScope(repo, incidents, findings)
+    first_lines = opening.of_repair(scope, context)
 
     def body(rows: int) -> str:
         return markdown.paragraphs(
-            opening,
-            markdown.section("Evidence", sections.change_list(incidents, rows)),
+            first_lines,
+            _for_a_person(scope, context, rows),
+            _evidence(incidents, rows),
             patch_section(incidents, findings, context, rows),
-            _impact(incidents, view, context, rows),
-            _for_a_person(incidents, view.tasks, context.channel(incidents), rows),
+            _impact(scope, context, rows),
+            markdown.section("Needs a person elsewhere", tasks.unprotected(scope.unprotected(scope.elsewhere), rows)),
             links_section(incidents, context, rows),
-            footer(incidents),
+            footer(incidents, context, " Close this pull request and it is not proposed again."),
         )
 
     return fitted_wording(subject(incidents), body, context.draft)
@@ -81,94 +58,90 @@ def fitted_wording(title: str, body: Callable[[int], str], draft: bool) -> Wordi
     return Wording(quoting.clip(quoting.inert(title), TITLE_LIMIT), text + "\n", draft)
 
 
-def repair_lines(repo: str, incidents: Sequence[Incident], findings: Findings) -> str:
-    return (
-        f"- **This patch:** {summary.what_it_does(incidents, findings)}\n"
-        f"- **Proof:** {summary.how_far_proved(findings)}"
+def _for_a_person(scope: RepoScope, context: Context, rows: int) -> str:
+    channel = context.channel(scope.incidents)
+    false_alarms = dismissals(scope.repo, scope.incidents, scope.findings)
+    return markdown.section(
+        "Needs a person",
+        tasks.leftovers(scope.findings.leftovers, rows),
+        "A search of the text, or the catalog's lineage, can raise a false alarm." if false_alarms else "",
+        options.to_copy(false_alarms[:rows], channel),
+        markdown.blocks(doubts(scope.incidents), lambda doubt: tasks.question(doubt, channel), rows),
+        tasks.unprotected(scope.unexplained, rows),
     )
 
 
-def _impact_label(incidents: Sequence[Incident], ahead: bool) -> str:
-    """`Broken now` or `Will break`, but only `Affected` for retypes, whose readers may well still run."""
-    if all(change.kind is Kind.RETYPE for change in summary.actionable(incidents)):
-        return "Affected"
-    return "Will break" if ahead else "Broken now"
+def _evidence(incidents: Sequence[Incident], rows: int) -> str:
+    """Nothing if it would only repeat the first line. A question has its own evidence."""
 
+    def weighed(change: Change) -> Change:
+        marked = (f"against: {line}" if bearing(line) is Bearing.AGAINST else line for line in change.evidence)
+        return replace(change, evidence=tuple(marked))
 
-def _before_merging(incidents: Sequence[Incident], todo: Sequence[Task], findings: Findings, context: Context) -> str:
-    urls = dict(context.related)
-    steps = []
-    if context.draft:
-        steps.append("This is a draft, and not ready to merge as it is.")
-    if planned := [change for incident in incidents if incident.is_planned for change in incident.changes]:
-        when = "before" if goes_first(findings, planned) else "right after"
-        steps.append(f"The change has not happened yet: merge this {when} it is made in the warehouse.")
-    if Outcome.FAILED in (findings.built.outcome, *(proof.executed.outcome for proof in findings.proofs)):
-        steps.append("Find out why a trial failed.")
-    if context.merge_after:
-        first = words.series(context.merge_after, quote=lambda repo: link(code(repo), urls.get(repo)))
-        steps.append(f"Merge the repair in {first} first.")
-    if context.merge_before:
-        later = words.series(context.merge_before, quote=lambda repo: link(code(repo), urls.get(repo)))
-        steps.append(f"Merge this before the repair in {later}, which drops what this repository still reads.")
-    if places := [sections.place(leftover) for leftover in subjects(todo, Leftover)]:
-        steps.append(f"A person has to see to {words.series(places, most=2, quote=code)}.")
-    if asked := subjects(todo, Change):
-        steps.append(f"Answer {words.count(len(asked), 'question')} below.")
-    if unshielded := subjects(todo, Asset):
-        steps.append(f"No repair shields {words.count(len(unshielded), 'affected asset')}; the owners are named below.")
-    return " ".join(steps) or "Review the diff; Cascade left nothing to do by hand in this repository."
+    certain = [replace(one, changes=tuple(weighed(each) for each in one.changes if each.certain)) for one in incidents]
+    is_told = max(len(certain), *(len(each.changes) for each in certain)) <= opening.NAMED
+    if is_told and not any(change.evidence for each in certain for change in each.changes):
+        return ""
+    return markdown.section("Evidence", sections.change_list(certain, rows))
 
 
 def patch_section(incidents: Sequence[Incident], findings: Findings, context: Context, rows: int) -> str:
     proved = {proof.path for proof in findings.proofs}
-    others = [path for path in findings.changed if path not in proved]
+    others = words.series([path for path in findings.changed if path not in proved], most=rows, quote=code)
     renames = any(change.kind is Kind.RENAME for change in summary.actionable(incidents))
+    table = sections.proof_table(findings, rows)
+    retry = [options.try_again(incidents[0].id)] if findings.built.outcome is Outcome.FAILED else []
     return markdown.section(
         "The patch",
-        _STRATEGIES[context.strategy] if renames else "",
-        sections.proof_table(findings, rows),
-        f"Also edited: {words.series(others, most=rows, quote=code)}." if others else "",
+        _STRATEGIES[context.strategy] if renames and proved else "",
+        markdown.folded("The models, least certain first", table) if len(proved) > _UNFOLDED else table,
+        others and f"{'Also edited' if proved else 'Edited'}: {others}.",
+        _outputs(findings, rows),
         sections.build_result(findings),
-        sections.output_list(findings, rows),
-        f"<sub>{sections.PROOF_LEGEND}</sub>" if findings.proofs else "",
+        options.to_copy(retry, context.channel(incidents)),
+        f"<sub>{sections.PROOF_LEGEND}</sub>" if proved else "",
     )
 
 
-def _impact(incidents: Sequence[Incident], view: IncidentView, context: Context, rows: int) -> str:
-    affected = view.affected
-    table = assets.asset_table(affected, context.catalog_url, rows)
-    if len(affected) > _UNFOLDED_ASSETS:
+def _outputs(findings: Findings, rows: int) -> str:
+    tables = defaultdict(list)
+    for output in findings.outputs:
+        for change in output.changes:
+            tables[words.describe_change(change, code, ahead=change.kind is not Kind.RETYPE)].append(output.table)
+    listed = markdown.bullets(list(tables), lambda said: f"{words.series(tables[said], rows, code)}: {said}", rows)
+    return listed and markdown.paragraphs("What changes for the readers of these models:", listed)
+
+
+def _impact(scope: RepoScope, context: Context, rows: int) -> str:
+    affected = scope.affected
+    table = assets.asset_table(affected, context.catalog_url, rows, scope.repo)
+    if len(affected) > _UNFOLDED:
         owners = assets.owners(affected)
+        named = f" Owners: {words.owner_names(owners, prose, most=10)}." if owners else ""
         table = markdown.paragraphs(
-            f"{prose(words.count_by_kind(affected))}. Owners: {words.owner_names(owners, prose, most=10)}.",
-            markdown.folded("The list, nearest first", table),
+            f"{prose(words.count_by_kind(affected))}.{named}",
+            markdown.folded("The list, this repository's first", table),
         )
     return markdown.section(
         "Affected assets",
         table,
-        assets.picture(affected, [incident.dataset for incident in incidents], rows),
-        sections.gap_list(incidents, rows),
-        _risk(view.risk, sum(bool(incident.risk) for incident in incidents)) if view.risk else "",
+        assets.picture(affected, [incident.dataset for incident in scope.incidents], rows) if affected[1:] else "",
+        sections.gap_list(scope.incidents, rows),
+        _risk(scope) if affected else "",
     )
 
 
-def _risk(risk: Risk, scored: int) -> str:
-    which = f" (the gravest of {scored:,} incidents)" if scored > 1 else ""
-    scores = f"{risk.original} of 100 before the repair, {risk.residual} after it"
-    return f"**Risk{which}:** {scores}. {code(risk.decision)}: {prose(words.sentence(risk.reason))}"
-
-
-def _for_a_person(incidents: Sequence[Incident], todo: Sequence[Task], channel: Channel, rows: int) -> str:
-    dismissals = [option for task in todo if task.kind is TaskKind.LEFTOVER for option in task.options]
-    return markdown.section(
-        "Needs a person",
-        tasks.leftovers(subjects(todo, Leftover), rows),
-        "A search of the text can be wrong." if dismissals else "",
-        options.to_copy(dismissals[:rows], channel),
-        markdown.blocks(doubts(incidents), lambda doubt: tasks.question(doubt, channel), rows),
-        tasks.unprotected(subjects(todo, Asset), rows),
-    )
+def _risk(scope: RepoScope) -> str:
+    """Without the decision, which is on the whole change and would be read as one on this pull request."""
+    risks = [incident.risk for incident in scope.incidents if incident.risk]
+    if not risks:
+        return ""
+    risk = max(risks, key=lambda each: (each.residual, each.original))
+    which = f"the riskiest of {len(risks):,} changes" if risks[1:] else "the whole change"
+    places = (scope.here, "in this repository"), (scope.elsewhere, "outside this repository")
+    left = [f"{words.count(len(found), 'asset')} {where}" for own, where in places if (found := scope.unprotected(own))]
+    why = f"Still unprotected: {words.series(left)}." if left else f"Why: {prose(words.sentence(risk.reason))}"
+    return f"**Risk of {which}:** {words.risk_scores(risk)}. {why}"
 
 
 def links_section(incidents: Sequence[Incident], context: Context, rows: int) -> str:
@@ -192,10 +165,11 @@ def links_section(incidents: Sequence[Incident], context: Context, rows: int) ->
     )
 
 
-def footer(incidents: Sequence[Incident]) -> str:
+def footer(incidents: Sequence[Incident], context: Context, on_closing: str = "") -> str:
     explain = code(f"cascade explain {incidents[0].id}")
     story = "the whole story" if len(incidents) == 1 else "the first incident in full, and `cascade status` lists all"
+    rebase = " Comment `/cascade rebase` to bring it up to date with its base." if context.has_comments else ""
     return (
-        "---\n<sub>Opened by Cascade, which never merges. Push to this branch and Cascade stops updating it; close "
-        f"this pull request and it is not proposed again. {explain} tells {story}.</sub>"
+        f"---\n<sub>Opened by Cascade, which never merges. Push to this branch and Cascade stops updating it.{rebase}"
+        f"{on_closing} {explain} tells {story}.</sub>"
     )

@@ -7,10 +7,16 @@ from cascade_action.model.change import Kind
 from cascade_action.model.incident import Incident
 from cascade_action.model.patch import Findings
 from cascade_action.model.pull_request import Wording
-from cascade_action.report import markdown, pull_request, tasks, words
-from cascade_action.report.pull_request import Context
+from cascade_action.report import markdown, opening, pull_request, tasks, words
+from cascade_action.report.context import Context
 from cascade_action.report.quoting import name
+from cascade_action.report.scope import RepoScope
 from cascade_action.report.view import Doubt, doubts
+
+_PROVISO = (
+    "**The proof holds only if the answer is yes.** It assumes that the new column holds the old one's values. "
+    "If it does not, the patched models run and give wrong results."
+)
 
 
 def question_wording(repo: str, incidents: Sequence[Incident], findings: Findings, context: Context) -> Wording:
@@ -19,12 +25,14 @@ def question_wording(repo: str, incidents: Sequence[Incident], findings: Finding
     unpatched = [doubt for doubt in doubts(incidents) if doubt.change.kind is Kind.DROP]
     supposed = [_if_true(incident) for incident in incidents]
     channel = context.channel(incidents)
+    repair = opening.of_suggestion(RepoScope(repo, supposed, findings), context)
 
     def body(rows: int) -> str:
+        questions = markdown.blocks(asked, lambda doubt: tasks.question(doubt, channel), max(rows, 1))
         return markdown.paragraphs(
-            markdown.blocks(asked, lambda doubt: tasks.question(doubt, channel), max(rows, 1)),
-            _other_ways_to_answer(asked),
-            markdown.section("If the answer is yes", _suggested_repair(repo, supposed, findings)),
+            # Below a long list, nobody would see what a merge means.
+            *((_merging(asked), questions) if asked[1:] else (questions, _merging(asked))),
+            markdown.section("The suggested repair", repair, _PROVISO),
             pull_request.patch_section(supposed, findings, context, rows),
             markdown.section(
                 "Needs a person",
@@ -33,7 +41,7 @@ def question_wording(repo: str, incidents: Sequence[Incident], findings: Finding
                 markdown.blocks(unpatched, lambda doubt: tasks.question(doubt, channel), rows),
             ),
             pull_request.links_section(incidents, context, rows),
-            pull_request.footer(incidents),
+            pull_request.footer(incidents, context),
         )
 
     return pull_request.fitted_wording(_title(asked), body, draft=True)
@@ -55,18 +63,10 @@ def _title(asked: Sequence[Doubt]) -> str:
     return f"Was {table}.{name(first.column)} renamed to {name(first.to or '')}?"
 
 
-def _other_ways_to_answer(asked: Sequence[Doubt]) -> str:
-    every = " to every question above" if len(asked) > 1 else ""
+def _merging(asked: Sequence[Doubt]) -> str:
+    every = " to every question below" if asked[1:] else ""
     return (
-        f"**Merging this answers yes**{every}, for all repositories; so does merging the same question in another one. "
+        f"**Merging this answers yes{every}.** A merge in any one repository answers for every repository. "
         "Closing it is no answer, and Cascade does not ask again. "
-        "If a column became another than the one suggested, put that name after the `=`."
-    )
-
-
-def _suggested_repair(repo: str, supposed: Sequence[Incident], findings: Findings) -> str:
-    return markdown.paragraphs(
-        pull_request.repair_lines(repo, supposed, findings),
-        "The proof holds only if the answer is yes. It takes the new column to hold the old one's values, and cannot "
-        "check that. If it does not, this patch runs and gives wrong results.",
+        "If the new name is a different one, put that after the `=`."
     )

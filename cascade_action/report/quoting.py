@@ -16,9 +16,15 @@ _BREAK = "\u200b"  # a zero-width space: invisible to people, but it stops a for
 _INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # part of ordinary spelling in Persian and in Indic scripts
 _REFERENCE = re.compile(r"@(?=\w)|#(?=\d)|\bGH-(?=\d)|:(?=//)|\bwww(?=\.)|\[(?=[\w ]*(?:skip|ci))", re.IGNORECASE)
-_CLOSING = re.compile(r"\b(?:clos|fix|resolv)(?=\w{0,2}:?\s+\S*(?:#|GH-|/issues/)\d)", re.IGNORECASE)
+# Gitea's `!1` and `@-x`; GitLab's merge requests, epics, snippets, milestones, labels, `GL-1` and `[epic:1]`.
+_OTHER_REFERENCE = re.compile(r'[!&$](?=\d)|[%~](?=[\w"])|@(?=[-.])|\bGL-(?=\d)|\[(?=[a-z_]+:\S)|\*(?=iteration:)')
+_ISSUE = r"(?:[#!]|G[HL]-|/(?:issues|pulls|work_items)/|(?-i:[A-Z][A-Z0-9_]+-))\d"  # the last is Jira's
+_CLOSING = re.compile(
+    rf"\b(?:clos|fix|resolv|implement|reopen)(?=\w{{0,3}}:?\s+(?:issues?\s+)?\S*{_ISSUE})", re.IGNORECASE
+)
+_QUICK_ACTION = re.compile(r"^(?=/\w+(?:\s|$))", re.MULTILINE)
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
-_BLOCK_START = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)[-+#=])")
+_BLOCK_START = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)[-+#=/])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _remembered = lru_cache(
     maxsize=4096
@@ -52,7 +58,7 @@ def name(text: str) -> str:
 
 def inert(text: str) -> str:
     """For titles and commit messages, where a forge acts on mentions, references and `[skip ci]`."""
-    return _REFERENCE.sub(rf"\g<0>{_BREAK}", text)
+    return _broken(text, _REFERENCE, _OTHER_REFERENCE, _CLOSING)
 
 
 @_remembered
@@ -66,7 +72,7 @@ def prose(text: str) -> str:
 def code(text: str) -> str:
     """A name in Markdown."""
     # A squash merge can copy the description into a commit message, where backticks protect nothing.
-    text = _CLOSING.sub(rf"\g<0>{_BREAK}", name(text)) or " "
+    text = _broken(name(text), _CLOSING) or " "
     ticks = _ticks(text, 1)
     padding = " " if text.strip() and (text[0] in "` " or text[-1] in "` ") else ""
     return f"{ticks}{padding}{text}{padding}{ticks}"
@@ -80,13 +86,13 @@ def cell(markdown: str) -> str:
 
 
 def block(text: str, language: str = "") -> str:
-    ticks = _ticks(text, 3)
-    return f"{ticks}{language}\n{visible_lines(text).rstrip()}\n{ticks}"
+    """GitLab finds closing keywords in code too, and its search for quick actions can miss where a block ends."""
+    return _fenced(_QUICK_ACTION.sub(" ", _broken(visible_lines(text), _CLOSING)), language)
 
 
 def command_block(commands: Sequence[str], language: str = "") -> str:
     """Lines made by `shlex.join`. They are copied, so a closing keyword is broken by quotes that change no word."""
-    return block("\n".join(_CLOSING.sub(r"\g<0>''", command) for command in commands), language)
+    return _fenced("\n".join(_CLOSING.sub(r"\g<0>''", command) for command in commands), language)
 
 
 def is_web_address(url: str) -> bool:
@@ -110,7 +116,7 @@ def mermaid(text: str) -> str:
 
 def slack(text: str) -> str:
     """Slack reads only these three characters as control, and links bare mentions and addresses."""
-    return inert(plain(text)).translate(_ENTITIES)
+    return _broken(plain(text), _REFERENCE).translate(_ENTITIES)
 
 
 def slack_link(label: str, url: str) -> str:
@@ -121,6 +127,17 @@ def slug(text: str, limit: int) -> str:
     """A part of a branch name. It is empty if the text has no Latin letter or digit."""
     latin = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return re.sub(r"[^a-z0-9]+", "-", latin.lower())[:limit].strip("-")
+
+
+def _broken(text: str, *patterns: re.Pattern[str]) -> str:
+    for pattern in patterns:
+        text = pattern.sub(rf"\g<0>{_BREAK}", text)
+    return text
+
+
+def _fenced(text: str, language: str) -> str:
+    ticks = _ticks(text, 3)
+    return f"{ticks}{language}\n{text.rstrip()}\n{ticks}"
 
 
 def _spell(character: str) -> str:

@@ -106,13 +106,13 @@ def _left(incident: Incident, here: Progress, catalog_url: str | None, rows: int
     leftovers, questions = _leftovers(here), _questions(incident, here)
     elsewhere = [] if leftovers or questions else incident_view(incident).tasks
     return markdown.section(
-        _tables([incident]),
-        _change(incident, catalog_url),
+        words.headline(incident, code),
+        f"Incident {_passport(incident, catalog_url)}.",
         markdown.blocks(questions, lambda doubt: tasks.question(doubt, _CHANNEL), rows),
         tasks.leftovers(leftovers, rows),
         "Cascade sees the fix once it is on the default branch." if leftovers else "",
         markdown.bullets(elsewhere, lambda task: prose(_COMMIT.sub("a commit", task.text)), rows),
-        options.to_copy([options.false_alarm(incident.id)], _CHANNEL) if leftovers or not questions else "",
+        options.to_copy([options.false_alarm(incident)], _CHANNEL) if leftovers or not questions else "",
     )
 
 
@@ -129,8 +129,12 @@ def _tables(group: Sequence[Incident]) -> str:
     return code(short_name(group[0].dataset)) if len(group) == 1 else words.count(len(group), "table")
 
 
+def _passport(incident: Incident, catalog_url: str | None) -> str:
+    return link(code(incident.id), assets.catalog_page(passport_urn(incident.id), catalog_url))
+
+
 def _change(incident: Incident, catalog_url: str | None) -> str:
     dataset = link(code(short_name(incident.dataset)), assets.catalog_page(incident.dataset, catalog_url))
     changes = words.describe_changes(incident.changes, code, 3, incident.is_planned)
-    passport = link(code(incident.id), assets.catalog_page(passport_urn(incident.id), catalog_url))
+    passport = _passport(incident, catalog_url)
     return f"In {dataset}, {changes if incident.changes else 'the schema changed'} (incident {passport})."

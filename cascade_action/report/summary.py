@@ -1,4 +1,7 @@
-"""The sentences that open a pull request: what changed, what is broken, what the patch does, how far it is proved."""
+"""An incident in brief: what changed, what is broken, what the patch does, and how far it is proved.
+
+Commits and passports hold these sentences, and an upgrade must not change the bytes of either.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -54,31 +57,35 @@ def what_is_broken(incidents: Sequence[Incident], affected: Sequence[Asset]) -> 
     return " ".join(parts)
 
 
-def what_it_does(incidents: Sequence[Incident], findings: Findings, quote: Quote = code) -> str:
+def what_it_edits(incidents: Sequence[Incident], findings: Findings, quote: Quote = code) -> str:
     files = (
         series(findings.changed, quote=quote) if len(findings.changed) <= 2 else count(len(findings.changed), "file")
     )
-    edits = f"Edits {files or 'no file'} to {_purpose(actionable(incidents), quote)}."
+    return f"Edits {files or 'no file'} to {_purpose(actionable(incidents), quote)}."
+
+
+def what_it_does(incidents: Sequence[Incident], findings: Findings, quote: Quote = code) -> str:
+    edits = what_it_edits(incidents, findings, quote)
     if findings.outputs:
         tables = series([output.table for output in findings.outputs], quote=quote)
         return f"{edits} The output columns change in {tables}."
     return f"{edits} Each edited model keeps its output columns, in order." if findings.proofs else edits
 
 
-def how_far_proved(findings: Findings) -> str:
-    """Whether the patch was bound, executed and built, in plain text."""
+def how_far_proved(findings: Findings, two: str = "all 2") -> str:
+    """Whether the patch was bound, executed and built, in plain text. `two` is the word for two models."""
     proofs = findings.proofs
     if not proofs:
         return f"No model was bound or executed. {_BUILDS[findings.built.outcome]}"
-    parts = [_bound(findings), _executed(findings), _BUILDS[findings.built.outcome]]
+    parts = [_bound(findings, two), _executed(findings), _BUILDS[findings.built.outcome]]
     if guessed := sum(proof.by_language_model for proof in proofs):
         parts.append(f"A language model wrote the edit to {count(guessed, 'model')}.")
     return " ".join(parts)
 
 
-def _bound(findings: Findings) -> str:
+def _bound(findings: Findings, two: str) -> str:
     total = len(findings.proofs)
-    subject = "the model keeps its" if total == 1 else f"all {total:,} models keep their"
+    subject = {1: "the model keeps its", 2: f"{two} models keep their"}.get(total, f"all {total:,} models keep their")
     removes = any(change.kind is Kind.DROP for output in findings.outputs for change in output.changes)
     return f"Bound: {subject} meaning on the new schema{', but for the columns that are removed' if removes else ''}."
 

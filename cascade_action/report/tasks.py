@@ -27,7 +27,9 @@ def question(doubt: Doubt, channel: Channel) -> str:
 
 def leftovers(places: Sequence[Leftover], rows: int) -> str:
     listed = sections.leftover_list(places, rows)
-    return listed and markdown.paragraphs("Cascade could not repair the following, so fix it by hand:", listed)
+    return listed and markdown.paragraphs(
+        "Cascade could not repair these places. Check each, and fix it by hand:", listed
+    )
 
 
 def unprotected(assets: Sequence[Asset], rows: int) -> str:

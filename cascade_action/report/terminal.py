@@ -10,7 +10,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from cascade_action.model.impact import Asset, Grade
-from cascade_action.model.incident import Incident, Moment, Progress, State
+from cascade_action.model.incident import Incident, Instruction, Moment, Progress, State
 from cascade_action.model.patch import Outcome
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, diffs, sections, words
@@ -29,6 +29,7 @@ def story(incident: Incident, timeline: Sequence[Moment], checked: Audit, rows: 
         summary_line(incident),
         _line(f"{words.state_sentence(incident)} Incident {incident.id}."),
         _tasks(view.tasks),
+        part("Decisions", map(_instruction, incident.instructions)),
         part("What changed", changes(incident)),
         part("What it reaches", impact(incident, rows)),
         part("The repair", repairs(incident)),
@@ -60,9 +61,18 @@ def summary_line(incident: Incident) -> RenderableType:
 
 def _tasks(tasks: Sequence[Task]) -> RenderableType:
     """What needs a person. The lines are not wrapped, so that a command can be copied whole."""
-    lines = (line for task in tasks for line in (task.text, *task.commands))
+    lines = (line for task in tasks for line in (task.text, *_drafts(task), *task.commands))
     unwrapped = (Text(f"  {visible(line)}", "yellow", no_wrap=True, overflow="ignore") for line in lines)
     return Group("", _line("Needs a person", "bold"), *unwrapped) if tasks else Group()
+
+
+def _drafts(task: Task) -> Iterator[str]:
+    return (f"Asked in {repo}: {words.pull_address(pull)}" for repo, pull in task.drafts.items())
+
+
+def _instruction(instruction: Instruction) -> RenderableType:
+    said = f"{words.moment(instruction.time)}  {words.who(instruction)} {instruction.what}"
+    return Group(_line(said), _line(instruction.url, "dim"))
 
 
 def changes(incident: Incident) -> Iterator[RenderableType]:
@@ -121,7 +131,7 @@ def _repair(progress: Progress) -> Iterator[RenderableType]:
     reason = f" ({progress.reason})" if progress.reason else ""
     yield Text.assemble(_line(progress.repo, "bold"), _line(f": {words.STAGES[progress.stage]}{reason}"))
     if pull:
-        yield _line(f"{pull.url if pull.number else pull.branch} ({pull.state})", "dim")
+        yield _line(f"{words.pull_address(pull)} ({pull.state})", "dim")
     for file in diffs.read_diff(findings.diff):
         yield _line(file.path, "underline")
         for line in file.lines:

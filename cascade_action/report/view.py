@@ -3,15 +3,16 @@
 It is selected once, here. The pull request, the passport, the terminal, the page, the alert and JSON only format it.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TypeVar
 
 from cascade_action.model.change import Change, Kind
-from cascade_action.model.impact import Asset, AssetRisk, Decision, LineageReader, Risk
+from cascade_action.model.impact import Asset, AssetRisk, LineageReader, Risk
 from cascade_action.model.incident import Incident, Progress, Stage, State
 from cascade_action.model.patch import Findings, Leftover
+from cascade_action.model.pull_request import PullRequest
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, options, sections, words
 from cascade_action.report.merge_order import only_drops
@@ -38,6 +39,7 @@ class Task:
     text: str
     about: Sequence[Change | Leftover | Asset | str] = ()  # a string is a gap
     options: Sequence[Option] = ()
+    drafts: Mapping[str, PullRequest] = field(default_factory=dict)  # that ask its question, by repository
 
     @property
     def commands(self) -> list[str]:
@@ -79,7 +81,7 @@ class IncidentView:
 
 
 def incident_view(incident: Incident) -> IncidentView:
-    tasks = list(_tasks([incident], incident.progress)) if incident.state.open else []
+    tasks = list(_tasks(incident)) if incident.state.open else []
     if incident.dismissed:  # which answers all but a repository that Cascade cannot go on in
         tasks = [task for task in tasks if task.kind is TaskKind.REPOSITORY]
     if incident.state is State.HELD:
@@ -88,12 +90,10 @@ def incident_view(incident: Incident) -> IncidentView:
     return IncidentView(assets.affected([incident]), tasks, repairs_of(incident.progress), incident.risk)
 
 
-def pull_request_view(repo: str, incidents: Sequence[Incident], findings: Findings) -> IncidentView:
-    """One repository's repair of several incidents, with their highest risk. It reads no state or progress."""
-    progress = [Progress(repo, Stage.PROPOSED, findings=findings)]
-    risks, order = (incident.risk for incident in incidents if incident.risk), list(Decision)
-    risk = max(risks, key=lambda each: (order.index(each.decision), each.residual, each.original), default=None)
-    return IncidentView(assets.affected(incidents, repo), list(_tasks(incidents, progress)), repairs_of(progress), risk)
+def dismissals(repo: str, incidents: Sequence[Incident], findings: Findings) -> list[Option]:
+    """One for each incident that may have raised a false alarm in this repository."""
+    leftovers = _leftovers(incidents, [Progress(repo, Stage.PROPOSED, findings=findings)])
+    return [option for task in leftovers for option in task.options]
 
 
 def repairs_of(progress: Sequence[Progress]) -> Repairs:
@@ -106,7 +106,7 @@ def repairs_of(progress: Sequence[Progress]) -> Repairs:
 
 def reasons_for_a_person(incident: Incident) -> list[str]:
     """The tasks that make the state `needs_person`, in brief. It does not read the state, which is derived from it."""
-    tasks = list(_tasks([incident], incident.progress))
+    tasks = list(_tasks(incident))
     reasons = [task.text for task in tasks if task.kind is TaskKind.REPOSITORY]
     if incident.impact and (incident.impact.assets or incident.impact.gaps):
         reasons += [f"was {change.column} renamed to {change.to}?" for change in subjects(tasks, Change)]
@@ -128,22 +128,23 @@ def subjects(tasks: Sequence[Task], kind: type[T]) -> list[T]:
     return [subject for task in tasks for subject in task.about if isinstance(subject, kind)]
 
 
-def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Iterator[Task]:
+def _tasks(incident: Incident) -> Iterator[Task]:
+    progress = incident.progress
     unrepaired = [each for each in progress if each.stage is not Stage.REPAIRED]
     yield from (Task(TaskKind.REPOSITORY, f"{each.repo}: {each.reason}") for each in unrepaired if each.reason)
-    yield from map(_question, doubts(incidents))
-    yield from _leftovers(incidents, unrepaired)
+    yield from map(_question, doubts([incident]))
+    yield from _leftovers([incident], unrepaired)
     merged = ", ".join(each.repo for each in progress if each.stage is Stage.REPAIRED)
-    if merged and any(incident.is_planned and not only_drops(incident.changes) for incident in incidents):
+    if merged and incident.is_planned and not only_drops(incident.changes):
         early = f"the repair is merged in {merged}, but the planned change has not been made yet"
         yield Task(TaskKind.MERGED_EARLY, early)
     if any(each.stage is Stage.WORKING for each in progress):
         return  # what stays exposed or unknown shows only once it is done
-    reached = {urn for each in incidents if each.risk for urn in each.risk.exposed}
+    reached = set(incident.risk.exposed if incident.risk else ())
     # A file that the text search found is a leftover, and one task is enough for it.
     left = {(each.repo, leftover.path) for each in unrepaired for leftover in each.findings.leftovers}
-    reached -= {asset.urn for each in incidents for asset in _found_by_search(each) if (asset.repo, asset.file) in left}
-    if unshielded := [asset for asset in assets.affected(incidents) if asset.urn in reached]:
+    reached -= {asset.urn for asset in _found_by_search(incident) if (asset.repo, asset.file) in left}
+    if unshielded := [asset for asset in assets.affected([incident]) if asset.urn in reached]:
         owners = words.owner_names(assets.owners(unshielded), most=10)
         names = words.series([asset.name for asset in unshielded], most=5)
         yield Task(
@@ -151,7 +152,7 @@ def _tasks(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Itera
         )
     # While a pull request is open, the next step is its review, and it names the gaps.
     if not any(each.stage in (Stage.PROPOSED, Stage.EDITED) for each in progress):
-        yield from (Task(TaskKind.GAP, f"Evidence is missing: {gap}", [gap]) for gap in assets.gaps(incidents))
+        yield from (Task(TaskKind.GAP, f"Evidence is missing: {gap}", [gap]) for gap in assets.gaps([incident]))
 
 
 def _leftovers(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Iterator[Task]:
@@ -167,7 +168,7 @@ def _leftovers(incidents: Sequence[Incident], progress: Sequence[Progress]) -> I
             task = Task(TaskKind.LEFTOVER, f"{each.repo}, {sections.place(leftover)}: {leftover.reason}", [leftover])
             if (incident := files.get((each.repo, leftover.path))) and incident.id not in offered:
                 offered.add(incident.id)
-                task = replace(task, options=[options.false_alarm(incident.id)])
+                task = replace(task, options=[options.false_alarm(incident)])
             yield task
 
 
@@ -181,7 +182,8 @@ def _found_by_lineage(incident: Incident) -> Sequence[LineageReader]:
 
 def _question(doubt: Doubt) -> Task:
     change = doubt.change
-    text = f"Was {change.column} renamed to {change.to}?"
     if change.kind is Kind.DROP:
         text = f"Does {change.to} replace {change.column}, which was dropped?"
-    return Task(TaskKind.QUESTION, text, [change], doubt.options)
+        return Task(TaskKind.QUESTION, text, [change], doubt.options)
+    drafts = {each.repo: each.question for each in doubt.incident.progress if each.question}
+    return Task(TaskKind.QUESTION, f"Was {change.column} renamed to {change.to}?", [change], doubt.options, drafts)

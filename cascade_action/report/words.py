@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 
 from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.impact import Asset, Decision, Risk, Term
-from cascade_action.model.incident import Incident, Stage, State
+from cascade_action.model.incident import Incident, Instruction, Stage, State
 from cascade_action.model.patch import Outcome, RunResult
+from cascade_action.model.pull_request import PullRequest
 from cascade_action.model.urns import short_name
 from cascade_action.report import quoting
 
@@ -93,6 +94,16 @@ def state_name(state: State) -> str:
 def state_sentence(incident: Incident) -> str:
     """What the incident's state means, and the reason for it."""
     return STATES[incident.state] + (f" Why: {sentence(incident.reason)}" if incident.reason else "")
+
+
+def pull_address(pull: PullRequest) -> str:
+    """Its URL, or its branch where the forge has no page for it."""
+    return pull.url if pull.number else pull.branch
+
+
+def who(instruction: Instruction, quote: Quote = quoting.name) -> str:
+    """A login without `@`, so that it is no mention."""
+    return quote(instruction.author) if instruction.author else "The person who merged"
 
 
 def decision_name(decision: Decision) -> str:

@@ -41,13 +41,6 @@ def pulls(company):
     return {pull.branch: deepcopy(pull) for repo in company.repos for pull in company.pulls(repo, None)}
 
 
-def without_table_evidence(body):
-    def narrowed(table):
-        return re.sub(r"(?m) [^|]*\|$", "", table[0])
-
-    return re.sub(r"\| Model \| Bound .*(?:\n\|.*)+", narrowed, body)
-
-
 def test_the_restored_commits_are_those_that_the_journal_names(company):
     pushed = [each for each in stored_bodies(HISTORIES / "journal.sql", "proposals") if each["fate"] == "open"]
     expected = {
@@ -73,20 +66,16 @@ def test_only_unfinished_work_is_written(company):
     new = {branch(company, "pushing"): "analytics", branch(company, "answer_waiting", "finance"): "finance"}
     assert {name for _, name, _ in heads_before - heads(company)} == {withdrawn}
     assert {name for _, name, _ in heads(company) - heads_before} == new.keys()
-    # The release said that a repair whose build fails lowers the risk, so that one description is corrected.
-    corrected = pulls(company)[branch(company, "failed_build", "finance")]
-    assert "No repair shields" in corrected.body
-    pulls_before[corrected.branch].body = corrected.body
-    # Nor did it say why a model reads the table, so the descriptions with a table of proofs gain that column.
+    # The descriptions are worded anew, once. The release said that a repair whose build fails lowers the risk.
+    assert "Still unprotected" in pulls(company)[branch(company, "failed_build", "finance")].body
     reworded = [pull for name, pull in pulls(company).items() if name not in new and pull != pulls_before[name]]
     for pull in reworded:
-        assert without_table_evidence(pull.body) == pulls_before[pull.branch].body
+        assert pull.state == "open"
         pulls_before[pull.branch].body = pull.body
     assert {name: pull for name, pull in pulls(company).items() if name not in new} == pulls_before
 
     # A write that changes nothing shows only among the requests.
     expected = ["POST /acme/analytics.git/git-receive-pack"]  # the deletion
-    expected += [f"PATCH /repos/acme/finance/pulls/{corrected.number}"]
     expected += [f"PATCH /repos/acme/{re.split('[/-]', pull.branch)[1]}/pulls/{pull.number}" for pull in reworded]
     for name, repo in new.items():
         labels = f"POST /repos/acme/{repo}/issues/{pulls(company)[name].number}/labels"

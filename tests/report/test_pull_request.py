@@ -9,7 +9,7 @@ from cascade_action.model.impact import Impact
 from cascade_action.model.incident import State
 from cascade_action.model.passport import Writeback, WritebackPhase
 from cascade_action.model.patch import Leftover, Outcome, Proof, RunResult
-from tests.support.incidents import FINDINGS, RENAME, incident, many_assets, named
+from tests.support.incidents import FINDINGS, ORDERS, RENAME, asset, incident, many_assets, named
 from tests.support.schemas import dataset
 
 BRIDGE = report.Context(Strategy.BRIDGE)
@@ -27,12 +27,12 @@ def test_the_first_five_lines_tell_the_story():
     assert wording().title == "Follow the rename of raw.orders.user_id to customer_id"
     assert opening() == [
         "- **Changed upstream:** In `wh.raw.orders`, `user_id` was renamed to `customer_id`.",
-        "- **Broken now:** `wh.analytics.stg_orders` (analytics). Possibly affected: 1 dashboard.",
+        "- **Broken now:** `models/stg_orders.sql`.",
         "- **This patch:** Edits `models/stg_orders.sql` to read `customer_id` in place of `user_id`. "
         "Each edited model keeps its output columns, in order.",
         "- **Proof:** Bound: the model keeps its meaning on the new schema. "
         "Executed: same results in DuckDB, on generated rows. Not built with the repository's own tools.",
-        "- **Before you merge:** Review the diff; Cascade left nothing to do by hand in this repository.",
+        "- **Before you merge:** Review the diff; Cascade left nothing to do by hand here.",
     ]
 
 
@@ -87,8 +87,19 @@ def test_an_asset_that_no_repair_shields_is_named_with_its_owners():
     usual = incident()
     scores = tuple(replace(score, shielded="Sales" not in score.urn) for score in usual.risk.assets)
     body = wording([replace(usual, risk=replace(usual.risk, assets=scores))]).body
-    assert "No repair shields 1 affected asset" in body.splitlines()[4]
+    assert "No repair protects 1 affected asset" in body.splitlines()[5]
     assert "- `Sales`, dashboard (no owner)" in body.partition("### Needs a person")[2]
+
+
+def test_a_model_that_was_fixed_by_hand_is_not_called_broken():
+    models = [asset(name, (ORDERS,), repo="analytics", file=f"models/{name}.sql") for name in ("by_hand", "stg_orders")]
+    assert "by_hand" not in opening(incidents=[incident(models)])[1]
+
+
+def test_hundreds_of_broken_models_are_counted():
+    paths = tuple(f"models/m{n:03}.sql" for n in range(300))
+    findings = replace(FINDINGS, changed=paths, proofs=tuple(map(Proof, paths)))
+    assert opening(findings=findings)[1].endswith("`models/m001.sql`, `models/m002.sql` and 297 more.")
 
 
 def test_the_reader_of_a_retyped_column_is_not_called_broken():

@@ -27,6 +27,10 @@ AWKWARD = [
     "@team fixes #12",
     "closes https://example.invalid/o/r/issues/1",
     "Resolves GH-3 [skip ci]",
+    "!1 %1 &1 $1 ~bug %v2 @-x GL-1 [epic:1]",
+    "Implements issue #4, closing ABC-1",
+    "/close",
+    "x\n```\n/merge\n",
     "- item",
     "1. item",
     'a"] --> b["',
@@ -34,7 +38,7 @@ AWKWARD = [
     "trailing\\",
     "größe 名前",
 ]
-TEXTS = st.lists(st.sampled_from([*"`|\\*_[]()<>&#@~$-+=.!1a \n\t", "&amp;"]), min_size=1, max_size=12).map("".join)
+TEXTS = st.lists(st.sampled_from([*"`|\\*_[]()<>&#@~$-+=.!1a/% \n\t", "&amp;"]), min_size=1, max_size=12).map("".join)
 
 
 def tokens(text):
@@ -54,8 +58,11 @@ def documents(name):
     incident = incidents.named(name)
     findings = incident.progress[0].findings
     wording = report.pull_request_wording("analytics", [incident], findings, report.Context(Strategy.BRIDGE))
+    comments = report.Context(Strategy.BRIDGE, has_comments=True)
     return [
         wording.body,
+        report.question_wording("analytics", [incident], findings, comments).body,
+        report.issue_wording("analytics", [incident], None).body,
         report.passport(incident, "https://hub.example").text,
         report.comment_left_alone([incident]),
         report.comment_closed(name),
@@ -94,7 +101,15 @@ def test_no_name_mentions_or_references(name):
     title = report.pull_request_wording("analytics", [incident], findings, report.Context(Strategy.BRIDGE)).title
     sentences = [token.content for document in documents(name) for token in tokens(document) if token.type == "text"]
     for text in (title, report.commit_message([incident], findings), *sentences):
-        assert not re.search(r"@\w|#\d|GH-\d|://|\[skip ci", text)
+        assert not re.search(r"@[-\w]|[#!&$]\d|[%~]\w|G[HL]-\d|://|\[skip ci|\[epic:", text)
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_no_name_closes_an_issue_or_is_a_quick_action(name):
+    """GitLab looks for both in the raw text."""
+    for document in documents(name):
+        assert not re.search(r"(?i)\b(clos|fix|resolv|implement)\w*:? +(issues? +)?\S*(#|ABC-|GH-|issues/)\d", document)
+        assert not re.search(r"(?m)^/(?!cascade )", document)
 
 
 def test_a_closing_keyword_is_broken_even_in_code():

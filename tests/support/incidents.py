@@ -40,7 +40,7 @@ def asset(name, path, kind="dataset", **more):
 
 def incident(assets=None, **more):
     if assets is None:
-        staging = asset("wh.analytics.stg_orders", (ORDERS,), repo="analytics")
+        staging = asset("wh.analytics.stg_orders", (ORDERS,), repo="analytics", file=FINDINGS.changed[0])
         assets = [staging, asset("Sales", staging.path, "dashboard", grade=Grade.POSSIBLE, owners=())]
     terms = (Term("renamed column", 50), Term("sensitive tag", 15), Term("distance", -5))
     scores = tuple(AssetRisk(each.urn, terms, 60, shielded=True) for each in assets)

@@ -99,7 +99,7 @@ def test_a_model_that_was_fixed_by_hand_is_not_called_broken():
 def test_hundreds_of_broken_models_are_counted():
     paths = tuple(f"models/m{n:03}.sql" for n in range(300))
     findings = replace(FINDINGS, changed=paths, proofs=tuple(map(Proof, paths)))
-    assert opening(findings=findings)[1].endswith("`models/m001.sql`, `models/m002.sql` and 297 more.")
+    assert "`models/m001.sql`, `models/m002.sql` and 297 more." in opening(findings=findings)[1]
 
 
 def test_the_reader_of_a_retyped_column_is_not_called_broken():

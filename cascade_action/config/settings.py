@@ -143,9 +143,10 @@ class RepoConfig(Section):
     production: ProductionConfig = Field(ProductionConfig(), description="Values for templates in production.")
     exclude: Strings = Field((), description="Globs, from the repository's root, of files never to read or edit.")
     files: dict[str, str] = Field({}, description="Dataset name or URN to file in the project, for exceptions.")
+    format_command: str | None = Field(None, description="A shell command that formats the files given to it.")
     verify_command: str | None = Field(None, description="A shell command, such as `dbt build`, to try each patch.")
-    verify_timeout_seconds: float = Field(900, gt=0, description="How long `verify_command` may run.")
-    verify_env: Strings = Field((), description="Names of the environment variables that `verify_command` gets.")
+    verify_timeout_seconds: float = Field(900, gt=0, description="How long either command may run.")
+    verify_env: Strings = Field((), description="Names of the environment variables that both commands get.")
     forge: ForgeConfig = Field(ForgeConfig(type="local"), description="Where pull requests are opened.")
 
     @property

@@ -1,4 +1,4 @@
-"""Tries a commit with the repository's own `verify_command`, such as `dbt build`.
+"""Runs a repository's own commands, such as the `dbt build` that tries a commit.
 
 This runs the repository's code as Cascade's user. Secrets are kept out of its environment; it is not a sandbox.
 """
@@ -7,16 +7,18 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
 from cascade_action.config.settings import RepoConfig
 from cascade_action.git.process import BUILDS
 from cascade_action.git.repository import GitRepository
+from cascade_action.git.work_tree import staged_work_tree
 from cascade_action.masking import mask
 from cascade_action.model.patch import Outcome, RunResult
 
+_SHELL = "/bin/sh"
 _BASICS = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR")
 _TAIL_BYTES = 64 * 1024
 _TAIL_LINES = 15
@@ -26,42 +28,52 @@ _CANNOT_START = (126, 127)  # the shell's statuses for a program that is not exe
 
 
 def verify(checkout: GitRepository, commit: str, repo: RepoConfig) -> RunResult:
-    """PASSED or FAILED by the command's exit status; NOT_RUN if there is none, or it cannot start or finish.
-
-    A build that a shutdown ends has no result: that raises `Stopping`.
-    """
+    """What `verify_command` says of a commit; NOT_RUN if there is none."""
     if not repo.verify_command:
         return RunResult()
+    with staged_work_tree(checkout, commit) as root:
+        return run_command(repo.verify_command, root, repo)[1]
+
+
+def run_command(
+    command: str, root: Path, repo: RepoConfig, arguments: Sequence[str] = ()
+) -> tuple[int | None, RunResult]:
+    """Its exit status, if it has one, and PASSED or FAILED by that; NOT_RUN if it cannot start or finish.
+
+    A command that a shutdown ends has no result: that raises `Stopping`.
+    """
     passed = {name: os.environ[name] for name in repo.verify_env if name in os.environ}
     if leaked := _own_secrets(passed, repo):
-        return RunResult(Outcome.NOT_RUN, f"Take {leaked[0]} out of `verify_env`: it holds Cascade's own credentials.")
+        return _not_run(f"Take {leaked[0]} out of `verify_env`: it holds Cascade's own credentials.")
     environment = {name: os.environ[name] for name in _BASICS if name in os.environ} | passed
-    with tempfile.TemporaryDirectory(prefix="cascade-build-", ignore_cleanup_errors=True) as scratch:
-        checkout.export(commit, Path(scratch))
-        project = Path(scratch, repo.project_dir)
-        if not project.is_dir():
-            return RunResult(Outcome.NOT_RUN, f"The commit has no folder {repo.project_dir}.")
-        with tempfile.TemporaryFile() as log:
-            status = _run(repo.verify_command, project, environment, log, repo.verify_timeout_seconds)
-            tail = _tail(log, passed.values()).replace(scratch, ".")
+    project, timeout = root / repo.project_dir, repo.verify_timeout_seconds
+    if not project.is_dir():
+        return _not_run(f"The commit has no folder {repo.project_dir}.")
+    with tempfile.TemporaryFile() as log:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+        try:
+            status = BUILDS.run(
+                [_SHELL, "-c", command, _SHELL, *arguments], timeout, cwd=project, env=environment, **streams
+            )
+        except OSError as error:
+            return _not_run(f"It could not be started: {error.strerror}.")
+        tail = _tail(log, passed.values()).replace(str(root), ".")
     if status is None:
-        return RunResult(Outcome.NOT_RUN, f"Stopped after {repo.verify_timeout_seconds:g} seconds.\n{tail}".strip())
+        return _not_run(f"Stopped after {timeout:g} seconds.\n{tail}".strip())
     if status == 0:
-        return RunResult(Outcome.PASSED, tail)
+        return status, RunResult(Outcome.PASSED, tail)
     outcome = Outcome.NOT_RUN if status in _CANNOT_START else Outcome.FAILED
-    return RunResult(outcome, f"Exit status {status}.\n{tail}".strip())
+    return status, RunResult(outcome, f"Exit status {status}.\n{tail}".strip())
+
+
+def _not_run(why: str) -> tuple[None, RunResult]:
+    return None, RunResult(Outcome.NOT_RUN, why)
 
 
 def _own_secrets(passed: Mapping[str, str], repo: RepoConfig) -> list[str]:
     secret = repo.forge.app.private_key if repo.forge.app else repo.forge.token
     value = secret.get_secret_value().strip() if secret else ""
     return [name for name in passed if name == "DATAHUB_GMS_TOKEN" or (value and value in passed[name])]
-
-
-def _run(command: str, folder: Path, environment: Mapping[str, str], log: IO[bytes], timeout: float) -> int | None:
-    """The exit status, or None if time ran out."""
-    streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-    return BUILDS.run(["/bin/sh", "-c", command], timeout, cwd=folder, env=environment, **streams)
 
 
 def _tail(log: IO[bytes], values: Collection[str]) -> str:

@@ -34,6 +34,9 @@ class GitRepository:
     def parent(self, commit: str) -> str | None:
         return self._lookup(f"{commit}~")
 
+    def objects_folder(self) -> Path:
+        return Path(self._run("rev-parse", "--path-format=absolute", "--git-path", "objects").text)
+
     def files(self, commit: str, folder: str = ".") -> Mapping[str, bytes]:
         """The regular files below `folder`, by their paths within it. Links and submodules are left out."""
         return objects.Files(self._entries(commit, folder), self._blobs, known={})

@@ -59,9 +59,8 @@ class WorkingCopy(GitRepository):
 
     def _writing_to(self, scratch: Path) -> Git:
         """A git that reads this repository's objects, and keeps its index and new objects in `scratch`."""
-        own = self.root / self._run("rev-parse", "--git-path", "objects").text
         (scratch / "objects/info").mkdir(parents=True)
-        (scratch / "objects/info/alternates").write_bytes(bytes(own))
+        (scratch / "objects/info/alternates").write_bytes(bytes(self.objects_folder()))
         variables = {"GIT_INDEX_FILE": str(scratch / "index"), "GIT_OBJECT_DIRECTORY": str(scratch / "objects")}
         return replace(self._git, variables=variables, settings=(("core.splitIndex", "false"),))
 

@@ -88,6 +88,14 @@ class Coverage:
 
 
 @dataclass(frozen=True)
+class Unformatted:
+    """Where a repository's `format_command` did not do its work."""
+
+    failure: str = ""  # its exit status and last lines
+    files: tuple[tuple[str, str], ...] = ()  # each whose formatted text was not taken, and why
+
+
+@dataclass(frozen=True)
 class Patch:
     edits: tuple[FileEdit, ...] = ()
     leftovers: tuple[Leftover, ...] = ()
@@ -95,6 +103,7 @@ class Patch:
     readers: tuple[Reading, ...] = ()  # every model, edited or not, that reads a changed table directly
     outputs: tuple[TableChange, ...] = ()  # models whose own columns change once the patch is merged
     draft: bool = False  # it removes a column that something left to a person still reads
+    unformatted: Unformatted = Unformatted()
 
     def beside(self, other: "Patch") -> "Patch":
         """All of both. If both edit a file, it has two edits, which only their causes tell apart."""

@@ -9,6 +9,7 @@ from cascade_action.model.change import Change
 from cascade_action.model.schema import Schema
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
@@ -76,6 +77,9 @@ class Format(Protocol):
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
         """For its readers that are not models, such as YAML. `binder.diffs` has every table that changes."""
+
+    def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
+        """Those that must keep their meaning if a formatter gives a file this text. Raises `CannotTell` if more changes."""
 
     def with_constraints(self, table: Table, columns: Schema) -> Schema:
         """The columns, marked as keys or as never null where its files say so."""

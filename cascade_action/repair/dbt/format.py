@@ -11,12 +11,14 @@ from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import FileKind
 from cascade_action.repair.dbt.proposals import JinjaProposals
 from cascade_action.repair.dbt.readers import candidates
+from cascade_action.repair.dbt.reformatting import nodes_to_prove
 from cascade_action.repair.dbt.schema_yaml.constraints import with_constraints
 from cascade_action.repair.dbt.schema_yaml.sections import yaml_repairs
 from cascade_action.repair.dbt.sharing import AnySpelling, ProjectModel, disputed_sources, without_disputed_edits
 from cascade_action.repair.format import SQL_SUFFIXES, Explanation, Hits
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
@@ -53,6 +55,9 @@ class DbtFormat:
         repairs = yaml_repairs(self.inventory, binder)
         disputed = dict(disputed_sources(self.inventory, binder)) if any(each.splices for each in repairs) else {}
         return [without_disputed_edits(self.inventory, disputed, each) for each in repairs]
+
+    def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
+        return [self.models[key] for key in nodes_to_prove(self.inventory, path, text, dialect)]
 
     def with_constraints(self, table: Table, columns: Schema) -> Schema:
         return with_constraints(self.inventory, table, columns)

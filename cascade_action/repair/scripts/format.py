@@ -12,6 +12,7 @@ from cascade_action.repair.scripts.script import SqlScript
 from cascade_action.repair.scripts.stored_readers import StoredReaders
 from cascade_action.repair.word_index import WordIndex, longest_words
 from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
@@ -50,6 +51,9 @@ class ScriptFormat:
             each for script in self._templated for diff in diffs for each in script.unparsed_reads(binder, diff)
         )
         return [Repair(each.causes, leftovers=(each,)) for each in unparsed] + self._stored.repairs(binder, diffs)
+
+    def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
+        return [self.models[path]]
 
     def with_constraints(self, table: Table, columns: Schema) -> Schema:
         return columns

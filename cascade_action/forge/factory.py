@@ -11,6 +11,7 @@ from cascade_action.git.checkout import Checkout
 
 def open_forge(repo: RepoConfig, state_dir: Path, mode: Mode, log: WriteLog | None = None) -> tuple[Checkout, Forge]:
     checkout, forge = _real_forge(repo, state_dir, log)
+    checkout.branch_prefix = repo.branch_prefix
     if mode is Mode.APPLY:
         return checkout, forge
     return checkout, DryRunForge(checkout, state_dir / "planned" / repo.name, repo.branch, forge)

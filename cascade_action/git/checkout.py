@@ -19,31 +19,29 @@ _NOT_IN_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|(\.loc
 
 
 class Checkout(GitRepository):
-    def __init__(
-        self, folder: Path, url: str, token: Callable[[], str | None] = lambda: None, prefix: str = BRANCH_PREFIX
-    ) -> None:
+    def __init__(self, folder: Path, url: str, token: Callable[[], str | None] = lambda: None) -> None:
         self._clone = Clone(folder, url)
         self._remote = GitRemote(url, token)
-        self._prefix = prefix
+        self.branch_prefix = BRANCH_PREFIX
         self._earlier = frozenset[str]()  # Cascade's branches under another prefix
         self._base: dict[str, str] = {}
         super().__init__(self._clone.git, url)
 
     def follow(self, branches: Iterable[str]) -> None:
         """Counts these among Cascade's branches from the next refresh on, as it made them under an earlier prefix."""
-        self._earlier = frozenset(_valid(branch) for branch in branches if not branch.startswith(self._prefix))
+        self._earlier = frozenset(_valid(branch) for branch in branches if not branch.startswith(self.branch_prefix))
 
     def remote_branches(self, pattern: str) -> list[str]:
         """Anyone's branches whose names fit a glob, as the remote has them now."""
         return self._read(lambda git: self._remote.branches(git, pattern))
 
     def is_own(self, branch: str) -> bool:
-        return branch.startswith(self._prefix) or branch in self._earlier
+        return branch.startswith(self.branch_prefix) or branch in self._earlier
 
     def own_ref(self, branch: str) -> str:
         """The ref of one of Cascade's branches. Any other branch is refused, whatever a caller asks for."""
         if not self.is_own(branch):
-            raise Refused(f"Cascade writes only to branches that start with {self._prefix}, not to {branch!r}")
+            raise Refused(f"Cascade writes only to branches that start with {self.branch_prefix}, not to {branch!r}")
         return f"refs/heads/{_valid(branch)}"
 
     def refresh(self, branch: str) -> str:
@@ -111,14 +109,14 @@ class Checkout(GitRepository):
         """Why Cascade could not fetch `branch` or push its own, and what to do. Changes nothing at the remote."""
         try:
             commit = self.refresh(branch)
-            self._write(lambda git: self._remote.dry_run_push(git, commit, self._prefix))
+            self._write(lambda git: self._remote.dry_run_push(git, commit, self.branch_prefix))
         except CascadeError as error:
             return [str(error)]
         return []
 
     def _wanted(self) -> dict[str, str]:
         """Each local ref and its source. Branches are asked for by pattern, since git fails on a name that is gone."""
-        patterns = (f"refs/heads/{start}*" for start in (self._prefix, *sorted(self._earlier)))
+        patterns = (f"refs/heads/{start}*" for start in (self.branch_prefix, *sorted(self._earlier)))
         return {pattern: pattern for pattern in patterns} | self._base
 
     def _fetch(self, git: Git, refs: Mapping[str, str], result: str) -> str:

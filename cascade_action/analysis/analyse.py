@@ -53,7 +53,10 @@ class Analysis:
         unread = [f"{name} was not searched for readers: {error}" for name, error in self.unread_for(change).items()]
         is_breaking = any(each.breaking for each in change.change.changes)
         gaps = (*found.gaps, *change.gaps, *(unread if is_breaking else ()))
-        return replace(found, assets=(*found.assets, *files.values()), gaps=gaps)
+        assets = (*found.assets, *files.values())
+        for repo in self.repos.values():
+            assets = repo.snapshot.code_owners.supplied(assets)
+        return replace(found, assets=assets, gaps=gaps)
 
     def exposed(
         self,

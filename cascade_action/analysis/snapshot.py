@@ -10,6 +10,7 @@ from cascade_action.analysis.files import Files, from_root, project_files, searc
 from cascade_action.config.settings import Config, RepoConfig, matches
 from cascade_action.detect import invert
 from cascade_action.impact import AnalysedRepo
+from cascade_action.impact.code_owners import CodeOwners
 from cascade_action.masking import mask_whole
 from cascade_action.model.change import Kind, Reversal, TableChange
 from cascade_action.model.patch import Coverage, FileEdit, Findings, Leftover, Patch
@@ -40,6 +41,7 @@ class RepoSnapshot:
         self.commit = commit
         self.strategy = repo.strategy or config.strategy
         self.files = project_files(files, repo, config.repos)
+        self.code_owners = CodeOwners(files, repo)
         self._all_files, self._config, self._tables, self._suggest = files, config, tables, suggest
         self._codebases: dict[str, Codebase] = {}  # by dialect
         self._edits = cache(self._repair_in_layers)

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from cascade_action.analysis import RepoSnapshot, Resolver
 from cascade_action.analysis.fetching import fetch_snapshots
+from cascade_action.analysis.snapshot import RepoAnalysis
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.candidate import Candidate
 from cascade_action.check.consumers import Consumers, TableFinding
@@ -36,6 +37,7 @@ _NAMES_TO_TRY = 20  # to learn the warehouse from the catalog
 class Judgement:
     evidence: Evidence
     patch: Patch  # what the repository that was checked needs on top of the change
+    repo: RepoAnalysis  # from which that comes
 
 
 def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
@@ -82,7 +84,7 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
         repairs=tuple(each for each in progress if each.stage is Stage.MANUAL),
         searched=tuple(each for each in progress if each.stage is not Stage.MANUAL),
     )
-    return Judgement(evidence, consumers.own_patch)
+    return Judgement(evidence, consumers.own_patch, consumers.whole.repos[candidate.repo.name])
 
 
 def _changed_in_project(candidate: Candidate, base: Revision, head: Revision) -> list[str]:

@@ -1,30 +1,29 @@
 """The repair as a pull request on top of the one that was checked.
 
-A run in CI has no journal. It knows a branch for Cascade's own by making its commit again: the same
-parent, files and time give the same id only if nobody has amended it or pushed on top.
+A run in CI has no journal. `stacked_commits.py` says how it knows a branch for Cascade's own.
 """
 
 from dataclasses import replace
-from email import message_from_bytes
-from email.utils import parsedate_to_datetime
 
+from cascade_action.analysis.formatting import formatted
 from cascade_action.check.judge import Judgement
+from cascade_action.check.stacked_commits import StackedCommits
 from cascade_action.errors import CascadeError
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.model.check import Evidence
 from cascade_action.model.incident import Progress, Stage
 from cascade_action.model.patch import Patch
-from cascade_action.model.pull_request import BRANCH_PREFIX, PullRequest, PullState
+from cascade_action.model.pull_request import PullRequest, PullState
 from cascade_action.report.check import stacked_wording
-from cascade_action.util import clock
+from cascade_action.report.repo_rules import with_repo_rules
+from cascade_action.util.lazy import cached_property
 
 
 class Stack:
     def __init__(self, remote: HostedRepo, pull: PullRequest) -> None:
         self._remote = remote
         self._pull = pull
-        self._branch = f"{BRANCH_PREFIX}repair-{pull.number}"
-        self._message = f"Repair what pull request {pull.number} would break"
+        self._commits = StackedCommits(remote, pull)
 
     def ensure(self, judgement: Judgement) -> Evidence:
         """Opens or updates the repair, or withdraws one that is no longer needed. A refusal is part of the result."""
@@ -55,16 +54,18 @@ class Stack:
     def _propose(self, own: Progress, judgement: Judgement) -> Progress:
         if self._pull.from_fork:
             return replace(own, reason="A pull request cannot be stacked on a branch of a fork")
-        forge, head, patch = self._remote.forge, self._head(), judgement.patch
+        forge, head = self._remote.forge, self._head()
         earlier = forge.find(self._branch)
-        if head and not self._is_untouched(head):
+        if head and not self._commits.is_untouched(head):
             return replace(own, stage=Stage.EDITED, reason=f"Someone pushed to {self._branch}, so it is left alone")
-        is_current = bool(head) and head == self._commit(patch, self._time_of(head or ""))
+        patch = self._formatted(judgement)
+        is_current = head is not None and self._commits.is_current(head, patch, judgement.patch)
         if is_current and earlier and earlier.state is PullState.CLOSED:
             return replace(own, stage=Stage.DECLINED, reason="A person closed this repair, so it is not opened again")
         if not is_current:
-            forge.push(self._branch, self._commit(patch, clock.now()), head)
+            forge.push(self._branch, forge.signed(self._commits.make(patch, judgement.patch)), head)
         wording = stacked_wording(judgement.evidence, self._pull.number or 0, own.findings, patch.draft)
+        wording = with_repo_rules(wording, self._remote.config.commit_prefix, patch.unformatted)
         pull = forge.ensure_open(self._branch, self._pull.branch, wording)
         if earlier is None or earlier.state is not PullState.OPEN:
             forge.ensure_labels(pull, self._remote.config.forge.labels)
@@ -72,31 +73,36 @@ class Stack:
 
     def _withdraw(self) -> None:
         head = self._head()
-        if head and self._is_untouched(head):
+        if head and self._commits.is_untouched(head):
             if (pull := self._remote.forge.find(self._branch)) and pull.state is PullState.OPEN:
                 self._remote.forge.ensure_closed(pull)
             self._remote.forge.delete(self._branch, head)
 
+    def _formatted(self, judgement: Judgement) -> Patch:
+        """The formatter gets the default branch around the edited files: nobody has reviewed the pull request's scripts."""
+        if not self._remote.config.format_command:
+            return judgement.patch
+        output = self._remote.run_formatter(self._remote.refresh(), judgement.patch.edits)
+        return formatted(judgement.patch, output, judgement.repo.snapshot, judgement.repo.changes)
+
     def _head(self) -> str | None:
-        return self._remote.forge.heads().get(self._branch)
+        branch = self._branch  # first, as it may fetch
+        return self._remote.forge.heads().get(branch)
 
-    def _commit(self, patch: Patch, time: int) -> str:
-        return self._remote.commit(self._pull.head, patch.edits, self._message, time)
-
-    def _is_untouched(self, head: str) -> bool:
-        checkout = self._remote.checkout
-        if not checkout.has(f"{head}~") or checkout.has(f"{head}^2"):
-            return False
-        files, changed = checkout.files(head), checkout.changed_paths(f"{head}~", head)
-        if not changed or not all(path in files for path in changed):
-            return False
-        return head == checkout.commit(
-            f"{head}~", {path: files[path] for path in changed}, self._message, self._time_of(head)
-        )
-
-    def _time_of(self, commit: str) -> int:
-        date = message_from_bytes(self._remote.checkout.patch(commit))["Date"]
-        return int(parsedate_to_datetime(date).timestamp()) * clock.SECOND
+    @cached_property
+    def _branch(self) -> str:
+        """Under `branch_prefix`, unless the repair was opened under an earlier one."""
+        remote, name = self._remote, f"repair-{self._pull.number}"
+        usual = remote.config.branch_prefix + name
+        if usual in remote.forge.heads():
+            return usual
+        taken = {each.branch_prefix + name for each in remote.siblings}
+        for branch in (each for each in remote.checkout.remote_branches(f"*{name}") if each not in taken):
+            if (pull := remote.forge.find(branch)) and pull.base == self._pull.branch:
+                remote.checkout.follow([branch])
+                remote.refresh()
+                return branch
+        return usual
 
 
 def _own_repair(evidence: Evidence) -> Progress | None:

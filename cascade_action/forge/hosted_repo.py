@@ -1,11 +1,12 @@
 """A configured repository, with its checkout and its forge."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cascade_action.config.settings import Config, RepoConfig
 from cascade_action.forge.factory import open_forge
 from cascade_action.forge.protocol import WriteLog
+from cascade_action.git.formatter import FormatterOutput, run_formatter
 from cascade_action.model.patch import FileEdit
 from cascade_action.report.commit import prefixed_message
 
@@ -15,6 +16,7 @@ class HostedRepo:
         self.config = repo
         self.name = repo.name
         self.checkout, self.forge = open_forge(repo, config.state_dir, config.mode, log)
+        self.siblings = [each for each in config.repos if each.url == repo.url and each.name != repo.name]
 
     def refresh(self) -> str:
         """Fetches, and returns the commit of the default branch."""
@@ -25,6 +27,11 @@ class HostedRepo:
         files = {self._from_root(edit.path): edit.after for edit in edits}
         message = prefixed_message(self.config.commit_prefix, message)
         return self.checkout.commit(parent, files, message, time, self.config.commit_author)
+
+    def run_formatter(self, parent: str, edits: Sequence[FileEdit]) -> FormatterOutput:
+        """What `format_command` makes of these edits. Its settings and scripts are those of `parent`."""
+        commit = self.commit(parent, edits, "Format", 0)
+        return run_formatter(self.checkout, commit, [edit.path for edit in edits], self.config)
 
     def has_changed(self, paths: Iterable[str], old: str, new: str) -> bool:
         """Whether any of these files of the project differs between two commits."""

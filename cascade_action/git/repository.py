@@ -34,6 +34,9 @@ class GitRepository:
     def parent(self, commit: str) -> str | None:
         return self._lookup(f"{commit}~")
 
+    def message(self, commit: str) -> str:
+        return self._run("cat-file", "commit", self.resolve(commit)).text.partition("\n\n")[2]
+
     def objects_folder(self) -> Path:
         return Path(self._run("rev-parse", "--path-format=absolute", "--git-path", "objects").text)
 

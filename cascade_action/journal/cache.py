@@ -35,6 +35,11 @@ class Cache:
             connection.execute(self._database.upsert(tables.cache), row)
             connection.execute(tables.cache.delete().where(others, _COLUMNS.digest.not_in(kept)))
 
+    def forget(self, group: str) -> bool:
+        """Returns whether it held anything."""
+        with self._database.writing() as connection:
+            return connection.execute(tables.cache.delete().where(_COLUMNS.name == group)).rowcount > 0
+
     def clear(self) -> None:
         with self._database.writing() as connection:
             connection.execute(tables.cache.delete())

@@ -79,7 +79,7 @@ class Stack:
             self._remote.forge.delete(self._branch, head)
 
     def _formatted(self, judgement: Judgement) -> Patch:
-        """The formatter gets the default branch around the edited files: nobody has reviewed the pull request's scripts."""
+        """The edited files are laid over the default branch, as nobody has reviewed the pull request's scripts."""
         if not self._remote.config.format_command:
             return judgement.patch
         output = self._remote.run_formatter(self._remote.refresh(), judgement.patch.edits)

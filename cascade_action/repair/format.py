@@ -79,7 +79,7 @@ class Format(Protocol):
         """For its readers that are not models, such as YAML. `binder.diffs` has every table that changes."""
 
     def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
-        """Those that must keep their meaning if a formatter gives a file this text. Raises `CannotTell` if more changes."""
+        """Those that must keep their meaning if a file gets this text. Raises `CannotTell` if more would change."""
 
     def with_constraints(self, table: Table, columns: Schema) -> Schema:
         """The columns, marked as keys or as never null where its files say so."""

@@ -105,7 +105,7 @@ def reviewers_of(
 ) -> list[str]:
     """Whom to ask in a repository with these affected assets. `logins` is the setting `reviewers`.
 
-    They are the catalog's owners that have a login, and the code owners of each edited file that the catalog gives none.
+    They are the catalog's owners that have a login, and the code owners of edited files that have none there.
     """
     in_catalog = [asset for asset in assets if any(owner.startswith("urn:") for owner in asset.owners)]
     unowned = set(edited).difference(asset.file for asset in in_catalog)

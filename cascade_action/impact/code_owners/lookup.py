@@ -44,6 +44,14 @@ class CodeOwners:
         owners = self.of(files.values())
         return tuple(replace(each, owners=owners[files[each.urn]]) if each.urn in files else each for each in assets)
 
+    def reviewers(self, assets: Iterable[Asset], edited: Iterable[str], logins: Mapping[str, str]) -> list[str]:
+        """The catalog's owners of the assets here that are in `logins`, and the code owners of other edited files."""
+        here = (asset for asset in assets if asset.repo == self._repo.name)
+        in_catalog = [asset for asset in here if any(owner.startswith("urn:") for owner in asset.owners)]
+        unowned = set(edited).difference(asset.file for asset in in_catalog)
+        owners = {owner for asset in in_catalog for owner in asset.owners}.union(*self.of(unowned).values())
+        return sorted({login for owner in owners if (login := logins.get(owner) or _login(owner))})
+
     def _look_up(self, wanted: Collection[str]) -> dict[str, tuple[str, ...]]:
         paths, deadline = Paths(wanted), time.thread_time() + _SECONDS
         deciding: dict[str, dict[str, OwnerRule]] = {path: {} for path in wanted}  # by path and section
@@ -98,19 +106,6 @@ class CodeOwners:
     def _warn(self, what: str) -> None:
         assert self._source
         _warn_once(f"{self._source[0]} in {self._repo.name} {what}")
-
-
-def reviewers_of(
-    assets: Collection[Asset], edited: Iterable[str], code_owners: CodeOwners, logins: Mapping[str, str]
-) -> list[str]:
-    """Whom to ask in a repository with these affected assets. `logins` is the setting `reviewers`.
-
-    They are the catalog's owners that have a login, and the code owners of edited files that have none there.
-    """
-    in_catalog = [asset for asset in assets if any(owner.startswith("urn:") for owner in asset.owners)]
-    unowned = set(edited).difference(asset.file for asset in in_catalog)
-    owners = {owner for asset in in_catalog for owner in asset.owners}.union(*code_owners.of(unowned).values())
-    return sorted({login for owner in owners if (login := logins.get(owner) or _login(owner))})
 
 
 def _login(owner: str) -> str:

@@ -14,6 +14,7 @@ from cascade_action.analysis import by_cause, findings
 from cascade_action.errors import Conflict, Interrupted, Refused
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.git.build import verify
+from cascade_action.impact.code_owners import CodeOwners
 from cascade_action.lifecycle.proposals import (
     Action,
     Wanted,
@@ -33,6 +34,7 @@ from cascade_action.reconcile.merge_order import is_too_early, merge_order
 from cascade_action.reconcile.repo_work import RepoWork
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.tasks import Propose
+from cascade_action.report.repo_rules import with_repo_rules
 from cascade_action.util import metrics
 from cascade_action.util.clock import SECOND
 from cascade_action.util.digest import digest
@@ -122,7 +124,9 @@ class Proposer:
             self._refusals |= {record.id: reason for record in records}
             return
         if proposal is None:
-            name = report.branch_name(self._repo.name, [record.incident for record in records])
+            name = report.branch_name(
+                self._repo.name, [record.incident for record in records], self._repo.config.branch_prefix
+            )
             used = self._services.journal.branches_used(self._repo.name, self._services.dry_run)
             branch = next(each for n in count(1) if (each := name if n == 1 else f"{name}-{n}") not in used)
             proposal = Proposal(self._repo.name, branch, self._services.dry_run)
@@ -208,7 +212,10 @@ class Proposer:
             merge_before=before,
         )
         found = replace(findings(repair.patch), built=built)
-        return report.pull_request_wording(self._repo.name, [each.incident for each in repair.members], found, context)
+        wording = report.pull_request_wording(
+            self._repo.name, [each.incident for each in repair.members], found, context
+        )
+        return with_repo_rules(wording, self._repo.config.commit_prefix, repair.patch.unformatted)
 
     def _comment(self, proposal: Proposal, repair: _Repair) -> str:
         if repair.members:
@@ -263,8 +270,8 @@ class Proposer:
         """Labels and reviewers are a courtesy: a refusal is noted, and the pull request stands."""
         assert proposal.pull is not None
         assets = [asset for record in members if record.impact for asset in record.impact.assets]
-        owners = {owner for asset in assets if asset.repo == proposal.repo for owner in asset.owners}
-        reviewers = sorted({self._config.reviewers[owner] for owner in owners & self._config.reviewers.keys()})
+        code_owners = CodeOwners(self._repo.checkout.files(self._base), self._repo.config)
+        reviewers = code_owners.reviewers(assets, proposal.files, self._config.reviewers)
         labels = self._repo.config.forge.labels
         for ensure, names in ((self._forge.ensure_labels, labels), (self._forge.ensure_reviewers, reviewers)):
             try:

@@ -11,6 +11,7 @@ from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.lifecycle.proposals import retried
 from cascade_action.model.patch import Patch
 from cascade_action.model.proposal import ProposalState
+from cascade_action.reconcile.formatting import CachedFormatting
 from cascade_action.reconcile.proposer import Proposer, observed
 from cascade_action.reconcile.repairs import CachedRepairs
 from cascade_action.reconcile.repo_work import RepoWork
@@ -41,6 +42,8 @@ class RepoReconciler:
     def __init__(self, repo: HostedRepo, services: Services, request: Request) -> None:
         self._repo, self._services, self._task = repo, services, request.task
         self._work = RepoWork(repo.name, services, request.now)
+        self._formatting = CachedFormatting(repo, services, self._work)
+        repo.checkout.follow(each.branch for each in self._work.proposals)
         self._repairs_at = cache(
             partial(CachedRepairs, repo, services=services, catalog=RecordingCatalog(services.catalog))
         )
@@ -70,6 +73,8 @@ class RepoReconciler:
         repo, work, last = self._repo, self._work, last_fetched(self._repo.name, self._services)
         for incident in task.retried:
             work.save(*(retried(proposal, incident) for proposal in work.proposals))
+        if task.retried and self._formatting.forget_failures():
+            self._services.journal.cache.forget(f"proposed in {repo.name}")
         commit = repo.refresh()
         moved_to = None if last and last.base.commit == commit else commit
         seen = [observed(each, repo, moved_to) for each in work.proposals if each.state is not ProposalState.MERGED]
@@ -98,9 +103,10 @@ class RepoReconciler:
     def _patch_for(self, task: Propose, incidents: Collection[str]) -> Patch:
         """The patch for these incidents alone."""
         if is_only_for(task.patch, incidents):
-            return task.patch
+            return self._formatting.formatted(task.patch, task.base, task.follows)
         changes = RepoChanges(tuple(change for change in task.follows if not set(change.causes).isdisjoint(incidents)))
-        return self._repairs_at(task.base).repair(changes, self._work.now).patch
+        patch = self._repairs_at(task.base).repair(changes, self._work.now).patch
+        return self._formatting.formatted(patch, task.base, changes.follows)
 
     def _unrepaired(self, task: Propose) -> Iterator[str]:
         for proposal in (each for each in self._work.proposals if each.state is ProposalState.EDITED):

@@ -21,7 +21,7 @@ def _real_forge(repo: RepoConfig, state_dir: Path, log: WriteLog | None) -> tupl
     folder = state_dir / "checkouts" / f"{repo.name}.git"
     if repo.forge.type == "local":
         token = repo.forge.token
-        checkout = Checkout(folder, repo.url, lambda: token.get_secret_value() if token else None, repo.branch_prefix)
+        checkout = Checkout(folder, repo.url, lambda: token.get_secret_value() if token else None)
         return checkout, LocalForge(checkout, state_dir / "pull_requests" / repo.name, repo.branch)
 
     # PyGithub is slow to import, and a local forge has no use for it.
@@ -29,5 +29,5 @@ def _real_forge(repo: RepoConfig, state_dir: Path, log: WriteLog | None) -> tupl
     from cascade_action.forge.github.forge import GitHubForge
 
     api = Api(repo.forge, log=log)
-    checkout = Checkout(folder, repo.url, api.token, repo.branch_prefix)
+    checkout = Checkout(folder, repo.url, api.token)
     return checkout, GitHubForge(checkout, api, repo)

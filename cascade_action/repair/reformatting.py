@@ -65,6 +65,8 @@ def _prove_same(binder: ProjectBinder, model: Model, overlay: Overlay) -> RunRes
         raise Disproved("text that no branch of its template reaches would differ")
     if any(_around_queries(before) != _around_queries(after) for before, after in proved.pairs):
         raise Disproved("a statement would differ in more than its query")
+    if model.unique_id and any(now.rendered.sql.count(";") > was.rendered.sql.count(";") for was, now in proved.pairs):
+        raise Disproved("a semicolon would end the statement that is built around it")
     if all(before.rendered.sql == after.rendered.sql for before, after in proved.pairs):
         return None
     run = executed(binder, baseline, proved)

@@ -13,6 +13,7 @@ from cascade_action.git.checkout import Checkout
 
 def open_forge(repo: RepoConfig, state_dir: Path, mode: Mode, log: WriteLog | None = None) -> tuple[Checkout, Forge]:
     checkout, forge = _real_forge(repo, state_dir, log)
+    checkout.branch_prefix = repo.branch_prefix
     if mode is Mode.APPLY:
         return checkout, forge
     return checkout, DryRunForge(checkout, state_dir / "planned" / repo.name, repo.branch, forge)
@@ -20,7 +21,7 @@ def open_forge(repo: RepoConfig, state_dir: Path, mode: Mode, log: WriteLog | No
 
 def _real_forge(repo: RepoConfig, state_dir: Path, log: WriteLog | None) -> tuple[Checkout, Forge]:
     def checkout_with(token: Callable[[], str | None]) -> Checkout:
-        return Checkout(state_dir / "checkouts" / f"{repo.name}.git", repo.url, token, repo.branch_prefix)
+        return Checkout(state_dir / "checkouts" / f"{repo.name}.git", repo.url, token)
 
     # The clients are slow to import, so only the one in use is.
     if repo.forge.type == "github":

@@ -13,7 +13,7 @@ from cascade_action.model.pull_request import Wording
 from cascade_action.model.record import IncidentRecord
 from cascade_action.reconcile.merge_order import is_too_early, merge_order
 from cascade_action.reconcile.tasks import Needs
-from cascade_action.report.commit import prefixed
+from cascade_action.report.repo_rules import with_repo_rules
 
 
 @dataclass(frozen=True)
@@ -50,4 +50,4 @@ class Content:
             wording = report.question_wording(repo.name, incidents, found, context)
         else:
             wording = report.pull_request_wording(repo.name, incidents, found, context)
-        return replace(wording, title=prefixed(repo.commit_prefix, wording.title))
+        return with_repo_rules(wording, repo.commit_prefix, self.patch.unformatted)

@@ -11,6 +11,7 @@ from cascade_action import report
 from cascade_action.errors import Conflict, Interrupted, Refused
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.git.build import verify
+from cascade_action.impact.code_owners import CodeOwners
 from cascade_action.lifecycle.proposals import (
     Action,
     Wanted,
@@ -240,8 +241,8 @@ class Proposer:
         """Labels and reviewers are a courtesy: a refusal is noted, and the pull request stands."""
         assert proposal.pull is not None
         assets = [asset for record in members if record.impact for asset in record.impact.assets]
-        owners = {owner for asset in assets if asset.repo == proposal.repo for owner in asset.owners}
-        reviewers = sorted({self._config.reviewers[owner] for owner in owners & self._config.reviewers.keys()})
+        code_owners = CodeOwners(self._repo.checkout.files(self._base), self._repo.config)
+        reviewers = code_owners.reviewers(assets, proposal.files, self._config.reviewers)
         labels = self._repo.config.forge.labels
         for ensure, names in ((self._forge.ensure_labels, labels), (self._forge.ensure_reviewers, reviewers)):
             try:

@@ -11,6 +11,8 @@ UNKNOWN = "cascade__"
 UNKNOWN_DATABASE = f"{UNKNOWN}database"  # the connection's
 UNKNOWN_SCHEMA = f"{UNKNOWN}schema"  # the connection's
 UNKNOWN_VALUE = f"{UNKNOWN}value"  # `_1`, `_2` and so on may follow, to tell values apart
+SAMPLE_VALUES = (f"{UNKNOWN_VALUE}_1", f"{UNKNOWN_VALUE}_2")  # what a template's query gives
+OWN_AGGREGATE = f"{UNKNOWN_VALUE}_0"  # or one that sums up the model's own rows, as for its latest id
 OTHER_TABLES = f"{UNKNOWN}other_tables"  # in a list of tables, all those that do not change
 
 _PLACE_OF = f"{UNKNOWN}place_of_"

@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import Package
 from cascade_action.repair.dbt.project.nodes import DbtNode
+from cascade_action.repair.dbt.project.redirects import redirected_to
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import Name, Table
 from cascade_action.sql.schema_diff import SchemaDiff
@@ -103,4 +104,5 @@ def names_in_project(inventory: Inventory, diff: SchemaDiff) -> set[str]:
     builders = [node for node in inventory.builders_of(table) if not diff.built or node.table == diff.built]
     by_id = (_VERSION.sub("", each).rpartition(".")[2] for each in diff.ids)
     declared = (source.name for source in inventory.sources_called(table))
-    return {table, _VERSION.sub("", table), *by_id, *declared, *(model.name for model in builders)}
+    names = {table, _VERSION.sub("", table), *by_id, *declared, *(model.name for model in builders)}
+    return names | redirected_to(inventory, table, names)

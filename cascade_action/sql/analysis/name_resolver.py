@@ -77,7 +77,7 @@ class NameResolver:
         if by_name.fit and (as_shards := self._as_shards(table, changed)):
             return as_shards
         if table.is_redirected and by_name.fit is Fit.MAYBE:
-            return Answer(Fit.MAYBE, f"the project's own macro decides what {table.label} reads")
+            return _by_macro(table)
         if table.is_redirected or (by_name.fit is Fit.YES and not _is_another_model(table, changed)):
             return by_name
         return self._by_ids(table, changed, by_name) or self._by_lineage(table, changed, by_name) or by_name
@@ -292,6 +292,8 @@ class NameResolver:
 
     def _match_built(self, table: Table, built: Table, diff: SchemaDiff) -> Answer:
         """For a model whose columns the patch changes, and code that names its table without `ref`."""
+        if table.is_redirected and table.key != built.key and any(map(built.may_be, table.possible_names)):
+            return _by_macro(table)
         if table.is_built or table.is_built_elsewhere or built.is_ephemeral:
             return _NO
         own = next((name for name in (*table.names, *table.possible_names) if built.may_be(name)), None)
@@ -324,6 +326,10 @@ def _without_rivals(table: Table, own: Name, changed: KnownTable, is_listed: boo
     if own.has_schema or UNKNOWN_SCHEMA in own.schema or own.owner in filter(None, changed.name[:2]):
         return Answer(Fit.YES, f"{said}, and no other table of that name is known")
     return Answer(Fit.MAYBE, f"{said}, whose schema is not known; give a catalog, or {_GIVE_VALUES}")
+
+
+def _by_macro(table: Table) -> Answer:
+    return Answer(Fit.MAYBE, f"the project's own macro decides what {table.label} reads")
 
 
 def _is_another_model(table: Table, changed: KnownTable) -> bool:

@@ -211,7 +211,9 @@ class ProjectBinder:
             found = self.diff_of(table)
             if found is None:
                 shape = self.shape(table)
-                return (shape.columns, True) if shape.is_listed else ((), False)
+                # While a model's columns are worked out, it sees its own table as its first build does: with none.
+                is_first_build = table.is_earlier_build and replace(table, is_earlier_build=False) in self._following
+                return (shape.columns, True) if shape.is_listed else ((), is_first_build)
             diff, adopted = found.diff, _adopted(found.diff, side)
             before = tuple(
                 replace(column, name=diff.new_path(column.name)) if column.name.lower() in adopted else column
@@ -248,7 +250,10 @@ class ProjectBinder:
             return Shape()
         self._following.append(table)
         try:
-            branches = {each.sql: each for each in model.branches(self.warehouse_on(BEFORE), {})}.values()
+            rendered = model.branches(self.warehouse_on(BEFORE), {})
+            if any(each.is_earlier_build for each in rendered[0].inspected) and not self.matcher.columns(table):
+                return Shape()  # even its first build goes by a table that is already there
+            branches = {each.sql: each for each in rendered}.values()
             alone = (result_for(table, self._bind_alone(each)) for each in branches)
             results = list(takewhile(lambda result: result and not result.is_open, alone))
             if len(results) < len(branches):  # only a `*` needs the columns of the models above

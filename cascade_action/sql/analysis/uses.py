@@ -11,7 +11,7 @@ from cascade_action.sql.analysis.unparsed import may_be_affected
 from cascade_action.sql.binding.values import Origin, reads_of
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.names import UNKNOWN_VALUE
+from cascade_action.sql.names import OWN_AGGREGATE, SAMPLE_VALUES, UNKNOWN_VALUE
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.sql.text import has_word
@@ -50,16 +50,35 @@ def doubts(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Itera
         dots = (found for diff in baseline.diffs.values() for found in _about_dots(diff, branch))
         for reason, node in (*_about_used_columns(baseline, branch), *dots):
             yield CannotTell(reason, maps.of(branch).line(node))
-        for key, fault in branch.notes.faults.items():
-            if isinstance(key, tuple) and key[0] == "unbound" and UNKNOWN_VALUE in key[1]:
-                reason = "it takes a column's name from a query or from a var that has no value here"
-                yield CannotTell(reason, maps.of(branch).line(fault.node))
+        for name in _unknown_names(baseline, branch):
+            reason = "it takes a column's name from a query or from a var that has no value here"
+            yield CannotTell(reason, maps.of(branch).line(name))
 
 
 def unreached(baseline: Baseline, maps: SourceMaps) -> Iterator[CannotTell]:
     """Old names in text that no branch renders."""
     old = {diff.leaf(name) for diff in baseline.diffs.values() for name in (*diff.renames, *diff.drops)}
     return maps.unreached(baseline.branches, old)
+
+
+def _unknown_names(baseline: Baseline, branch: BoundBranch) -> Iterator[exp.Expr]:
+    """The holes that stand as columns, but for a watermark: `where id > {{ latest_id }}`.
+
+    A table of unknown columns takes any name, so there they are a query's results that nothing is compared with.
+    """
+    for key, fault in branch.notes.faults.items():
+        if key == ("unbound", OWN_AGGREGATE):
+            columns = (each for statement in branch.bound.statements for each in statement.node.find_all(exp.Column))
+            yield from (each.this for each in columns if each.name == OWN_AGGREGATE and not _is_compared(each))
+        elif isinstance(key, tuple) and key[0] == "unbound" and UNKNOWN_VALUE in key[1]:
+            yield fault.node
+    if not all(diff.before.is_listed for diff in baseline.diffs.values()):
+        names = (reference.name for reference in branch.notes.references)
+        yield from (name for name in names if name.name.lower() in SAMPLE_VALUES and not _is_compared(name))
+
+
+def _is_compared(name: exp.Expr) -> bool:
+    return isinstance(name.find_ancestor(exp.Predicate, exp.Select), exp.Predicate)
 
 
 def _matters(sql: str, baseline: Baseline) -> bool:

@@ -13,6 +13,7 @@ from yaml import Node
 from cascade_action.repair.dbt.project.layout import FileKind, Layout, Package
 from cascade_action.repair.dbt.project.macros import Macro, Macros, definitions
 from cascade_action.repair.dbt.project.nodes import DbtNode, Declaration
+from cascade_action.repair.dbt.project.overrides import GIVEN_TABLE, TableCall
 from cascade_action.repair.dbt.project.properties import SchemaFiles, YamlEntry
 from cascade_action.repair.dbt.project.search import Search, pieces_of
 from cascade_action.repair.dbt.project.table_names import Part, TableNames
@@ -28,6 +29,7 @@ from cascade_action.sql.text import Overlay, has_word, lowered, text_if_readable
 from cascade_action.util.lazy import cached_property
 
 _PLAIN_NAME = re.compile(r"(?!.*(?:\d{8}|_yyyymmdd)$)\w+", re.IGNORECASE)  # no template, and no shard of a table
+_WRITTEN_CALL = re.compile(r"""\b(ref|source)\s*\(\s*(?:["']([^"']*)["']\s*,\s*)?["']([^"']*)["']""")
 _TAG = re.compile(r"\{[{%]")
 
 
@@ -49,9 +51,14 @@ class SourceTable:
         return self.at.node
 
     @cached_property
+    def declared(self) -> Table:
+        """Whatever the project's own `source` macro does."""
+        return self._names.source(self.entry.file.package, partial(_declared, self._entries), self.identifier)
+
+    @cached_property
     def table(self) -> Table:
         package = self.entry.file.package
-        table = self._names.source(package, partial(_declared, self._entries), self.name, self.identifier)
+        table = self._names.through_source(self.declared, self.source, self.name, package)
         return _as_source(table, self.source, self.name, package.name)
 
     @cached_property
@@ -108,6 +115,17 @@ class Inventory:
                 found[source.source, source.name].append(source)
         return dict(found)
 
+    def renaming_macros(self, function: str) -> dict[Package, str]:
+        """The text of each package's own `ref` or `source` macro that may change the last part of a name."""
+        overrides = ((package, self._names.override(function, package)) for package in self.layout.packages)
+        return {package: each.text for package, each in overrides if each and not each.keeps_last_part}
+
+    @cached_property
+    def written_calls(self) -> set[TableCall]:
+        """Each `ref(…)` and `source(…)` with plain arguments in the project's code, without its version."""
+        texts = (self._text_if_readable(file.path) for file in self.layout.code)
+        return {TableCall(*found) for text in texts for found in _WRITTEN_CALL.findall(text)}
+
     def sources_called(self, table: str) -> list[SourceTable]:
         """The declared tables that have, or may have, this name in the warehouse."""
         name, found = Name("", "", table), self._sources_by_table
@@ -117,10 +135,10 @@ class Inventory:
     def builders_of(self, table: str) -> list[DbtNode]:
         """The models, snapshots and seeds with this name in the warehouse."""
         if not self._has_alias_macro:
-            return self._builders.get(table, [])
+            return self.builders.get(table, [])
         # Running the macro for each model is slow, and whatever it does, it keeps some word of the name.
         names = {name for word in pieces_of(table) for name in self._builders_by_piece.get(word, ())}
-        return [model for name in sorted(names) for model in self._builders[name] if model.table.name.table == table]
+        return [model for name in sorted(names) for model in self.builders[name] if model.table.name.table == table]
 
     def seed_file_has(self, table: str, column: str) -> bool:
         """Whether the header of the CSV file that loads this table has the column."""
@@ -139,6 +157,31 @@ class Inventory:
         return sorted(self.search.using(names))
 
     def ref(self, name: str, caller: Package, package: str | None = None, version: object = None) -> Table:
+        model = self._model(name, caller, package, version)
+        return model.table if model else self._names.through_ref(_built_elsewhere(name, package, version), name, caller)
+
+    def source(self, source: str, name: str, caller: Package) -> Table:
+        if found := self._source(source, name, caller):
+            return found.table
+        table = self._undeclared(source, name)
+        return _as_source(
+            table if UNKNOWN in name else self._names.through_source(table, source, name, caller), source, name
+        )
+
+    def declared_name(self, call: TableCall, caller: Package) -> Name:
+        """What dbt's own function gives."""
+        if call.function == "source":
+            found = self._source(call.owner, call.name, caller)
+            return found.declared.name if found else Name(UNKNOWN_DATABASE, place_of(call.owner), call.name.lower())
+        if model := self._model(call.name, caller, call.owner or None, call.version):
+            return self._names.model(model, self._own_text(model)).name
+        return _built_elsewhere(call.name, call.owner, call.version).name
+
+    def renderer(self, model: DbtNode, warehouse: WarehouseFacts, overlay: Overlay) -> Renderer:
+        surroundings = _Surroundings(self, model.package, self.variables(model.package), model, overlay)
+        return Renderer(surroundings, self.target, warehouse)
+
+    def _model(self, name: str, caller: Package, package: str | None, version: object) -> DbtNode | None:
         fitting = [
             model
             for model in self._by_name.get(name, ())
@@ -147,26 +190,20 @@ class Inventory:
             or (model.version.number == str(version) if version not in (None, "") else model.version.is_latest)
         ]
         fitting = [model for model in fitting if package or _is_seen(model.package, caller)]
-        if not fitting:
-            return self._names.through_ref(_built_elsewhere(name, package, version), name, caller)
         if len(fitting) > 1:
             fitting = [model for model in fitting if self._is_enabled(model)] or fitting
-        return min(fitting, key=lambda model: _distance(model.package, caller)).table
+        return min(fitting, key=lambda model: _distance(model.package, caller), default=None)
 
-    def source(self, source: str, name: str, caller: Package) -> Table:
-        fitting = [
-            found for found in self.sources.get((source, name), ()) if _is_seen(found.entry.file.package, caller)
-        ]
-        if not fitting:
-            others = (found[0].table.name for key, found in self.sources.items() if key[0] == source)
-            place = next(others, None) if UNKNOWN in name else None
-            table = Table((place or Name(UNKNOWN_DATABASE, place_of(source), ""))._replace(table=name.lower()))
-            return _as_source(table, source, name)
-        return min(fitting, key=lambda found: (not found.is_enabled, _distance(found.entry.file.package, caller))).table
+    def _source(self, source: str, name: str, caller: Package) -> SourceTable | None:
+        fitting = (each for each in self.sources.get((source, name), ()) if _is_seen(each.entry.file.package, caller))
+        return min(
+            fitting, key=lambda each: (not each.is_enabled, _distance(each.entry.file.package, caller)), default=None
+        )
 
-    def renderer(self, model: DbtNode, warehouse: WarehouseFacts, overlay: Overlay) -> Renderer:
-        surroundings = _Surroundings(self, model.package, self.variables(model.package), model, overlay)
-        return Renderer(surroundings, self.target, warehouse)
+    def _undeclared(self, source: str, name: str) -> Table:
+        others = (found[0].table.name for key, found in self.sources.items() if key[0] == source)
+        place = next(others, None) if UNKNOWN in name else None
+        return Table((place or Name(UNKNOWN_DATABASE, place_of(source), ""))._replace(table=name.lower()))
 
     def _text_if_readable(self, path: str) -> str:
         return text_if_readable(self.files[path])
@@ -197,7 +234,7 @@ class Inventory:
         return found
 
     @cached_property
-    def _builders(self) -> dict[str, list[DbtNode]]:
+    def builders(self) -> dict[str, list[DbtNode]]:
         """By their table's name before any macro. A model's configuration is looked at only if it may hold an alias."""
         has_aliases = any("alias" in str(package.settings) for package in self.layout.packages)
         found = defaultdict(list)
@@ -210,9 +247,9 @@ class Inventory:
 
     @cached_property
     def _builders_by_piece(self) -> dict[str, list[str]]:
-        """The keys of `_builders`, by the longest piece of each and by its last."""
+        """The keys of `builders`, by the longest piece of each and by its last."""
         found = defaultdict(list)
-        for name in self._builders:
+        for name in self.builders:
             for piece in {max(pieces_of(name), key=len, default=""), *pieces_of(name)[-1:]}:
                 found[piece].append(name)
         return found
@@ -256,7 +293,7 @@ class Inventory:
         ids = [f"{node_id}.v{version.number}"] if version else []
         ids += [node_id] if not version or version.is_latest else []
         table, is_ephemeral = (
-            self._names.model(model, self._own_text(model)),
+            self._names.of_readers(self._names.model(model, self._own_text(model)), model),
             model.materializations({}) == {"ephemeral"},
         )
         return replace(table, ids=tuple(ids), is_ephemeral=is_ephemeral, label=f"ref('{model.name}')")
@@ -338,7 +375,14 @@ class _NamingSurroundings(_Surroundings):
     """For working out a name, which must not wait on the names of other tables."""
 
     def ref(self, name: str, package: str | None, version: object) -> Table:
-        return self.this()
+        return self._answer(TableCall("ref", package or "", name, str(version or "")))
 
     def source(self, source: str, table: str) -> Table:
-        return self.this()
+        return self._answer(TableCall("source", source, table))
+
+    def _answer(self, call: TableCall) -> Table:
+        """Only the project's own `ref` and `source` macros get one."""
+        if GIVEN_TABLE not in self.variables:
+            return self.this()
+        given, name = self.variables[GIVEN_TABLE]
+        return Table(name if call == given else self.inventory.declared_name(call, self.package))

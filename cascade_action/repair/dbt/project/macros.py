@@ -12,6 +12,7 @@ from cascade_action.sql.text import words_of
 from cascade_action.util.lazy import cached_property
 
 _OPENING = re.compile(r"\{%[-+]?\s*(macro|test)\s+(\w+)")
+_CALLED = re.compile(r"""dispatch\(\s*["'](\w+)|(?<!builtins\.)\b(\w+)\(""")
 _CLOSING = re.compile(r"\{%[-+]?\s*end(?:macro|test)\b")
 
 
@@ -78,6 +79,14 @@ class Macros:
             ]
         ranked = sorted(fitting, key=lambda pair: (pair[1] is not caller, pair[1] is not caller.root))
         return ranked[0][0] if ranked else None
+
+    def called_by(self, macro: Macro) -> list[Macro]:
+        """Those that it calls or dispatches to, directly or not. A mere word does not count."""
+        found = [macro]
+        for caller in found:
+            names = (name.lower() for pair in _CALLED.findall(caller.definition.source) for name in pair)
+            found += dict.fromkeys(each for name in names for each in self._by_call.get(name, ()) if each not in found)
+        return found[1:]
 
     def reached_from(self, text: str) -> list[Macro]:
         """Every macro that this template may call, directly or not."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from cascade_action.repair.dbt.project.layout import FileKind, Package
 from cascade_action.repair.dbt.project.macros import Macros
 from cascade_action.repair.dbt.project.nodes import DbtNode, config_calls
-from cascade_action.repair.dbt.project.overrides import Override
+from cascade_action.repair.dbt.project.overrides import Override, TableCall
 from cascade_action.sql.branches import Branch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
@@ -56,12 +56,12 @@ class TableNames:
         self._variables = variables
         self._macros = macros
         self._macros_setting = cache(self._find_macros_setting)
-        self._override = cache(self._find_override)
+        self.override = cache(self._find_override)
         self.through_ref = cache(self._through_ref)
         self._parts: dict[tuple[object, ...], Part] = {}
 
-    def source(self, package: Package, declared: Callable[[str], str], called: str, identifier: str) -> Table:
-        """`declared` gives the text of a key in the source's YAML, and `called` is the table's name there."""
+    def source(self, package: Package, declared: Callable[[str], str], identifier: str) -> Table:
+        """`declared` gives the text of a key in the source's YAML."""
         database = declared("database") or declared("project") or declared("catalog") or self._target.database
         schema = declared("schema") or declared("dataset") or declared("name")
         names, possible, is_guess = [], [], False
@@ -77,12 +77,16 @@ class TableNames:
         )
         if self._target.dialect.has_wildcard_tables:
             table = with_shards(table, self.part(identifier, package, package.is_installed).value)
-        override = self._override("source", package)
-        return override.of_source(table, declared("name"), called) if override else table
+        return table
+
+    def through_source(self, table: Table, source: str, name: str, caller: Package) -> Table:
+        """What `source(source, name)` reads, given the declared table."""
+        override = self.override("source", caller)
+        return override.of_source(table, source, name) if override else table
 
     def keeps_identifiers(self, package: Package) -> bool:
         """Whether `source()` is sure to read a table of the declared name, in whichever schema."""
-        override = self._override("source", package)
+        override = self.override("source", package)
         return override is None or override.keeps_last_part
 
     def model(self, model: DbtNode, text: str) -> Table:
@@ -97,18 +101,18 @@ class TableNames:
             self._generated("alias", setting("alias"), model),
         )
         name, *possible = self._names(*parts)
-        table = Table(name, possible_names=tuple(possible), is_guess=any(part.is_guess for part in parts))
-        override = self._override("ref", model.package)
-        return override.of_model(table, _node(model)) if override else table
+        return Table(name, possible_names=tuple(possible), is_guess=any(part.is_guess for part in parts))
+
+    def of_readers(self, table: Table, model: DbtNode) -> Table:
+        """A model's table, with where else `ref()` may send its readers."""
+        override, version = self.override("ref", model.package), model.version
+        call = TableCall("ref", "", model.name, version.number if version and not version.is_latest else "")
+        return override.of_model(table, call, _node(model)) if override else table
 
     def _through_ref(self, table: Table, name: str, caller: Package) -> Table:
         """For a model that is not at hand."""
-        override = self._override("ref", caller)
-        return (
-            override.of_model(table, {"resource_type": "model", "package_name": "", "name": name})
-            if override
-            else table
-        )
+        override, node = self.override("ref", caller), {"resource_type": "model", "package_name": "", "name": name}
+        return override.of_model(table, TableCall("ref", "", name), node) if override else table
 
     def _names(self, *parts: Part) -> list[Name]:
         """The expected one comes first."""
@@ -120,11 +124,13 @@ class TableNames:
 
     def _find_override(self, function: str, package: Package) -> Override | None:
         macro = next(filter(None, (self._macros().find(function, each, package) for each in (package.name, ""))), None)
-        return Override(macro, self._target.dialect, partial(self._outputs, package)) if macro else None
+        return Override(macro, self._macros().called_by(macro), partial(self._outputs, package)) if macro else None
 
-    def _outputs(self, package: Package, text: str, more: Mapping[str, Any]) -> tuple[list[str], bool]:
-        """A forced branch is left out: its test is on the names, which are known."""
-        part = self._rendered(text, package, True, lambda branch: "" if branch.is_forced else branch.sql, more)
+    def _outputs(
+        self, package: Package, text: str, more: Mapping[str, Any], *, with_forced: bool
+    ) -> tuple[list[str], bool]:
+        """A forced branch is of no use where its test is on the names, which are known."""
+        part = self._rendered(text, package, True, lambda b: b.sql if with_forced or not b.is_forced else "", more)
         return [part.value, *part.possible], part.is_guess
 
     def alias(self, model: DbtNode, text: str) -> str:

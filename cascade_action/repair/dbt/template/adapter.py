@@ -38,6 +38,9 @@ class DbtRelation(WholeTable):
         parts = {"database": self.database, "schema": self.schema, "identifier": self.identifier} | (path or {})
         return replace(self, database=parts["database"], schema=parts["schema"], identifier=parts["identifier"])
 
+    def replace_path(self, **parts: str) -> "DbtRelation":
+        return self.incorporate(parts)
+
     def quote(self, *_: Any, **__: Any) -> "DbtRelation":
         return self
 

@@ -12,8 +12,8 @@ import sqlglot
 
 from cascade_action.repair.dbt.template.adapter import Adapter, DbtRelation, TableColumn, Trace, UnknownColumns
 from cascade_action.repair.dbt.template.marks import unmarked
-from cascade_action.repair.dbt.template.unknowns import SAMPLE_VALUES
 from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.names import SAMPLE_VALUES
 
 Macros = dict[str, Callable[..., Any]]
 

@@ -23,7 +23,7 @@ from cascade_action.repair.documents import load_text, plain_data
 from cascade_action.sql.branches import WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
-from cascade_action.sql.names import UNKNOWN_VALUE, Table
+from cascade_action.sql.names import OWN_AGGREGATE, UNKNOWN_VALUE, Table
 from cascade_action.sql.production import is_for_development
 
 _BUILTIN_PACKAGES = ("dbt", "dbt_utils", "fivetran_utils")
@@ -190,7 +190,8 @@ class Names(Mapping[str, Any]):
             "statement": lambda *_, caller, **__: self._run_query(caller()) and "",
         }
 
-    def _ref(self, *names: Any, version: object = None, v: object = None) -> DbtRelation:
+    def _ref(self, *names: Any, version: object = None, v: object = None, **_: Any) -> DbtRelation:
+        names = tuple(name for name in names[:2] if name is not None)  # a package's `ref` may take more
         package = str(names[0]) if len(names) > 1 else None
         return self._relation(
             self._surroundings.ref(unmarked(str(names[-1])), package, v if version is None else version)
@@ -230,7 +231,8 @@ class Names(Mapping[str, Any]):
             tables = [*(table for table in tables[:-1] if str(table.name).lower() in named), *tables[-1:]]
         self.trace.missed_listings += len(tables) == 1  # only the one that stands for all others
         rows = [{"table_catalog": t.database, "table_schema": t.schema, "table_name": t.name} for t in tables]
-        self._last_result = QueryResult(rows)
+        is_own = _aggregates(text, str(DbtRelation(*self._surroundings.this().name, self._dialect)).lower())
+        self._last_result = QueryResult(samples=(OWN_AGGREGATE,) * 2) if is_own else QueryResult(rows)
         return self._last_result
 
 
@@ -371,6 +373,13 @@ _CONSTANTS: dict[str, Any] = sandbox.GLOBALS | {
         ),
     ),
 }
+
+
+def _aggregates(query: str, table: str) -> bool:
+    """Whether it sums up that table alone in one row, as `select max(id) from orders` does."""
+    items, found, rest = " ".join(query.split()).partition(f" from {table}")
+    is_plain = re.fullmatch(r"(?:[ ;].*)?", rest) and not re.search(r"\b(?:join|union|group|from|over)\b", items + rest)
+    return bool(found and is_plain and re.search(r"\b(?:max|min|count)\(", items))
 
 
 def _tables_named(listing: str) -> set[str] | None:

@@ -8,9 +8,8 @@ from jinja2 import Undefined
 
 from cascade_action.sql.binding.expressions import OPAQUE_CALL
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.names import UNKNOWN, UNKNOWN_VALUE
+from cascade_action.sql.names import SAMPLE_VALUES, UNKNOWN
 
-SAMPLE_VALUES = (f"{UNKNOWN_VALUE}_1", f"{UNKNOWN_VALUE}_2")
 ANY_ITEM = f"{UNKNOWN}item"
 
 
@@ -68,17 +67,18 @@ class UnknownName(Undefined):
 
 
 class _Row:
-    def __init__(self, known: Mapping[str, str]) -> None:
+    def __init__(self, known: Mapping[str, str], samples: tuple[str, ...]) -> None:
         self._known = known
+        self._samples = samples
 
     def __getitem__(self, key: object) -> str:
-        return self._known.get(str(key).lower(), SAMPLE_VALUES[0])
+        return self._known.get(str(key).lower(), self._samples[0])
 
     def __iter__(self) -> Iterator[str]:
-        return iter(SAMPLE_VALUES)
+        return iter(self._samples)
 
     def values(self) -> tuple[str, ...]:
-        return SAMPLE_VALUES
+        return self._samples
 
     def dict(self) -> "_Row":
         return self
@@ -89,8 +89,8 @@ class QueryResult:
 
     column_names = SAMPLE_VALUES
 
-    def __init__(self, known: Sequence[Mapping[str, str]] = ()) -> None:
-        self._rows = [_Row(row) for row in known or [{}]]
+    def __init__(self, known: Sequence[Mapping[str, str]] = (), samples: tuple[str, ...] = SAMPLE_VALUES) -> None:
+        self._rows = [_Row(row, samples) for row in known or [{}]]
         self.rows = self.columns = self
 
     def __getitem__(self, key: object) -> _Row:

@@ -84,7 +84,7 @@ class NameResolver:
 
     def _by_name(self, table: Table, changed: KnownTable) -> Answer:
         name = changed.name if changed.is_built else self._project.target.completed(changed.name)
-        if table.is_ephemeral:
+        if table.is_ephemeral and not table.is_redirected:
             return _NO
         if table.name.has_dot:
             return self._with_dot(table, changed)

@@ -64,7 +64,7 @@ def unreached(baseline: Baseline, maps: SourceMaps) -> Iterator[CannotTell]:
 def _unknown_names(baseline: Baseline, branch: BoundBranch) -> Iterator[exp.Expr]:
     """The holes that stand as columns, but for a watermark: `where id > {{ latest_id }}`.
 
-    A table of unknown columns takes any name, so there they are a query's results that nothing is compared with.
+    A table of unknown columns takes any name, so there only a hole's place tells.
     """
     for key, fault in branch.notes.faults.items():
         if key == ("unbound", OWN_AGGREGATE):
@@ -74,7 +74,14 @@ def _unknown_names(baseline: Baseline, branch: BoundBranch) -> Iterator[exp.Expr
             yield fault.node
     if not all(diff.before.is_listed for diff in baseline.diffs.values()):
         names = (reference.name for reference in branch.notes.references)
-        yield from (name for name in names if name.name.lower() in SAMPLE_VALUES and not _is_compared(name))
+        yield from filter(_is_taken_for_column, names)
+
+
+def _is_taken_for_column(name: exp.Identifier) -> bool:
+    """A query's result that nothing is compared with, or a var that is selected without an alias."""
+    if name.name.lower() in SAMPLE_VALUES:
+        return not _is_compared(name)
+    return name.name.lower() == UNKNOWN_VALUE and name.parent is not None and isinstance(name.parent.parent, exp.Select)
 
 
 def _is_compared(name: exp.Expr) -> bool:

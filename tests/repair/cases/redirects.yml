@@ -142,3 +142,36 @@
     macros/source.sql: "{% macro source(a, b) %}(select * from {{ builtins.source(a, b) }}_all where live){% endmacro %}"
   sql: select user_id from @orders
   manual: *by_macro
+
+- name: ref_that_passes_over_an_ephemeral_model
+  table: wh.marts.revenue
+  settings: *marts
+  files:
+    <<: *to_revenue
+    models/sales.sql: "{{ config(materialized='ephemeral') }} select 1 as user_id"
+  sql: select user_id from @@sales
+  manual: *by_macro
+
+- name: ref_with_an_ending_from_the_environment
+  table: wh.marts.sales_blue
+  settings: *marts
+  files: &coloured
+    macros/ref.sql: "{% macro ref(name) %}{{ builtins.ref(name) }}{{ env_var('COLOUR', '') }}{% endmacro %}"
+    models/sales.sql: select 1 as user_id
+  sql: select user_id from @@sales
+  manual: ["models/model.sql:1: is wh.marts.sales by default"]
+
+- name: production_has_no_such_ending
+  table: wh.marts.sales_blue
+  settings: *marts
+  production: {env: {COLOUR: ""}}
+  files: *coloured
+  sql: select user_id from @@sales
+
+- name: source_with_an_ending_from_the_environment
+  table: wh.raw.orders_blue
+  files:
+    macros/source.sql: "{% macro source(a, b) %}{{ builtins.source(a, b) }}_{{ env_var('COLOUR', 'green') }}{% endmacro %}"
+    models/other.sql: select user_id from @users
+  sql: select user_id from @orders
+  manual: *by_macro

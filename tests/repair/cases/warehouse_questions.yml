@@ -61,3 +61,14 @@
     {% set years = run_query('select year from wh.meta.wanted').columns[0].values() %}
     select {% for year in years %}count(case when year = {{ year }} then 1 end) as {{ year }}, {% endfor %} 1 as one
     from @orders
+
+- name: a_column_in_a_var_that_has_no_value_without_a_catalog
+  tables: *unlisted
+  sql: select {{ var('day') }} as day, {{ var('key') }} from @orders
+  manual: ["models/model.sql:1: it takes a column's name from a query or from a var"]
+
+- name: a_watermark_through_dbt_utils
+  sql: select user_id from @orders where amount > {{ dbt_utils.get_single_value('select max(amount) from ' ~ this) }}
+  patched: >-
+    select customer_id as user_id from @orders
+    where amount > {{ dbt_utils.get_single_value('select max(amount) from ' ~ this) }}

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from cascade_action.repair.dbt.project.macros import Macro
 from cascade_action.repair.dbt.template.segments import STRING, code_tags
 from cascade_action.sql.editing.splices import SQL_COMMENT
-from cascade_action.sql.names import UNKNOWN, UNKNOWN_VALUE, Name, Table, is_known
+from cascade_action.sql.names import UNKNOWN, UNKNOWN_VALUE, Name, Table
 from cascade_action.util.lazy import cached_property
 
 GIVEN_TABLE = "cascade__given_table"  # the var with the call for which the macro is run, and dbt's own answer to it
@@ -74,6 +74,8 @@ class Override:
         if not names:
             return self._anywhere(table, call, node)
         others = [each for each in (names if is_guess else names[:1]) if _differs(each, table.name)]
+        renamed = [each for each in names if each.table != table.name.table]  # under other settings
+        table = replace(table, possible_names=(*table.possible_names, *renamed))
         return _redirected(table, others) if others else table
 
     @cached_property
@@ -87,7 +89,7 @@ class Override:
         """If the macro cannot be followed: any table of the same name, and those that a branch of the macro names."""
         outputs, _ = self._run(table.name, call, node, with_forced=True)
         named = (Name(*parts) for output in outputs for parts in _tables_in(output))
-        others = (each for each in named if each.table != table.name.table and Name("", "", each.table).pattern)
+        others = (each for each in named if each.table != table.name.table and _has_text(each.table))
         return _redirected(table, [Name(UNKNOWN_VALUE, UNKNOWN_VALUE, table.name.table), *dict.fromkeys(others)])
 
     def _read_for(self, name: Name, call: TableCall, node: Mapping[str, Any]) -> tuple[list[Name], bool]:
@@ -162,8 +164,14 @@ def _name_in(output: str, given: Name) -> Name | None:
         .replace(_ANY_NAME.table, given.table)
         for part in _parts_in(output)
     )
-    is_named = is_known(table) or table == given.table != UNKNOWN_VALUE
+    is_named = _has_text(table) or table == given.table != UNKNOWN_VALUE
     return Name(database or given.database, schema or given.schema, table) if is_named else None
+
+
+def _has_text(part: str) -> bool:
+    """So have `orders` and `orders_*`, but not a mere hole."""
+    pattern = Name("", "", part).pattern
+    return bool(pattern.strip("*_")) and UNKNOWN not in pattern
 
 
 @lru_cache
@@ -192,4 +200,6 @@ def _differs(one: Name, other: Name) -> bool:
 
 
 def _redirected(table: Table, names: Sequence[Name]) -> Table:
-    return replace(table, possible_names=(*table.possible_names, *names), is_guess=True, is_redirected=True)
+    return replace(
+        table, possible_names=tuple(dict.fromkeys((*table.possible_names, *names))), is_guess=True, is_redirected=True
+    )

@@ -1,16 +1,27 @@
 """dbt's relations, columns and adapter, answered from the project and the catalog instead of a warehouse."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
+from cascade_action.repair.dbt.template.marks import unmarked
 from cascade_action.repair.dbt.template.unknowns import WholeTable
 from cascade_action.sql.branches import WarehouseFacts
 from cascade_action.sql.dialects import Dialect, is_plain
 from cascade_action.sql.dotted_names import DottedNames
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.names import OTHER_TABLES, UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_SCHEMA, Name, Table
+from cascade_action.sql.names import (
+    OTHER_TABLES,
+    OWN_AGGREGATE,
+    SAMPLE_VALUES,
+    UNKNOWN,
+    UNKNOWN_DATABASE,
+    UNKNOWN_SCHEMA,
+    Name,
+    Table,
+)
 
 
 @dataclass(frozen=True)
@@ -150,6 +161,19 @@ class Adapter:
         if not is_complete:
             raise UnknownColumns(name, found)
         return found
+
+
+def samples_for(query: str, trace: Trace, dialect: Dialect) -> tuple[str, ...]:
+    """The values that stand for a query's result."""
+    own = (str(DbtRelation(*name, dialect)) for name, table in trace.tables.items() if table.is_earlier_build)
+    return (OWN_AGGREGATE,) * 2 if any(_sums_up(unmarked(query), table) for table in own) else SAMPLE_VALUES
+
+
+def _sums_up(query: str, table: str) -> bool:
+    """Whether it makes one row from that table alone, as `select max(id) from orders` does."""
+    items, found, rest = " ".join(query.lower().split()).partition(f" from {table.lower()}")
+    is_alone = rest[:1] in " ;" and not re.search(r"\b(?:join|union|group|from|over)\b", items + rest)
+    return bool(found and is_alone and re.search(r"\b(?:max|min|count)\(", items))
 
 
 def _is_like(name: str, pattern: str) -> bool:

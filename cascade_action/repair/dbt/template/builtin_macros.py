@@ -10,7 +10,14 @@ from typing import Any
 
 import sqlglot
 
-from cascade_action.repair.dbt.template.adapter import Adapter, DbtRelation, TableColumn, Trace, UnknownColumns
+from cascade_action.repair.dbt.template.adapter import (
+    Adapter,
+    DbtRelation,
+    TableColumn,
+    Trace,
+    UnknownColumns,
+    samples_for,
+)
 from cascade_action.repair.dbt.template.marks import unmarked
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.names import SAMPLE_VALUES
@@ -187,7 +194,7 @@ class _TableMacros:
 
     def get_single_value(self, query: str, default: Any = None) -> str:
         self._trace.queries.append(str(query))
-        return SAMPLE_VALUES[0]
+        return samples_for(str(query), self._trace, self._dialect)[0]
 
     def fill_staging_columns(self, source_columns: list[TableColumn], staging_columns: list[Mapping[str, Any]]) -> str:
         """A column that the table lacks becomes NULL, so a rename breaks nothing but the data."""

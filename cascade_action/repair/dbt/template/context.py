@@ -11,7 +11,7 @@ from typing import Any, NoReturn, Protocol
 from jinja2 import Template, TemplateSyntaxError
 
 from cascade_action.repair.dbt.template import sandbox
-from cascade_action.repair.dbt.template.adapter import Adapter, DbtRelation, Trace
+from cascade_action.repair.dbt.template.adapter import Adapter, DbtRelation, Trace, samples_for
 from cascade_action.repair.dbt.template.arms import COVERAGE, Arm
 from cascade_action.repair.dbt.template.branches import DECIDE, DECIDE_TRUTH, DECIDE_UNSET, Choices
 from cascade_action.repair.dbt.template.builtin_macros import builtin_macros
@@ -23,7 +23,7 @@ from cascade_action.repair.documents import load_text, plain_data
 from cascade_action.sql.branches import WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
-from cascade_action.sql.names import OWN_AGGREGATE, UNKNOWN_VALUE, Table
+from cascade_action.sql.names import UNKNOWN_VALUE, Table
 from cascade_action.sql.production import is_for_development
 
 _BUILTIN_PACKAGES = ("dbt", "dbt_utils", "fivetran_utils")
@@ -231,8 +231,7 @@ class Names(Mapping[str, Any]):
             tables = [*(table for table in tables[:-1] if str(table.name).lower() in named), *tables[-1:]]
         self.trace.missed_listings += len(tables) == 1  # only the one that stands for all others
         rows = [{"table_catalog": t.database, "table_schema": t.schema, "table_name": t.name} for t in tables]
-        is_own = _aggregates(text, str(DbtRelation(*self._surroundings.this().name, self._dialect)).lower())
-        self._last_result = QueryResult(samples=(OWN_AGGREGATE,) * 2) if is_own else QueryResult(rows)
+        self._last_result = QueryResult(rows, samples_for(text, self.trace, self._dialect))
         return self._last_result
 
 
@@ -373,13 +372,6 @@ _CONSTANTS: dict[str, Any] = sandbox.GLOBALS | {
         ),
     ),
 }
-
-
-def _aggregates(query: str, table: str) -> bool:
-    """Whether it sums up that table alone in one row, as `select max(id) from orders` does."""
-    items, found, rest = " ".join(query.split()).partition(f" from {table}")
-    is_plain = re.fullmatch(r"(?:[ ;].*)?", rest) and not re.search(r"\b(?:join|union|group|from|over)\b", items + rest)
-    return bool(found and is_plain and re.search(r"\b(?:max|min|count)\(", items))
 
 
 def _tables_named(listing: str) -> set[str] | None:

@@ -11,7 +11,7 @@ from typing import Any, NoReturn, Protocol
 from jinja2 import Template, TemplateSyntaxError
 
 from cascade_action.repair.dbt.template import sandbox
-from cascade_action.repair.dbt.template.adapter import Adapter, DbtRelation, Trace
+from cascade_action.repair.dbt.template.adapter import Adapter, DbtRelation, Trace, samples_for
 from cascade_action.repair.dbt.template.arms import COVERAGE, Arm
 from cascade_action.repair.dbt.template.branches import DECIDE, DECIDE_TRUTH, DECIDE_UNSET, Choices
 from cascade_action.repair.dbt.template.builtin_macros import builtin_macros
@@ -190,7 +190,8 @@ class Names(Mapping[str, Any]):
             "statement": lambda *_, caller, **__: self._run_query(caller()) and "",
         }
 
-    def _ref(self, *names: Any, version: object = None, v: object = None) -> DbtRelation:
+    def _ref(self, *names: Any, version: object = None, v: object = None, **_: Any) -> DbtRelation:
+        names = tuple(name for name in names[:2] if name is not None)  # a package's `ref` may take more
         package = str(names[0]) if len(names) > 1 else None
         return self._relation(
             self._surroundings.ref(unmarked(str(names[-1])), package, v if version is None else version)
@@ -230,7 +231,7 @@ class Names(Mapping[str, Any]):
             tables = [*(table for table in tables[:-1] if str(table.name).lower() in named), *tables[-1:]]
         self.trace.missed_listings += len(tables) == 1  # only the one that stands for all others
         rows = [{"table_catalog": t.database, "table_schema": t.schema, "table_name": t.name} for t in tables]
-        self._last_result = QueryResult(rows)
+        self._last_result = QueryResult(rows, samples_for(text, self.trace, self._dialect))
         return self._last_result
 
 

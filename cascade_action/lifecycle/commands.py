@@ -35,10 +35,8 @@ def decisions_in(
     """`records` are the incidents of the comment's thread, and `proposal` is its branch, unless that is finished."""
     if len(lines) > _MOST_COMMANDS:
         raise CascadeError(f"a comment may hold {_MOST_COMMANDS} commands, and this one has {len(lines)}")
-    branch = ""
     commands = [_parsed(line) for line in lines]
-    if any(command.verb is Verb.REBASE for command in commands):
-        branch = _branch_to_rebase(proposal)
+    branch = _branch_to_rebase(proposal) if any(command.verb is Verb.REBASE for command in commands) else ""
     meant = grouped(
         ((record.id, command.verb), command)
         for command in commands
@@ -57,9 +55,9 @@ def decisions_in(
 
 def _parsed(line: str) -> _Command:
     try:
-        _, name, *words = shlex.split(line)
+        name, *words = shlex.split(line)[1:] or [""]
     except ValueError:
-        name, words = "", []
+        raise CascadeError(f"{line} has a quote that is not closed") from None
     if name.lower() not in _FORMS:
         raise CascadeError(f"{line} is no command; there are {', '.join(form for _, form in _FORMS.values())}")
     verb, form = _FORMS[name.lower()]

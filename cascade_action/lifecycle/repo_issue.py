@@ -1,9 +1,10 @@
 """Which incidents go on a repository's issue: those that need a person there, and have no pull request to say so."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from cascade_action.lifecycle.flaps import is_dismissed_flap
-from cascade_action.model.incident import Stage, State
+from cascade_action.model.incident import Incident, Stage, State
 from cascade_action.model.record import IncidentRecord
 
 
@@ -23,3 +24,12 @@ def belongs_on_issue(record: IncidentRecord, repo: str, named_holds: Collection[
     # A draft that was closed is not to be asked again, here or anywhere.
     has_question = status.question is None and not all(change.certain for change in record.net.changes)
     return has_question and any(asset.repo == repo for asset in (record.impact.assets if record.impact else ()))
+
+
+def as_listed(record: IncidentRecord, repo: str) -> Incident:
+    """The incident with its draft in this repository, also one that was closed, so that the issue does not ask again."""
+    incident, question = record.incident, record.status_in(repo).question
+    drafted = (
+        replace(each, question=question.pull) if question and each.repo == repo else each for each in incident.progress
+    )
+    return replace(incident, progress=tuple(drafted))

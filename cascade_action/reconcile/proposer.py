@@ -93,6 +93,8 @@ class Proposer:
 
     def _fingerprints(self, proposal: Proposal) -> dict[str, str]:
         """Of the incidents that still need it. A closed draft is kept while its question could be asked again."""
+        if proposal.head is None and not proposal.branch.startswith(self._repo.config.branch_prefix):
+            return {}  # its name may be why it was refused, so another takes its place
         needed = self._task.needs_of(proposal).fingerprints
         if not proposal.asks:
             return {each: needed[each] for each in proposal.incidents if each in needed}
@@ -143,19 +145,8 @@ class Proposer:
         """The commit that the branch should be at."""
         key = (proposal.branch, *content.fingerprints)
         if key not in self._commits:
-            self._commits[key] = self._kept_commit(proposal, content) or self._new_commit(proposal, content)
+            self._commits[key] = self._kept_commit(proposal, content) or self._commit_on(self._base, content)
         return self._commits[key]
-
-    def _new_commit(self, proposal: Proposal, content: Content) -> str:
-        """A push that failed is tried again with its commit, which may have been built and signed already."""
-        checkout, commit, tried = self._repo.checkout, self._commit_on(self._base, content), proposal.pushing
-        if tried and tried != commit and proposal.repairs == content.fingerprints and checkout.has(tried):
-            return (
-                tried
-                if (checkout.parent(tried), checkout.tree(tried)) == (self._base, checkout.tree(commit))
-                else commit
-            )
-        return commit
 
     def _kept_commit(self, proposal: Proposal, content: Content) -> str | None:
         """The one that is there, if it makes these very edits and merges cleanly. A push would void its approvals."""

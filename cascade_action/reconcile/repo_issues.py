@@ -7,7 +7,7 @@ from cascade_action import report
 from cascade_action.analysis.snapshot import can_reach
 from cascade_action.config.settings import RepoConfig, matches
 from cascade_action.journal import key_of
-from cascade_action.lifecycle.repo_issue import belongs_on_issue, is_held
+from cascade_action.lifecycle.repo_issue import as_listed, belongs_on_issue, is_held
 from cascade_action.model.pull_request import Wording
 from cascade_action.model.record import IncidentRecord
 from cascade_action.model.urns import short_name
@@ -32,7 +32,7 @@ def plan_issue(repo: RepoConfig, repairs: CachedRepairs, records: Sequence[Incid
     held = [each for each in records if is_held(each)]
     held = [each for each in held if can_reach(repo, each.incident.table_change, services.config.envs)]
     named = _named_in(repo, repairs, {each.id: each.dataset for each in held}, services) if held else ()
-    listed = [each.incident for each in records if belongs_on_issue(each, repo.name, named)]
+    listed = [as_listed(each, repo.name) for each in records if belongs_on_issue(each, repo.name, named)]
     wording = report.issue_wording(repo.name, listed, services.config.catalog_url) if listed else None
     if (wanted := WantedIssue(tuple(each.id for each in listed), wording)) != wanted_issue(repo.name, services):
         services.journal.cache.put(f"issue in {repo.name}", services.repairs.version, wanted)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.company import RENAMED
+from tests.support.company import AMOUNTS_SQL, DOUBTFUL, KNOWN_FILE, RENAMED
 from tests.support.loopback import QuietHandler, serving
 
 
@@ -11,6 +11,21 @@ def proposed(company):
     company.change(RENAMED)
     company.settle()
     return company
+
+
+@pytest.fixture
+def asking(company):
+    """Both repositories read `amount`, and questions are pull requests."""
+    company.settings["questions"] = "pull_request"
+    company.repos["finance"].remote.commit({KNOWN_FILE: AMOUNTS_SQL})
+    return company
+
+
+@pytest.fixture
+def asked(asking):
+    asking.change(DOUBTFUL)
+    asking.settle()
+    return asking
 
 
 @pytest.fixture

@@ -4,8 +4,9 @@ import pytest
 
 from cascade_action.model.change import Kind
 from tests.support.company import (
+    AMOUNTS_SQL,
     BEFORE,
-    KNOWN_FILE,
+    DOUBTFUL,
     ORDERS,
     SPEND,
     STAGING,
@@ -16,23 +17,7 @@ from tests.support.company import (
 )
 from tests.support.github import ALWAYS
 
-DOUBTFUL = BEFORE.replace("amount", "fee")
-AMOUNTS_SQL = "select order_id from {{ source('shop', 'orders') }} where amount > 0\n"
 SUGGESTED_SQL = STAGING_SQL.replace("amount", "fee as amount")
-
-
-@pytest.fixture
-def asking(company):
-    company.settings["questions"] = "pull_request"
-    company.repos["finance"].remote.commit({KNOWN_FILE: AMOUNTS_SQL})
-    return company
-
-
-@pytest.fixture
-def asked(asking):
-    asking.change(DOUBTFUL)
-    asking.settle()
-    return asking
 
 
 def certainty(company, index=0):

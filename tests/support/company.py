@@ -47,6 +47,7 @@ FINANCE_TEAM = "urn:li:corpGroup:finance"
 BEFORE = "order_id:int user_id:int status coupon amount:numeric"
 RENAMED = BEFORE.replace("user_id", "customer_id")
 DROPPED = BEFORE.replace(" coupon", "")
+DOUBTFUL = BEFORE.replace("amount", "fee")  # the last column, so it may as well be a drop and an addition
 RENAMED_AGAIN = BEFORE.replace("user_id", "buyer_id")
 USERS_BEFORE = "id:int email country signed_up:date"
 USERS_RENAMED = USERS_BEFORE.replace("email", "email_address")
@@ -56,6 +57,7 @@ STAGING_SQL = "select\n    order_id,\n    user_id,\n    amount\nfrom {{ source('
 BRIDGED_SQL = STAGING_SQL.replace("user_id", "customer_id as user_id")
 KNOWN_FILE = "models/known_orders.sql"
 KNOWN_SQL = "select order_id from {{ source('shop', 'orders') }} where user_id is not null\n"
+AMOUNTS_SQL = "select order_id from {{ source('shop', 'orders') }} where amount > 0\n"
 COUPONS_FILE = "models/coupons.sql"
 COUPONS_SQL = "select order_id, coupon from {{ source('shop', 'orders') }}\n"
 TOP_FILE = "models/top.sql"
@@ -200,6 +202,14 @@ class Company:
     def sync(self):
         self.now += 1000
         self.reconciler.sync(self.now)
+
+    def listen(self):
+        """As the daemon would within a minute: it reads the comments, does what they ask, and updates the issues."""
+        for comments in self.reconciler.comments:
+            comments.read()
+        self.wait(1)
+        for comments in self.reconciler.comments:
+            comments.update_issue()
 
     def decide(self, verb, urn=ORDERS, **answers):
         record = self.journal.find(self.incidents(urn)[-1].id)

@@ -145,7 +145,7 @@ def _left_open(scope: RepoScope) -> Iterator[str]:
 
 
 def _elsewhere(scope: RepoScope, context: Context) -> str:
-    sentences = []
+    sentences: list[str] = []
     for grade, verb in ((Grade.CONFIRMED, "affects"), (Grade.POSSIBLE, "may affect")):
         if found := [asset for asset in scope.elsewhere if asset.grade is grade]:
             sentences.append(f"{'It' if sentences else 'The change'} {verb} {count_by_kind(found)}.")

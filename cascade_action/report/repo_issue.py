@@ -23,7 +23,6 @@ from cascade_action.report.view import Doubt, doubts, incident_view
 TITLE = "Schema changes that need a person"
 _CHANNEL = Channel.COMMENT_WITH_ID
 _COMMIT = re.compile(r"\b[0-9a-f]{40,64}\b")
-_DECLINED = "a person closed its pull request"
 _UNFOLDED = 5  # incidents in one entry
 _LINES_PER_ROW = 10  # a line of a reply is that much shorter than an entry
 
@@ -57,7 +56,7 @@ def _entries(repo: str, incidents: Sequence[Incident], catalog_url: str | None) 
             held[incident.reason].append(incident)
             continue
         here = next((each for each in incident.progress if each.repo == repo), Progress(repo, Stage.CLEAN))
-        if reason := _DECLINED if here.stage is Stage.DECLINED else here.reason:
+        if reason := here.reason:
             stopped[_COMMIT.sub("a commit", reason)].append(incident)
         if not reason or _leftovers(here) or _questions(incident, here):
             others.append(partial(_left, incident, here, catalog_url))

@@ -1,6 +1,7 @@
 """What the reports say of an incident: what needs a person, the repairs and the risk.
 
-It is selected once, here. The pull request, the passport, the terminal, the page, the alert and JSON only format it.
+It is selected once, here. The passport, the terminal, the page, the alert and JSON only format it.
+A pull request shows the part that concerns its repository, which `scope` selects.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

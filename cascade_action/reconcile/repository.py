@@ -11,6 +11,7 @@ from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.lifecycle.proposals import retried
 from cascade_action.model.patch import Patch
 from cascade_action.model.proposal import ProposalState
+from cascade_action.reconcile.formatting import CachedFormatting
 from cascade_action.reconcile.proposer import Proposer, observed
 from cascade_action.reconcile.repairs import CachedRepairs
 from cascade_action.reconcile.repo_work import RepoWork
@@ -21,6 +22,7 @@ from cascade_action.reconcile.tasks import (
     Ending,
     Fetch,
     Fetched,
+    Needs,
     Propose,
     Proposed,
     Request,
@@ -41,6 +43,8 @@ class RepoReconciler:
     def __init__(self, repo: HostedRepo, services: Services, request: Request) -> None:
         self._repo, self._services, self._task = repo, services, request.task
         self._work = RepoWork(repo.name, services, request.now)
+        self._formatting = CachedFormatting(repo, services, self._work)
+        repo.checkout.follow(each.branch for each in self._work.proposals)
         self._repairs_at = cache(
             partial(CachedRepairs, repo, services=services, catalog=RecordingCatalog(services.catalog))
         )
@@ -70,6 +74,8 @@ class RepoReconciler:
         repo, work, last = self._repo, self._work, last_fetched(self._repo.name, self._services)
         for incident in task.retried:
             work.save(*(retried(proposal, incident) for proposal in work.proposals))
+        if task.retried and self._formatting.forget_failures():
+            self._services.journal.cache.forget(f"proposed in {repo.name}")
         commit = repo.refresh()
         moved_to = None if last and last.base.commit == commit else commit
         seen = [observed(each, repo, moved_to) for each in work.proposals if each.state is not ProposalState.MERGED]
@@ -86,26 +92,27 @@ class RepoReconciler:
         if services.config.journal_url:  # another replica may have fetched or pushed last
             self._repo.refresh()
         work.load(task.incidents(work.proposals))
-        if not work.records.keys() >= task.needed.keys():
+        if not work.records.keys() >= task.needed:
             raise Interrupted("an incident is gone")
         refusals = Proposer(self._repo, task, partial(self._patch_for, task), services, work).run()
         proposed = Proposed(work.now, task.reword, refusals, tuple(self._unrepaired(task)))
-        incidents = task.incidents(each for each in work.proposals if not each.finished)
+        incidents = task.incidents(work.unfinished)
         key = task.key(work.proposals, (record_key(work.records[each]) for each in incidents if each in work.records))
         services.journal.cache.put(f"proposed in {self._repo.name}", services.repairs.version + key, proposed)
         return proposed
 
-    def _patch_for(self, task: Propose, incidents: Collection[str]) -> Patch:
+    def _patch_for(self, task: Propose, needs: Needs, incidents: Collection[str]) -> Patch:
         """The patch for these incidents alone."""
-        if is_only_for(task.patch, incidents):
-            return task.patch
-        changes = RepoChanges(tuple(change for change in task.follows if not set(change.causes).isdisjoint(incidents)))
-        return self._repairs_at(task.base).repair(changes, self._work.now).patch
+        if is_only_for(needs.patch, incidents):
+            return self._formatting.formatted(needs.patch, task.base, needs.follows)
+        changes = RepoChanges(tuple(change for change in needs.follows if not set(change.causes).isdisjoint(incidents)))
+        patch = self._repairs_at(task.base).repair(changes, self._work.now).patch
+        return self._formatting.formatted(patch, task.base, changes.follows)
 
     def _unrepaired(self, task: Propose) -> Iterator[str]:
-        for proposal in (each for each in self._work.proposals if each.state is ProposalState.EDITED):
-            own = [incident for incident in proposal.incidents if incident in task.needed]
+        for proposal in (each for each in self._work.proposals if each.state is ProposalState.EDITED and not each.asks):
+            own = [incident for incident in proposal.incidents if incident in task.certain.fingerprints]
             if own and (head := self._repo.forge.heads().get(proposal.branch)):
                 branch = self._repairs_at(Base(head, self._repo.checkout.tree(head)))
-                needs = by_cause(branch.repair(RepoChanges(task.follows), self._work.now).patch)
+                needs = by_cause(branch.repair(RepoChanges(task.certain.follows), self._work.now).patch)
                 yield from (incident for incident in own if needs.get(incident, Patch()).edits)

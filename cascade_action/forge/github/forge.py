@@ -11,11 +11,12 @@ from cascade_action.forge.connection import Rejected
 from cascade_action.forge.github.api import GitHubApi
 from cascade_action.forge.github.edits import CommentEdits
 from cascade_action.forge.github.replies import CheckRuns, QueueState
+from cascade_action.forge.github.signing import CommitSigner
 from cascade_action.forge.rest.forge import RestForge
 from cascade_action.forge.rest.replies import IssueComment, IssueReply, Pull
 from cascade_action.forge.text import as_stored, fitted_line, should_be_draft
 from cascade_action.git.checkout import Checkout
-from cascade_action.model.pull_request import PullRequest, Wording
+from cascade_action.model.pull_request import COMMIT_AUTHOR, PullRequest, Wording
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -34,6 +35,17 @@ class GitHubForge(RestForge):
     def __init__(self, checkout: Checkout, api: GitHubApi, repo: RepoConfig) -> None:
         super().__init__(checkout, api, repo)
         self._edits = CommentEdits(api)
+        self._signer = CommitSigner(checkout, api)
+
+    def signed(self, commit: str) -> str:
+        """GitHub signs only for an App, and only a commit that names no author."""
+        if not self._api.app or self._config.commit_author != COMMIT_AUTHOR:
+            return commit
+        try:
+            return self._signer.signed(self._path(), commit)
+        except Refused as error:  # an unsigned repair serves better than none, and a rule on signatures still holds
+            logger.warning("The commit %s for %s stays unsigned: %s", commit[:12], self._config.name, error)
+            return commit
 
     def is_queued(self, pull: PullRequest) -> bool:
         if not (node := self._get(self._number(pull)).node_id):  # Gitea has neither GraphQL nor a queue

@@ -2,7 +2,9 @@
 
 import pytest
 
+from cascade_action.config.settings import ForgeConfig
 from cascade_action.errors import Refused, Unavailable
+from cascade_action.forge.gitea.api import GiteaApi
 from cascade_action.model.comment import Thread
 from cascade_action.model.pull_request import PullState, Wording
 from tests.forge.helpers import BRANCH, MODEL, WORDING, connect, propose, repair
@@ -85,12 +87,10 @@ def test_write_access_through_a_team_counts_where_gitea_tells(tmp_path, rig):
     for author in (ADA, BO):
         rig.comment(thread, "Yes.", author)
     by_ada, by_bo = forge.comments([thread], 0)
-    add_team(rig, "Readers", "read", BO, rig.bot)
-    writers = add_team(rig, "Writers", "write", ADA)
-    with pytest.raises(Refused, match=r"whether ada may write.*`forge\.allowed_users`"):
-        forge.may_write(by_ada)
-
-    rig.send("PUT", f"/teams/{writers}/members/{rig.bot}")
+    for team in (add_team(rig, "Readers", "read", BO), add_team(rig, "Writers", "write", ADA)):
+        with pytest.raises(Refused, match=r"whether ada may write.*`forge\.allowed_users`"):
+            forge.may_write(by_ada)
+        rig.send("PUT", f"/teams/{team}/members/{rig.bot}")
     assert (forge.may_write(by_ada), forge.may_write(by_bo)) == (True, False)
 
     rig.grant(rig.bot, "write")
@@ -122,3 +122,10 @@ def test_probe_names_what_the_account_or_the_repository_lacks(tmp_path, rig):
     assert "give that account write access" in forge.probe()[0]
     rig.send("PATCH", "", has_pull_requests=False)
     assert forge.probe() == [f"{rig.name} has pull requests turned off; turn them on in its settings"]
+
+
+def test_a_server_that_does_not_answer_times_out(github):
+    github.stall("GET", "/user")
+    config = ForgeConfig(type="gitea", repository="acme/dbt", token=github.token, api_url=github.api_url)
+    with pytest.raises(Unavailable, match="it timed out"):
+        GiteaApi(config, timeout_seconds=1).get("/user", object)

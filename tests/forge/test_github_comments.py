@@ -97,3 +97,11 @@ def test_an_app_finds_its_issue_again_and_is_told_what_it_lacks(tmp_path, github
     assert ["`Issues: Read and write`" in problem for problem in forge().probe()] == [True]
     token = github.create_token("ada", issues=None)
     assert "it needs issues=read" in connect(tmp_path, repo.config(), token=token, issue=True)[1].probe()[0]
+
+
+def test_an_issue_that_was_transferred_is_left_where_it_went(tmp_path, github, repo, forge):
+    other = github.create_repo("Acme/other", {"a.sql": "select 1"})
+    connect(tmp_path / "other", other.config())[1].ensure_issue(WORDING, None)
+    github.fail("GET", "/DBT/issues/1$", 301, headers={"Location": f"{github.api_url}/repos/Acme/other/issues/1"})
+    assert forge.ensure_issue(WORDING, 1).url.endswith("/Acme/DBT/issues/1")
+    assert (len(repo.issues), len(other.issues)) == (1, 1)

@@ -37,7 +37,7 @@ class GiteaForge(RestForge):
                 if says_yes():
                     return True
             except Rejected as error:
-                if error.status != 403:
+                if error.status not in (403, 404):
                     raise
                 untold = untold or error.complaint
         if untold is None:
@@ -56,6 +56,8 @@ class GiteaForge(RestForge):
 
     def _is_member(self, team: RepoTeam, comment: Comment) -> bool:
         member = self._api.get_or_none(f"/teams/{team.id}/members/{quote(comment.author, safe='')}", User)
+        if member is None:
+            self._api.get(f"/teams/{team.id}", object)  # outside the organisation, all of a team is "not found"
         return member is not None and member.id == comment.author_id
 
     def _find(self, branch: str) -> Pull | None:

@@ -1,7 +1,7 @@
 """Keeps each repository's repairs in the journal, for as long as nothing that they were made from changes."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 from cascade_action.analysis.repo_repair import RepoChanges, RepoRepair
 from cascade_action.catalog.answers import Answers, RecordingCatalog
 from cascade_action.config.settings import Config
-from cascade_action.journal import Journal, key_of
+from cascade_action.journal import Journal, Keys, key_of
 
 _LIBRARIES = ("duckdb", "jinja2", "pyyaml", "sqlglot")
 _OF_ONE_PROCESS = {"state_dir", "catalog_file", "risk_rules", "metrics_host", "metrics_port", "parallel_repos"}
@@ -49,8 +49,8 @@ class RepairCache:
         self.version = version_of(config)
         self._kept = {repo.name: repo.max_open_prs + _SPARE for repo in config.repos}
 
-    def key(self, tree: str, changes: RepoChanges) -> str:
-        return key_of(self.version, tree, replace(changes, offered=()))
+    def key(self, tree: str, changes: RepoChanges, keys: Keys) -> str:
+        return key_of(self.version, tree, changes.plans, tuple(map(keys.of, changes.follows)))
 
     def get(self, repo: str, key: str) -> StoredRepair | None:
         """As it was stored, whatever has happened since."""

@@ -4,6 +4,7 @@ import hashlib
 import json
 import zlib
 from base64 import urlsafe_b64encode
+from collections.abc import Callable
 from dataclasses import fields
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -24,6 +25,19 @@ def unpack(kind: type[Value], body: bytes) -> Value:
 def key_of(*values: object) -> str:
     """A digest of strings and dataclasses, with all their fields."""
     return hashlib.sha256(b"\n".join(map(_json, values))).hexdigest()
+
+
+class Keys:
+    """Makes the digest of a frozen value once, however many keys it is part of. It keeps the values alive."""
+
+    def __init__(self, key: Callable[[Any], str] = key_of) -> None:
+        self._key = key
+        self._known: dict[int, tuple[object, str]] = {}
+
+    def of(self, value: object) -> str:
+        if id(value) not in self._known:
+            self._known[id(value)] = value, self._key(value)
+        return self._known[id(value)][1]
 
 
 def _json(value: object) -> bytes:

@@ -27,7 +27,7 @@ def belongs_on_issue(record: IncidentRecord, repo: str, named_holds: Collection[
 
 
 def as_listed(record: IncidentRecord, repo: str) -> Incident:
-    """The incident with its draft in this repository, also one that was closed, so that the issue does not ask again."""
+    """The incident with its draft here, also one that was closed, so that the issue does not ask again."""
     incident, question = record.incident, record.status_in(repo).question
     drafted = (
         replace(each, question=question.pull) if question and each.repo == repo else each for each in incident.progress

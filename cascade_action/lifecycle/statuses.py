@@ -8,6 +8,7 @@ from cascade_action.model.incident import Stage
 from cascade_action.model.patch import Findings, Outcome
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.record import IncidentRecord, RepoStatus
+from cascade_action.util.values import updated
 
 _STAGES = {
     ProposalState.OPEN: Stage.PROPOSED,
@@ -31,18 +32,19 @@ def advance(
     last: RepoStatus, commit: str, needs: Findings, proposals: Sequence[Proposal], repairs: Mapping[str, str]
 ) -> RepoStatus:
     """The status once `commit` was found to need this. `repairs` is what a proposal that is up to date carries."""
-    last, proposal = with_proposals(replace(last, error="", awaited=False), proposals), _shown(proposals)
+    last, proposal = with_proposals(updated(last, error="", awaited=False), proposals), _shown(proposals)
     if last.unverifiable and last.outcome is not Stage.REPAIRED and not _is_merged(proposal):
         return replace(last, outcome=Stage.MANUAL, reason=_UNVERIFIABLE)
     (fingerprint,) = repairs.values()
-    now = replace(last, outcome=Stage.MANUAL, commit=commit, findings=needs, reason="", fingerprint=fingerprint)
+    last_fingerprint, last = last.fingerprint, updated(last, reason="", fingerprint=fingerprint)
     if not (needs.changed or needs.leftovers):
         # A need that went because the change became another, such as a question, was not repaired.
-        is_same_change = last.adopted or last.fingerprint in ("", fingerprint)
+        is_same_change = last.adopted or last_fingerprint in ("", fingerprint)
         if not (is_same_change and (last.findings.changed or last.findings.leftovers)):
-            return replace(now, outcome=Stage.CLEAN)
+            return updated(last, outcome=Stage.CLEAN, commit=commit, findings=needs)
         repaired_at = last.commit if last.outcome is Stage.REPAIRED else commit
-        return replace(now, outcome=Stage.REPAIRED, commit=repaired_at, findings=last.findings, adopted=True)
+        return updated(last, outcome=Stage.REPAIRED, commit=repaired_at, adopted=True)
+    now = replace(last, outcome=Stage.MANUAL, commit=commit, findings=needs)
     if not needs.changed:  # what a merged patch changed downstream stays true while leftovers remain
         return replace(now, findings=replace(needs, outputs=needs.outputs or last.findings.outputs))
     if proposal is None:

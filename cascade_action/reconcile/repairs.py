@@ -6,6 +6,7 @@ from cascade_action.analysis.fetching import snapshot_at
 from cascade_action.analysis.repo_repair import repair_repo
 from cascade_action.catalog.answers import RecordingCatalog
 from cascade_action.forge.hosted_repo import HostedRepo
+from cascade_action.journal import Keys
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.tasks import Base
 from cascade_action.util import metrics
@@ -15,11 +16,11 @@ from cascade_action.util.lazy import cached_property
 class CachedRepairs:
     """For one thread at a time."""
 
-    def __init__(self, repo: HostedRepo, base: Base, services: Services, catalog: RecordingCatalog) -> None:
+    def __init__(self, repo: HostedRepo, base: Base, services: Services, catalog: RecordingCatalog, keys: Keys) -> None:
         self.base = base
         self._repo, self._services, self._catalog = repo, services, catalog
         self._used = RecordingCatalog(catalog)  # by the snapshot, which remembers answers from repair to repair
-        self._last_key: tuple[RepoChanges, str] | None = None
+        self._keys = keys
 
     @cached_property
     def snapshot(self) -> RepoSnapshot:
@@ -28,9 +29,7 @@ class CachedRepairs:
         return snapshot_at(self._repo, self.base.commit, config, tables, self._services.suggest)
 
     def _key(self, changes: RepoChanges) -> str:
-        if self._last_key is None or self._last_key[0] is not changes:
-            self._last_key = changes, self._services.repairs.key(self.base.tree, changes)
-        return self._last_key[1]
+        return self._services.repairs.key(self.base.tree, changes, self._keys)
 
     def stored(self, changes: RepoChanges) -> StoredRepair | None:
         return self._services.repairs.get(self._repo.name, self._key(changes))

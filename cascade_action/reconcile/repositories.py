@@ -11,7 +11,7 @@ from cascade_action.analysis import Analysis, RepoChanges, RepoRepair, analyse
 from cascade_action.analysis.cache import StoredRepair
 from cascade_action.catalog.answers import RecordingCatalog
 from cascade_action.errors import Busy, CascadeError, Failures, Unavailable
-from cascade_action.journal import key_of
+from cascade_action.journal import Keys, key_of
 from cascade_action.lifecycle.confirmation import Adoption
 from cascade_action.lifecycle.history import unconfirmed
 from cascade_action.lifecycle.required_changes import reuses_a_name
@@ -25,7 +25,7 @@ from cascade_action.reconcile.repository import last_fetched, last_proposed
 from cascade_action.reconcile.requester import Requester
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.statuses import Analysed, Statuses
-from cascade_action.reconcile.tasks import Analyse, Ending, Fetch, Propose, Proposed, Response, Task
+from cascade_action.reconcile.tasks import Analyse, Ending, Fetch, Propose, Proposed, Response, Task, record_key
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 
 logger = logging.getLogger("datahub_actions.cascade")
@@ -42,6 +42,7 @@ class Repositories:
         self.catalog = RecordingCatalog(services.catalog)
         self._repos = {repo.name: repo for repo in services.repos}
         self._statuses = Statuses(services, work)
+        self._keys, self._record_keys = Keys(), Keys(record_key)
         self._outages = services.journal.outages()
         late, running = requester.collect()
         # One that has answered is in the middle of a try, such as `sync` starts before its time.
@@ -168,7 +169,7 @@ class Repositories:
     def _open(self, name: str) -> CachedRepairs:
         if (last := last_fetched(name, self._services)) is None:
             raise CascadeError("a process with other settings, or of another release, is working on it")
-        return CachedRepairs(self._repos[name], last.base, self._services, self.catalog)
+        return CachedRepairs(self._repos[name], last.base, self._services, self.catalog, self._keys)
 
     def _mark_if_edited(self, incident: str, name: str) -> None:
         status, commit = self._work[incident].status_in(name), self._repairs[name].base.commit
@@ -204,7 +205,8 @@ class Repositories:
         proposals = [each for each in self._work.proposals_in(name) if not each.finished]
         if not (task.needed or proposals):
             return None
-        last = last_proposed(name, task.key(proposals, self._statuses.keys(task.incidents(proposals))), self._services)
+        records = (self._record_keys.of(self._work[each]) for each in task.incidents(proposals) if each in self._work)
+        last = last_proposed(name, task.key(proposals, records, self._keys), self._services)
         if last and (last.reworded or not reword) and (not last.refusals or last.time >= self._since(name)):
             self._proposed[name] = last
             return None

@@ -8,6 +8,7 @@ from cascade_action.analysis import RepoChanges, by_cause, is_only_for
 from cascade_action.catalog.answers import RecordingCatalog
 from cascade_action.errors import Failures, Interrupted, Unavailable
 from cascade_action.forge.hosted_repo import HostedRepo
+from cascade_action.journal import Keys
 from cascade_action.lifecycle.proposals import retried
 from cascade_action.model.patch import Patch
 from cascade_action.model.proposal import ProposalState
@@ -46,7 +47,7 @@ class RepoReconciler:
         self._formatting = CachedFormatting(repo, services, self._work)
         repo.checkout.follow(each.branch for each in self._work.proposals)
         self._repairs_at = cache(
-            partial(CachedRepairs, repo, services=services, catalog=RecordingCatalog(services.catalog))
+            partial(CachedRepairs, repo, services=services, catalog=RecordingCatalog(services.catalog), keys=Keys())
         )
 
     def run(self, lent: CachedRepairs | None) -> Response:
@@ -97,7 +98,9 @@ class RepoReconciler:
         refusals = Proposer(self._repo, task, partial(self._patch_for, task), services, work).run()
         proposed = Proposed(work.now, task.reword, refusals, tuple(self._unrepaired(task)))
         incidents = task.incidents(work.unfinished)
-        key = task.key(work.proposals, (record_key(work.records[each]) for each in incidents if each in work.records))
+        key = task.key(
+            work.proposals, (record_key(work.records[each]) for each in incidents if each in work.records), Keys()
+        )
         services.journal.cache.put(f"proposed in {self._repo.name}", services.repairs.version + key, proposed)
         return proposed
 

@@ -19,8 +19,11 @@ from cascade_action.model.proposal import Proposal
 from cascade_action.model.record import IncidentRecord, RepoStatus
 from cascade_action.reconcile.merge_order import may_follow
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.tasks import Base, Needs, Propose, Proposed, Related, record_key
+from cascade_action.reconcile.tasks import Base, Needs, Propose, Proposed, Related
 from cascade_action.reconcile.unit_of_work import UnitOfWork
+from cascade_action.util.values import updated
+
+_NOTHING = Findings()
 
 
 class Analysed(NamedTuple):
@@ -32,7 +35,6 @@ class Statuses:
     def __init__(self, services: Services, work: UnitOfWork) -> None:
         self._config, self._work = services.config, work
         self._needs = cache(_needs)
-        self._keys: dict[str, tuple[IncidentRecord, str]] = {}
 
     def put(self, incident: str, status: RepoStatus) -> None:
         self._put_all(incident, (status if each.repo == status.repo else each for each in self._work[incident].repos))
@@ -53,7 +55,7 @@ class Statuses:
     def follow_proposals(self) -> None:
         """Takes over what the forges have told, which needs no analysis."""
         for record in self._work:
-            self._put_all(record.id, (self._last_known(record, status.repo) for status in record.repos))
+            self._put_all(record.id, (self._last_known(record, status) for status in record.repos))
 
     def task(self, name: str, base: Base, certain: Analysed, suggested: Analysed | None) -> Propose:
         needs = self._needs_in(name, certain, are_questions=False)
@@ -76,13 +78,6 @@ class Statuses:
                 if incident in suggested.changes:
                     status = self._work[incident].status_in(name)
                     self.put(incident, with_question(status, self._work.proposals_of(incident, name), patch))
-
-    def keys(self, incidents: Iterable[str]) -> Iterator[str]:
-        """The `record_key` of each, made once however many repositories ask."""
-        for record in (self._work[each] for each in incidents if each in self._work):
-            if record.id not in self._keys or self._keys[record.id][0] is not record:
-                self._keys[record.id] = record, record_key(record)
-            yield self._keys[record.id][1]
 
     def advance(
         self,
@@ -127,14 +122,14 @@ class Statuses:
     ) -> RepoStatus:
         """`answer` is None while the repository is still proposing."""
         name, snapshot = analysed.config.name, analysed.snapshot
-        needs = self._needs(analysed).get(record.id, Findings())
+        needs = self._needs(analysed).get(record.id, _NOTHING)
         if returned := tuple(returned_columns(self._work.history(record.dataset), record, name, snapshot.files)):
             needs = replace(needs, leftovers=needs.leftovers + returned)
         last, step = record.status_in(name), advance if answer else without_answer
         status = step(last, snapshot.commit, needs, self._proposals_of(record, name), repairs)
         if answer and status.outcome is Stage.EDITED and not status.reason and record.id in answer.unrepaired:
             status = replace(status, reason="someone else pushed to its branch, which still needs a repair")
-        return replace(
+        return updated(
             status,
             coverage=analysed.coverage,
             passed_on=tuple(change for change in analysed.passed_on if record.id in change.causes),
@@ -144,7 +139,7 @@ class Statuses:
 
     def _unread(self, record: IncidentRecord, change: DatasetChange, name: str, why: CascadeError) -> RepoStatus | None:
         """None if the incident has no use for the repository."""
-        last = self._last_known(record, name)
+        last = self._last_known(record, record.status_in(name))
         has_returned = any(taken_out(self._work.history(record.dataset), record, name))
         if has_returned or last.outcome not in (None, Stage.CLEAN) or may_concern(change, name, self._config):
             return (
@@ -155,9 +150,11 @@ class Statuses:
             return replace(last, awaited=True)
         return replace(last, awaited=False, error="") if last.outcome else None
 
-    def _last_known(self, record: IncidentRecord, name: str) -> RepoStatus:
-        status = with_proposals(record.status_in(name), self._proposals_of(record, name))
-        return with_question(status, self._work.proposals_of(record.id, name))
+    def _last_known(self, record: IncidentRecord, status: RepoStatus) -> RepoStatus:
+        own = self._work.proposals_of(record.id, status.repo)
+        if not (own or record.refused or status.question):
+            return status
+        return with_question(with_proposals(status, self._proposals_of(record, status.repo)), own)
 
     def _proposals_of(self, record: IncidentRecord, name: str) -> list[Proposal]:
         """Its repairs. A question is none."""

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from cascade_action.analysis.repo_repair import AnyChange, RepoChanges
-from cascade_action.journal import key_of
+from cascade_action.journal import Keys, key_of
 from cascade_action.model.patch import Findings, Patch
 from cascade_action.model.proposal import Proposal
 from cascade_action.model.record import IncidentRecord, Schedule, Standing
@@ -60,6 +60,9 @@ class Needs:
     follows: tuple[AnyChange, ...] = ()  # the changes of those, also from other repositories' patches
     related: tuple[Related, ...] = ()
 
+    def key(self, keys: Keys) -> str:
+        return key_of(replace(self, follows=()), tuple(map(keys.of, self.follows)))
+
 
 @dataclass(frozen=True)
 class Propose:
@@ -86,10 +89,12 @@ class Propose:
     def needs_of(self, proposal: Proposal) -> Needs:
         return self.suggested if proposal.asks else self.certain
 
-    def key(self, proposals: Iterable[Proposal], records: Iterable[str]) -> str:
+    def key(self, proposals: Iterable[Proposal], records: Iterable[str], keys: Keys) -> str:
         """A digest of all that the pull requests are made from. `records` are each incident's `record_key`."""
         unfinished = sorted((each for each in proposals if not each.finished), key=lambda each: each.branch)
-        return key_of(replace(self, reword=False, refusals={}), *unfinished, *records)
+        needs = (each.key(keys) for each in (self.certain, self.suggested))
+        rest = replace(self, certain=Needs(), suggested=Needs(), reword=False, refusals={})
+        return key_of(rest, *needs, *unfinished, *records)
 
 
 def record_key(record: IncidentRecord) -> str:

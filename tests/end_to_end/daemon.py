@@ -56,8 +56,14 @@ def running_daemon(shell, broker, repo):
     port = loopback.free_port()
     pipeline = yaml.safe_load((ROOT / "action_configs/kafka_github.yaml").read_text())
     pipeline["source"]["config"]["async_commit_interval"] = 200  # `catch_up` waits for the commit
-    timers = {"settle_seconds": SETTLE_SECONDS, "sync_seconds": 3}
-    pipeline["action"]["config"] |= {"mode": "apply", "repos": [repo], "metrics_port": port, **timers}
+    timers = {"settle_seconds": SETTLE_SECONDS, "sync_seconds": 3, "comment_seconds": 1}
+    pipeline["action"]["config"] |= {
+        "mode": "apply",
+        "questions": "pull_request",
+        "repos": [repo],
+        "metrics_port": port,
+        **timers,
+    }
     pipeline["options"]["failed_events_dir"] = str(shell.folder / "failed_events")
     (shell.folder / PIPELINE).write_text(yaml.safe_dump(pipeline))
 

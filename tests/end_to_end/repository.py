@@ -35,6 +35,15 @@ class Repository:
             changed[path] = [line for line in hunks.splitlines() if line.startswith(("-", "+"))]
         return changed
 
+    def comment(self, pull, body):
+        self._gitea.send(self._user, "POST", f"/repos/{self._name}/issues/{pull['number']}/comments", body=body)
+
+    def comments(self, pull):
+        return [
+            each["body"]
+            for each in self._gitea.get(self._user, f"/repos/{self._name}/issues/{pull['number']}/comments")
+        ]
+
     def merge(self, pull):
         """Merges on Gitea, and brings the clone up to date."""
         self._gitea.merge(self._user, self._name, pull["number"])

@@ -34,6 +34,7 @@ action:
   config:
     mode: ${CASCADE_MODE:-dry_run}  # `apply` opens pull requests and writes to the catalog
     state_dir: .cascade  # holds the journal, so keep it between runs
+    questions: pull_request  # a rename that is not certain opens a draft, and merging it says yes
     repos:
       - name: analytics
         url: https://github.com/OWNER/NAME.git
@@ -42,3 +43,4 @@ action:
           type: github
           repository: OWNER/NAME
           token: ${GITHUB_TOKEN}
+          issue: true  # one issue lists what needs a person and has no pull request

@@ -21,6 +21,7 @@ action:
     mode: dry_run
     state_dir: .cascade-replay  # apart from a daemon's journal
     catalog_file: catalog.json  # what DataHub's `file` sink writes; or a `datahub:` block instead
+    questions: pull_request  # also plans a draft for each rename that is not certain
     repos:
       - name: analytics
         url: ../analytics

@@ -43,6 +43,7 @@ action:
     state_dir: .cascade  # each replica's own checkouts
     metrics_host: 0.0.0.0  # within a container, so that Prometheus can reach it
     metrics_port: 9464
+    questions: pull_request  # a rename that is not certain opens a draft, and merging it says yes
     repos:
       - name: analytics
         url: https://github.com/OWNER/NAME.git
@@ -51,3 +52,4 @@ action:
           type: github
           repository: OWNER/NAME
           token: ${GITHUB_TOKEN}
+          issue: true  # one issue lists what needs a person and has no pull request

@@ -5,8 +5,11 @@
 # a commit (git+https://HOST/OWNER/NAME@COMMIT), or a path on the default branch (./tools/cascade).
 # cascade.yaml on the default branch needs `mode: apply` and `token: ${GITHUB_TOKEN}`.
 #
-# Only the default branch is checked out, so a pull request cannot change the configuration, and
-# pull requests from forks are not touched at all.
+# That file is read from the default branch, and pull requests from forks are not touched at all.
+# GitHub takes this workflow from the pull request, though, so whoever may push a branch can change
+# what it runs. List it in CODEOWNERS.
+#
+# Dependabot's pull requests get no Actions secrets: store the same secrets for Dependabot too.
 name: Cascade
 
 on:

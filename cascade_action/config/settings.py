@@ -26,7 +26,7 @@ from cascade_action.model.urns import dataset_key
 from cascade_action.util.files import local_path
 
 _DBT_TEMPORARY_TABLES = ("*__dbt_tmp", "*__dbt_tmp[0-9_]*", "*__dbt_backup")
-_PUBLIC_APIS = {"github": "https://api.github.com", "gitlab": "https://gitlab.com/api/v4"}
+PUBLIC_APIS = {"github": "https://api.github.com", "gitlab": "https://gitlab.com/api/v4"}
 
 
 def _choice(value: Any) -> Any:
@@ -95,7 +95,7 @@ class ForgeConfig(Section):
     def _public_api_unless_said(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return {"api_url": _PUBLIC_APIS.get(str(_choice(given.get("type"))), "")} | given
+        return {"api_url": PUBLIC_APIS.get(str(_choice(given.get("type"))), "")} | given
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -221,7 +221,7 @@ class Config(Section):
     strategy: Annotated[Strategy, AnyCase] = Field(Strategy.BRIDGE, description="How a rename is repaired.")
     renames: dict[str, dict[str, str]] = Field({}, description="Declared renames: dataset glob to `{old: new}`.")
     repos: tuple[RepoConfig, ...] = Field((), description="The repositories that Cascade may read and repair.")
-    reviewers: dict[str, str] = Field({}, description="Owner URN to a GitHub login or `organisation/team`.")
+    reviewers: dict[str, str] = Field({}, description="Owner URN to a login or `organisation/team`.")
     risk_rules: LocalPath | None = Field(None, description="A YAML file that overrides the built-in risk rules.")
     max_depth: int = Field(20, ge=1, description="The lineage walk stops at this depth, and says so.")
     max_assets: int = Field(20_000, ge=1, description="The lineage walk stops at this many assets, and says so.")

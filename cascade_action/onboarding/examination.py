@@ -192,9 +192,9 @@ class _Examination:
         forge = remote.config.forge
         if problems := remote.forge.probe():
             yield from map(self._for_apply, problems)
-        elif forge.type == "github" and forge.token:
+        elif forge.type != "local" and forge.token:
             yield ok("the token may push, and read pull requests")
-            yield unknown("whether it may open one: GitHub does not tell that of a token")
+            yield unknown("whether it may open one: only opening one would show that")
         else:
             yield ok("the App may push and open pull requests" if forge.app else "a trial push is accepted")
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import urlsplit
 
 import yaml
 
@@ -14,6 +13,7 @@ from cascade_action.config.dialect_names import dialect_of
 from cascade_action.errors import CascadeError
 from cascade_action.git.working_copy import WorkingCopy
 from cascade_action.model.schema import Json
+from cascade_action.onboarding.hosting import Hosting, host_and_path
 from cascade_action.sql.dialects import DIALECTS
 from cascade_action.util.text import MEGABYTE, read_text
 
@@ -24,14 +24,7 @@ _COMMENT = re.compile(r"#.*")
 # DataHub names their tables without a database or catalog.
 _CATALOGUED_BY_SCHEMA = ("athena", "spark", *(name for name, dialect in DIALECTS.items() if dialect.name_parts == 2))
 _PRODUCTION = ("prod", "production", "prd")
-_SCP_URL = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.+)")  # git@host:owner/name
 _ENV_VAR_DEFAULT = re.compile(r"""\{\{\s*env_var\([^,]+,\s*['"]([^'"]+)['"]\s*\)\s*\}\}""")
-
-
-@dataclass(frozen=True)
-class GitHub:
-    repository: str
-    api_url: str | None  # None for github.com
 
 
 @dataclass(frozen=True)
@@ -42,51 +35,25 @@ class Guess:
     project_dir: str
     dialect: str | None
     datasets: tuple[str, ...]
-    github: GitHub | None
+    hosting: Hosting | None
 
 
-def guess_repos(checkout: WorkingCopy) -> list[Guess]:
+def guess_repos(checkout: WorkingCopy, hosting: Hosting | None) -> list[Guess]:
     """A guess for each committed dbt project, or one for the whole repository if it has only plain SQL."""
-    url = _url(checkout)
-    github = _github(url)
+    url = hosting.url if hosting else remote_url(checkout)
     committed = checkout.files("HEAD") if checkout.has("HEAD") else {}
     guesses = []
     for project, name in _named(_projects(committed), url).items():
         folders = (checkout.root / project, checkout.root)
         targets = _targets(folders)
         dialect = _dialect_of_profile(targets) or _dialect_of_tools(folders)
-        guesses.append(Guess(name, url, checkout.default_branch, project, dialect, _globs(targets), github))
+        guesses.append(Guess(name, url, checkout.default_branch, project, dialect, _globs(targets), hosting))
     return guesses
 
 
-def _url(checkout: WorkingCopy) -> str:
+def remote_url(checkout: WorkingCopy) -> str:
     url = next(iter(checkout.remote_urls), ".")
-    host, path = _host_and_path(url)
-    if _github(url) and not url.startswith("http"):
-        return f"https://{host}/{path}"  # so that the token serves git too, and the daemon needs no SSH key
-    return url if host or "://" in url else str((checkout.root / url).resolve())
-
-
-def _host_and_path(url: str) -> tuple[str, str]:
-    if found := _SCP_URL.fullmatch(url):
-        return found[1], found[2].strip("/")
-    parts = urlsplit(url)
-    return parts.hostname or "", parts.path.strip("/")
-
-
-def _github(url: str) -> GitHub | None:
-    host, path = _host_and_path(url)
-    repository = path.removesuffix(".git")
-    if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository):
-        return None
-    if host == "github.com":
-        return GitHub(repository, None)
-    if host.endswith(".ghe.com"):
-        return GitHub(repository, f"https://api.{host}")
-    # A name such as github.com-work is an alias in someone's SSH settings, and no server.
-    if host.startswith("github.") and not host.startswith("github.com-"):
-        return GitHub(repository, f"https://{urlsplit(url).netloc if url.startswith('http') else host}/api/v3")
-    return None
+    return url if host_and_path(url)[0] or "://" in url else str((checkout.root / url).resolve())
 
 
 def _projects(committed: Mapping[str, bytes]) -> list[str]:

@@ -65,7 +65,7 @@ def test_it_guesses_from_the_production_target_and_copies_no_secret():
         ("ssh://git@github.com/acme/shop", "https://github.com/acme/shop", "https://api.github.com"),
         ("git@github.acme.test:acme/shop", "https://github.acme.test/acme/shop", "https://github.acme.test/api/v3"),
         ("https://acme.ghe.com/acme/shop", "https://acme.ghe.com/acme/shop", "https://api.acme.ghe.com"),
-        ("git@gitlab.test:acme/shop.git", "git@gitlab.test:acme/shop.git", None),
+        ("git@git.test:acme/shop.git", "git@git.test:acme/shop.git", None),
         ("git@github.com-work:acme/shop.git", "git@github.com-work:acme/shop.git", None),
     ],
 )

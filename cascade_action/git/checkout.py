@@ -8,7 +8,7 @@ from pathlib import Path
 from cascade_action.errors import CascadeError, Conflict, Refused
 from cascade_action.git import objects
 from cascade_action.git.clone import Clone
-from cascade_action.git.command import Git, GitError
+from cascade_action.git.command import TOKEN_USER, Git, GitError
 from cascade_action.git.remote import GitRemote
 from cascade_action.git.repository import GitRepository, T
 from cascade_action.model.pull_request import BRANCH_PREFIX, COMMIT_AUTHOR
@@ -19,9 +19,11 @@ _NOT_IN_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|(\.loc
 
 
 class Checkout(GitRepository):
-    def __init__(self, folder: Path, url: str, token: Callable[[], str | None] = lambda: None) -> None:
+    def __init__(
+        self, folder: Path, url: str, token: Callable[[], str | None] = lambda: None, user: str = TOKEN_USER
+    ) -> None:
         self._clone = Clone(folder, url)
-        self._remote = GitRemote(url, token)
+        self._remote = GitRemote(url, token, user)
         self.branch_prefix = BRANCH_PREFIX
         self._earlier = frozenset[str]()  # Cascade's branches under another prefix
         self._base: dict[str, str] = {}

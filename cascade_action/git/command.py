@@ -15,6 +15,8 @@ from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.git.process import process_group
 from cascade_action.masking import mask
 
+TOKEN_USER = "x-access-token"  # a token is sent as this user's password, unless the forge names another
+
 _SETTINGS = (
     ("core.hooksPath", os.devnull),
     ("core.fsmonitor", "false"),
@@ -74,10 +76,10 @@ class Git:
     settings: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     secrets: tuple[str, ...] = field(default=(), repr=False)
 
-    def with_token(self, url: str, token: str) -> Self:
+    def with_token(self, url: str, token: str, user: str = TOKEN_USER) -> Self:
         """A git that sends the token to this URL alone. It is passed in the environment, hidden from other users."""
         token = token.strip()
-        encoded = b64encode(f"x-access-token:{token}".encode()).decode()
+        encoded = b64encode(f"{user}:{token}".encode()).decode()
         settings = (
             (f"http.{url}.extraHeader", ""),  # an empty value clears what the user's configuration sets
             (f"http.{url}.extraHeader", f"Authorization: Basic {encoded}"),

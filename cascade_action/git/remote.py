@@ -38,9 +38,10 @@ _BUSY = re.compile(r"\.lock'|failed to lock|unpacker error|remote failure|No spa
 
 
 class GitRemote:
-    def __init__(self, url: str, token: Callable[[], str | None]) -> None:
+    def __init__(self, url: str, token: Callable[[], str | None], user: str) -> None:
         self._url = url
         self._token = token
+        self._user = user
 
     def fetch(self, git: Git, refs: Mapping[str, str]) -> None:
         """Fetches `refs`, which maps each local ref to its source."""
@@ -70,7 +71,7 @@ class GitRemote:
 
     def _run(self, git: Git, command: tuple[str, ...], refs: list[str], statuses: Collection[int] = (0,)) -> GitOutput:
         if self._url.lower().startswith(("http://", "https://")) and (token := self._token()):
-            git = git.with_token(self._url, token)
+            git = git.with_token(self._url, token, self._user)
         try:
             return git.run(*command, "--", self._url, *refs, statuses=statuses)
         except GitError as error:

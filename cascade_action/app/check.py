@@ -52,8 +52,8 @@ class Check:
         evidence = judgement.evidence
         if self._pull:
             stack = Stack(self._repo, self._pull)
+            judgement = replace(judgement, evidence=replace(evidence, pull_request=self._pull.url))
             evidence = stack.ensure(judgement) if self._request.stack else stack.observe(judgement)
-            evidence = replace(evidence, pull_request=self._pull.url)
         if self._request.require_repair:
             evidence = publish.requiring_repair(evidence, load_rules(self._config.risk_rules))
         saved = evidence_files.path_for(evidence, self._config.state_dir)

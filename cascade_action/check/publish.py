@@ -5,7 +5,7 @@ from dataclasses import replace
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.catalog.writer import ensure_records
 from cascade_action.check.candidate import Candidate, from_commits
-from cascade_action.errors import CascadeError
+from cascade_action.errors import CascadeError, Refused
 from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.impact import Rules
 from cascade_action.model.check import Breach, Evidence, Rule
@@ -22,7 +22,7 @@ def from_pull_request(remote: HostedRepo, number: int) -> tuple[Candidate, PullR
         raise CascadeError(f"pull request {number} is {pull.state}")
     base = remote.checkout.refresh(pull.base)
     # The verdict belongs to the commit that was fetched, even if another has been pushed since.
-    pull = replace(pull, head=remote.checkout.fetch(f"refs/pull/{number}/head"))
+    pull = replace(pull, head=remote.checkout.fetch(remote.forge.head_ref(number)))
     return from_commits(remote.config, remote.checkout, base, pull.head), pull
 
 
@@ -39,9 +39,13 @@ def requiring_repair(evidence: Evidence, rules: Rules) -> Evidence:
 
 
 def ensure_verdict_shown(remote: HostedRepo, pull: PullRequest, evidence: Evidence, catalog_url: str | None) -> None:
-    """The status goes first, as it is what holds a merge back."""
+    """The status goes first, as it is what holds a merge back. If it is refused, people still get the comment."""
     comment = wording.comment(evidence, catalog_url)
-    remote.forge.ensure_status(evidence.head, evidence.verdict, wording.summary(evidence), comment)
+    try:
+        remote.forge.ensure_status(evidence.head, evidence.verdict, wording.summary(evidence), comment)
+    except Refused:
+        remote.forge.ensure_comment(pull, _TOPIC, comment)
+        raise
     remote.forge.ensure_comment(pull, _TOPIC, comment)
 
 

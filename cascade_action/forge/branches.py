@@ -12,6 +12,9 @@ class Branches:
     def heads(self) -> Mapping[str, str]:
         return self._checkout.heads()
 
+    def head_ref(self, number: int) -> str:
+        return f"refs/pull/{number}/head"
+
     def signed(self, commit: str) -> str:
         return commit
 

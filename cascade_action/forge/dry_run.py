@@ -38,6 +38,9 @@ class DryRunForge(LocalForge):
     def get(self, number: int) -> PullRequest:
         return self._real.get(number)
 
+    def head_ref(self, number: int) -> str:
+        return self._real.head_ref(number)
+
     def probe(self) -> list[str]:
         return self._real.probe()
 

@@ -31,6 +31,9 @@ class Forge(Protocol):
 
     def get(self, number: int) -> PullRequest: ...
 
+    def head_ref(self, number: int) -> str:
+        """The ref from which git can fetch a pull request's head, also that of a fork."""
+
     def is_queued(self, pull: PullRequest) -> bool:
         """Whether it is in a merge queue, where a push would be refused or would take it out."""
 

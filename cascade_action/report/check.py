@@ -18,6 +18,9 @@ from cascade_action.report.view import repairs_of
 MEASUREMENT_HEADINGS = ("Model", "Column", "Measure", "Before", "After", "Moved", "Limit")
 
 _ROWS = 40
+_HOW_TO_STACK = (
+    "Ask for the patch with `--stack`: on GitHub comment `/cascade stack`, and on GitLab run the job `cascade-stack`."
+)
 _METRICS = {
     Metric.ROW_COUNT: "row count",
     Metric.NULL_RATE: "null rate",
@@ -150,9 +153,11 @@ def _report(evidence: Evidence, catalog_url: str | None) -> str:
 
 
 def stacked_wording(evidence: Evidence, number: int, findings: Findings, draft: bool) -> Wording:
+    checked = quoting.link(f"pull request {number}", evidence.pull_request)  # on GitLab, `#7` is an issue
+
     def body(rows: int) -> str:
         return markdown.paragraphs(
-            f"This repairs what #{number} would break. Merge it into that pull request, which is then checked again.",
+            f"This repairs what {checked} would break. Merge it into that pull request, which is then checked again.",
             markdown.section("Changes to follow", markdown.bullets(_with_changes(evidence), _changes, rows)),
             markdown.section(
                 "The patch",
@@ -214,7 +219,7 @@ def _repairs(evidence: Evidence, rows: int) -> str:
         if repair.reason:
             return f"{text} {prose(words.sentence(repair.reason))}"
         can_stack = repair.repo == evidence.repo and repair.findings.changed and evidence.verdict is not Verdict.PASS
-        return f"{text} Ask for the patch with {code('/cascade stack')} or {code('--stack')}." if can_stack else text
+        return f"{text} {_HOW_TO_STACK}" if can_stack else text
 
     repairs = repairs_of((*evidence.repairs, *evidence.searched))
     searched = markdown.blocks(repairs.searched, lambda each: prose(sections.searched(each, counts=False)), rows)

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 import time
 
-from tests.support.github_state import HttpError
+from tests.support.stand_in import HttpError
 
 SIGNATURE = "gpgsig -----BEGIN PGP SIGNATURE-----\n \n stand-in\n -----END PGP SIGNATURE-----\n"
 

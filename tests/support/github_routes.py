@@ -10,11 +10,11 @@ from zlib import crc32
 import jwt
 
 from tests.support import github_git
-from tests.support.github_state import HttpError, Issue, app_key, ids
+from tests.support.github_state import Issue, app_key, ids
+from tests.support.stand_in import GRAPHQL, HttpError
 
 LONGEST = {"title": 256, "body": 65_536, "description": 140}
 
-GRAPHQL = "/api/graphql"  # which the OpenAPI description does not cover
 OPERATIONS = {("POST", "/app/installations/{id}/access_tokens")}
 
 _routes = []

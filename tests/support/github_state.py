@@ -9,17 +9,12 @@ from itertools import count
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from tests.support.stand_in import HttpError
+
 BOT = "cascade-bot"
 PERSON = "analyst"
 
 ids = count(1000)
-
-
-class HttpError(Exception):
-    def __init__(self, status, message, errors=None, headers=None):
-        self.status = status
-        self.body = {"message": message} | ({"errors": errors} if errors else {})
-        self.headers = headers or {}
 
 
 def _all_permissions():

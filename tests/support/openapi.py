@@ -169,8 +169,11 @@ def _readings(text):
     """What a parameter's text may stand for."""
     if not isinstance(text, str):
         return [text]
-    scalar = {"true": True, "false": False}.get(text.lower(), int(text) if text.isdecimal() else text)
-    return [scalar, text, [scalar], text.split(",")]
+    return [_scalar(text), text, list(map(_scalar, text.split(","))), text.split(",")]
+
+
+def _scalar(text):
+    return {"true": True, "false": False}.get(text.lower(), int(text) if text.isdecimal() else text)
 
 
 def _faults(schema, value, name):

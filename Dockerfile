@@ -3,7 +3,7 @@
 #     -v "$PWD/cascade.yaml:/etc/cascade/cascade.yaml:ro" -v cascade-state:/var/lib/cascade cascade
 FROM python:3.11-slim AS build
 COPY . /src
-RUN python -m venv /opt/cascade && /opt/cascade/bin/pip install --no-cache-dir "/src[postgres,web]"
+RUN python -m venv /opt/cascade && /opt/cascade/bin/pip install --no-cache-dir "/src[gitlab,postgres,web]"
 
 FROM python:3.11-slim
 RUN apt-get update \

@@ -4,8 +4,10 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 PYTEST_ARGS ?= -n 2 --dist worksteal
 BIN := .venv/bin
 
-# Kills at every write, slow repositories, random histories, and the repair cases on MariaDB and ClickHouse.
-LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py side_by_side.py any_history.py) tests/warehouses
+# Kills at every write, slow repositories, random histories, the repair cases on MariaDB and ClickHouse, and
+# `cascade check` on GitLab and Gitea.
+LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py side_by_side.py any_history.py) tests/warehouses \
+	tests/forge/test_fronts.py
 
 # The release that DataHub's ingestion extras pin, compiled as they have it.
 PINNED_SQLGLOT := sqlglot[c]==30.12.0

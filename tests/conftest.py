@@ -34,3 +34,11 @@ def github(tmp_path):
 
     with running_github(tmp_path) as server:
         yield server
+
+
+@pytest.fixture
+def gitlab(tmp_path):
+    from tests.support.gitlab import running_gitlab
+
+    with running_gitlab(tmp_path) as server:
+        yield server

@@ -1,14 +1,16 @@
 """Chooses a repository's forge from its configuration. Nothing here touches the network or the disk."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 
 from cascade_action.config.settings import Mode, RepoConfig
-from cascade_action.errors import Refused
+from cascade_action.errors import CascadeError
 from cascade_action.forge.dry_run import DryRunForge
 from cascade_action.forge.local import LocalForge
 from cascade_action.forge.protocol import Forge, WriteLog
 from cascade_action.git.checkout import Checkout
+from cascade_action.git.command import TOKEN_USER
 
 
 def open_forge(repo: RepoConfig, state_dir: Path, mode: Mode, log: WriteLog | None = None) -> tuple[Checkout, Forge]:
@@ -20,8 +22,8 @@ def open_forge(repo: RepoConfig, state_dir: Path, mode: Mode, log: WriteLog | No
 
 
 def _real_forge(repo: RepoConfig, state_dir: Path, log: WriteLog | None) -> tuple[Checkout, Forge]:
-    def checkout_with(token: Callable[[], str | None]) -> Checkout:
-        return Checkout(state_dir / "checkouts" / f"{repo.name}.git", repo.url, token)
+    def checkout_with(token: Callable[[], str | None], user: str = TOKEN_USER) -> Checkout:
+        return Checkout(state_dir / "checkouts" / f"{repo.name}.git", repo.url, token, user)
 
     # The clients are slow to import, so only the one in use is.
     if repo.forge.type == "github":
@@ -38,9 +40,18 @@ def _real_forge(repo: RepoConfig, state_dir: Path, log: WriteLog | None) -> tupl
         gitea = GiteaApi(repo.forge, log=log)
         return (checkout := checkout_with(gitea.token)), GiteaForge(checkout, gitea, repo)
 
-    if repo.forge.type == "local":
-        token = repo.forge.token
-        checkout = checkout_with(lambda: token.get_secret_value() if token else None)
-        return checkout, LocalForge(checkout, state_dir / "pull_requests" / repo.name, repo.branch)
+    if repo.forge.type == "gitlab":
+        if find_spec("gitlab") is None:
+            raise CascadeError(
+                f"{repo.name} has `type: gitlab`, which needs the `gitlab` extra; "
+                "in a clone of Cascade: pip install '.[gitlab]'"
+            )
+        from cascade_action.forge.gitlab.api import GitLabApi
+        from cascade_action.forge.gitlab.forge import GitLabForge
 
-    raise Refused(f"there is no forge of `type: {repo.forge.type}`")
+        gitlab = GitLabApi(repo.forge, log=log)
+        return (checkout := checkout_with(gitlab.token, "oauth2")), GitLabForge(checkout, gitlab, repo)
+
+    token = repo.forge.token
+    checkout = checkout_with(lambda: token.get_secret_value() if token else None)
+    return checkout, LocalForge(checkout, state_dir / "pull_requests" / repo.name, repo.branch)

@@ -3,4 +3,5 @@
 RIGS = [
     "gitea",
     "github",
+    "gitlab",
 ]

@@ -1,0 +1,1 @@
+"""The forge for GitLab. It needs the `gitlab` extra."""

@@ -1,4 +1,4 @@
-"""The settings that say how a repository wants its commits and branches, each checked as git would."""
+"""The settings that say how a repository wants its commits and branches."""
 
 import re
 from typing import Annotated
@@ -34,6 +34,14 @@ def _branch_prefix(prefix: str) -> str:
     return prefix
 
 
+def _format_command(command: str) -> str:
+    """After `;` or on a line of their own, the files would be run as a program."""
+    if not command.strip() or command.rstrip().endswith((";", "&", "|")):
+        raise ValueError("give a command that the names of files can follow, such as `sqlfluff fix`")
+    return command.strip()
+
+
+FormatCommand = Annotated[str, AfterValidator(_format_command)]
 CommitAuthor = Annotated[str, AfterValidator(_author)]
 CommitPrefix = Annotated[str, AfterValidator(_commit_prefix)]
 BranchPrefix = Annotated[str, AfterValidator(_branch_prefix)]

@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from cascade_action.config.commit_rules import BranchPrefix, CommitAuthor, CommitPrefix
+from cascade_action.config.commit_rules import BranchPrefix, CommitAuthor, CommitPrefix, FormatCommand
 from cascade_action.config.dialect_names import DIALECTS, dialect_of
 from cascade_action.model.change import Strategy
 from cascade_action.model.pull_request import BRANCH_PREFIX, COMMIT_AUTHOR
@@ -143,7 +143,7 @@ class RepoConfig(Section):
     production: ProductionConfig = Field(ProductionConfig(), description="Values for templates in production.")
     exclude: Strings = Field((), description="Globs, from the repository's root, of files never to read or edit.")
     files: dict[str, str] = Field({}, description="Dataset name or URN to file in the project, for exceptions.")
-    format_command: str | None = Field(None, description="A shell command that formats the files given to it.")
+    format_command: FormatCommand | None = Field(None, description="A shell command that formats the edited files.")
     verify_command: str | None = Field(None, description="A shell command, such as `dbt build`, to try each patch.")
     verify_timeout_seconds: float = Field(900, gt=0, description="How long either command may run.")
     verify_env: Strings = Field((), description="Names of the environment variables that both commands get.")

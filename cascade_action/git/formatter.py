@@ -25,7 +25,7 @@ class FormatterOutput:
 def run_formatter(checkout: GitRepository, commit: str, paths: Sequence[str], repo: RepoConfig) -> FormatterOutput:
     """What it makes of these files of a commit; none if it did not run to its end. Other files are not looked at."""
     assert repo.format_command
-    command = repo.format_command.strip()
+    command = repo.format_command
     command += "" if _PLACES_ARGUMENTS.search(command) else ' "$@"'
     arguments = [path if path[0].isalnum() else f"./{path}" for path in paths]  # so that none is taken for an option
     with staged_work_tree(checkout, commit) as root:

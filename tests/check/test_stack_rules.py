@@ -21,3 +21,13 @@ def test_the_repair_is_formatted_by_reviewed_code_and_outlasts_other_settings(sh
     message = repo.remote.git("log", "-1", "--format=%B", head)
     repo.remote.commit({"README.md": "Mine"}, branch=stacked.branch, message=message)
     assert check(shop, "--stack")["repairs"][0]["stage"] == "edited"
+
+
+def test_a_signed_repair_is_known_for_cascades_own(shop, github, repo, pull):  # noqa: F811
+    shop.analytics |= repo.config(app=True)
+    check(shop, "--stack")
+    head = repo.remote.head("cascade/repair-1")
+    assert "gpgsig" in repo.remote.git("cat-file", "commit", head)
+
+    [repair] = check(shop, "--stack")["repairs"]
+    assert (repair["stage"], repo.remote.head("cascade/repair-1")) == ("proposed", head)

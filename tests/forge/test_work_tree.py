@@ -5,7 +5,9 @@ from posixpath import normpath
 import pytest
 
 from cascade_action.config.settings import RepoConfig
+from cascade_action.errors import Stopping
 from cascade_action.git.formatter import FormatterOutput, run_formatter
+from cascade_action.git.process import BUILDS
 from cascade_action.git.work_tree import staged_work_tree
 from tests.support.remotes import git
 
@@ -43,6 +45,19 @@ def test_any_name_is_one_argument_and_no_option(formatter):
     paths = ["-n.sql", "models/a b'$(false)\n.sql", "models/*.sql", "../shared/é.yml"]
     assert formatter("sed -i s/a/b/\n", paths) == FormatterOutput(dict.fromkeys(paths, b"b\n"))
     assert formatter('sed -i s/a/c/ "$@" && true').files == {MODEL: b"c\n"}
+
+
+def test_a_formatter_has_the_rules_of_a_build(formatter, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "ghp_secret")
+    monkeypatch.setenv("DBT_KEY", "password")
+    output = formatter('echo "[$GITHUB_TOKEN] $DBT_KEY"; exit 2', verify_env=["DBT_KEY"])
+    assert output.failure == "Exit status 2.\n[] ***"
+    BUILDS.stop()
+    try:
+        with pytest.raises(Stopping):
+            formatter("true")
+    finally:
+        BUILDS.resume()
 
 
 @pytest.mark.parametrize(

@@ -80,10 +80,11 @@ def test_an_unproved_format_is_told_and_code_owners_stand_in_for_the_catalog(com
             ["", "/", "bot", "main/", "main/bot/", "-a/", "a b/", "a/../", "a.lock/", "refs/heads/", "*/"],
         ),
         ("commit_author", ["", "Ada", "<a@b.c>", "Ada <ada>", "A\nB <a@b.c>", "A <a@b.c> 0 +0000"]),
+        ("format_command", [" ", "sqlfluff fix;\n"]),
         ("commit_prefix", ["a\nb", "a" * 41]),
     ],
 )
-def test_a_setting_that_git_would_not_take_is_refused(key, values):
+def test_a_setting_that_cannot_work_is_refused(key, values):
     for value in values:
         with pytest.raises(CascadeError, match=key):
             parse_config({"repos": [{"name": "a", "url": "a.git", key: value}]})

@@ -1,4 +1,4 @@
-"""The `--rename`, `--drop` and `--retype` flags, for the commands that take a change in words."""
+"""The flags of the commands that take a change in words."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -24,11 +24,28 @@ def change_flags(command: Command) -> Command:
     return command
 
 
-def changes_from(renames: Sequence[str], drops: Sequence[str], retypes: Sequence[str] = ()) -> tuple[Change, ...]:
+move_flag = click.option(
+    "--move-to", metavar="DB.SCHEMA.TABLE", help="The table's new name, if it is renamed or moved."
+)
+derive_flag = click.option(
+    "--derive", "derives", multiple=True, metavar="OLD=EXPRESSION", help="How to rebuild a dropped column. Repeatable."
+)
+
+
+def changes_from(
+    renames: Sequence[str],
+    drops: Sequence[str],
+    retypes: Sequence[str] = (),
+    move_to: str | None = None,
+    derives: Sequence[str] = (),
+) -> tuple[Change, ...]:
     """As they were typed; `plan.changes.valid_changes` checks them."""
-    if not (renames or drops or retypes):
-        raise click.UsageError("say what changed, with --rename, --drop or --retype")
+    if not (renames or drops or retypes or derives or move_to is not None):
+        raise click.UsageError("say what changed, such as with --rename, --drop or --retype")
+    derived = (_pair("--derive", "OLD=EXPRESSION", text) for text in derives)
     return (
+        *([] if move_to is None else [Change(Kind.MOVE_TABLE, to=_named("--move-to", move_to))]),
+        *(Change(Kind.DROP, old, expression=expression) for old, expression in derived),
         *(Change(Kind.RENAME, *_pair("--rename", "OLD=NEW", text)) for text in renames),
         *(Change(Kind.DROP, _named("--drop", name)) for name in drops),
         *(Change(Kind.RETYPE, *_pair("--retype", "COLUMN=TYPE", text)) for text in retypes),
@@ -52,5 +69,5 @@ def _pair(flag: str, form: str, text: str) -> tuple[str, str]:
 
 def _named(flag: str, name: str) -> str:
     if not name.strip():
-        raise click.BadParameter("the column's name is empty", param_hint=flag)
+        raise click.BadParameter("the name is empty", param_hint=flag)
     return name.strip()

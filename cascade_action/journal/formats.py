@@ -46,6 +46,9 @@ class _Change(_Stored):
     evidence: list[str]
     type: str
     flat: bool = False
+    overlap: str | None = None
+    expression: str = ""
+    alternatives: list[str] = []
 
 
 class _TableChange(_Stored):

@@ -15,6 +15,14 @@ class Kind(StrEnum):
     RETYPE = "retype"
     NULLABILITY = "nullability"
     DROP_TABLE = "drop_table"
+    MOVE_TABLE = "move_table"  # renamed, or moved to another schema or database
+
+
+class Overlap(StrEnum):
+    """The two steps of a loader's rename, between which the table has both columns."""
+
+    BEGINS = "begins"  # the new column is there, and the old one is no longer filled: old := coalesce(new, old)
+    ENDS = "ends"  # the old column has gone: old := new
 
 
 class Retyping(StrEnum):
@@ -27,7 +35,7 @@ class Retyping(StrEnum):
 @dataclass(frozen=True)
 class Change:
     kind: Kind
-    column: str = ""  # the name before the change; the new column for an add; empty for a dropped table
+    column: str = ""  # the name before the change; the new column for an add; empty for a dropped or moved table
     to: str | None = None  # the new name, the new type, "nullable" / "not null", or what may replace a dropped column
     certain: bool = True  # false for a suggested rename or a drop in doubt, which are questions and never acted on
     was: str | None = None  # the old type of a retype
@@ -36,13 +44,16 @@ class Change:
     type: str = ""  # of an added or dropped column, where it is known
     # Its name holds a dot and yet is no field of a struct. Not in the repr, from which the ids of previews are made.
     flat: bool = field(default=False, repr=False)
+    overlap: Overlap | None = field(default=None, repr=False)  # of a rename that a loader makes
+    expression: str = field(default="", repr=False)  # SQL over the present columns, which rebuilds a dropped one
+    alternatives: tuple[str, ...] = field(default=(), repr=False)  # other tables that a moved one may have become
 
     @property
     def breaking(self) -> bool:
         """Whether a reader of the column can fail or give other results."""
         if self.kind is Kind.RETYPE:
             return self.retyping is not Retyping.WIDENING
-        return self.kind in (Kind.DROP, Kind.RENAME, Kind.DROP_TABLE)
+        return self.kind in (Kind.DROP, Kind.RENAME, Kind.DROP_TABLE, Kind.MOVE_TABLE)
 
     @property
     def may_need_edits(self) -> bool:

@@ -19,7 +19,8 @@ class _Parts(Generic[Part]):
 
     def due_to(self, causes: Collection[str], key: str | None = None) -> tuple[Part, ...]:
         """Those with any of the causes, in the patch's order. As in `TableChange.is_among`, no causes means all."""
-        places = {place for cause in causes or [None] for place in self._places.get((cause, key), ())}
+        wanted: Collection[str | None] = causes or (None,)
+        places = {place for cause in wanted for place in self._places.get((cause, key), ())}
         return tuple(self._parts[place] for place in sorted(places))
 
     @cached_property

@@ -1,19 +1,25 @@
 """Binds a piece of SQL from YAML, such as a filter or a test's argument, against the one table that it is about."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise, product, starmap
+from math import prod
 from typing import NamedTuple
 
-from cascade_action.repair.dbt.template.segments import SegmentKind, segments
+from cascade_action.repair.dbt.template.segments import SegmentKind, code_tags, segments
+from cascade_action.sql import limits
 from cascade_action.sql.binding.statements import bind
 from cascade_action.sql.binding.values import Field, Relation
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import Name
 from cascade_action.sql.schema_diff import SchemaDiff, side_of
+from cascade_action.sql.text import has_word
 
 # A fragment is a list of expressions, the end of a condition (`> 0`), an aggregate's argument, or a whole query.
 _FRAMES = ("select 1 from this order by {}\n", "select 1 from this where 1 {}\n", "select count({}\n) from this", "{}")
 _THIS = re.compile(r"\{\{-?\s*(?:this|model)\s*-?\}\}")
+_BLOCK_TAG = re.compile(r"\{%[-+]?\s*(if|for|elif|else|endif|endfor)\b")
 _QUALIFIER = re.compile(r"""(?<![\w."`])(\w+)\.(?=["`\[]?[^\W\d])""")
 
 
@@ -27,8 +33,17 @@ class BoundName(NamedTuple):
 
 def names_in(fragment: str, diff: SchemaDiff, dialect: Dialect, is_after: bool = False) -> list[BoundName]:
     """Each name that means a changed column, in order. Before the change, a column also answers to its new name."""
+    sql = _without_jinja(fragment)
+    branches = [_blanked(sql, skipped) for skipped in _skipped_arms(fragment)]
+    if len(branches) > 1:
+        branches = [each for each in branches if any(has_word(each.lower(), diff.leaf(word)) for word in diff.words)]
+    found = {name.start: name for each in branches for name in _names_in_sql(each, diff, dialect, is_after)}
+    return [found[start] for start in sorted(found)]
+
+
+def _names_in_sql(sql: str, diff: SchemaDiff, dialect: Dialect, is_after: bool) -> list[BoundName]:
     table = side_of(diff, dialect, None if is_after else (), is_lenient=not is_after)
-    sql = _without_qualifiers(_without_jinja(fragment), diff)
+    sql = _without_qualifiers(sql, diff)
 
     def relation(name: tuple[str, ...]) -> Relation:
         if name != ("this",):
@@ -38,15 +53,36 @@ def names_in(fragment: str, diff: SchemaDiff, dialect: Dialect, is_after: bool =
     for frame in _FRAMES:
         bound, lead = bind(frame.format(sql), dialect, relation), frame.index("{")
         if len(bound.statements) == 1 and not bound.unparsed:
-            found = {
-                name.meta["start"]: BoundName(
-                    name.meta["start"] - lead, name.meta["end"] + 1 - lead, name.name, name.quoted, match.field
-                )
+            return [
+                BoundName(name.meta["start"] - lead, name.meta["end"] + 1 - lead, name.name, name.quoted, match.field)
                 for name, match in ((each.name, each.match) for each in bound.notes.references)
                 if match.field.origin and "start" in name.meta
-            }
-            return [found[start] for start in sorted(found)]
+            ]
     raise CannotTell(f"this cannot be read as {dialect.name}")
+
+
+def _skipped_arms(fragment: str) -> Iterator[list[range]]:
+    """For each way to take one arm of every `if` that has several, where the other arms are."""
+    open_blocks: list[list[int]] = []  # the offsets of each one's tags so far
+    choices: list[list[range]] = []
+    for tag in code_tags(fragment):
+        word = found[1] if (found := _BLOCK_TAG.match(fragment, tag.start)) else ""
+        if word in ("if", "for"):
+            open_blocks.append([tag.start])
+        elif word and open_blocks:
+            open_blocks[-1].append(tag.start)
+            if word.startswith("end"):
+                choices.append(list(starmap(range, pairwise(open_blocks.pop()))))
+    if prod(map(len, choices)) > limits.COMBINED_BRANCHES:
+        raise CannotTell(f"its Jinja has more than the limit of {limits.COMBINED_BRANCHES} branches")
+    for taken in product(*choices):
+        yield [arm for arms in choices for arm in arms if arm not in taken]
+
+
+def _blanked(sql: str, spans: list[range]) -> str:
+    for span in spans:
+        sql = sql[: span.start] + " " * len(span) + sql[span.stop :]
+    return sql
 
 
 def _without_jinja(fragment: str) -> str:

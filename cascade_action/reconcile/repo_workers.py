@@ -7,7 +7,7 @@ from cascade_action.journal import RequestState, pack, unpack
 from cascade_action.reconcile.repairs import CachedRepairs
 from cascade_action.reconcile.repository import RepoReconciler
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.tasks import Request
+from cascade_action.reconcile.tasks import TaskRequest
 from cascade_action.util import clock
 from cascade_action.util.clock import MINUTE
 
@@ -85,6 +85,6 @@ class RepoWorkers:
         with self._journal.claim(wait=False, repo=state.repo) as claimed:
             if not claimed or (body := self._journal.requests.start(state.id)) is None:
                 return False
-            reconciler = RepoReconciler(self._repos[state.repo], self._services, unpack(Request, body))
+            reconciler = RepoReconciler(self._repos[state.repo], self._services, unpack(TaskRequest, body))
             self._journal.requests.respond(state.id, pack(reconciler.run(self.lent.pop(state.id, None))))
             return True

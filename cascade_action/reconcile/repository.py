@@ -26,8 +26,8 @@ from cascade_action.reconcile.tasks import (
     Needs,
     Propose,
     Proposed,
-    Request,
     Response,
+    TaskRequest,
     record_key,
 )
 
@@ -41,7 +41,7 @@ def last_proposed(repo: str, key: str, services: Services) -> Proposed | None:
 
 
 class RepoReconciler:
-    def __init__(self, repo: HostedRepo, services: Services, request: Request) -> None:
+    def __init__(self, repo: HostedRepo, services: Services, request: TaskRequest) -> None:
         self._repo, self._services, self._task = repo, services, request.task
         self._work = RepoWork(repo.name, services, request.now)
         self._formatting = CachedFormatting(repo, services, self._work)

@@ -9,7 +9,7 @@ from cascade_action.journal import RequestState, pack, unpack
 from cascade_action.reconcile.repairs import CachedRepairs
 from cascade_action.reconcile.repo_workers import RepoWorkers, is_stale
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.tasks import Analyse, Ending, Fetch, Request, Response, Task
+from cascade_action.reconcile.tasks import Analyse, Ending, Fetch, Response, Task, TaskRequest
 from cascade_action.util import clock
 
 _POLL = 0.1  # seconds
@@ -39,7 +39,7 @@ class Requester:
         posted = {repo: self._state(repo, task) for repo, task in tasks.items()}
         self._workers.lent = {posted[repo].id: each for repo, each in lent.items() if repo in posted}
         try:
-            self._requests.post({posted[repo]: pack(Request(now, task)) for repo, task in tasks.items()})
+            self._requests.post({posted[repo]: pack(TaskRequest(now, task)) for repo, task in tasks.items()})
             patience = max(map(self._patience.with_task, tasks.values()))
             answered = self._answered({state.id for state in posted.values()}, patience)
         finally:

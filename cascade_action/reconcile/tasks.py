@@ -117,7 +117,7 @@ Task = Propose | Analyse | Fetch
 
 
 @dataclass(frozen=True)
-class Request:
+class TaskRequest:
     now: int
     task: Task
 

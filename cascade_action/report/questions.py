@@ -11,7 +11,7 @@ from cascade_action.report import markdown, opening, pull_request, tasks, words
 from cascade_action.report.context import Context
 from cascade_action.report.quoting import name
 from cascade_action.report.scope import RepoScope
-from cascade_action.report.view import Doubt, doubts
+from cascade_action.report.view import OpenQuestion, doubts
 
 _PROVISO = (
     "**The proof holds only if the answer is yes.** It assumes that the new column holds the old one's values. "
@@ -53,7 +53,7 @@ def _if_true(incident: Incident) -> Incident:
     return replace(incident, changes=tuple(replace(change, certain=True) for change in suggested))
 
 
-def _title(asked: Sequence[Doubt]) -> str:
+def _title(asked: Sequence[OpenQuestion]) -> str:
     tables = list(dict.fromkeys(doubt.incident.dataset for doubt in asked))
     if len(tables) != 1:
         return f"Were {len(asked):,} columns of {len(tables):,} tables renamed?"
@@ -63,7 +63,7 @@ def _title(asked: Sequence[Doubt]) -> str:
     return f"Was {table}.{name(first.column)} renamed to {name(first.to or '')}?"
 
 
-def _merging(asked: Sequence[Doubt]) -> str:
+def _merging(asked: Sequence[OpenQuestion]) -> str:
     every = " to every question below" if asked[1:] else ""
     return (
         f"**Merging this answers yes{every}.** A merge in any one repository answers for every repository. "

@@ -18,7 +18,7 @@ from cascade_action.report import assets, markdown, options, tasks, words
 from cascade_action.report.options import Channel, Option
 from cascade_action.report.pull_request import fitted_wording
 from cascade_action.report.quoting import code, link, prose
-from cascade_action.report.view import Doubt, doubts, incident_view
+from cascade_action.report.view import OpenQuestion, doubts, incident_view
 
 TITLE = "Schema changes that need a person"
 _CHANNEL = Channel.COMMENT_WITH_ID
@@ -119,7 +119,7 @@ def _leftovers(here: Progress) -> Sequence[Leftover]:
     return () if here.stage is Stage.REPAIRED else here.findings.leftovers
 
 
-def _questions(incident: Incident, here: Progress) -> list[Doubt]:
+def _questions(incident: Incident, here: Progress) -> list[OpenQuestion]:
     """Those that no draft in this repository asks."""
     return [doubt for doubt in doubts([incident]) if doubt.change.kind is Kind.DROP or not here.question]
 

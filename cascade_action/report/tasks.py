@@ -10,13 +10,13 @@ from cascade_action.model.urns import short_name
 from cascade_action.report import markdown, options, sections, words
 from cascade_action.report.options import Channel
 from cascade_action.report.quoting import code, prose
-from cascade_action.report.view import Doubt
+from cascade_action.report.view import OpenQuestion
 
 _EVIDENCE = 8
 _UNPROTECTED = 20
 
 
-def question(doubt: Doubt, channel: Channel) -> str:
+def question(doubt: OpenQuestion, channel: Channel) -> str:
     change, table = doubt.change, code(short_name(doubt.incident.dataset))
     old, new = code(change.column), code(change.to or "")
     asked = f"Was {old} renamed to {new} in {table}?"

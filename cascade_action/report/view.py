@@ -49,7 +49,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class OpenQuestion:
     """A rename or a replacement that Cascade suspects."""
 
     incident: Incident
@@ -119,8 +119,8 @@ def reasons_for_a_person(incident: Incident) -> list[str]:
     return reasons + subjects(tasks, str)
 
 
-def doubts(incidents: Sequence[Incident]) -> list[Doubt]:
-    changes = (Doubt(incident, change) for incident in incidents for change in incident.changes)
+def doubts(incidents: Sequence[Incident]) -> list[OpenQuestion]:
+    changes = (OpenQuestion(incident, change) for incident in incidents for change in incident.changes)
     return [each for each in changes if each.change.kind in (Kind.RENAME, Kind.DROP) and not each.change.certain]
 
 
@@ -181,7 +181,7 @@ def _found_by_lineage(incident: Incident) -> Sequence[LineageReader]:
     return incident.impact.lineage_readers if incident.impact else ()
 
 
-def _question(doubt: Doubt) -> Task:
+def _question(doubt: OpenQuestion) -> Task:
     change = doubt.change
     if change.kind is Kind.DROP:
         text = f"Does {change.to} replace {change.column}, which was dropped?"

@@ -41,7 +41,12 @@ CHANGES = {
         ddl="alter table raw.customers rename column country to nation",
         table="raw.customers",
         dbt_error='column "country" does not exist',
-        impacted={"analytics.stg_customers", "analytics.customer_spend"},
+        impacted={
+            "analytics.stg_customers",
+            "analytics.customer_spend",
+            "not_null_customer_spend_user_id",
+            "unique_customer_spend_user_id",
+        },
         repair={"models/staging/stg_customers.sql": ["-    country", "+    nation as country"]},
         answer="/cascade rename country=nation",
     ),

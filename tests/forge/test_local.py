@@ -113,5 +113,5 @@ def test_probe_finds_a_branch_that_is_in_the_way(state, remote):
 
 
 def test_a_local_forge_has_no_numbers(state, remote):
-    with pytest.raises(Refused, match="type: github"):
+    with pytest.raises(Refused, match="has no numbered ones"):
         connect(state, {"url": remote.url})[1].get(1)

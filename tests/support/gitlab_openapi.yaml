@@ -1,5 +1,5 @@
 # An extract of GitLab's doc/api/openapi/openapi_v3.yaml, (c) GitLab Inc., under CC BY-SA 4.0
-# (https://creativecommons.org/licenses/by-sa/4.0/), as is this file. It was copied by hand from commit
+# (https://creativecommons.org/licenses/by-sa/4.0/), as is this file. It was transcribed from commit
 # 00bb8326056dbe962fb5df27de60b5bf51113f32 of the mirror skratsch-solutions/gitlabhq.
 #
 # It keeps the operations, parameters and fields that the stand-in uses, as they are described there. Prose, defaults,

@@ -38,7 +38,7 @@ class TableCall(NamedTuple):
     version: str = ""
 
 
-class Outputs(Protocol):
+class MacroOutputs(Protocol):
     def __call__(self, text: str, more: Mapping[str, Any], *, with_forced: bool) -> tuple[Sequence[str], bool]:
         """From a template and further vars to its outputs, production's first, and whether that is a guess."""
 
@@ -46,7 +46,7 @@ class Outputs(Protocol):
 class Override:
     """One such macro, as the models of one package call it. `helpers` are the macros that it may call."""
 
-    def __init__(self, macro: Macro, helpers: Sequence[Macro], outputs: Outputs) -> None:
+    def __init__(self, macro: Macro, helpers: Sequence[Macro], outputs: MacroOutputs) -> None:
         self._macro = macro
         self._outputs = outputs
         self.text = "\n".join(each.definition.source for each in (macro, *helpers))

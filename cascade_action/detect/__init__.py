@@ -1,6 +1,15 @@
 """Turns a table's successive schemas into changes, each with its evidence. Pure."""
 
-from cascade_action.detect.algebra import NOT_NULL, NULLABLE, apply_changes, compose, in_order, invert, retype
+from cascade_action.detect.algebra import (
+    NOT_NULL,
+    NULLABLE,
+    apply_changes,
+    compose,
+    in_order,
+    invert,
+    of_columns,
+    retype,
+)
 from cascade_action.detect.faults import suspicion
 from cascade_action.detect.hints import Hints
 from cascade_action.detect.net import net_changes

@@ -11,7 +11,8 @@ from cascade_action.model.schema import Column, Schema, same_names
 NULLABLE = "nullable"
 NOT_NULL = "not null"
 
-_RANK = {kind: n for n, kind in enumerate((Kind.DROP_TABLE, Kind.DROP, Kind.RENAME, Kind.RETYPE, Kind.NULLABILITY))}
+_ORDER = (Kind.DROP_TABLE, Kind.MOVE_TABLE, Kind.DROP, Kind.RENAME, Kind.RETYPE, Kind.NULLABILITY)
+_RANK = {kind: n for n, kind in enumerate(_ORDER)}
 
 _ByKind = dict[Kind, Change]  # the changes to one column
 
@@ -38,6 +39,9 @@ def compose(first: Sequence[Change], second: Sequence[Change]) -> tuple[Change, 
     """The net effect of `first` and then `second`, which names columns as `first` left them."""
     if removal := [change for change in (*second, *first) if change.kind is Kind.DROP_TABLE]:
         return (removal[0],)
+    if moves := [change for change in (*first, *second) if change.kind is Kind.MOVE_TABLE]:
+        columns = compose(of_columns(first), of_columns(second))
+        return (*(_moved_on(*moves) if moves[1:] else moves), *columns)
     added = {change.column: change for change in first if change.kind is Kind.ADD}
     by_column = _by_column(change for change in first if change.kind is not Kind.ADD)
     later = _by_column(change for change in second if change.kind is not Kind.ADD)
@@ -55,13 +59,23 @@ def compose(first: Sequence[Change], second: Sequence[Change]) -> tuple[Change, 
     return marked_flat(_with_arrivals(by_column, [*added.values(), *arrivals]), flat)
 
 
-def invert(changes: Sequence[Change]) -> tuple[Change, ...]:
-    """The changes that undo these. A dropped table has no inverse, since its columns are not known."""
+def of_columns(changes: Iterable[Change]) -> tuple[Change, ...]:
+    """Without the move or the removal of the table itself."""
+    return tuple(change for change in changes if change.kind not in (Kind.MOVE_TABLE, Kind.DROP_TABLE))
+
+
+def invert(changes: Sequence[Change], table: str = "") -> tuple[Change, ...]:
+    """The changes that undo these. A dropped table has no inverse, since its columns are not known.
+
+    The inverse of a move is a change of the new table, and leads back to `table`, or else to the move's `was`.
+    """
     renames = _renames(changes)
     undone = []
     for change in changes:
         column = follow(change.column, renames, change.flat)
         match change.kind:
+            case Kind.MOVE_TABLE if table or change.was:
+                undone.append(replace(change, to=table or change.was, was=change.to, alternatives=()))
             case Kind.ADD:
                 undone.append(Change(Kind.DROP, change.column, type=change.type))
             case Kind.DROP:
@@ -148,6 +162,14 @@ def _continued(origin: str, earlier: _ByKind, later: _ByKind) -> _ByKind:
             by_kind[kind] = net
     certain = Kind.RENAME not in by_kind or by_kind[Kind.RENAME].certain
     return {kind: replace(change, certain=certain) for kind, change in by_kind.items()}
+
+
+def _moved_on(earlier: Change, later: Change) -> list[Change]:
+    """Two moves of a table. Only `was` can tell that the second leads back."""
+    if (earlier.was or "").casefold() == (later.to or "").casefold():
+        return []
+    evidence = tuple(dict.fromkeys(earlier.evidence + later.evidence))
+    return [replace(later, was=earlier.was, certain=earlier.certain and later.certain, evidence=evidence)]
 
 
 def _merged(earlier: Change, later: Change) -> list[Change]:

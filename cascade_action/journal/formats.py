@@ -196,6 +196,7 @@ class _NetChange(_Stored):
     platform: str
     last_event: int
     run_ids: list[str]
+    successor: str = ""
 
 
 class _DerivedChange(_Stored):

@@ -38,7 +38,7 @@ class Change:
     column: str = ""  # the name before the change; the new column for an add; empty for a dropped or moved table
     to: str | None = None  # the new name, the new type, "nullable" / "not null", or what may replace a dropped column
     certain: bool = True  # false for a suggested rename or a drop in doubt, which are questions and never acted on
-    was: str | None = None  # the old type of a retype
+    was: str | None = None  # the old type of a retype; a moved table's old name, if whoever found the move gave it
     retyping: Retyping | None = None
     evidence: tuple[str, ...] = ()  # in words, for people
     type: str = ""  # of an added or dropped column, where it is known

@@ -84,6 +84,7 @@ class Incident:
     is_planned: bool = False  # approved with `cascade plan`, and not yet made in the warehouse
     dismissed: bool = False  # a person said that what is left needs nothing
     instructions: tuple[Instruction, ...] = ()
+    successor: str = ""  # the URN of the dataset that a moved table became, or is suggested to have become
 
     @property
     def table_change(self) -> TableChange:

@@ -78,6 +78,7 @@ class NetChange:
     platform: str = ""
     last_event: int = 0
     run_ids: tuple[str, ...] = ()  # of the ingestion runs that reported it
+    successor: str = ""  # the URN of the dataset that a moved table became, or is suggested to have become
 
     @property
     def is_removal(self) -> bool:
@@ -242,6 +243,7 @@ class IncidentRecord:
             is_planned=self.phase is Phase.PLANNED,
             dismissed=self.dismissed,
             instructions=self.instructions,
+            successor=self.net.successor,
         )
 
     def is_due(self, now: int) -> bool:

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import NamedTuple
+
+import psutil
 
 from cascade_action.app import runs, wiring
 from cascade_action.catalog.writer import read_passport
@@ -40,12 +43,16 @@ def audit_passport(pipeline: PipelineFile, incident: Incident) -> Audit:
 
 def decide(config: Config, id_prefixes: Sequence[str], verb: Verb, answers: Sequence[Change]) -> list[str]:
     """Leaves one decision about each incident for the next pass, or none if any is refused. Returns their whole ids."""
-    pairs, decisions, refusals = [(each.column, each.to) for each in answers], {}, Failures()
+    pairs = [(each.column, each.to) for each in answers if not each.expression]
+    expressions = [(each.column, each.expression) for each in answers if each.expression]
+    decisions, refusals = {}, Failures()
     with closing(wiring.open_journal(config)) as journal:
         for prefix in id_prefixes:
             with refusals.boundary(prefix):
-                decision = checked_decision(journal.find(prefix), verb, pairs)
-                decisions[decision.incident] = decision
+                decision = checked_decision(journal.find(prefix), verb, pairs, expressions)
+                decisions[decision.incident] = (
+                    replace(decision, author=psutil.Process().username()) if expressions else decision
+                )
         if refusals and len(id_prefixes) == 1:
             raise refusals[id_prefixes[0]]
         if refusals:

@@ -1,11 +1,11 @@
 """Composes changes, inverts them, and applies them to a schema."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from cascade_action.detect.nesting import Tree, ancestors, follow
 from cascade_action.detect.types import retyping
-from cascade_action.model.change import Change, Kind, Retyping
+from cascade_action.model.change import Change, Kind, Overlap, Retyping
 from cascade_action.model.schema import Column, Schema, same_names
 
 NULLABLE = "nullable"
@@ -42,6 +42,8 @@ def compose(first: Sequence[Change], second: Sequence[Change]) -> tuple[Change, 
     if moves := [change for change in (*first, *second) if change.kind is Kind.MOVE_TABLE]:
         columns = compose(of_columns(first), of_columns(second))
         return (*(_moved_on(*moves) if moves[1:] else moves), *columns)
+    if begun := [change for change in (*first, *second) if change.overlap is Overlap.BEGINS]:
+        return _with_begun(compose(_as_additions(first), _as_additions(second)), begun, second)
     added = {change.column: change for change in first if change.kind is Kind.ADD}
     by_column = _by_column(change for change in first if change.kind is not Kind.ADD)
     later = _by_column(change for change in second if change.kind is not Kind.ADD)
@@ -76,6 +78,10 @@ def invert(changes: Sequence[Change], table: str = "") -> tuple[Change, ...]:
         match change.kind:
             case Kind.MOVE_TABLE if table or change.was:
                 undone.append(replace(change, to=table or change.was, was=change.to, alternatives=()))
+            case Kind.RENAME if change.overlap is Overlap.BEGINS:
+                undone.append(Change(Kind.DROP, change.to or ""))
+            case Kind.RENAME if change.overlap is Overlap.ENDS:
+                undone.append(Change(Kind.ADD, change.column))
             case Kind.ADD:
                 undone.append(Change(Kind.DROP, change.column, type=change.type))
             case Kind.DROP:
@@ -96,6 +102,8 @@ def apply_changes(schema: Schema, changes: Sequence[Change]) -> Schema:
     """The schema afterwards. Changes that it already shows are passed over."""
     if any(change.kind is Kind.DROP_TABLE for change in changes):
         return ()
+    types = {column.name: column.type for column in schema}
+    changes = _as_additions(changes, types)
     spelling = same_names((change.column for change in changes), [column.name for column in schema])
     fitting = [replace(change, column=spelling[change.column]) for change in changes if change.column in spelling]
     by_column, renames = _by_column(fitting), _renames(fitting)
@@ -162,6 +170,27 @@ def _continued(origin: str, earlier: _ByKind, later: _ByKind) -> _ByKind:
             by_kind[kind] = net
     certain = Kind.RENAME not in by_kind or by_kind[Kind.RENAME].certain
     return {kind: replace(change, certain=certain) for kind, change in by_kind.items()}
+
+
+def _as_additions(changes: Sequence[Change], types: Mapping[str, str] = {}) -> list[Change]:
+    """To the schema, the start of a loader's rename is only a new column."""
+    return [
+        Change(Kind.ADD, each.to or "", type=types.get(each.column, "")) if each.overlap is Overlap.BEGINS else each
+        for each in changes
+    ]
+
+
+def _with_begun(net: Sequence[Change], begun: Sequence[Change], later: Sequence[Change]) -> tuple[Change, ...]:
+    """Puts back each loader's rename that `net` shows as an addition, if both of its columns are still there."""
+    added = {change.column for change in net if change.kind is Kind.ADD}
+    renames, gone = (
+        _renames(_as_additions(later)),
+        {each.column for each in net if each.kind in (Kind.DROP, Kind.RENAME)},
+    )
+    followed = (replace(each, to=renames.get(each.to or "", each.to)) for each in begun if each.column not in gone)
+    standing = [each for each in followed if each.to in added]
+    targets = {each.to for each in standing} | {each.to for each in net if each.overlap is Overlap.ENDS}
+    return in_order((*(each for each in net if not (each.kind is Kind.ADD and each.column in targets)), *standing))
 
 
 def _moved_on(earlier: Change, later: Change) -> list[Change]:

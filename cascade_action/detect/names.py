@@ -61,12 +61,17 @@ _ALTERNATIVES = tuple(
 
 def likeness(old: str, new: str) -> Likeness:
     ours, theirs = words(old), words(new)
-    if _letters(old) == _letters(new) or (ours - _FILLERS and ours - _FILLERS == theirs - _FILLERS):
+    if letters(old) == letters(new) or (ours - _FILLERS and ours - _FILLERS == theirs - _FILLERS):
         return Likeness.SAME
     shared = ours & theirs
     if is_telling(shared) or (shared and shared in (ours, theirs)) or _abbreviates(ours ^ theirs):
         return Likeness.RELATED
     return Likeness.GENERIC if shared else Likeness.NONE
+
+
+def share_a_word(one: str, other: str) -> bool:
+    """A word that only restates a type, such as `at` or `date`, does not count."""
+    return bool((words(one) & words(other)) - _FILLERS)
 
 
 def is_telling(some: Words) -> bool:
@@ -93,7 +98,8 @@ def contrast(old: str, new: str) -> bool:
 
 
 @lru_cache(maxsize=65_536)
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
+    """A name without its style: `userid` for `user_id` and `userId`."""
     return "".join(_WORD.findall(unicodedata.normalize("NFKC", name).casefold())) or name
 
 
@@ -102,5 +108,5 @@ def _abbreviates(differing: Words) -> bool:
     if len(differing) != 2:
         return False
     short, long = sorted(differing, key=lambda word: (len(word), word))
-    letters = iter(long)
-    return len(short) >= 3 and short[0] == long[0] and all(letter in letters for letter in short)
+    rest = iter(long)
+    return len(short) >= 3 and short[0] == long[0] and all(letter in rest for letter in short)

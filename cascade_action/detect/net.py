@@ -10,6 +10,7 @@ from cascade_action.detect.hints import Hints
 from cascade_action.detect.names import Likeness
 from cascade_action.detect.nesting import ROOT, Tree, leaf
 from cascade_action.detect.readings import comparable
+from cascade_action.detect.splits import with_splits_in_doubt
 from cascade_action.detect.types import around_fields
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.rename_evidence import NAME_BETWEEN, OTHER_TIME, THERE_ALREADY
@@ -29,7 +30,9 @@ def net_changes(schemas: Sequence[Schema], hints: Hints) -> tuple[Change, ...]:
     links = _with_statements(links, ends, hints)
     _extend(links, _staged_renames(links, trees, ends, hints), ends, hints)
     flat = {name for tree in (trees[0], trees[-1]) for name in tree.columns if tree.is_flat(name)}
-    return marked_flat([*_changes_of_old_columns(links, ends), *_additions(links, ends)], flat)
+    changes = [*_changes_of_old_columns(links, ends), *_additions(links, ends)]
+    _, dropped = step.stated([name for name in ends.before.columns if name not in links], (), hints)
+    return marked_flat(with_splits_in_doubt(changes, dropped), flat)
 
 
 def _advance(links: Links, latest: Sequence[Link]) -> Links:

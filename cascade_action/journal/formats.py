@@ -188,10 +188,16 @@ class _Held(_Stored):
     removed: bool
 
 
+class _GivenExpression(_Stored):
+    text: str
+    author: str
+
+
 class _NetChange(_Stored):
     schemas: list[list[_Column]]
     changes: list[_Change]
     answers: dict[str, str | None]
+    expressions: dict[str, _GivenExpression] = {}
     former_names: dict[str, str]
     platform: str
     last_event: int
@@ -265,6 +271,7 @@ class _IncidentRecord(_Stored):
     view: _ViewFacts | None = None
     dropped_views: list[_DroppedView] = []
     instructions: list[_Instruction] = []
+    copies: list[str] = []
     rebases: dict[str, int] = {}
 
 
@@ -319,6 +326,13 @@ class _ColumnActivity(_Stored):
     dismissed: bool
 
 
+class _UpstreamRename(_Stored):
+    old: str
+    new: str
+    table: str
+    incident: str
+
+
 class _TrackedDataset(_Stored):
     urn: str
     columns: list[_Column] | None = Field(alias="schema")
@@ -329,6 +343,7 @@ class _TrackedDataset(_Stored):
     seen_alive: bool = True  # so that no removal is lost where it is not known
     activity: dict[str, _ColumnActivity] = {}
     dropped_with: str = ""
+    upstream: list[_UpstreamRename] = []
 
 
 class _Outage(_Stored):
@@ -345,6 +360,7 @@ class _HumanDecision(_Stored):
     author: str = ""
     url: str = ""
     branch: str = ""
+    expressions: dict[str, str] = {}
 
 
 class _Thread(_Stored):

@@ -1,5 +1,6 @@
 """Turns the commands of one comment into decisions, or refuses them all with the reason."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,10 +16,12 @@ from cascade_action.util.groups import grouped
 _FORMS = {
     "rename": (Verb.ANSWER, "rename OLD=NEW"),
     "drop": (Verb.ANSWER, "drop COLUMN"),
+    "derive": (Verb.ANSWER, "derive OLD=EXPRESSION"),
     "dismiss": (Verb.DISMISS, "dismiss"),
     "retry": (Verb.RETRY, "retry"),
     "rebase": (Verb.REBASE, "rebase"),
 }
+_BARE_EXPRESSION = re.compile(r"/cascade\s+derive\s+(?P<old>[\w.]+)\s*=(?P<sql>.+)", re.IGNORECASE)
 _MOST_COMMANDS = 500  # as many as the issue offers for a hold of many tables
 _SHOWN = 5  # of the incidents that a command may mean
 
@@ -27,6 +30,7 @@ class _Command(NamedTuple):
     verb: Verb
     answers: tuple[tuple[str, str | None], ...]
     incident: str  # the start of its id; empty if it was not given
+    expressions: tuple[tuple[str, str], ...] = ()
 
 
 def decisions_in(
@@ -35,7 +39,7 @@ def decisions_in(
     """`records` are the incidents of the comment's thread, and `proposal` is its branch, unless that is finished."""
     if len(lines) > _MOST_COMMANDS:
         raise CascadeError(f"a comment may hold {_MOST_COMMANDS} commands, and this one has {len(lines)}")
-    commands = [_parsed(line) for line in lines]
+    commands = [_parsed(line, records) for line in lines]
     branch = _branch_to_rebase(proposal) if any(command.verb is Verb.REBASE for command in commands) else ""
     meant = grouped(
         ((record.id, command.verb), command)
@@ -44,7 +48,12 @@ def decisions_in(
     )
     by_id = {record.id: record for record in records}
     checked = (
-        checked_decision(by_id[incident], verb, [answer for command in own for answer in command.answers])
+        checked_decision(
+            by_id[incident],
+            verb,
+            [one for each in own for one in each.answers],
+            [one for each in own for one in each.expressions],
+        )
         for (incident, verb), own in meant.items()
     )
     return [
@@ -53,7 +62,11 @@ def decisions_in(
     ]
 
 
-def _parsed(line: str) -> _Command:
+def _parsed(line: str, records: Sequence[IncidentRecord]) -> _Command:
+    if typed := _BARE_EXPRESSION.fullmatch(line):  # as in SQL, with quotes that a shell would take out
+        sql, _, last = typed["sql"].rpartition(" ")
+        has_id = any(record.id == last for record in records)
+        return _Command(Verb.ANSWER, (), last if has_id else "", ((typed["old"], sql if has_id else typed["sql"]),))
     try:
         name, *words = shlex.split(line)[1:] or [""]
     except ValueError:
@@ -63,10 +76,15 @@ def _parsed(line: str) -> _Command:
     verb, form = _FORMS[name.lower()]
     old, equals, new = words.pop(0).partition("=") if verb is Verb.ANSWER and words else ("", "", "")
     answers = {"rename": ((old, new),), "drop": ((old + equals + new, None),)}.get(name.lower(), ())
-    if len(words) > (verb is not Verb.REBASE) or any("" in answer for answer in answers) or "" in words:
+    expressions = ((old, new),) if name.lower() == "derive" else ()
+    if (
+        len(words) > (verb is not Verb.REBASE)
+        or any("" in answer for answer in (*answers, *expressions))
+        or "" in words
+    ):
         with_id = "" if verb is Verb.REBASE else ", and after it at most an incident's id"
         raise CascadeError(f"{line} is not of the form /cascade {form}{with_id}")
-    return _Command(verb, answers, "".join(words).lower())
+    return _Command(verb, answers, "".join(words).lower(), expressions)
 
 
 def _meant(command: _Command, records: Sequence[IncidentRecord], is_issue: bool) -> Sequence[IncidentRecord]:
@@ -78,7 +96,7 @@ def _meant(command: _Command, records: Sequence[IncidentRecord], is_issue: bool)
     fitting, refusals = [], Failures()
     for record in named:
         with refusals.boundary(record.id):
-            checked_decision(record, command.verb, command.answers)
+            checked_decision(record, command.verb, command.answers, command.expressions)
             fitting.append(record)
     if not fitting:
         raise refusals[named[0].id]

@@ -11,16 +11,17 @@ from cascade_action.detect import (
     apply_changes,
     compose,
     invert,
-    net_changes,
     samples_around,
     suspicion,
 )
+from cascade_action.lifecycle.expressions import with_expressions
 from cascade_action.lifecycle.flaps import held_as_flap, is_flapping, with_activity
 from cascade_action.lifecycle.folding import shape
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
+from cascade_action.lifecycle.loaders import loaded_changes
 from cascade_action.lifecycle.mass_removals import mass_removal_doubt
 from cascade_action.lifecycle.refusals import earlier_refusals
-from cascade_action.model.change import Change, Kind
+from cascade_action.model.change import Change, Kind, Overlap
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.incident import State
 from cascade_action.model.record import Held, IncidentRecord, NetChange, Phase, Schedule, Standing
@@ -178,7 +179,11 @@ def _must_split(history: History, record: IncidentRecord, known: Circumstances) 
     if unconfirmed(record).removed:
         return known.adoption is not Adoption.NO
     step = _net_changes(history, record, (*record.net.schemas[-1:], *_weighed(record)[0][-1:]), known)
-    if not step or known.adoption is Adoption.YES:
+    had = {column.name for schema in record.net.schemas[-1:] for column in schema}
+    step = tuple(change for change in step if not (change.overlap is Overlap.BEGINS and change.to in had))
+    # The rows of a column that a loader renames twice lie in three columns, which takes one repair upon another.
+    is_renamed_again = any(change.overlap and change.column in _old_names(record.net.changes) for change in step)
+    if not step or known.adoption is Adoption.YES or is_renamed_again:
         return bool(step)
     new_names = _old_names(record.net.changes).keys()
     if (known.declined or record.refused) and _columns(step) - new_names:
@@ -213,7 +218,8 @@ def _net_changes(
         samples_after=samples_after,
         established=_established(record),
     )
-    return net_changes(schemas, hints)
+    changes = loaded_changes(history, record, schemas, hints)
+    return with_expressions(changes, record.net.expressions, schemas[-1], known.facts.platform)
 
 
 def _established(record: IncidentRecord) -> dict[tuple[str, str], tuple[str, ...]]:
@@ -245,7 +251,8 @@ def _disagreement(changes: Sequence[Change], facts: DatasetFacts) -> str:
     if _REMOVAL in changes:
         return "the dbt node is gone, but its table in the warehouse is not"
     present = {column.name.lower() for column in facts.sibling_schemas[facts.warehouse_sibling]}
-    kept = [each.column for each in changes if each.kind in (Kind.DROP, Kind.RENAME) and each.column.lower() in present]
+    gone = (each for each in changes if each.kind in (Kind.DROP, Kind.RENAME) and each.overlap is not Overlap.BEGINS)
+    kept = [each.column for each in gone if each.column.lower() in present]
     return f"its table in the warehouse still has {', '.join(kept[:5])}" if kept else ""
 
 

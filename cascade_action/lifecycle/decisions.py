@@ -6,17 +6,28 @@ from dataclasses import replace
 from cascade_action.detect.nesting import within_struct
 from cascade_action.errors import CascadeError
 from cascade_action.lifecycle.confirmation import split
+from cascade_action.lifecycle.expressions import checked_text
 from cascade_action.lifecycle.flaps import is_flapping, with_flap_dismissed
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
+from cascade_action.lifecycle.loaders import incident_for
 from cascade_action.model.change import Kind
 from cascade_action.model.incident import Instruction
-from cascade_action.model.record import HumanDecision, IncidentRecord, Phase, Verb
+from cascade_action.model.record import GivenExpression, HumanDecision, IncidentRecord, NetChange, Phase, Verb
 from cascade_action.model.schema import same_names
 
 
-def checked_decision(record: IncidentRecord, verb: Verb, answers: Sequence[tuple[str, str | None]]) -> HumanDecision:
+def checked_decision(
+    record: IncidentRecord,
+    verb: Verb,
+    answers: Sequence[tuple[str, str | None]],
+    expressions: Sequence[tuple[str, str]] = (),
+) -> HumanDecision:
     """Refuses at once what a pass could only ignore. Names may be in any letter case."""
-    if record.closed:
+    answers = [*answers, *((old, None) for old, _ in expressions)]
+    added = [change.column for change in record.net.changes if change.kind is Kind.ADD]
+    # A loader's rename looks like a harmless addition, so it may be stated when the incident is over.
+    beside = [old for old, new in answers if new and record.is_made and same_names([new], added)]
+    if record.closed and not (answers and len(beside) == len(answers)):
         raise CascadeError(f"incident {record.id} is {record.closed.state}, so there is nothing to decide")
     schemas = (*record.net.schemas, *unconfirmed(record).schemas) or ((),)
     before, after = ([column.name for column in schema] for schema in (schemas[0], schemas[-1]))
@@ -24,18 +35,27 @@ def checked_decision(record: IncidentRecord, verb: Verb, answers: Sequence[tuple
     renamed = {change.column for change in record.net.changes if change.kind is Kind.RENAME}
     gone = [name for name in before if name not in kept or name in renamed]
     checked = {
-        _among(old, gone, "went"): new and _among(_in_full(old, new, after), after, "it has now")
+        _among(old, *((before, "it had") if old in beside else (gone, "went"))): new
+        and _among(_in_full(old, new, after), after, "it has now")
         for old, new in answers
     }
     targets = [new for new in checked.values() if new]
     if len(checked) < len(answers) or len(set(targets)) < len(targets):
         raise CascadeError("a column is named twice; give one answer for each")
-    return HumanDecision(record.id, verb, checked)
+    derived = {
+        _among(old, gone, "went"): checked_text(text, schemas[-1], record.incident.table_change.platform)
+        for old, text in expressions
+    }
+    if present := [old for old in derived if old in kept]:
+        raise CascadeError(f"the table still has {present[0]}, so there is nothing to derive")
+    return HumanDecision(record.id, verb, checked, expressions=derived)
 
 
 def described(decision: HumanDecision, record: IncidentRecord) -> str:
     """What its author did: "answered that amount became fee"."""
-    said = (f"{old} became {new}" if new else f"{old} was dropped" for old, new in decision.answers.items())
+    fates = {old: f"became {new}" if new else "was dropped" for old, new in decision.answers.items()}
+    fates |= {old: f"is now {expression}" for old, expression in decision.expressions.items()}
+    said = (f"{old} {fate}" for old, fate in fates.items())
     return {
         Verb.ANSWER: f"answered that {' and '.join(said)}",
         Verb.RETRY: "asked to try again",
@@ -48,6 +68,8 @@ def described(decision: HumanDecision, record: IncidentRecord) -> str:
 def decide(history: History, decision: HumanDecision, now: int) -> History:
     """The history after a decision. Its incident is due at once."""
     record = history[decision.incident]
+    if record.closed and record.is_made and decision.answers and all(decision.answers.values()):
+        history, record = incident_for(history, decision.answers.values(), now)
     record = replace(record, schedule=replace(record.schedule, due=now, failures=0))
     what = described(decision, record)
     note = f"{decision.author or 'a person'} {what}"
@@ -56,7 +78,7 @@ def decide(history: History, decision: HumanDecision, now: int) -> History:
         record, note = replace(record, instructions=told), f"{note} ({decision.url})"
     match decision.verb:
         case Verb.ANSWER:
-            record = replace(record, net=replace(record.net, answers={**record.net.answers, **decision.answers}))
+            record = replace(record, net=_answered(record.net, decision))
             # A pull request does not show a hold that came after it, so an answer there does not release one.
             return history.put(_to_confirm(record, vouched_for=not decision.url), note)
         case Verb.RETRY:
@@ -74,6 +96,13 @@ def decide(history: History, decision: HumanDecision, now: int) -> History:
                 history = split(history, record)[0]  # the person has not seen what is still settling
                 record = history[record.id]
             return history.put(_called_off(record, note))
+
+
+def _answered(net: NetChange, decision: HumanDecision) -> NetChange:
+    expressions = {old: each for old, each in net.expressions.items() if old not in decision.answers}
+    author = decision.author or "a person"
+    expressions |= {old: GivenExpression(text, author) for old, text in decision.expressions.items()}
+    return replace(net, answers={**net.answers, **decision.answers}, expressions=expressions)
 
 
 def _called_off(record: IncidentRecord, reason: str) -> IncidentRecord:

@@ -7,7 +7,7 @@ from itertools import product
 
 from cascade_action.detect import compose
 from cascade_action.lifecycle.history import History
-from cascade_action.model.change import DatasetChange, Kind, Reversal, TableChange
+from cascade_action.model.change import Change, DatasetChange, Kind, Reversal, TableChange
 from cascade_action.model.patch import Leftover
 from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.util.digest import digest
@@ -42,13 +42,15 @@ def is_undone(history: History, record: IncidentRecord) -> bool:
 def fingerprint(required: DatasetChange) -> str:
     """A digest of the changes that a patch would be for. Proposals store it, so the recipe never changes."""
     edited = ([c for c in part.changes if c.may_need_edits and c.certain] for part in required.parts)
-    return digest(*(digest(*((c.kind.value, c.column, c.to) for c in changes)) for changes in edited))
+    return digest(*(digest(*map(_identity, changes)) for changes in edited))
 
 
 def reuses_a_name(change: TableChange) -> bool:
     """After a swap, repaired SQL still names the old column, so repairing it again would break it."""
     present = {column.name.lower() for column in change.after or ()}
-    return any(each.kind is Kind.RENAME and each.column.lower() in present for each in change.changes)
+    return any(
+        each.kind is Kind.RENAME and not each.overlap and each.column.lower() in present for each in change.changes
+    )
 
 
 def returned_columns(
@@ -67,6 +69,11 @@ def taken_out(history: History, record: IncidentRecord, repo: str) -> Iterator[t
     for earlier in history.before(record) if added else ():
         dropped = {change.column.lower() for change in earlier.net.changes if change.kind is Kind.DROP}
         yield from product([earlier.id], sorted(added & dropped), earlier.status_in(repo).findings.changed)
+
+
+def _identity(change: Change) -> tuple[str | None, ...]:
+    how = (change.overlap.value if change.overlap else "", change.expression)
+    return change.kind.value, change.column, change.to, *filter(None, how)
 
 
 def _carried_through(history: History, record: IncidentRecord) -> TableChange:

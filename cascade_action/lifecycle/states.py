@@ -92,6 +92,8 @@ def _ending(record: IncidentRecord) -> Standing:
     if gone := [short_name(view.dataset) for view in record.dropped_views]:
         unread = f"{series(gone)} went with it, and nothing is known to read {'them' if gone[1:] else 'that'}{doubt}"
         return Standing(State.RESOLVED if has_readers(record) or not record.net.is_removal else State.HARMLESS, unread)
+    if loaded := [short_name(urn) for urn in record.copies]:
+        return Standing(State.RESOLVED, f"the rename has reached {series(loaded)}, and is followed from there{doubt}")
     if assets:
         return Standing(State.RESOLVED, f"nothing that is known to read the column needs a repair{doubt}")
     return Standing(State.HARMLESS)

@@ -26,6 +26,16 @@ class ColumnActivity:
 
 
 @dataclass(frozen=True)
+class UpstreamRename:
+    """A certain rename in a table that this one may be loaded from, as it is spelled there."""
+
+    old: str
+    new: str
+    table: str
+    incident: str
+
+
+@dataclass(frozen=True)
 class TrackedDataset:
     """The latest schema and status that Cascade has seen of a dataset, with the times of their events."""
 
@@ -38,6 +48,7 @@ class TrackedDataset:
     seen_alive: bool = False  # at some time; a restatement of its schema does not show that
     activity: Mapping[str, ColumnActivity] = field(default_factory=dict)  # by column; "" is the table itself
     dropped_with: str = ""  # for a view, the dataset whose incident last took over its removal
+    upstream: tuple[UpstreamRename, ...] = ()
 
 
 class Phase(StrEnum):
@@ -68,12 +79,21 @@ class Held:
 
 
 @dataclass(frozen=True)
+class GivenExpression:
+    """How a person said that a dropped column is rebuilt."""
+
+    text: str
+    author: str
+
+
+@dataclass(frozen=True)
 class NetChange:
     """What happened to the table, from before the incident until now."""
 
     schemas: tuple[Schema, ...] = ()  # each one that was confirmed, the oldest first
     changes: tuple[Change, ...] = ()
     answers: Mapping[str, str | None] = field(default_factory=dict)  # old name to new name, or None for a drop
+    expressions: Mapping[str, GivenExpression] = field(default_factory=dict, kw_only=True)  # by dropped column
     former_names: Mapping[str, str] = field(default_factory=dict)  # after a -> b -> c: {"b": "a"}
     platform: str = ""
     last_event: int = 0
@@ -193,6 +213,7 @@ class IncidentRecord:
     view: ViewFacts | None = None  # it is of the removal of what may be a view
     dropped_views: tuple[DroppedView, ...] = ()
     instructions: tuple[Instruction, ...] = ()
+    copies: tuple[str, ...] = ()  # the loaded tables whose own incidents follow its renames from there on
     rebases: Mapping[str, int] = field(default_factory=dict)  # when a person last asked for one, by branch
 
     @property
@@ -268,6 +289,7 @@ class HumanDecision:
     incident: str
     verb: Verb
     answers: Mapping[str, str | None] = field(default_factory=dict)
-    author: str = ""  # the login of who wrote the comment
+    author: str = ""  # the login of who wrote the comment, or gave an expression
     url: str = ""  # of the comment, or of the draft that was merged; empty on the command line
     branch: str = ""  # to rebase
+    expressions: Mapping[str, str] = field(default_factory=dict)  # for some of the columns that it says were dropped

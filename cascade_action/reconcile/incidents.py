@@ -24,6 +24,7 @@ from cascade_action.lifecycle.derived_changes import causes_of, is_new, relevant
 from cascade_action.lifecycle.dropped_views import exposed_by_views
 from cascade_action.lifecycle.folding import fold_catalog
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
+from cascade_action.lifecycle.loaders import follows_upstream
 from cascade_action.lifecycle.mass_removals import is_analysed
 from cascade_action.lifecycle.old_removals import is_unread
 from cascade_action.lifecycle.questions import (
@@ -46,6 +47,7 @@ from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import short_name
+from cascade_action.reconcile import loaders
 from cascade_action.reconcile.dropped_views import attribute_views, follow_views
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.unit_of_work import UnitOfWork
@@ -65,6 +67,7 @@ class IncidentReconciler:
         self._services, self._config, self._work, self._walks = services, services.config, work, walks
         self._walked: dict[str, tuple[str, DatasetChange]] = {}  # what its impact was found from
         self._failures = Failures()
+        self._confirmed: set[str] = set()
         self._required: dict[str, tuple[History, DatasetChange]] = {}  # with the history that it was made from
         self._weighed: dict[str, set[str]] = {}  # the repositories that lacked a repair when its risk was scored
 
@@ -172,6 +175,27 @@ class IncidentReconciler:
                     self._walked[incident] = inputs
                 self._weighed.pop(incident, None)
 
+    def tell_copies(self) -> bool:
+        """Returns whether that gave any of their incidents something to confirm."""
+        is_news = False
+        for record in self._work:
+            with self._boundary(record.id):
+                is_news |= loaders.tell_copies(record, self._work)
+        return is_news
+
+    def hand_over_to_copies(self) -> None:
+        for record in filter(self._is_active, self._work):
+            with self._boundary(record.id):
+                if (copies := loaders.taken_over(record, self._work)) != record.copies:
+                    self._work.put(replace(record, copies=copies))
+                    self._weighed.pop(record.id, None)
+
+    def mention_twins(self, analysis: Analysis) -> None:
+        for record in filter(self._is_active, self._work):
+            if record.shown.state is State.SETTLING or record.id in self._confirmed:
+                with self._boundary(record.id):
+                    self._work.put(loaders.with_twins(record, analysis))
+
     def drop_derived(self, analysis: Analysis) -> None:
         """Drops incidents that only follow from others, such as that of a `select *` view on a changed table."""
         work = self._work
@@ -187,7 +211,8 @@ class IncidentReconciler:
             record = work[incident]
             found = [(work[cause], asset) for cause, asset in upstream[record.dataset] if cause in work]
             with self._boundary(incident):
-                self._drop_if_derived(record, causes_of(record, found, partial(_lacks_column, analysis)))
+                if not follows_upstream(work.history(record.dataset), record):
+                    self._drop_if_derived(record, causes_of(record, found, partial(_lacks_column, analysis)))
 
     def follow_dropped_views(self, analysis: Analysis) -> None:
         unsearched = {incident for incident, change in self.required().items() if analysis.unread_for(change)}
@@ -204,7 +229,8 @@ class IncidentReconciler:
             if record.impact and (record.risk is None or self._weighed.get(incident) != lacking):
                 with self._boundary(incident):
                     earlier = record.risk.exposed if record.risk else ()
-                    exposed = analysis.exposed(change, record.impact, lacking, earlier) | exposed_by_views(record)
+                    impact = replace(record.impact, cleared=record.impact.cleared + record.copies)
+                    exposed = analysis.exposed(change, impact, lacking, earlier) | exposed_by_views(record)
                     was_patched = any(status.findings.changed for status in record.repos)
                     risk = analysis.risk(record.incident.table_change, record.impact, exposed, was_patched)
                     self._work.put(replace(record, risk=risk))
@@ -278,6 +304,7 @@ class IncidentReconciler:
         work, facts = self._work, known.facts
         repairs = (each for each in work.proposals if record.id in each.incidents and not each.asks)
         known = replace(known, declined=any(each.state is ProposalState.DECLINED for each in repairs))
+        self._confirmed.add(record.id)
         before = work.history(record.dataset)
         siblings = {urn: work.history(urn) for urn in facts.siblings}
         work.update(without_duplicate(before, confirm(before, record.id, known), facts, siblings))

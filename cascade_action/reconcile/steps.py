@@ -33,6 +33,11 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
     analysed = incidents.required()
     analysis = repos.analyse(analysed)
     incidents.find_impact(analysis, repos.basis)
+    if incidents.tell_copies():  # and the impact alone shows which tables are loaded from a changed one
+        incidents.confirm(repos.adoption)
+        analysis = repos.analyse(analysed := incidents.required())
+        incidents.find_impact(analysis, repos.basis)
+    incidents.hand_over_to_copies()
     incidents.drop_derived(analysis)
     incidents.follow_dropped_views(analysis)
     if (required := incidents.required()) != analysed:
@@ -44,6 +49,7 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
         incidents.weigh(analysis)
         repos.propose(analysis, incidents.required(), reword)
     incidents.weigh(analysis)
+    incidents.mention_twins(analysis)
     incidents.drop_old_removals()
     concluded = incidents.conclude()
     repos.plan_issues()

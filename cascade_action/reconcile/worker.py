@@ -18,6 +18,7 @@ from cascade_action.language_model import suggester
 from cascade_action.lifecycle import schedule
 from cascade_action.reconcile.comments import CommentReconciler
 from cascade_action.reconcile.inbox import fold_drift, fold_events
+from cascade_action.reconcile.loaders import fold_declared
 from cascade_action.reconcile.repo_workers import RepoWorkers
 from cascade_action.reconcile.requester import Patience, Requester
 from cascade_action.reconcile.services import Services
@@ -119,6 +120,7 @@ class Reconciler:
         with self.journal.transaction() as transaction:
             transaction.prune(closed_before=now - round(self.config.retention_days * DAY))
         fold_drift(self.journal, self._services.catalog, now, self.config.watches)
+        fold_declared(self.journal, self.config, now)
 
     def _has_settled(self, now: int) -> bool:
         return schedule.has_settled(self.journal.unsettled_span(), now, self.config)

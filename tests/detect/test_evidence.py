@@ -48,7 +48,7 @@ def test_partition_keys_are_no_evidence_of_order(platform, before, after, expect
     [
         ("id coupon status", "id status coupon_code", "coupon>coupon_code?"),
         ("id amount:numeric z", "id z note amount_cents:int", "amount>amount_cents? amount:int? +note"),
-        ("id coupon status", "id status coupon_count:int", "-coupon +coupon_count"),
+        ("id coupon status", "id status coupon_count:int", "-coupon? +coupon_count"),
         ("id from_day:timestamp z", "id start_day:date z", "from_day>start_day from_day:date"),
         ("id role z", "id roles:text[] z", "role>roles role:text[]"),
         ("id paid:bool z", "id paid_at:timestamp z", "paid>paid_at? paid:timestamp?"),

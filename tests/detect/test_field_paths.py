@@ -169,7 +169,7 @@ def test_a_real_change_is_found_from_a_schema_that_was_stored_earlier(with_previ
         (schema("user user.id z"), schema("buyer user.id:int z"), "user>buyer user.id:int", ["user.id"]),
         (schema("user user.id z"), schema("user.id z"), "-user", []),
         (schema("user:struct user.id z"), schema("user:struct user.no z"), "user.id>user.no?", []),
-        (schema("a user.id:int"), schema("a user:struct user.id:int"), "-user.id +user", ["user.id"]),
+        (schema("a user.id:int"), schema("a user:struct user.id:int"), "-user.id? +user", ["user.id"]),
         (read(hive("user=struct<a:int> user.id=int")), read(hive("user.id=int")), "-user", []),
     ],
 )

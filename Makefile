@@ -7,7 +7,7 @@ BIN := .venv/bin
 # Kills at every write, slow repositories, random histories, the repair cases on MariaDB and ClickHouse, and
 # `cascade check` on GitLab and Gitea.
 LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py side_by_side.py any_history.py) tests/warehouses \
-	$(addprefix tests/forge/test_,fronts.py contract.py gitea.py)
+	$(addprefix tests/forge/test_,fronts.py contract.py gitea.py) tests/check/test_stack_rules.py
 
 # The release that DataHub's ingestion extras pin, compiled as they have it.
 PINNED_SQLGLOT := sqlglot[c]==30.12.0

@@ -30,7 +30,7 @@ class LocalForge(Branches):
         return self._pull(branch, self._base)
 
     def get(self, number: int) -> PullRequest:
-        raise Refused(f"there is no pull request {number} on a local forge; set `type: github`, `gitlab` or `gitea`")
+        raise Refused(f"there is no pull request {number}: a forge of `type: local` has no numbered ones")
 
     def is_queued(self, pull: PullRequest) -> bool:
         return False

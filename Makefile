@@ -15,6 +15,7 @@ PINNED_SQLGLOT := sqlglot[c]==30.12.0
 # For the end-to-end test. Each has an environment of its own, as at a company, so that its pins do not bind Cascade.
 # dbt 1.12 does not install without access to GitHub.
 dbt_PACKAGES := 'dbt-core<1.12' dbt-postgres
+dlt_PACKAGES := 'dlt[duckdb]'
 ingestion_PACKAGES := 'acryl-datahub[dbt,postgres]>=1.7.0.16'
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -54,7 +55,7 @@ wheel-check: $(BIN)/uv
 
 setup: .venv/dev.stamp
 
-setup-end-to-end: .venv/dbt.stamp .venv/ingestion.stamp
+setup-end-to-end: .venv/dbt.stamp .venv/dlt.stamp .venv/ingestion.stamp
 
 $(BIN)/uv:
 	$(if $(PYTHON),,$(error Cascade needs Python 3.11 or newer, and none is on PATH))
@@ -71,7 +72,7 @@ $(BIN)/uv:
 	@$(call install,--editable '.[dev]')
 	@touch $@ .venv/run.stamp
 
-.venv/dbt.stamp .venv/ingestion.stamp: .venv/%.stamp: Makefile | $(BIN)/uv
+.venv/dbt.stamp .venv/dlt.stamp .venv/ingestion.stamp: .venv/%.stamp: Makefile | $(BIN)/uv
 	@echo "Installing the end-to-end test's $* into .venv/$*"
 	@$(BIN)/python -m venv .venv/$*
 	@$(call install_into,.venv/$*,$($*_PACKAGES))

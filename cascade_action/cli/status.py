@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from cascade_action.util import clock
 
 if TYPE_CHECKING:
     from cascade_action.app.incidents import JournalStatus
+    from cascade_action.report.schema_moves import SchemaMove
 
 _COLOURS = {
     State.NEEDS_PERSON: "bold red",
@@ -28,6 +30,7 @@ _COLOURS = {
     State.HARMLESS: "dim",
 }  # in the order of the table: what needs a person comes first
 _CLOSED_SHOWN = 3  # so that what has just ended can be seen to have
+_TWINS_SHOWN_FOR = 30 * clock.DAY
 _SILENT_AFTER = 2 * clock.MINUTE
 _EXAMPLES = """\b
 Examples:
@@ -51,6 +54,7 @@ def status(config_path: Path, as_json: bool, everything: bool) -> None:
         print_json([incident_data(incident) for incident in found.incidents])
     else:
         print_incidents(found.incidents, everything)
+        _print_twins(found.incidents)
         _print_health(found)
 
 
@@ -59,6 +63,7 @@ def print_incidents(incidents: Sequence[Incident], everything: bool = False) -> 
     from rich.table import Column, Table
     from rich.text import Text
 
+    from cascade_action.report.schema_moves import one_for_each_move
     from cascade_action.report.words import count, describe_changes
 
     if not incidents:
@@ -68,15 +73,28 @@ def print_incidents(incidents: Sequence[Incident], everything: bool = False) -> 
     table = Table(*columns, Column("dataset and change", overflow="fold"), box=None, pad_edge=False)
     still_open = sorted((each for each in incidents if each.state.open), key=_urgency)
     closed = sorted((each for each in incidents if not each.state.open), key=lambda each: -each.updated)
-    shown = len(closed) if everything else _CLOSED_SHOWN
-    for incident in (*still_open, *closed[:shown]):
-        story = Text(short_name(incident.dataset), "bold")
-        if incident.changes:
+    if everything:
+        rows: list[tuple[Incident, SchemaMove | None]] = [(each, None) for each in (*still_open, *closed)]
+    else:
+        rows = [*one_for_each_move(still_open), *one_for_each_move(closed)[:_CLOSED_SHOWN]]
+    shown = {each.id for incident, move in rows for each in (move.incidents if move else [incident])}
+    for incident, move in rows:
+        story = Text(move.clause() if move else short_name(incident.dataset), "bold")
+        if move:
+            story.append(f"\n{move.tables()}", "not bold")
+        elif incident.changes:
             story.append(f"\n{describe_changes(incident.changes, most=3, ahead=incident.is_planned)}", "not bold")
-        story.append("".join(f"\n{line}" for line in _details(incident)), "not bold dim")
+        # The reason of each table in a move would only ask its question again.
+        told = (
+            [replace(each, reason=each.reason if move.certain else "") for each in move.incidents]
+            if move
+            else [incident]
+        )
+        details = dict.fromkeys(line for each in told for line in _details(each))
+        story.append("".join(f"\n{line}" for line in details), "not bold dim")
         table.add_row(incident.id, Text(incident.state, _COLOURS[incident.state]), story)
     console().print(table)
-    if folded := Counter(incident.state for incident in closed[shown:]):
+    if folded := Counter(incident.state for incident in closed if incident.id not in shown):
         states = ", ".join(f"{number:,} {state}" for state, number in folded.most_common())
         more = count(folded.total(), "more closed incident")
         console().print(f"\n{more} ({states}); `cascade status --all` lists them.", style="dim")
@@ -96,6 +114,16 @@ def _details(incident: Incident) -> list[str]:
     if incident.writeback and incident.writeback.problems:
         lines.append(f"the passport is {incident.writeback.phase}: {'; '.join(incident.writeback.problems)}")
     return lines
+
+
+def _print_twins(incidents: Sequence[Incident]) -> None:
+    from cascade_action.report.terminal import WORTH_A_LOOK, unwrapped
+    from cascade_action.report.view import twins
+
+    recent = (each for each in incidents if each.state.open or clock.now() - each.updated < _TWINS_SHOWN_FOR)
+    found = [(short_name(incident.dataset), twin) for incident in recent for twin in twins(incident)]
+    if lines := [line for table, twin in found for line in (f"{table}: {twin.text}", twin.command)]:
+        console().print(unwrapped(WORTH_A_LOOK, lines), crop=False)
 
 
 def _print_health(found: "JournalStatus") -> None:

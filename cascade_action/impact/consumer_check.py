@@ -10,8 +10,9 @@ from cascade_action.impact.hits import AffectedPart, Hit, by_table, listed, not_
 from cascade_action.impact.lineage_readers import lineage_readers
 from cascade_action.impact.mapping import locate
 from cascade_action.impact.metadata_check import as_output, by_metadata
+from cascade_action.impact.moved_tables import NameUsed, name_used
 from cascade_action.impact.repository import AnalysedRepo, RepoFile, package_of
-from cascade_action.model.change import Kind, TableChange
+from cascade_action.model.change import Kind, Overlap, TableChange, move_among
 from cascade_action.model.impact import Basis, Grade, LineageReader
 from cascade_action.model.patch import Reading, Role, Use
 from cascade_action.model.urns import ends_with, platform_of
@@ -36,6 +37,8 @@ class ConsumerCheck:
             return self._model(parent, node, node.file, found_by)
         if node.entity.kind == "dataJob" and self._runs_only_models(node.entity):
             return not_ruled_out("builds only models of a configured repository, which are judged by their SQL")
+        if parent is self._graph.root and move_among(self._change.changes):
+            return self._of_moved_table(parent, node, found_by)
         if parent.affected.whole is Grade.CONFIRMED or not parent.affected.columns:
             return self._inherited(parent, node)
         own = self._external(parent, node) if parent.entity.kind == "dataset" else _from_job(parent, node)
@@ -67,7 +70,8 @@ class ConsumerCheck:
     def _model(self, parent: Node, node: Node, file: RepoFile, found_by: FoundBy) -> Hit | None:
         if parent.entity.kind != "dataset":
             return None  # the job that runs a model adds nothing to what its SQL says
-        needs_columns = parent.affected.columns and parent.affected.whole is not Grade.CONFIRMED
+        is_whole = parent.affected.whole is Grade.CONFIRMED and parent is not self._graph.root
+        needs_columns = parent.affected.columns and not is_whole
         hit = self._by_file(parent, node, file) if needs_columns and FoundBy.TEXT in found_by else None
         if parent.affected.whole:
             return _joined(hit, self._of_whole_table(parent, node, file, found_by))
@@ -77,7 +81,7 @@ class ConsumerCheck:
         return hit
 
     def _of_whole_table(self, parent: Node, node: Node, file: RepoFile, found_by: FoundBy) -> Hit | None:
-        """For a wholly affected parent. Lineage is enough, except for a dropped table, which it may no longer read."""
+        """For a wholly affected parent. Lineage is enough, except for a table that is gone from its name."""
         if FoundBy.LINEAGE in found_by and parent is not self._graph.root:
             return self._inherited(parent, node)
         if FoundBy.TEXT not in found_by:
@@ -87,6 +91,21 @@ class ConsumerCheck:
             reason = f"reads {parent.name} in {file.path}:{reading.uses[-1].line}"
             return replace(self._inherited(parent, node), basis=Basis.SQL, reason=reason)
         return by_table(f"may read {parent.name} in {file.path}; {reading.doubt}") if reading.doubt else None
+
+    def _of_moved_table(self, table: Node, node: Node, found_by: FoundBy) -> Hit | None:
+        """For a consumer that no configured repository builds."""
+        used = name_used(
+            node.entity, table.entity, self._change, lambda sql, name: bool(self._read_sql(table, sql, name, ()).uses)
+        )
+        if used is NameUsed.OLD:
+            reason = f"reads {table.name} in its definition"
+            return replace(self._inherited(table, node), basis=Basis.SQL, reason=reason)
+        if used is NameUsed.UNKNOWN and FoundBy.LINEAGE in found_by:
+            return self._inherited(table, node)
+        hit = self._external(table, node) if table.affected.columns and FoundBy.LINEAGE in found_by else None
+        if hit is None:
+            self.cleared.add(node)
+        return hit
 
     def _by_file(self, parent: Node, node: Node, file: RepoFile) -> Hit | None:
         table = self._graph.table_of(parent, file.repository)
@@ -105,6 +124,9 @@ class ConsumerCheck:
 
     def _external(self, parent: Node, node: Node) -> Hit | None:
         """For a consumer that no configured repository builds."""
+        if parent is self._graph.root and self._has_own_bridge(node):
+            self.cleared.add(node)
+            return None
         recorded = _by_catalog(parent, node)
         reading = self._read_view(parent, node.entity)
         hit = _by_uses(reading.uses, parent.affected, "its definition") if reading else None
@@ -118,11 +140,30 @@ class ConsumerCheck:
             return None
         return hit
 
+    def _has_own_bridge(self, node: Node) -> bool:
+        """Whether its definition uses a loader's new column wherever it uses the old one, as `coalesce` does."""
+        loaded = (each for each in self._change.changes if each.overlap is Overlap.BEGINS)
+        new_names = {each.column.casefold(): (each.to or "").casefold() for each in loaded}
+        if not (new_names and node.entity.sql):
+            return False
+        root = self._graph.root
+        reading = self._read_sql(
+            root, node.entity.sql, self._change.table, {*root.affected.columns, *new_names.values()}
+        )
+        uses = {(use.column.casefold(), use.role, use.outputs) for use in reading.uses}
+        old = [use for use in uses if root.affected.among(use[:1])]
+        return bool(old) and not reading.doubt and all((new_names.get(name), *how) in uses for name, *how in old)
+
     def _read_view(self, parent: Node, view: Entity) -> Reading | None:
         """How a view's definition reads the parent; None if the catalog has no SQL that is seen to read it."""
         sql, table = view.sql, self._graph.table_of(parent, None)
         if not sql:
             return None
+        reading = self._read_sql(parent, sql, table, parent.affected.columns)
+        return reading if reading.uses or self._read_sql(parent, sql, table, ()).uses else None
+
+    def _read_sql(self, parent: Node, sql: str, table: str, columns: Collection[str]) -> Reading:
+        """How some SQL uses these columns of the parent, if that is called `table`."""
         settings = Settings(dialect_of(platform_of(parent.entity.urn)) or dialect_of(self._graph.platform))
 
         def tables(name: str) -> list[KnownTable]:
@@ -130,8 +171,7 @@ class ConsumerCheck:
             known = KnownTable(table.lower(), parent.entity.schema or (), platform_of(parent.entity.urn))
             return [known] if ends_with(table, name) else []
 
-        reading = read_sql(sql, {table: parent.affected.columns}, settings, tables)
-        return reading if reading.uses or read_sql(sql, {table: ()}, settings, tables).uses else None
+        return read_sql(sql, {table: columns}, settings, tables)
 
     def _inherited(self, parent: Node, node: Node) -> Hit:
         """All that reads a wholly affected asset is affected, so no SQL is parsed. Lineage tells the columns."""

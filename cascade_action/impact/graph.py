@@ -10,9 +10,11 @@ from cascade_action.impact.edges import CONSUMED_THROUGH, outputs_of
 from cascade_action.impact.entity import RUN, Entity
 from cascade_action.impact.hits import AffectedPart, Hit
 from cascade_action.impact.mapping import datasets_of, locate
+from cascade_action.impact.moved_tables import new_datasets
 from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.runs import training_runs
+from cascade_action.model.change import TableChange
 from cascade_action.model.urns import dataset_key, entity_type, platform_of
 from cascade_action.util.lazy import cached_property
 
@@ -22,6 +24,7 @@ class FoundBy(Flag):
 
     LINEAGE = auto()
     TEXT = auto()  # its file may name the other; only reading the SQL tells
+    NEW_TABLE = auto()  # lineage leads to it from the dataset that the other has moved to
 
 
 @dataclass(eq=False)
@@ -41,8 +44,8 @@ class Node:
 
 
 class Graph:
-    def __init__(self, reader: Reader, dataset: str, table: str, repositories: Sequence[AnalysedRepo]) -> None:
-        self._reader, self._repositories, self._table = reader, repositories, table
+    def __init__(self, reader: Reader, dataset: str, change: TableChange, repositories: Sequence[AnalysedRepo]) -> None:
+        self._reader, self._repositories, self._table = reader, repositories, change.table
         self._by_urn: dict[str, Node] = {}
         self._by_file: dict[RepoFile, Node] = {}
         self._looked_up: set[RepoFile] = set()
@@ -51,6 +54,7 @@ class Graph:
         changed = reader.changed(dataset)
         self.platform = platform_of(changed.urn)
         self.root = self._node(changed)
+        self.new_datasets = new_datasets(reader, dataset, change)
 
     def connect(self, nodes: Sequence[Node]) -> None:
         """Finds the consumers of a whole level, with one question to the lineage index and one batch of reads."""
@@ -60,7 +64,12 @@ class Graph:
             neighbours[members[edge.destination]].append(edge.source)
         for node in nodes:
             neighbours[node] = list(filter(self._matters, (*neighbours[node], *outputs_of(node.entity))))
-        wanted = dict.fromkeys(urn for urns in neighbours.values() for urn in urns if urn not in self._by_urn)
+        # Ingestion may have repointed a reader of a moved table whose code still has the old name.
+        edges = self._edges(self.new_datasets) if self.root in nodes else ()
+        repointed = [edge.source for edge in edges if self._matters(edge.source)]
+        wanted = dict.fromkeys(
+            urn for urns in (*neighbours.values(), repointed) for urn in urns if urn not in self._by_urn
+        )
         found = self._reader.entities(wanted)
         self.removed |= wanted.keys() - found.keys()
         for entity in found.values():
@@ -69,6 +78,8 @@ class Graph:
             if node.in_catalog and not node.entity.members.keys() <= members.keys():
                 continue  # it has just gained a member, whose consumers are not known yet
             consumers = {self._by_urn[urn]: FoundBy.LINEAGE for urn in neighbours[node] if urn in self._by_urn}
+            for urn in filter(self._by_urn.__contains__, repointed) if node is self.root else ():
+                consumers.setdefault(self._by_urn[urn], FoundBy.NEW_TABLE)
             for reader in self._readers(node):
                 consumers[reader] = consumers.get(reader, FoundBy.TEXT) | FoundBy.TEXT
             node.consumers = {other: how for other, how in consumers.items() if other not in (node, self.root)}
@@ -92,7 +103,9 @@ class Graph:
 
     def _matters(self, urn: str) -> bool:
         """A scheduler leaves a run for each execution of a task, and the task's job says all that they do."""
-        return entity_type(urn) != RUN or urn in self._training_runs
+        if entity_type(urn) == RUN:
+            return urn in self._training_runs
+        return urn not in self.new_datasets  # a rename is recorded as lineage, but the table does not read itself
 
     @cached_property
     def _training_runs(self) -> set[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from cascade_action.model.change import Change, Kind
+from cascade_action.model.change import Change, Kind, move_among
 from cascade_action.model.field_paths import plain_name
 from cascade_action.model.impact import Basis, Grade
 from cascade_action.report.words import series
@@ -25,8 +25,9 @@ class AffectedPart:
         """The affected part of the changed table itself."""
         if any(change.kind is Kind.DROP_TABLE for change in changes):
             return cls(whole=Grade.CONFIRMED)
-        names = [change.column.casefold() for change in changes if change.breaking]
-        return cls(frozenset((*names, *map(plain_name, names))))  # lineage may not tell a topic's key from its value
+        names = [change.column.casefold() for change in changes if change.breaking and change.column]
+        columns = frozenset((*names, *map(plain_name, names)))  # lineage may not tell a topic's key from its value
+        return cls(columns, Grade.CONFIRMED if move_among(changes) else None)
 
     def __bool__(self) -> bool:
         return bool(self.columns or self.whole)

@@ -20,7 +20,7 @@ def ask_lineage(
     catalog: Catalog, dataset: str, change: TableChange, repositories: Sequence[AnalysedRepo]
 ) -> tuple[LineageReader, ...]:
     """`lineage_readers` without a walk."""
-    graph = Graph(Reader(catalog), dataset, change.table, repositories)
+    graph = Graph(Reader(catalog), dataset, change, repositories)
     graph.root.affected = AffectedPart.of(change.changes)
     if graph.root.affected.columns:
         graph.connect([graph.root])

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from cascade_action.config.settings import RepoConfig
 from cascade_action.impact.patch_index import PatchIndex
-from cascade_action.model.change import Kind, TableChange
+from cascade_action.model.change import TableChange
 from cascade_action.model.patch import Patch, Reading
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase
@@ -130,7 +130,7 @@ class RepoFile:
         """Its columns, folded, that go or change once the patch is merged."""
         outputs = self.repository.patch_index.outputs.due_to(change.causes, self.relation.lower())
         changes = (one for each in outputs for one in each.changes)
-        return frozenset(one.column.casefold() for one in changes if one.breaking and one.kind is not Kind.DROP_TABLE)
+        return frozenset(one.column.casefold() for one in changes if one.breaking and one.column)
 
     def missing(self, columns: Collection[str]) -> frozenset[str]:
         """Those of these columns that the model is known not to have any more."""

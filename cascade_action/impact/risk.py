@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from cascade_action.impact.rules import Rules
-from cascade_action.model.change import Change, Kind, Retyping
+from cascade_action.model.change import Change, Kind, Overlap, Retyping
 from cascade_action.model.impact import Asset, AssetRisk, Basis, Decision, Grade, Impact, Risk, Term
 from cascade_action.report.words import count, kind_name
 
@@ -11,6 +11,7 @@ _HIGHEST = 100
 
 _CHANGES = {
     "drop_table": "dropped table",
+    "move_table": "moved table",
     "drop": "dropped column",
     "rename": "renamed column",
     "other_family": "type of another family",
@@ -44,6 +45,10 @@ def score(impact: Impact, changes: Sequence[Change], exposed: Collection[str], r
 
 
 def _change_term(change: Change, rules: Rules) -> Term:
+    if change.expression or change.overlap is Overlap.BEGINS:
+        return Term(
+            "rebuilt column" if change.expression else "column that is no longer filled", rules.change["rename"]
+        )
     key = (change.retyping or Retyping.UNKNOWN) if change.kind is Kind.RETYPE else change.kind
     return Term(_CHANGES[key], rules.change[key])
 
@@ -84,7 +89,8 @@ def _decide(
     if residual >= rules.decision.block_from:
         return Decision.BLOCK, remains
     if question := next((change for change in changes if not change.certain), None):
-        return Decision.REVIEW, f"it is not known whether {question.column} was renamed or dropped"
+        either = f"{question.column} was renamed or dropped" if question.column else "the table was moved or removed"
+        return Decision.REVIEW, f"it is not known whether {either}"
     if impact.gaps:
         return Decision.REVIEW, f"evidence is missing: {impact.gaps[0]}"
     if residual >= rules.decision.review_from:

@@ -3,8 +3,9 @@
 
 change: # the worst of the incident's changes counts
   drop_table: 40
+  move_table: 35
   drop: 30
-  rename: 25
+  rename: 25 # also a loader's, and a dropped column that an expression rebuilds
   other_family: 25 # a retype, such as integer to text
   narrowing: 15
   unknown: 15 # a retype that Cascade cannot classify

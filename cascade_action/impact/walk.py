@@ -29,7 +29,7 @@ def assess(
 ) -> Impact:
     """What is affected while no patch is applied. A doubtful rename counts as the column being gone."""
     reader = Reader(catalog)
-    graph = Graph(reader, dataset, change.table, repositories)
+    graph = Graph(reader, dataset, change, repositories)
     graph.root.affected = AffectedPart.of(change.changes)
     members = graph.root.entity.members
     siblings = tuple(urn for urn, aspects in members.items() if urn != dataset and not is_removed(aspects))
@@ -49,7 +49,7 @@ def assess(
         owners=graph.root.entity.owners,
         lineage_readers=check.lineage_readers,
         labels=column_labels(graph.root.entity, change),
-        cleared=tuple(sorted({*graph.removed, *followed, *graph.root.entity.members} - {dataset})),
+        cleared=tuple(sorted({*graph.removed, *graph.new_datasets, *followed, *graph.root.entity.members} - {dataset})),
         unaffected=tuple(sorted(urn for node in check.models if not node.hits for urn in node.entity.members)),
         siblings=siblings,
     )

@@ -1,6 +1,6 @@
 """What happened to a table."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -59,6 +59,11 @@ class Change:
     def may_need_edits(self) -> bool:
         """A widening breaks nothing, but a `data_type` in YAML has to follow it."""
         return self.breaking or self.kind is Kind.RETYPE
+
+
+def move_among(changes: Iterable[Change]) -> Change | None:
+    """The move of the table, of which one table's changes have at most one."""
+    return next((change for change in changes if change.kind is Kind.MOVE_TABLE), None)
 
 
 @dataclass(frozen=True)

@@ -31,10 +31,8 @@ def send_alerts(incidents: Sequence[str], work: UnitOfWork, services: Services) 
     changed = [work[incident] for incident in incidents if _topic(work[incident]) != work[incident].alerted]
     if news := list(filter(_topic, changed)):
         with failures.boundary("alert"):
-            parts = [report.alert(record.incident, config.catalog_url) for record in news[:_PER_MESSAGE]]
-            if len(news) > _PER_MESSAGE:
-                parts.append(f"{len(news) - _PER_MESSAGE:,} more incidents need a person; see `cascade status`.")
-            _post(config.webhook_url.get_secret_value(), "\n\n".join(parts))
+            text = report.alerts([record.incident for record in news], config.catalog_url, _PER_MESSAGE)
+            _post(config.webhook_url.get_secret_value(), text)
     if failures:
         logger.warning("%s; the alert is sent with the next pass", failures["alert"])
     for record in changed:

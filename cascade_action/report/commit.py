@@ -4,13 +4,14 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from cascade_action.model.change import Change, Kind
+from cascade_action.model.change import Change, Kind, Overlap
 from cascade_action.model.incident import Incident
 from cascade_action.model.patch import Findings
 from cascade_action.model.pull_request import BRANCH_PREFIX
 from cascade_action.model.urns import short_name
-from cascade_action.report import quoting, summary
+from cascade_action.report import quoting, summary, words
 from cascade_action.report.quoting import name, slug
+from cascade_action.report.schema_moves import schema_moves
 
 _WIDTH = 72
 _CONVENTIONAL = re.compile(r"[a-z]+(\(.+\))?!?:")  # such as `fix(dbt):`, after which linters want lower case
@@ -24,11 +25,17 @@ def branch_name(repo: str, incidents: Sequence[Incident], prefix: str = BRANCH_P
 
 
 def subject(incidents: Sequence[Incident]) -> str:
+    moves, rest = schema_moves(incidents)
+    if len(moves) == 1 and not summary.actionable(rest):
+        old, new = map(name, words.differing_parts(moves[0].old, moves[0].new))
+        return f"Follow the move of {len(moves[0].incidents):,} tables from {old} to {new}"
     if len(incidents) > 1:
         return f"Follow schema changes in {len(incidents):,} tables"
     changes = summary.actionable(incidents)
-    table = name(".".join(short_name(incidents[0].dataset).split(".")[-2:]))
-    return _single(changes[0], table) if len(changes) == 1 else f"Follow schema changes in {table}"
+    dataset = incidents[0].dataset
+    return (
+        _single(changes[0], dataset) if len(changes) == 1 else f"Follow schema changes in {words.table_name(dataset)}"
+    )
 
 
 def commit_message(incidents: Sequence[Incident], findings: Findings) -> str:
@@ -53,9 +60,20 @@ def prefixed_message(prefix: str, message: str) -> str:
     return quoting.clip(prefixed(prefix, first), _WIDTH) + newline + rest if prefix else message
 
 
-def _single(change: Change, table: str) -> str:
+def _single(change: Change, dataset: str) -> str:
+    table = words.table_name(dataset)
     column = f"{table}.{name(change.column)}"
     match change.kind:
+        case Kind.MOVE_TABLE:
+            old, new = words.move_names(dataset, change)
+            noun = "rename" if words.is_renamed(dataset, change) else "move"
+            return f"Follow the {noun} of {old} to {new}"
+        case Kind.RENAME if change.overlap is Overlap.BEGINS:
+            return f"Read {name(change.to or '')} beside {column}, now unfilled"
+        case Kind.RENAME if change.overlap is Overlap.ENDS:
+            return f"Finish the rename of {column} to {name(change.to or '')}"
+        case Kind.DROP if change.expression:
+            return f"Rebuild the dropped column {column}"
         case Kind.RENAME:
             return f"Follow the rename of {column} to {name(change.to or '')}"
         case Kind.DROP:

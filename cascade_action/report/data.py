@@ -58,6 +58,11 @@ def story_data(incident: Incident, timeline: Sequence[Moment], checked: Audit) -
 
 
 def _change(change: Change) -> Json:
+    where_set = {
+        "overlap": change.overlap and change.overlap.value,
+        "expression": change.expression,
+        "alternatives": list(change.alternatives),
+    }
     return {
         "kind": change.kind.value,
         "column": change.column,
@@ -65,7 +70,7 @@ def _change(change: Change) -> Json:
         "certain": change.certain,
         "breaking": change.breaking,
         "evidence": list(change.evidence),
-    }
+    } | {key: value for key, value in where_set.items() if value}
 
 
 def _asset(asset: Asset) -> Json:

@@ -14,8 +14,9 @@ _LEAVES_OUT = re.compile(r"\*\s*(?:exclude|except)\b|\bexcept\s*=", re.IGNORECAS
 
 
 def only_drops(changes: Iterable[Change]) -> bool:
-    kinds = {change.kind for change in changes if change.may_need_edits}
-    return bool(kinds) and kinds <= {Kind.DROP, Kind.DROP_TABLE}
+    """A column that is rebuilt from others is no such drop, since those may come with the change."""
+    edited = [change for change in changes if change.may_need_edits]
+    return bool(edited) and all(each.kind in (Kind.DROP, Kind.DROP_TABLE) and not each.expression for each in edited)
 
 
 def goes_first(repair: Findings, changes: Iterable[Change]) -> bool:

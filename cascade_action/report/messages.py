@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from cascade_action.model.impact import Asset
 from cascade_action.model.incident import Incident
 from cascade_action.model.passport import passport_urn
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, quoting, words
 from cascade_action.report.pull_request import BODY_LIMIT
 from cascade_action.report.quoting import code, prose, slack
-from cascade_action.report.view import incident_view
+from cascade_action.report.schema_moves import SchemaMove, one_for_each_move
+from cascade_action.report.view import doubts, incident_view
 
 _ALERT_ROWS = 3
 
@@ -39,6 +41,33 @@ def comment_not_needed(reason: str) -> str:
     )
 
 
+def alerts(incidents: Sequence[Incident], catalog_url: str | None, most: int) -> str:
+    """One message about these incidents, in which the tables of a schema's move are one change."""
+    changes = one_for_each_move(incidents)
+    parts = [_move_alert(move) if move else alert(incident, catalog_url) for incident, move in changes[:most]]
+    if more := sum(len(move.incidents) if move else 1 for _, move in changes[most:]):
+        parts.append(f"{more:,} more incidents need a person; see `cascade status`.")
+    return "\n\n".join(parts)
+
+
+def _move_alert(move: SchemaMove) -> str:
+    first = move.incidents[0]
+    lines = [f"*Cascade: {words.state_name(first.state)}.* {slack(move.clause())}: {slack(move.tables())}"]
+    if affected := assets.affected(move.incidents):
+        lines.append(_affected(affected))
+    for doubt in doubts(move.incidents):
+        lines += [f"• {slack(move.question())}", *(f"    {slack(option.command)}" for option in doubt.options)]
+    drafts = {each.question.url: each.repo for one in move.incidents for each in one.progress if each.question}
+    links = [
+        quoting.slack_link(f"Question in {repo}", url) for url, repo in drafts.items() if quoting.is_web_address(url)
+    ]
+    return "\n".join([*lines, " · ".join([*links[:_ALERT_ROWS], "`cascade status --all`"])])
+
+
+def _affected(affected: Sequence[Asset]) -> str:
+    return slack(f"Affected: {words.count_by_kind(affected)}. Owners: {words.owner_names(assets.owners(affected))}.")
+
+
 def alert(incident: Incident, catalog_url: str | None) -> str:
     """The `text` of a Slack-compatible message."""
     lines = [
@@ -46,9 +75,8 @@ def alert(incident: Incident, catalog_url: str | None) -> str:
         slack(words.state_sentence(incident)),
     ]
     view = incident_view(incident)
-    if affected := view.affected:
-        owners = assets.owners(affected)
-        lines.append(slack(f"Affected: {words.count_by_kind(affected)}. Owners: {words.owner_names(owners)}."))
+    if view.affected:
+        lines.append(_affected(view.affected))
     for task in view.tasks[:_ALERT_ROWS]:
         lines += [f"• {slack(task.text)}", *(f"    {slack(command)}" for command in task.commands)]
     if more := view.tasks[_ALERT_ROWS:]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from cascade_action.model.change import Kind
+from cascade_action.model.change import Kind, Overlap
 from cascade_action.model.impact import Asset, Grade
 from cascade_action.model.incident import Incident
 from cascade_action.model.patch import Findings, Outcome
@@ -11,6 +11,7 @@ from cascade_action.report import assets, sections, summary
 from cascade_action.report.context import Context
 from cascade_action.report.merge_order import changes_of, goes_first
 from cascade_action.report.quoting import code, link
+from cascade_action.report.schema_moves import schema_moves
 from cascade_action.report.scope import RepoScope
 from cascade_action.report.view import doubts
 from cascade_action.report.words import count, count_by_kind, describe_changes, series
@@ -52,8 +53,11 @@ def _what_changed(incidents: Sequence[Incident]) -> str:
         changes = describe_changes(certain, code, NAMED, incident.is_planned)
         return f"In {code(short_name(incident.dataset))}, {changes}."
 
-    others = [short_name(incident.dataset) for incident in incidents[NAMED:]]
-    return " ".join([*map(told, incidents[:NAMED]), *([f"Also in {series(others, quote=code)}."] if others else [])])
+    moves, rest = schema_moves(incidents)
+    sentences = [*(f"{move.clause(code)}: {move.tables(code)}." for move in moves), *map(told, rest[:NAMED])]
+    if others := [short_name(incident.dataset) for incident in rest[NAMED:]]:
+        sentences.append(f"Also in {series(others, quote=code)}.")
+    return " ".join(sentences)
 
 
 def _broken(scope: RepoScope, context: Context, is_planned: bool) -> tuple[str, str]:
@@ -62,8 +66,11 @@ def _broken(scope: RepoScope, context: Context, is_planned: bool) -> tuple[str, 
     named = series(files, quote=code)
     if not scope.reads_changed_table and (upstream := context.merge_after + context.merge_before) and files:
         label, named = "Will break", f"{named}, once the repair in {_repos(upstream, context)} is merged"
-    if all(change.kind is Kind.RETYPE for change in summary.actionable(scope.incidents)):
+    changes = summary.actionable(scope.incidents)
+    if all(change.kind is Kind.RETYPE for change in changes):
         label = "Affected"
+    elif all(change.overlap is Overlap.BEGINS for change in changes):
+        label = "Wrong data, though the build is green"
     sentences = [f"{named}." if files else "No model in this repository is known to break.", *_also_here(scope)]
     if assets.gaps(scope.incidents):
         sentences.append("Some evidence is missing, so there may be more.")
@@ -117,6 +124,11 @@ def _steps(scope: RepoScope, context: Context) -> Iterator[str]:
         yield "Find out why the build fails."
     if failed := [proof.path for proof in findings.proofs if proof.executed.outcome is Outcome.FAILED]:
         yield f"Find out why the run in DuckDB failed for {series(failed, most=2, quote=code)}."
+    changes = summary.actionable(scope.incidents)
+    if derived := [change.column for change in changes if change.expression]:
+        yield f"Check the expression for {series(derived, most=2, quote=code)}, which the proof takes on trust."
+    if ended := [change.to or "" for change in changes if change.overlap is Overlap.ENDS]:
+        yield f"Check that old rows were backfilled into {series(ended, most=2, quote=code)}."
     yield from _merge_order(scope, context)
     if places := [sections.place(leftover) for leftover in findings.leftovers]:
         yield f"Check {series(places, most=2, quote=code)}, which Cascade could not repair."
@@ -135,7 +147,7 @@ def _merge_order(scope: RepoScope, context: Context) -> Iterator[str]:
 
 
 def _left_open(scope: RepoScope) -> Iterator[str]:
-    if asked := [doubt.change.column for doubt in doubts(scope.incidents)]:
+    if asked := [doubt.subject for doubt in doubts(scope.incidents)]:
         yield f"This does not cover {series(asked, most=2, quote=code)}, about which Cascade asks below."
     if scope.unexplained:
         yield f"No repair protects {count(len(scope.unexplained), 'asset')} in this repository; see below."

@@ -2,13 +2,15 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.incident import Incident
 from cascade_action.model.urns import short_name
-from cascade_action.report import markdown, quoting
+from cascade_action.report import markdown, quoting, words
+
+_CANDIDATES = 5
 
 
 class Channel(Enum):
@@ -28,27 +30,65 @@ class Option:
     label: str  # Markdown, above a comment to copy: "If it was renamed"
     meaning: str  # stands after a command: "it was renamed"
     arguments: tuple[str, ...] = ()
+    blank: str = ""  # ends the last argument, for the person to replace
 
     @property
     def command(self) -> str:
         """`cascade decide 3f9a --drop amount  # it is gone`."""
-        words = "cascade", "decide", self.incident, f"--{self.verb}", *self.arguments
-        return f"{quoting.visible(shlex.join(words))}  # {self.meaning}"
+        flag = "--move-to" if self.verb == "move" else f"--{self.verb}"
+        typed = " ".join(("cascade decide", shlex.quote(self.incident), flag, *self._quoted))
+        return f"{quoting.visible(typed)}  # {self.meaning}"
 
     def comment(self, with_id: bool) -> str:
         """`/cascade drop amount 3f9a`."""
-        words = "/cascade", self.verb, *self.arguments, *([self.incident] if with_id else [])
-        return quoting.visible(shlex.join(words))
+        typed = "/cascade", self.verb, *self._quoted, *([shlex.quote(self.incident)] if with_id else [])
+        return quoting.visible(" ".join(typed))
+
+    @property
+    def _quoted(self) -> list[str]:
+        """A blank stands in double quotes, since SQL has single ones."""
+        quoted = list(map(shlex.quote, self.arguments))
+        if self.blank:
+            last = quoted.pop()
+            quoted.append(f'"{last}{self.blank}"' if last == self.arguments[-1] else f'{last}"{self.blank}"')
+        return quoted
 
 
-def for_doubt(incident: str, change: Change) -> tuple[Option, Option]:
-    """Yes and no, for a suggested rename or a column that may replace a dropped one."""
+def for_doubt(incident: str, change: Change) -> list[Option]:
+    """The answers to a suggested rename or move, or to a column that may replace a dropped one."""
+    if change.kind is Kind.MOVE_TABLE:
+        return _for_move(incident, change)
     yes = "it holds the same values" if change.kind is Kind.DROP else "it was renamed"
     no = f"If {quoting.code(change.column)} is gone and nothing replaces it"
-    return (
+    answers = [
         Option(incident, "rename", f"If {yes}", yes, (f"{change.column}={change.to}",)),
         Option(incident, "drop", no, "it is gone", (change.column,)),
-    )
+    ]
+    if change.kind is Kind.DROP:
+        label = "If SQL over the present columns can rebuild it, with that SQL for `EXPRESSION`"
+        answers.append(Option(incident, "derive", label, "SQL rebuilds it", (f"{change.column}=",), "EXPRESSION"))
+    return answers
+
+
+def _for_move(incident: str, move: Change) -> list[Option]:
+    names = words.candidates(move)[:_CANDIDATES]
+    return [
+        *(
+            Option(incident, "move", f"If it is now {quoting.code(name)}", "it is the same table", (name,))
+            for name in names
+        ),
+        Option(incident, "removed", "If it was removed and nothing replaces it", "it is gone"),
+    ]
+
+
+def for_schema_move(incident: str, move: Change) -> list[Option]:
+    """The answers about one table, which count for all that went with it."""
+    yes, no = _for_move(incident, move)
+    return [replace(yes, label="If they were all moved"), replace(no, label="If they were all removed")]
+
+
+def for_twin(incident: str, added: Change) -> Option:
+    return Option(incident, "rename", "If so", "a loader renamed it", (f"{added.to}={added.column}",))
 
 
 def for_hold(incident: str) -> tuple[Option, Option]:

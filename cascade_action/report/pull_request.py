@@ -15,7 +15,18 @@ from cascade_action.model.patch import Findings, Outcome
 from cascade_action.model.pull_request import Wording
 from cascade_action.model.rename_evidence import Bearing, bearing
 from cascade_action.model.urns import short_name
-from cascade_action.report import assets, markdown, opening, options, quoting, sections, summary, tasks, words
+from cascade_action.report import (
+    assets,
+    markdown,
+    opening,
+    options,
+    quoting,
+    rebuilt_columns,
+    sections,
+    summary,
+    tasks,
+    words,
+)
 from cascade_action.report.commit import subject
 from cascade_action.report.context import Context
 from cascade_action.report.quoting import code, link, prose
@@ -41,6 +52,7 @@ def pull_request_wording(repo: str, incidents: Sequence[Incident], findings: Fin
         return markdown.paragraphs(
             first_lines,
             _for_a_person(scope, context, rows),
+            rebuilt_columns.explanations(incidents, rows),
             _evidence(incidents, rows),
             patch_section(incidents, findings, context, rows),
             _impact(scope, context, rows),
@@ -88,7 +100,7 @@ def _evidence(incidents: Sequence[Incident], rows: int) -> str:
 def patch_section(incidents: Sequence[Incident], findings: Findings, context: Context, rows: int) -> str:
     proved = {proof.path for proof in findings.proofs}
     others = words.series([path for path in findings.changed if path not in proved], most=rows, quote=code)
-    renames = any(change.kind is Kind.RENAME for change in summary.actionable(incidents))
+    renames = any(change.kind is Kind.RENAME and not change.overlap for change in summary.actionable(incidents))
     table = sections.proof_table(findings, rows)
     retry = [options.try_again(incidents[0].id)] if findings.built.outcome is Outcome.FAILED else []
     return markdown.section(

@@ -1,4 +1,4 @@
-"""The draft pull request that asks whether columns were renamed."""
+"""The draft pull request that asks whether columns were renamed, or tables moved."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,19 +9,20 @@ from cascade_action.model.patch import Findings
 from cascade_action.model.pull_request import Wording
 from cascade_action.report import markdown, opening, pull_request, tasks, words
 from cascade_action.report.context import Context
-from cascade_action.report.quoting import name
+from cascade_action.report.quoting import code, name
 from cascade_action.report.scope import RepoScope
 from cascade_action.report.view import OpenQuestion, doubts
 
+_DRAFTED = (Kind.RENAME, Kind.MOVE_TABLE)
 _PROVISO = (
-    "**The proof holds only if the answer is yes.** It assumes that the new column holds the old one's values. "
+    "**The proof holds only if the answer is yes.** It assumes that the new {} holds the old one's values. "
     "If it does not, the patched models run and give wrong results."
 )
 
 
 def question_wording(repo: str, incidents: Sequence[Incident], findings: Findings, context: Context) -> Wording:
-    """`findings` is the patch that the repository needs if every suggested rename is true."""
-    asked = [doubt for doubt in doubts(incidents) if doubt.change.kind is Kind.RENAME]
+    """`findings` is the patch that the repository needs if every suggested rename and move is true."""
+    asked = [doubt for doubt in doubts(incidents) if doubt.change.kind in _DRAFTED]
     unpatched = [doubt for doubt in doubts(incidents) if doubt.change.kind is Kind.DROP]
     supposed = [_if_true(incident) for incident in incidents]
     channel = context.channel(incidents)
@@ -32,7 +33,7 @@ def question_wording(repo: str, incidents: Sequence[Incident], findings: Finding
         return markdown.paragraphs(
             # Below a long list, nobody would see what a merge means.
             *((_merging(asked), questions) if asked[1:] else (questions, _merging(asked))),
-            markdown.section("The suggested repair", repair, _PROVISO),
+            markdown.section("The suggested repair", repair, _PROVISO.format("table" if _moves(asked) else "column")),
             pull_request.patch_section(supposed, findings, context, rows),
             markdown.section(
                 "Needs a person",
@@ -48,12 +49,30 @@ def question_wording(repo: str, incidents: Sequence[Incident], findings: Finding
 
 
 def _if_true(incident: Incident) -> Incident:
-    """With only the suggested renames, as certain ones. Another pull request repairs its other changes."""
-    suggested = (change for change in incident.changes if change.kind is Kind.RENAME and not change.certain)
+    """With only the suggestions, as certain ones. Another pull request repairs its other changes."""
+    suggested = (change for change in incident.changes if change.kind in _DRAFTED and not change.certain)
     return replace(incident, changes=tuple(replace(change, certain=True) for change in suggested))
 
 
+def _moves(asked: Sequence[OpenQuestion]) -> list[OpenQuestion]:
+    return [doubt for doubt in asked if doubt.change.kind is Kind.MOVE_TABLE]
+
+
+def _title_of_moves(moves: Sequence[OpenQuestion]) -> str:
+    if moves[1:]:
+        return (
+            f"Were {sum(len(each.schema_move.incidents) if each.schema_move else 1 for each in moves):,} tables moved?"
+        )
+    (only,) = moves
+    if only.schema_move:
+        return only.schema_move.question()
+    old, new = words.move_names(only.incident.dataset, only.change)
+    return f"Was {old} {'renamed' if words.is_renamed(only.incident.dataset, only.change) else 'moved'} to {new}?"
+
+
 def _title(asked: Sequence[OpenQuestion]) -> str:
+    if moves := _moves(asked):
+        return _title_of_moves(moves)
     tables = list(dict.fromkeys(doubt.incident.dataset for doubt in asked))
     if len(tables) != 1:
         return f"Were {len(asked):,} columns of {len(tables):,} tables renamed?"
@@ -65,8 +84,10 @@ def _title(asked: Sequence[OpenQuestion]) -> str:
 
 def _merging(asked: Sequence[OpenQuestion]) -> str:
     every = " to every question below" if asked[1:] else ""
+    if several := [doubt.change.to or "" for doubt in asked if doubt.change.alternatives]:
+        every += f", for {words.series(several, quote=code)}"
     return (
         f"**Merging this answers yes{every}.** A merge in any one repository answers for every repository. "
         "Closing it is no answer, and Cascade does not ask again. "
-        "If the new name is a different one, put that after the `=`."
+        f"If the new name is a different one, put that {'in the reply' if _moves(asked) else 'after the `=`'}."
     )

@@ -18,6 +18,7 @@ from cascade_action.report import assets, markdown, options, tasks, words
 from cascade_action.report.options import Channel, Option
 from cascade_action.report.pull_request import fitted_wording
 from cascade_action.report.quoting import code, link, prose
+from cascade_action.report.schema_moves import SchemaMove, one_for_each_move
 from cascade_action.report.view import OpenQuestion, doubts, incident_view
 
 TITLE = "Schema changes that need a person"
@@ -50,21 +51,41 @@ def issue_closed() -> str:
 
 def _entries(repo: str, incidents: Sequence[Incident], catalog_url: str | None) -> list[_Entry]:
     """Holds, then repairs that cannot go on, then the rest. Incidents that wait for the same reason share an entry."""
-    held, stopped, others = defaultdict(list), defaultdict(list), list[_Entry]()
+    held, stopped, others = defaultdict(list), defaultdict(list), list[Incident]()
     for incident in sorted(incidents, key=lambda each: (short_name(each.dataset), each.id)):
         if incident.state is State.HELD:
             held[incident.reason].append(incident)
             continue
-        here = next((each for each in incident.progress if each.repo == repo), Progress(repo, Stage.CLEAN))
+        here = _here(incident, repo)
         if reason := here.reason:
             stopped[_COMMIT.sub("a commit", reason)].append(incident)
         if not reason or _leftovers(here) or _questions(incident, here):
-            others.append(partial(_left, incident, here, catalog_url))
+            others.append(incident)
     return [
         *(partial(_hold, reason, group, catalog_url) for reason, group in held.items()),
         *(partial(_stop, reason, group, catalog_url) for reason, group in stopped.items()),
-        *others,
+        *_other_entries(repo, others, catalog_url),
     ]
+
+
+def _other_entries(repo: str, incidents: Sequence[Incident], catalog_url: str | None) -> list[_Entry]:
+    """One for each incident, but a single one for tables that all wait for the answer about their schema."""
+    asking = [each for each in incidents if _questions(each, _here(each, repo)) and not _leftovers(_here(each, repo))]
+    moves = [move for _, move in one_for_each_move(asking) if move]
+    asked = {incident.id for move in moves for incident in move.incidents}
+    return [
+        *(partial(_schema_question, move) for move in moves),
+        *(partial(_left, each, _here(each, repo), catalog_url) for each in incidents if each.id not in asked),
+    ]
+
+
+def _here(incident: Incident, repo: str) -> Progress:
+    return next((each for each in incident.progress if each.repo == repo), Progress(repo, Stage.CLEAN))
+
+
+def _schema_question(move: SchemaMove, rows: int) -> str:
+    asked = markdown.blocks(doubts(move.incidents), lambda doubt: tasks.question(doubt, _CHANNEL), max(rows, 1))
+    return markdown.section(move.clause(code), asked)
 
 
 def _hold(reason: str, group: Sequence[Incident], catalog_url: str | None, rows: int) -> str:

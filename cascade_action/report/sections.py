@@ -2,28 +2,32 @@
 
 from collections.abc import Sequence
 
-from cascade_action.model.change import Change
 from cascade_action.model.impact import Risk
 from cascade_action.model.incident import Incident, Progress, Stage
 from cascade_action.model.patch import Findings, Leftover, Outcome, Proof
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, words
 from cascade_action.report.quoting import block, code, prose
+from cascade_action.report.schema_moves import schema_moves
 
 _EVIDENCE_PER_CHANGE = 10
 
 
 def change_list(incidents: Sequence[Incident], rows: int) -> str:
-    def describe(entry: tuple[Incident, Change]) -> str:
-        incident, change = entry
-        clause = words.describe_change(change, code, incident.is_planned)
-        evidence = [prose(line) for line in change.evidence[:_EVIDENCE_PER_CHANGE]]
-        if len(change.evidence) > _EVIDENCE_PER_CHANGE:
-            evidence.append(f"and {len(change.evidence) - _EVIDENCE_PER_CHANGE} more")
-        return "\n  - ".join([f"{code(short_name(incident.dataset))}: {clause}", *evidence])
+    def describe(entry: tuple[str, Sequence[str]]) -> str:
+        clause, lines = entry
+        evidence = [prose(line) for line in lines[:_EVIDENCE_PER_CHANGE]]
+        if len(lines) > _EVIDENCE_PER_CHANGE:
+            evidence.append(f"and {len(lines) - _EVIDENCE_PER_CHANGE} more")
+        return "\n  - ".join([clause, *evidence])
 
-    changes = [(incident, change) for incident in incidents for change in incident.changes]
-    return markdown.bullets(sorted(changes, key=lambda entry: not entry[1].breaking), describe, rows)
+    moves, rest = schema_moves(incidents)
+    entries = [(f"{move.clause(code)}: {move.tables(code, rows)}", move.evidence) for move in moves]
+    changes = [(incident, change) for incident in rest for change in incident.changes]
+    for incident, change in sorted(changes, key=lambda entry: not entry[1].breaking):
+        clause = words.describe_change(change, code, incident.is_planned)
+        entries.append((f"{code(short_name(incident.dataset))}: {clause}", change.evidence))
+    return markdown.bullets(entries, describe, rows)
 
 
 def gap_list(incidents: Sequence[Incident], rows: int) -> str:

@@ -6,13 +6,14 @@ Commits and passports hold these sentences, and an upgrade must not change the b
 from collections import Counter
 from collections.abc import Sequence
 
-from cascade_action.model.change import Change, Kind
+from cascade_action.model.change import Change, Kind, Overlap
 from cascade_action.model.impact import Asset, Grade
 from cascade_action.model.incident import Incident
 from cascade_action.model.patch import Findings, Outcome
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets
 from cascade_action.report.quoting import code, prose
+from cascade_action.report.schema_moves import schema_moves
 from cascade_action.report.words import Quote, count, count_by_kind, describe_changes, owner_names, series
 
 _BUILDS = {
@@ -28,6 +29,12 @@ def actionable(incidents: Sequence[Incident]) -> list[Change]:
 
 
 def what_changed(incidents: Sequence[Incident], quote: Quote = code) -> str:
+    moves, rest = schema_moves(incidents)
+    told = [f"{move.clause(quote)}: {move.tables(quote)}." for move in moves]
+    return " ".join([*told, _changed_tables(rest, quote)] if rest else told)
+
+
+def _changed_tables(incidents: Sequence[Incident], quote: Quote) -> str:
     first = incidents[0]
     clause = (
         f"{quote(short_name(first.dataset))}, {describe_changes(first.changes, quote, most=3, ahead=first.is_planned)}"
@@ -103,14 +110,26 @@ def _executed(findings: Findings) -> str:
 
 
 def _purpose(changes: Sequence[Change], quote: Quote) -> str:
-    renames = list(dict.fromkeys((c.column, c.to or "") for c in changes if c.kind is Kind.RENAME))
-    drops = list(dict.fromkeys(c.column for c in changes if c.kind is Kind.DROP))
+    loaded = list(dict.fromkeys((c.column, c.to or "") for c in changes if c.overlap is Overlap.BEGINS))
+    in_place = (c for c in changes if c.kind is Kind.RENAME and c.overlap is not Overlap.BEGINS)
+    renames = list(dict.fromkeys((c.column, c.to or "") for c in in_place))
+    drops = list(dict.fromkeys(c.column for c in changes if c.kind is Kind.DROP and not c.expression))
+    derived = list(dict.fromkeys(c.column for c in changes if c.expression))
+    moves = list(dict.fromkeys(c.to or "" for c in changes if c.kind is Kind.MOVE_TABLE))
     retypes = list(dict.fromkeys(c.column for c in changes if c.kind is Kind.RETYPE))
     aims = []
     if len(renames) == 1:
         aims.append(f"read {quote(renames[0][1])} in place of {quote(renames[0][0])}")
     elif renames:
         aims.append(f"read {len(renames):,} renamed columns by their new names")
+    if len(loaded) == 1:
+        aims.append(f"read {quote(loaded[0][1])}, and {quote(loaded[0][0])} where that is NULL")
+    elif loaded:
+        aims.append(f"read {len(loaded):,} renamed columns by both their names")
+    if derived:
+        aims.append(f"rebuild {series(derived, quote=quote)} from the present columns")
+    if moves:
+        aims.append(f"read {len(moves):,} tables by their new names" if moves[1:] else f"read {quote(moves[0])}")
     if drops:
         aims.append(f"stop carrying {series(drops, quote=quote)}")
     if retypes:

@@ -13,16 +13,23 @@ from cascade_action.report.quoting import code, prose
 from cascade_action.report.view import OpenQuestion
 
 _EVIDENCE = 8
+_TABLES = 20
 _UNPROTECTED = 20
 
 
 def question(doubt: OpenQuestion, channel: Channel) -> str:
     change, table = doubt.change, code(short_name(doubt.incident.dataset))
     old, new = code(change.column), code(change.to or "")
-    asked = f"Was {old} renamed to {new} in {table}?"
+    asked, tables = f"Was {old} renamed to {new} in {table}?", ""
     if change.kind is Kind.DROP:
         asked = f"Does {new} replace {old}, which was dropped from {table}?"
-    return markdown.paragraphs(f"**{asked}**", _for_and_against(change), options.to_copy(doubt.options, channel))
+    elif move := doubt.schema_move:
+        asked, tables = move.question(code), f"They are {move.tables(code, _TABLES)}."
+    elif change.kind is Kind.MOVE_TABLE:
+        verb = "renamed" if words.is_renamed(doubt.incident.dataset, change) else "moved"
+        asked = f"Was {table} {verb} to {words.series(words.candidates(change), _TABLES, code, 'or')}?"
+    answers = options.to_copy(doubt.options, channel)
+    return markdown.paragraphs(f"**{asked}**", tables, _for_and_against(change), answers)
 
 
 def leftovers(places: Sequence[Leftover], rows: int) -> str:

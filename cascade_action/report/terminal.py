@@ -16,8 +16,9 @@ from cascade_action.model.urns import short_name
 from cascade_action.report import assets, diffs, sections, words
 from cascade_action.report.audit import Audit, Seal
 from cascade_action.report.quoting import visible, visible_lines
-from cascade_action.report.view import IncidentView, Task, incident_view, repairs_of
+from cascade_action.report.view import IncidentView, Task, incident_view, repairs_of, twins
 
+WORTH_A_LOOK = "Worth a look"
 _STATE_STYLES = {State.RESOLVED: "green", State.HARMLESS: "green", State.PROPOSED: "cyan", State.PLANNED: "cyan"}
 _DIFF_LINES = {"added": ("+", "green"), "removed": ("-", "red")}
 
@@ -31,6 +32,7 @@ def story(incident: Incident, timeline: Sequence[Moment], checked: Audit, rows: 
         _tasks(view.tasks),
         part("Decisions", map(_instruction, incident.instructions)),
         part("What changed", changes(incident)),
+        _twins(incident),
         part("What it reaches", impact(incident, rows)),
         part("The repair", repairs(incident)),
         part("Risk", (*risk(incident), *_arithmetic(view, rows))),
@@ -60,10 +62,18 @@ def summary_line(incident: Incident) -> RenderableType:
 
 
 def _tasks(tasks: Sequence[Task]) -> RenderableType:
-    """What needs a person. The lines are not wrapped, so that a command can be copied whole."""
-    lines = (line for task in tasks for line in (task.text, *_drafts(task), *task.commands))
-    unwrapped = (Text(f"  {visible(line)}", "yellow", no_wrap=True, overflow="ignore") for line in lines)
-    return Group("", _line("Needs a person", "bold"), *unwrapped) if tasks else Group()
+    lines = [line for task in tasks for line in (task.text, *_drafts(task), *task.commands)]
+    return unwrapped("Needs a person", lines, "yellow")
+
+
+def _twins(incident: Incident) -> RenderableType:
+    return unwrapped(WORTH_A_LOOK, [line for twin in twins(incident) for line in (twin.text, twin.command)])
+
+
+def unwrapped(title: str, lines: Sequence[str], style: str = "") -> RenderableType:
+    """As `part`, for lines with a command, which has to be copied whole."""
+    shown = (Text(f"  {visible(line)}", style, no_wrap=True, overflow="ignore") for line in lines)
+    return Group("", _line(title, "bold"), *shown) if lines else Group()
 
 
 def _drafts(task: Task) -> Iterator[str]:

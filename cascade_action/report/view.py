@@ -18,6 +18,7 @@ from cascade_action.model.urns import short_name
 from cascade_action.report import assets, options, sections, words
 from cascade_action.report.merge_order import only_drops
 from cascade_action.report.options import Option
+from cascade_action.report.schema_moves import SchemaMove, schema_moves
 
 T = TypeVar("T")
 
@@ -25,7 +26,7 @@ T = TypeVar("T")
 class TaskKind(StrEnum):
     HOLD = "hold"  # the change looks like an ingestion fault
     REPOSITORY = "repository"  # Cascade cannot go on in one
-    QUESTION = "question"  # a rename or a replacement that Cascade suspects and will not act on alone
+    QUESTION = "question"  # a rename, a move or a replacement that Cascade suspects and will not act on alone
     LEFTOVER = "leftover"
     MERGED_EARLY = "merged_early"  # a repair was merged before its planned change was made
     UNSHIELDED = "unshielded"  # one task for all the assets that the change still reaches
@@ -50,14 +51,28 @@ class Task:
 
 @dataclass(frozen=True)
 class OpenQuestion:
-    """A rename or a replacement that Cascade suspects."""
+    """A rename, a move or a replacement that Cascade suspects."""
 
     incident: Incident
     change: Change
+    schema_move: SchemaMove | None = None  # of which this is the first table
+
+    @property
+    def subject(self) -> str:
+        """The name of what is gone."""
+        return self.schema_move.old if self.schema_move else self.change.column or short_name(self.incident.dataset)
 
     @property
     def options(self) -> Sequence[Option]:
-        return options.for_doubt(self.incident.id, self.change)
+        return (options.for_schema_move if self.schema_move else options.for_doubt)(self.incident.id, self.change)
+
+
+@dataclass(frozen=True)
+class Twin:
+    """An added column that looks like an existing one under a new name. It is mentioned, and asks for nothing."""
+
+    text: str
+    command: str
 
 
 @dataclass(frozen=True)
@@ -110,7 +125,7 @@ def reasons_for_a_person(incident: Incident) -> list[str]:
     tasks = list(_tasks(incident))
     reasons = [task.text for task in tasks if task.kind is TaskKind.REPOSITORY]
     if incident.impact and (incident.impact.assets or incident.impact.gaps):
-        reasons += [f"was {change.column} renamed to {change.to}?" for change in subjects(tasks, Change)]
+        reasons += map(_asked, subjects(tasks, Change))
     if leftovers := subjects(tasks, Leftover):
         reasons.append(f"Cascade could not repair {words.count(len(leftovers), 'place')}")
     reasons += [task.text for task in tasks if task.kind is TaskKind.MERGED_EARLY]
@@ -120,8 +135,24 @@ def reasons_for_a_person(incident: Incident) -> list[str]:
 
 
 def doubts(incidents: Sequence[Incident]) -> list[OpenQuestion]:
-    changes = (OpenQuestion(incident, change) for incident in incidents for change in incident.changes)
-    return [each for each in changes if each.change.kind in (Kind.RENAME, Kind.DROP) and not each.change.certain]
+    moves, rest = schema_moves(incidents)
+    asked = [OpenQuestion(move.incidents[0], replace(move.moves[0], evidence=move.evidence), move) for move in moves]
+    asked += (OpenQuestion(incident, change) for incident in rest for change in incident.changes)
+    kinds = (Kind.RENAME, Kind.DROP, Kind.MOVE_TABLE)
+    return [each for each in asked if each.change.kind in kinds and not each.change.certain]
+
+
+def twins(incident: Incident) -> list[Twin]:
+    if incident.dismissed or incident.state is State.CANCELLED:
+        return []
+    return [
+        Twin(
+            f"{added.column} looks like a twin of {added.to}. If a loader renamed that, it is no longer filled.",
+            options.for_twin(incident.id, added).command,
+        )
+        for added in incident.changes
+        if added.kind is Kind.ADD and added.to
+    ]
 
 
 def subjects(tasks: Sequence[Task], kind: type[T]) -> list[T]:
@@ -187,4 +218,10 @@ def _question(doubt: OpenQuestion) -> Task:
         text = f"Does {change.to} replace {change.column}, which was dropped?"
         return Task(TaskKind.QUESTION, text, [change], doubt.options)
     drafts = {each.repo: each.question for each in doubt.incident.progress if each.question}
-    return Task(TaskKind.QUESTION, f"Was {change.column} renamed to {change.to}?", [change], doubt.options, drafts)
+    return Task(TaskKind.QUESTION, "W" + _asked(change)[1:], [change], doubt.options, drafts)
+
+
+def _asked(change: Change) -> str:
+    if change.kind is Kind.MOVE_TABLE:
+        return f"was the table moved to {words.series(words.candidates(change), last='or')}?"
+    return f"was {change.column} renamed to {change.to}?"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 
-from cascade_action.model.change import Change, Kind, Retyping
+from cascade_action.model.change import Change, Kind, Overlap, Retyping
 from cascade_action.model.impact import Asset, Decision, Risk, Term
 from cascade_action.model.incident import Incident, Instruction, Stage, State
 from cascade_action.model.patch import Outcome, RunResult
@@ -64,12 +64,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
-def series(items: Sequence[str], most: int = 3, quote: Quote = str) -> str:
+def series(items: Sequence[str], most: int = 3, quote: Quote = str, last: str = "and") -> str:
     """`a, b, c and 4 more`."""
     shown = [quote(item) for item in items[:most]]
     if len(items) > most:
         shown.append(f"{len(items) - most:,} more")
-    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+    return f" {last} ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
 
 
 def sentence(text: str) -> str:
@@ -152,6 +152,10 @@ def describe_change(change: Change, quote: Quote = quoting.name, ahead: bool = F
     was = "will be" if ahead else "was"
     column, to = quote(change.column), quote(change.to or "")
     match change.kind:
+        case Kind.RENAME if change.certain and change.overlap is Overlap.BEGINS:
+            return f"{column} {was} renamed to {to} and is no longer filled"
+        case Kind.RENAME if change.certain and change.overlap is Overlap.ENDS:
+            return f"{column} {was} dropped after its rename to {to}"
         case Kind.RENAME:
             return f"{column} {was if change.certain else 'may have been'} renamed to {to}"
         case Kind.RETYPE:
@@ -161,15 +165,48 @@ def describe_change(change: Change, quote: Quote = quoting.name, ahead: bool = F
             return f"{column} {was} made {to}"
         case Kind.ADD:
             return f"{column} {was} added"
+        case Kind.DROP if change.expression:
+            return f"{column} {was} dropped and is rebuilt as {quote(change.expression)}"
         case Kind.DROP:
             return f"{column} {was} dropped" + ("" if change.certain else f" and may have been replaced by {to}")
         case Kind.DROP_TABLE:
             return f"the table {was} removed"
+        case Kind.MOVE_TABLE if change.certain:
+            return f"the table {was} moved to {to}"
+        case Kind.MOVE_TABLE:
+            return f"the table is gone and may have been moved to {series(candidates(change), 3, quote, 'or')}"
+
+
+def candidates(move: Change) -> list[str]:
+    """The tables that a moved one may have become, the likeliest first."""
+    return [move.to or "", *move.alternatives]
+
+
+def is_renamed(dataset: str, move: Change) -> bool:
+    """Whether the table stays in its schema."""
+    schemas = {name.rpartition(".")[0].lower() for name in (short_name(dataset), *candidates(move))}
+    return len(schemas) == 1
+
+
+def move_names(dataset: str, move: Change) -> tuple[str, str]:
+    """For a title: `raw.orders` and `purchases`, or `raw.orders` and `landing.orders`."""
+    old, new = differing_parts(short_name(dataset), move.to or "")
+    return quoting.name(old) if "." in old else table_name(dataset), quoting.name(new)
+
+
+def differing_parts(old: str, new: str) -> tuple[str, str]:
+    """Two dotted names from their first difference on: `raw.orders` and `landing.orders` for two in `wh`."""
+    before, after = old.split("."), new.split(".")
+    while before[1:] and after[1:] and before[0].lower() == after[0].lower():
+        before, after = before[1:], after[1:]
+    return ".".join(before), ".".join(after)
 
 
 def breaking_first(changes: Iterable[Change]) -> list[Change]:
-    """The changes, with those that break something first."""
-    return sorted(changes, key=lambda change: (not change.breaking, not change.may_need_edits))
+    """The changes, with those that break something first, and among them the table's own."""
+    return sorted(
+        changes, key=lambda each: (each.kind is not Kind.MOVE_TABLE, not each.breaking, not each.may_need_edits)
+    )
 
 
 def describe_changes(changes: Sequence[Change], quote: Quote = quoting.name, most: int = 1, ahead: bool = False) -> str:

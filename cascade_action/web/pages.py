@@ -14,7 +14,8 @@ from cascade_action.check import evidence
 from cascade_action.errors import CascadeError, Unavailable
 from cascade_action.model.check import Evidence
 from cascade_action.model.incident import Incident, State
-from cascade_action.report.view import incident_view, repairs_of
+from cascade_action.report.schema_moves import one_for_each_move
+from cascade_action.report.view import incident_view, repairs_of, twins
 from cascade_action.web import impact, lineage
 from cascade_action.web.paging import Page, page_of
 from cascade_action.web.rendering import environment
@@ -119,7 +120,7 @@ def _groups(everything: Sequence[Incident], request: Request) -> list[Group]:
     groups = []
     for key, (title, states) in _GROUPS.items():
         if members := [each for each in newest_first if each.state in states]:
-            groups.append(Group(key, title, page_of(members, request.query_params.get(key))))
+            groups.append(Group(key, title, page_of(one_for_each_move(members), request.query_params.get(key))))
     return groups
 
 
@@ -131,6 +132,7 @@ def _parts(request: Request, found: Incident) -> dict[str, object]:
     return {
         "incident": found,
         "tasks": view.tasks,
+        "twins": twins(found),
         "repairs": view.repairs,
         "risk": view.risk,
         "rows": rows,

@@ -111,7 +111,8 @@ def test_the_issue_lists_this_repositorys_leftovers():
 
 def test_the_issue_asks_only_what_no_draft_does():
     both = replace(WITH_DRAFT, changes=(SUGGESTED, REPLACED))
-    assert replies(issue(both)) == [f"/cascade rename code=sku {ID}", f"/cascade drop code {ID}"]
+    answers = ["rename code=sku", "drop code", 'derive "code=EXPRESSION"']
+    assert replies(issue(both)) == [f"/cascade {answer} {ID}" for answer in answers]
 
 
 def test_the_issue_is_the_same_whatever_the_order_the_time_and_the_commits():

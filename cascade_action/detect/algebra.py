@@ -181,16 +181,18 @@ def _as_additions(changes: Sequence[Change], types: Mapping[str, str] = {}) -> l
 
 
 def _with_begun(net: Sequence[Change], begun: Sequence[Change], later: Sequence[Change]) -> tuple[Change, ...]:
-    """Puts back each loader's rename that `net` shows as an addition, if both of its columns are still there."""
+    """Puts back each loader's rename that `net` shows as an addition, unless one of its columns has gone.
+
+    It also stands if its old column got another name, since following that name alone would lose the new rows.
+    """
     added = {change.column for change in net if change.kind is Kind.ADD}
-    renames, gone = (
-        _renames(_as_additions(later)),
-        {each.column for each in net if each.kind in (Kind.DROP, Kind.RENAME)},
-    )
+    gone = {change.column for change in net if change.kind is Kind.DROP or change.overlap is Overlap.ENDS}
+    renames = _renames(_as_additions(later))
     followed = (replace(each, to=renames.get(each.to or "", each.to)) for each in begun if each.column not in gone)
     standing = [each for each in followed if each.to in added]
-    targets = {each.to for each in standing} | {each.to for each in net if each.overlap is Overlap.ENDS}
-    return in_order((*(each for each in net if not (each.kind is Kind.ADD and each.column in targets)), *standing))
+    shown = {(Kind.ADD, each.to) for each in (*standing, *net) if each.overlap}
+    shown |= {(Kind.RENAME, each.column) for each in standing}
+    return in_order((*(each for each in net if (each.kind, each.column) not in shown), *standing))
 
 
 def _moved_on(earlier: Change, later: Change) -> list[Change]:

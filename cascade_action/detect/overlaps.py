@@ -1,6 +1,5 @@
 """A loader's rename: the new column arrives beside the old one, which is no longer filled and may go much later."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -11,8 +10,6 @@ from cascade_action.detect.names import Likeness
 from cascade_action.detect.types import same_family
 from cascade_action.model.change import Change, Kind, Overlap
 from cascade_action.model.schema import Schema
-
-_SEVERAL = "but another column of this table was renamed to it too, and may hold some of the rows"
 
 
 def as_loaded(name: str, columns: Collection[str]) -> str | None:
@@ -25,14 +22,13 @@ def as_loaded(name: str, columns: Collection[str]) -> str | None:
 
 def with_overlaps(changes: Sequence[Change], stated: Sequence[Link], begun: Mapping[str, str]) -> tuple[Change, ...]:
     """`stated` are renames between two columns that the table has now, and `begun` those of earlier incidents."""
-    targets = Counter(link.new for link in stated)
+    targets = {link.new for link in stated}
     beginning = (
-        Change(Kind.RENAME, link.old, link.new, is_alone, evidence=(*link.evidence, *(() if is_alone else [_SEVERAL])))
+        Change(Kind.RENAME, link.old, link.new, link.certain, evidence=link.evidence, overlap=Overlap.BEGINS)
         for link in stated
-        for is_alone in [targets[link.new] == 1]
     )
     others = (_ending(each, begun) for each in changes if not (each.kind is Kind.ADD and each.column in targets))
-    return in_order((*others, *(replace(each, overlap=Overlap.BEGINS) for each in beginning)))
+    return in_order((*others, *beginning))
 
 
 def twins(added: Change, changes: Sequence[Change], before: Schema, platform: str) -> Iterator[list[str]]:

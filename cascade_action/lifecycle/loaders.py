@@ -4,6 +4,7 @@ No event shows a loader's rename, as the copy only gains a column. It is known f
 answer, and any of these may come before that column or after it.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -24,6 +25,7 @@ from cascade_action.util.clock import DAY
 
 _WINDOW = 90 * DAY  # within which a column that was added may still turn out to be a renamed one
 _UPSTREAM_KEPT = 100
+_SEVERAL = "but it had another name in between, whose column here may hold some of the rows"
 
 
 def copies(record: IncidentRecord) -> list[Asset]:
@@ -81,28 +83,21 @@ def incident_for(history: History, new_columns: Collection[str | None], now: int
 def loaded_changes(history: History, record: IncidentRecord, schemas: Sequence[Schema], hints: Hints) -> list[Change]:
     """`net_changes`, with what is known of a loader's renames."""
     before, after = ([column.name for column in schema] for schema in (schemas[0], schemas[-1]))
-    begun = {
-        change.column: change.to
-        for other in history.before(record)
-        for change in (other.net.changes if other.is_made else ())
-        if change.overlap is Overlap.BEGINS and change.certain and change.to
-    }
+    earlier = (change for other in history.before(record) if other.is_made for change in other.net.changes)
+    begun = {each.column: each.to for each in earlier if each.overlap is Overlap.BEGINS and each.certain and each.to}
     upstream = dict(_upstream(history, {*before, *after}))
-    # The loss of the new column is a drop, although the reverse of an answer is otherwise remembered.
-    answers = {old: new for old, new in hints.answers.items() if begun.get(new or "") != old}
-    declared = {**{old: link.new for old, link in upstream.items()}, **hints.declared}
-    changes = net_changes(schemas, replace(hints, answers={**begun, **answers}, declared=declared))
-    changes = tuple(_with_source(change, upstream) for change in changes)
+    changes = _net_changes(schemas, hints, upstream, begun)
     new_ones = {change.column for change in changes if change.kind is Kind.ADD} | set(hints.added_earlier)
-    untouched = set(same_names(before, after).values()) - begun.keys()
+    rivals = Counter(link.new for old, link in upstream.items() if old in after and old not in begun)
     statements = (
         *(Link(old, new or "", evidence=(ANSWERED,)) for old, new in record.net.answers.items()),
         *(Link(old, new, evidence=(DECLARED,)) for old, new in hints.declared.items()),
-        *upstream.values(),
+        *(Link(old, e.new, False, (*e.evidence, _SEVERAL)) if rivals[e.new] > 1 else e for old, e in upstream.items()),
     )
+    kept = set(same_names(before, after).values()) - begun.keys() if any(statements) else ()
     first: dict[str | None, Link] = {}  # the first statement about a column outranks the others
     for link in statements:
-        first.setdefault(as_loaded(link.old, untouched), replace(link, new=as_loaded(link.new, after) or ""))
+        first.setdefault(as_loaded(link.old, kept), replace(link, new=as_loaded(link.new, after) or ""))
     stated = [replace(link, old=old) for old, link in first.items() if old and link.new in new_ones - {old}]
     return list(with_overlaps(changes, stated, begun))
 
@@ -128,6 +123,21 @@ def _upstream(history: History, columns: Collection[str]) -> Iterator[tuple[str,
         if (old := as_loaded(each.old, columns)) and (new := as_loaded(each.new, columns)):
             evidence = f"{each.old} was renamed to {each.new} in {each.table}, which this table is loaded from"
             yield old, Link(old, new, evidence=(evidence,))
+
+
+def _net_changes(
+    schemas: Sequence[Schema], hints: Hints, upstream: Mapping[str, Link], begun: Mapping[str, str]
+) -> list[Change]:
+    """A column that has gone became what upstream calls it now, or else the one that has stood beside it."""
+    # The loss of the new column is a drop, although the reverse of an answer is otherwise remembered.
+    answers = {old: new for old, new in hints.answers.items() if begun.get(new or "") != old}
+    declared = {**{old: link.new for old, link in upstream.items()}, **hints.declared}
+    changes = net_changes(schemas, hints := replace(hints, answers=answers, declared=declared))
+    dropped = {each.column for each in changes if each.kind is Kind.DROP or (each.to and not each.certain)}
+    renamed = {each.column for each in changes if each.kind is Kind.RENAME and each.to != begun.get(each.column)}
+    if ended := {old: begun[old] for old in (dropped - renamed) & begun.keys()}:
+        changes = net_changes(schemas, replace(hints, answers={**ended, **answers}))
+    return [_with_source(change, upstream) for change in changes]
 
 
 def _with_source(change: Change, upstream: Mapping[str, Link]) -> Change:

@@ -64,7 +64,7 @@ def test_one_that_is_only_shown_is_none(body):
 
 def record(id, gone="amount", new="fee"):
     schemas = tuple((Column("id", "int"), Column(name, "int")) for name in (gone, new))
-    net = NetChange(schemas, (Change(Kind.RENAME, gone, new, certain=False),))
+    net = NetChange(schemas, (Change(Kind.RENAME, gone, new, certain=False),), platform="postgres")
     return IncidentRecord(id, f"urn:{id}", 0, 0, Phase.ACTIVE, net=net)
 
 
@@ -96,6 +96,22 @@ def test_commands_become_decisions(body, records, expected):
     assert decided(body, records) == expected
 
 
+@pytest.mark.parametrize(
+    ("body", "expression"),
+    [
+        ("/cascade derive \"amount=fee || ' ' || id\"", "fee || ' ' || id"),
+        ("/cascade derive amount=fee || ' ' || id", "fee || ' ' || id"),
+        ("/cascade derive amount = fee * 2 * id aa11", "fee * 2 * id"),
+        ("/cascade derive 'amount=fee / 100.0' aa", "fee / 100.0"),
+    ],
+)
+def test_an_expression_may_be_quoted_as_for_a_shell_or_not_at_all(body, expression):
+    comment = Comment(1, Thread(1), "ada", 7, body, "https://forge.example/1", 0)
+    (decision,) = decisions_in(comment, command_lines(body), [ORDERS], OPEN)
+
+    assert (decision.answers, decision.expressions) == ({"amount": None}, {"amount": expression})
+
+
 @pytest.mark.parametrize("name", ["__a__", "a*b*", "it's", "a b", "größe", "a\\b", "<b>", "a`b`", "[a](b)"])
 def test_the_replies_that_cascade_offers_are_understood_whatever_the_names(name):
     incident = record("aa11", name, f"{name}2")
@@ -114,6 +130,9 @@ def test_the_replies_that_cascade_offers_are_understood_whatever_the_names(name)
         ("/cascade rename amount = fee", {}, "not of the form"),
         ("/cascade drop", {}, "not of the form /cascade drop COLUMN"),
         ("/cascade dismiss ''", {}, "not of the form"),
+        ("/cascade derive amount", {}, "not of the form /cascade derive OLD=EXPRESSION"),
+        ("/cascade derive amount=(select 1)", {}, "subquery"),
+        ("/cascade derive amount=amount * 2", {}, "not a column that the table has now"),
         ("/cascade rebase now", {}, "not of the form"),
         ("/cascade rename amount=cost", {}, "cost is not among the columns that it has now: id, fee"),
         ("/cascade drop amount\n/cascade rename amount=fee", {}, "named twice"),

@@ -15,6 +15,12 @@ def schema(text):
 
 
 def brief(changes):
-    """Such as 'a>b', 'a>b?' for a suggestion, '-a', '+a' and 'a:bigint'."""
+    """Such as 'a>b', 'a>b?' for a suggestion, '-a', '+a', 'a:bigint', 'a>b(begins)' and '-a(b + 1)'."""
     forms = {Kind.RENAME: "{}>{}", Kind.DROP: "-{}", Kind.ADD: "+{}", Kind.DROP_TABLE: "-*"}
-    return " ".join(forms.get(c.kind, "{}:{}").format(c.column, c.to) + "?" * (not c.certain) for c in changes)
+
+    def one(change):
+        how = change.overlap or change.expression
+        text = forms.get(change.kind, "{}:{}").format(change.column, change.to)
+        return text + (f"({how})" if how else "") + "?" * (not change.certain)
+
+    return " ".join(map(one, changes))

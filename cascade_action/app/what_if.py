@@ -16,6 +16,7 @@ CHOICES = {
     Kind.RENAME: "Rename a column",
     Kind.DROP: "Drop a column",
     Kind.RETYPE: "Change a column's type",
+    Kind.MOVE_TABLE: "Rename or move the table",
     Kind.DROP_TABLE: "Remove the table",
 }
 
@@ -40,6 +41,10 @@ def _asked(form: Form) -> Change:
     kind, column, to = Kind(form.change), form.column.strip(), form.to.strip()
     if kind is Kind.DROP_TABLE:
         return Change(kind)
+    if kind is Kind.MOVE_TABLE:
+        if not to:
+            raise CascadeError("Give the table's new name.")
+        return Change(kind, to=to)
     if not column:
         raise CascadeError("Name the column.")
     if kind is not Kind.DROP and not to:

@@ -78,7 +78,7 @@ def filing_goals(incident: str) -> list[Goal]:
     ]
 
 
-def alarm_goal(passport: Passport, active: bool) -> Goal:
+def alarm_goal(passport: Passport, dataset: str, active: bool) -> Goal:
     """DataHub's own incident on the changed dataset, raised or resolved."""
     urn, name = f"urn:li:incident:cascade-{passport.incident}", "incidentInfo"
     state = "ACTIVE" if active else "RESOLVED"
@@ -90,7 +90,7 @@ def alarm_goal(passport: Passport, active: bool) -> Goal:
 
     def plan(current: Versioned) -> Write | None:
         if current.value is None:
-            origin = {"type": "DATA_SCHEMA", "entities": [passport.dataset], "created": _stamp(passport.created)}
+            origin = {"type": "DATA_SCHEMA", "entities": [dataset], "created": _stamp(passport.created)}
             return Upsert(urn, name, origin | words | {"status": status}, ABSENT) if active else None
         old = current.value
         if strings_at(old, "status.state") == [state]:

@@ -24,6 +24,7 @@ from cascade_action.catalog.goals import AspectWriter, Goal, Key, PlannedWrite
 from cascade_action.catalog.marks import definition_goals, mark_goals, mark_keys
 from cascade_action.catalog.protocol import ABSENT, Catalog, Versioned
 from cascade_action.catalog.sibling_moves import SiblingMoves, schema_keys
+from cascade_action.catalog.table_moves import TableCopy, copy_goals
 from cascade_action.errors import BadToken, Unavailable
 from cascade_action.model.passport import CatalogRecord, Marks, Writeback, WritebackPhase
 from cascade_action.model.urns import entity_type, short_name
@@ -32,9 +33,12 @@ __all__ = ["ensure_records", "read_passport"]
 
 _WORDS = {
     **dict.fromkeys(("documentInfo", "documentSettings", "subTypes"), "the passport"),
+    "editableDatasetProperties": "the description of",
     "editableSchemaMetadata": "the column documentation of",
     "globalTags": "the tags of",
+    "glossaryTerms": "the terms of",
     "incidentInfo": "DataHub's incident",
+    "ownership": "the owners of",
     "propertyDefinition": "the structured property",
     "structuredProperties": "the structured properties of",
     "tagProperties": "the tag",
@@ -57,7 +61,7 @@ def ensure_records(catalog: Catalog, records: Sequence[CatalogRecord]) -> dict[s
 class _Job:
     """One record, and the aspects that must be right for it to be whole."""
 
-    def __init__(self, record: CatalogRecord, found: Mapping[Key, Versioned]) -> None:
+    def __init__(self, record: CatalogRecord, found: Mapping[Key, Versioned], aspects: AspectWriter) -> None:
         self.record = record
         self.document_key = document_key(record.passport.incident)
         self.document = found.get(self.document_key, Versioned(None, ABSENT))
@@ -66,27 +70,35 @@ class _Job:
         self.moves = Moves(moves, properties)
         unfinished = set(on_siblings.unfinished(self.moves.transfers(remembered=True)))
         self._receipts = Moves([move for move in moves if move not in unfinished], properties).receipts()
+        self.copy = TableCopy(record.table_move, properties)
+        self.copy.read(aspects)
         self.unmarked = properties.get(UNMARKED, "")
         self.filing = filing_goals(record.passport.incident)
         self.downstream = {key for urn in record.marks if urn != record.passport.dataset for key in mark_keys(urn)}
         self.definitions = definition_goals(record.marks)
-        self.alarms = [] if record.alarm is None else [alarm_goal(record.passport, record.alarm)]
+        seen_at = record.table_move.new if record.table_move else record.passport.dataset  # the old one is hidden
+        self.alarms = [] if record.alarm is None else [alarm_goal(record.passport, seen_at, record.alarm)]
         self.keys = {
             self.document_key,
             *self.moves.touched(),
+            *self.copy.keys,
             *schema_keys(record.moves),
             *(key for urn in record.marks for key in mark_keys(urn)),
             *(goal.key for goal in (*self.filing, *self.definitions, *self.alarms, *lineage_goals(record.moves))),
         }
 
-    def passport(self, phase: WritebackPhase, *, moved: bool, unmarked: str = "") -> Goal:
-        extras = (self._receipts if moved else {}) | ({UNMARKED: unmarked} if unmarked else {})
+    def passport(
+        self, phase: WritebackPhase, *, moved: bool, unmarked: str = "", copied: Mapping[str, str] | None = None
+    ) -> Goal:
+        extras = {**(self._receipts if moved else {}), **(copied or {}), **({UNMARKED: unmarked} if unmarked else {})}
         return document_goal(self.record.passport, phase, extras)
 
     def is_outdated(self, wrong: set[Key]) -> bool:
         """Whether the passport must turn PENDING. One that admits to refused marks stays while they are tried again."""
         promised = self.keys - self.downstream if self.unmarked else self.keys
-        verified = self.passport(WritebackPhase.VERIFIED, moved=True, unmarked=self.unmarked)
+        verified = self.passport(
+            WritebackPhase.VERIFIED, moved=True, unmarked=self.unmarked, copied=self.copy.receipts(())
+        )
         return bool(promised & wrong or verified.plan(self.document))
 
 
@@ -110,6 +122,7 @@ class _Writer:
         aspects.carry_out(definitions)
         aspects.carry_out(self._with_definitions(steps))
         aspects.carry_out(self._plan_moves(jobs))  # planned again, now that it is known which passports can be written
+        aspects.reach(self._copy_goals(jobs))
         aspects.reach(map(self._final_passport, jobs))
 
         for job in jobs:
@@ -119,7 +132,7 @@ class _Writer:
     def _jobs(self) -> list[_Job]:
         keys = [document_key(record.passport.incident) for record in self._records]
         found = self._aspects.read([*keys, *(key for record in self._records for key in schema_keys(record.moves))])
-        return [_Job(record, found) for record in self._records]
+        return [_Job(record, found, self._aspects) for record in self._records]
 
     def _asset_goals(self, jobs: Sequence[_Job]) -> list[Goal]:
         return [
@@ -132,6 +145,12 @@ class _Writer:
         failures = self._aspects.failures
         transfers = [each for job in jobs for each in job.moves.transfers(remembered=job.document_key not in failures)]
         return self._plan_on_assets(transfer_goals(self._aspects, transfers))
+
+    def _copy_goals(self, jobs: Sequence[_Job]) -> list[Goal]:
+        failures = self._aspects.failures
+        return copy_goals(
+            [each for job in jobs for each in job.copy.merges(remembered=job.document_key not in failures)]
+        )
 
     def _plan_on_assets(self, goals: Iterable[Goal]) -> list[PlannedWrite]:
         """Leaves out assets that do not exist, which a write would create, or bring back after a hard delete."""
@@ -161,7 +180,8 @@ class _Writer:
         failed = self._failures_of(job)
         phase = self._phase(job)
         unmarked = _describe_unmarked(failed) if phase is WritebackPhase.VERIFIED else ""
-        return job.passport(phase, moved=job.moves.touched().isdisjoint(failed), unmarked=unmarked)
+        moved = job.moves.touched().isdisjoint(failed)
+        return job.passport(phase, moved=moved, unmarked=unmarked, copied=job.copy.receipts(failed))
 
     def _phase(self, job: _Job) -> WritebackPhase:
         is_whole = self._failures_of(job).keys() <= job.downstream & self._aspects.refused

@@ -51,6 +51,7 @@ class ModelBuilder:
         self._base, self._head = sides
         self._reached = {each.key for each in reached if each.key}
         self._altered = {each.table: each for each in reached if not each.key}
+        self._moved = {each.moved_to.lower(): each for each in reached if each.moved_to}
         self._samples = {name.lower(): path for name, path in samples.items()}
         self._numbers = count()
         self._built: dict[tuple[Revision, str, Branch], Built | CannotRun] = {}
@@ -77,12 +78,20 @@ class ModelBuilder:
                 return self._load(side.seed(key), RowSource.SEEDS)
             except CascadeError as error:
                 raise CannotRun(str(error)) from None
-        query, reads = _parsed(side, key, branch)
+        query, reads = self._parsed(side, key, branch)
         inputs = {name: self._input(side, read) for name, read in reads.items()}
         table = self._create(query.for_duckdb({name: built.table.name for name, built in inputs.items()}))
         rows_from = frozenset(source for built in inputs.values() for source in built.rows_from)
         generated = frozenset(relation for built in inputs.values() for relation in built.generated)
         return Built(table, rows_from, any(built.is_guessed for built in inputs.values()), generated)
+
+    def _parsed(self, side: Revision, key: str, branch: Branch) -> tuple[Query, dict[str, Read]]:
+        """A table that DDL moves is read under its old name, so that both sides get the same rows."""
+        query, reads = _parsed(side, key, branch)
+        for name, read in reads.items() if side is self._head else ():
+            if new := matching_name(read.relation, self._moved):
+                reads[name] = replace(read, relation=self._moved[new].table)
+        return query, reads
 
     def _input(self, side: Revision, read: Read) -> Built:
         if read.is_this:
@@ -125,7 +134,7 @@ class ModelBuilder:
             for key in sorted(self._reached & side.nodes.keys()):
                 for branch in side.definition(key).variants:
                     with suppress(CannotRun):  # building it gives the reason
-                        query, reads = _parsed(side, key, branch)
+                        query, reads = self._parsed(side, key, branch)
                         tables |= {name: self._traced(side, read) for name, read in reads.items()}
                         queries.append(query)
             for query in queries:

@@ -9,7 +9,7 @@ from cascade_action.check.differences import Difference
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.impact import AnalysedRepo, RepoFile, dataset_of
-from cascade_action.model.change import Change, DatasetChange, Kind, Retyping, TableChange
+from cascade_action.model.change import Change, DatasetChange, Kind, Retyping, TableChange, move_among
 from cascade_action.model.check import Breach, ChangedTable, Rule
 from cascade_action.model.impact import Asset, Grade, Impact
 from cascade_action.model.patch import Patch
@@ -99,7 +99,7 @@ class Consumers:
     def _only_passes_on(self, asset: Asset, table: ChangedTable) -> bool:
         """A model here that takes the column only through `*` still runs, and is a changed table in its turn."""
         is_reached = any(each.key and each.path == asset.file for each in self.reached)
-        if asset.repo != self.head.config.name or not is_reached:
+        if asset.repo != self.head.config.name or not is_reached or move_among(table.changes):
             return False
         columns = [change.column for change in table.changes if change.breaking and change.column]
         reading = RepoFile(self.head, asset.file or "").read(table.table, columns)

@@ -1,4 +1,4 @@
-"""The schema changes that new or edited DDL makes: ALTER TABLE, DROP, and CREATE TABLE with a list of columns."""
+"""The schema changes that new or edited DDL makes: ALTER TABLE, renames of tables, DROP and CREATE."""
 
 import re
 from collections import Counter
@@ -10,7 +10,9 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from cascade_action.check.ddl_forms import procedure_as_ddl, standard_actions
-from cascade_action.detect import NOT_NULL, NULLABLE, Hints, apply_changes, compose, net_changes, retype
+from cascade_action.check.ddl_moves import Renaming, renamings
+from cascade_action.check.ddl_tables import Contents, Namespace
+from cascade_action.detect import NOT_NULL, NULLABLE, retype
 from cascade_action.model.change import Change, Kind, Retyping, TableChange
 from cascade_action.model.schema import Column, Schema
 from cascade_action.sql.dialects import dialect_for
@@ -40,6 +42,7 @@ _VERBS = (
     "validate",
 )
 _BARE_COLUMN = re.compile(r"^(rename(?= \S+ to )|drop(?= (if exists )?\S+( cascade| restrict)?$))", re.IGNORECASE)
+_NEW_TABLE_NAME = re.compile(r"rename (to |as )?\S+( \. \S+)*", re.IGNORECASE)
 _NO_CHANGE = (exp.AddConstraint, exp.AlterSet, exp.AlterIndex, exp.AlterSortKey, exp.AlterDistStyle, exp.Cluster)
 
 
@@ -61,15 +64,19 @@ class DdlReader:
         """`models` are the tables whose queries are compared as models, and so are passed over here."""
         self._dialect = dialect
         self._columns_of = columns_of
-        self._tables: dict[str, tuple[str, TableChange]] = {}
+        self._tables = Namespace(self._before, dialect)
         self._declared: dict[str, Schema] = {}  # by a CREATE TABLE that the change replaces
-        self._passed_over = set(models)  # also new tables, which nothing can be reading yet
-        self.gaps: list[str] = []
+        self._models = set(models)
+        self._gaps: list[str] = []
 
     @property
     def changes(self) -> list[tuple[str, TableChange]]:
         """Each with the first file that changes the table."""
-        return [(path, table) for path, table in self._tables.values() if table.changes]
+        return [(path, table) for path, table in self._tables.changes() if table.table not in self._models]
+
+    @property
+    def gaps(self) -> list[str]:
+        return [*self._gaps, *self._tables.gaps(but_for=self._models)]
 
     def read(self, path: str, before: str, after: str) -> None:
         if _ROLLBACK_FILE.search(path):
@@ -77,7 +84,7 @@ class DdlReader:
         try:
             old, new = _statements(before, self._dialect), _statements(after, self._dialect)
         except SqlglotError:
-            self.gaps.append(f"{path} cannot be read as {self._dialect} SQL")
+            self._gaps.append(f"{path} cannot be read as {self._dialect} SQL")
             return
         for statement in _only_in(old, new):
             tree = self._parse(statement)
@@ -87,26 +94,28 @@ class DdlReader:
             renaming = procedure_as_ddl(statement.words)
             if renaming and self._apply(path, replace(statement, pieces=(renaming,))):
                 continue
+            if self._move(path, statement):
+                continue
             if _UNJUDGED.match(statement.words):
-                self.gaps.append(f"{path}:{statement.line} changes data or runs a program, which Cascade cannot judge")
+                self._gaps.append(f"{path}:{statement.line} changes data or runs a program, which Cascade cannot judge")
             elif _OF_INTEREST.match(statement.words) and not all(
                 self._apply(path, each) for each in _one_action_each(statement, self._dialect)
             ):
-                self.gaps.append(f"{path}:{statement.line} is DDL whose effect Cascade cannot tell")
+                self._gaps.append(f"{path}:{statement.line} is DDL whose effect Cascade cannot tell")
 
     def _apply(self, path: str, statement: DdlStatement) -> bool:
         """Whether the statement was understood."""
-        if _HARMLESS.match(statement.words):
+        if _HARMLESS.match(statement.words) or self._move(path, statement):
             return True
         tree = self._parse(statement)
         if isinstance(tree, exp.Alter):
             steps = [self._action(_name(tree.this), action) for action in tree.actions]
             for step in filter(None, steps):
-                self._note(path, _name(tree.this), step)
+                self._tables.alter(path, _name(tree.this), step)
             return None not in steps
         if isinstance(tree, exp.Drop) and tree.kind in ("TABLE", "VIEW"):
             for table in tree.find_all(exp.Table):
-                self._note(path, _name(table), [Change(Kind.DROP_TABLE)])
+                self._tables.drop(path, _name(table))
             return True
         return isinstance(tree, exp.Create) and self._create(path, tree)
 
@@ -114,14 +123,47 @@ class DdlReader:
         if tree.kind not in ("TABLE", "VIEW"):
             return True
         name, columns = _name(tree.this.find(exp.Table)), self._columns(tree)
-        before = self._before(name)
-        if before is None or name in self._passed_over:
-            self._passed_over.add(name)
-            return True
-        if columns:
-            changes = net_changes([before, columns], Hints(in_place=False, platform=self._dialect))
-            self._tables[name] = path, TableChange(name, changes, before, columns)
-        return bool(columns)
+        is_replaced = self._before(name) and self._tables.get(name) and name not in self._models
+        if is_replaced and not columns:
+            return False  # its rows may be others, which only the query that it replaces would tell
+        self._tables.create(path, name, Contents(columns) if columns else self._copy(tree))
+        return True
+
+    def _copy(self, tree: exp.Create) -> Contents:
+        """What is made LIKE another table, or by a query that only selects columns of one."""
+        model = tree.find(exp.LikeProperty, exp.Clone)
+        query = tree.expression.unnest() if tree.expression else None
+        is_plain = isinstance(query, exp.Select) and {*filter(query.args.get, query.args)} == {"expressions", "from_"}
+        table = model.this if model else query.args["from_"].this if query and is_plain else None
+        source = self._tables.get(_name(table)) if isinstance(table, exp.Table) else None
+        if source is None or (isinstance(tree.this, exp.Schema) and len(tree.this.expressions) > bool(model)):
+            return Contents(None)
+        selected = query.expressions if query and not model else [exp.Star()]
+        if len(selected) == 1 and selected[0].is_star and not any(selected[0].find(exp.Star).args.values()):
+            return replace(source, is_copy=True)
+        if not all(isinstance(each.unalias(), exp.Column) and not each.is_star for each in selected):
+            return Contents(None)
+        types = {column.name.lower(): column.type for column in source.columns or ()}
+        return Contents(
+            tuple(Column(each.output_name, types.get(each.unalias().name.lower(), "")) for each in selected)
+        )
+
+    def _move(self, path: str, statement: DdlStatement) -> bool:
+        """Whether it is a statement that gives tables other names."""
+        found = renamings(statement.words, dialect_for(self._dialect))
+        if not all(map(self._is_of_table, found)):
+            return False
+        for each in found:
+            if each.is_swap:
+                self._tables.swap(path, each.old, each.new.lower())
+            else:
+                self._tables.move(path, each.old, each.new)
+            self._gaps += [f"{path}:{statement.line} {each.doubt}"] if each.doubt else []
+        return bool(found)
+
+    def _is_of_table(self, renaming: Renaming) -> bool:
+        name = renaming.old
+        return not renaming.may_be_column or self._tables.has_touched(name) or bool(self._before(name))
 
     def _action(self, table: str, action: exp.Expr) -> list[Change] | None:
         if isinstance(action, exp.RenameColumn):
@@ -135,26 +177,17 @@ class DdlReader:
             return [Change(Kind.ADD, column.name, type=column.type) for column in added]
         if isinstance(action, exp.AlterColumn):
             return list(self._alteration(table, action))
-        if isinstance(action, exp.AlterRename):
-            return [Change(Kind.DROP_TABLE, evidence=(f"it is renamed to {_name(action.this)}",))]
         return [] if isinstance(action, _NO_CHANGE) else None
 
     def _alteration(self, table: str, action: exp.AlterColumn) -> Iterator[Change]:
         if kind := action.args.get("dtype"):
-            current = self._tables[table][1].after if table in self._tables else self._before(table)
+            current = contents.columns if (contents := self._tables.get(table)) else None
             was = next((column.type for column in current or () if column.name.lower() == action.name.lower()), "")
             now = kind.sql(self._dialect)
             unknown = Change(Kind.RETYPE, action.name, now, retyping=Retyping.UNKNOWN)
             yield from retype(action.name, was, now, platform=self._dialect) if was else [unknown]
         if (nullable := action.args.get("allow_null")) is not None:
             yield Change(Kind.NULLABILITY, action.name, NULLABLE if nullable else NOT_NULL)
-
-    def _note(self, path: str, name: str, step: list[Change]) -> None:
-        if name not in self._passed_over:
-            path, table = self._tables.get(name) or (path, TableChange(name, (), self._before(name)))
-            changes = compose(table.changes, step)
-            after = table.before and apply_changes(table.before, changes)
-            self._tables[name] = path, replace(table, changes=changes, after=after)
 
     def _before(self, name: str) -> Schema | None:
         return self._declared.get(name) or self._columns_of(name)
@@ -198,7 +231,8 @@ def _one_action_each(statement: DdlStatement, dialect: str) -> Iterator[DdlState
         else:
             actions[-1].append(piece)
     verb = ""
-    for action in filter(None, actions):
+    # The other actions name the table as it was.
+    for action in sorted(filter(None, actions), key=lambda each: bool(_NEW_TABLE_NAME.fullmatch(" ".join(each)))):
         verb = action.pop(0) if action[0].lower() in _VERBS else verb  # as in `drop column a, b`
         for text in standard_actions(" ".join([verb, *action]), dialect):
             yield DdlStatement((*pieces[:start], _BARE_COLUMN.sub(r"\1 column", text)), statement.line)

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from cascade_action.check.revision import Revision
 from cascade_action.detect import Hints, in_order, net_changes
-from cascade_action.model.change import Change, Kind, TableChange
+from cascade_action.model.change import Change, Kind, TableChange, move_among
 from cascade_action.model.schema import Column, Schema
 from cascade_action.repair import Outputs
 
@@ -31,6 +31,12 @@ class Difference:
     def renamed(self) -> dict[str, str]:
         renames = (change for change in self.changes if change.kind is Kind.RENAME and change.certain)
         return {change.column.lower(): (change.to or "").lower() for change in renames}
+
+    @property
+    def moved_to(self) -> str:
+        """The name that DDL gives the table; empty if it keeps its own."""
+        move = move_among(self.changes)
+        return (move and move.to) or ""
 
     @property
     def table_change(self) -> TableChange:
@@ -59,7 +65,7 @@ def with_downstream(base: Revision, head: Revision, starts: Sequence[Difference]
     pending = [*altered, *found.values()]
     for parent in pending:
         now_called = head.nodes[parent.key].relation if parent.key in head.nodes else parent.table
-        for key in head.readers(now_called):
+        for key in (*head.readers(now_called), *(head.readers(parent.moved_to.lower()) if parent.moved_to else ())):
             if key not in found:
                 found[key] = replace(_of(key, base, head), edited=False)
                 pending.append(found[key])

@@ -48,7 +48,7 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
     snapshot = RepoSnapshot(candidate.repo, candidate.head, candidate.after, config, tables)
     head = Revision(snapshot.codebase())
 
-    migration = _read_ddl(candidate, base, head, tables)
+    migration, unreadable = _read_ddl(candidate, base, head, tables)
     altered = [Difference(t.table, path, changes=t.changes, before=t.before) for path, t in migration.changes]
     if altered:
         snapshot = RepoSnapshot(candidate.repo, candidate.head, candidate.after, config, _after_ddl(tables, altered))
@@ -71,7 +71,7 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
     found = [consumers.of(each, moved[each.path]) for each in subjects]
 
     progress = list(consumers.whole.progress(Stage.MANUAL))  # until a pull request is opened
-    gaps = [*candidate.gaps, *migration.gaps, *_package_gaps(changed), *_gaps(reached, results, found)]
+    gaps = [*candidate.gaps, *unreadable, *migration.gaps, *_package_gaps(changed), *_gaps(reached, results, found)]
     evidence = Evidence(
         candidate.repo.name,
         candidate.base,
@@ -109,7 +109,8 @@ def _with_dialect(candidate: Candidate, catalog: Catalog) -> Candidate:
     raise CascadeError(f"the catalog does not show which SQL dialect {candidate.repo.name} is in; set its `dialect`")
 
 
-def _read_ddl(candidate: Candidate, base: Revision, head: Revision, tables: TableLookup) -> DdlReader:
+def _read_ddl(candidate: Candidate, base: Revision, head: Revision, tables: TableLookup) -> tuple[DdlReader, list[str]]:
+    """With a gap for each file that is no text."""
     compared = {
         base.nodes[key].relation for key in base.nodes.keys() & head.nodes.keys() if not base.nodes[key].unique_id
     }
@@ -118,7 +119,7 @@ def _read_ddl(candidate: Candidate, base: Revision, head: Revision, tables: Tabl
         found = [each for each in tables(table) if each.columns and each.is_table]
         return found[0].columns if len({each.full_name for each in found}) == 1 else None
 
-    migration = DdlReader(head.dialect, columns_of, compared)
+    migration, unreadable = DdlReader(head.dialect, columns_of, compared), []
     for path in sorted(candidate.changed):
         if path.lower().endswith(".sql") and candidate.within(path) not in base.templates | head.templates:
             try:
@@ -126,8 +127,8 @@ def _read_ddl(candidate: Candidate, base: Revision, head: Revision, tables: Tabl
                     path, *(decode(files.get(path, b""), path) for files in (candidate.before, candidate.after))
                 )
             except CascadeError as error:
-                migration.gaps.append(str(error))
-    return migration
+                unreadable.append(str(error))
+    return migration, unreadable
 
 
 def _after_ddl(tables: TableLookup, altered: Sequence[Difference]) -> TableLookup:
@@ -137,8 +138,17 @@ def _after_ddl(tables: TableLookup, altered: Sequence[Difference]) -> TableLooku
         own = changes.get(matching_name(table.full_name, changes) or "", ())
         return replace(table, columns=table.columns and apply_changes(table.columns, own))
 
+    def moved(table: KnownTable, to: str) -> KnownTable:
+        kept = table.full_name.split(".")[: -len(to.split("."))]
+        return replace(after(table), full_name=".".join([*kept, to.lower()]), urns=frozenset(), ids=frozenset())
+
+    arrived = [moved(table, each.moved_to) for each in altered if each.moved_to for table in tables(each.table)]
+
     def lookup(name: str) -> list[KnownTable]:
-        return [after(table) for table in tables(name)]
+        return [
+            *map(after, tables(name)),
+            *(table for table in arrived if matching_name(name.lower(), [table.full_name])),
+        ]
 
     return lookup
 

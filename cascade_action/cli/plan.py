@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from cascade_action.cli import NEEDS_PERSON
-from cascade_action.cli.change_flags import change_flags, changes_from, contradictions_as_usage_errors
+from cascade_action.cli.change_flags import change_flags, changes_from, contradictions_as_usage_errors, move_flag
 from cascade_action.cli.options import config_option, console, json_option, print_json
 from cascade_action.cli.progress import narrated
 from cascade_action.cli.status import print_incidents
@@ -22,6 +22,7 @@ _EXAMPLES = """\b
 Examples:
   cascade plan "rename email to contact_email in customers"
   cascade plan "drop fax and pager from customers" --out migrations/customers
+  cascade plan "rename table raw.orders to purchases"
   cascade plan --table raw.orders --retype "total=numeric(12, 2)" --yes --json"""
 
 
@@ -30,6 +31,7 @@ Examples:
 @config_option
 @click.option("--table", default="", metavar="TABLE", help="The last parts of the table's name, or its URN.")
 @change_flags
+@move_flag
 @click.option("--dialect", metavar="DIALECT", help="Of the migration. Default: from the table's platform.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Default: a folder in state_dir/plans.")
 @click.option("--yes", "-y", is_flag=True, help="Approve without asking.")
@@ -41,6 +43,7 @@ def plan(
     renames: tuple[str, ...],
     drops: tuple[str, ...],
     retypes: tuple[str, ...],
+    move_to: str | None,
     dialect: str | None,
     out: Path | None,
     yes: bool,
@@ -55,10 +58,12 @@ def plan(
     from cascade_action.config import pipeline_file
     from cascade_action.plan.planning import Request
 
-    said, flagged = " ".join(words).strip(), bool(renames or drops or retypes)
+    said, flagged = " ".join(words).strip(), bool(renames or drops or retypes or move_to is not None)
     if bool(said) == flagged:
-        raise click.UsageError("give the change in words, or with --rename, --drop or --retype, but not both")
-    request = Request(said, changes_from(renames, drops, retypes) if flagged else (), table, dialect)
+        raise click.UsageError(
+            "give the change in words, or with --rename, --drop, --retype or --move-to, but not both"
+        )
+    request = Request(said, changes_from(renames, drops, retypes, move_to) if flagged else (), table, dialect)
     pipeline = pipeline_file.load(config_path)
     with narrated("Planning"), contradictions_as_usage_errors() if flagged else nullcontext():
         made, folder = plans.write_plan(pipeline, request, out)

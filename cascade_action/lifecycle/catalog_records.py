@@ -9,12 +9,12 @@ from cascade_action import report
 from cascade_action.config.settings import Config
 from cascade_action.detect.nesting import Tree
 from cascade_action.lifecycle.old_removals import awaits_a_reader
-from cascade_action.model.change import Kind
+from cascade_action.model.change import Kind, move_among
 from cascade_action.model.impact import Asset, below
 from cascade_action.model.incident import Stage, State
-from cascade_action.model.passport import CatalogRecord, ColumnMove, Marks, Properties, Tag, passport_urn
+from cascade_action.model.passport import CatalogRecord, ColumnMove, Marks, Properties, TableMove, Tag, passport_urn
 from cascade_action.model.record import IncidentRecord, Phase, Published
-from cascade_action.model.schema import Column, same_names
+from cascade_action.model.schema import Column, column_name, same_names
 
 
 def deserves_passport(record: IncidentRecord) -> bool:
@@ -77,7 +77,7 @@ def catalog_record(record: IncidentRecord, marks: MarkIndex, config: Config) -> 
     readers = tuple(asset.urn for asset in assets if asset.kind == "dataset" and asset.in_catalog)
     siblings = record.impact.siblings if record.impact else ()
     # A column's descriptions, tags and terms follow it from name to name, and back if the rename is undone.
-    for old, new in _successors(record):
+    for old, new in () if move_among(record.net.changes) else _successors(record):
         if record.is_cancelled and old.name not in moved:
             continue  # as for a dbt node's duplicate, whose table's incident makes the move
         if old.name.lower() != new.name.lower():
@@ -90,8 +90,24 @@ def catalog_record(record: IncidentRecord, marks: MarkIndex, config: Config) -> 
         marks={urn: marks.on(urn) for urn in marked},
         moves=tuple(moves),
         alarm=_is_marked(record) if config.raise_incidents and record.is_confirmed else None,
+        table_move=_table_move(record, last),
     )
     return wanted, replace(last, marked=marked, moved=moved)
+
+
+def _table_move(record: IncidentRecord, last: Published) -> TableMove | None:
+    """Only for a move that is certain and has been made."""
+    move = move_among(record.net.changes)
+    if not (move and move.certain and record.net.successor) or record.is_cancelled or not record.is_made:
+        return None
+
+    def documented(old: Column) -> Column:
+        """A rename in place, before the table moved, has taken the documentation along."""
+        path = last.moved.get(old.name)
+        return replace(old, name=column_name(path), field_path=path) if path else old
+
+    columns = tuple((documented(old), new.name) for old, new in _successors(record))
+    return TableMove(record.dataset, record.net.successor, columns, record.impact.siblings if record.impact else ())
 
 
 def _is_marked(record: IncidentRecord) -> bool:

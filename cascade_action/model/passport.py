@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from cascade_action.model.schema import Column
+
 
 class Tag(StrEnum):
     BREAKING_PENDING = "cascade:breaking-pending"
@@ -83,11 +85,22 @@ class ColumnMove:
 
 
 @dataclass(frozen=True)
+class TableMove:
+    """A moved table, whose descriptions, tags, terms and owners belong on its new dataset."""
+
+    old: str  # URNs
+    new: str
+    columns: tuple[tuple[Column, str], ...] = ()  # each as it was ingested, with its name in the new table
+    siblings: tuple[str, ...] = ()  # of the old dataset; what people wrote there follows too
+
+
+@dataclass(frozen=True)
 class CatalogRecord:
     passport: Passport
     marks: Mapping[str, Marks] = field(default_factory=dict)  # by URN
     moves: tuple[ColumnMove, ...] = ()
     alarm: bool | None = None  # DataHub's own incident on the dataset: active, resolved, or not wanted
+    table_move: TableMove | None = None
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Script:
 
 @dataclass(frozen=True)
 class Bridge:
-    """A view that shows the changed table under its old column names."""
+    """A view that shows the changed table under its old name, or with its old column names."""
 
     name: str  # as SQL
     view: Script

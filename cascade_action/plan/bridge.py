@@ -1,30 +1,38 @@
-"""The compatibility view, which has the old column names for readers that no patch reaches, and its test."""
+"""The compatibility view, which has the old names for readers that no patch reaches, and its test."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
 
 from cascade_action.detect import apply_changes, same_family
 from cascade_action.detect.nesting import ROOT, Tree
-from cascade_action.model.change import Change, Kind
+from cascade_action.model.change import Change, Kind, move_among
 from cascade_action.model.plan import Bridge, Script
 from cascade_action.model.schema import Column
-from cascade_action.plan.table import PlanTable
-from cascade_action.plan.warehouses import Warehouse
+from cascade_action.plan.moves import new_name, reach_of
+from cascade_action.plan.table import PlanTable, TableKind
+from cascade_action.plan.warehouses import Reach, Warehouse
 
 _COMPARABLE = ("int", "text", "boolean", "date", "timestamp")  # one type of each family
 
 
 def bridge(table: PlanTable, changes: Sequence[Change], warehouse: Warehouse) -> Bridge | None:
-    """The view and its test, or None unless top-level columns are renamed. It hides no drop and no retype."""
+    """The view and its test, if the table or top-level columns get new names. It hides no drop and no retype."""
     before = Tree(table.schema)
     old_names = {change.to or "": change.column for change in changes if change.kind is Kind.RENAME}
-    if not old_names or any(map(before.parent, old_names.values())):
+    move = move_among(changes)
+    if not (old_names or move) or any(map(before.parent, old_names.values())):
+        return None
+    now_called = new_name(table, move) if move else table.name
+    if move and reach_of(table.name, now_called) is Reach.DATABASE and not warehouse.names_database:
         return None
     after = Tree(apply_changes(table.schema, changes)).children(ROOT)
     columns = {old_names.get(column.name, column.name): column for column in after}
-    name, source = warehouse.relation(_view_name(table, old_names, warehouse)), warehouse.relation(table.name)
+    name = warehouse.relation(table.name if move else _view_name(table, old_names, warehouse))
+    source = warehouse.relation(now_called)
     cautions = ["The view has none of the table's grants: give its readers access."]
-    if any(change.kind is not Kind.RENAME for change in changes):
+    if move and table.kind is not TableKind.TABLE:
+        cautions.append("A build under the new name leaves the old relation behind: drop that first.")
+    if any(change.kind not in (Kind.RENAME, Kind.MOVE_TABLE) for change in changes):
         cautions.append("It restores names alone: dropped columns stay out, and retyped ones have their new type.")
     return Bridge(
         name,

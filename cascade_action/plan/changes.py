@@ -11,6 +11,7 @@ from cascade_action.errors import CascadeError, Contradiction
 from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.schema import Column, same_names
 from cascade_action.plan.column_types import is_type
+from cascade_action.plan.moves import valid_move
 from cascade_action.plan.table import PlanTable
 from cascade_action.plan.warehouses import Warehouse
 from cascade_action.plan.wording import unquoted
@@ -39,6 +40,8 @@ def valid_changes(
             case Kind.DROP:
                 column = _column(name, table, is_made)
                 changes.append(Change(Kind.DROP, column.name, type=column.type))
+            case Kind.MOVE_TABLE if not is_made:
+                changes.append(valid_move(change.to or "", table, warehouse))
             case _:
                 changes.append(change)
     distinct = tuple(dict.fromkeys(_marked_flat(change, table) for change in changes))
@@ -139,7 +142,9 @@ def _retype(column: Column, to: str, warehouse: Warehouse | None, is_made: bool)
 
 def _refuse_repeats(changes: Sequence[Change]) -> None:
     """One column renamed or dropped twice, or two renamed to one name."""
-    for one, other in combinations((change for change in changes if change.kind is not Kind.RETYPE), 2):
+    if len(moves := [change for change in changes if change.kind is Kind.MOVE_TABLE]) > 1:
+        raise Contradiction(f"{_clash(*moves)}: give the table's whole new name once")
+    for one, other in combinations((change for change in changes if change.kind in (Kind.RENAME, Kind.DROP)), 2):
         if one.column.casefold() == other.column.casefold():
             raise Contradiction(f"{_clash(one, other)}: the column is renamed or dropped twice")
         if one.to and one.to.casefold() == (other.to or "").casefold():

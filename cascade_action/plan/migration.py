@@ -9,10 +9,11 @@ from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.plan import Migration, Script
 from cascade_action.plan.bridge import bridge
 from cascade_action.plan.column_types import is_type
+from cascade_action.plan.moves import moving, new_name
 from cascade_action.plan.table import PlanTable, TableKind
 from cascade_action.plan.warehouses import Warehouse
 
-_ORDER = (Kind.DROP, Kind.RETYPE, Kind.RENAME)  # renames last, since the others name columns as they were
+_ORDER = (Kind.DROP, Kind.RETYPE, Kind.RENAME, Kind.MOVE_TABLE)  # each uses the names that the later ones change
 _WITHOUT_MEMBERS = ("array", "map", "struct", "record", "row")
 
 
@@ -43,6 +44,8 @@ class _Alterations:
     warehouse: Warehouse
 
     def make(self, change: Change) -> Script:
+        if change.kind is Kind.MOVE_TABLE:
+            return moving(self.table.name, new_name(self.table, change), self.warehouse)
         if Tree(self.table.schema).parent(change.column):
             return Script(by_hand=(f"{change.column} is a nested field, for which Cascade writes no DDL.",))
         if refusal := self.warehouse.refusals.get(change.kind):
@@ -58,6 +61,8 @@ class _Alterations:
         return replace(script, cautions=(caution,)) if caution and script.statements else script
 
     def take_back(self, change: Change) -> Script:
+        if change.kind is Kind.MOVE_TABLE:
+            return moving(new_name(self.table, change), self.table.name, self.warehouse)
         if self.make(change).by_hand:
             return Script(by_hand=(f"Take back the change to {change.column} in the way that it was made.",))
         if change.kind is Kind.RENAME:

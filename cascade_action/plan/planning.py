@@ -9,12 +9,13 @@ from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.impact import locate_dataset
 from cascade_action.language_model import suggester
-from cascade_action.model.change import Change
+from cascade_action.model.change import Change, move_among
 from cascade_action.model.plan import Plan
 from cascade_action.plan.changes import valid_changes
 from cascade_action.plan.deprecation import deprecations
 from cascade_action.plan.free_wording import read_freely
 from cascade_action.plan.migration import migration
+from cascade_action.plan.moves import refuse_taken_name
 from cascade_action.plan.steps import steps
 from cascade_action.plan.table import PlanTable, find_table
 from cascade_action.plan.warehouses import WAREHOUSES, Warehouse, warehouse_of
@@ -22,10 +23,12 @@ from cascade_action.plan.wording import Intention, read_wording
 from cascade_action.sql.dialects import dialect_named
 
 _EVIDENCE = ("a person planned it with `cascade plan`",)
-_PHRASINGS = """say it as one of these, or use --table with --rename, --drop or --retype:
+_PHRASINGS = """say it as one of these, or use --table with --rename, --drop, --retype or --move-to:
   rename email to contact_email in customers
   drop fax and pager from customers
-  change the type of total to numeric(12, 2) in orders"""
+  change the type of total to numeric(12, 2) in orders
+  rename table raw.orders to purchases
+  move orders to schema landing"""
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,8 @@ def _check(intention: Intention, request: Request, config: Config, catalog: Cata
         raise CascadeError(f"the words name {intention.table}, but --table names {table.name}")
     warehouse = WAREHOUSES[dialect_named(request.dialect).name] if request.dialect else warehouse_of(table.platform)
     changes = valid_changes(intention.changes, table, warehouse)
+    if move := move_among(changes):
+        refuse_taken_name(move, table, catalog)
     return _CheckedRequest(table, tuple(replace(change, evidence=_EVIDENCE) for change in changes), warehouse)
 
 

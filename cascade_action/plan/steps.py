@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cascade_action.model.change import Kind
+from cascade_action.model.change import Kind, move_among
 from cascade_action.model.impact import Impact
 from cascade_action.model.incident import Incident, Progress
 from cascade_action.model.plan import Migration, PlanFile, Step, patch_file
@@ -23,7 +23,8 @@ def steps(preview: Incident, migration: Migration) -> Iterator[Step]:
     owners = {each.repo: assets.owners(asset for asset in impact.assets if asset.repo == each.repo) for each in repos}
 
     if any(change.kind is not Kind.RETYPE for change in preview.changes):
-        yield Step(f"Mark the old columns as deprecated: ingest {PlanFile.DEPRECATION} into DataHub.", impact.owners)
+        old = "table" if move_among(preview.changes) else "columns"
+        yield Step(f"Mark the old {old} as deprecated: ingest {PlanFile.DEPRECATION} into DataHub.", impact.owners)
     if impact.gaps:
         yield Step(f"Look for readers that Cascade could not see: {'; '.join(impact.gaps[:3])}.", impact.owners)
     yield from (Step(text, owners[each.repo]) for each in repos for text in _preparing(each, each in early))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 
 from cascade_action.config.dialect_names import dialect_of
 from cascade_action.detect import both_text, retyping
@@ -18,6 +19,14 @@ _ORACLE_SIZED = ("number", "varchar2", "nvarchar2", "varchar", "raw")
 _BIGQUERY_NUMBERS = (_INTEGERS, ("numeric", "decimal"), ("bignumeric", "bigdecimal"), ("float64", "float"))
 
 
+class Reach(IntEnum):
+    """The outermost part of a table's name that a move changes."""
+
+    NAME = 0
+    SCHEMA = 1
+    DATABASE = 2
+
+
 @dataclass(frozen=True)
 class Warehouse:
     dialect: Dialect
@@ -27,6 +36,9 @@ class Warehouse:
     add_column: str = "ADD COLUMN {column} {type}"
     retype_column: str = "ALTER COLUMN {column} SET DATA TYPE {type}"
     drop_view: str = "DROP VIEW IF EXISTS {view}"
+    rename_table: str = "ALTER TABLE {table} RENAME TO {name}"  # `{moved}` is the whole new name
+    rename_reaches: Reach = Reach.NAME
+    change_schema: str = ""  # where a statement of its own does that
     retypes_by_cast: bool = False  # it takes `USING`
     has_untyped_containers: bool = False  # a bare ARRAY is a whole type
     names_database: bool = True  # DDL may name a table's database, where the dialect has one
@@ -54,6 +66,13 @@ class Warehouse:
         relation, column = self.relation(table), self.identifier(old)
         strings = {"path": _string(f"{relation}.{column}"), "name": _string(new)}
         return self.rename_column.format(table=relation, old=column, new=self.identifier(new), **strings)
+
+    def moving(self, statement: str, old: str, new: str) -> str:
+        """`rename_table` or `change_schema`, filled in."""
+        *_, schema, name = "", *new.split(".")
+        names = {"table": self.relation(old), "moved": self.relation(new), "name": self.identifier(name)}
+        strings = {"path": _string(names["table"]), "name_string": _string(name)}
+        return statement.format(schema=schema and self.identifier(schema), **names, **strings)
 
     def spelled(self, type_: str) -> str:
         return re.sub(r"^\w+(?=\(|$)", lambda name: self.spellings.get(name[0].lower(), name[0]), type_)
@@ -130,6 +149,9 @@ def _scale(type_: str) -> int:
 _DEPENDENT_VIEWS = "It fails while a view reads the column: drop such views first, and make them again afterwards."
 _COLUMN_MAPPING = "A Delta table needs `delta.columnMapping.mode` set to `name`, which older readers cannot follow."
 _ALL = (Kind.RENAME, Kind.DROP, Kind.RETYPE)
+_TO_WHOLE_NAME = "ALTER TABLE {table} RENAME TO {moved}"
+_RENAME_TABLE = "RENAME TABLE {table} TO {moved}"
+_VIEWS_STAY = "Views that read the table keep its old name, and fail unless the compatibility view is there."
 _RESTATES_COLUMN = "its statement restates the whole column, and would drop {}, which the catalog may not show"
 _DEPENDS_ON_FORMAT = (
     "ALTER TABLE changes only the metadata there, so by the table's file format it may fail, "
@@ -141,23 +163,29 @@ _DATABRICKS = Warehouse(
     "Databricks",
     _in_databricks,
     retype_column="ALTER COLUMN {column} TYPE {type}",
+    rename_table=_TO_WHOLE_NAME,
+    rename_reaches=Reach.SCHEMA,
     as_text="CAST({} AS STRING)",
     spellings={"numeric": "decimal", "number": "decimal", "text": "string", "int64": "bigint"},
     cautions={
         Kind.RENAME: _COLUMN_MAPPING,
         Kind.DROP: _COLUMN_MAPPING,
         Kind.RETYPE: "A Delta table needs `delta.enableTypeWidening`, which older readers cannot follow.",
+        Kind.MOVE_TABLE: f"Only Unity Catalog takes a table to another schema. {_VIEWS_STAY}",
     },
 )
 _MYSQL = Warehouse(
     DIALECTS["mysql"],
     "MySQL",
     _never,
+    rename_table=_RENAME_TABLE,
+    rename_reaches=Reach.SCHEMA,
     longest_name=64,
     as_text="HEX({})",
     cautions={
         Kind.RENAME: "It needs MySQL 8.0 or MariaDB 10.5, and breaks the views that read the column.",
         Kind.DROP: "It also takes the column out of its indexes, and fails for one in a foreign key.",
+        Kind.MOVE_TABLE: f"Grants do not follow, and a table with triggers cannot leave its schema. {_VIEWS_STAY}",
     },
     refusals={Kind.RETYPE: _RESTATES_COLUMN.format("its NOT NULL, default, comment or AUTO_INCREMENT")},
 )
@@ -167,11 +195,14 @@ _SQLSERVER = Warehouse(
     _never,
     rename_column="EXEC sp_rename {path}, {name}, 'COLUMN'",
     add_column="ADD {column} {type} NULL",
+    rename_table="EXEC sp_rename {path}, {name_string}",
+    change_schema="ALTER SCHEMA {schema} TRANSFER {table}",
     names_database=False,
     longest_name=128,
     cautions={
         Kind.RENAME: "It fails while a computed column, a check or a schema-bound view reads the column.",
         Kind.DROP: "It fails while a default, an index or a constraint depends on the column.",
+        Kind.MOVE_TABLE: f"A transfer to another schema drops the table's permissions. {_VIEWS_STAY}",
     },
     refusals={Kind.RETYPE: _RESTATES_COLUMN.format("its NOT NULL or collation")},
 )
@@ -183,9 +214,25 @@ WAREHOUSES = {
         replace(_MYSQL, dialect=DIALECTS["mariadb"], title="MariaDB"),
         _SQLSERVER,
         replace(_SQLSERVER, dialect=DIALECTS["fabric"], title="Fabric"),
-        replace(_SQLSERVER, dialect=DIALECTS["synapse"], title="Synapse"),
-        Warehouse(DIALECTS["athena"], "Athena", _never, refusals=dict.fromkeys(_ALL, _DEPENDS_ON_FORMAT)),
-        Warehouse(DIALECTS["hive"], "Hive", _never, refusals=dict.fromkeys(_ALL, _DEPENDS_ON_FORMAT)),
+        replace(
+            _SQLSERVER, dialect=DIALECTS["synapse"], title="Synapse", rename_table="RENAME OBJECT {table} TO {name}"
+        ),
+        Warehouse(
+            DIALECTS["athena"],
+            "Athena",
+            _never,
+            refusals=dict.fromkeys(_ALL, _DEPENDS_ON_FORMAT)
+            | {Kind.MOVE_TABLE: "only an Iceberg table can be renamed"},
+        ),
+        Warehouse(
+            DIALECTS["hive"],
+            "Hive",
+            _never,
+            rename_table=_TO_WHOLE_NAME,
+            rename_reaches=Reach.SCHEMA,
+            cautions={Kind.MOVE_TABLE: f"The files of a managed table may move too. {_VIEWS_STAY}"},
+            refusals=dict.fromkeys(_ALL, _DEPENDS_ON_FORMAT),
+        ),
         Warehouse(
             DIALECTS["bigquery"],
             "BigQuery",
@@ -193,24 +240,29 @@ WAREHOUSES = {
             longest_name=300,
             as_text="TO_JSON_STRING({})",
             spellings={"float": "float64", "double": "float64", "text": "string", "varchar": "string"},
-            cautions=dict.fromkeys(_ALL, "It fails for a column that the table is partitioned or clustered by."),
+            cautions=dict.fromkeys(_ALL, "It fails for a column that the table is partitioned or clustered by.")
+            | {Kind.MOVE_TABLE: f"It fails for an external table, and while rows are streamed in. {_VIEWS_STAY}"},
         ),
         Warehouse(
             DIALECTS["clickhouse"],
             "ClickHouse",
             _in_clickhouse,
             retype_column="MODIFY COLUMN {column} {type}",
-            cautions=dict.fromkeys(_ALL, "It fails for a column in the table's keys. On a cluster, add ON CLUSTER."),
+            rename_table=_RENAME_TABLE,
+            rename_reaches=Reach.SCHEMA,
+            cautions=dict.fromkeys(_ALL, "It fails for a column in the table's keys. On a cluster, add ON CLUSTER.")
+            | {Kind.MOVE_TABLE: f"On a cluster, add ON CLUSTER. {_VIEWS_STAY}"},
         ),
         _DATABRICKS,
         replace(
             _DATABRICKS,
             dialect=DIALECTS["spark"],
             title="Spark",
+            rename_reaches=Reach.NAME,
             cautions={
-                kind: f"It needs a format such as Delta or Iceberg. {caution}"
-                for kind, caution in _DATABRICKS.cautions.items()
-            },
+                kind: f"It needs a format such as Delta or Iceberg. {_DATABRICKS.cautions[kind]}" for kind in _ALL
+            }
+            | {Kind.MOVE_TABLE: _VIEWS_STAY},
         ),
         Warehouse(
             DIALECTS["oracle"],
@@ -222,7 +274,8 @@ WAREHOUSES = {
             longest_name=128,
             cautions=dict.fromkeys(
                 _ALL, "It makes the views and PL/SQL that read the column invalid until they compile."
-            ),
+            )
+            | {Kind.MOVE_TABLE: _VIEWS_STAY},
         ),
         Warehouse(
             DIALECTS["duckdb"],
@@ -230,13 +283,15 @@ WAREHOUSES = {
             _always,
             transactional=True,
             spellings={"number": "decimal", "float64": "double"},
-            cautions=dict.fromkeys(_ALL, "It can fail while an index or a foreign key depends on the table."),
+            cautions=dict.fromkeys(_ALL, "It can fail while an index or a foreign key depends on the table.")
+            | {Kind.MOVE_TABLE: f"It can fail while an index or a foreign key depends on the table. {_VIEWS_STAY}"},
         ),
         Warehouse(
             DIALECTS["postgres"],
             "PostgreSQL",
             _always,
             names_database=False,
+            change_schema="ALTER TABLE {table} SET SCHEMA {schema}",
             retypes_by_cast=True,
             longest_name=63,
             transactional=True,
@@ -249,7 +304,11 @@ WAREHOUSES = {
                 "number": "numeric",
                 "string": "varchar",
             },
-            cautions={Kind.DROP: _DEPENDENT_VIEWS, Kind.RETYPE: _DEPENDENT_VIEWS},
+            cautions={
+                Kind.DROP: _DEPENDENT_VIEWS,
+                Kind.RETYPE: _DEPENDENT_VIEWS,
+                Kind.MOVE_TABLE: "Views follow the table, but the bodies of functions keep its old name.",
+            },
         ),
         Warehouse(
             DIALECTS["redshift"],
@@ -261,16 +320,29 @@ WAREHOUSES = {
             cautions={
                 Kind.DROP: "It fails for a distribution key or a sort key, and while a view reads the column.",
                 Kind.RETYPE: "It fails within a transaction, and for a column with a default or a key.",
+                Kind.MOVE_TABLE: "Late-binding views keep the table's old name.",
             },
         ),
-        Warehouse(DIALECTS["snowflake"], "Snowflake", _in_snowflake, has_untyped_containers=True),
+        Warehouse(
+            DIALECTS["snowflake"],
+            "Snowflake",
+            _in_snowflake,
+            has_untyped_containers=True,
+            rename_table=_TO_WHOLE_NAME,
+            rename_reaches=Reach.DATABASE,
+            cautions={Kind.MOVE_TABLE: _VIEWS_STAY},
+        ),
         Warehouse(
             DIALECTS["trino"],
             "Trino",
             _in_trino,
             longest_name=128,
             spellings={"string": "varchar", "text": "varchar", "numeric": "decimal", "int64": "bigint"},
-            cautions=dict.fromkeys(_ALL, "It depends on the table's connector, and not all of them can do this."),
+            rename_table=_TO_WHOLE_NAME,
+            rename_reaches=Reach.SCHEMA,
+            cautions=dict.fromkeys(
+                (*_ALL, Kind.MOVE_TABLE), "It depends on the table's connector, and not all of them can do this."
+            ),
         ),
     )
 }

@@ -12,6 +12,7 @@ from cascade_action.model.change import Change, Kind
 from cascade_action.plan.column_types import is_type
 
 LIMIT = 2000  # characters
+SAME = "*"  # in a table's new name, a part that stays as it is
 
 _QUOTED = r"""(?:"[^"]+"|`[^`]+`|'[^']+')"""
 _PART = rf"(?:{_QUOTED}|[\w$]+(?:-[\w$]+)*)"
@@ -30,6 +31,18 @@ _WHOLE_CLAUSES = (
     (Kind.RETYPE, rf"(?:change|set) (?:the )?(?:data )?type of {_COLUMN} {_TO} {_NEW_TYPE}"),
     (Kind.RETYPE, rf"(?:retype|change|convert|cast|widen|narrow) {_COLUMN}(?: type)? {_TO} {_NEW_TYPE}"),
     (Kind.RETYPE, rf"alter {_COLUMN} (?:set data )?type (?P<to>.+)"),
+)
+_NAMED_TABLE = rf"(?:the )?(?:table|model|view) (?P<table>urn:li:dataset:\(\S+\)|{_NAME})"
+_SCHEMA = "(?:schema|dataset)"
+# Each with the new name that it gives. "move orders to landing" could mean a table or a schema.
+_MOVES = (
+    (rf"rename (?:{_NAMED_TABLE} |the table |it )?{_TO} {_NEW_NAME}", "{}"),
+    (rf"rename (?:the )?(?P<table>{_NAME}) table {_TO} {_NEW_NAME}", "{}"),
+    (rf"move (?:it|the table|{_TABLE}) {_TO} (?:the )?{_SCHEMA} {_NEW_NAME}", f"{{}}.{SAME}"),
+    (rf"move (?:it|the table|{_TABLE}) {_TO} (?:the )?{_NEW_NAME} {_SCHEMA}", f"{{}}.{SAME}"),
+    (rf"move (?:it|the table|{_TABLE}) {_TO} (?:the )?(?:database|catalog|project) {_NEW_NAME}", f"{{}}.{SAME}.{SAME}"),
+    (rf"move (?:it|the table|{_TABLE}) {_TO} (?P<to>{_PART}\.{_NAME})", "{}"),
+    (rf"set schema {_NEW_NAME}", f"{{}}.{SAME}"),
 )
 # After "and", the verb may be left out: "drop fax and pager".
 _WITHOUT_VERB = {
@@ -80,6 +93,12 @@ def unquoted(name: str) -> str:
     return re.sub(_QUOTED, lambda found: found[0][1:-1], name)
 
 
+def name_parts(name: str) -> list[str]:
+    """The parts of a table's new name, with their quotes; none if it is no such name."""
+    part = rf"{_PART}|{re.escape(SAME)}"
+    return re.findall(part, name) if re.fullmatch(rf"(?:{part})(?:\.(?:{part}))*", name) else []
+
+
 def _clauses(text: str) -> Iterator[str]:
     """Splits at commas and "and", but not within quotes or a type such as `numeric(10, 2)`."""
     depth, clause = 0, ""
@@ -96,7 +115,10 @@ def _clauses(text: str) -> Iterator[str]:
 
 def _read_clause(clause: str, previous: Kind | None) -> tuple[Change, str | None] | None:
     """The change, and the table if it is named in the middle."""
-    verbless = [(previous, _WITHOUT_VERB[previous])] if previous else []
+    for pattern, name in _MOVES:
+        if found := re.fullmatch(pattern, clause, re.IGNORECASE):
+            return Change(Kind.MOVE_TABLE, to=name.format(found["to"])), found.groupdict().get("table")
+    verbless = [(kind, pattern) for kind, pattern in _WITHOUT_VERB.items() if kind is previous]
     for kind, pattern in (*_WHOLE_CLAUSES, *verbless):
         if found := re.fullmatch(pattern, clause, re.IGNORECASE):
             to = found.groupdict().get("to")
@@ -110,6 +132,8 @@ def _on_one_table(tables: list[str], changes: list[Change]) -> Intention:
     """The changes with their one table, which may be named only as a column's prefix: "drop customers.fax"."""
     if not tables:
         for position, change in enumerate(changes):
+            if not change.column:
+                continue
             *table, column = re.findall(_PART, change.column)
             prefix = ".".join(table)
             tables += filter(None, [prefix])

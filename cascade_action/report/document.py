@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cascade_action.model.change import move_among
 from cascade_action.model.impact import Asset, AssetRisk
 from cascade_action.model.incident import Incident, Instruction, Progress, Stage
 from cascade_action.model.passport import Passport
@@ -53,12 +54,25 @@ def _related(incident: Incident, affected: Sequence[Asset]) -> tuple[str, ...]:
     """With siblings, because DataHub's page of a dbt node lists only the documents that name the node itself."""
     nearest = [asset for asset in affected if asset.in_catalog][:_RELATED]
     own = incident.impact.siblings if incident.impact else ()
-    return incident.dataset, *own, *(urn for asset in nearest for urn in (asset.urn, *asset.siblings))
+    return (
+        incident.dataset,
+        *own,
+        *filter(None, [_new_dataset(incident)]),
+        *(urn for asset in nearest for urn in (asset.urn, *asset.siblings)),
+    )
+
+
+def _new_dataset(incident: Incident) -> str:
+    """The URN that a moved table certainly has now. DataHub hides the old one, so people find the passport there."""
+    move = move_among(incident.changes)
+    return incident.successor if move and move.certain and not incident.is_planned else ""
 
 
 def _opening(incident: Incident, affected: Sequence[Asset], catalog_url: str | None) -> str:
     dataset = link(code(short_name(incident.dataset)), assets.catalog_page(incident.dataset, catalog_url))
     owners = f" ({words.owner_names(incident.impact.owners, prose)})" if incident.impact else ""
+    if new := _new_dataset(incident):
+        owners += f", moved to {link(code(short_name(new)), assets.catalog_page(new, catalog_url))}"
     lines = [
         f"**State:** {words.state_name(incident.state)}. {prose(words.state_sentence(incident))}",
         f"**Dataset:** {dataset}{owners}",

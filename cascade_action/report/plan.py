@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from cascade_action.model.change import move_among
 from cascade_action.model.incident import Incident, Progress
 from cascade_action.model.plan import Migration, Plan, PlanFile, Script, Step, patch_file
 from cascade_action.model.schema import Json
@@ -75,7 +76,8 @@ def _scripts(plan: Plan) -> dict[str, str]:
         PlanFile.ROLLBACK: _sql(migration.rollback, f"Takes back this change. {change}", *_losses(migration)),
     }
     if bridge := migration.bridge:
-        scripts[PlanFile.VIEW] = _sql(bridge.view, "The table under its old column names. Run it after the change.")
+        names = "name" if move_among(plan.preview.changes) else "column names"
+        scripts[PlanFile.VIEW] = _sql(bridge.view, f"The table under its old {names}. Run it after the change.")
         scripts[PlanFile.TEST] = _sql(bridge.test, "Passes with no rows: the view then holds just the table's rows.")
     return scripts
 

@@ -45,7 +45,7 @@ RENAMED = [("orders", "rename", "user_id", "buyer")]
         ("oracle", "alter table t set unused (a)\n/", [("t", "drop", "a", None)]),
         ("oracle", "alter table orders modify (note not null)", [("orders", "nullability", "note", "not null")]),
         ("postgres", "drop table if exists raw.t", [("raw.t", "drop_table", "", None)]),
-        ("postgres", "alter table orders rename to old_orders", [("orders", "drop_table", "", None)]),
+        ("postgres", "alter table orders rename to old_orders", [("orders", "move_table", "", "old_orders")]),
         (
             "postgres",
             "drop table orders; create table orders (id int, user_id int)",
@@ -95,7 +95,7 @@ def test_a_rollback_file_is_not_what_the_merge_runs():
         "do $$ begin execute 'alter table orders drop note'; end $$",
         "alter table orders frobnicate",
         "drop schema raw cascade",
-        "exec sp_rename 'orders', 'purchases'",
+        "exec sp_rename 'orders.by_user', 'by_buyer', 'INDEX'",
         "select 'unfinished",
     ],
 )

@@ -16,6 +16,7 @@ from cascade_action.plan.table import PlanTable
 from cascade_action.plan.warehouses import warehouse_of
 from cascade_action.plan.wording import read_wording
 from cascade_action.report.plan import plan_files
+from tests.support.schemas import dataset
 
 COLUMNS = {
     "id": "integer",
@@ -61,7 +62,8 @@ class Database:
 
     def plan(self, words):
         """The files, and the name of the view."""
-        table = PlanTable("urn", f"wh.raw.{self._name}", self.dialect, tuple(Column(*each) for each in COLUMNS.items()))
+        name = f"wh.raw.{self._name}"
+        table = PlanTable(dataset(name), name, self.dialect, tuple(Column(*each) for each in COLUMNS.items()))
         warehouse = warehouse_of(self.dialect)
         changes = valid_changes(read_wording(words).changes, table, warehouse)
         made = migration(table, changes, warehouse)

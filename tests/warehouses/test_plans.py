@@ -6,6 +6,7 @@ from cascade_action.plan.migration import migration
 from cascade_action.plan.table import PlanTable
 from cascade_action.plan.warehouses import warehouse_of
 from cascade_action.plan.wording import read_wording
+from tests.support.schemas import dataset
 
 TYPES = {"id": "int", "order": "text", "Full Name": "text", "fax": "text"}
 KEYWORDS = {
@@ -18,7 +19,9 @@ def planned(server, words):
     server.run(f"drop database if exists shop; create database shop; {server.creation('shop.people', TYPES)};")
     server.run("insert into shop.people values (1, 'a', 'Ann', '7'), (2, null, null, null), (2, null, null, null)")
     types = {name: kind for name, kind, *_ in server.run("describe shop.people")[1:]}
-    table = PlanTable("urn", "shop.people", server.dialect, tuple(Column(*each) for each in types.items()))
+    table = PlanTable(
+        dataset("shop.people"), "shop.people", server.dialect, tuple(Column(*each) for each in types.items())
+    )
     warehouse = warehouse_of(server.dialect)
     return migration(table, valid_changes(read_wording(words).changes, table, warehouse), warehouse)
 
@@ -41,6 +44,24 @@ def test_renames_and_a_drop_are_made_bridged_tested_and_taken_back(server):
     run(server, made.rollback)
 
     assert server.run("select * from shop.people order by id") == [header, (*rows[0][:3], rows[1][3]), *rows[1:]]
+
+
+def test_a_move_is_made_bridged_tested_and_taken_back(server):
+    made = planned(server, "rename the table to crm.Persons and rename fax to phone")
+    server.run("drop database if exists crm; create database crm")
+    before = server.run("select * from shop.people order by id")
+
+    run(server, made.forward)
+    run(server, made.bridge.view)
+
+    assert server.run("select * from crm.Persons")[0][-1] == "phone"
+    assert server.run("select * from shop.people order by id") == before
+    assert run(server, made.bridge.test)[1:] == []
+
+    run(server, made.rollback)
+
+    assert server.run("select * from shop.people order by id") == before
+    assert server.run("show tables from crm")[1:] == []
 
 
 def test_a_retype_is_made_and_taken_back(clickhouse):

@@ -1,0 +1,90 @@
+"""Which table each name stands for as a migration runs, and what the readers of each name get in the end."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from cascade_action.detect import Hints, apply_changes, compose, net_changes
+from cascade_action.model.change import Change, Kind, TableChange
+from cascade_action.model.schema import Schema
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What stands under a name."""
+
+    columns: Schema | None  # None if they are not known
+    origin: str = ""  # the name before the migration of the table that it is or copies; empty if it is made anew
+    changes: tuple[Change, ...] = ()  # to the columns of that table
+    is_copy: bool = False
+
+
+class Namespace:
+    def __init__(self, columns_of: Callable[[str], Schema | None], dialect: str) -> None:
+        """`columns_of` gives a table's columns before the migration."""
+        self._columns_of, self._dialect = columns_of, dialect
+        self._now: dict[str, Contents | None] = {}  # None once a name is given up
+        self._paths: dict[str, str] = {}  # the first file that touches each name that was there before
+        self._spellings: dict[str, str] = {}  # of new names
+
+    def get(self, name: str) -> Contents | None:
+        return self._now[name] if name in self._now else Contents(self._columns_of(name), name)
+
+    def has_touched(self, name: str) -> bool:
+        return name in self._now
+
+    def alter(self, path: str, name: str, step: Sequence[Change]) -> None:
+        if old := self.get(name):
+            changes = compose(old.changes, step)
+            columns = old.columns and apply_changes(old.columns, step)
+            self._put(path, name, replace(old, columns=columns, changes=changes))
+
+    def drop(self, path: str, name: str) -> None:
+        self._put(path, name, None)
+
+    def create(self, path: str, name: str, contents: Contents) -> None:
+        """Nothing can be reading a name that neither the catalog nor an earlier statement knows."""
+        if self._columns_of(name):
+            self._paths.setdefault(name, path)
+        self._now[name] = contents
+
+    def move(self, path: str, name: str, spelled: str) -> None:
+        if contents := self.get(name):
+            self.drop(path, name)
+            self.create(path, spelled.lower(), contents)
+            self._spellings[spelled.lower()] = spelled
+
+    def swap(self, path: str, one: str, other: str) -> None:
+        first, second = self.get(one), self.get(other)
+        self._put(path, one, second)
+        self._put(path, other, first)
+
+    def changes(self) -> Iterator[tuple[str, TableChange]]:
+        """Each with the first file that changes the table."""
+        places = {each.origin: name for name, each in self._now.items() if each and not each.is_copy}
+        for name, path in self._paths.items():
+            now, moves = self._now[name], []
+            if now is None and (place := places.get(name)):
+                now, evidence = self._now[place], (f"{path} moves it",)
+                moves.append(Change(Kind.MOVE_TABLE, to=self._spellings.get(place, place), was=name, evidence=evidence))
+            if changes := (*moves, *(self._differences(name, now) or ())):
+                yield path, TableChange(name, changes, self._columns_of(name), now and now.columns)
+
+    def gaps(self, but_for: Collection[str]) -> Iterator[str]:
+        for name, path in self._paths.items():
+            if name not in but_for and self._differences(name, self._now[name]) is None:
+                yield f"{path} puts another table in the place of {name}, and their columns cannot be compared"
+
+    def _put(self, path: str, name: str, contents: Contents | None) -> None:
+        if name not in self._now:
+            self._paths[name] = path
+        self._now[name] = contents
+
+    def _differences(self, name: str, now: Contents | None) -> tuple[Change, ...] | None:
+        if now is None:
+            return (Change(Kind.DROP_TABLE),)
+        if now.origin == name:
+            return now.changes
+        before = self._columns_of(name)
+        if before and now.columns:
+            return net_changes([before, now.columns], Hints(in_place=False, platform=self._dialect))
+        return None

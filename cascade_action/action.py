@@ -16,6 +16,7 @@ from cascade_action.app.recording import MCL
 from cascade_action.app.startup import plain_refusal
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.pipeline_file import parse_config
+from cascade_action.config.secrets import remember_kafka_secrets
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.git.process import BUILDS
@@ -36,6 +37,8 @@ class CascadeAction(Action):
         self._journal = wiring.open_journal(config)
         reconciler = Reconciler(config, self._journal, wiring.in_mode(embedded or _server(ctx), config))
         self._replay = self._worker = None
+        if connection := getattr(getattr(ctx.event_source, "source_config", None), "connection", None):  # Kafka's
+            remember_kafka_secrets(connection.consumer_config, connection.schema_registry_config)
         self._encoded_twice = isinstance(ctx.event_source, DataHubEventSource)
         if isinstance(ctx.event_source, ReplaySource):
             self._intake = Intake(config, self._journal, embedded, since=0)

@@ -4,11 +4,15 @@ import logging
 import time
 from base64 import b64encode, urlsafe_b64encode
 from textwrap import fill
+from types import SimpleNamespace
 from urllib.parse import quote, quote_plus
 
 import pytest
+from datahub_actions.pipeline.pipeline_context import PipelineContext
+from datahub_actions.plugin.source.kafka.kafka_event_source import KafkaEventSourceConfig
 
 from cascade_action import masking
+from cascade_action.action import CascadeAction
 from cascade_action.config.pipeline_file import parse_config
 from cascade_action.errors import Failures, Refused
 from cascade_action.masking import mask, mask_whole, remember
@@ -96,3 +100,18 @@ def test_what_a_build_or_a_model_shows_reaches_no_pull_request_passport_or_journ
     shown = [company.pull("analytics").body, company.pull("finance").body, company.passport_text()]
     assert "***" in shown[1]
     assert not [text for text in (*shown, repr(company.incident())) if gms.TOKEN[:10] in text]
+
+
+def test_the_daemon_knows_kafkas_secrets(company):
+    connection = {
+        "bootstrap": "127.0.0.1:9",
+        "schema_registry_url": "http://127.0.0.1:9",
+        "consumer_config": {"sasl.username": "cascade-user", "sasl.password": "Kafka-7hQ2x"},
+        "schema_registry_config": {"basic.auth.user.info": "registry:Reg-93kd0"},
+    }
+    source = SimpleNamespace(source_config=KafkaEventSourceConfig.model_validate({"connection": connection}))
+    (catalog := company.folder / "catalog.json").write_text("[]")
+    settings = {"state_dir": str(company.folder / "state"), "catalog_file": str(catalog)}
+    CascadeAction.create(settings, PipelineContext("cascade", None, source)).close()
+
+    assert mask("cascade-user Kafka-7hQ2x Reg-93kd0") == "cascade-user *** ***"

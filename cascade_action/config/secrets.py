@@ -1,11 +1,14 @@
 """Finds the secrets in a configuration, so that they are masked."""
 
 import os
+import re
+from collections.abc import Mapping
 
 from cascade_action.config.settings import Config
 from cascade_action.masking import remember, remember_credentials, remember_webhook
 
 _VARIABLES = ("DATAHUB_GMS_TOKEN", "PGPASSWORD")  # which libraries read without being told
+_KAFKA_SECRET = re.compile(r"(password|secret|token|user\.info|key\.pem)$")
 
 
 def remember_secrets(config: Config) -> None:
@@ -18,3 +21,8 @@ def remember_secrets(config: Config) -> None:
         remember_credentials(url)
     if config.webhook_url:
         remember_webhook(config.webhook_url.get_secret_value())
+
+
+def remember_kafka_secrets(*clients: Mapping[str, object]) -> None:
+    """Of the consumer's and the schema registry's settings, such as `sasl.password`."""
+    remember(*(str(value) for client in clients for key, value in client.items() if _KAFKA_SECRET.search(key)))

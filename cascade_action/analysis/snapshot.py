@@ -13,7 +13,7 @@ from cascade_action.impact import AnalysedRepo
 from cascade_action.impact.code_owners import CodeOwners
 from cascade_action.masking import mask_whole
 from cascade_action.model.change import Kind, Reversal, TableChange
-from cascade_action.model.patch import Coverage, FileEdit, Findings, Leftover, Patch
+from cascade_action.model.patch import Coverage, Findings, Leftover, Patch
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase, Reach, Settings, Suggest, TableLookup, dialect_for, repair, unified_diff
 from cascade_action.repair.text_search import TextSearch
@@ -133,7 +133,7 @@ class RepoSnapshot:
             upper = repair(codebase, layer, self.strategy, self._suggest)
             if isinstance(layer[0], Reversal):
                 upper = _without(upper, {edit.path for edit in self._edits((layer[0].earlier,)).edits}, base)
-            patch = _stacked(patch, upper)
+            patch = patch.below(upper)
         return patch
 
 
@@ -186,11 +186,3 @@ def _without(patch: Patch, paths: Collection[str], codebase: Codebase) -> Patch:
         proofs=tuple(proof for proof in patch.proofs if proof.path not in paths),
         outputs=tuple(output for output in patch.outputs if output.table not in relations),
     )
-
-
-def _stacked(lower: Patch, upper: Patch) -> Patch:
-    edits = {edit.path: edit for edit in lower.edits}
-    for edit in upper.edits:
-        below = edits.get(edit.path)
-        edits[edit.path] = FileEdit(edit.path, below.before, edit.after, below.causes + edit.causes) if below else edit
-    return replace(lower.beside(upper), edits=tuple(edit for edit in edits.values() if edit.before != edit.after))

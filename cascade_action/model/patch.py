@@ -1,6 +1,6 @@
 """What the repair engine finds and proposes. Paths are POSIX and relative to the project's folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from cascade_action.model.change import TableChange
@@ -115,6 +115,15 @@ class Patch:
             self.outputs + other.outputs,
             self.draft or other.draft,
         )
+
+    def below(self, upper: "Patch") -> "Patch":
+        """With a patch that was made for the files as this one leaves them."""
+        edits = {edit.path: edit for edit in self.edits}
+        for edit in upper.edits:
+            own = edits.get(edit.path)
+            causes = tuple(dict.fromkeys(own.causes + edit.causes)) if own else edit.causes
+            edits[edit.path] = FileEdit(edit.path, (own or edit).before, edit.after, causes)
+        return replace(self.beside(upper), edits=tuple(edit for edit in edits.values() if edit.before != edit.after))
 
 
 @dataclass(frozen=True)

@@ -56,8 +56,9 @@ class Codebase:
     def __init__(self, files: Mapping[str, bytes], settings: Settings, tables: TableLookup) -> None:
         self.files = files
         self.settings = settings
-        self._tables = tables
-        self._by_dialect: dict[str, tuple[MixedProject, NameResolver]] = {}
+        self.tables = tables
+        self._projects: dict[str, MixedProject] = {}  # by dialect
+        self._resolvers: dict[str, NameResolver] = {}
 
     @cached_property
     def models(self) -> Mapping[str, Model]:
@@ -76,7 +77,13 @@ class Codebase:
 
     def with_files(self, changed: Mapping[str, bytes]) -> "Codebase":
         """The same with other contents for some files. The rest are still read only on demand."""
-        return Codebase(ChainMap(dict(changed), cast(dict[str, bytes], self.files)), self.settings, self._tables)
+        return Codebase(ChainMap(dict(changed), cast(dict[str, bytes], self.files)), self.settings, self.tables)
+
+    def with_tables(self, tables: TableLookup) -> "Codebase":
+        """The same files with another catalog. What has been parsed of them is shared."""
+        other = Codebase(self.files, self.settings, tables)
+        other._projects = self._projects
+        return other
 
     def read(self, key: str, columns: Mapping[str, Collection[str]]) -> Reading:
         """How a model uses these columns of these tables. No columns means the whole table."""
@@ -126,23 +133,21 @@ class Codebase:
 
     def project(self, dialect: str | None = None) -> MixedProject:
         """For this package. `dialect` counts only if the settings have none."""
-        return self._read_as(dialect)[0]
-
-    def binder(self, dialect: str | None = None, diffs: Iterable[SchemaDiff] = ()) -> ProjectBinder:
-        """For this package."""
-        return ProjectBinder(self._read_as(dialect)[1], diffs)
-
-    def _read_as(self, dialect: str | None) -> tuple[MixedProject, NameResolver]:
         chosen = dialect_for(self.settings.dialect or dialect or DEFAULT_DIALECT)
-        if chosen.name not in self._by_dialect:
+        if chosen.name not in self._projects:
             database, schema = self.settings.database or UNKNOWN_DATABASE, self.settings.schema or UNKNOWN_SCHEMA
             if chosen.name_parts == 2 and chosen.databases_are_schemas:
                 database, schema = UNKNOWN_DATABASE, self.settings.schema or self.settings.database or UNKNOWN_SCHEMA
-            project = MixedProject(
-                self.files, Target(chosen, database.lower(), schema.lower(), self.settings.production)
-            )
-            self._by_dialect[chosen.name] = project, NameResolver(Matcher(project, self._tables, self.settings.reach))
-        return self._by_dialect[chosen.name]
+            target = Target(chosen, database.lower(), schema.lower(), self.settings.production)
+            self._projects[chosen.name] = MixedProject(self.files, target)
+        return self._projects[chosen.name]
+
+    def binder(self, dialect: str | None = None, diffs: Iterable[SchemaDiff] = ()) -> ProjectBinder:
+        """For this package."""
+        project = self.project(dialect)
+        if (name := project.target.dialect.name) not in self._resolvers:
+            self._resolvers[name] = NameResolver(Matcher(project, self.tables, self.settings.reach))
+        return ProjectBinder(self._resolvers[name], diffs)
 
     @cached_property
     def _scripts_by_table(self) -> dict[str, list[str]]:

@@ -9,6 +9,9 @@ from cascade_action.config.dialect_names import dialect_of
 from cascade_action.model.change import Strategy, TableChange
 from cascade_action.model.patch import FileEdit, Leftover, Patch, Proof, Reading
 from cascade_action.repair.codebase import Codebase
+from cascade_action.repair.moves.changes import afterwards, split_moves
+from cascade_action.repair.moves.layer import move_repairs
+from cascade_action.repair.moves.patches import with_column_repairs
 from cascade_action.repair.registry import MixedProject
 from cascade_action.repair.unknown_dialect import withheld_if_unknown
 from cascade_action.sql import blockers, limits
@@ -35,8 +38,22 @@ def repair(
     """Every edit to SQL is proved, and whatever else the changes break is a leftover."""
     platforms = [change.platform for change in changes if change.platform]
     dialect = next(filter(dialect_of, platforms), next(iter(platforms), None))
+    moves, others = split_moves(_merged(changes))
+    if not moves:
+        return _repair_columns(codebase, dialect, others, strategy, suggest)
+    moved = _patch(codebase.binder(dialect), codebase.files, move_repairs(codebase, dialect, moves), [])
+    others += [each.columns for each in moves if each.columns.changes]
+    if not others:
+        return moved
+    patched = afterwards(codebase.with_files({edit.path: edit.after for edit in moved.edits}), moves)
+    return with_column_repairs(moved, _repair_columns(patched, dialect, others, strategy, suggest), moves)
+
+
+def _repair_columns(
+    codebase: Codebase, dialect: str | None, changes: Sequence[TableChange], strategy: Strategy, suggest: Suggest | None
+) -> Patch:
     project, unchanged = codebase.project(dialect), codebase.binder(dialect)
-    diffs = [unchanged.diff_for(change) for change in _merged(changes)]
+    diffs = [unchanged.diff_for(change) for change in changes]
     policy = Policy(strategy, cache(suggest) if suggest else None)  # a project may be gone through several times
     if not unchanged.dialect.is_known:
         policy = Policy(Strategy.BRIDGE)  # under which the fewest files need an edit

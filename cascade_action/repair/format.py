@@ -1,6 +1,6 @@
 """What a kind of file has to provide in order to be repaired. `registry.py` lists the formats."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import ClassVar, Protocol
@@ -13,6 +13,7 @@ from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
+from cascade_action.sql.moves.binder import Move, MoveBinder
 from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
@@ -77,6 +78,12 @@ class Format(Protocol):
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
         """For its readers that are not models, such as YAML. `binder.diffs` has every table that changes."""
+
+    def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
+        """For what it declares about moved tables outside SQL, such as dbt's sources. It edits none for those `held`.
+
+        It proves these edits itself. The engine edits the SQL of its models, and proves that in the patched project.
+        """
 
     def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
         """Those that must keep their meaning if a file gets this text. Raises `CannotTell` if more would change."""

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import Match, SequenceMatcher
 
+from cascade_action.model.patch import FileEdit
+
 _SHORT = 400  # lines, up to which difflib alone is quick
 
 
@@ -47,3 +49,12 @@ def _add(blocks: list[Match], block: Match) -> None:
         blocks[-1] = last._replace(size=last.size + block.size)
     else:
         blocks.append(block)
+
+
+def line_before(edit: FileEdit | None, line: int) -> int:
+    """The line of the original file that became this line of the patched one."""
+    if edit is None:
+        return line
+    blocks = LineMatcher(*(data.decode("latin-1").split("\n") for data in (edit.before, edit.after))).get_opcodes()
+    start, end, offset = next((start, end, line - 1 - first) for _, start, end, first, last in blocks if line <= last)
+    return max(1, min(start + offset + 1, end))

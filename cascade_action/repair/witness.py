@@ -9,10 +9,11 @@ from dataclasses import replace
 from functools import cache
 
 from cascade_action.model.change import Change, Kind, TableChange
-from cascade_action.model.patch import FileEdit, Leftover, Patch
+from cascade_action.model.patch import Leftover, Patch
 from cascade_action.repair.codebase import Codebase
 from cascade_action.repair.format import SQL_SUFFIXES, Explanation, Hits
-from cascade_action.repair.line_matching import LineMatcher
+from cascade_action.repair.line_matching import line_before
+from cascade_action.repair.moves.witness import MoveWitness
 from cascade_action.repair.text_search import SearchTerms, TextSearch
 from cascade_action.sql import limits
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -45,6 +46,8 @@ class Witness:
         return {table: self._leftovers_of(table) for table in (*self._changes, *self._patch.outputs, *merged)}
 
     def _look_for(self, table: TableChange) -> list[Leftover]:
+        if table in self._changes and any(change.kind is Kind.MOVE_TABLE for change in table.changes):
+            return self._moves.leftovers(table)
         breaking = [change for change in table.changes if change.breaking]
         if not breaking:
             return []
@@ -84,7 +87,7 @@ class Witness:
             missed = found.reads | found.takes if path in unread else found.reads if is_edited_for else ()
             findings = dict.fromkeys(wanted.lines(path, text, found.explained, found.has_table), _UNEXPLAINED)
             for line, finding in (findings | dict.fromkeys(missed, _MISSED)).items():
-                yield wanted.leftover(path, _line_before(self._edits.get(path), line), finding)
+                yield wanted.leftover(path, line_before(self._edits.get(path), line), finding)
 
     def _alters(self, table: TableChange, path: str) -> bool:
         """Whether the patch alters the table, or SQL in this file. Only then is it worth reading the project again."""
@@ -100,6 +103,10 @@ class Witness:
             diff = replace(diff, built=built)
             return unchanged.supposing(diff), diff
         return codebase.binder(diffs=[diff]), diff
+
+    @cached_property
+    def _moves(self) -> MoveWitness:
+        return MoveWitness(self._search, self._prefix, self._patched, self._changes, self._patch, Witness)
 
     @cached_property
     def _claimed(self) -> dict[str, str]:
@@ -134,12 +141,3 @@ def _aliases(codebase: Codebase, dotted: str) -> frozenset[str]:
 
 def _model_names(table: TableChange) -> frozenset[str]:
     return frozenset(each.split(".")[2].lower() for each in table.ids)  # model.core.NAME
-
-
-def _line_before(edit: FileEdit | None, line: int) -> int:
-    """The line of the original file that became this line of the patched one."""
-    if edit is None:
-        return line
-    blocks = LineMatcher(*(data.decode("latin-1").split("\n") for data in (edit.before, edit.after))).get_opcodes()
-    start, end, offset = next((start, end, line - 1 - first) for _, start, end, first, last in blocks if line <= last)
-    return max(1, min(start + offset + 1, end))

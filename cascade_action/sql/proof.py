@@ -75,7 +75,7 @@ def untouched_branches(binder: ProjectBinder, model: Model, patched: Overlay) ->
 def compare(baseline: Baseline, branches: list[BoundBranch], allowed: AllowedChanges) -> Proved:
     rules = baseline.model.rules
     language = rules.template_language
-    proved = Proved(branches, list(_paired(baseline.branches, branches, language)))
+    proved = Proved(branches, list(paired(baseline.branches, branches, language)))
     for before, after in {(b.rendered.sql, a.rendered.sql): (b, a) for b, a in proved.pairs}.values():
         _compare_branches(before, after, language)
         for ours, theirs in zip(before.bound.statements, after.bound.statements, strict=True):
@@ -100,7 +100,7 @@ def compare(baseline: Baseline, branches: list[BoundBranch], allowed: AllowedCha
     return proved
 
 
-def _paired(before: list[BoundBranch], after: list[BoundBranch], language: str) -> Iterator[BranchPair]:
+def paired(before: list[BoundBranch], after: list[BoundBranch], language: str) -> Iterator[BranchPair]:
     """Every two branches that one build could take."""
     by_conditions = {(branch.rendered.flipped, branch.rendered.conditions): branch for branch in after}
     unmatched = {id(branch) for branch in after}

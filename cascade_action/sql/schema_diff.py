@@ -102,7 +102,8 @@ class SchemaDiff:
 
     @property
     def is_table_dropped(self) -> bool:
-        return any(change.kind is Kind.DROP_TABLE for change in self.changes)
+        """Or moved, after which the old name is just as gone."""
+        return any(change.kind in (Kind.DROP_TABLE, Kind.MOVE_TABLE) for change in self.changes)
 
     @cached_property
     def columns(self) -> dict[str, str]:

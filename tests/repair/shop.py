@@ -8,6 +8,7 @@ A case is a mapping with these keys; all but the first two are optional.
     after       the text of each file that changes; `patched` is short for models/model.sql
     manual      the leftovers, as "path:line: words that the reason holds"
     rename, drop, retype, add, drop_table     the change to `table`; default: user_id to customer_id of wh.raw.orders
+    move_to, may_move_to      its new name, for certain or in doubt
     flat        the changed columns that have a dot in their name and are no struct's field
     also        changes to further tables, with the same keys
     dialect, strategy, production, and settings (database, schema)
@@ -106,6 +107,8 @@ def table_change(spec, tables=None):
     changes = [Change(Kind.RENAME, old, new) for old, new in spec.get("rename", {}).items()]
     changes += [Change(Kind.DROP, name) for name in spec.get("drop", ())]
     changes += [Change(Kind.ADD, name) for name in spec.get("add", ())]
+    if moved := spec.get("move_to") or spec.get("may_move_to"):
+        changes.append(Change(Kind.MOVE_TABLE, to=moved, certain="move_to" in spec))
     changes += [Change(Kind.DROP_TABLE)] * bool(spec.get("drop_table"))
     changes += [
         Change(Kind.RETYPE, name, to, was=types[name], retyping=retyping(types[name], to))

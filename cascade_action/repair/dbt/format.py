@@ -1,12 +1,13 @@
 """dbt behind the `Format` protocol."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar, cast
 
 from cascade_action.model.schema import Schema
 from cascade_action.repair.dbt.explanations import aliases, explain
 from cascade_action.repair.dbt.functions import FunctionBody
+from cascade_action.repair.dbt.moves.sources import source_repairs
 from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import FileKind
 from cascade_action.repair.dbt.proposals import JinjaProposals
@@ -22,6 +23,7 @@ from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
+from cascade_action.sql.moves.binder import Move, MoveBinder
 from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
@@ -55,6 +57,9 @@ class DbtFormat:
         repairs = yaml_repairs(self.inventory, binder)
         disputed = dict(disputed_sources(self.inventory, binder)) if any(each.splices for each in repairs) else {}
         return [without_disputed_edits(self.inventory, disputed, each) for each in repairs]
+
+    def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
+        return source_repairs(self.inventory, binder, held)
 
     def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
         return [self.models[key] for key in nodes_to_prove(self.inventory, path, text, dialect)]

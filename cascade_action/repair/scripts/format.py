@@ -1,7 +1,7 @@
 """Files of plain SQL behind the `Format` protocol. Applied migrations are not among them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar
 
 from cascade_action.model.schema import Schema
@@ -16,6 +16,7 @@ from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
+from cascade_action.sql.moves.binder import Move, MoveBinder
 from cascade_action.sql.names import Name, Table
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.util.lazy import cached_property
@@ -51,6 +52,9 @@ class ScriptFormat:
             each for script in self._templated for diff in diffs for each in script.unparsed_reads(binder, diff)
         )
         return [Repair(each.causes, leftovers=(each,)) for each in unparsed] + self._stored.repairs(binder, diffs)
+
+    def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
+        return []
 
     def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
         return [self.models[path]]

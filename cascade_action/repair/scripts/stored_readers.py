@@ -21,6 +21,7 @@ from cascade_action.sql.text import has_taken, has_word, words_of
 from cascade_action.util.lazy import cached_property
 
 _FOLLOW_RENAMES = ("postgres", "redshift")  # they store a view by its columns' numbers
+_FOLLOWED = (Kind.RENAME, Kind.MOVE_TABLE)
 _LATE_BINDING = re.compile(r"\bwith\s+no\s+schema\s+binding\b", re.IGNORECASE)
 _STORED_PARSED = re.compile(r"\bbegin\s+atomic\b", re.IGNORECASE)
 _EXECUTES = re.compile(r"""\bexecute\s+(?:function|procedure)\s+([\w."]+)""", re.IGNORECASE)
@@ -100,7 +101,7 @@ class StoredReaders:
         )
         follows = is_parsed and self._target.dialect.name in _FOLLOW_RENAMES
         changes = (change for change in diff.changes if change.breaking and change.certain)
-        return [change.column.lower() for change in changes if not (follows and change.kind is Kind.RENAME)]
+        return [change.column.lower() for change in changes if not (follows and change.kind in _FOLLOWED)]
 
 
 def _still_names(text: str, column: str, diff: SchemaDiff) -> bool:

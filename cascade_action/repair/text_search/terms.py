@@ -10,6 +10,7 @@ from cascade_action.repair.text_search.code import code_of, without_sql_comments
 from cascade_action.repair.text_search.names import alias_mentions, as_written, column_uses, table_mentions
 
 _MOST_USES = 20  # in one file; a person who has seen these will find the rest
+_DECLARED_NAME = re.compile(r"""\b(?:source|ref)\s*\(\s*["'][^()]*\)""")  # dbt's, which outlasts a move
 _BEFORE_OUTPUT_NAME = re.compile(r"""\bas\s+["`\[]?\Z""", re.I)
 
 
@@ -57,6 +58,8 @@ class SearchTerms:
             # This makes it another word, and leaves the code around it as it is.
             characters[offset] = "0" if characters[offset] == "_" else "_"
         code = code_of(path, "".join(characters) or text)
+        if self.change.kind is Kind.MOVE_TABLE:
+            code = _DECLARED_NAME.sub(lambda call: re.sub(r".", " ", call[0]), code)
         mentions = table_mentions(code, self._full_name) + alias_mentions(code, self.table_aliases)
         is_named = self.change.column and (mentions or has_table)
         offsets = column_uses(code, self._full_name, mentions, self.change) if is_named else mentions
@@ -70,6 +73,9 @@ class SearchTerms:
         change, column = self.change, f"{self.table.table}.{self.change.column}"
         if change.kind is Kind.RENAME:
             return f"{column} is now {change.to}" if change.certain else f"{column} is gone (perhaps now {change.to})"
+        if change.to and not change.column:
+            table, is_certain = self.table.table, change.kind is Kind.MOVE_TABLE and change.certain
+            return f"{table} is now {change.to}" if is_certain else f"{table} is gone (perhaps now {change.to})"
         if change.kind is Kind.RETYPE:
             return f"{column} now has the type {change.to}"
         return f"{column if change.column else self.table.table} was dropped"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
@@ -25,6 +25,7 @@ class Input:
     columns: Schema | None  # before the change; None to infer them from the SQL
     renamed: Mapping[str, str] = field(default_factory=dict)
     dropped: frozenset[str] = frozenset()
+    new_names: tuple[str, ...] = field(default=(), kw_only=True)  # as in the patched SQL, if the table has moved
 
 
 def same_rows(
@@ -102,7 +103,8 @@ class _Stage:
             raise CannotRun("it is not deterministic: its result depends on the order of its input")
 
     def _known_as(self, name: str) -> str:
-        if known := matching_name(name, self._inputs):
+        moved = (old for old, each in self._inputs.items() if name in each.new_names)
+        if known := next(moved, None) or matching_name(name, self._inputs):
             return known
         raise CannotRun(f"it reads {name}, which is not one of its inputs")
 
@@ -122,7 +124,7 @@ def _lowered(names: Mapping[str, str]) -> dict[str, str]:
 
 
 def _in_lower_case(source: Input) -> Input:
-    return Input(source.name, source.columns, _lowered(source.renamed), frozenset(map(str.lower, source.dropped)))
+    return replace(source, renamed=_lowered(source.renamed), dropped=frozenset(map(str.lower, source.dropped)))
 
 
 def _table(source: Input, dialect: str) -> GeneratedField:

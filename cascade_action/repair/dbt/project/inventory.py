@@ -62,6 +62,10 @@ class SourceTable:
         table = self._names.through_source(self.declared, self.source, self.name, package)
         return _as_source(table, self.source, self.name, package.name)
 
+    @property
+    def is_overridden(self) -> bool:
+        return len(self._entries) > 1
+
     @cached_property
     def is_enabled(self) -> bool:
         configs = [config for each in (self.node, *self._entries) if (config := child(each, "config"))]

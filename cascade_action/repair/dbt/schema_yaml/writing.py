@@ -56,8 +56,8 @@ def setting(at: Cursor, value: object) -> TextChange:
     return _in_place_of(at.document, at.node, text)
 
 
-def adding(at: Cursor, value: object) -> Insertion:
-    """Adds an entry, with any parents that it lacks: after a `name`, or else at the start of its mapping."""
+def adding(at: Cursor, value: object, after: str = "name") -> Insertion:
+    """Adds an entry, with any parents that it lacks: after that key, or else at the start of its mapping."""
     owner = at.parent
     while owner is not None and not isinstance(owner.node, MappingNode):
         owner = owner.parent
@@ -67,12 +67,12 @@ def adding(at: Cursor, value: object) -> Insertion:
     if not mapping.value:
         return Insertion(document.span(mapping)[1] - 1, "", ", ", keys, value)
     first = mapping.value[0][0]
-    gap = ", " if _is_flow(mapping) else newline_of(document.text) + " " * first.start_mark.column
-    name = next((v for k, v in mapping.value if k.value == "name" and k.start_mark.line == v.end_mark.line), None)
+    gap = ", " if is_flow(mapping) else newline_of(document.text) + " " * first.start_mark.column
+    name = next((v for k, v in mapping.value if k.value == after and k.start_mark.line == v.end_mark.line), None)
     if name is None:
         return Insertion(document.span(first)[0], "", gap, keys, value)
     end = document.span(name)[1]
-    return Insertion(end if _is_flow(mapping) else _end_of(_REST_OF_LINE, document.text, end), gap, "", keys, value)
+    return Insertion(end if is_flow(mapping) else _end_of(_REST_OF_LINE, document.text, end), gap, "", keys, value)
 
 
 def replacing(at: Cursor, node: Node, parts: Sequence[tuple[int, int, str]]) -> list[Splice]:
@@ -82,7 +82,7 @@ def replacing(at: Cursor, node: Node, parts: Sequence[tuple[int, int, str]]) -> 
     for start, end, text in reversed(parts):
         value = value[:start] + text + value[end:]
     offsets = [offset_in(document, node, start, end) for start, end, _ in parts]
-    if min(offsets) < 0 or not (node.style or _is_plain(value, _in_flow(at) or _is_flow(at.node))):
+    if min(offsets) < 0 or not (node.style or _is_plain(value, _in_flow(at) or is_flow(at.node))):
         return [_in_place_of(document, node, json.dumps(value, ensure_ascii=False))]
     return [
         Splice(document.path, offset, offset + len(_escaped(node, node.value[start:end])), _escaped(node, text))
@@ -104,11 +104,11 @@ def removing_items(listed: Cursor, gone: Sequence[Cursor]) -> list[Splice]:
     document, nodes = listed.document, [item.node for item in gone if item.node]
     if listed.parent and len(gone) == len(listed.items()):
         return list(removing_entries(listed.parent, [listed.keys[-1]]))
-    if _is_flow(listed.node):
+    if is_flow(listed.node):
         return removals(document.path, document.text, map(document.span, nodes), _COMMENT)
     dashes = [document.text.rfind("-", 0, document.span(node)[0]) for node in nodes]
     return [
-        Splice(document.path, line_start(document.text, dash), _line_end(document, node), "")
+        Splice(document.path, line_start(document.text, dash), line_end(document, node), "")
         for dash, node in zip(dashes, nodes, strict=True)
     ]
 
@@ -118,21 +118,21 @@ def removing_entries(mapping: Cursor, keys: Sequence[object]) -> Iterator[Splice
     gone = [(key, value) for key, value in pairs(mapping.node) if key.value in keys]
     kept = [document.span(key)[0] for key, _ in pairs(mapping.node) if key.value not in keys]
     spans = [(document.span(key)[0], document.span(value)[1]) for key, value in gone]
-    if _is_flow(mapping.node):
+    if is_flow(mapping.node):
         yield from removals(document.path, text, spans, _COMMENT)
         return
     for (key, value), (start, end) in zip(gone, spans, strict=True):
         if not text[line_start(text, start) : start].strip():
             last = key if end < start else value  # an alias has the position of its anchor
-            yield Splice(document.path, line_start(text, start), _line_end(document, last), "")
+            yield Splice(document.path, line_start(text, start), line_end(document, last), "")
         else:  # it shares its line with the item's dash
             yield Splice(document.path, start, kept[0], "") if kept else Splice(document.path, start, end, "{}")
 
 
-def _line_end(document: Document, node: Node) -> int:
+def line_end(document: Document, node: Node) -> int:
     """The end of the line on which a node's last value ends."""
     seen = set()
-    while not isinstance(node, ScalarNode) and node.value and not _is_flow(node) and id(node) not in seen:
+    while not isinstance(node, ScalarNode) and node.value and not is_flow(node) and id(node) not in seen:
         seen.add(id(node))
         key, last = node.value[-1] if isinstance(node, MappingNode) else (node, node.value[-1])
         is_alias = document.span(last)[0] < document.span(key)[0]
@@ -176,8 +176,8 @@ def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
 
 
 def _in_flow(at: Cursor) -> bool:
-    return at.parent is not None and _is_flow(at.parent.node)
+    return at.parent is not None and is_flow(at.parent.node)
 
 
-def _is_flow(node: Node | None) -> bool:
+def is_flow(node: Node | None) -> bool:
     return isinstance(node, MappingNode | SequenceNode) and bool(node.flow_style)

@@ -1,0 +1,1 @@
+"""Makes a dbt project's sources follow moved tables."""

@@ -1,0 +1,98 @@
+"""The second witness for moves: each mention of an old table that the patch leaves must be reported or explained."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from cascade_action.model.change import TableChange
+from cascade_action.model.patch import Leftover, Patch
+from cascade_action.repair.codebase import Codebase
+from cascade_action.repair.format import Explanation, Hits
+from cascade_action.repair.line_matching import line_before
+from cascade_action.repair.moves.changes import MovedTable, afterwards, during, move_binder, split_moves
+from cascade_action.repair.text_search import SearchTerms, TextSearch
+from cascade_action.sql import limits
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.moves.binder import Move, MoveBinder
+from cascade_action.sql.text import text_of
+from cascade_action.util.lazy import cached_property
+
+
+class ColumnWitness(Protocol):
+    def leftovers(self) -> Mapping[TableChange, list[Leftover]]: ...
+
+
+class MoveWitness:
+    def __init__(
+        self,
+        search: TextSearch,
+        prefix: str,
+        patched: Codebase,
+        changes: Sequence[TableChange],
+        patch: Patch,
+        of_columns: Callable[[TextSearch, str, Codebase, Sequence[TableChange], Patch], ColumnWitness],
+    ) -> None:
+        """As for `Witness`, which `of_columns` makes; but the codebase has the patch applied."""
+        self._search, self._prefix, self._patched, self._patch = search, prefix, patched, patch
+        self._of_columns = of_columns
+        self._moves = {each.change: each for each in split_moves(changes)[0]}
+        self._edits = {edit.path: edit for edit in patch.edits}
+
+    def leftovers(self, table: TableChange) -> list[Leftover]:
+        """For one of the changes that has a move."""
+        moved = self._moves.get(table)
+        if moved is None:
+            in_doubt = split_moves([table])[1]
+            return self._as_columns(self._patched, in_doubt[0]) if in_doubt else []
+        whole = replace(table, changes=(moved.move,))
+        unclaimed = self._search.leftovers([whole])
+        found = [replace(each, path=posixpath.relpath(f"/{each.path}", f"/{self._prefix}")) for each in unclaimed]
+        for move in (move for move in self._binder.moves if move.old.table == table.table):
+            found += self._in_claimed_files(SearchTerms(whole, moved.move), move)
+        reported = {each.path for each in found}
+        found += [each for each in self._of_new_columns(moved) if each.path not in reported]
+        return sorted(found, key=lambda each: (each.path, each.line, each.reason))
+
+    def _of_new_columns(self, moved: MovedTable) -> list[Leftover]:
+        return self._as_columns(self._afterwards, moved.columns) if moved.columns.changes else []
+
+    def _as_columns(self, codebase: Codebase, change: TableChange) -> list[Leftover]:
+        patch = replace(self._patch, outputs=())
+        return self._of_columns(self._search, self._prefix, codebase, [change], patch).leftovers()[change]
+
+    def _in_claimed_files(self, wanted: SearchTerms, move: Move) -> Iterator[Leftover]:
+        table, patch = wanted.table, self._patch
+        reported = {each.path for each in patch.leftovers if table.is_among(each.causes)}
+        # These read it through a declaration that is reported, or through the model that builds it.
+        is_accounted_for = reported or self._binder.built_as(move.old) or move.old.ids
+        indirect = {each.path for each in patch.readers} - self._edits.keys() if is_accounted_for else set()
+        claimed = {posixpath.normpath(self._prefix + path): path for path in self._patched.owners}
+        for path in sorted({claimed[path] for path in self._search.claimed_with_any(wanted.table_name)} - reported):
+            try:
+                text = text_of(self._patched.files[path], limits.YAML_BYTES)
+            except CannotTell:
+                continue  # its format reports a file that it cannot decode
+            if not wanted.lines(path, text):
+                continue
+            hits = Hits(path, text, move.old, wanted.change, *wanted.hits(path, text))
+            try:
+                found = self._patched.project().format_of[path].explain(self._binder, hits)
+            except RecursionError:
+                found = Explanation()
+            findings = dict.fromkeys(
+                wanted.lines(path, text, found.explained), "Cascade cannot tell whether this is it"
+            )
+            if path not in indirect:
+                findings |= dict.fromkeys(found.reads, "this reads it, but Cascade found no repair")
+            for line, finding in findings.items():
+                yield wanted.leftover(path, line_before(self._edits.get(path), line), finding)
+
+    @cached_property
+    def _binder(self) -> MoveBinder:
+        tables = list(self._moves.values())
+        return move_binder(during(self._patched, tables), None, tables)
+
+    @cached_property
+    def _afterwards(self) -> Codebase:
+        return afterwards(self._patched, list(self._moves.values()))

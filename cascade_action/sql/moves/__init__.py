@@ -1,0 +1,1 @@
+"""A table with another name: the references to it in SQL, their edits, and the proof of those."""

@@ -1,6 +1,6 @@
 """What happened to a table."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -38,7 +38,7 @@ class Change:
     column: str = ""  # the name before the change; the new column for an add; empty for a dropped or moved table
     to: str | None = None  # the new name, the new type, "nullable" / "not null", or what may replace a dropped column
     certain: bool = True  # false for a suggested rename or a drop in doubt, which are questions and never acted on
-    was: str | None = None  # the old type of a retype
+    was: str | None = None  # the old type of a retype; a moved table's old name, if whoever found the move gave it
     retyping: Retyping | None = None
     evidence: tuple[str, ...] = ()  # in words, for people
     type: str = ""  # of an added or dropped column, where it is known
@@ -59,6 +59,11 @@ class Change:
     def may_need_edits(self) -> bool:
         """A widening breaks nothing, but a `data_type` in YAML has to follow it."""
         return self.breaking or self.kind is Kind.RETYPE
+
+
+def move_among(changes: Iterable[Change]) -> Change | None:
+    """The move of the table, of which one table's changes have at most one."""
+    return next((change for change in changes if change.kind is Kind.MOVE_TABLE), None)
 
 
 @dataclass(frozen=True)

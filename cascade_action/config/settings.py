@@ -20,9 +20,10 @@ from pydantic import (
 
 from cascade_action.config.commit_rules import BranchPrefix, CommitAuthor, CommitPrefix, FormatCommand
 from cascade_action.config.dialect_names import DIALECTS, dialect_of
+from cascade_action.config.moves import Moves, new_name
 from cascade_action.model.change import Strategy
 from cascade_action.model.pull_request import BRANCH_PREFIX, COMMIT_AUTHOR
-from cascade_action.model.urns import dataset_key
+from cascade_action.model.urns import dataset_key, short_name
 from cascade_action.util.files import local_path
 
 _DBT_TEMPORARY_TABLES = ("*__dbt_tmp", "*__dbt_tmp[0-9_]*", "*__dbt_backup")
@@ -220,6 +221,7 @@ class Config(Section):
     ignore: Strings = Field((), description="Globs of datasets to ignore, beside dbt's temporary tables.")
     strategy: Annotated[Strategy, AnyCase] = Field(Strategy.BRIDGE, description="How a rename is repaired.")
     renames: dict[str, dict[str, str]] = Field({}, description="Declared renames: dataset glob to `{old: new}`.")
+    moves: Moves = Field({}, description="Declared moves: a table's old name to its new one, or `raw.*: landing.*`.")
     repos: tuple[RepoConfig, ...] = Field((), description="The repositories that Cascade may read and repair.")
     reviewers: dict[str, str] = Field({}, description="Owner URN to a login or `organisation/team`.")
     risk_rules: LocalPath | None = Field(None, description="A YAML file that overrides the built-in risk rules.")
@@ -251,6 +253,9 @@ class Config(Section):
         if key is None or key.env.upper() not in map(str.upper, self.envs):
             return False
         return not matches(urn, self.ignore + _DBT_TEMPORARY_TABLES)
+
+    def declared_move(self, urn: str) -> str | None:
+        return new_name(self.moves, short_name(urn))
 
     def declared_renames(self, urn: str) -> dict[str, str]:
         return {old: new for glob, pairs in self.renames.items() if matches(urn, (glob,)) for old, new in pairs.items()}

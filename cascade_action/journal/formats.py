@@ -197,6 +197,8 @@ class _NetChange(_Stored):
     last_event: int
     run_ids: list[str]
     successor: str = ""
+    successor_schemas: int = 0
+    is_unlikely: bool = False
 
 
 class _DerivedChange(_Stored):
@@ -319,6 +321,19 @@ class _ColumnActivity(_Stored):
     dismissed: bool
 
 
+class _Presence(_Stored):
+    came: int = 0
+    run_id: str = ""
+    went: int = 0
+
+
+class _Identity(_Stored):
+    instance: str = ""
+    spelling: str = ""
+    table_id: str = ""
+    replacement: str = ""
+
+
 class _TrackedDataset(_Stored):
     urn: str
     columns: list[_Column] | None = Field(alias="schema")
@@ -329,6 +344,9 @@ class _TrackedDataset(_Stored):
     seen_alive: bool = True  # so that no removal is lost where it is not known
     activity: dict[str, _ColumnActivity] = {}
     dropped_with: str = ""
+    presence: _Presence = Field(default_factory=_Presence)
+    identity: _Identity = Field(default_factory=_Identity)
+    same_as: str = ""
 
 
 class _Outage(_Stored):

@@ -19,6 +19,7 @@ from cascade_action.journal.formats import dump, load
 from cascade_action.journal.requests import Requests
 from cascade_action.journal.rows import OPEN_STATES, chunks, plain, with_due
 from cascade_action.journal.transaction import Transaction
+from cascade_action.journal.turnover import Turnover
 from cascade_action.masking import mask_whole
 from cascade_action.model.comment import CommentLog
 from cascade_action.model.event import Event
@@ -52,6 +53,7 @@ class Journal:
     def __init__(self, state_dir: Path, url: str | None = None) -> None:
         self._database = Database(state_dir, url)
         self.cache, self.requests = Cache(self._database), Requests(self._database)
+        self.turnover = Turnover(self._database)
 
     def close(self) -> None:
         self._database.close()

@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0004"  # the newest migration, which gives exactly these tables
+REVISION = "0005"  # the newest migration, which gives exactly these tables
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only an INTEGER key by itself
@@ -47,6 +47,9 @@ datasets = Table(
     metadata,
     Column("urn", Text, primary_key=True),
     Column("body", Text, nullable=False),
+    Column("came", BigInteger, index=True),  # while it is there, if Cascade saw it come
+    Column("went", BigInteger, index=True),  # while it is gone
+    Column("signature", Text, index=True),  # of its columns, if it has either time
 )
 records = Table(
     "cascade_cases",

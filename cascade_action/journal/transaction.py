@@ -10,6 +10,7 @@ from cascade_action.journal import shared_diffs, tables
 from cascade_action.journal.database import Database
 from cascade_action.journal.formats import dump, load
 from cascade_action.journal.rows import OPEN_STATES, chunks, plain, with_due
+from cascade_action.journal.turnover import signature, waking
 from cascade_action.model.comment import CommentLog
 from cascade_action.model.incident import Moment
 from cascade_action.model.proposal import Outage, Proposal
@@ -55,7 +56,12 @@ class Transaction:
         self._upsert(tables.diffs, [{"digest": digest, "body": body} for digest, body in diffs.items()])
 
     def save_tracked(self, datasets: Iterable[TrackedDataset]) -> None:
-        self._upsert(tables.datasets, [{"urn": dataset.urn, "body": dump(dataset)} for dataset in datasets])
+        self._upsert(tables.datasets, [_dataset_row(dataset) for dataset in datasets])
+
+    def wake_removals(self, new: Collection[TrackedDataset], window: int, due: int) -> None:
+        """Has the recent removals looked at by `due`, if one of these new datasets may be their successor."""
+        if new:
+            self._connection.execute(waking(new, window, due))
 
     def save_proposals(self, proposals: Iterable[Proposal]) -> None:
         self._upsert(tables.proposals, [_proposal_row(proposal) for proposal in proposals])
@@ -123,6 +129,12 @@ class Transaction:
 
 def _repos(record: IncidentRecord) -> list[str]:
     return [status.repo for status in record.repos]
+
+
+def _dataset_row(dataset: TrackedDataset) -> dict[str, Any]:
+    came, went = (None, dataset.presence.went or None) if dataset.removed else (dataset.presence.came or None, None)
+    row = {"came": came, "went": went, "signature": signature(dataset.schema) if came or went else None}
+    return row | {"urn": dataset.urn, "body": dump(dataset)}
 
 
 def _record_row(record: IncidentRecord) -> dict[str, Any]:

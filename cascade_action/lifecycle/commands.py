@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from cascade_action.errors import CascadeError, Failures
 from cascade_action.lifecycle.decisions import checked_decision
+from cascade_action.lifecycle.schema_moves import answered_way
 from cascade_action.model.comment import Comment
+from cascade_action.model.move import TABLE
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.record import HumanDecision, IncidentRecord, Verb
 from cascade_action.util.groups import grouped
@@ -15,6 +17,8 @@ from cascade_action.util.groups import grouped
 _FORMS = {
     "rename": (Verb.ANSWER, "rename OLD=NEW"),
     "drop": (Verb.ANSWER, "drop COLUMN"),
+    "move": (Verb.ANSWER, "move DB.SCHEMA.TABLE"),
+    "removed": (Verb.ANSWER, "removed"),
     "dismiss": (Verb.DISMISS, "dismiss"),
     "retry": (Verb.RETRY, "retry"),
     "rebase": (Verb.REBASE, "rebase"),
@@ -61,6 +65,8 @@ def _parsed(line: str) -> _Command:
     if name.lower() not in _FORMS:
         raise CascadeError(f"{line} is no command; there are {', '.join(form for _, form in _FORMS.values())}")
     verb, form = _FORMS[name.lower()]
+    if name.lower() in ("move", "removed"):
+        return _about_table(line, form, words)
     old, equals, new = words.pop(0).partition("=") if verb is Verb.ANSWER and words else ("", "", "")
     answers = {"rename": ((old, new),), "drop": ((old + equals + new, None),)}.get(name.lower(), ())
     if len(words) > (verb is not Verb.REBASE) or any("" in answer for answer in answers) or "" in words:
@@ -69,19 +75,30 @@ def _parsed(line: str) -> _Command:
     return _Command(verb, answers, "".join(words).lower())
 
 
+def _about_table(line: str, form: str, words: Sequence[str]) -> _Command:
+    named = len(form.split()) - 1
+    if len(words) not in (named, named + 1) or "" in words:
+        raise CascadeError(f"{line} is not of the form /cascade {form}, and after it at most an incident's id")
+    return _Command(Verb.ANSWER, ((TABLE, words[0] if named else None),), "".join(words[named:]).lower())
+
+
 def _meant(command: _Command, records: Sequence[IncidentRecord], is_issue: bool) -> Sequence[IncidentRecord]:
     """The incidents that a command is about. Only trying again is harmless enough to mean several."""
     if is_issue and not command.incident:  # whose list may have changed since its reader saw it
         raise CascadeError("on this issue, end the command with the incident's id")
     if not (named := [record for record in records if record.id.startswith(command.incident)]):
         raise CascadeError(f"this thread is about no incident with the id {command.incident or 'that it had'}")
-    fitting, refusals = [], Failures()
+    fitting, ways, refusals = [], {}, Failures()
     for record in named:
         with refusals.boundary(record.id):
-            checked_decision(record, command.verb, command.answers)
+            if way := answered_way(checked_decision(record, command.verb, command.answers), record):
+                ways[record.id] = way
             fitting.append(record)
     if not fitting:
         raise refusals[named[0].id]
+    is_yes = any(new for _, new in command.answers)
+    if len(set(ways.values())) == 1 and (is_yes or len(ways) == len(fitting)):  # one table answers for its schema
+        return [record for record in fitting if record.id in ways][:1]
     if len(fitting) > 1 and (command.incident or command.verb not in (Verb.RETRY, Verb.REBASE)):
         ids = ", ".join(record.id for record in fitting[:_SHOWN])
         raise CascadeError(f"that fits several incidents, so end the command with the id of one, such as {ids}")

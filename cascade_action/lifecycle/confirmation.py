@@ -19,10 +19,12 @@ from cascade_action.lifecycle.flaps import held_as_flap, is_flapping, with_activ
 from cascade_action.lifecycle.folding import shape
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
 from cascade_action.lifecycle.mass_removals import mass_removal_doubt
+from cascade_action.lifecycle.moves import move_of, with_successor
 from cascade_action.lifecycle.refusals import earlier_refusals
-from cascade_action.model.change import Change, Kind
+from cascade_action.model.change import Change, Kind, move_among
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.incident import State
+from cascade_action.model.move import Pairing
 from cascade_action.model.record import Held, IncidentRecord, NetChange, Phase, Schedule, Standing
 from cascade_action.model.schema import Json, Schema
 from cascade_action.model.urns import short_name
@@ -55,6 +57,7 @@ class Circumstances:
     precedents: Precedents = field(default_factory=Precedents)
     profiles: Sequence[Json] = ()  # the dataset's, the newest first
     now: int = 0
+    pairing: Pairing | None = None  # what the table became, if it is removed and has a successor
 
 
 def count_removals(records: Iterable[IncidentRecord]) -> int:
@@ -86,6 +89,8 @@ def confirm(history: History, incident: str, known: Circumstances) -> History:
         history, record = split(history, record)
         history = _with_answers(history, incident, known)
     inbox, (schemas, doubt) = unconfirmed(record), _weighed(record)
+    if inbox.removed and known.pairing:
+        return _confirm_move(history, record, schemas, known.pairing, known)
     changes = (_REMOVAL,) if inbox.removed else _net_changes(history, record, schemas, known)
     if inbox.removed:
         doubt = "" if inbox.vouched_for or is_flapping(record) else inbox.hold
@@ -100,7 +105,7 @@ def confirm(history: History, incident: str, known: Circumstances) -> History:
     record = replace(record, net=replace(record.net, platform=known.facts.platform), view=view)
     if flapping := held_as_flap(history, record, reported):
         return history.put(flapping)
-    net = replace(record.net, schemas=schemas)
+    net = replace(record.net, schemas=schemas, successor_schemas=0, is_unlikely=False)
     record = replace(record, net=net, inbox=Held(doubt, doubted, inbox.removed) if doubt else None)
     if not doubt or (record.is_confirmed and schemas):
         return _accept(history, record, changes)
@@ -119,7 +124,7 @@ def split(history: History, record: IncidentRecord) -> tuple[History, IncidentRe
 def after_late_merge(history: History, incident: str, now: int) -> History:
     """A repair was merged although its change was undone, before it could be withdrawn. A new incident reverses it."""
     record = history[incident]
-    if record.closed != Standing(State.CANCELLED, UNDONE) or record.phase is not Phase.ACTIVE:
+    if record.closed != Standing(State.CANCELLED, UNDONE) or record.phase is not Phase.ACTIVE or record.net.is_move:
         return history
     made = [other for other in history.after(record) if other.is_made]
     undoing = invert(record.net.changes)
@@ -138,6 +143,25 @@ def after_late_merge(history: History, incident: str, now: int) -> History:
     return history.put(replace(record, phase=Phase.SUPERSEDED), note).put(later)
 
 
+def _confirm_move(
+    history: History, record: IncidentRecord, own: tuple[Schema, ...], pairing: Pairing, known: Circumstances
+) -> History:
+    """The successor's columns are compared with the table's as if they had changed in place."""
+    inbox, (net, doubt) = unconfirmed(record), with_successor(record, own, pairing)
+    record = replace(record, net=replace(record.net, platform=known.facts.platform), view=None)
+    net = replace(net, platform=known.facts.platform)
+    if doubt:
+        changes = record.net.changes if record.is_confirmed else (_REMOVAL,)
+        return history.put(
+            replace(record, net=replace(record.net, changes=changes), inbox=Held(doubt, inbox.schemas, True))
+        )
+    changes = (move_of(record, pairing), *_net_changes(history, record, net.schemas, known))
+    if flapping := held_as_flap(history, record, changes):
+        return history.put(flapping)
+    dismissed = record.dismissed and record.net.is_move
+    return _accept(history, replace(record, net=net, inbox=None, dismissed=dismissed), changes)
+
+
 def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...]) -> History:
     earlier, was, now = record.net.changes, _columns(record.net.changes), _columns(changes)
     if (not changes or (was and not now)) and (record.is_confirmed or record.published):
@@ -151,10 +175,11 @@ def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...
     former_names = {**record.net.former_names, **(_old_names(earlier) if record.is_confirmed else {})}
     # It may have been that of another change, or of an earlier turn of a flap.
     is_own_impact = was <= now and (record.is_confirmed or record.risk is not None)
+    successor = record.net.successor if move_among(changes) else ""
     accepted = replace(
         record,
         phase=record.phase if record.is_confirmed else Phase.ACTIVE,
-        net=replace(record.net, changes=changes, former_names=former_names),
+        net=replace(record.net, changes=changes, former_names=former_names, successor=successor),
         dismissed=record.dismissed and now <= was,
         impact=record.impact if is_own_impact else None,
         risk=None,
@@ -173,7 +198,7 @@ def _with_answers(history: History, incident: str, known: Circumstances) -> Hist
 
 def _must_split(history: History, record: IncidentRecord, known: Circumstances) -> bool:
     """Events fold into an incident only while it is certain that no repository has taken up the change as it stood."""
-    if record.net.is_removal:
+    if record.net.is_gone:
         return False
     if unconfirmed(record).removed:
         return known.adoption is not Adoption.NO
@@ -196,7 +221,7 @@ def _net_changes(
     others = (other for other in history.records if other.id != record.id and other.is_confirmed)
     past = [other for other in others if not (other.phase is Phase.PLANNED and other.is_cancelled)]
     recent = (change for other in past if other.opened > record.opened - _COPY_WINDOW for change in other.net.changes)
-    answered = {old: new for other in past for old, new in other.net.answers.items() if new}
+    answered = {old: new for other in past for old, new in other.net.answers.items() if old and new}
     gone = {column.name for column in schemas[0]} - {column.name for column in schemas[-1]}
     samples_before, samples_after = samples_around(known.profiles, gone)
     hints = Hints(
@@ -226,7 +251,7 @@ def _established(record: IncidentRecord) -> dict[tuple[str, str], tuple[str, ...
 
 def _weighed(record: IncidentRecord) -> tuple[tuple[Schema, ...], str]:
     """The record's schemas with the credible ones of its inbox, and the doubt about the newest."""
-    inbox, believed, doubt = unconfirmed(record), list(record.net.schemas), None
+    inbox, believed, doubt = unconfirmed(record), list(record.net.own_schemas), None
     for position, schema in enumerate(inbox.schemas, 1):
         vouched_for = inbox.vouched_for and position == len(inbox.schemas)
         doubt = None if vouched_for else suspicion(believed[-1], schema) if believed else _NO_PAST

@@ -8,16 +8,20 @@ from cascade_action.errors import CascadeError
 from cascade_action.lifecycle.confirmation import split
 from cascade_action.lifecycle.flaps import is_flapping, with_flap_dismissed
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
-from cascade_action.model.change import Kind
+from cascade_action.model.change import Kind, move_among
 from cascade_action.model.incident import Instruction
+from cascade_action.model.move import TABLE, completed_name
 from cascade_action.model.record import HumanDecision, IncidentRecord, Phase, Verb
 from cascade_action.model.schema import same_names
+from cascade_action.model.urns import short_name
 
 
 def checked_decision(record: IncidentRecord, verb: Verb, answers: Sequence[tuple[str, str | None]]) -> HumanDecision:
     """Refuses at once what a pass could only ignore. Names may be in any letter case."""
     if record.closed:
         raise CascadeError(f"incident {record.id} is {record.closed.state}, so there is nothing to decide")
+    if any(old == TABLE for old, _ in answers):
+        return HumanDecision(record.id, verb, _checked_with_table(record, answers))
     schemas = (*record.net.schemas, *unconfirmed(record).schemas) or ((),)
     before, after = ([column.name for column in schema] for schema in (schemas[0], schemas[-1]))
     kept = same_names(before, after)
@@ -35,7 +39,8 @@ def checked_decision(record: IncidentRecord, verb: Verb, answers: Sequence[tuple
 
 def described(decision: HumanDecision, record: IncidentRecord) -> str:
     """What its author did: "answered that amount became fee"."""
-    said = (f"{old} became {new}" if new else f"{old} was dropped" for old, new in decision.answers.items())
+    named = ((old or "the table", new) for old, new in decision.answers.items())
+    said = (f"{old} became {new}" if new else f"{old} was dropped" for old, new in named)
     return {
         Verb.ANSWER: f"answered that {' and '.join(said)}",
         Verb.RETRY: "asked to try again",
@@ -70,10 +75,29 @@ def decide(history: History, decision: HumanDecision, now: int) -> History:
         case Verb.REBASE:
             return history.put(replace(record, rebases={**record.rebases, decision.branch: now}), note)
         case Verb.UNDO:
-            if record.phase is Phase.ACTIVE and record.arrived is not None and not record.net.is_removal:
+            if record.phase is Phase.ACTIVE and record.arrived is not None and not record.net.is_gone:
                 history = split(history, record)[0]  # the person has not seen what is still settling
                 record = history[record.id]
             return history.put(_called_off(record, note))
+
+
+def _checked_with_table(record: IncidentRecord, answers: Sequence[tuple[str, str | None]]) -> dict[str, str | None]:
+    """Answers of which one is about the table itself. Only the pass knows the columns of a table not yet suggested."""
+    table, columns = short_name(record.dataset), [answer for answer in answers if answer[0] != TABLE]
+    given, *others = (new for old, new in answers if old == TABLE)
+    if not unconfirmed(record).removed or record.phase is Phase.PLANNED:
+        raise CascadeError(f"{table} is still in the catalog, so it was neither moved nor removed")
+    if others or (given is None and columns):
+        raise CascadeError("say either where the table moved, once, or that it was removed")
+    if given is None:
+        return {TABLE: None}
+    name, move = completed_name(given, table), move_among(record.net.changes)
+    if not all(part.strip() for part in given.split(".")) or name.lower() == table.lower():
+        raise CascadeError(f"{given} is no new name for {table}; give one of the form DB.SCHEMA.TABLE")
+    if move and move.to and move.to.lower() == name.lower():
+        return {TABLE: move.to, **checked_decision(record, Verb.ANSWER, columns).answers}
+    before = [column.name for column in (*record.net.own_schemas, ())[0]]
+    return {TABLE: name, **{_among(old, before, "it had"): new for old, new in columns}}
 
 
 def _called_off(record: IncidentRecord, reason: str) -> IncidentRecord:

@@ -42,7 +42,7 @@ def causes_of(
     if not is_new(record):  # a view may be ingested before its table, but a merged repair cannot be taken back
         is_adopted = any(status.adopted for status in record.repos)
         upstream = [(cause, asset) for cause, asset in upstream if is_new(cause) and not is_adopted]
-    if record.net.is_removal:  # which `dropped_views` is for
+    if record.net.is_gone:  # which `dropped_views` is for
         return []
     changes = relevant_changes(record)
     expected = [(cause, _Expectations(_expected(cause, asset, lacks_column))) for cause, asset in upstream]

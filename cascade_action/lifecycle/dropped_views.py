@@ -146,21 +146,27 @@ def exposed_by_views(record: IncidentRecord) -> frozenset[str]:
 
 
 def _is_drop(record: IncidentRecord) -> bool:
-    return record.net.is_removal or bool(_dropped_columns(record))
+    return _is_table_drop(record) or bool(_dropped_columns(record))
+
+
+def _is_table_drop(record: IncidentRecord) -> bool:
+    """The views of a table that has moved, or likely has, have successors of their own to find."""
+    return record.net.is_removal or record.net.is_unlikely
 
 
 def _dropped_columns(record: IncidentRecord) -> list[str]:
-    return [change.column for change in record.net.changes if change.kind is Kind.DROP or not change.certain]
+    changes = () if record.net.is_move else record.net.changes
+    return [change.column for change in changes if change.kind is Kind.DROP or not change.certain]
 
 
 def _what_went(record: IncidentRecord) -> str:
-    return short_name(record.dataset) if record.net.is_removal else ", ".join(_dropped_columns(record)[:3])
+    return short_name(record.dataset) if record.net.is_gone else ", ".join(_dropped_columns(record)[:3])
 
 
 def _stands(record: IncidentRecord, removed: Collection[str]) -> bool:
     """Whether its drop has been made and assessed, and has not been undone."""
     is_made = record.is_made or (record.is_open and is_mass_removal(record))
-    is_back = record.net.is_removal and record.dataset not in removed
+    is_back = record.net.is_gone and record.dataset not in removed
     return is_made and record.impact is not None and not (is_back or record.may_be_old)
 
 
@@ -194,9 +200,9 @@ def _took(cause: IncidentRecord, removal: IncidentRecord) -> bool:
         return False  # tables that read one another vanish together in an ingestion fault too
     if view and not _sources(cause).isdisjoint(view.upstreams):
         uses = not view.names or any(column.casefold() in view.names for column in _dropped_columns(cause))
-        if cause.net.is_removal or uses or any(each.dataset in view.upstreams for each in cause.dropped_views):
+        if _is_table_drop(cause) or uses or any(each.dataset in view.upstreams for each in cause.dropped_views):
             return True
-    return bool(view or cause.net.is_removal) and any(_is(asset, removal.dataset) for asset in _direct_readers(cause))
+    return bool(view or _is_table_drop(cause)) and any(_is(asset, removal.dataset) for asset in _direct_readers(cause))
 
 
 def _is(asset: Asset, dataset: str) -> bool:

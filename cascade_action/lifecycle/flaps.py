@@ -34,8 +34,8 @@ def is_dismissed_flap(record: IncidentRecord) -> bool:
 
 def with_activity(history: History, record: IncidentRecord, now: int) -> History:
     """The history once the schema that the record's inbox has settled on is counted."""
-    dataset, schemas = history.dataset, record.net.schemas or ((),)
-    confirmed = _types(schemas[-1], record.net.is_removal) if record.is_confirmed else _types(schemas[0], False)
+    dataset, schemas = history.dataset, record.net.own_schemas or ((),)
+    confirmed = _types(schemas[-1], record.net.is_gone) if record.is_confirmed else _types(schemas[0], False)
     activity = {name: each for name, each in dataset.activity.items() if now - each.time < STABLE_AFTER}
     if not record.hold:  # a table's return opens no incident if its removal is closed, so it is counted here
         activity = _counted(activity, confirmed, confirmed, now)

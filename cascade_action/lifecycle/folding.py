@@ -5,9 +5,10 @@ from dataclasses import replace
 from cascade_action.detect import comparable
 from cascade_action.lifecycle.flaps import is_flapping
 from cascade_action.lifecycle.history import History, unconfirmed
-from cascade_action.lifecycle.plans import with_plan_arrived
+from cascade_action.lifecycle.plans import with_move_arrived, with_plan_arrived
 from cascade_action.lifecycle.schedule import due_at
 from cascade_action.model.event import KEY, SCHEMA, Event
+from cascade_action.model.move import Presence
 from cascade_action.model.record import IncidentRecord
 from cascade_action.model.schema import Schema
 
@@ -24,6 +25,7 @@ def shape(schema: Schema | None) -> frozenset[tuple[str, str, bool]] | None:
 def fold(history: History, event: Event, arrived: int) -> History:
     """The history after an event. An incident that it is news to waits for quiet again."""
     folded = _fold_schema(history, event) if event.aspect_name == SCHEMA else _fold_status(history, event)
+    folded = _with_arrival(folded, history, event)
     record = folded.current
     if record is None or record.inbox is None or record is history.current:
         return folded
@@ -40,6 +42,16 @@ def fold_catalog(history: History, schema: Schema | None, removed: bool, now: in
         folded = _with_status(folded, now, removed, is_dated=False)
     record = folded.current
     return folded if record is None or record is history.current else folded.put(due_at(record, now), note)
+
+
+def _with_arrival(history: History, before: History, event: Event) -> History:
+    """Notes when a table is new, or back, since it may be one that went elsewhere."""
+    was, now = before.dataset, history.dataset
+    is_new = was.schema is None and now.schema and event.previous is None and event.is_news
+    if now.removed or not (is_new or was.removed or (event.was_removed() and not was.seen_alive)):
+        return history
+    presence = Presence(event.time, "" if event.run_id in _NO_RUN else event.run_id)
+    return replace(history, dataset=replace(now, presence=presence))
 
 
 def _fold_schema(history: History, event: Event) -> History:
@@ -103,7 +115,12 @@ def _with_status(history: History, time: int, removed: bool, is_dated: bool) -> 
     """A soft delete is dated. A hard delete or a look at the catalog does not tell since when the table is gone."""
     known = history.dataset
     history = replace(history, dataset=replace(known, removed=removed, seen_alive=known.seen_alive or not removed))
-    if known.removed == removed or (history.current is None and not removed):
+    if known.removed == removed:
+        return history
+    presence = replace(known.presence, went=time) if removed else Presence(time)
+    history = replace(history, dataset=replace(history.dataset, presence=presence, same_as=""))
+    history = with_move_arrived(history) if removed else history
+    if history.current is None and not removed:
         return history
     record = _with_news(history.current or history.new_record(time, known.schema), time)
     record = replace(record, may_be_old=removed and not (is_dated or known.seen_alive))

@@ -59,5 +59,5 @@ def unconfirmed(record: IncidentRecord) -> Unsettled:
         case Held(reason, schemas, removed):
             return Unsettled(None, schemas, removed, hold=reason)
         case None:
-            return Unsettled(None, removed=record.net.is_removal)
+            return Unsettled(None, removed=record.net.is_gone)
     return record.inbox

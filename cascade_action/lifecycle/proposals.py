@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from cascade_action.lifecycle.schema_moves import way_of
 from cascade_action.model.patch import Outcome, RunResult
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullRequest, PullState
@@ -114,7 +115,7 @@ def can_join(
     if len({record.phase is Phase.PLANNED for record in (*members, *joining)}) > 1:
         return False
     runs = {run for record in joining for run in record.net.run_ids}
-    is_related = any(runs.intersection(each.net.run_ids) for each in members) or not set(files).isdisjoint(
-        proposal.files
-    )
+    ways = set(map(way_of, joining)) - {None}
+    is_related = any(runs.intersection(each.net.run_ids) or way_of(each) in ways for each in members)
+    is_related = is_related or not set(files).isdisjoint(proposal.files)
     return proposal.state is ProposalState.OPEN and (is_related or proposal.head is None)

@@ -1,4 +1,4 @@
-"""A suggested rename as a draft pull request: what it asks, the patch that a yes would need, and its merging."""
+"""A suggested rename or move as a draft pull request: what it asks, the patch that a yes would need, and its merging."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -7,25 +7,38 @@ from cascade_action.detect import apply_changes
 from cascade_action.lifecycle.decisions import decide
 from cascade_action.lifecycle.history import History
 from cascade_action.lifecycle.required_changes import required_change
-from cascade_action.model.change import Change, DatasetChange, Kind
+from cascade_action.lifecycle.schema_moves import asked_way
+from cascade_action.model.change import Change, DatasetChange, Kind, move_among
 from cascade_action.model.incident import Instruction
+from cascade_action.model.move import TABLE
 from cascade_action.model.patch import Findings
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullState
 from cascade_action.model.record import HumanDecision, IncidentRecord, Question, RepoStatus, Verb
+from cascade_action.util.groups import grouped
 
 _NO_ANSWER = "merged the draft with edits that do not read the suggested name, which is no answer"
 
 
 def suggestions(record: IncidentRecord) -> dict[str, str]:
-    """The renames to ask about, as new names by old ones. A drop in doubt has no likely answer to draft."""
+    """The renames to ask about, as new names by old ones. A drop in doubt has no likely answer to draft.
+
+    A move is asked about first and alone, by its table's URN, so that one draft can hold those of a whole schema.
+    """
+    if (move := move_among(record.net.changes)) and move.to and not move.certain:
+        return {} if record.dismissed or record.net.is_unlikely else {record.dataset: move.to}
     asked = (change for change in record.net.changes if change.kind is Kind.RENAME and not change.certain)
     return {change.column: change.to for change in asked if change.to and not record.dismissed}
 
 
+def by_question(records: Iterable[IncidentRecord]) -> list[list[IncidentRecord]]:
+    """Those that share a draft: the tables of a schema's move together, and any other alone."""
+    return list(grouped((asked_way(record) or record.id, record) for record in records).values())
+
+
 def with_certain(record: IncidentRecord, renames: Mapping[str, str]) -> IncidentRecord:
     def confirmed(change: Change) -> Change:
-        is_meant = change.kind is Kind.RENAME and renames.get(change.column) == change.to
+        is_meant = change.kind in (Kind.RENAME, Kind.MOVE_TABLE) and renames.get(_key(change, record)) == change.to
         return replace(change, certain=True) if is_meant else change
 
     return replace(record, net=replace(record.net, changes=tuple(map(confirmed, record.net.changes))))
@@ -34,6 +47,8 @@ def with_certain(record: IncidentRecord, renames: Mapping[str, str]) -> Incident
 def supposing(record: IncidentRecord, renames: Mapping[str, str]) -> IncidentRecord:
     """The record as if these suggestions were true, and were all that needs an edit."""
     net = with_certain(record, renames).net
+    if record.dataset in renames:  # the changes to its columns wait for that answer too
+        return replace(record, net=replace(net, former_names={}), repos=())
     own = tuple(change for change in net.changes if change.column in renames or not change.may_need_edits)
     if own != net.changes:
         net = replace(net, changes=own, schemas=(net.schemas[0], apply_changes(net.schemas[0], own)))
@@ -58,9 +73,10 @@ def still_asks(proposal: Proposal, asked: Mapping[str, str]) -> bool:
 
 
 def is_answered(proposal: Proposal, record: IncidentRecord) -> bool:
-    """Whether it has become certain what happened to a column that the draft asks about."""
-    gone = (change for change in record.net.changes if change.kind in (Kind.RENAME, Kind.DROP))
-    return any(change.certain and change.column in proposal.asks for change in gone)
+    """Whether it has become certain what happened to a column or table that the draft asks about."""
+    kinds = (Kind.RENAME, Kind.DROP, Kind.MOVE_TABLE, Kind.DROP_TABLE)
+    gone = (change for change in record.net.changes if change.kind in kinds)
+    return any(change.certain and _key(change, record) in proposal.asks for change in gone)
 
 
 def with_question(status: RepoStatus, proposals: Iterable[Proposal], patch: Findings | None = None) -> RepoStatus:
@@ -83,15 +99,24 @@ def is_new_merge(proposal: Proposal, record: IncidentRecord) -> bool:
     return all(each.url != _url(proposal) for each in record.instructions)
 
 
-def after_merge(history: History, proposal: Proposal, is_yes: bool, now: int) -> History:
+def after_merge(history: History, incident: str, proposal: Proposal, is_yes: bool, now: int) -> History:
     """The history once a draft is merged, which answers for every repository."""
-    record = history[proposal.incidents[0]]
+    record = history[incident]
     if not is_yes:
         told = (*record.instructions, Instruction(now, "", _NO_ANSWER, _url(proposal)))
         return history.put(replace(record, instructions=told), f"a person {_NO_ANSWER} ({_url(proposal)})")
     repos = tuple(_adopted(each, proposal) if each.repo == proposal.repo else each for each in record.repos)
-    answer = HumanDecision(record.id, Verb.ANSWER, proposal.asks, url=_url(proposal))
-    return decide(history.put(replace(record, repos=repos)), answer, now)
+    return decide(history.put(replace(record, repos=repos)), merged_answer(proposal, record), now)
+
+
+def merged_answer(draft: Proposal, record: IncidentRecord) -> HumanDecision:
+    answers = {TABLE: draft.asks[record.dataset]} if record.dataset in draft.asks else draft.asks
+    return HumanDecision(record.id, Verb.ANSWER, answers, url=_url(draft))
+
+
+def _key(change: Change, record: IncidentRecord) -> str:
+    """Under which a draft asks about it."""
+    return change.column or record.dataset
 
 
 def _adopted(status: RepoStatus, draft: Proposal) -> RepoStatus:

@@ -19,8 +19,8 @@ def belongs_on_issue(record: IncidentRecord, repo: str, named_holds: Collection[
         return is_held(record) and (record.id in named_holds or status.outcome not in (None, Stage.CLEAN))
     if not record.is_open or record.dismissed or status.outcome in (Stage.PROPOSED, Stage.EDITED, Stage.DECLINED):
         return False
-    if status.outcome is Stage.MANUAL:
-        return True
+    if status.outcome is Stage.MANUAL:  # all that a suggested move leaves is in its draft
+        return not (record.net.is_move_in_doubt and status.question)
     # A draft that was closed is not to be asked again, here or anywhere.
     has_question = status.question is None and not all(change.certain for change in record.net.changes)
     return has_question and any(asset.repo == repo for asset in (record.impact.assets if record.impact else ()))

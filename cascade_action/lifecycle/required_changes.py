@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import reduce
 from itertools import product
 
-from cascade_action.detect import compose
+from cascade_action.detect import compose, of_columns
 from cascade_action.lifecycle.history import History
-from cascade_action.model.change import DatasetChange, Kind, Reversal, TableChange
+from cascade_action.model.change import Change, DatasetChange, Kind, Reversal, TableChange
 from cascade_action.model.patch import Leftover
 from cascade_action.model.record import IncidentRecord, Phase
+from cascade_action.model.urns import short_name
 from cascade_action.util.digest import digest
 
 
@@ -18,10 +19,13 @@ def required_change(history: History, record: IncidentRecord) -> DatasetChange:
     reversal = _reversal(history, record, whole)
     undoing = set(reversal.changes if reversal else ())
     rest = replace(whole, changes=tuple(change for change in whole.changes if change not in undoing))
+    parts = (reversal, rest, _former_names(record, rest), _at_successor(record, rest))
+    if record.net.is_move_in_doubt:  # then so is every change to a column, and all that is known is that it is gone
+        parts = (None, replace(whole, changes=(Change(Kind.DROP_TABLE),), after=None), None, None)
     return DatasetChange(
         record.dataset,
         whole,
-        parts=tuple(part for part in (reversal, rest, _former_names(record, rest)) if part and part.changes),
+        parts=tuple(part for part in parts if part and part.changes),
         parts_by_repo={status.repo: () for status in record.repos if status.unverifiable},
         offered={status.repo: status.outputs for status in record.repos if status.outputs},
         passed_on={status.repo: status.passed_on for status in record.repos if status.passed_on},
@@ -75,7 +79,7 @@ def _carried_through(history: History, record: IncidentRecord) -> TableChange:
     if record.phase is not Phase.SUPERSEDED:
         return own
     # A removed table is its own incident's business. Should it return, this one's repairs are needed as they were.
-    later = [other for other in history.after(record) if other.is_made and not other.net.is_removal]
+    later = [other for other in history.after(record) if other.is_made and not other.net.is_gone]
     columns = {change.column for change in own.changes}
     net = reduce(compose, (other.net.changes for other in later), own.changes)
     changes = tuple(change for change in net if change.column in columns)
@@ -100,6 +104,15 @@ def _reversal(history: History, record: IncidentRecord, whole: TableChange) -> R
     made = {(change.to, change.column) for change in earlier.net.changes if change.kind is Kind.RENAME}
     undoing = tuple(change for change in whole.changes if (change.column, change.to) in made)
     return replace(Reversal(**vars(whole), earlier=earlier.incident.table_change), changes=undoing)
+
+
+def _at_successor(record: IncidentRecord, whole: TableChange) -> TableChange | None:
+    """SQL may have a moved table's new name and still its old columns, as when an answer about one comes later."""
+    if not record.net.successor or record.phase is Phase.PLANNED or reuses_a_name(whole):
+        return None
+    columns = of_columns(whole.changes)
+    is_needed = any(change.may_need_edits for change in columns)
+    return replace(whole, table=short_name(record.net.successor), changes=columns) if is_needed else None
 
 
 def _former_names(record: IncidentRecord, whole: TableChange) -> TableChange | None:

@@ -36,7 +36,7 @@ class Proposal:
     comment: str = ""  # and of what Cascade last said on a branch that someone else pushed to
     introduced: bool = False  # labels and reviewers were asked for
     finished: bool = False  # nothing is left to watch or tidy
-    asks: Mapping[str, str] = field(default_factory=dict)  # the suggested renames of a draft that is a question
+    asks: Mapping[str, str] = field(default_factory=dict)  # of a draft: new names by column, or by a moved table's URN
     rebased: int = 0  # the time of the last request for a rebase that was met
 
     @property

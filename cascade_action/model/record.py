@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from cascade_action.model.change import Change, Kind, TableChange
+from cascade_action.model.change import Change, Kind, TableChange, move_among
 from cascade_action.model.dataset import ViewFacts
 from cascade_action.model.impact import Impact, Risk
 from cascade_action.model.incident import Incident, Instruction, Progress, Stage, State
+from cascade_action.model.move import Identity, Presence
 from cascade_action.model.passport import Writeback
 from cascade_action.model.patch import Coverage, Findings
 from cascade_action.model.pull_request import PullRequest, PullState
@@ -38,6 +39,9 @@ class TrackedDataset:
     seen_alive: bool = False  # at some time; a restatement of its schema does not show that
     activity: Mapping[str, ColumnActivity] = field(default_factory=dict)  # by column; "" is the table itself
     dropped_with: str = ""  # for a view, the dataset whose incident last took over its removal
+    presence: Presence = field(default_factory=Presence)
+    identity: Identity = field(default_factory=Identity)  # as the catalog last gave it, since a hard delete erases it
+    same_as: str = ""  # the URN that the table has had since this one was removed
 
 
 class Phase(StrEnum):
@@ -79,10 +83,29 @@ class NetChange:
     last_event: int = 0
     run_ids: tuple[str, ...] = ()  # of the ingestion runs that reported it
     successor: str = ""  # the URN of the dataset that a moved table became, or is suggested to have become
+    successor_schemas: int = 0  # how many of the schemas, at the end, are that dataset's
+    is_unlikely: bool = False  # the suggested move is too doubtful for a draft
 
     @property
     def is_removal(self) -> bool:
         return any(change.kind is Kind.DROP_TABLE for change in self.changes)
+
+    @property
+    def is_move(self) -> bool:
+        return move_among(self.changes) is not None
+
+    @property
+    def is_move_in_doubt(self) -> bool:
+        return any(change.kind is Kind.MOVE_TABLE and not change.certain for change in self.changes)
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether nothing is left under the table's name."""
+        return self.is_removal or self.is_move
+
+    @property
+    def own_schemas(self) -> tuple[Schema, ...]:
+        return self.schemas[: len(self.schemas) - self.successor_schemas]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import requests
 from cascade_action import report
 from cascade_action.errors import Failures, Unavailable
 from cascade_action.lifecycle.flaps import is_dismissed_flap
+from cascade_action.lifecycle.schema_moves import asked_way
 from cascade_action.model.incident import State
 from cascade_action.model.record import IncidentRecord
 from cascade_action.reconcile.services import Services
@@ -29,7 +30,8 @@ def send_alerts(incidents: Sequence[str], work: UnitOfWork, services: Services) 
     if config.webhook_url is None or services.dry_run:
         return
     changed = [work[incident] for incident in incidents if _topic(work[incident]) != work[incident].alerted]
-    if news := list(filter(_topic, changed)):
+    told = {record.alerted for record in work if asked_way(record)}  # a table that joins a schema's move is no news
+    if news := [record for record in changed if _topic(record) and _topic(record) not in told]:
         with failures.boundary("alert"):
             text = report.alerts([record.incident for record in news], config.catalog_url, _PER_MESSAGE)
             _post(config.webhook_url.get_secret_value(), text)
@@ -46,7 +48,7 @@ def _topic(record: IncidentRecord) -> str:
     if state is State.BLOCKED:
         return state if record.schedule.failures >= _FAILURES_BEFORE_ALERT else record.alerted
     is_news = state in (State.NEEDS_PERSON, State.HELD) and not is_dismissed_flap(record)
-    return digest(state, record.shown.reason) if is_news else ""
+    return digest(state, (state is State.NEEDS_PERSON and asked_way(record)) or record.shown.reason) if is_news else ""
 
 
 def _post(webhook: str, text: str) -> None:

@@ -4,19 +4,23 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from cascade_action.catalog.protocol import Catalog
+from cascade_action.detect.successors import WINDOW
 from cascade_action.errors import BadToken, CascadeError, Failures, Refused, Unavailable
+from cascade_action.impact.identities import identity_aspects, identity_in
 from cascade_action.journal import Journal, Reject
 from cascade_action.lifecycle.decisions import decide
 from cascade_action.lifecycle.folding import fold, fold_catalog
 from cascade_action.lifecycle.history import History
+from cascade_action.lifecycle.schema_moves import answered_way
 from cascade_action.model.event import SCHEMA, STATUS
 from cascade_action.model.record import Verb
 from cascade_action.model.schema import read_schema
 from cascade_action.model.urns import DatasetKey
 from cascade_action.reconcile.intake import reject
+from cascade_action.reconcile.moves import answer_for_schema
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 
 logger = logging.getLogger("datahub_actions.cascade")
@@ -25,8 +29,11 @@ _BATCH = 500
 _NO_DATASET = DatasetKey("cascade", "probe", "PROD").urn
 
 
-def fold_events(journal: Journal, now: int) -> None:
-    """An event that cannot be folded is kept as a reject, and holds up no other."""
+def fold_events(journal: Journal, now: int, settle: int = 0) -> None:
+    """An event that cannot be folded is kept as a reject, and holds up no other.
+
+    A new table opens no incident, but has the removals that it may explain looked at once `settle` has passed.
+    """
     while arrivals := journal.arrivals(_BATCH):
         work = UnitOfWork(journal, now)
         work.load(arrival.event.urn for arrival in arrivals)
@@ -36,7 +43,10 @@ def fold_events(journal: Journal, now: int) -> None:
                 work.update(fold(work.history(event.urn), event, arrived))
             for origin, error in failures.items():
                 reject(journal, Reject(now, origin, str(error), json.dumps(asdict(event))))
+        datasets = ((work.history(each.event.urn).dataset, each.event.time) for each in arrivals)
+        new = [dataset for dataset, time in datasets if time and dataset.presence.came == time and not dataset.removed]
         with work.saving() as transaction:
+            transaction.wake_removals(new, WINDOW, now + settle)
             transaction.forget_arrivals([arrival.id for arrival in arrivals])
         if len(arrivals) < _BATCH or arrivals[-1].time > now:
             return  # or a steady stream would keep the rest of the pass waiting
@@ -65,7 +75,8 @@ def fold_drift(journal: Journal, catalog: Catalog, now: int, watches: Callable[[
 
 
 def _compare(urns: Sequence[str], catalog: Catalog, work: UnitOfWork, failures: Failures) -> None:
-    current, moved = catalog.aspects(urns, (SCHEMA, STATUS)), {}
+    current, moved = catalog.aspects(urns, (SCHEMA, STATUS, *identity_aspects(urns))), {}
+    identities = {}
     for urn, tracked in work.journal.tracked(current).items():
         with failures.boundary(urn):
             aspects, known = current[urn], History(tracked)
@@ -73,7 +84,14 @@ def _compare(urns: Sequence[str], catalog: Catalog, work: UnitOfWork, failures: 
             removed = bool(aspects.get(STATUS, {}).get("removed"))
             if fold_catalog(known, schema, removed, work.now) != known:  # or its incidents need not be read
                 moved[urn] = schema, removed
-    work.load(moved)
+            identity = identity_in(urn, aspects)
+            if (
+                identity.table_id or identity.replacement or tracked.identity.replacement
+            ) and identity != tracked.identity:
+                identities[urn] = identity
+    work.load((*moved, *identities))
+    for urn, identity in identities.items():  # which a hard delete would erase
+        work.update(replace(work.history(urn), dataset=replace(work.history(urn).dataset, identity=identity)))
     for urn, now in moved.items():
         if all(record.arrived is None for record in work.history(urn).records):  # or it is read once it has settled
             with failures.boundary(urn):
@@ -97,7 +115,10 @@ def apply_decisions(work: UnitOfWork) -> None:
     retries, failures = False, Failures()
     for decision in (each for each in decisions.values() if each.incident in work):
         with failures.boundary(decision.incident):
+            way = answered_way(decision, work[decision.incident])
             work.update(decide(work.history(work[decision.incident].dataset), decision, work.now))
+            if way:
+                answer_for_schema(work, decision, way)
         if decision.verb is Verb.RETRY:
             retries = True
     for incident, error in failures.items():

@@ -1,6 +1,7 @@
 """Takes incidents through a pass. A failure blocks the incident that it concerns, and no other."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -29,6 +30,7 @@ from cascade_action.lifecycle.old_removals import is_unread
 from cascade_action.lifecycle.questions import (
     after_merge,
     is_new_merge,
+    merged_answer,
     suggested_change,
     suggestions,
     supposing,
@@ -36,18 +38,22 @@ from cascade_action.lifecycle.questions import (
 )
 from cascade_action.lifecycle.required_changes import is_undone, required_change
 from cascade_action.lifecycle.runs import precedents_by_dataset
+from cascade_action.lifecycle.schema_moves import asked_way
 from cascade_action.lifecycle.states import conclude
 from cascade_action.lifecycle.statuses import has_moved, lacks_repair
 from cascade_action.model.change import Change, DatasetChange, TableChange
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.impact import Asset, Impact
 from cascade_action.model.incident import State
+from cascade_action.model.move import Pairing
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import short_name
+from cascade_action.reconcile import moves
 from cascade_action.reconcile.dropped_views import attribute_views, follow_views
 from cascade_action.reconcile.services import Services
+from cascade_action.reconcile.successors import SuccessorSearch
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 from cascade_action.reconcile.walks import KnownWalks, walk_key
 from cascade_action.util import metrics
@@ -91,19 +97,28 @@ class IncidentReconciler:
                 record = work[incident]
                 if proposal.asks and record.is_cancelled:  # so it is known what has to be taken back
                     work.put(with_certain(record, proposal.asks))
+                if record.is_cancelled and record.net.is_move:
+                    moves.reverse_late_move(work, record)
                 work.update(after_late_merge(work.history(record.dataset), incident, work.now))
 
     def take_merged_answers(self, reads_suggested: Callable[[Proposal, TableChange], bool | None]) -> None:
-        work = self._work
+        work, answered = self._work, defaultdict(list)
         for draft, incident in [(one, each) for one in work.proposals if one.asks for each in one.incidents]:
             with self._boundary(incident):
                 if incident in work and is_new_merge(draft, record := work[incident]):
                     is_yes = reads_suggested(draft, supposing(record, draft.asks).incident.table_change)
                     if is_yes is not None:
-                        work.update(after_merge(work.history(record.dataset), draft, is_yes, work.now))
+                        work.update(after_merge(work.history(record.dataset), incident, draft, is_yes, work.now))
+                        answered[draft.repo, draft.branch].append((draft, record, is_yes))
+        for own in answered.values():  # only now, since a table of the draft that was edited out gets no yes
+            draft, record, _ = own[0]
+            if all(is_yes for *_, is_yes in own) and (way := asked_way(record)):
+                with self._boundary(record.id):
+                    moves.answer_for_schema(work, merged_answer(draft, record), way)
 
     def confirm(self, adoption: Callable[[IncidentRecord], Adoption]) -> None:
         """Decides what has changed, given the catalog as it is now."""
+        moves.wake_predecessors(self._work)
         work, settled = self._work, self._settled()
         facts = self._describe([record.id for record in settled])
         work.load(sibling for each in facts.values() for sibling in each.siblings)
@@ -111,8 +126,11 @@ class IncidentReconciler:
             if record.phase in (Phase.NEW, Phase.ACTIVE) and (now := facts.get(record.dataset)):
                 with self._boundary(record.id):
                     work.update(fold_catalog(work.history(record.dataset), now.schema, now.removed, work.now))
+        pairings = self._pair(facts)
+        facts |= self._describe([each.id for each in self._settled() if each.inbox and each.dataset not in facts])
         settled = [record for record in self._settled() if record.inbox and record.dataset in facts]
-        removals, apparent = count_removals(settled), self._apparent_changes(settled, facts)
+        removals = count_removals(record for record in settled if record.id not in pairings)
+        apparent = self._apparent_changes(settled, facts)
         precedents = precedents_by_dataset(apparent, work)
         # Tables come before dbt nodes, whose incidents may then be known as duplicates.
         for record in sorted(settled, key=lambda record: facts[record.dataset].warehouse_sibling is not None):
@@ -120,7 +138,9 @@ class IncidentReconciler:
                 known = self._circumstances(facts[record.dataset])
                 if may_hide_rename(apparent.get(record.dataset, ())):
                     known = replace(known, precedents=precedents[record.dataset], profiles=self._profiles(record))
+                known = replace(known, pairing=pairings.get(record.id))
                 self._confirm(record, replace(known, adoption=adoption(record), removals=removals))
+        moves.drop_following_nodes(work, facts)
 
     def choose_active(self) -> None:
         """Reopens a harmless incident for its second look, and cancels one that later ones have undone."""
@@ -251,6 +271,18 @@ class IncidentReconciler:
         for incident in self._failures.keys() & incidents:
             self._block(incident)
         return facts
+
+    def _pair(self, facts: Mapping[str, DatasetFacts]) -> dict[str, Pairing]:
+        """What the removed tables became, by incident. One whose successor cannot be looked for is blocked."""
+        work, search = self._work, SuccessorSearch(self._services, self._work)
+        moves.drop_following_nodes(work, facts)
+        plans, removals = moves.due_plans(work), moves.due_removals(work)
+        with self._failures.boundary(*plans):
+            moves.follow_planned_moves(work, search, plans)
+        found = self._failures.in_batch(removals, lambda ids: search.find({work[each].dataset for each in ids}))
+        for incident in self._failures.keys() & {*plans, *removals}:
+            self._block(incident)
+        return moves.take_pairings(work, [each for each in removals if each not in self._failures], found, facts)
 
     def _circumstances(self, facts: DatasetFacts) -> Circumstances:
         return Circumstances(facts, self._config.declared_renames(facts.urn), now=self._work.now)

@@ -8,13 +8,14 @@ from cascade_action import report
 from cascade_action.analysis import by_cause
 from cascade_action.config.settings import RepoConfig
 from cascade_action.lifecycle.proposals import can_join, covers
-from cascade_action.lifecycle.questions import is_answered, still_asks
+from cascade_action.lifecycle.questions import by_question, is_answered, still_asks
 from cascade_action.lifecycle.refusals import inherited_proposals
 from cascade_action.model.proposal import Proposal
 from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.reconcile.repo_work import RepoWork
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.tasks import Propose
+from cascade_action.util.lazy import cached_property
 
 
 class Placement:
@@ -24,6 +25,15 @@ class Placement:
         self._repo, self._task, self._services, self._work = repo, task, services, work
         self._needed = task.certain.fingerprints
         self._files = {cause: {edit.path for edit in own.edits} for cause, own in by_cause(task.certain.patch).items()}
+
+    @cached_property
+    def asked(self) -> dict[str, Mapping[str, str]]:
+        """What each incident's draft here asks. That of a schema's move has all its tables that need an edit."""
+        task, asked = self._task, dict(self._task.asked)
+        for records in by_question(self._work.records[each] for each in task.suggested.fingerprints):
+            together = {old: new for record in records for old, new in task.asked[record.id].items()}
+            asked |= dict.fromkeys((record.id for record in records), together)
+        return asked
 
     def reuse_answered_drafts(self) -> None:
         """A question that has its answer becomes the repair, unless the incident has one here already."""
@@ -42,12 +52,13 @@ class Placement:
 
     def place_questions(self) -> None:
         """Each has a draft of its own, since merging answers all of it. They leave half the room to repairs."""
-        for incident in self._task.suggested.fingerprints:
-            asked, own = self._task.asked[incident], (e for e in self._work.unfinished if incident in e.incidents)
+        for records in by_question(self._work.records[each] for each in self._task.suggested.fingerprints):
+            asked = self.asked[records[0].id]
+            own = (each for each in self._work.unfinished if records[0].id in each.incidents)
             drafts = sum(bool(each.asks) for each in self._live())
             has_room = self._services.dry_run or (not self._is_full() and drafts < max(1, self._repo.max_open_prs // 2))
             if has_room and not any(still_asks(each, asked) for each in own):
-                self._work.save(self._new([self._work.records[incident]], asked))
+                self._work.save(self._new(records, asked))
 
     def _live(self) -> list[Proposal]:
         return [each for each in self._work.unfinished if each.is_live]

@@ -62,11 +62,12 @@ class Proposer:
         self._services, self._config, self._work, self._records = services, services.config, work, work.records
         self._commits: dict[tuple[str, ...], str] = {}  # by their branches and the incidents that they repair
         self._refusals = dict(task.refusals)
+        self._placement = Placement(repo.config, task, services, work)
         self._analysed = {*task.needed, *task.unneeded}
 
     def run(self) -> Mapping[str, str]:
         """Returns why the forge or a limit refused some incidents their repair. An outage is raised."""
-        placement = Placement(self._repo.config, self._task, self._services, self._work)
+        placement = self._placement
         placement.reuse_answered_drafts()
         # First those that are over, which makes room under `max_open_prs`.
         for proposal in self._work.unfinished:
@@ -98,7 +99,7 @@ class Proposer:
         needed = self._task.needs_of(proposal).fingerprints
         if not proposal.asks:
             return {each: needed[each] for each in proposal.incidents if each in needed}
-        asking = (each for each in proposal.incidents if still_asks(proposal, self._task.asked.get(each, {})))
+        asking = (each for each in proposal.incidents if still_asks(proposal, self._placement.asked.get(each, {})))
         return {each: needed.get(each, "") for each in asking if each in needed or not proposal.is_live}
 
     def _carry_out(self, proposal: Proposal, content: Content) -> None:
@@ -179,7 +180,7 @@ class Proposer:
 
     def _why_not_asked(self, proposal: Proposal) -> str:
         """Empty unless it is a question that no longer stands."""
-        if not proposal.asks or any(self._task.asked.get(each) == proposal.asks for each in proposal.incidents):
+        if not proposal.asks or any(self._placement.asked.get(each) == proposal.asks for each in proposal.incidents):
             return ""
         records = [self._records[each] for each in proposal.incidents if each in self._records]
         if not any(is_answered(proposal, record) for record in records):

@@ -50,7 +50,7 @@ class Reconciler:
         """Does what is due at `now`, unless another process is at it already. It does not wait for slow work."""
         with self.journal.claim(wait=False) as claimed:
             if claimed:
-                fold_events(self.journal, now)
+                self._fold(now)
                 due = self.journal.first_due()
                 is_due = self._has_settled(now) or (due is not None and due <= now) or self.journal.decisions()
                 if is_due or self._requester.has_news():
@@ -60,7 +60,7 @@ class Reconciler:
         """Works only on what has settled by `now`: a replayed month has no use for its timers."""
         busy = set[str]()
         with self.journal.claim(wait=True):
-            fold_events(self.journal, now)
+            self._fold(now)
             while self._has_settled(now):
                 busy = self._pass(now)
         self._follow_up(busy, now)
@@ -70,7 +70,7 @@ class Reconciler:
         with self._with_comments(now):
             with self.journal.claim(wait=True):
                 while self.journal.arrivals(1):
-                    fold_events(self.journal, now)
+                    self._fold(now)
                 now = max(now, (self.journal.unsettled_span() or (0, 0))[1] + schedule.settle_time(self.config))
                 busy = self._pass(now, everything=True)
                 while self.journal.unsettled_span():
@@ -115,10 +115,13 @@ class Reconciler:
                 busy = self._pass(now)
 
     def _maintain(self, now: int) -> None:
-        fold_events(self.journal, now)  # first, or a change whose event is waiting would pass for a lost one
+        self._fold(now)  # first, or a change whose event is waiting would pass for a lost one
         with self.journal.transaction() as transaction:
             transaction.prune(closed_before=now - round(self.config.retention_days * DAY))
         fold_drift(self.journal, self._services.catalog, now, self.config.watches)
+
+    def _fold(self, now: int) -> None:
+        fold_events(self.journal, now, schedule.settle_time(self.config))
 
     def _has_settled(self, now: int) -> bool:
         return schedule.has_settled(self.journal.unsettled_span(), now, self.config)

@@ -1,6 +1,7 @@
 """Finds the datasets that came or went about some time, without reading the others."""
 
 from collections.abc import Collection, Iterable
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -38,7 +39,7 @@ class Turnover:
         """The `most` nearest on each side that are still gone."""
         return self._datasets(_nearest(_DATASETS.went, span), most)
 
-    def _datasets(self, queries: Iterable[sa.Select[tuple[str]]], most: int) -> list[TrackedDataset]:
+    def _datasets(self, queries: Iterable[sa.Select[Any]], most: int) -> list[TrackedDataset]:
         with self._database.reading() as connection:
             bodies = dict.fromkeys(body for query in queries for body in connection.scalars(query.limit(most)))
         return [load(TrackedDataset, body) for body in bodies]
@@ -57,7 +58,7 @@ def waking(new: Collection[TrackedDataset], window: int, due: int) -> sa.Update:
     return tables.records.update().where(is_later, is_open | is_alike).values(due=due)
 
 
-def _nearest(time: sa.Column[int], span: Span) -> list[sa.Select[tuple[str]]]:
+def _nearest(time: sa.Column[int], span: Span) -> list[sa.Select[Any]]:
     (first, middle, last), bodies = span, sa.select(_DATASETS.body)
     return [
         bodies.where(time.between(first, middle)).order_by(time.desc()),

@@ -1,4 +1,4 @@
-"""A suggested rename or move as a draft pull request: what it asks, the patch that a yes would need, and its merging."""
+"""A suggested rename or move as a draft: what it asks, the patch that a yes would need, and its merging."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace

@@ -81,7 +81,7 @@ def due_plans(work: UnitOfWork) -> list[str]:
 
 
 def answer_for_schema(work: UnitOfWork, decision: HumanDecision, way: Way) -> None:
-    """Gives the other tables of a schema's move the same answer. After a yes, that includes those that nothing reads."""
+    """Gives the other tables of a schema's move the same answer; a yes also to those that nothing reads."""
     is_yes, journal = any(decision.answers.values()), work.journal
     work.load(journal.datasets_at_work())
     work.load(journal.datasets_in(State.HARMLESS, State.RESOLVED, since=work.now - WINDOW) if is_yes else ())

@@ -125,7 +125,7 @@ class SuccessorSearch:
     def _known_candidates(self, old: KnownTable) -> list[str]:
         """Its name in another letter case, however old that dataset is, and what its incident has suggested."""
         record = last_removal(self._work.history(old.urn))
-        return [*self._spellings(old.name), *filter(None, [record and record.net.successor])]
+        return [*self._spellings(old.name), *filter(None, [record.net.successor if record else ""])]
 
     def _by_table_id(self, urns: Collection[str]) -> Mapping[str, list[str]]:
         return grouped((table_id, urn) for urn, table_id in table_ids(self._catalog, urns).items())

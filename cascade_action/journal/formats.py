@@ -188,10 +188,16 @@ class _Held(_Stored):
     removed: bool
 
 
+class _GivenExpression(_Stored):
+    text: str
+    author: str
+
+
 class _NetChange(_Stored):
     schemas: list[list[_Column]]
     changes: list[_Change]
     answers: dict[str, str | None]
+    expressions: dict[str, _GivenExpression] = {}
     former_names: dict[str, str]
     platform: str
     last_event: int
@@ -267,6 +273,7 @@ class _IncidentRecord(_Stored):
     view: _ViewFacts | None = None
     dropped_views: list[_DroppedView] = []
     instructions: list[_Instruction] = []
+    copies: list[str] = []
     rebases: dict[str, int] = {}
 
 
@@ -334,6 +341,13 @@ class _Identity(_Stored):
     replacement: str = ""
 
 
+class _UpstreamRename(_Stored):
+    old: str
+    new: str
+    table: str
+    incident: str
+
+
 class _TrackedDataset(_Stored):
     urn: str
     columns: list[_Column] | None = Field(alias="schema")
@@ -347,6 +361,7 @@ class _TrackedDataset(_Stored):
     presence: _Presence = Field(default_factory=_Presence)
     identity: _Identity = Field(default_factory=_Identity)
     same_as: str = ""
+    upstream: list[_UpstreamRename] = []
 
 
 class _Outage(_Stored):
@@ -363,6 +378,7 @@ class _HumanDecision(_Stored):
     author: str = ""
     url: str = ""
     branch: str = ""
+    expressions: dict[str, str] = {}
 
 
 class _Thread(_Stored):

@@ -6,41 +6,60 @@ from dataclasses import replace
 from cascade_action.detect.nesting import within_struct
 from cascade_action.errors import CascadeError
 from cascade_action.lifecycle.confirmation import split
+from cascade_action.lifecycle.expressions import checked_text
 from cascade_action.lifecycle.flaps import is_flapping, with_flap_dismissed
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
+from cascade_action.lifecycle.loaders import incident_for
 from cascade_action.model.change import Kind, move_among
 from cascade_action.model.incident import Instruction
 from cascade_action.model.move import TABLE, completed_name
-from cascade_action.model.record import HumanDecision, IncidentRecord, Phase, Verb
+from cascade_action.model.record import GivenExpression, HumanDecision, IncidentRecord, NetChange, Phase, Verb
 from cascade_action.model.schema import same_names
 from cascade_action.model.urns import short_name
 
 
-def checked_decision(record: IncidentRecord, verb: Verb, answers: Sequence[tuple[str, str | None]]) -> HumanDecision:
+def checked_decision(
+    record: IncidentRecord,
+    verb: Verb,
+    answers: Sequence[tuple[str, str | None]],
+    expressions: Sequence[tuple[str, str]] = (),
+) -> HumanDecision:
     """Refuses at once what a pass could only ignore. Names may be in any letter case."""
-    if record.closed:
+    if record.is_open and any(old == TABLE for old, _ in answers):
+        return _checked_with_table(record, answers, expressions)
+    answers = [*answers, *((old, None) for old, _ in expressions)]
+    added = [change.column for change in record.net.changes if change.kind is Kind.ADD]
+    # A loader's rename looks like a harmless addition, so it may be stated when the incident is over.
+    beside = [old for old, new in answers if new and record.is_made and same_names([new], added)]
+    if record.closed and not (answers and len(beside) == len(answers)):
         raise CascadeError(f"incident {record.id} is {record.closed.state}, so there is nothing to decide")
-    if any(old == TABLE for old, _ in answers):
-        return HumanDecision(record.id, verb, _checked_with_table(record, answers))
     schemas = (*record.net.schemas, *unconfirmed(record).schemas) or ((),)
     before, after = ([column.name for column in schema] for schema in (schemas[0], schemas[-1]))
     kept = same_names(before, after)
     renamed = {change.column for change in record.net.changes if change.kind is Kind.RENAME}
     gone = [name for name in before if name not in kept or name in renamed]
     checked = {
-        _among(old, gone, "went"): new and _among(_in_full(old, new, after), after, "it has now")
+        _among(old, *((before, "it had") if old in beside else (gone, "went"))): new
+        and _among(_in_full(old, new, after), after, "it has now")
         for old, new in answers
     }
     targets = [new for new in checked.values() if new]
     if len(checked) < len(answers) or len(set(targets)) < len(targets):
         raise CascadeError("a column is named twice; give one answer for each")
-    return HumanDecision(record.id, verb, checked)
+    derived = {
+        _among(old, gone, "went"): checked_text(text, schemas[-1], record.incident.table_change.platform)
+        for old, text in expressions
+    }
+    if present := [old for old in derived if old in kept]:
+        raise CascadeError(f"the table still has {present[0]}, so there is nothing to derive")
+    return HumanDecision(record.id, verb, checked, expressions=derived)
 
 
 def described(decision: HumanDecision, record: IncidentRecord) -> str:
     """What its author did: "answered that amount became fee"."""
-    named = ((old or "the table", new) for old, new in decision.answers.items())
-    said = (f"{old} became {new}" if new else f"{old} was dropped" for old, new in named)
+    fates = {old: f"became {new}" if new else "was dropped" for old, new in decision.answers.items()}
+    fates |= {old: f"is now {expression}" for old, expression in decision.expressions.items()}
+    said = (f"{old or 'the table'} {fate}" for old, fate in fates.items())
     return {
         Verb.ANSWER: f"answered that {' and '.join(said)}",
         Verb.RETRY: "asked to try again",
@@ -53,6 +72,8 @@ def described(decision: HumanDecision, record: IncidentRecord) -> str:
 def decide(history: History, decision: HumanDecision, now: int) -> History:
     """The history after a decision. Its incident is due at once."""
     record = history[decision.incident]
+    if record.closed and record.is_made and decision.answers and all(decision.answers.values()):
+        history, record = incident_for(history, decision.answers.values(), now)
     record = replace(record, schedule=replace(record.schedule, due=now, failures=0))
     what = described(decision, record)
     note = f"{decision.author or 'a person'} {what}"
@@ -61,7 +82,7 @@ def decide(history: History, decision: HumanDecision, now: int) -> History:
         record, note = replace(record, instructions=told), f"{note} ({decision.url})"
     match decision.verb:
         case Verb.ANSWER:
-            record = replace(record, net=replace(record.net, answers={**record.net.answers, **decision.answers}))
+            record = replace(record, net=_answered(record.net, decision))
             # A pull request does not show a hold that came after it, so an answer there does not release one.
             return history.put(_to_confirm(record, vouched_for=not decision.url), note)
         case Verb.RETRY:
@@ -81,23 +102,36 @@ def decide(history: History, decision: HumanDecision, now: int) -> History:
             return history.put(_called_off(record, note))
 
 
-def _checked_with_table(record: IncidentRecord, answers: Sequence[tuple[str, str | None]]) -> dict[str, str | None]:
+def _checked_with_table(
+    record: IncidentRecord, answers: Sequence[tuple[str, str | None]], expressions: Sequence[tuple[str, str]]
+) -> HumanDecision:
     """Answers of which one is about the table itself. Only the pass knows the columns of a table not yet suggested."""
     table, columns = short_name(record.dataset), [answer for answer in answers if answer[0] != TABLE]
     given, *others = (new for old, new in answers if old == TABLE)
     if not unconfirmed(record).removed or record.phase is Phase.PLANNED:
         raise CascadeError(f"{table} is still in the catalog, so it was neither moved nor removed")
-    if others or (given is None and columns):
+    if others or (given is None and (columns or expressions)):
         raise CascadeError("say either where the table moved, once, or that it was removed")
     if given is None:
-        return {TABLE: None}
+        return HumanDecision(record.id, Verb.ANSWER, {TABLE: None})
     name, move = completed_name(given, table), move_among(record.net.changes)
     if not all(part.strip() for part in given.split(".")) or name.lower() == table.lower():
         raise CascadeError(f"{given} is no new name for {table}; give one of the form DB.SCHEMA.TABLE")
     if move and move.to and move.to.lower() == name.lower():
-        return {TABLE: move.to, **checked_decision(record, Verb.ANSWER, columns).answers}
+        decision = checked_decision(record, Verb.ANSWER, columns, expressions)
+        return replace(decision, answers={TABLE: move.to, **decision.answers})
+    if expressions:
+        raise CascadeError(f"an expression is checked against the columns of {name}, so give the move first")
     before = [column.name for column in (*record.net.own_schemas, ())[0]]
-    return {TABLE: name, **{_among(old, before, "it had"): new for old, new in columns}}
+    checked = {_among(old, before, "it had"): new for old, new in columns}
+    return HumanDecision(record.id, Verb.ANSWER, {TABLE: name, **checked})
+
+
+def _answered(net: NetChange, decision: HumanDecision) -> NetChange:
+    expressions = {old: each for old, each in net.expressions.items() if old not in decision.answers}
+    author = decision.author or "a person"
+    expressions |= {old: GivenExpression(text, author) for old, text in decision.expressions.items()}
+    return replace(net, answers={**net.answers, **decision.answers}, expressions=expressions)
 
 
 def _called_off(record: IncidentRecord, reason: str) -> IncidentRecord:

@@ -10,10 +10,12 @@ from cascade_action.lifecycle.expressions import checked_text
 from cascade_action.lifecycle.flaps import is_flapping, with_flap_dismissed
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
 from cascade_action.lifecycle.loaders import incident_for
-from cascade_action.model.change import Kind
+from cascade_action.model.change import Kind, move_among
 from cascade_action.model.incident import Instruction
+from cascade_action.model.move import TABLE, completed_name
 from cascade_action.model.record import GivenExpression, HumanDecision, IncidentRecord, NetChange, Phase, Verb
 from cascade_action.model.schema import same_names
+from cascade_action.model.urns import short_name
 
 
 def checked_decision(
@@ -23,6 +25,8 @@ def checked_decision(
     expressions: Sequence[tuple[str, str]] = (),
 ) -> HumanDecision:
     """Refuses at once what a pass could only ignore. Names may be in any letter case."""
+    if record.is_open and any(old == TABLE for old, _ in answers):
+        return _checked_with_table(record, answers, expressions)
     answers = [*answers, *((old, None) for old, _ in expressions)]
     added = [change.column for change in record.net.changes if change.kind is Kind.ADD]
     # A loader's rename looks like a harmless addition, so it may be stated when the incident is over.
@@ -55,7 +59,7 @@ def described(decision: HumanDecision, record: IncidentRecord) -> str:
     """What its author did: "answered that amount became fee"."""
     fates = {old: f"became {new}" if new else "was dropped" for old, new in decision.answers.items()}
     fates |= {old: f"is now {expression}" for old, expression in decision.expressions.items()}
-    said = (f"{old} {fate}" for old, fate in fates.items())
+    said = (f"{old or 'the table'} {fate}" for old, fate in fates.items())
     return {
         Verb.ANSWER: f"answered that {' and '.join(said)}",
         Verb.RETRY: "asked to try again",
@@ -92,10 +96,35 @@ def decide(history: History, decision: HumanDecision, now: int) -> History:
         case Verb.REBASE:
             return history.put(replace(record, rebases={**record.rebases, decision.branch: now}), note)
         case Verb.UNDO:
-            if record.phase is Phase.ACTIVE and record.arrived is not None and not record.net.is_removal:
+            if record.phase is Phase.ACTIVE and record.arrived is not None and not record.net.is_gone:
                 history = split(history, record)[0]  # the person has not seen what is still settling
                 record = history[record.id]
             return history.put(_called_off(record, note))
+
+
+def _checked_with_table(
+    record: IncidentRecord, answers: Sequence[tuple[str, str | None]], expressions: Sequence[tuple[str, str]]
+) -> HumanDecision:
+    """Answers of which one is about the table itself. Only the pass knows the columns of a table not yet suggested."""
+    table, columns = short_name(record.dataset), [answer for answer in answers if answer[0] != TABLE]
+    given, *others = (new for old, new in answers if old == TABLE)
+    if not unconfirmed(record).removed or record.phase is Phase.PLANNED:
+        raise CascadeError(f"{table} is still in the catalog, so it was neither moved nor removed")
+    if others or (given is None and (columns or expressions)):
+        raise CascadeError("say either where the table moved, once, or that it was removed")
+    if given is None:
+        return HumanDecision(record.id, Verb.ANSWER, {TABLE: None})
+    name, move = completed_name(given, table), move_among(record.net.changes)
+    if not all(part.strip() for part in given.split(".")) or name.lower() == table.lower():
+        raise CascadeError(f"{given} is no new name for {table}; give one of the form DB.SCHEMA.TABLE")
+    if move and move.to and move.to.lower() == name.lower():
+        decision = checked_decision(record, Verb.ANSWER, columns, expressions)
+        return replace(decision, answers={TABLE: move.to, **decision.answers})
+    if expressions:
+        raise CascadeError(f"an expression is checked against the columns of {name}, so give the move first")
+    before = [column.name for column in (*record.net.own_schemas, ())[0]]
+    checked = {_among(old, before, "it had"): new for old, new in columns}
+    return HumanDecision(record.id, Verb.ANSWER, {TABLE: name, **checked})
 
 
 def _answered(net: NetChange, decision: HumanDecision) -> NetChange:

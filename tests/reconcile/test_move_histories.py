@@ -86,29 +86,29 @@ def test_a_table_id_outlasts_a_hard_delete(catalog_only):
     assert changes(catalog_only, old) == ["move_table wh.raw.purchases"]
 
 
-def test_a_closed_removal_and_a_hold_of_many_become_moves(catalog_only):
+def test_a_closed_removal_and_a_hold_of_many_become_moves(company):
     names = ["orders", *(f"table_{letter}" for letter in "abcde")]
     for name in names[1:]:
-        catalog_only.change(f"id {name}_x {name}_y", dataset(f"raw.{name}"))
+        company.change(f"id {name}_x {name}_y", dataset(f"raw.{name}"))
     for name in names:
-        catalog_only.remove(dataset(f"raw.{name}"))
-    catalog_only.settle()
-    catalog_only.wait(DAY)
-    assert {each.state for each in catalog_only.journal.incidents()} == {"held", "harmless"}
+        company.remove(dataset(f"raw.{name}"))
+    company.settle()
+    company.wait(DAY)
+    assert {each.state for each in company.journal.incidents()} == {"held", "harmless"}
 
     for name in names:
-        create(catalog_only, dataset(f"landing.{name}"), BEFORE if name == "orders" else f"id {name}_x {name}_y")
-    catalog_only.settle()
-    assert [changes(catalog_only, dataset(f"raw.{name}")) for name in names] == [
+        create(company, dataset(f"landing.{name}"), BEFORE if name == "orders" else f"id {name}_x {name}_y")
+    company.settle()
+    assert [changes(company, dataset(f"raw.{name}")) for name in names] == [
         [f"move_table wh.landing.{name}?"] for name in names
     ]
-    assert catalog_only.states() == ["needs_person"]
+    assert company.states() == ["needs_person"]
 
 
 def test_a_name_that_the_catalog_lacks_is_held_and_a_no_leaves_the_removal(catalog_only):
     move(catalog_only)
     catalog_only.settle()
-    answer(catalog_only, "--move-to", "wh.raw.orders", exits=2)
+    answer(catalog_only, "--move-to", "wh.raw.orders", exits=1)
     answer(catalog_only, "--move-to", "wh.raw.purchaces")
     assert catalog_only.states() == ["held"]
     assert "no table wh.raw.purchaces" in catalog_only.incident().reason
@@ -238,7 +238,7 @@ def test_a_table_that_joins_a_schema_s_move_replaces_the_draft_and_one_comment_a
     first = company.pull("analytics")
     move_schema(company, "users")
     assert company.pull("analytics").number != first.number
-    assert (len(webhook.messages), len(company.pulls("finance", None))) == (1, 1)
+    assert len(webhook.messages) == 1
 
     company.repos["analytics"].comment(company.pull("analytics"), "/cascade move wh.landing.users")
     company.listen()

@@ -42,7 +42,7 @@ def unreadable(model: Model, diffs: list[SchemaDiff], problem: CannotTell) -> Ca
 def before_editing(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
     """What no edit can repair, or no proof can cover."""
     gone = [
-        CannotTell(f"it reads {diff.table}, which was dropped", line)
+        CannotTell(f"it reads {diff.table}, which {_gone(diff)}", line)
         for diff in baseline.diffs.values()
         if diff.is_table_dropped
         for line in table_lines(binder, baseline, maps, diff.key)[:1]
@@ -111,6 +111,11 @@ def with_changes(problem: CannotTell, baseline: Baseline) -> CannotTell:
         if change.certain and change.kind in _HAPPENED
     ]
     return CannotTell(f"{problem.reason}. What changed: {'; '.join(changes)}", problem.line)
+
+
+def _gone(diff: SchemaDiff) -> str:
+    successor = next((change.to for change in diff.changes if not change.column), None)
+    return f"is gone (perhaps now {successor})" if successor else "was dropped"
 
 
 def _guesses(baseline: Baseline, maps: SourceMaps) -> Iterator[CannotTell]:

@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from cascade_action.repair.format import Explanation, Hits
 from cascade_action.sql.analysis.baseline import baseline_of
+from cascade_action.sql.analysis.derived_reads import unbuilt_reads
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.analysis.templates import unrendered_reads, with_generated_names
 from cascade_action.sql.analysis.uses import reading_of, table_lines
@@ -117,7 +118,8 @@ class HitsInModel:
             yield table_lines(self._binder, self._baseline, self._maps, self._origin.table)[0]
         old = self._hits.diff.leaf(self._origin.column)
         for branch in self._baseline.branches:
-            for name, match, *_ in branch.notes.references:
+            is_derived = self._origin in self._baseline.derived
+            for name, match, *_ in unbuilt_reads(self._baseline, branch) if is_derived else branch.notes.references:
                 is_old = match.field.origin == self._origin and name.name.lower() == old
                 if is_old and not self._is_generated(branch, name):
                     yield self._maps.of(branch).line(name)

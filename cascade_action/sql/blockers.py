@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from cascade_action.model.change import Kind
 from cascade_action.model.patch import Role
 from cascade_action.sql.analysis.baseline import Baseline
+from cascade_action.sql.analysis.derived_reads import obstacles, type_clashes
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.analysis.uses import doubts, table_lines
 from cascade_action.sql.binding.values import Origin
@@ -29,7 +30,7 @@ def unreadable(model: Model, diffs: list[SchemaDiff], problem: CannotTell) -> Ca
     text = lowered(model.files[model.path])
     for diff in (diff for diff in diffs if diff.is_breaking):
         only_renames = all(change.kind is Kind.RENAME for change in diff.changes if change.breaking)
-        taken = (has_taken(text, diff.leaf(old), new) for old, new in diff.renames.items())
+        taken = (has_taken(text, diff.leaf(old), new) for old, new in diff.successors.items())
         if only_renames and not diff.reuses_names and all(taken):
             continue
         names = ", ".join(change.column or "the table" for change in diff.changes if change.breaking)
@@ -47,14 +48,20 @@ def before_editing(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) 
         if diff.is_table_dropped
         for line in table_lines(binder, baseline, maps, diff.key)[:1]
     ]
-    return gone or (list(doubts(binder, baseline, maps))[:3] if baseline.is_breaking else [])
+    unbuilt = [
+        CannotTell(reason, maps.of(branch).line(node))
+        for branch in (baseline.branches if baseline.derived else ())
+        for reason, node in obstacles(baseline, branch)
+    ]
+    return gone or unbuilt[:1] or (list(doubts(binder, baseline, maps))[:3] if baseline.is_breaking else [])
 
 
 def to_any_edit(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
     """Why even a proved edit may not be made."""
     if reason := baseline.model.rules.read_only:
         return [CannotTell(f"it needs an edit, but {reason}", _first_line(baseline, maps))]
-    return list(_guesses(baseline, maps))
+    clashes = [CannotTell(reason, _first_line(baseline, maps)) for reason in type_clashes(baseline, binder.dialect)]
+    return clashes or list(_guesses(baseline, maps))
 
 
 def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[CannotTell]:

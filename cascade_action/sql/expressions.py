@@ -106,7 +106,7 @@ def _checked_tree(text: str, dialect: Dialect) -> exp.Expr:
 def _check_unplaced(text: str, tokens: list[Token], tree: exp.Expr, dialect: Dialect) -> None:
     """The parser leaves some arguments out of its tree, but the warehouse would run them."""
     placed = {node.meta.get("start") for node in tree.walk()}
-    words = {node.name.lower() for node in tree.find_all(exp.Var)} | _DATE_PARTS
+    words = {node.name.lower() for node in tree.find_all(exp.Var, exp.JSONPathKey)} | _DATE_PARTS
     keywords = Grammar.get_or_raise(dialect.grammar).parser_class.TRIM_TYPES | {"AT", "ZONE", "PLACING", "TO", "ON"}
     for index, token in enumerate(tokens):
         if token.token_type not in (TokenType.VAR, TokenType.IDENTIFIER) or token.start in placed:

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from cascade_action.model.change import Change, Kind, TableChange
+from cascade_action.model.change import Change, Kind, Overlap, TableChange
 from cascade_action.model.schema import Column, Schema
-from cascade_action.sql.binding.values import Entry, Field, Member, Origin, Relation, Rest, Value, meaning
-from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.binding.derivations import Derivation, derivation_of
+from cascade_action.sql.binding.values import Cell, Entry, Field, Member, Origin, Relation, Rest, Value, meaning
+from cascade_action.sql.dialects import DEFAULT_DIALECT, DIALECTS, Dialect
 from cascade_action.sql.dotted_names import DottedNames
 from cascade_action.sql.names import Name, Table
 from cascade_action.util.lazy import cached_property
@@ -69,7 +70,34 @@ class SchemaDiff:
     @cached_property
     def _renames_in_full(self) -> dict[str, str]:
         certain = [change for change in self.changes if change.kind is Kind.RENAME and change.certain]
-        return {change.column.lower(): change.to or "" for change in certain}
+        return {each.column.lower(): each.to or "" for each in certain if each.overlap is not Overlap.BEGINS}
+
+    @cached_property
+    def overlapping(self) -> dict[str, str]:
+        """As `renames`, for the columns that a loader leaves in place and no longer fills."""
+        begun = (each for each in self.changes if each.overlap is Overlap.BEGINS and each.certain)
+        return {each.column.lower(): each.to or "" for each in begun}
+
+    @cached_property
+    def successors(self) -> dict[str, str]:
+        """`renames` and `overlapping` together."""
+        return self.renames | {old: self._new_leaf(old, new) for old, new in self.overlapping.items()}
+
+    @cached_property
+    def expressions(self) -> dict[str, str]:
+        """Those of `drops` that can be rebuilt, each with the SQL for it."""
+        return {each.column.lower(): each.expression for each in self.changes if each.expression and each.certain}
+
+    @cached_property
+    def old_names(self) -> frozenset[str]:
+        """The columns that can no longer be read as they were."""
+        return self.drops.union(self.successors)
+
+    def derivations(self, dialect: Dialect) -> dict[str, Derivation]:
+        """By old name. A struct's field has none, nor has an expression that this dialect cannot read."""
+        given = (each for each in self.changes if each.certain and (each.overlap or each.expression))
+        found = (derivation_of(self.key, each, dialect) for each in given if not self.is_field(each.column))
+        return {each.origin.column: each for each in found if each}
 
     def _new_leaf(self, old: str, new: str) -> str:
         return new.rpartition(".")[2] if self.is_field(old) else new
@@ -113,7 +141,7 @@ class SchemaDiff:
     @cached_property
     def words(self) -> frozenset[str]:
         """Text without any of these, and without a star, is not affected."""
-        names = (*self.columns, *self.renames.values(), *(column.name for column in self.added))
+        names = (*self.columns, *self.successors.values(), *(column.name for column in self.added))
         return frozenset(part for name in names for part in name.lower().split("."))
 
     @cached_property
@@ -162,7 +190,7 @@ class SchemaDiff:
         return (*(replace(column, name=self.new_path(column.name)) for column in kept), *self.added)
 
 
-def diff_of(change: TableChange, in_catalog: Shape) -> SchemaDiff:
+def diff_of(change: TableChange, in_catalog: Shape, dialect: Dialect = DIALECTS[DEFAULT_DIALECT]) -> SchemaDiff:
     """The catalog may show the table on either side of the change."""
     changes = change.changes
     seen = listed(change.before or change.after) if change.before or change.after else in_catalog
@@ -179,7 +207,29 @@ def diff_of(change: TableChange, in_catalog: Shape) -> SchemaDiff:
     columns = [column for column in seen.columns if column.name.lower() not in gone]
     if is_after:
         columns = _undone(columns, diff)
-    return _without_implied(replace(diff, before=replace(seen, columns=tuple(columns))).with_changed_columns())
+    diff = _without_implied(replace(diff, before=replace(seen, columns=tuple(columns))).with_changed_columns())
+    if any(each.certain and (each.overlap or each.expression) for each in changes):
+        return _with_operands(diff, (*seen.columns, *in_catalog.columns, *(change.after or ())), dialect)
+    return diff
+
+
+def _with_operands(diff: SchemaDiff, typed: Schema, dialect: Dialect) -> SchemaDiff:
+    """With the columns from which old ones are rebuilt. A loader's new one counts as added, whenever it came."""
+    known = {column.name.lower(): column for column in typed}
+    before = {column.name.lower(): column for column in diff.before.columns}
+    added = {column.name.lower(): column for column in diff.added}
+    for each in (each for each in diff.changes if each.certain and each.overlap and each.to):
+        new = known.get((each.to or "").lower(), Column(each.to or ""))
+        if each.overlap is Overlap.ENDS:
+            before.setdefault(new.name.lower(), new)
+        else:
+            added[new.name.lower()] = before.pop(new.name.lower(), new)
+    present = {*before, *added, *map(str.lower, diff.renames.values())}
+    for derivation in diff.derivations(dialect).values():
+        for name in sorted(derivation.columns - present):
+            (added if diff.before.is_listed else before)[name] = known.get(name, Column(name))
+    added = {name: known.get(name, column) for name, column in added.items()}
+    return replace(diff, before=replace(diff.before, columns=tuple(before.values())), added=tuple(added.values()))
 
 
 def watching(table: str, columns: Collection[str], shape: Shape) -> SchemaDiff:
@@ -226,7 +276,36 @@ def side_of(diff: SchemaDiff, dialect: Dialect, renamed: Collection[str] | None,
     if diff.before.has_more:
         absent |= {column.name.lower() for column in diff.added}
         entries.append(Rest(meaning(diff.key), frozenset(absent)))
-    return Relation(meaning(diff.key), tuple(entries))
+    if derivations := diff.derivations(dialect):
+        entries = _with_derivations(entries, diff, derivations, is_after=renamed is None)
+    return Relation(meaning(diff.key), tuple(entries), derivations=tuple(derivations.values()))
+
+
+def _with_derivations(
+    entries: list[Entry], diff: SchemaDiff, derivations: Mapping[str, Derivation], is_after: bool
+) -> list[Entry]:
+    """Before the change, an old column holds what its expression gives. After it, what a loader has left does not."""
+
+    def present_name(field: Field) -> str:
+        is_renamed = field.origin and field.origin.column not in derivations and field.origin.column in diff.renames
+        return (diff.renames[field.origin.column] if field.origin and is_renamed else field.name).lower()
+
+    held = {present_name(entry): entry.value.meaning for entry in entries if isinstance(entry, Field)}
+    held = {column.name.lower(): meaning("added", column.name) for column in diff.added} | held
+    operands = frozenset().union(*(each.columns for each in derivations.values()))
+
+    def marked(field: Field) -> Field:
+        derivation = derivations.get(field.origin.column) if field.origin else None
+        if derivation and derivation.overlap is Overlap.ENDS:
+            return field._replace(value=field.value._replace(cell=Cell(diff.key, field.name.lower())))
+        name = present_name(field)
+        value = field.value._replace(cell=Cell(diff.key, name)) if derivation or name in operands else field.value
+        if derivation and not is_after:
+            cell = Cell(diff.key, name, is_constant=not derivation.columns)
+            value = value._replace(meaning=held.get(derivation.copied, derivation.value.meaning), cell=cell)
+        return field._replace(value=value, is_rebuilt=bool(derivation and not derivation.overlap))
+
+    return [marked(entry) if isinstance(entry, Field) else entry for entry in entries]
 
 
 def _added_at_top_level(diff: SchemaDiff) -> list[str]:
@@ -274,7 +353,7 @@ def _looks_changed(columns: Schema, changes: Iterable[Change]) -> bool:
     return any(
         change.column.lower() not in names or (change.column not in exact and change.to in exact)
         for change in changes
-        if change.kind in (Kind.RENAME, Kind.DROP) and names
+        if change.kind in (Kind.RENAME, Kind.DROP) and change.overlap is not Overlap.BEGINS and names
     )
 
 
@@ -293,7 +372,7 @@ def _in_catalog_case(change: Change, columns: Schema, is_after: bool) -> Change:
 
 
 def _undone(columns: list[Column], diff: SchemaDiff) -> list[Column]:
-    renames = [change for change in diff.changes if change.kind is Kind.RENAME and change.to]
+    renames = [c for c in diff.changes if c.kind is Kind.RENAME and c.to and c.overlap is not Overlap.BEGINS]
     old_names = {(change.to or "").lower(): change.column for change in renames}
     undone, names = [], DottedNames(tuple(columns))
     for column in columns:

@@ -8,6 +8,8 @@ A case is a mapping with these keys; all but the first two are optional.
     after       the text of each file that changes; `patched` is short for models/model.sql
     manual      the leftovers, as "path:line: words that the reason holds"
     rename, drop, retype, add, drop_table     the change to `table`; default: user_id to customer_id of wh.raw.orders
+    derive      dropped columns, each with its expression
+    begins, ends     the two steps of a loader's rename, written like `rename`
     flat        the changed columns that have a dot in their name and are no struct's field
     also        changes to further tables, with the same keys
     dialect, strategy, production, and settings (database, schema)
@@ -24,7 +26,7 @@ from pathlib import Path
 import yaml
 
 from cascade_action.detect import retyping
-from cascade_action.model.change import Change, Kind, Strategy, TableChange
+from cascade_action.model.change import Change, Kind, Overlap, Strategy, TableChange
 from cascade_action.model.schema import Column
 from cascade_action.repair import Codebase, KnownTable, Reach, Settings, repair
 from cascade_action.sql.analysis.baseline import baseline_of
@@ -105,6 +107,8 @@ def table_change(spec, tables=None):
     types = {column.name: column.type for known in lookup(tables)(table) for column in known.columns}
     changes = [Change(Kind.RENAME, old, new) for old, new in spec.get("rename", {}).items()]
     changes += [Change(Kind.DROP, name) for name in spec.get("drop", ())]
+    changes += [Change(Kind.DROP, name, expression=text) for name, text in spec.get("derive", {}).items()]
+    changes += [Change(Kind.RENAME, *pair, overlap=step) for step in Overlap for pair in spec.get(step, {}).items()]
     changes += [Change(Kind.ADD, name) for name in spec.get("add", ())]
     changes += [Change(Kind.DROP_TABLE)] * bool(spec.get("drop_table"))
     changes += [

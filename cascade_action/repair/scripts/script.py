@@ -82,8 +82,8 @@ class SqlScript(Model):
                 for item in branch.bound.unparsed:
                     text = item.text.lower()
                     names = [Name.of(name) for name in _OPEN_TABLE.findall(text)]
-                    old = [each for each in sorted({*diff.renames, *diff.drops}) if has_word(text, each)]
-                    old = [each for each in old if each in diff.drops or not has_taken(text, each, diff.renames[each])]
+                    old = [each for each in sorted(diff.old_names) if has_word(text, each)]
+                    old = [o for o in old if o in diff.drops or not has_taken(text, o, diff.successors[o])]
                     if old and any(binder.is_changed_by(diff, Table(name)) for name in names):
                         line = self.source_maps(binder.warehouse_on(BEFORE), ()).of(branch).line(item.offset)
                         reason = f"it may read {old[0]} of {diff.table} through a placeholder, but {item.reason}"

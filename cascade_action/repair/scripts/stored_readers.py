@@ -91,7 +91,7 @@ class StoredReaders:
             bodies = [each for each in self._definitions if each.name.table in called] if called else [trigger]
             for each in bodies:
                 used = re.findall(r"""\b(?:new|old)\.["`]?(\w+)""", each.body.lower())
-                yield from ((each, column, "reads") for column in sorted({*diff.renames, *diff.drops} & {*used})[:1])
+                yield from ((each, column, "reads") for column in sorted(diff.old_names & {*used})[:1])
 
     def _felt_by(self, stored: StoredDefinition, diff: SchemaDiff) -> list[str]:
         """The changed columns, in lower case, that the warehouse does not follow in it. The whole table is empty."""
@@ -100,10 +100,10 @@ class StoredReaders:
         )
         follows = is_parsed and self._target.dialect.name in _FOLLOW_RENAMES
         changes = (change for change in diff.changes if change.breaking and change.certain)
-        return [change.column.lower() for change in changes if not (follows and change.kind is Kind.RENAME)]
+        return [c.column.lower() for c in changes if not (follows and c.kind is Kind.RENAME and not c.overlap)]
 
 
 def _still_names(text: str, column: str, diff: SchemaDiff) -> bool:
-    if column in diff.renames and has_taken(text, column, diff.renames[column]):
+    if column in diff.successors and has_taken(text, column, diff.successors[column]):
         return False
     return not column or has_word(text, diff.leaf(column))

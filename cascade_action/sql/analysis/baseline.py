@@ -45,7 +45,17 @@ class Baseline:
 
     @cached_property
     def dropped(self) -> frozenset[Origin]:
-        return frozenset(Origin(key, column) for key, diff in self.diffs.items() for column in diff.drops)
+        """With nothing to take their place."""
+        gone = frozenset(Origin(key, column) for key, diff in self.diffs.items() for column in diff.drops)
+        return gone - self.derived
+
+    @cached_property
+    def derived(self) -> frozenset[Origin]:
+        """The columns in whose place readers need an expression."""
+        diffs = self.diffs.items()
+        return frozenset(
+            Origin(key, column) for key, diff in diffs for column in (*diff.expressions, *diff.overlapping)
+        )
 
     def only_carries_dropped(self, entry: Entry) -> bool:
         return isinstance(entry, Field) and bool(entry.value.carries) and entry.value.carries <= self.dropped

@@ -102,7 +102,7 @@ class ProjectBinder:
 
     def diff_for(self, change: TableChange) -> SchemaDiff:
         """A caller's change, with the columns and the ids that are known of its table."""
-        return self.identified(diff_of(change, self.shape_named(change.table)))
+        return self.identified(diff_of(change, self.shape_named(change.table), self.dialect))
 
     def identified(self, diff: SchemaDiff) -> SchemaDiff:
         """With the ids that the catalog has for its table, by which a format may find readers."""

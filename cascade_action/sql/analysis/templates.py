@@ -43,7 +43,7 @@ def columns_read(branches: list[BoundBranch]) -> set[Origin]:
 def _unrendered_tables(binder: ProjectBinder, baseline: Baseline) -> Iterator[CannotTell]:
     for gap in baseline.branches[0].rendered.unrendered:
         for diff in (found.diff for table in gap.tables if (found := binder.diff_of(table))):
-            is_repaired = diff.renames and all(has_taken(gap.text, *pair) for pair in diff.renames.items())
+            is_repaired = diff.successors and all(has_taken(gap.text, *pair) for pair in diff.successors.items())
             if diff.is_breaking and not is_repaired:
                 yield CannotTell(f"{diff.table} is in {gap.place}", gap.line)
 

@@ -57,7 +57,7 @@ def doubts(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Itera
 
 def unreached(baseline: Baseline, maps: SourceMaps) -> Iterator[CannotTell]:
     """Old names in text that no branch renders."""
-    old = {diff.leaf(name) for diff in baseline.diffs.values() for name in (*diff.renames, *diff.drops)}
+    old = {diff.leaf(name) for diff in baseline.diffs.values() for name in diff.old_names}
     return maps.unreached(baseline.branches, old)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from sqlglot import exp
 
+from cascade_action.model.change import Overlap
 from cascade_action.model.patch import Role
 from cascade_action.sql.binding.base_tables import note_unlisted
 from cascade_action.sql.binding.lookup import Lookup
@@ -77,6 +78,8 @@ class Expressions:
             is_new_use = field.value.carries or field.value.members or role is Role.SHAPES
             self._notes.touch(field.value.all_reads if is_new_use else frozenset(), role, node)
             return field
+        if derived := self._derived(node, place):
+            return Field("", derived)
         if is_exploded(node):
             return Field("", self.element(node.this, place.at_least(Role.COMPUTES)).tagged(node.key))
         reads: set[Origin] = set()
@@ -163,6 +166,25 @@ class Expressions:
             return Field("", Value(element, whole.value.reads | index.all_reads, members=whole.value.members))
         return None
 
+    def _derived(self, node: exp.Expr, place: ExpressionSite) -> Value | None:
+        """The old column's value, if the node is the expression that rebuilds it."""
+        for derivation in self._notes.derivations:
+            operands = derivation.operands_in(node)
+            if operands is None or any(parts[0].name.lower() in place.variables for _, parts in operands):
+                continue
+            noted = len(self._notes.references)
+            values = [(name, self._lookup.column(parts, place).value) for name, parts in operands]
+            if value := derivation.value_of(node, values):
+                self._notes.derived.append((node, derivation))
+                if derivation.overlap is Overlap.ENDS:
+                    self._notes.touch(frozenset([derivation.origin]), place.role, node)
+                    return self.value(node.this, place)
+                reads = frozenset().union(*(operand.all_reads for _, operand in values))
+                self._notes.touch(reads, place.at_least(Role.COMPUTES).role, node)
+                return value._replace(reads=reads)
+            del self._notes.references[noted:]
+        return None
+
     def _column(self, parts: list[exp.Identifier], place: ExpressionSite) -> Field:
         name, grammar = parts[-1].name.lower(), self._lookup.dialect.grammar
         if grammar == "postgres" and len(parts) == 2 and name in _OF_WHOLE_ROWS:  # `o.to_json` is `to_json(o)`
@@ -189,6 +211,9 @@ class Expressions:
             self._notes.touch(field.value.all_reads if is_new_use else frozenset(), place.role, node)
             reads |= field.value.all_reads
             return field.value.whole
+        if self._notes.derivations and (derived := self._derived(node, place)):
+            reads |= derived.reads
+            return derived.whole
         return self._shape(node, place, reads)
 
     def _shape(self, node: exp.Expr, place: ExpressionSite, reads: set[Origin]) -> object:
@@ -204,7 +229,7 @@ class Expressions:
             return self._subquery(node, place, reads)
         if star_of(node) or isinstance(node, exp.Columns):
             return self._whole_row(node, place, reads)
-        if isinstance(node, exp.Binary) and type(node.this) is type(node) and not isinstance(node, exp.Dot):
+        if isinstance(node, exp.Binary) and not isinstance(node, exp.Dot) and self._is_link(node.this, node, place):
             return self._chain(node, place, reads)
         if isinstance(node, exp.Lambda):
             place = place._replace(variables=place.variables | {name.name.lower() for name in node.expressions})
@@ -224,11 +249,14 @@ class Expressions:
 
     def _chain(self, node: exp.Expr, place: ExpressionSite, reads: set[Origin]) -> object:
         """`a or b or c` without recursion, as generated SQL may have thousands of terms."""
-        links, kind = [], type(node)
-        while type(node) is kind:
-            links.append(self._arguments(node, place, reads, skip="this"))
+        links = [self._arguments(node, place, reads, skip="this")]
+        while self._is_link(node.this, node, place):
             node = node.this
-        return kind.__name__, self._any(node, place, reads), links
+            links.append(self._arguments(node, place, reads, skip="this"))
+        return type(node).__name__, self._any(node.this, place, reads), links
+
+    def _is_link(self, operand: exp.Expr, operation: exp.Expr, place: ExpressionSite) -> bool:
+        return type(operand) is type(operation) and not self._derived(operand, place)
 
     def _unwritten(self, node: exp.Expr, place: ExpressionSite, reads: set[Origin]) -> object:
         """What an expression depends on although no column in it says so."""

@@ -32,6 +32,8 @@ class Projections:
         for restriction in broken_restrictions(select, self._lookup.dialect):
             self._notes.fault(restriction, f"in {self._lookup.dialect.name}, {restriction.value}", select)
         by_projection = [self._projection(node, place) for node in select.expressions]
+        if self._notes.derivations:
+            by_projection = _without_rebuilt(select, by_projection)
         self._notes.selects.append((select, by_projection))
         entries = [entry for group in by_projection for entry in group]
         for node in select.args.get("exclude") or []:  # Redshift excludes from the whole list
@@ -152,6 +154,20 @@ class Projections:
         if any(_is_same(column.entry, field) for column in own for field in gone):
             return [column for column in columns if not any(_is_same(column.entry, field) for field in gone)]
         return [Visible(source, _excluding(entry, name.name)) for source, entry in columns]
+
+
+def _without_rebuilt(select: exp.Select, by_projection: list[list[Entry]]) -> list[list[Entry]]:
+    """`select *, a || b as old` is written for a table that no longer has the column."""
+    items = list(zip(select.expressions, by_projection, strict=True))
+    given = {node.alias.lower() for node, _ in items if isinstance(node, exp.Alias)}
+    return [
+        [
+            e
+            for e in entries
+            if not (star_of(node) and isinstance(e, Field) and e.is_rebuilt and e.name.lower() in given)
+        ]
+        for node, entries in items
+    ]
 
 
 def _is_same(entry: Entry, field: Field) -> bool:

@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from cascade_action.model.patch import Role
 from cascade_action.sql.binding.base_tables import note_repeated, note_subqueries
+from cascade_action.sql.binding.derivations import detached
 from cascade_action.sql.binding.expressions import Expressions, is_exploded, last_name, star_of, unwrapped
 from cascade_action.sql.binding.lookup import Lookup
 from cascade_action.sql.binding.projections import Projections
@@ -130,6 +131,8 @@ class Binder:
         selected = Relation(rows, tuple(entries), shows_all_of=self._starred(select, place))
         result = self._narrowed(selected, clauses, place)
         note_subqueries(select, scope, self.notes.references[first_name:], self.lookup.dialect, self.notes)
+        if self.notes.derivations and _has_subtotals(select):
+            result = result._replace(entries=tuple(map(detached, result.entries)))
         if self._exact and clauses and any(node.find(exp.Window) for node in select.expressions):
             # A window sees only the rows that this SELECT keeps, unlike one in a subquery below the same filter.
             return result._replace(entries=tuple(tagged(entry, result.rows) for entry in result.entries))
@@ -243,6 +246,11 @@ def _hinted(select: exp.Select, entries: list[Entry]) -> list[Entry]:
     hint = select.args.get("hint")
     words = words_of(hint.sql()) if hint else frozenset()
     return [entry for entry in entries if isinstance(entry, Field) and entry.name.lower() in words] if words else []
+
+
+def _has_subtotals(select: exp.Select) -> bool:
+    group = select.args.get("group")
+    return bool(group and (group.args.get("totals") or group.find(exp.Rollup, exp.Cube, exp.GroupingSets)))
 
 
 def _reads_cte(query: exp.Expr, name: str) -> bool:

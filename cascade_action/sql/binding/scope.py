@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from cascade_action.model.patch import Role
 from cascade_action.sql.binding.aliases import QueryAliases
+from cascade_action.sql.binding.derivations import Derivation
 from cascade_action.sql.binding.values import Entry, Field, Meaning, Origin, Origins, Relation, Rest
 from cascade_action.sql.dialects import Clause
 
@@ -201,6 +202,8 @@ class Notes:
     doubts: list[Doubt] = field(default_factory=list)
     strings: dict[str, exp.Expr] = field(default_factory=dict)  # SQL in a string, with the call that runs it
     fallbacks: set[Origin] = field(default_factory=set)  # columns called by their name across the change
+    derivations: list[Derivation] = field(default_factory=list)  # of the tables that have been read so far
+    derived: list[tuple[exp.Expr, Derivation]] = field(default_factory=list)  # where one of them is written out
 
     def touch(self, origins: Origins, role: Role, node: exp.Expr) -> None:
         self.touches.extend(Touch(origin, role, node) for origin in sorted(origins))

@@ -7,6 +7,7 @@ from sqlglot import exp
 from cascade_action.model.patch import Role
 from cascade_action.sql.binding import table_functions
 from cascade_action.sql.binding.base_tables import has_old_columns, pseudo_columns
+from cascade_action.sql.binding.derivations import may_lack_row, optional
 from cascade_action.sql.binding.expressions import BindQuery, Expressions, is_exploded
 from cascade_action.sql.binding.indirect_reads import note_table_function
 from cascade_action.sql.binding.lookup import Lookup
@@ -67,6 +68,8 @@ class Sources:
         rows: list[object] = []
         for position, (join, node, depth) in enumerate(steps):
             relation = self._relation(node, place)
+            if self._notes.derivations and _is_optional(steps, position):
+                relation = relation._replace(entries=tuple(map(optional, relation.entries)))
             # Two items may hold the same column, as in a self-join.
             tag = self._expressions.tag(position, relation.rows, rows) if len(steps) > 1 else None
             source = self._source(_named(node), _tagged(relation.entries, tag))
@@ -145,6 +148,7 @@ class Sources:
 
     def _stored(self, name: tuple[str, ...], node: exp.Expr, is_of_the_past: bool) -> Relation:
         relation = self._tables(name)
+        self._notes.derivations += [each for each in relation.derivations if each not in self._notes.derivations]
         if is_of_the_past:
             reason = f"it reads an earlier version of {name[-1]}, which has the columns of that time"
             self._notes.doubts.append(Doubt(reads_of(relation.entries), reason, node))
@@ -286,6 +290,11 @@ def _flattened(items: list[exp.Expr], depth: int = 0) -> Iterator[tuple[exp.Join
         yield from _flattened(nested, depth + 1)
         if nested and join:
             yield join, exp.Values(alias=exp.TableAlias(columns=[exp.to_identifier(f"{UNKNOWN}joined")])), depth
+
+
+def _is_optional(steps: list[tuple[exp.Join | None, exp.Expr, int]], position: int) -> bool:
+    joins, nodes, depths = zip(*steps, strict=True)
+    return may_lack_row(joins, nodes[position], position) or (any(depths) and any(j and j.side for j in joins))
 
 
 def _named(node: exp.Expr) -> exp.Expr:

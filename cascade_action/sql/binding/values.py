@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqlglot import exp
+
+if TYPE_CHECKING:
+    from cascade_action.sql.binding.derivations import Derivation
 
 Meaning = bytes
 
@@ -33,11 +36,22 @@ class Member(NamedTuple):
     is_fallback: bool = False  # the name is from the other side of the change
 
 
+class Cell(NamedTuple):
+    """Says that a value is a table's column as it is stored. Two with the same tags are from the same row."""
+
+    table: str
+    column: str  # in lower case, by its name after the change
+    tags: tuple[tuple[object, ...], ...] = ()
+    is_optional: bool = False  # an outer join may have found no row
+    is_constant: bool = False  # the same in every row, so that it takes no tags
+
+
 class Value(NamedTuple):
     meaning: Meaning
     reads: Origins = frozenset()
     carries: Origins = frozenset()  # not empty when the value is these columns and nothing else
     members: tuple[Member, ...] = ()
+    cell: Cell | None = None  # only for the columns of a `Derivation`
 
     @property
     def whole(self) -> object:
@@ -49,7 +63,10 @@ class Value(NamedTuple):
         return self.reads | origins_within(self.members) if self.members else self.reads
 
     def tagged(self, *tag: object) -> "Value":
-        return Value(meaning(tag, self.meaning), self.reads, self.carries, self.members)
+        if self.cell and self.cell.is_constant:
+            return self
+        cell = self.cell and self.cell._replace(tags=(*self.cell.tags, tag))
+        return Value(meaning(tag, self.meaning), self.reads, self.carries, self.members, cell)
 
 
 class Field(NamedTuple):
@@ -64,6 +81,7 @@ class Field(NamedTuple):
     any_case: bool = False  # the catalog does not show its true letter case
     placed: bool = True  # false when its position among the table's other columns is not known
     is_added: bool = False  # new with the change; `*` may gain it without any harm
+    is_rebuilt: bool = False  # it goes with the change, and an expression is to take its place
 
 
 class Rest(NamedTuple):
@@ -89,6 +107,7 @@ class Relation(NamedTuple):
     entries: tuple[Entry, ...]
     is_table: bool = False  # as the warehouse stores it, and not a query's result
     shows_all_of: frozenset[Meaning] = frozenset()  # the tables whose `*` reaches it, with any column that no list has
+    derivations: tuple["Derivation", ...] = ()  # of a changed table
 
     @property
     def fields(self) -> list[Field]:

@@ -79,7 +79,7 @@ class Draft:
         """A renamed column's name, in the letter case of `like`. With `quote`, it goes between existing quotes."""
         assert field.origin
         diff = self.baseline.diffs[field.origin.table]
-        new = diff.renames[field.origin.column]
+        new = diff.successors[field.origin.column]
         stored = diff.stored(new, self.dialect)
         styled = in_case_of(like, new) if self.dialect.takes_any_case else new
         if self.dialect.quotes_keep_case and (quote or self.dialect.needs_quotes(stored)):

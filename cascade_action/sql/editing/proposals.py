@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.editing.derived import Rebuilding, Stars, reductions
 from cascade_action.sql.editing.draft import Draft
 from cascade_action.sql.editing.drops import drop_splices
 from cascade_action.sql.editing.renames import Bridges, Renaming, Style
@@ -63,7 +64,15 @@ class Proposals:
 
     def variations(self, bridges: Bridges) -> Iterator[list[Splice]]:
         for style in Style:
-            yield self.drops + [splice for draft in self.drafts for splice in Renaming(draft, bridges, style).splices()]
+            renames = [splice for draft in self.drafts for splice in Renaming(draft, bridges, style).splices()]
+            for rebuilt in self._rebuilt(bridges, style) if self.baseline.derived else [[]]:
+                yield self.drops + renames + rebuilt
+
+    def _rebuilt(self, bridges: Bridges, style: Style) -> Iterator[list[Splice]]:
+        for stars in Stars:
+            edits = [Rebuilding(draft, bridges, style, stars).splices() for draft in self.drafts]
+            if None not in edits:
+                yield [splice for splices in edits for splice in splices or ()]
 
     def remove(self, path: str, items: list[Span]) -> list[Splice]:
         """Takes items out of the lists of one file."""
@@ -75,4 +84,6 @@ class Proposals:
 
     @cached_property
     def drops(self) -> list[Splice]:
-        return drop_splices(self.drafts, self.remove)
+        """What has to go, whichever way the rest is bridged."""
+        reduced = [splice for draft in self.drafts for splice in reductions(draft)]
+        return drop_splices(self.drafts, self.remove) + reduced

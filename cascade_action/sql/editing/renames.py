@@ -60,7 +60,7 @@ class Renaming:
             for node, entries in zip(select.expressions, by_projection, strict=True):
                 name = last_name(node)
                 is_lagging = name and isinstance(entries[0], Field) and self._lags(entries[0])
-                if name and is_lagging and _names_matter(select) and self._draft.inner_span(name):
+                if name and is_lagging and names_matter(select) and self._draft.inner_span(name):
                     self._bridges.add(id(node))
         is_test = self._draft.baseline.model.rules.counts_rows_only
         outputs = [field for each in self._draft.branch.own_statements for field in each.result.fields if not is_test]
@@ -96,7 +96,7 @@ class Renaming:
         draft, node = self._draft, name.parent
         if node is None or last_name(node) is not name:
             return []
-        if draft.dialect.names_casts_by_column and _is_cast_projection(node):
+        if draft.dialect.names_casts_by_column and is_cast_projection(node):
             return put(draft.source.after(draft.end_of_item(end)), f" {draft.keyword('as')} {draft.written(name)}")
         while isinstance(node.parent, exp.Paren):
             node = node.parent
@@ -175,15 +175,15 @@ class Renaming:
         return f"{match.source.qualifier}.{column}" if match.source else column
 
 
-def _is_cast_projection(column: exp.Expr) -> bool:
+def is_cast_projection(column: exp.Expr) -> bool:
     node, is_cast = column, False
     while isinstance(node.parent, exp.Paren | exp.Cast):
         node = node.parent
         is_cast = is_cast or isinstance(node, exp.Cast)
-    return is_cast and isinstance(node.parent, exp.Select) and _names_matter(node.parent)
+    return is_cast and isinstance(node.parent, exp.Select) and names_matter(node.parent)
 
 
-def _names_matter(select: exp.Expr) -> bool:
+def names_matter(select: exp.Expr) -> bool:
     """Not in a subquery that is a value, on the right of a UNION, or under a list of column names."""
     if isinstance(select, exp.Returning) or select.args.get("for_"):
         return True

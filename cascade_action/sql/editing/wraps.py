@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
+from cascade_action.sql.analysis.derived_reads import is_unbuilt
 from cascade_action.sql.binding.shorthands import is_shorthand
 from cascade_action.sql.binding.sources import options_of
 from cascade_action.sql.binding.values import Entry, Field, Relation
 from cascade_action.sql.editing.draft import Draft
+from cascade_action.sql.editing.expression_text import added_columns, rebuilt
 from cascade_action.sql.editing.splices import Splice, fits_on_line, line_break, newline_of, put
 from cascade_action.sql.editing.stars import bridge
 from cascade_action.sql.source_map import Span
@@ -125,6 +127,8 @@ def _restoring(draft: Draft, entries: Sequence[Entry], lags: Callable[[Field], b
     """A select list that gives these columns their old names; nothing if all have them."""
     fields = [entry for entry in entries if isinstance(entry, Field) and not draft.baseline.only_carries_dropped(entry)]
     lagging = [field for field in fields if lags(field)]
+    if unbuilt := [field for field in fields if is_unbuilt(draft.baseline, field)]:
+        return _rebuilding(draft, entries, lagging, unbuilt)
     if not lagging:
         return []
     bridges = [bridge(draft, field) for field in lagging]
@@ -136,6 +140,23 @@ def _restoring(draft: Draft, entries: Sequence[Entry], lags: Callable[[Field], b
         return ["*", *bridges]
     new = ", ".join(draft.new_spelling(field, draft.in_file_case(field.spelling)) for field in lagging)
     return [f"* {draft.keyword(draft.dialect.star_excludes)} ({new})", *bridges]
+
+
+def _rebuilding(draft: Draft, entries: Sequence[Entry], lagging: list[Field], unbuilt: list[Field]) -> list[str]:
+    """The same where some columns need an expression."""
+    bridges = {id(field): bridge(draft, field) for field in lagging} | {id(f): rebuilt(draft, f) for f in unbuilt}
+    fields = [entry for entry in entries if isinstance(entry, Field) and not draft.baseline.only_carries_dropped(entry)]
+    stale = [field for field in unbuilt if not field.is_rebuilt]
+    if len(stale) == len(bridges) and draft.dialect.star_replaces:
+        return [f"* {draft.keyword('replace')} ({', '.join(bridges.values())})"]
+    is_placed = all(isinstance(entry, Field) and entry.placed for entry in entries)
+    if is_placed and (stale or lagging or [*map(id, fields[-len(unbuilt) :])] != [*bridges]):
+        columns = (*fields, *added_columns(draft, unbuilt[0], fields))
+        return [bridges.get(id(field)) or draft.in_file_case(field.spelling) for field in columns]
+    if stale and draft.dialect.star_excludes:
+        names = ", ".join(draft.in_file_case(field.spelling) for field in stale)
+        return [f"* {draft.keyword(draft.dialect.star_excludes)} ({names})", *bridges.values()]
+    return ["*", *bridges.values()]
 
 
 def _alias(draft: Draft, table: exp.Table) -> str:

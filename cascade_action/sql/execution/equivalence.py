@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
@@ -11,7 +11,7 @@ from cascade_action.model.patch import Outcome, RunResult
 from cascade_action.model.schema import Schema
 from cascade_action.sql.execution.fields import GeneratedField, table_of
 from cascade_action.sql.execution.hints import gather_hints
-from cascade_action.sql.execution.loading import load, reshaped
+from cascade_action.sql.execution.loading import derive, load, reshaped, split_by_age
 from cascade_action.sql.execution.query import Query, matching_name
 from cascade_action.sql.execution.sandbox import CannotRun, QueryFailed, Rows, Sandbox, quoted, sandbox
 from cascade_action.sql.execution.values import fill
@@ -25,6 +25,9 @@ class Input:
     columns: Schema | None  # before the change; None to infer them from the SQL
     renamed: Mapping[str, str] = field(default_factory=dict)
     dropped: frozenset[str] = frozenset()
+    derived: Mapping[str, str] = field(default_factory=dict)  # SQL over the new columns that gives each old one
+    added: Schema = ()  # new columns that this SQL may read
+    overlapping: Mapping[str, str] = field(default_factory=dict)  # old columns that stay beside their successors
 
 
 def same_rows(
@@ -48,6 +51,7 @@ def same_rows(
                     return RunResult(Outcome.FAILED, f"the patched query does not bind: {error.message}")
                 raise
             expected = _expected(old, _lowered(renamed_outputs), {name.lower() for name in dropped_outputs})
+            new = _expected(new, {}, stage.new_names - set(expected.columns))
             names = stage.names(before) | set(_lowered(renamed_outputs).values()) if before.names_matter else set()
             if difference := _other_columns(expected, new, names):
                 return RunResult(Outcome.FAILED, difference)
@@ -70,6 +74,8 @@ class _Stage:
         self._inputs = given | {name: Input(name, None) for name in query.tables if not matching_name(name, given)}
         self._tables = {name: _table(each, dialect) for name, each in self._inputs.items()}
         gather_hints(query, {name: self._tables[self._known_as(name)] for name in query.tables})
+        self._derived = {name: _derived(each, self._tables[name], dialect) for name, each in self._inputs.items()}
+        self.new_names = {name for each in given.values() for name in _new_names(each)}
         self._fillings = fill(self._tables.values())
         self._loaded: set[str] = set()
 
@@ -108,11 +114,16 @@ class _Stage:
 
     def _load(self, name: str, changed: bool) -> str:
         source, table = self._inputs[name], self._tables[name]
-        changed = changed and bool(source.renamed or source.dropped)
+        changed = changed and bool(source.renamed or source.dropped or source.overlapping)
         local_name = f"{name} ({'after' if changed else 'before'})"
         if local_name not in self._loaded:
             shape = reshaped(table, source.renamed, source.dropped) if changed else table
             load(self._box, local_name, shape, self._fillings)
+            if changed and source.overlapping:
+                split_by_age(self._box, local_name, source.overlapping)
+            elif self._derived[name] and not changed:
+                added = [column.name.lower() for column in source.added]
+                derive(self._box, local_name, self._derived[name], source.renamed, added)
             self._loaded.add(local_name)
         return local_name
 
@@ -122,12 +133,32 @@ def _lowered(names: Mapping[str, str]) -> dict[str, str]:
 
 
 def _in_lower_case(source: Input) -> Input:
-    return Input(source.name, source.columns, _lowered(source.renamed), frozenset(map(str.lower, source.dropped)))
+    dropped, overlapping = frozenset(map(str.lower, source.dropped)), _lowered(source.overlapping)
+    return replace(source, renamed=_lowered(source.renamed), dropped=dropped, overlapping=overlapping)
+
+
+def _new_names(source: Input) -> list[str]:
+    """The columns that a `*` gains."""
+    return [*(column.name.lower() for column in source.added), *source.overlapping.values()]
+
+
+def _derived(source: Input, table: GeneratedField, dialect: str) -> dict[str, str]:
+    """Each expression for DuckDB. How it uses its columns tells their types, as a query's own SQL does."""
+    found = {}
+    for name, text in source.derived.items():
+        query = Query(f"select {text} from changed", dialect)
+        gather_hints(query, {"changed": reshaped(table, source.renamed, ())})
+        for column in query.tree.find_all(exp.Column):
+            if column.parts[0].name not in source.renamed.values():
+                table.member(column.parts[0].name)
+        found[name.lower()] = query.tree.selects[0].sql("duckdb", identify=True)
+    return found
 
 
 def _table(source: Input, dialect: str) -> GeneratedField:
     table = table_of(source.columns, dialect)
-    for name in (*source.renamed, *sorted(source.dropped)):
+    table.members |= table_of(source.added, dialect).members
+    for name in (*source.renamed, *sorted(source.dropped), *source.overlapping):
         table.at(name)
     return table
 

@@ -20,6 +20,28 @@ def load(box: Sandbox, name: str, table: GeneratedField, fillings: Mapping[Gener
     box.run(f"create or replace temp table {quoted(name)} as select {', '.join(columns)}")
 
 
+def derive(
+    box: Sandbox, name: str, expressions: Mapping[str, str], renamed: Mapping[str, str], added: Collection[str]
+) -> None:
+    """Fills a table's old columns from their expressions, and takes away the new ones that those read."""
+    present = ", ".join(f"{quoted(old)} as {quoted(new)}" for old, new in renamed.items() if "." not in old)
+    row = f" from (select {present})" if present else ""
+    values = ", ".join(f"(select {sql}{row}) as {quoted(old)}" for old, sql in expressions.items())
+    without = f"exclude ({', '.join(map(quoted, added))})" if added else ""
+    box.run(f"create or replace temp table {quoted(name)} as select * {without} replace ({values}) from {quoted(name)}")
+
+
+def split_by_age(box: Sandbox, name: str, successors: Mapping[str, str]) -> None:
+    """Rows as a loader leaves them: by turns the value is in the old column, in the new, and in the new beside a stale one."""
+    kept, new = [], []
+    for old, successor in ((quoted(old), quoted(successor)) for old, successor in successors.items()):
+        stale = f"case when {old} is not null then lag({old}) over (order by rowid) end"
+        kept.append(f"case rowid % 3 when 0 then {old} when 2 then {stale} end as {old}")
+        new.append(f"case when rowid % 3 > 0 then {quoted(name)}.{old} end as {successor}")
+    columns = f"* replace ({', '.join(kept)}), {', '.join(new)}"
+    box.run(f"create or replace temp table {quoted(name)} as select {columns} from {quoted(name)} order by rowid")
+
+
 def reshaped(
     table: GeneratedField, renamed: Mapping[str, str], dropped: Collection[str], prefix: str = ""
 ) -> GeneratedField:

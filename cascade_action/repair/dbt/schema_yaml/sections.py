@@ -29,7 +29,7 @@ _BUILT = ("models", "seeds", "snapshots")
 
 
 def yaml_repairs(inventory: Inventory, binder: ProjectBinder) -> list[Repair]:
-    diffs = [diff for diff in binder.diffs.values() if diff.renames or diff.drops or diff.retypes]
+    diffs = [diff for diff in binder.diffs.values() if diff.old_names or diff.retypes]
     tables = {diff.key: _Sections(inventory, binder, diff) for diff in diffs if not diff.is_adopted}
     installed = {file.path for file in inventory.layout.properties if file.package.is_installed}
     installed |= {each.folder + PROJECT_FILE for each in inventory.layout.packages if each.is_installed}

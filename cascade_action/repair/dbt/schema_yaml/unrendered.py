@@ -83,7 +83,7 @@ def _reason(subject: str, column: str, diff: SchemaDiff) -> str:
 def _old_name(text: str, diff: SchemaDiff) -> str:
     """A name that is gone and that the text still has; empty if there is none."""
     lower = text.lower()
-    lagging = [old for old, new in diff.renames.items() if not has_taken(lower, diff.leaf(old), new)]
+    lagging = [old for old, new in diff.successors.items() if not has_taken(lower, diff.leaf(old), new)]
     names = (diff.leaf(name) for name in (*lagging, *sorted(diff.drops)))
     return next((name for name in names if has_word(lower, name)), "")
 

@@ -10,6 +10,7 @@ A case is a mapping with these keys; all but the first two are optional.
     rename, drop, retype, add, drop_table     the change to `table`; default: user_id to customer_id of wh.raw.orders
     derive      dropped columns, each with its expression
     begins, ends     the two steps of a loader's rename, written like `rename`
+    move_to, may_move_to      its new name, for certain or in doubt
     flat        the changed columns that have a dot in their name and are no struct's field
     also        changes to further tables, with the same keys
     dialect, strategy, production, and settings (database, schema)
@@ -110,6 +111,8 @@ def table_change(spec, tables=None):
     changes += [Change(Kind.DROP, name, expression=text) for name, text in spec.get("derive", {}).items()]
     changes += [Change(Kind.RENAME, *pair, overlap=step) for step in Overlap for pair in spec.get(step, {}).items()]
     changes += [Change(Kind.ADD, name) for name in spec.get("add", ())]
+    if moved := spec.get("move_to") or spec.get("may_move_to"):
+        changes.append(Change(Kind.MOVE_TABLE, to=moved, certain="move_to" in spec))
     changes += [Change(Kind.DROP_TABLE)] * bool(spec.get("drop_table"))
     changes += [
         Change(Kind.RETYPE, name, to, was=types[name], retyping=retyping(types[name], to))

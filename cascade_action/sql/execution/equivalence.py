@@ -28,6 +28,7 @@ class Input:
     derived: Mapping[str, str] = field(default_factory=dict)  # SQL over the new columns that gives each old one
     added: Schema = ()  # new columns that this SQL may read
     overlapping: Mapping[str, str] = field(default_factory=dict)  # old columns that stay beside their successors
+    new_names: tuple[str, ...] = field(default=(), kw_only=True)  # as in the patched SQL, if the table has moved
 
 
 def same_rows(
@@ -51,7 +52,7 @@ def same_rows(
                     return RunResult(Outcome.FAILED, f"the patched query does not bind: {error.message}")
                 raise
             expected = _expected(old, _lowered(renamed_outputs), {name.lower() for name in dropped_outputs})
-            new = _expected(new, {}, stage.new_names - set(expected.columns))
+            new = _expected(new, {}, stage.gained - set(expected.columns))
             names = stage.names(before) | set(_lowered(renamed_outputs).values()) if before.names_matter else set()
             if difference := _other_columns(expected, new, names):
                 return RunResult(Outcome.FAILED, difference)
@@ -75,7 +76,7 @@ class _Stage:
         self._tables = {name: _table(each, dialect) for name, each in self._inputs.items()}
         gather_hints(query, {name: self._tables[self._known_as(name)] for name in query.tables})
         self._derived = {name: _derived(each, self._tables[name], dialect) for name, each in self._inputs.items()}
-        self.new_names = {name for each in given.values() for name in _new_names(each)}
+        self.gained = {name for each in given.values() for name in _gained(each)}
         self._fillings = fill(self._tables.values())
         self._loaded: set[str] = set()
 
@@ -108,7 +109,8 @@ class _Stage:
             raise CannotRun("it is not deterministic: its result depends on the order of its input")
 
     def _known_as(self, name: str) -> str:
-        if known := matching_name(name, self._inputs):
+        moved = (old for old, each in self._inputs.items() if name in each.new_names)
+        if known := next(moved, None) or matching_name(name, self._inputs):
             return known
         raise CannotRun(f"it reads {name}, which is not one of its inputs")
 
@@ -137,7 +139,7 @@ def _in_lower_case(source: Input) -> Input:
     return replace(source, renamed=_lowered(source.renamed), dropped=dropped, overlapping=overlapping)
 
 
-def _new_names(source: Input) -> list[str]:
+def _gained(source: Input) -> list[str]:
     """The columns that a `*` gains."""
     return [*(column.name.lower() for column in source.added), *source.overlapping.values()]
 

@@ -12,10 +12,11 @@ from cascade_action.detect import invert
 from cascade_action.impact import AnalysedRepo
 from cascade_action.impact.code_owners import CodeOwners
 from cascade_action.masking import mask_whole
-from cascade_action.model.change import Kind, Reversal, TableChange
+from cascade_action.model.change import Change, Kind, Reversal, TableChange
 from cascade_action.model.patch import Coverage, Findings, Leftover, Patch
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase, Reach, Settings, Suggest, TableLookup, dialect_for, repair, unified_diff
+from cascade_action.repair.moves.changes import MovedTable
 from cascade_action.repair.text_search import TextSearch
 from cascade_action.repair.witness import Witness, has_trace_of
 from cascade_action.sql.production import Production
@@ -70,9 +71,11 @@ class RepoSnapshot:
     def reads_new_names(self, change: TableChange) -> bool:
         """Whether any file uses a name that this change brought, and would break if the change were undone."""
         brought = [replace(each, certain=True) for each in change.changes if each.kind in (Kind.RENAME, Kind.ADD)]
-        if not (brought and can_reach(self.repo, change, self._config.envs)):
+        moved_to = _new_name(change)
+        undone = (*invert(brought), *([Change(Kind.MOVE_TABLE, to=change.table)] if moved_to else ()))
+        if not (undone and can_reach(self.repo, change, self._config.envs)):
             return False
-        undoing = Reversal(change.table, invert(brought), before=change.after, platform=change.platform, earlier=change)
+        undoing = Reversal(moved_to or change.table, undone, change.after, platform=change.platform, earlier=change)
         patch = self.repair([undoing])
         return bool(patch.edits or patch.leftovers)
 
@@ -122,9 +125,13 @@ class RepoSnapshot:
         """
         layers: dict[tuple[int, str], list[TableChange]] = {}
         depths: Counter[str] = Counter()
-        for change in (change for change in changes if not isinstance(change, Reversal)):
+        forward = [change for change in changes if not isinstance(change, Reversal)]
+        moves = {(change.table, _new_name(change)) for change in forward}
+        for change in forward:
             layers.setdefault((depths[change.table], self._dialect_of(change)), []).append(change)
             depths[change.table] += 1
+            if (new := _new_name(change)) and (new, change.table) not in moves:  # a swap has no first and second
+                depths[new] = max(depths[new], depths[change.table])
         patch = Patch()
         reversals: list[list[TableChange]] = [[change] for change in changes if isinstance(change, Reversal)]
         for layer in [*(layers[key] for key in sorted(layers)), *reversals]:
@@ -157,6 +164,11 @@ def can_reach(repo: RepoConfig, change: TableChange, envs: Sequence[str]) -> boo
     is_dataset = change.platform and not is_passed_on(change)
     urns = (DatasetKey(change.platform, change.table, env).urn for env in envs)
     return not (repo.reads and is_dataset) or _lists(repo, urns)
+
+
+def _new_name(change: TableChange) -> str:
+    """Empty unless the table has moved."""
+    return next((MovedTable(change, each).new_name for each in change.changes if each.kind is Kind.MOVE_TABLE), "")
 
 
 def _lists(repo: RepoConfig, urns: Iterable[str]) -> bool:

@@ -46,7 +46,7 @@ def repair(
     if not others:
         return moved
     patched = afterwards(codebase.with_files({edit.path: edit.after for edit in moved.edits}), moves)
-    return with_column_repairs(moved, _repair_columns(patched, dialect, others, strategy, suggest), moves)
+    return with_column_repairs(moved, _repair_columns(patched, dialect, _merged(others), strategy, suggest), moves)
 
 
 def _repair_columns(

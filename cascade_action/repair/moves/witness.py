@@ -36,15 +36,14 @@ class MoveWitness:
         """As for `Witness`, which `of_columns` makes; but the codebase has the patch applied."""
         self._search, self._prefix, self._patched, self._patch = search, prefix, patched, patch
         self._of_columns = of_columns
-        self._moves = {each.change: each for each in split_moves(changes)[0]}
+        self._moves = {each.change: each for change in changes for each in split_moves([change])[0]}
         self._edits = {edit.path: edit for edit in patch.edits}
 
     def leftovers(self, table: TableChange) -> list[Leftover]:
         """For one of the changes that has a move."""
         moved = self._moves.get(table)
         if moved is None:
-            in_doubt = split_moves([table])[1]
-            return self._as_columns(self._patched, in_doubt[0]) if in_doubt else []
+            return self._as_columns(self._patched, split_moves([table])[1][0])
         whole = replace(table, changes=(moved.move,))
         unclaimed = self._search.leftovers([whole])
         found = [replace(each, path=posixpath.relpath(f"/{each.path}", f"/{self._prefix}")) for each in unclaimed]

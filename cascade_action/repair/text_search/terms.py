@@ -10,7 +10,12 @@ from cascade_action.repair.text_search.code import code_of, without_sql_comments
 from cascade_action.repair.text_search.names import alias_mentions, as_written, column_uses, table_mentions
 
 _MOST_USES = 20  # in one file; a person who has seen these will find the rest
-_DECLARED_NAME = re.compile(r"""\b(?:source|ref)\s*\(\s*["'][^()]*\)""")  # dbt's, which outlasts a move
+# dbt's names for a table, which outlast a move, and the DDL that makes one.
+_NO_MENTION_AFTER_MOVE = re.compile(
+    r"""\b(?:source|ref)\s*\([\w\s=,"']*\)|\brename\s+table\s+\S+"""
+    r"|\balter\s+(?:table|view)\s+(?:if\s+exists\s+)?\S+\s+(?:rename\s+to|set\s+schema)\b",
+    re.I,
+)
 _BEFORE_OUTPUT_NAME = re.compile(r"""\bas\s+["`\[]?\Z""", re.I)
 
 
@@ -59,7 +64,7 @@ class SearchTerms:
             characters[offset] = "0" if characters[offset] == "_" else "_"
         code = code_of(path, "".join(characters) or text)
         if self.change.kind is Kind.MOVE_TABLE:
-            code = _DECLARED_NAME.sub(lambda call: re.sub(r".", " ", call[0]), code)
+            code = _NO_MENTION_AFTER_MOVE.sub(lambda call: re.sub(r".", " ", call[0]), code)
         mentions = table_mentions(code, self._full_name) + alias_mentions(code, self.table_aliases)
         is_named = self.change.column and (mentions or has_table)
         offsets = column_uses(code, self._full_name, mentions, self.change) if is_named else mentions

@@ -7,12 +7,11 @@ from sqlglot import exp
 
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.dialects import Dialect
-from cascade_action.sql.editing.splices import Splice, in_case_of, keywords_like, put
+from cascade_action.sql.editing.splices import Splice, keywords_like, put
 from cascade_action.sql.moves.binder import TABLE, Move
 from cascade_action.sql.moves.references import TableReference, WrittenName, items_called, scope_of, written_name
+from cascade_action.sql.moves.spelling import needs_quotes, spelled_like
 from cascade_action.sql.source_map import SourceMap, SourceMaps
-
-_CASE_SENSITIVE_TABLES = ("bigquery", "mysql")  # by grammar; the letter case of their columns does not count
 
 
 def move_proposals(
@@ -22,12 +21,6 @@ def move_proposals(
     for least_parts, may_alias in product(range(1, dialect.name_parts + 1), (True, False)):
         editors = (_Editor(each, maps.of(branch), dialect) for branch, each in references)
         yield list(dict.fromkeys(splice for editor in editors for splice in editor.edits(least_parts, may_alias)))
-
-
-def spelled_like(written: str, name: str, dialect: Dialect) -> str:
-    """A part of a table's name that needs no quotes, in the letter case of `written` where any will do."""
-    is_free = dialect.takes_any_case and dialect.grammar not in _CASE_SENSITIVE_TABLES
-    return in_case_of(written, name) if is_free else name
 
 
 class _Editor:
@@ -85,11 +78,10 @@ class _Editor:
     def _part(self, position: int, start: int, end: int) -> str:
         """What to write in place of this text, within any quotes that it has."""
         dialect, name = self._dialect, self._move.spelled[position]
-        stored = dialect.stored(name)
-        exact = stored if dialect.quotes_keep_case else name
+        exact = dialect.stored(name) if dialect.quotes_keep_case else name
         if quote := self._quote(end):
             return dialect.quoted(exact, quote)[1:-1]
-        if dialect.needs_quotes(stored):
+        if needs_quotes(name, dialect):
             return dialect.quoted(exact)
         return spelled_like(self._sql[start:end], name, dialect)
 

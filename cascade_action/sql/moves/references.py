@@ -59,12 +59,12 @@ def references_in(binder: MoveBinder, branch: BoundBranch) -> list[TableReferenc
     found = [each for statement in branch.bound.statements for each in finder.in_statement(statement)]
     found += [each for item in branch.bound.unparsed for each in finder.in_unparsed(item)]
     views = {each.move for each in found if _is_view_of_new_table(each, found)}
-    created = {each.move for each in found if each.is_created and each.found} - views
+    created = {(each.move, not each.found) for each in found if each.is_created}
     return [
         each
         for each in found
         if not (each.found and each.move in views)
-        and (each.move in created or not (each.node and each.node.find_ancestor(exp.Drop)))
+        and ((each.move, not each.found) in created or not (each.node and each.node.find_ancestor(exp.Drop)))
     ]
 
 

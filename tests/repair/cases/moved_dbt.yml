@@ -74,7 +74,7 @@
   move_to: lake.landing.orders
   settings: {database: wh}
   files: {models/sources.yml: &bare "sources:\r\n- name: raw\r\n  tables:\r\n  - name: orders\r\n"}
-  after: {models/sources.yml: &placed "sources:\r\n- name: raw\r\n  database: lake\r\n  schema: landing\r\n  tables:\r\n  - name: orders\r\n"}
+  after: {models/sources.yml: &placed "sources:\r\n- name: raw\r\n  schema: landing\r\n  database: lake\r\n  tables:\r\n  - name: orders\r\n"}
 - name: and_removed_again
   table: lake.landing.orders
   move_to: wh.raw.orders

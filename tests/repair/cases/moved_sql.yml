@@ -201,6 +201,7 @@
 - name: sqlserver_updates_an_item_of_its_from
   plain: true
   dialect: sqlserver
+  settings: {database: wh, schema: raw}
   move_to: wh.raw.purchases
   files:
     a.sql: update orders set amount = 0 from [raw].[orders] join raw.users u on u.user_id = orders.user_id

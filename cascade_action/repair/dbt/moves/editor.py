@@ -13,7 +13,7 @@ from cascade_action.sql.editing.splices import Splice
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
 from cascade_action.sql.moves.binder import DATABASE, SCHEMA, TABLE, Move
-from cascade_action.sql.moves.editor import spelled_like
+from cascade_action.sql.moves.spelling import needs_quotes, spelled_like
 
 _KEYS = {DATABASE: DATABASE_KEYS, SCHEMA: SCHEMA_KEYS, TABLE: ("identifier",)}
 
@@ -40,20 +40,20 @@ class SourceEditor:
     def in_place(self) -> list[Splice]:
         return [*self._identifiers(), *self._place(self._source.child("name").text)]
 
-    def into(self, other: Cursor) -> list[Splice]:
-        """Moves the tables to another source."""
-        edits, listed = self._identifiers(), self._source.child("tables")
+    def into(self, other: Cursor, calls: Sequence[Splice]) -> list[Splice]:
+        """Moves the tables to another source. `calls` are edits to the file, which may lie within their entries."""
+        edits, listed = [*calls, *self._identifiers()], self._source.child("tables")
         self._place(other.child("name").text)  # which refuses a template
         assert self._source.parent is not None
         is_emptied = len(self._entries) == len(listed.items())
         removed = entries.without(*((self._source.parent, [self._source]) if is_emptied else (listed, self._entries)))
         return [*removed, *(entries.appended(other.child("tables"), entry, edits) for entry in self._entries)]
 
-    def apart(self, name: str, is_before: bool) -> list[Splice]:
+    def apart(self, name: str, is_before: bool, calls: Sequence[Splice]) -> list[Splice]:
         """Moves the tables to a copy of their source, which so has all that they inherit."""
         source, listed = self._source, self._source.child("tables")
         moving = {entry.keys for entry in self._entries}
-        edits = [*self._identifiers(), *self._place(name), *_set(source.child("name"), name)]
+        edits = [*calls, *self._identifiers(), *self._place(name), *_set(source.child("name"), name)]
         edits += entries.without(listed, [each for each in listed.items() if each.keys not in moving])
         edits += entries.anchors_in(source, apart_from=listed)
         copy = entries.beside(source, entries.text_of_entry(source, edits), is_before)
@@ -92,7 +92,7 @@ class SourceEditor:
         setting = next(filter(None, settings), None)
         if setting.is_true if setting else not dialect.folds_to_upper:
             return dialect.stored(name) if dialect.quotes_keep_case else spelled_like(old, name, dialect)
-        if dialect.needs_quotes(dialect.stored(name)):
+        if needs_quotes(name, dialect):
             raise CannotTell(f"{name} needs quotes, which its `quoting` does not give", table.declared.at.line)
         return spelled_like(old, name, dialect)
 

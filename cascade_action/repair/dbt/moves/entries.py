@@ -24,7 +24,7 @@ def text_of_entry(entry: Cursor, edits: Sequence[Splice]) -> str:
     assert entry.node
     assert entry.parent is not None
     start, end = entry.document.span(entry.node) if is_flow(entry.parent.node) else extent(entry)
-    within = (each for each in edits if start <= each.start and each.end <= end)
+    within = (each for each in edits if each.path == entry.document.path and start <= each.start <= each.end <= end)
     shifted = (each._replace(start=each.start - start, end=each.end - start) for each in within)
     return spliced(entry.document.text[start:end], shifted)
 

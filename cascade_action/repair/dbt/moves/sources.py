@@ -1,12 +1,13 @@
 """Finds the sources of moved tables, and keeps for each the first edit that is proved."""
 
+import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import count
 
 from cascade_action.model.patch import Leftover
-from cascade_action.repair.dbt.moves.calls import check_all_follow, following_calls
+from cascade_action.repair.dbt.moves.calls import SourceCalls
 from cascade_action.repair.dbt.moves.editor import MovedSource, SourceEditor
 from cascade_action.repair.dbt.moves.proof import Destination, SourceKey, objection_to_sources
 from cascade_action.repair.dbt.project.inventory import Inventory
@@ -23,7 +24,7 @@ from cascade_action.sql.names import Name
 from cascade_action.sql.text import has_word, text_of
 from cascade_action.util.groups import grouped
 
-_Proposal = tuple[str, Callable[[], list[Splice]]]  # with the name of the source that the tables are then in
+_Propose = Callable[[Sequence[Splice]], list[Splice]]  # given the edits to `source()` calls
 
 
 def source_repairs(inventory: Inventory, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
@@ -40,7 +41,10 @@ class _Sources:
             if (leaving := binder.leaving(source.table)) and leaving[0] is move
         ]
         self._taken = {source for source, _ in inventory.sources}
+        self._source_calls = SourceCalls(inventory, binder)
         self._accepted: list[Splice] = []
+        self._calls: list[Splice] = []
+        self._linked: set[str] = set()  # files between which a table has gone, and which are so proved together
         self._intended: dict[SourceKey, Destination] = {}
 
     def repairs(self) -> Iterator[Repair]:
@@ -84,7 +88,7 @@ class _Sources:
         problems = []
         for source, propose in self._proposals(tables, is_whole):
             try:
-                edits = self._proved(tables, source, propose())
+                edits = self._proved(tables, source, propose)
             except CannotTell as problem:
                 problems.append(problem)
             else:
@@ -92,7 +96,8 @@ class _Sources:
                 return Repair(_causes(tables), tuple(each.move.old for each in tables), splices=tuple(edits))
         return _left(tables, problems[-1])
 
-    def _proposals(self, tables: Sequence[MovedSource], is_whole: bool) -> Iterator[_Proposal]:
+    def _proposals(self, tables: Sequence[MovedSource], is_whole: bool) -> Iterator[tuple[str, _Propose]]:
+        """Each with the name of the source that the tables are then in."""
         editor, first = SourceEditor(tables, self._inventory.target), tables[0]
         own, others = first.declared.source, self._sources_at(first) if any(first.place) else []
         for other in others:
@@ -101,7 +106,7 @@ class _Sources:
             if not is_whole or own.startswith(f"{name}_"):
                 yield name, partial(editor.into, other.at)
         if is_whole or not any(first.place):
-            yield own, editor.in_place
+            yield own, lambda _: editor.in_place()
             return
         stem = re.sub(r"\W", "_", f"{own}_{first.place[1] or first.place[0]}")
         name = next(each for each in (stem + f"_{n}" * (n > 1) for n in count(1)) if each not in self._taken)
@@ -121,39 +126,49 @@ class _Sources:
             if each.declared.name[:2] == place and not (each.declared.possible_names or each.is_overridden)
         ]
 
-    def _proved(self, tables: Sequence[MovedSource], source: str, edits: list[Splice]) -> list[Splice]:
+    def _proved(self, tables: Sequence[MovedSource], source: str, propose: _Propose) -> list[Splice]:
         """With the edits to `source()` calls, if those are needed. Each is proved beside all that came before it."""
+        own = [] if source == tables[0].declared.source else self._following_calls(tables, source)
+        calls = [*self._calls, *own]
+        edits = propose(calls)
         intended = self._intended | {
             (each.declared.source, each.declared.name): Destination((source, each.declared.name), _changed(each.move))
             for each in tables
         }
         paths = {each.path for each in edits}
-        texts = {path: text_of(self._inventory.files[path], limits.YAML_BYTES) for path in paths}
-        patched = texts | applied(texts, [*(each for each in self._accepted if each.path in paths), *edits])
+        if len(paths) > 1 and len({posixpath.dirname(path) for path in paths}) > 1 and _settings(tables[0]):
+            raise CannotTell("dbt_project.yml may give other settings to the sources of another folder")
+        linked = self._linked | paths if len(paths) > 1 or paths & self._linked else paths
+        texts = {path: text_of(self._inventory.files[path], limits.YAML_BYTES) for path in linked}
+        before, after = (
+            texts | applied(texts, (each for each in splices if each.path in linked))
+            for splices in (calls, [*calls, *self._accepted, *edits])
+        )
         if objection := objection_to_sources(
-            texts.values(), patched.values(), intended, self._inventory.target.database
+            before.values(), after.values(), intended, self._inventory.target.database
         ):
             raise CannotTell(f"no edit to this source could be proved right: {objection}")
-        calls = [] if source == tables[0].declared.source else self._calls(tables, source, paths)
         self._accepted += edits
-        self._intended = intended
-        return [*edits, *calls]
+        self._calls, self._intended = calls, intended
+        self._linked |= paths if len(paths) > 1 else set()
+        return [*edits, *own]
 
-    def _calls(self, tables: Sequence[MovedSource], source: str, paths: Collection[str]) -> list[Splice]:
-        first, calls = tables[0].declared, []
-        settings = str(first.entry.file.package.root.settings.get("sources", "")).lower()
-        steps = {step for path in paths for step in path.lower().split("/")[:-1]} if len(paths) > 1 else set()
-        if any(has_word(settings, word.lower()) for word in (first.source, source, *steps)):
-            raise CannotTell("it needs another source, and dbt_project.yml has settings that might not follow it there")
-        for each in tables:
-            if (source, each.declared.name) in self._inventory.sources:
+    def _following_calls(self, tables: Sequence[MovedSource], source: str) -> list[Splice]:
+        if any(has_word(_settings(tables[0]), name.lower()) for name in (tables[0].declared.source, source)):
+            raise CannotTell("it needs another source, and dbt_project.yml has settings that would not follow it there")
+        calls = []
+        for declared, move in tables:
+            if (source, declared.name) in self._inventory.sources:
                 raise CannotTell(f"the source {source} has a table of this name already")
-            edits = list(following_calls(self._inventory, each.declared, source))
-            check_all_follow(
-                self._inventory, self._binder, each.declared, self._binder.project.candidates(each.move.old), edits
-            )
+            edits = self._source_calls.following(declared, source)
+            self._source_calls.check_all_follow(declared, move, edits)
             calls += edits
         return calls
+
+
+def _settings(table: MovedSource) -> str:
+    """What dbt_project.yml says about sources, which it finds by their folders and names; in lower case."""
+    return str(table.declared.entry.file.package.root.settings.get("sources") or "").lower()
 
 
 def _changed(move: Move) -> Name:

@@ -21,7 +21,8 @@ from cascade_action.plan.changes import valid_changes
 from cascade_action.plan.table import PlanTable
 from cascade_action.repair import dialect_of
 from cascade_action.repair.registry import outside_places
-from cascade_action.sql.dialects import DEFAULT_DIALECT
+from cascade_action.sql.dialects import DEFAULT_DIALECT, dialect_for
+from cascade_action.sql.moves.spelling import checked_move
 from cascade_action.util.files import file_errors
 from cascade_action.util.text import MEGABYTE, lossy_text
 
@@ -72,10 +73,11 @@ def _fix(request: FixRequest, catalog: Catalog) -> tuple[Patch, Coverage]:
     resolver = Resolver(catalog, None, request.dialect)
     found = resolver.likeliest(request.table)
     platform, columns = (found.platform, found.schema or ()) if found else ("", ())
-    changes = valid_changes(request.changes, PlanTable("", request.table, platform, columns), is_made=True)
+    dialect = request.dialect or (DEFAULT_DIALECT if platform in ("", DBT) else dialect_of(platform))
+    asked = [checked_move(each, request.table, dialect_for(dialect or platform)) for each in request.changes]
+    changes = valid_changes(asked, PlanTable("", request.table, platform, columns), is_made=True)
     change = TableChange(request.table, changes, platform=platform)
 
-    dialect = request.dialect or (DEFAULT_DIALECT if platform in ("", DBT) else dialect_of(platform))
     repo = RepoConfig(name="folder", url=".", dialect=dialect, database=request.database, schema=request.schema)
     config = Config(strategy=request.strategy)
     snapshot = RepoSnapshot(repo, "", _Folder(request.folder), config, resolver.tables)

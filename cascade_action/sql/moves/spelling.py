@@ -1,8 +1,10 @@
 """A table's new name: from what a person types to the catalog's spelling, and from that to SQL's."""
 
 import re
+from dataclasses import replace
 
 from cascade_action.errors import Contradiction
+from cascade_action.model.change import Change, Kind
 from cascade_action.sql.dialects import Dialect, LetterCase
 from cascade_action.sql.editing.splices import in_case_of
 
@@ -12,20 +14,21 @@ _CASE_SENSITIVE_TABLES = ("bigquery", "mysql")  # by grammar; the letter case of
 _RESERVED_ONLY_IN = {"raw": ("redshift", "oracle"), "snapshot": ("redshift",), "delta": ("redshift",)}
 
 
-def whole_new_name(typed: str, old: str, dialect: Dialect) -> str:
-    """With the parts of `old` that it leaves out, and folded as SQL would fold it. Raises `Contradiction`."""
+def checked_move(change: Change, old: str, dialect: Dialect) -> Change:
+    """A move gets the parts of `old` that it leaves out, and is folded as SQL would fold it. Raises `Contradiction`."""
+    if change.kind is not Kind.MOVE_TABLE:
+        return change
+    typed = change.to or ""
     found, kept = [_PART.fullmatch(part) for part in typed.split(".")], old.split(".")
     parts = [_as_catalogued(each[2], bool(each[1]), dialect) for each in found if each]
     if len(parts) < len(found):
-        raise Contradiction(
-            f"{typed!r} is no table's name: each part needs letters, digits, _, $ or -, and nothing else"
-        )
+        raise Contradiction(f"{typed!r} is no table's name: a part has only letters, digits, _, $ or -")
     if len(parts) > max(len(kept), 3):
         raise Contradiction(f"{typed!r} has too many parts: give a name such as wh.raw.purchases")
     name = ".".join([*kept[: -len(parts)], *parts])
     if name.lower() == old.lower():
         raise Contradiction(f"{old} has that name already, letter case aside")
-    return name
+    return replace(change, to=name, was=old)
 
 
 def needs_quotes(name: str, dialect: Dialect) -> bool:

@@ -4,10 +4,11 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 PYTEST_ARGS ?= -n 2 --dist worksteal
 BIN := .venv/bin
 
-# Kills at every write, slow repositories, random histories, the repair cases on MariaDB and ClickHouse, and
-# `cascade check` on GitLab and Gitea.
+# Kills at every write, slow repositories, random histories, the repair cases on MariaDB and ClickHouse,
+# `cascade check` on GitLab and Gitea, and moved tables on real input.
 LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py side_by_side.py any_history.py move_histories.py) tests/warehouses \
-	$(addprefix tests/forge/test_,fronts.py contract.py gitea.py) tests/check/test_stack_rules.py
+	$(addprefix tests/forge/test_,fronts.py contract.py gitea.py) tests/check/test_stack_rules.py \
+	tests/end_to_end/test_moved_tables.py
 
 # The release that DataHub's ingestion extras pin, compiled as they have it.
 PINNED_SQLGLOT := sqlglot[c]==30.12.0
@@ -34,7 +35,7 @@ demo: .venv/run.stamp
 test: setup setup-end-to-end
 	$(BIN)/pytest $(PYTEST_ARGS) $(addprefix --ignore ,$(LONG_TESTS))
 
-test-long: setup
+test-long: setup setup-end-to-end
 	$(BIN)/pytest $(PYTEST_ARGS) $(LONG_TESTS)
 
 test-pinned-sqlglot: setup .venv/pinned-sqlglot

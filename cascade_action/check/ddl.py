@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
+from sqlglot.tokenizer_core import Token
 
 from cascade_action.check.ddl_forms import procedure_as_ddl, standard_actions
 from cascade_action.check.ddl_moves import Renaming, renamings
@@ -16,7 +17,7 @@ from cascade_action.detect import NOT_NULL, NULLABLE, retype
 from cascade_action.model.change import Change, Kind, Retyping, TableChange
 from cascade_action.model.schema import Column, Schema
 from cascade_action.sql.dialects import dialect_for
-from cascade_action.sql.syntax.tokens import statements_of
+from cascade_action.sql.syntax.tokens import statements_of, tokens_of
 
 _ROLLBACK_FILE = re.compile(r"(^|[/._-])(down|undo|rollback)\.sql$|(^|/)(U\d[^/]*__[^/]*|revert/.*)$")
 _ROLLBACK_PART = re.compile(r"^--\s*(\+goose down|\+migrate down|migrate:down)", re.IGNORECASE | re.MULTILINE)
@@ -211,8 +212,15 @@ class DdlReader:
 def _statements(text: str, dialect: str) -> list[DdlStatement]:
     """The statements before any rollback part, unparsed, so that one that sqlglot does not know hides no other."""
     text = _ROLLBACK_PART.split(text)[0]
-    runs = statements_of(text, dialect_for(dialect))
-    return [DdlStatement(tuple(text[token.start : token.end + 1] for token in run), run[0].line) for run in runs]
+    return [DdlStatement(_pieces(text, run, dialect), run[0].line) for run in statements_of(text, dialect_for(dialect))]
+
+
+def _pieces(text: str, run: list[Token], dialect: str) -> tuple[str, ...]:
+    """sqlglot makes one token of all that follows a word such as RENAME, so that is read again."""
+    if len(run) == 2 and run[0].text.lower() in ("rename", "exchange"):
+        rest = text[run[0].end + 1 : run[1].end + 1]
+        return run[0].text, *(rest[token.start : token.end + 1] for token in tokens_of(rest, dialect_for(dialect)))
+    return tuple(text[token.start : token.end + 1] for token in run)
 
 
 def _one_action_each(statement: DdlStatement, dialect: str) -> Iterator[DdlStatement]:

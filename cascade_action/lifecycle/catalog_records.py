@@ -98,7 +98,7 @@ def catalog_record(record: IncidentRecord, marks: MarkIndex, config: Config) -> 
 def _table_move(record: IncidentRecord, last: Published) -> TableMove | None:
     """Only for a move that is certain and has been made."""
     move = move_among(record.net.changes)
-    if not (move and move.certain and record.net.successor) or record.is_cancelled or not record.is_made:
+    if not (move and move.certain and record.net.successor) or not record.is_made:
         return None
 
     def documented(old: Column) -> Column:

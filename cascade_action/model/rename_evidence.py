@@ -14,6 +14,7 @@ OTHER_ORIGINS = "they come from different upstream columns"
 OTHER_PLACE = "it was added as the old column was dropped, in another place"
 OTHER_TIME = "one was added and the other dropped at different times"
 THERE_ALREADY = "but {} was there already"
+_OBJECTION = "but {}"  # as all that speaks against a table's successor begins
 
 PLACE_IF_REBUILT = "it stands in the old column's place, which proves little in a rebuilt table"
 PLACE_AT_END = "it stands in the old column's place, but at the end of the table, where a new column would too"
@@ -34,7 +35,7 @@ def _any_of(*wordings: str) -> re.Pattern[str]:
 
 _AGAINST = _any_of(
     *(OTHER_TYPE, OTHER_NULLABILITY, OTHER_MEANING, UNRELATED_NAMES),
-    *(OTHER_ORIGINS, OTHER_PLACE, OTHER_TIME, THERE_ALREADY),
+    *(OTHER_ORIGINS, OTHER_PLACE, OTHER_TIME, _OBJECTION),
 )
 _INCONCLUSIVE = _any_of(PLACE_IF_REBUILT, PLACE_AT_END, PLACE_BEFORE_KEYS, PLACE_OF_SEVERAL, NAME_BETWEEN)
 

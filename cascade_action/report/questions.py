@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cascade_action.model.change import Kind
+from cascade_action.model.change import Kind, move_among
 from cascade_action.model.incident import Incident
 from cascade_action.model.patch import Findings
 from cascade_action.model.pull_request import Wording
@@ -13,7 +13,6 @@ from cascade_action.report.quoting import code, name
 from cascade_action.report.scope import RepoScope
 from cascade_action.report.view import OpenQuestion, doubts
 
-_DRAFTED = (Kind.RENAME, Kind.MOVE_TABLE)
 _PROVISO = (
     "**The proof holds only if the answer is yes.** It assumes that the new {} holds the old one's values. "
     "If it does not, the patched models run and give wrong results."
@@ -22,17 +21,19 @@ _PROVISO = (
 
 def question_wording(repo: str, incidents: Sequence[Incident], findings: Findings, context: Context) -> Wording:
     """`findings` is the patch that the repository needs if every suggested rename and move is true."""
-    asked = [doubt for doubt in doubts(incidents) if doubt.change.kind in _DRAFTED]
-    unpatched = [doubt for doubt in doubts(incidents) if doubt.change.kind is Kind.DROP]
+    questions = doubts(incidents)
+    # A move is asked about first and alone.
+    asked = _moves(questions) or [doubt for doubt in questions if doubt.change.kind is Kind.RENAME]
+    unpatched = [doubt for doubt in questions if doubt not in asked]
     supposed = [_if_true(incident) for incident in incidents]
     channel = context.channel(incidents)
     repair = opening.of_suggestion(RepoScope(repo, supposed, findings), context)
 
     def body(rows: int) -> str:
-        questions = markdown.blocks(asked, lambda doubt: tasks.question(doubt, channel), max(rows, 1))
+        asking = markdown.blocks(asked, lambda doubt: tasks.question(doubt, channel), max(rows, 1))
         return markdown.paragraphs(
             # Below a long list, nobody would see what a merge means.
-            *((_merging(asked), questions) if asked[1:] else (questions, _merging(asked))),
+            *((_merging(asked), asking) if asked[1:] else (asking, _merging(asked))),
             markdown.section("The suggested repair", repair, _PROVISO.format("table" if _moves(asked) else "column")),
             pull_request.patch_section(supposed, findings, context, rows),
             markdown.section(
@@ -50,7 +51,12 @@ def question_wording(repo: str, incidents: Sequence[Incident], findings: Finding
 
 def _if_true(incident: Incident) -> Incident:
     """With only the suggestions, as certain ones. Another pull request repairs its other changes."""
-    suggested = (change for change in incident.changes if change.kind in _DRAFTED and not change.certain)
+    move = move_among(incident.changes)
+    if move and not move.certain:  # for which the certain changes to its columns have waited
+        return replace(
+            incident, changes=(replace(move, certain=True), *(one for one in incident.changes if one.certain))
+        )
+    suggested = (change for change in incident.changes if change.kind is Kind.RENAME and not change.certain)
     return replace(incident, changes=tuple(replace(change, certain=True) for change in suggested))
 
 

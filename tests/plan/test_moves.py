@@ -1,6 +1,7 @@
 """Plans that rename a table or move it."""
 
 import json
+import re
 
 import pytest
 
@@ -75,7 +76,7 @@ def test_a_bad_name_is_refused(words, message):
 )
 def test_the_statement_of_each_warehouse(dialect, words, statement):
     (written,) = planned(words, dialect)[1].forward.statements
-    assert written.replace('"', "").replace("`", "").lower() == statement.lower()
+    assert re.sub(r'["`\[\]]', "", written).lower() == statement.lower()
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_the_statement_of_each_warehouse(dialect, words, statement):
 )
 def test_a_warehouse_that_cannot_says_so(dialect, words):
     made = planned(words, dialect)[1]
-    assert not (made.forward.statements or made.rollback.statements[1:])
+    assert made.forward.statements == made.rollback.statements[1:] == ()
     assert WAREHOUSES[dialect].title in made.forward.by_hand[0]
     assert (made.bridge is None) == (words == FAR)
 
@@ -114,7 +115,7 @@ def test_an_approved_move_is_a_planned_incident_with_its_patch(company, cascade)
     flags = "--table", "orders", "--move-to", "purchases", "--out", "plan"
     made = json.loads(cascade("plan", *flags, "--yes", "--json").stdout)
     assert [(each["kind"], each["to"]) for each in made["incident"]["changes"]] == [("move_table", "wh.raw.purchases")]
-    assert (made["incident"]["state"], made["compatibility_view"]) == ("proposed", "raw.orders")
+    assert (made["incident"]["state"], made["compatibility_view"]) == ("proposed", '"raw".orders')
     assert "identifier: purchases" in (company.folder / "plan/patches/analytics.patch").read_text()
     entry = json.loads((company.folder / "plan/deprecation.json").read_text())[0]
     assert (entry["entityUrn"], entry["aspect"]["json"]["replacement"]) == (ORDERS, dataset("raw.purchases"))

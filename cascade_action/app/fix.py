@@ -14,14 +14,16 @@ from cascade_action.catalog.embedded import EmbeddedCatalog
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import Config, RepoConfig
 from cascade_action.errors import CascadeError
-from cascade_action.model.change import Change, DatasetChange, Strategy, TableChange
+from cascade_action.model.change import Change, DatasetChange, Kind, Strategy, TableChange
 from cascade_action.model.patch import Coverage, FileEdit, Leftover, Patch
+from cascade_action.model.schema import Column, Schema
 from cascade_action.model.urns import DBT
 from cascade_action.plan.changes import valid_changes
 from cascade_action.plan.table import PlanTable
 from cascade_action.repair import dialect_of
 from cascade_action.repair.registry import outside_places
 from cascade_action.sql.dialects import DEFAULT_DIALECT
+from cascade_action.sql.expressions import checked_expression, columns_named
 from cascade_action.util.files import file_errors
 from cascade_action.util.text import MEGABYTE, lossy_text
 
@@ -73,9 +75,10 @@ def _fix(request: FixRequest, catalog: Catalog) -> tuple[Patch, Coverage]:
     found = resolver.likeliest(request.table)
     platform, columns = (found.platform, found.schema or ()) if found else ("", ())
     changes = valid_changes(request.changes, PlanTable("", request.table, platform, columns), is_made=True)
+    dialect = request.dialect or (DEFAULT_DIALECT if platform in ("", DBT) else dialect_of(platform))
+    changes = tuple(_checked(each, changes, columns, dialect or platform) for each in changes)
     change = TableChange(request.table, changes, platform=platform)
 
-    dialect = request.dialect or (DEFAULT_DIALECT if platform in ("", DBT) else dialect_of(platform))
     repo = RepoConfig(name="folder", url=".", dialect=dialect, database=request.database, schema=request.schema)
     config = Config(strategy=request.strategy)
     snapshot = RepoSnapshot(repo, "", _Folder(request.folder), config, resolver.tables)
@@ -83,6 +86,17 @@ def _fix(request: FixRequest, catalog: Catalog) -> tuple[Patch, Coverage]:
     if analysis.failures:
         raise analysis.failures[repo.name]
     return _within_folder(analysis.repos[repo.name].patch), snapshot.coverage
+
+
+def _checked(change: Change, changes: Sequence[Change], columns: Schema, dialect: str) -> Change:
+    """An expression may read the catalog's columns, as the changes leave them. Without any, it may read any other."""
+    if not change.expression:
+        return change
+    names = [column.name for column in columns] or columns_named(change.expression, dialect)
+    gone = {each.column.lower() for each in changes if each.kind in (Kind.RENAME, Kind.DROP)}
+    present = [name for name in names if name.lower() not in gone]
+    present += [each.to for each in changes if each.kind is Kind.RENAME and each.to]
+    return replace(change, expression=checked_expression(change.expression, tuple(map(Column, present)), dialect))
 
 
 def _within_folder(patch: Patch) -> Patch:

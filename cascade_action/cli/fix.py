@@ -8,7 +8,13 @@ from typing import Any
 import click
 
 from cascade_action.cli import NEEDS_PERSON
-from cascade_action.cli.change_flags import change_flags, changes_from, contradictions_as_usage_errors, derive_flag
+from cascade_action.cli.change_flags import (
+    change_flags,
+    changes_from,
+    contradictions_as_usage_errors,
+    derive_flag,
+    move_flag,
+)
 from cascade_action.cli.options import json_option, print_diff, print_json
 from cascade_action.config.dialect_names import DIALECTS, OTHER_NAMES
 from cascade_action.model.change import Strategy
@@ -19,6 +25,7 @@ from cascade_action.model.patch import Coverage, Outcome, Patch
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--table", required=True, metavar="DB.SCHEMA.TABLE", help="The table that changed.")
 @change_flags
+@move_flag
 @derive_flag
 @click.option(
     "--dialect",
@@ -51,13 +58,14 @@ def fix(folder: Path, table: str, write: bool, as_json: bool, **flags: Any) -> N
     Examples:
       cascade fix . --table wh.raw.orders --rename user_id=customer_id
       cascade fix dbt --table wh.raw.orders --drop coupon --catalog catalog.json --write
+      cascade fix . --table wh.raw.orders --derive "amount=cents / 100"
     """
     from cascade_action.app.fix import FixRequest, fix_folder, write_edits
     from cascade_action.repair import unified_diff
 
     if not all(part.strip() for part in table.split(".")):
         raise click.BadParameter("give a name such as wh.raw.orders", param_hint="--table")
-    asked = changes_from(flags.pop("renames"), flags.pop("drops"), flags.pop("retypes"), derives=flags.pop("derives"))
+    asked = changes_from(*map(flags.pop, ("renames", "drops", "retypes", "move_to", "derives")))
     with contradictions_as_usage_errors():
         patch, coverage = fix_folder(FixRequest(folder, table, asked, **flags))
     if write:

@@ -38,7 +38,7 @@ def valid_changes(
                 changes.append(_retype(_column(name, table, is_made), change.to or "", warehouse, is_made))
             case Kind.DROP:
                 column = _column(name, table, is_made)
-                changes.append(Change(Kind.DROP, column.name, type=column.type))
+                changes.append(Change(Kind.DROP, column.name, type=column.type, expression=change.expression))
             case _:
                 changes.append(change)
     distinct = tuple(dict.fromkeys(_marked_flat(change, table) for change in changes))

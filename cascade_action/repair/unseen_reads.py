@@ -26,7 +26,7 @@ def unseen_read(codebase: Codebase, key: str, table: TableChange, change: Change
         branches = binder.bind(model, BEFORE)
         sql = "\n;\n".join(branch.rendered.sql for branch in branches)
         takes_all = any(branch.notes.expansions or branch.bound.unparsed for branch in branches)
-    if change.kind is Kind.RENAME and has_taken(sql.lower(), wanted.column_name, wanted.new_name):
+    if change.kind is Kind.RENAME and has_taken(sql.lower(), wanted.column_name, wanted.new_name, change.overlap):
         return None
     is_only_an_output = wanted.hits(_RENDERED, sql)[1] and change.kind is Kind.DROP  # as in `null as coupon`
     if not (wanted.may_be_used(_RENDERED, sql) or (takes_all and not is_only_an_output)):

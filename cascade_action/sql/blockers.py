@@ -14,7 +14,7 @@ from cascade_action.sql.models import Model
 from cascade_action.sql.rules import RowHistory
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
-from cascade_action.sql.text import has_taken, has_word, line_at, lowered
+from cascade_action.sql.text import has_word, line_at, lowered
 
 _DOES = {Role.COMPUTES: "feeds a value", Role.SHAPES: "decides which rows come out"}
 _HAPPENED = {
@@ -30,7 +30,7 @@ def unreadable(model: Model, diffs: list[SchemaDiff], problem: CannotTell) -> Ca
     text = lowered(model.files[model.path])
     for diff in (diff for diff in diffs if diff.is_breaking):
         only_renames = all(change.kind is Kind.RENAME for change in diff.changes if change.breaking)
-        taken = (has_taken(text, diff.leaf(old), new) for old, new in diff.successors.items())
+        taken = (diff.is_followed_in(text, old) for old in diff.successors)
         if only_renames and not diff.reuses_names and all(taken):
             continue
         names = ", ".join(change.column or "the table" for change in diff.changes if change.breaking)

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from cascade_action.model.change import Overlap
 from cascade_action.model.patch import Outcome, RunResult
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -13,7 +12,6 @@ from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.dialects import Clause, Sight
 from cascade_action.sql.names import Table
 from cascade_action.sql.proof import Proved
-from cascade_action.sql.schema_diff import SchemaDiff
 
 if TYPE_CHECKING:
     from cascade_action.sql.execution import Input
@@ -23,7 +21,7 @@ def executed(binder: ProjectBinder, baseline: Baseline, proved: Proved) -> RunRe
     """Runs the first query that the patch alters, in the first branch that has one."""
     if baseline.side.adopted or any(diff.is_adopted for diff in baseline.diffs.values()):
         return RunResult(Outcome.NOT_RUN, "it was partly repaired by hand, so the original runs on neither schema")
-    if any(diff.duplicate_columns.keys() - map(str.lower, _ended(diff).values()) for diff in baseline.diffs.values()):
+    if any(diff.duplicate_columns.keys() - map(str.lower, diff.ended.values()) for diff in baseline.diffs.values()):
         return RunResult(Outcome.NOT_RUN, "its table had both names, and made-up rows would not hold the same in each")
     for before, after in proved.pairs:
         for ours, theirs in zip(before.own_statements, after.own_statements, strict=False):
@@ -62,18 +60,12 @@ def _input(binder: ProjectBinder, parts: tuple[str, ...], table: Table) -> "Inpu
     if found is None:
         return Input(".".join(parts), columns)
     diff = found[0]
-    ended = _ended(diff)
+    ended = diff.ended
     renamed = {old: diff.new_path(old) for old in diff.renames if old not in ended}
     derived = diff.expressions | {old: binder.dialect.quoted(new) for old, new in ended.items()}
     operands = {name for each in diff.derivations(binder.dialect).values() if not each.overlap for name in each.columns}
     added = tuple(column for column in diff.added if column.name.lower() in operands)
     return Input(".".join(parts), columns, renamed, diff.drops.union(ended), derived, added, diff.overlapping)
-
-
-def _ended(diff: SchemaDiff) -> dict[str, str]:
-    """The renames of a loader whose old columns have now gone."""
-    ended = (change.column.lower() for change in diff.changes if change.overlap is Overlap.ENDS and change.certain)
-    return {old: diff.renames[old] for old in ended if old in diff.renames}
 
 
 def _selected(branch: BoundBranch, statement: Statement) -> list[Field]:

@@ -47,6 +47,13 @@ def checked_expression(text: str, columns: Schema, dialect_name: str) -> str:
     return text.strip()
 
 
+def columns_named(text: str, dialect_name: str) -> list[str]:
+    """The names without a dot that the expression takes for columns, as the warehouse would store them."""
+    dialect = dialect_named(dialect_name)
+    names = (column.this for column in scalar_tree(text.strip(), dialect).find_all(exp.Column) if not column.table)
+    return [dialect.fold(name.name, name.quoted) for name in names]
+
+
 def scalar_tree(text: str, dialect: Dialect) -> exp.Expr:
     """Raises `CascadeError` if the text holds more than columns, literals, and scalar functions and operators."""
     _check_text(text)

@@ -10,6 +10,7 @@ from cascade_action.sql.binding.values import Cell, Entry, Field, Member, Origin
 from cascade_action.sql.dialects import DEFAULT_DIALECT, DIALECTS, Dialect
 from cascade_action.sql.dotted_names import DottedNames
 from cascade_action.sql.names import Name, Table
+from cascade_action.sql.text import has_taken
 from cascade_action.util.lazy import cached_property
 
 
@@ -77,6 +78,26 @@ class SchemaDiff:
         """As `renames`, for the columns that a loader leaves in place and no longer fills."""
         begun = (each for each in self.changes if each.overlap is Overlap.BEGINS and each.certain)
         return {each.column.lower(): each.to or "" for each in begun}
+
+    @cached_property
+    def ended(self) -> dict[str, str]:
+        """Those of `renames` that a loader began earlier, and whose old columns have now gone."""
+        names = {each.column.lower() for each in self.changes if each.overlap is Overlap.ENDS}
+        return {old: new for old, new in self.renames.items() if old in names}
+
+    def without_ended_overlaps(self) -> "SchemaDiff":
+        """As if those had been made in place, and the table had never had both columns."""
+        if not self.ended:
+            return self
+        successors = {new.lower() for new in self.ended.values()}
+        columns = tuple(column for column in self.before.columns if column.name.lower() not in successors)
+        changes = tuple(replace(c, overlap=None) if c.overlap is Overlap.ENDS else c for c in self.changes)
+        return replace(self, changes=changes, before=replace(self.before, columns=columns))
+
+    def is_followed_in(self, text: str, old: str) -> bool:
+        """Whether text that cannot be bound looks repaired for one of `successors`."""
+        overlap = Overlap.BEGINS if old in self.overlapping else Overlap.ENDS if old in self.ended else None
+        return has_taken(text, self.leaf(old), self.successors[old], overlap)
 
     @cached_property
     def successors(self) -> dict[str, str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from json import detect_encoding
 
+from cascade_action.model.change import Overlap
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.util.text import MEGABYTE, lossy_text
@@ -58,10 +59,12 @@ def has_word(text: str, word: str) -> bool:
     return word in text and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) is not None
 
 
-def has_taken(text: str, old: str, new: str) -> bool:
+def has_taken(text: str, old: str, new: str, overlap: Overlap | None = None) -> bool:
     """Whether text that cannot be bound looks repaired by hand: the new name replaces the old, or is aliased to it."""
     new = new.lower()
     was, now, gap = re.escape(old), re.escape(new), r"\W+(?:(?:as|alias|col)\W+)?"
+    if overlap and re.search(rf"\b(?:coalesce|ifnull|isnull|nvl)\s*\([^,()]*\b{now}\W*,[^,()]*\b{was}\b", text):
+        return overlap is Overlap.BEGINS
     is_aliased = re.search(rf"\b(?:{now}{gap}{was}|{was}{gap}{now})\b", text) is not None
     return has_word(text, new) and (old == new or is_aliased or not has_word(text, old))
 

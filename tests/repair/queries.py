@@ -137,6 +137,10 @@ class Warehouse:
                 f"create table wh.raw.{table} as select {', '.join(kept)} from (values {rows}) t ({', '.join(columns)})"
             )
 
+    def rebuild_orders(self, select_list):
+        self._db.execute(f"create or replace table wh.raw.orders as select {select_list} from wh.raw.orders")
+        return self
+
     def run(self, sql, without=()):
         """The columns and rows; None if DuckDB refuses the query."""
         try:

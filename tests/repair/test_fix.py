@@ -135,3 +135,22 @@ def test_it_does_not_load_the_datahub_sdk(folder, catalog):
 
 def test_a_rename_of_letter_case_alone_is_taken_whichever_side_the_catalog_shows(folder, catalog):
     assert fix(folder, "--table", "wh.raw.orders", "--rename", "USER_ID=user_id", "--catalog", catalog).exit_code == 0
+
+
+def test_a_dropped_column_is_derived_from_the_others(folder, catalog):
+    for options in ([], ["--catalog", catalog]):
+        result = fix(folder, "--table", "wh.raw.orders", "--derive", "amount=order_id * 2", "--json", *options)
+
+        printed = json.loads(result.stdout)
+        assert "+select sum(order_id * 2) as n" in printed["diff"]
+        assert [proof["executed"]["outcome"] for proof in printed["proofs"]] == ["passed"]
+
+
+@pytest.mark.parametrize(
+    ("expression", "reason"), [("cents", "not a column"), ("amount + 1", "not a column"), ("(select 1)", "subquery")]
+)
+def test_an_expression_is_refused_with_the_reason(folder, catalog, expression, reason):
+    result = fix(folder, "--table", "wh.raw.orders", "--derive", f"amount={expression}", "--catalog", catalog)
+
+    assert result.exit_code == 1
+    assert reason in result.stderr

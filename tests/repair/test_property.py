@@ -92,3 +92,50 @@ def test_the_proof_passes_no_guess_that_gives_other_rows():
             assert warehouse(tuple(renames.items())).run(guess) == warehouse().run(sql), f"{renames}\n{sql}\n{guess}"
     assert counts[True]
     assert counts[False]
+
+
+# Each makes the table before the change and after it from the generated one. `q` is new, and no query has that name.
+EXPRESSIONS = ["b + c", "c * 2 - id", "coalesce(b, 0)", "case when b > 2 then c else 1 end", "3", "c", "-b", "q + 1"]
+OVERLAP = "* replace (case when c > 4 then a + 1 when c > 2 then null else a end as a), case when c > 2 then a end as q"
+
+
+@cache
+def rebuilt(select_list):
+    return Warehouse().rebuild_orders(select_list)
+
+
+def test_a_derived_column_gives_the_same_rows():
+    counts = Counter()
+    for queries, sql in valid_queries(3_000_000):
+        text = queries.random.choice(EXPRESSIONS)
+        patch, patched = patch_for(sql, {"derive": {"a": text}})
+        counts["declined" if patch.leftovers else "edited" if patch.edits else "untouched"] += 1
+        if not patch.leftovers:
+            before = rebuilt(f"* replace ({text.replace('q', 'c')} as a)")
+            after = rebuilt("* exclude (a)" + ", c as q" * ("q" in text))
+            assert after.run(patched, ["q"]) == before.run(sql), f"{text}\n{sql}\n{patched}"
+            assert_settled(patched, {"derive": {"a": text}})
+    assert counts["edited"] > QUERIES / 3
+    assert counts["declined"] <= QUERIES * 0.02
+
+
+def test_a_loaders_rename_gives_the_same_rows_at_both_steps():
+    overlap = rebuilt(OVERLAP)
+    ended, catalog = rebuilt("id, b, c, a as q"), CATALOG | {shop.ORDERS: "id a b c q"}
+    counts = Counter()
+    for _, sql in valid_queries(4_000_000):
+        patch, bridged = patch_for(sql, {"begins": {"a": "q"}})
+        counts["declined" if patch.leftovers else "edited" if patch.edits else "untouched"] += 1
+        if not patch.leftovers:
+            assert overlap.run(bridged, ["q"]) == warehouse().run(sql), f"{sql}\n{bridged}"
+            assert_settled(bridged, {"begins": {"a": "q"}})
+            patch, reduced = patch_for(bridged, {"ends": {"a": "q"}}, catalog=catalog)
+            counts["declined"] += bool(patch.leftovers)
+            assert patch.leftovers or ended.run(reduced, ["q"]) == warehouse().run(sql), f"{bridged}\n{reduced}"
+    assert counts["edited"] > QUERIES / 3
+    assert counts["declined"] <= QUERIES * 0.04
+
+
+def assert_settled(patched, change):
+    again, _ = patch_for(patched, change)
+    assert (again.edits, again.leftovers) == ((), ()), patched

@@ -10,7 +10,8 @@ from tests.repair import shop
 from tests.warehouses.builds import Unsuited, build
 
 OWN_CASES = {"mariadb": "mysql", "clickhouse": "clickhouse"}
-SPECS = [spec for spec in shop.case_specs() if "manual" not in spec]
+# The servers' tables are not made for the last three.
+SPECS = [spec for spec in shop.case_specs() if spec.keys().isdisjoint(("manual", "derive", "begins", "ends"))]
 
 
 def compare(server, spec, before):

@@ -20,7 +20,7 @@ from cascade_action.sql.names import UNKNOWN, Name, Table
 from cascade_action.sql.rules import ModelRules, RowHistory
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
-from cascade_action.sql.text import Overlay, has_taken, has_word, lowered, words_of
+from cascade_action.sql.text import Overlay, has_word, lowered, words_of
 from cascade_action.util.lazy import cached_property
 
 _PART = r"""(?:[\w$-]+|"[^"]+"|`[^`]+`|\[[^]]+\])"""
@@ -83,7 +83,7 @@ class SqlScript(Model):
                     text = item.text.lower()
                     names = [Name.of(name) for name in _OPEN_TABLE.findall(text)]
                     old = [each for each in sorted(diff.old_names) if has_word(text, each)]
-                    old = [o for o in old if o in diff.drops or not has_taken(text, o, diff.successors[o])]
+                    old = [each for each in old if each in diff.drops or not diff.is_followed_in(text, each)]
                     if old and any(binder.is_changed_by(diff, Table(name)) for name in names):
                         line = self.source_maps(binder.warehouse_on(BEFORE), ()).of(branch).line(item.offset)
                         reason = f"it may read {old[0]} of {diff.table} through a placeholder, but {item.reason}"

@@ -17,7 +17,7 @@ from cascade_action.sql.models import Target
 from cascade_action.sql.names import Name
 from cascade_action.sql.proof import AllowedChanges, Disproved, prove
 from cascade_action.sql.schema_diff import SchemaDiff
-from cascade_action.sql.text import has_taken, has_word, words_of
+from cascade_action.sql.text import has_word, words_of
 from cascade_action.util.lazy import cached_property
 
 _FOLLOW_RENAMES = ("postgres", "redshift")  # they store a view by its columns' numbers
@@ -105,6 +105,6 @@ class StoredReaders:
 
 
 def _still_names(text: str, column: str, diff: SchemaDiff) -> bool:
-    if column in diff.successors and has_taken(text, column, diff.successors[column]):
+    if column in diff.successors and diff.is_followed_in(text, column):
         return False
     return not column or has_word(text, diff.leaf(column))

@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
 
-from cascade_action.model.change import Change, Kind
+from cascade_action.model.change import Change, Kind, Overlap
 
 _REACH = 200  # characters on either side of a name that can say what it is
 # What leads up to the last part of a name: `wh.raw.`, `{schema}.`, `"${DB}".raw."`.
@@ -32,6 +32,8 @@ _NO_COLUMN = re.compile(r"""(\bas\s+["'`\[]?|::|%\(|\$\{|\s\$|[=<>]\s*'?[:@{$]|\
 _ALIASED = re.compile(r'\b(?:from|join)\s+([\w"`.-]+)(?:\s+(?:as\s+)?(?!join\b)(\w+))?')
 # DDL that makes the change does not read what it changes.
 _CHANGED_BY_DDL = re.compile(r'\b((rename|drop|alter)\s+column|drop\s+table)\s+(if\s+exists\s+)?[\w."`]*\Z', re.I)
+# What reads both columns of a loader's rename.
+_COALESCED = r"\b(?:coalesce|ifnull|isnull|nvl)\s*\([^,\n]{{0,60}}?{new}[^,\n]{{0,60}},\s*[^,\n]{{0,60}}?(?P<old>{old})"
 # Ways to give the new column its old name.
 _BRIDGES = (
     r"""{new}(?:(?!{old}).){{0,40}}?\s+as\s+["'`\[]?{old}""",  # cast(customer_id as int) as user_id
@@ -85,12 +87,15 @@ def column_uses(code: str, table: str, mentions: Sequence[int], change: Change) 
     old, new = as_written(change)
     new = new or "null"
     aliases = _aliases(code.lower(), table)
+    coalesced = re.finditer(_COALESCED.format(old=_word(old), new=_word(new)), code, re.I) if change.overlap else ()
+    both = {match.start("old") for match in coalesced}
     uses = {}  # by offset, whether an alias of the table qualifies it
     for match in re.finditer(rf"{_word(old)}(?!\()", code, re.I):
         before = _before(code, match.start())
         is_ours = aliases.get(alias[1].lower()) if (alias := re.search(r'\b(\w+)["`]?\.["`]?\Z', before)) else None
         if (
             match[0] != new
+            and not (change.overlap is Overlap.BEGINS and match.start() in both)
             and is_ours is not False
             and not (_NO_COLUMN.search(before) or _CHANGED_BY_DDL.search(before))
         ):
@@ -103,7 +108,8 @@ def column_uses(code: str, table: str, mentions: Sequence[int], change: Change) 
         is_bridged = any(end - 1 in query for end in bridges)
         direct += [use for use in uses if use in query and (uses[use] or not is_bridged)]
     nearest = sorted(uses, key=lambda use: abs(use - (mentions[0] if mentions else 0)))
-    return direct if bridges else direct + nearest
+    ended = [use for use in uses if use in both]  # `coalesce(new, old) as old` is no bridge once the old one has gone
+    return ended + (direct if bridges else direct + nearest)
 
 
 def _is_table_value(code: str, name: re.Match[str], containers: Sequence[str]) -> bool:

@@ -32,7 +32,7 @@ def obstacles(baseline: Baseline, branch: BoundBranch) -> Iterator[tuple[str, ex
         diff = baseline.diffs[origin.table]
         if reason := _why_not_derived(diff, origin.column, branch.bound.dialect):
             yield f"{diff.table}.{diff.columns[origin.column]} cannot be rebuilt: {reason}", touched[origin]
-    cells = [each.match.field.value.cell for each in _plain_reads(branch)]
+    cells = [each.match.field.value.cell for each in _plain_reads(branch) if each.name.meta]  # not NATURAL JOIN's
     named = {Origin(cell.table, cell.column) for cell in cells if cell}
     for name, (_, field), *_ in unbuilt_reads(baseline, branch):
         assert field.origin

@@ -10,7 +10,7 @@ from cascade_action.sql.binding.values import Origin
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.source_map import SourceMaps
-from cascade_action.sql.text import Overlay, has_taken
+from cascade_action.sql.text import Overlay
 
 
 def with_generated_names(binder: ProjectBinder, baseline: Baseline, overlay: Overlay | None = None) -> Baseline:
@@ -43,7 +43,7 @@ def columns_read(branches: list[BoundBranch]) -> set[Origin]:
 def _unrendered_tables(binder: ProjectBinder, baseline: Baseline) -> Iterator[CannotTell]:
     for gap in baseline.branches[0].rendered.unrendered:
         for diff in (found.diff for table in gap.tables if (found := binder.diff_of(table))):
-            is_repaired = diff.successors and all(has_taken(gap.text, *pair) for pair in diff.successors.items())
+            is_repaired = diff.successors and all(diff.is_followed_in(gap.text, old) for old in diff.successors)
             if diff.is_breaking and not is_repaired:
                 yield CannotTell(f"{diff.table} is in {gap.place}", gap.line)
 

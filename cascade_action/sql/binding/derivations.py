@@ -74,7 +74,7 @@ class Derivation:
 
     @cached_property
     def _keeps_null(self) -> bool:
-        """Whether it is NULL where an outer join found no row. ClickHouse has zeros there, unless a column is nullable."""
+        """Whether it is NULL where an outer join found no row. ClickHouse may have zeros there."""
         return bool(self.overlap) or (self.dialect.grammar != "clickhouse" and _is_null(self.tree, self.dialect))
 
 

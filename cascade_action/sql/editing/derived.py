@@ -1,13 +1,11 @@
-"""Puts an expression in place of an old column, and takes a loader's `coalesce` away once the old column has gone."""
+"""Puts an expression in place of an old column: where it is named, at a `*`, and in USING."""
 
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import partial
 
 from sqlglot import exp
-from sqlglot.tokenizer_core import TokenType
 
-from cascade_action.model.change import Overlap
 from cascade_action.sql.analysis.derived_reads import is_unbuilt, unbuilt_reads
 from cascade_action.sql.binding.expressions import star_of
 from cascade_action.sql.binding.scope import Expansion, Match, Reference, Using, known, possible
@@ -23,7 +21,7 @@ from cascade_action.sql.editing.expression_text import (
 )
 from cascade_action.sql.editing.renames import Bridges, Style, is_cast_projection, names_matter
 from cascade_action.sql.editing.splices import Splice, put
-from cascade_action.sql.editing.stars import listed, replaces_only_ended
+from cascade_action.sql.editing.stars import listed
 
 _KEYS = (exp.Group, exp.Ordered, exp.Window, exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple)
 
@@ -54,7 +52,7 @@ class Rebuilding:
                 self._bridge_star(expansion)
 
     def splices(self) -> list[Splice] | None:
-        """None if a warehouse may refuse the expression at one of the places. A subquery has to give the column then."""
+        """None if a warehouse may refuse the expression at one of the places. A subquery has to give it then."""
         usings = [each for each in self._notes.usings if any(self._lags(m.field) for m in _sides(each))]
         keys = {id(name) for using in usings for name, _, _ in using.pairs}
         reads = [each for each in self._reads if self._lags(each.match.field) and id(each.name) not in keys]
@@ -154,7 +152,7 @@ class Rebuilding:
         return any(known(others, name) or possible(others, name) for name in names)
 
     def _as_on(self, using: Using) -> Iterator[Splice]:
-        """USING cannot join on an expression. ON leaves the keys of both sides in sight, so bare ones get a qualifier."""
+        """USING cannot join on an expression. ON leaves both sides' keys in sight, so bare ones are qualified."""
         draft = self._draft
         extent = draft.extent(using.pairs[0][0])
         if extent is None or not using.join.args.get("using"):
@@ -173,27 +171,6 @@ class Rebuilding:
             return _qualifier(match) + draft.written(name)
         text = expression(draft, match.field, _qualifier(match), draft.written(name))
         return as_operand(draft, text, derivation_for(draft, match.field).tree, exp.EQ(), is_first=False)
-
-
-def reductions(draft: Draft) -> Iterator[Splice]:
-    """`coalesce(new, old)` becomes `new`, and `* replace (coalesce(new, old) as old)` a star like any other."""
-    ended = [node for node, derivation in draft.branch.notes.derived if derivation.overlap is Overlap.ENDS]
-    for call in ended:
-        first = draft.token_at(call.meta.get("start", -1))
-        tokens = draft.tokens[first : draft.closing(first + 1) + 1]
-        if len(tokens) > 2 and tokens[0].start == call.meta.get("start"):
-            comma = first + 2
-            while draft.tokens[comma].token_type is not TokenType.COMMA:
-                comma = draft.closing(comma) + 1
-            head = draft.source.span(tokens[0].start, tokens[2].start + 1)
-            tail = draft.source.span(draft.tokens[comma - 1].end, tokens[-1].end + 1)
-            if head and tail:
-                yield from put(head._replace(end=head.end - 1), "") + put(tail._replace(start=tail.start + 1), "")
-    for expansion in draft.branch.notes.expansions if ended else ():
-        extent = draft.star_extent(expansion.node) if replaces_only_ended(draft, expansion) else None
-        for modifier in (each for each in extent[2] if each.word == "replace") if extent else ():
-            span = draft.source.span(modifier.previous_end - 1, modifier.end)
-            yield from put(span and span._replace(start=span.start + 1), "")
 
 
 def _qualifier(match: Match) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
-from cascade_action.sql.editing.derived import Rebuilding, Stars, reductions
+from cascade_action.sql.editing.derived import Rebuilding, Stars
 from cascade_action.sql.editing.draft import Draft
 from cascade_action.sql.editing.drops import drop_splices
+from cascade_action.sql.editing.reductions import reductions
 from cascade_action.sql.editing.renames import Bridges, Renaming, Style
 from cascade_action.sql.editing.splices import Splice, removals
 from cascade_action.sql.editing.wraps import table_wraps

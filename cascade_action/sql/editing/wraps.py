@@ -9,6 +9,7 @@ from cascade_action.sql.analysis.derived_reads import is_unbuilt
 from cascade_action.sql.binding.shorthands import is_shorthand
 from cascade_action.sql.binding.sources import options_of
 from cascade_action.sql.binding.values import Entry, Field, Relation
+from cascade_action.sql.dialects import Restriction
 from cascade_action.sql.editing.draft import Draft
 from cascade_action.sql.editing.expression_text import added_columns, rebuilt
 from cascade_action.sql.editing.splices import Splice, fits_on_line, line_break, newline_of, put
@@ -150,7 +151,8 @@ def _rebuilding(draft: Draft, entries: Sequence[Entry], lagging: list[Field], un
     if len(stale) == len(bridges) and draft.dialect.star_replaces:
         return [f"* {draft.keyword('replace')} ({', '.join(bridges.values())})"]
     is_placed = all(isinstance(entry, Field) and entry.placed for entry in entries)
-    if is_placed and (stale or lagging or [*map(id, fields[-len(unbuilt) :])] != [*bridges]):
+    are_last = [*map(id, fields[-len(unbuilt) :])] == [*bridges]
+    if is_placed and (stale or not are_last or Restriction.STAR_IN_LIST in draft.dialect.restrictions):
         columns = (*fields, *added_columns(draft, unbuilt[0], fields))
         return [bridges.get(id(field)) or draft.in_file_case(field.spelling) for field in columns]
     if stale and draft.dialect.star_excludes:

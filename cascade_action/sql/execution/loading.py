@@ -32,7 +32,7 @@ def derive(
 
 
 def split_by_age(box: Sandbox, name: str, successors: Mapping[str, str]) -> None:
-    """Rows as a loader leaves them: by turns the value is in the old column, in the new, and in the new beside a stale one."""
+    """As a loader leaves them: by turns a row has its value in the old column, in the new, or beside a stale one."""
     kept, new = [], []
     for old, successor in ((quoted(old), quoted(successor)) for old, successor in successors.items()):
         stale = f"case when {old} is not null then lag({old}) over (order by rowid) end"

@@ -65,10 +65,10 @@
   patched: select cents / 100 as amount, order_id from @orders union all select 1, 2
 
 - <<: *cents
-  name: excluded
+  name: excluded_as_a_bare_star_would_look_unrepaired
   tables: {wh.raw.orders: "order_id:int amount:int"}
   sql: select * exclude (amount) from @orders
-  patched: select * from @orders
+  patched: select * exclude (amount) from (select *, cents / 100 as amount from @orders) as orders
 
 - <<: *cents
   name: null_side_keeps_null
@@ -144,7 +144,15 @@
   dialect: oracle
   tables: {wh.raw.users: "user_id:int name:text"}
   sql: select u.name from @orders o left join @users u on o.user_id = u.user_id
-  patched: select u.name from @orders o left join (select user_id, given || ' ' || family as name, given, family from @users) u on o.user_id = u.user_id
+  patched: |-
+    select u.name from @orders o left join (
+        select
+            user_id,
+            given || ' ' || family as name,
+            given,
+            family
+        from @users
+    ) u on o.user_id = u.user_id
 
 - name: script
   table: wh.raw.users

@@ -44,13 +44,17 @@
   name: star_without_replace
   dialect: postgres
   tables: {wh.raw.orders: "order_id:int user_id:int customer_id:bigint"}
-  sql: with s as (select * from @orders) select user_id from s
-  patched: with s as (select order_id, coalesce(customer_id, user_id) as user_id, customer_id from @orders) select user_id from s
+  sql: select * from @orders
+  patched: select order_id, coalesce(customer_id, user_id) as user_id, customer_id from @orders
 
 - <<: *begins
   name: macro_that_lists_the_columns
   sql: select {{ dbt_utils.star(source('shop', 'orders')) }} from @orders
-  patched: select {{ dbt_utils.star(source('shop', 'orders')) }} from (select * replace (coalesce(customer_id, user_id) as user_id) from @orders) as orders
+  patched: |-
+    select {{ dbt_utils.star(source('shop', 'orders')) }} from (
+        select * replace (coalesce(customer_id, user_id) as user_id)
+        from @orders
+    ) as orders
 
 - <<: *begins
   name: bridged_under_propagate
@@ -150,6 +154,11 @@
   name: ends_in_a_macros_argument
   sql: select {{ hashed('coalesce(customer_id, user_id)') }} as h from @orders
   patched: select {{ hashed('customer_id') }} as h from @orders
+
+- name: ends_where_nothing_can_be_rendered
+  ends: {user_id: customer_id}
+  sql: select coalesce(customer_id, user_id) as user_id from @orders {% if %}
+  manual: ["models/model.sql:1: it may read user_id"]
 
 - <<: *ends
   name: ends_without_a_catalog

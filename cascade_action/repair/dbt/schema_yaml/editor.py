@@ -6,6 +6,7 @@ from yaml import ScalarNode
 
 from cascade_action.repair.dbt.schema_yaml import writing
 from cascade_action.repair.dbt.schema_yaml.mentions import Mention, Notation
+from cascade_action.repair.dbt.schema_yaml.overlaps import refuse_unfilled
 from cascade_action.repair.dbt.schema_yaml.spelling import NewSpelling, Speller
 from cascade_action.repair.dbt.schema_yaml.writing import TextChange
 from cascade_action.repair.documents import Cursor, pairs
@@ -34,6 +35,7 @@ class Editor:
 
     def edit(self, mention: Mention) -> YamlEdit | None:
         """None if the place needs none. Raises `CannotTell` if it needs a person."""
+        refuse_unfilled(mention, self._diff)
         match mention.notation:
             case Notation.COLUMN_LIST:
                 edit = self._column_list(mention)
@@ -75,6 +77,8 @@ class Editor:
         named = [
             (key, new) for key, _ in pairs(row.node) for new in self._speller.replacements(key.value, Notation.NAME)
         ]
+        if derived := next((new for _, new in named if new.column in self._diff.expressions), None):
+            raise self._dropped(derived.column, row.line)  # only a person can say which values would give this one
         changes = (
             list(writing.removing_entries(row, [key.value for key, new in named if new.text is None])) if named else []
         )

@@ -11,7 +11,7 @@ from itertools import dropwhile
 
 from yaml import MappingNode, Node, ScalarNode
 
-from cascade_action.model.change import Kind
+from cascade_action.model.change import Kind, Overlap
 from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import SETTINGS_FILES, Package
 from cascade_action.repair.documents import Document, child, items, pairs, scalar
@@ -71,7 +71,8 @@ class _YamlWalk:
         change, is_project = self._hits.change, self._hits.path.rpartition("/")[2] in SETTINGS_FILES
         read = self._project_section if is_project else self._section
         nodes = [node for key, value in pairs(self._document.root) for node in read(str(key.value), value)]
-        if not (change.certain and change.kind in (Kind.RENAME, Kind.DROP)):  # only SQL can feel any other change
+        is_gone = change.kind in (Kind.RENAME, Kind.DROP) and change.overlap is not Overlap.BEGINS
+        if not (change.certain and is_gone):  # only SQL can feel any other change
             nodes = [node for node in nodes if SQL_STATEMENT.search(node.value)]
         found = ((node, offset) for node in nodes for offset in self._within(node, self._offsets))
         return {offset for node, offset in found if offset in self._hits.tables or self._may_be_column(node, offset)}

@@ -42,7 +42,7 @@ def names_in(fragment: str, diff: SchemaDiff, dialect: Dialect, is_after: bool =
 
 
 def _names_in_sql(sql: str, diff: SchemaDiff, dialect: Dialect, is_after: bool) -> list[BoundName]:
-    table = side_of(diff, dialect, None if is_after else (), is_lenient=not is_after)
+    table = side_of(diff.without_ended_overlaps(), dialect, None if is_after else (), is_lenient=not is_after)
     sql = _without_qualifiers(sql, diff)
 
     def relation(name: tuple[str, ...]) -> Relation:

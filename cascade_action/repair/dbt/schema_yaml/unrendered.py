@@ -17,7 +17,7 @@ from cascade_action.repair.documents import Document, walk
 from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.schema_diff import SchemaDiff
-from cascade_action.sql.text import has_taken, has_word, line_at
+from cascade_action.sql.text import has_word, line_at
 
 Problem = tuple[str, CannotTell]  # with its file's path
 
@@ -83,7 +83,7 @@ def _reason(subject: str, column: str, diff: SchemaDiff) -> str:
 def _old_name(text: str, diff: SchemaDiff) -> str:
     """A name that is gone and that the text still has; empty if there is none."""
     lower = text.lower()
-    lagging = [old for old, new in diff.successors.items() if not has_taken(lower, diff.leaf(old), new)]
+    lagging = [old for old in diff.successors if not diff.is_followed_in(lower, old)]
     names = (diff.leaf(name) for name in (*lagging, *sorted(diff.drops)))
     return next((name for name in names if has_word(lower, name)), "")
 

@@ -10,7 +10,7 @@ from cascade_action.sql.binding.expressions import Expressions, last_name, star_
 from cascade_action.sql.binding.lookup import Lookup
 from cascade_action.sql.binding.restrictions import broken_restrictions
 from cascade_action.sql.binding.scope import Expansion, ExpressionSite, Match, Scope, Source, Visible, known, possible
-from cascade_action.sql.binding.values import Entry, Field, Rest, meaning
+from cascade_action.sql.binding.values import Entry, Field, Rest, meaning, reads_of
 from cascade_action.sql.dialects import Clause
 
 _NAMED_BY_OPERAND = (exp.Cast, exp.Bracket, exp.Collate, exp.Case)  # CASE by its ELSE
@@ -159,15 +159,14 @@ class Projections:
 def _without_rebuilt(select: exp.Select, by_projection: list[list[Entry]]) -> list[list[Entry]]:
     """`select *, a || b as old` is written for a table that no longer has the column."""
     items = list(zip(select.expressions, by_projection, strict=True))
-    given = {node.alias.lower() for node, _ in items if isinstance(node, exp.Alias)}
-    return [
-        [
-            e
-            for e in entries
-            if not (star_of(node) and isinstance(e, Field) and e.is_rebuilt and e.name.lower() in given)
-        ]
-        for node, entries in items
-    ]
+    given = {node.alias.lower(): reads_of(entries) for node, entries in items if isinstance(node, exp.Alias)}
+
+    def is_given(entry: Entry) -> bool:
+        if not (isinstance(entry, Field) and entry.is_rebuilt and entry.name.lower() in given):
+            return False
+        return entry.origin not in given[entry.name.lower()]
+
+    return [[entry for entry in entries if not (star_of(node) and is_given(entry))] for node, entries in items]
 
 
 def _is_same(entry: Entry, field: Field) -> bool:

@@ -51,7 +51,7 @@ def before_editing(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) 
     unbuilt = [
         CannotTell(reason, maps.of(branch).line(node))
         for branch in (baseline.branches if baseline.derived else ())
-        for reason, node in obstacles(baseline, branch)
+        for reason, node in obstacles(baseline, branch, maps.of(branch))
     ]
     return gone or unbuilt[:1] or (list(doubts(binder, baseline, maps))[:3] if baseline.is_breaking else [])
 

@@ -63,8 +63,8 @@ def _input(binder: ProjectBinder, parts: tuple[str, ...], table: Table) -> "Inpu
     ended = diff.ended
     renamed = {old: diff.new_path(old) for old in diff.renames if old not in ended}
     derived = diff.expressions | {old: binder.dialect.quoted(new) for old, new in ended.items()}
-    operands = {name for each in diff.derivations(binder.dialect).values() if not each.overlap for name in each.columns}
-    added = tuple(column for column in diff.added if column.name.lower() in operands)
+    successors = {name.lower() for name in diff.overlapping.values()}
+    added = tuple(column for column in diff.added if (derived or successors) and column.name.lower() not in successors)
     return Input(".".join(parts), columns, renamed, diff.drops.union(ended), derived, added, diff.overlapping)
 
 

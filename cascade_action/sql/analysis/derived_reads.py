@@ -12,6 +12,7 @@ from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.expressions import scalar_tree
 from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.source_map import SourceMap
 
 
 def is_unbuilt(baseline: Baseline, field: Field) -> bool:
@@ -25,16 +26,38 @@ def unbuilt_reads(baseline: Baseline, branch: BoundBranch) -> list[Reference]:
     return [each for each in _plain_reads(branch) if is_unbuilt(baseline, each.match.field)]
 
 
-def obstacles(baseline: Baseline, branch: BoundBranch) -> Iterator[tuple[str, exp.Expr | None]]:
+def written_reads(baseline: Baseline, branch: BoundBranch, source: SourceMap) -> list[Reference]:
+    """The same, where an edit can be made. A template that lists the table's columns passes them on as a `*` does.
+
+    So after `"{{ c }}" as {{ c | lower }}`, it is the reader of that alias that counts.
+    """
+    reads = unbuilt_reads(baseline, branch)
+    generated = {id(each.name.parent): each.match.field for each in reads if _is_generated(branch, source, each)}
+    origins = {
+        id(entries[0]): generated[id(node.unalias())].origin
+        for select, by_projection in (branch.notes.selects if generated else ())
+        for node, entries in zip(select.expressions, by_projection, strict=True)
+        if id(node.unalias()) in generated
+    }
+    further = [
+        each._replace(match=each.match._replace(field=each.match.field._replace(origin=origin, trail=())))
+        for each in (_plain_reads(branch) if origins else ())
+        if (origin := origins.get(id(each.match.field)))
+    ]
+    return [each for each in reads if id(each.name.parent) not in generated] + further
+
+
+def obstacles(baseline: Baseline, branch: BoundBranch, source: SourceMap) -> Iterator[tuple[str, exp.Expr | None]]:
     """Why no expression may be put in place of a column that the branch reads."""
     touched = _used(branch)
     for origin in sorted(baseline.derived & touched.keys()):
         diff = baseline.diffs[origin.table]
         if reason := _why_not_derived(diff, origin.column, branch.bound.dialect):
             yield f"{diff.table}.{diff.columns[origin.column]} cannot be rebuilt: {reason}", touched[origin]
-    cells = [each.match.field.value.cell for each in _plain_reads(branch) if each.name.meta]  # not NATURAL JOIN's
+    written = (each for each in _plain_reads(branch) if each.name.meta and not _is_generated(branch, source, each))
+    cells = [each.match.field.value.cell for each in written]
     named = {Origin(cell.table, cell.column) for cell in cells if cell}
-    for name, (_, field), *_ in unbuilt_reads(baseline, branch):
+    for name, (_, field), *_ in written_reads(baseline, branch, source):
         assert field.origin
         new = baseline.diffs[field.origin.table].overlapping.get(field.origin.column, "")
         if Origin(field.origin.table, new.lower()) in named:
@@ -76,6 +99,12 @@ def _why_not_derived(diff: SchemaDiff, column: str, dialect: Dialect) -> str:
     except CascadeError as error:
         return str(error)
     return ""
+
+
+def _is_generated(branch: BoundBranch, source: SourceMap, reference: Reference) -> bool:
+    """Whether the name comes from a template's list of a table's columns."""
+    start, end = reference.name.meta.get("start", 0), reference.name.meta.get("end", 0) + 1
+    return bool(branch.rendered.inspected) and source.span(start, end) is None
 
 
 def _plain_reads(branch: BoundBranch) -> Iterator[Reference]:

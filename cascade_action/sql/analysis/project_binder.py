@@ -18,7 +18,7 @@ from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
 from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table
-from cascade_action.sql.schema_diff import SchemaDiff, Shape, diff_of, listed, relation_of, side_of
+from cascade_action.sql.schema_diff import SchemaDiff, Shape, added_mark, diff_of, listed, relation_of, side_of
 from cascade_action.sql.session import session_of
 from cascade_action.sql.text import Overlay
 
@@ -219,6 +219,8 @@ class ProjectBinder:
                 replace(column, name=diff.new_path(column.name)) if column.name.lower() in adopted else column
                 for column in diff.before.columns
             )
+            if diff.expressions or diff.overlapping:  # a repaired model reads the columns that were added
+                before += tuple(column for column in diff.added if added_mark(column.name) in adopted)
             return diff.columns_after() if side.is_after else before, diff.before.is_listed
 
         return WarehouseFacts(columns, self._changes.names, self._changes.words)

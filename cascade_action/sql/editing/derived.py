@@ -6,7 +6,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from cascade_action.sql.analysis.derived_reads import is_unbuilt, unbuilt_reads
+from cascade_action.sql.analysis.derived_reads import is_unbuilt, written_reads
 from cascade_action.sql.binding.expressions import star_of
 from cascade_action.sql.binding.scope import Expansion, Match, Reference, Using, known, possible
 from cascade_action.sql.binding.values import Field
@@ -40,7 +40,7 @@ class Rebuilding:
         self._draft = draft
         self._notes = draft.branch.notes
         self._style, self._stars = style, stars
-        self._reads = unbuilt_reads(draft.baseline, draft.branch)
+        self._reads = written_reads(draft.baseline, draft.branch, draft.source)
         self._bridges: set[int] = set()  # ids of stars
         self._at_stars: list[Splice] = []
         outputs = [field for each in draft.branch.own_statements for field in each.result.fields]

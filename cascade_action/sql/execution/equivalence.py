@@ -26,7 +26,7 @@ class Input:
     renamed: Mapping[str, str] = field(default_factory=dict)
     dropped: frozenset[str] = frozenset()
     derived: Mapping[str, str] = field(default_factory=dict)  # SQL over the new columns that gives each old one
-    added: Schema = ()  # new columns that this SQL may read
+    added: Schema = ()  # the new columns, where either of these two is given
     overlapping: Mapping[str, str] = field(default_factory=dict)  # old columns that stay beside their successors
     new_names: tuple[str, ...] = field(default=(), kw_only=True)  # as in the patched SQL, if the table has moved
 
@@ -123,7 +123,7 @@ class _Stage:
             load(self._box, local_name, shape, self._fillings)
             if changed and source.overlapping:
                 split_by_age(self._box, local_name, source.overlapping)
-            elif self._derived[name] and not changed:
+            elif (self._derived[name] or source.added) and not changed:
                 added = [column.name.lower() for column in source.added]
                 derive(self._box, local_name, self._derived[name], source.renamed, added)
             self._loaded.add(local_name)

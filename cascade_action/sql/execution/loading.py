@@ -28,7 +28,8 @@ def derive(
     row = f" from (select {present})" if present else ""
     values = ", ".join(f"(select {sql}{row}) as {quoted(old)}" for old, sql in expressions.items())
     without = f"exclude ({', '.join(map(quoted, added))})" if added else ""
-    box.run(f"create or replace temp table {quoted(name)} as select * {without} replace ({values}) from {quoted(name)}")
+    filled = f"replace ({values})" if values else ""
+    box.run(f"create or replace temp table {quoted(name)} as select * {without} {filled} from {quoted(name)}")
 
 
 def split_by_age(box: Sandbox, name: str, successors: Mapping[str, str]) -> None:

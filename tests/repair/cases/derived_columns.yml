@@ -213,3 +213,20 @@
       models:
         - name: model
           columns: [{name: amount, tests: [not_null]}]
+
+- <<: *cents
+  name: behind_generated_names
+  sql: |
+    with lowered as (
+        select {% for c in adapter.get_columns_in_relation(source('shop', 'orders')) %}
+        "{{ c.name }}" as {{ c.name | lower }}{{ "," if not loop.last }}{% endfor %}
+        from @orders
+    )
+    select order_id, amount from lowered
+  patched: |
+    with lowered as (
+        select {% for c in adapter.get_columns_in_relation(source('shop', 'orders')) %}
+        "{{ c.name }}" as {{ c.name | lower }}{{ "," if not loop.last }}{% endfor %}
+        from @orders
+    )
+    select order_id, cents / 100 as amount from lowered

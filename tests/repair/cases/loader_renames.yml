@@ -173,3 +173,37 @@
   after:
     models/sources.yml: |
       sources: [{name: shop, database: wh, schema: raw, tables: [{name: orders, columns: [{name: customer_id}]}]}]
+
+- <<: *begins
+  name: behind_generated_names
+  sql: |
+    with lowered as (
+        select {% for c in adapter.get_columns_in_relation(source('shop', 'orders')) %}
+        "{{ c.name }}" as {{ c.name | lower }}{{ "," if not loop.last }}{% endfor %}
+        from @orders
+    )
+    select order_id, user_id from lowered
+  patched: |
+    with lowered as (
+        select {% for c in adapter.get_columns_in_relation(source('shop', 'orders')) %}
+        "{{ c.name }}" as {{ c.name | lower }}{{ "," if not loop.last }}{% endfor %}
+        from @orders
+    )
+    select order_id, coalesce(customer_id, user_id) as user_id from lowered
+
+- <<: *ends
+  name: ends_behind_generated_names
+  sql: |
+    with lowered as (
+        select {% for c in adapter.get_columns_in_relation(source('shop', 'orders')) %}
+        "{{ c.name }}" as {{ c.name | lower }}{{ "," if not loop.last }}{% endfor %}
+        from @orders
+    )
+    select order_id, coalesce(customer_id, user_id) as user_id from lowered
+  patched: |
+    with lowered as (
+        select {% for c in adapter.get_columns_in_relation(source('shop', 'orders')) %}
+        "{{ c.name }}" as {{ c.name | lower }}{{ "," if not loop.last }}{% endfor %}
+        from @orders
+    )
+    select order_id, customer_id as user_id from lowered

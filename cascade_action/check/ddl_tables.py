@@ -67,7 +67,7 @@ class Namespace:
                 now, evidence = self._now[place], (f"{path} moves it",)
                 moves.append(Change(Kind.MOVE_TABLE, to=self._spellings.get(place, place), was=name, evidence=evidence))
             if changes := (*moves, *(self._differences(name, now) or ())):
-                yield path, TableChange(name, changes, self._columns_of(name), now and now.columns)
+                yield path, TableChange(name, changes, self._columns_of(name), now.columns if now else None)
 
     def gaps(self, but_for: Collection[str]) -> Iterator[str]:
         for name, path in self._paths.items():

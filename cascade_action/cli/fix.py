@@ -59,6 +59,7 @@ def fix(folder: Path, table: str, write: bool, as_json: bool, **flags: Any) -> N
       cascade fix . --table wh.raw.orders --rename user_id=customer_id
       cascade fix . --table wh.raw.orders --move-to wh.landing.orders
       cascade fix dbt --table wh.raw.orders --drop coupon --catalog catalog.json --write
+      cascade fix . --table wh.raw.orders --derive "amount=cents / 100"
     """
     from cascade_action.app.fix import FixRequest, fix_folder, write_edits
     from cascade_action.repair import unified_diff

@@ -39,7 +39,7 @@ def valid_changes(
                 changes.append(_retype(_column(name, table, is_made), change.to or "", warehouse, is_made))
             case Kind.DROP:
                 column = _column(name, table, is_made)
-                changes.append(Change(Kind.DROP, column.name, type=column.type))
+                changes.append(Change(Kind.DROP, column.name, type=column.type, expression=change.expression))
             case Kind.MOVE_TABLE if not is_made:
                 changes.append(valid_move(change.to or "", table, warehouse))
             case _:

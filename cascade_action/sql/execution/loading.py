@@ -28,11 +28,12 @@ def derive(
     row = f" from (select {present})" if present else ""
     values = ", ".join(f"(select {sql}{row}) as {quoted(old)}" for old, sql in expressions.items())
     without = f"exclude ({', '.join(map(quoted, added))})" if added else ""
-    box.run(f"create or replace temp table {quoted(name)} as select * {without} replace ({values}) from {quoted(name)}")
+    filled = f"replace ({values})" if values else ""
+    box.run(f"create or replace temp table {quoted(name)} as select * {without} {filled} from {quoted(name)}")
 
 
 def split_by_age(box: Sandbox, name: str, successors: Mapping[str, str]) -> None:
-    """Rows as a loader leaves them: by turns the value is in the old column, in the new, and in the new beside a stale one."""
+    """As a loader leaves them: by turns a row has its value in the old column, in the new, or beside a stale one."""
     kept, new = [], []
     for old, successor in ((quoted(old), quoted(successor)) for old, successor in successors.items()):
         stale = f"case when {old} is not null then lag({old}) over (order by rowid) end"

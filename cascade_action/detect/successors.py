@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cascade_action.detect.names import words
-from cascade_action.model.move import KnownTable, Pairing
+from cascade_action.model.move import Pairing, SeenTable
 from cascade_action.model.urns import dataset_key, platform_of
 from cascade_action.util.clock import DAY
 from cascade_action.util.groups import grouped
@@ -38,20 +38,20 @@ class _Rank(NamedTuple):
 
 class _Match(NamedTuple):
     rank: _Rank
-    old: KnownTable
-    new: KnownTable
+    old: SeenTable
+    new: SeenTable
     evidence: tuple[str, ...]
 
 
 class NewTables:
     """Finds the few among many new tables that are worth comparing with a removed one."""
 
-    def __init__(self, tables: Iterable[KnownTable]) -> None:
+    def __init__(self, tables: Iterable[SeenTable]) -> None:
         self._tables = {table.urn: table for table in tables}
         self._by_key = grouped((key, table.urn) for table in self._tables.values() for key in _keys(table))
         self._by_column = grouped((column, table.urn) for table in self._tables.values() for column in table.columns)
 
-    def like(self, old: KnownTable) -> list[str]:
+    def like(self, old: SeenTable) -> list[str]:
         """The URNs of those with its name, or with most of its columns."""
         rare = (urns for column in sorted(old.columns) if len(urns := self._by_column.get(column, ())) <= 2 * _FEW)
         sharing = Counter(urn for urns in rare for urn in urns).most_common(_FEW)
@@ -64,7 +64,7 @@ class NewTables:
         ]
 
 
-def pair(options: Iterable[tuple[KnownTable, Sequence[KnownTable]]]) -> dict[str, Pairing]:
+def pair(options: Iterable[tuple[SeenTable, Sequence[SeenTable]]]) -> dict[str, Pairing]:
     """The best candidate of each removed table that has one, by its URN. A new table goes to its best claim."""
     matches = [match for old, news in options for new in news if (match := _match(old, new))]
     standing = (
@@ -76,18 +76,18 @@ def pair(options: Iterable[tuple[KnownTable, Sequence[KnownTable]]]) -> dict[str
     return {urn: _pairing(own, with_schema=ways[_way(own[0])] > 1) for urn, own in ranked.items()}
 
 
-def stated_pairing(old: KnownTable, new: KnownTable, evidence: tuple[str, ...]) -> Pairing:
+def stated_pairing(old: SeenTable, new: SeenTable, evidence: tuple[str, ...]) -> Pairing:
     is_same = new.local_name.lower() == old.local_name.lower() and _is_spelt_alike(old, new)
     return Pairing(old.prefix + new.local_name, new.urn, new.schema, evidence=evidence, is_same_table=is_same)
 
 
-def is_on_same_server(old: KnownTable, new: KnownTable) -> bool:
+def is_on_same_server(old: SeenTable, new: SeenTable) -> bool:
     """Whether SQL that read one could read the other. An instance that only one of them has tells nothing."""
     instances = {table.prefix.lower() for table in (old, new)} - {""}
     return _is_beside(old, new) and len(instances) < 2
 
 
-def _match(old: KnownTable, new: KnownTable) -> _Match | None:
+def _match(old: SeenTable, new: SeenTable) -> _Match | None:
     if new.removed or new.urn == old.urn or not is_on_same_server(old, new):
         return None
     share, is_namesake, identity = _share(old, new), _is_namesake(old, new), tuple(_identity(old, new))
@@ -134,63 +134,63 @@ def _pairing(ranked: Sequence[_Match], with_schema: bool) -> Pairing:
     return replace(pairing, certain=False, alternatives=alternatives, is_unlikely=is_unlikely, is_same_table=False)
 
 
-def _identity(old: KnownTable, new: KnownTable) -> Iterator[str]:
+def _identity(old: SeenTable, new: SeenTable) -> Iterator[str]:
     if old.identity.table_id and old.identity.table_id == new.identity.table_id:
         yield "the platform gives both the same table id"
     if old.urn in new.renamed_from:
         yield "lineage has the statement that renamed it"
 
 
-def _is_same_table(old: KnownTable, new: KnownTable) -> bool:
+def _is_same_table(old: SeenTable, new: SeenTable) -> bool:
     """Whether the URNs differ only in letter case, or the new one came with an instance more or less."""
     is_new_instance = old.local_name.lower() == new.local_name.lower() and _came_for(old, new)
     is_alike = not (old.columns and new.columns) or _share(old, new) >= _ALIKE_NAMESAKES
     return (old.name.lower() == new.name.lower() or is_new_instance) and is_alike and _is_spelt_alike(old, new)
 
 
-def _is_spelt_alike(old: KnownTable, new: KnownTable) -> bool:
+def _is_spelt_alike(old: SeenTable, new: SeenTable) -> bool:
     spellings = {table.identity.spelling for table in (old, new)} - {""}
     return platform_of(old.urn) not in _CASE_SENSITIVE or len(spellings) < 2
 
 
-def _came_for(old: KnownTable, new: KnownTable) -> bool:
+def _came_for(old: SeenTable, new: SeenTable) -> bool:
     """Whether `new` came about when `old` went. One that came with it, or before it, has always been another table."""
     was, now = old.presence, new.presence
     is_later = now.came > was.came and not (now.run_id and now.run_id == was.run_id)
     return is_later and abs(now.came - was.went) <= WINDOW
 
 
-def _is_one_table(one: KnownTable, other: KnownTable) -> bool:
+def _is_one_table(one: SeenTable, other: SeenTable) -> bool:
     """Whether one of two removed tables came when the other went, and outlived it."""
     first, second = sorted((one, other), key=lambda table: table.presence.went)
     return _came_for(first, second) and first.presence.went < second.presence.went
 
 
-def _doubts_about_name(old: KnownTable, new: KnownTable) -> Iterator[str]:
+def _doubts_about_name(old: SeenTable, new: SeenTable) -> Iterator[str]:
     if _COPY_WORDS & (set(words(new.local_name)) - set(words(old.local_name))):
         yield "it is named like a copy"
     elif _NUMBERED.search(_last(new)) and _NUMBERED.findall(_last(new)) != _NUMBERED.findall(_last(old)):
         yield "it is named like a shard or a dated copy"
 
 
-def _share(old: KnownTable, new: KnownTable) -> float:
+def _share(old: SeenTable, new: SeenTable) -> float:
     return len(old.columns & new.columns) / max(len(old.columns), len(new.columns), 1)
 
 
-def _is_beside(old: KnownTable, new: KnownTable) -> bool:
+def _is_beside(old: SeenTable, new: SeenTable) -> bool:
     return _place(old) == _place(new)
 
 
-def _is_namesake(old: KnownTable, new: KnownTable) -> bool:
+def _is_namesake(old: SeenTable, new: SeenTable) -> bool:
     return _last(old) == _last(new)
 
 
-def _place(table: KnownTable) -> tuple[str, str] | None:
+def _place(table: SeenTable) -> tuple[str, str] | None:
     key = dataset_key(table.urn)
     return key and (key.platform, key.env)
 
 
-def _last(table: KnownTable) -> str:
+def _last(table: SeenTable) -> str:
     return table.name.rpartition(".")[2].lower()
 
 
@@ -199,6 +199,6 @@ def _way(match: _Match) -> tuple[object, ...]:
     return match.rank.is_namesake, _place(match.old), *schemas
 
 
-def _keys(table: KnownTable) -> list[object]:
+def _keys(table: SeenTable) -> list[object]:
     parts = table.name.lower().split(".")
     return [(_place(table), key) for key in (*(tuple(parts[-n:]) for n in (3, 2, 1)), table.columns) if key]

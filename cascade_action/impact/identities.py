@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from cascade_action.catalog.edges import strings_at
 from cascade_action.catalog.protocol import Aspects, Catalog
 from cascade_action.impact.entity import Entity, is_removed
-from cascade_action.model.move import Identity, KnownTable
+from cascade_action.model.move import Identity, SeenTable
 from cascade_action.model.urns import platform_of
 
 _ASPECTS = ("schemaMetadata", "status", "datasetProperties", "dataPlatformInstance", "deprecation", "upstreamLineage")
@@ -19,13 +19,13 @@ _RENAME = re.compile(
 )
 
 
-def known_tables(catalog: Catalog, urns: Collection[str]) -> dict[str, KnownTable]:
+def seen_tables(catalog: Catalog, urns: Collection[str]) -> dict[str, SeenTable]:
     """Those of these datasets that the catalog has, removed or not."""
     found = catalog.aspects(urns, _ASPECTS) if urns else {}
     edges = {urn: list(_edges_with_queries(aspects)) for urn, aspects in found.items() if not is_removed(aspects)}
     renames = _renames_among(catalog, {query for own in edges.values() for _, query in own})
     return {
-        urn: KnownTable(
+        urn: SeenTable(
             urn,
             Entity({urn: aspects}).schema,
             is_removed(aspects),

@@ -8,7 +8,7 @@ from cascade_action.lifecycle.folding import shape
 from cascade_action.lifecycle.history import History, unconfirmed
 from cascade_action.lifecycle.mass_removals import MANY_TABLES, is_mass_removal
 from cascade_action.model.change import Change, Kind, move_among
-from cascade_action.model.move import TABLE, KnownTable, Pairing
+from cascade_action.model.move import TABLE, Pairing, SeenTable
 from cascade_action.model.record import IncidentRecord, NetChange, Phase, TrackedDataset
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import platform_of, short_name
@@ -23,8 +23,8 @@ class StatedMove(NamedTuple):
     is_answer: bool = False
 
 
-def as_known(dataset: TrackedDataset) -> KnownTable:
-    return KnownTable(dataset.urn, dataset.schema, dataset.removed, dataset.presence, dataset.identity)
+def as_seen(dataset: TrackedDataset) -> SeenTable:
+    return SeenTable(dataset.urn, dataset.schema, dataset.removed, dataset.presence, dataset.identity)
 
 
 def last_removal(history: History) -> IncidentRecord | None:
@@ -47,7 +47,7 @@ def last_columns(history: History) -> Schema | None:
     return next(filter(None, (history.dataset.schema, *reversed(earlier))), None)
 
 
-def stated_move(history: History, old: KnownTable, declared: str | None) -> StatedMove | None:
+def stated_move(history: History, old: SeenTable, declared: str | None) -> StatedMove | None:
     """What became of a table by the word of a person, or by what its incident has established."""
     net = record.net if (record := last_removal(history)) else NetChange()
     move, replacement = move_among(net.changes), old.identity.replacement

@@ -9,7 +9,7 @@ from cascade_action.lifecycle.history import History, cancelled, unconfirmed
 from cascade_action.lifecycle.schedule import due_at
 from cascade_action.model.change import Change, Kind, move_among
 from cascade_action.model.incident import Incident
-from cascade_action.model.move import KnownTable
+from cascade_action.model.move import SeenTable
 from cascade_action.model.record import IncidentRecord, NetChange, Phase, Standing
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import dataset_key
@@ -55,7 +55,7 @@ def awaits_its_view(record: IncidentRecord) -> bool:
     return record.is_open and record.net.is_move and record.phase in (Phase.PLANNED, Phase.SUPERSEDED)
 
 
-def with_successor_seen(history: History, plan: IncidentRecord, successor: KnownTable | None) -> History:
+def with_successor_seen(history: History, plan: IncidentRecord, successor: SeenTable | None) -> History:
     """A planned move is made once its new table is there, and rolled back once that has gone again."""
     is_there = successor is not None and bool(successor.schema) and not successor.removed
     if plan.phase is Phase.PLANNED and is_there:  # what becomes of the view is a later incident

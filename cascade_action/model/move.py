@@ -30,7 +30,7 @@ class Identity:
 
 
 @dataclass(frozen=True)
-class KnownTable:
+class SeenTable:
     urn: str
     schema: Schema | None = None
     removed: bool = False

@@ -4,17 +4,17 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from cascade_action.detect.successors import WINDOW, NewTables, is_on_same_server, pair, stated_pairing
-from cascade_action.impact.identities import known_tables, table_ids
+from cascade_action.impact.identities import seen_tables, table_ids
 from cascade_action.lifecycle.moves import (
     StatedMove,
-    as_known,
+    as_seen,
     last_columns,
     last_removal,
     moved_on,
     remembered,
     stated_move,
 )
-from cascade_action.model.move import Identity, KnownTable, Pairing
+from cascade_action.model.move import Identity, Pairing, SeenTable
 from cascade_action.model.urns import dataset_key
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.unit_of_work import UnitOfWork
@@ -57,9 +57,9 @@ class SuccessorSearch:
         followed = {urn: moved_on(found[urn], onward[hop]) for urn, hop in gone.items() if hop in onward}
         return {urn: each for urn, each in found.items() if urn not in gone} | followed
 
-    def read(self, urns: Collection[str]) -> dict[str, KnownTable]:
+    def read(self, urns: Collection[str]) -> dict[str, SeenTable]:
         """As the catalog has them, with when they came and went. The journal makes up for a hard delete."""
-        tables = known_tables(self._catalog, urns)
+        tables = seen_tables(self._catalog, urns)
         for urn, tracked in self._work.journal.tracked(urns).items():
             if table := tables.get(urn):
                 identity = tracked.identity if table.identity == Identity() else table.identity
@@ -68,23 +68,23 @@ class SuccessorSearch:
                     table, presence=tracked.presence, identity=identity, removed=table.removed or is_erased
                 )
             elif tracked.removed:
-                tables[urn] = as_known(tracked)
+                tables[urn] = as_seen(tracked)
         return tables
 
-    def _removed(self, urns: Collection[str]) -> dict[str, KnownTable]:
+    def _removed(self, urns: Collection[str]) -> dict[str, SeenTable]:
         read, tables = self.read(urns), {}
         for history in map(self._work.history, urns):
             urn, presence = history.dataset.urn, history.dataset.presence
             record = last_removal(history)
             presence = replace(presence, went=presence.went or (record.net.last_event if record else self._work.now))
-            table = read.get(urn) or as_known(history.dataset)
+            table = read.get(urn) or as_seen(history.dataset)
             tables[urn] = replace(table, schema=last_columns(history) or table.schema, presence=presence)
         return tables
 
-    def _statement(self, old: KnownTable) -> StatedMove | None:
+    def _statement(self, old: SeenTable) -> StatedMove | None:
         return stated_move(self._work.history(old.urn), old, self._config.declared_move(old.urn))
 
-    def _urns_for(self, old: KnownTable, statement: StatedMove) -> list[str]:
+    def _urns_for(self, old: SeenTable, statement: StatedMove) -> list[str]:
         """The URNs that a stated name may have. The catalog's list of names may be minutes old, so it comes last."""
         if statement.urn or not (statement.name and (key := dataset_key(old.urn))):
             return [statement.urn] if statement.urn else []
@@ -95,12 +95,12 @@ class SuccessorSearch:
         found = self._catalog.find_datasets(name)
         return [urn for urn in found if (key := dataset_key(urn)) and key.name.lower() == name.lower()]
 
-    def _detected(self, olds: Collection[KnownTable]) -> dict[str, Pairing]:
+    def _detected(self, olds: Collection[SeenTable]) -> dict[str, Pairing]:
         if not olds:
             return {}
         journal, times, most = self._work.journal, [old.presence.went for old in olds], _NEAREST + len(olds)
         span = min(times) - WINDOW, max(times), max(times) + WINDOW
-        came = {each.urn: as_known(each) for each in journal.turnover.came(span, most, [old.schema for old in olds])}
+        came = {each.urn: as_seen(each) for each in journal.turnover.came(span, most, [old.schema for old in olds])}
         index = NewTables(came.values())
         by_id = self._by_table_id(came) if any(old.identity.table_id for old in olds) else {}
         options = {
@@ -110,7 +110,7 @@ class SuccessorSearch:
         news = self.read({urn for each in options.values() for urn in each})
         # A table that went earlier may have a better claim, although its incident is not being looked at.
         others = (
-            [as_known(each) for each in journal.turnover.went(span, most) if each.urn not in options] if news else []
+            [as_seen(each) for each in journal.turnover.went(span, most) if each.urn not in options] if news else []
         )
         rivals = {other.urn: set(index.like(other)) for other in others} | options
         found = pair((old, [news[urn] for urn in sorted(rivals[old.urn]) if urn in news]) for old in (*olds, *others))
@@ -122,7 +122,7 @@ class SuccessorSearch:
             for urn, each in own.items()
         }
 
-    def _known_candidates(self, old: KnownTable) -> list[str]:
+    def _known_candidates(self, old: SeenTable) -> list[str]:
         """Its name in another letter case, however old that dataset is, and what its incident has suggested."""
         record = last_removal(self._work.history(old.urn))
         return [*self._spellings(old.name), *filter(None, [record.net.successor if record else ""])]

@@ -10,7 +10,7 @@ from cascade_action.detect import compose, invert
 from cascade_action.detect.successors import WINDOW, NewTables, pair
 from cascade_action.errors import CascadeError
 from cascade_action.model.change import Change, Kind
-from cascade_action.model.move import Identity, KnownTable, Presence
+from cascade_action.model.move import Identity, Presence, SeenTable
 from cascade_action.model.schema import Column
 from cascade_action.model.urns import DatasetKey
 
@@ -20,7 +20,7 @@ NOW = 10 * WINDOW
 
 def new(name, columns=COLUMNS, came=NOW, platform="databricks", env="PROD", run="", **identity):
     schema = tuple(Column(each, "text") for each in columns.split())
-    return KnownTable(DatasetKey(platform, name, env).urn, schema, False, Presence(came, run), Identity(**identity))
+    return SeenTable(DatasetKey(platform, name, env).urn, schema, False, Presence(came, run), Identity(**identity))
 
 
 def old(name="wh.raw.orders", came=0, went=NOW, run="", **rest):

@@ -103,6 +103,8 @@ class Resolver:
         """The likeliest first."""
         urns = [name] if dataset_key(name) else list(filter(self._is_in_envs, self._catalog.find_datasets(name)))
         found = self._catalog.aspects(urns, _ASPECTS) if urns else {}
+        # The list of names may be minutes old, and a table's former URN must not pass for its namesake.
+        urns = [urn for urn in urns if urn == name or not is_removed(found.get(urn, {}))]
         if siblings := {sibling for aspects in found.values() for sibling in siblings_in(aspects)} - set(urns):
             found = found | self._catalog.aspects(sorted(siblings), _ASPECTS)
         families: dict[str, dict[str, Aspects]] = {}

@@ -9,7 +9,7 @@ from cascade_action.model.change import Change, Kind
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.impact import Asset
 from cascade_action.model.record import DerivedChange, IncidentRecord, Phase
-from cascade_action.model.urns import ends_with, short_name
+from cascade_action.model.urns import DBT, ends_with, platform_of, short_name
 from cascade_action.util.groups import grouped
 
 # Whether the SQL that builds an asset is known not to give this column any more.
@@ -19,7 +19,11 @@ LacksColumn = Callable[[Asset, str], bool]
 def without_duplicate(before: History, after: History, facts: DatasetFacts, siblings: Mapping[str, History]) -> History:
     """The history after a confirmation, less a new incident that only repeats that of a dbt sibling."""
     record, was = after.current, before.current
-    if record is None or was is None or not record.is_confirmed or record.repos:
+    if record is None or was is None or record.repos:
+        return after
+    if not (was.is_confirmed or facts.removed) and (table := _missing_table(facts, siblings)):
+        return after.discard(record, f"the dbt node has lost its columns only because {short_name(table)} is gone")
+    if not record.is_confirmed:
         return after
     reason = _why_duplicate(record, facts, siblings, unconfirmed(was).vouched_for)
     return after.discard(record, reason) if reason and (record.id != was.id or not was.is_confirmed) else after
@@ -56,6 +60,13 @@ def causes_of(
 
 def relevant_changes(record: IncidentRecord) -> Sequence[Change]:
     return [change for change in record.net.changes if change.may_need_edits]
+
+
+def _missing_table(facts: DatasetFacts, siblings: Mapping[str, History]) -> str:
+    """A dbt node's table, while its removal or move is an open incident. The node then shows only what YAML lists."""
+    gone = (each for urn, each in siblings.items() if platform_of(urn) != DBT and each.dataset.removed)
+    tables = (each.dataset.urn for each in gone if any(record.is_open for record in each.records))
+    return next(tables, "") if platform_of(facts.urn) == DBT and not facts.warehouse_sibling else ""
 
 
 def _why_duplicate(

@@ -84,7 +84,10 @@ def _for_move(incident: str, move: Change) -> list[Option]:
 def for_schema_move(incident: str, move: Change) -> list[Option]:
     """The answers about one table, which count for all that went with it."""
     yes, no = _for_move(incident, move)
-    return [replace(yes, label="If they were all moved (the reply names one, and counts for all)"), replace(no, label="If they were all removed")]
+    return [
+        replace(yes, label="If they were all moved (the reply names one, and counts for all)"),
+        replace(no, label="If they were all removed"),
+    ]
 
 
 def for_twin(incident: str, added: Change) -> Option:

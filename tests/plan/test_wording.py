@@ -54,7 +54,7 @@ def test_common_phrasings(words, table, changes):
         "drop fax from customers unless it is used",
         "drop all columns except id from customers",
         "rename email to contact_email in customers and tell the owners",
-        "rename table customers to clients",
+        "copy table customers to clients",
         "rename email in customers",
         "add phone to customers",
         "change email to contact_email in customers",

@@ -246,6 +246,15 @@ def test_a_dbt_node_and_its_table_are_one_incident(siblings, pause):
     assert (siblings.states(), siblings.states(DBT_ORDERS)) == (["proposed"], [])
 
 
+@pytest.mark.parametrize("listed", [0, 1, 2])
+def test_a_source_whose_table_is_gone_shows_only_its_yaml_and_has_dropped_nothing(siblings, listed):
+    siblings.remove(ORDERS)
+    siblings.settle()
+    siblings.change(" ".join(BEFORE.split()[:listed]), DBT_ORDERS)
+    siblings.settle()
+    assert (siblings.states(), siblings.states(DBT_ORDERS), siblings.branches()) == (["needs_person"], [], [])
+
+
 def test_a_dbt_node_is_held_until_its_table_agrees(siblings):
     siblings.change(RENAMED, DBT_ORDERS)
     siblings.settle()

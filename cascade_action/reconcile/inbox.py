@@ -46,7 +46,7 @@ def fold_events(journal: Journal, now: int, settle: int = 0) -> None:
         datasets = ((work.history(each.event.urn).dataset, each.event.time) for each in arrivals)
         new = [dataset for dataset, time in datasets if time and dataset.presence.came == time and not dataset.removed]
         with work.saving() as transaction:
-            transaction.wake_removals(new, WINDOW, now + settle)
+            transaction.wake_removals(new, WINDOW, arrivals[-1].time + settle)
             transaction.forget_arrivals([arrival.id for arrival in arrivals])
         if len(arrivals) < _BATCH or arrivals[-1].time > now:
             return  # or a steady stream would keep the rest of the pass waiting

@@ -1,10 +1,10 @@
 """What is known of a table that may have moved, and the table that it became."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import short_name
-from cascade_action.util.lazy import cached_property
 
 TABLE = ""  # stands for the table itself where a column is expected, as in a `Change` or an answer
 _MOST_PARTS = 3  # of a name in SQL; a URN with more starts with a platform instance

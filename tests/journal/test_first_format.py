@@ -14,6 +14,7 @@ from cascade_action.errors import CascadeError
 from cascade_action.journal import Journal, formats
 from cascade_action.journal.database import migrate
 from cascade_action.lifecycle.history import unconfirmed
+from cascade_action.model.move import Identity, Presence
 from cascade_action.model.proposal import Proposal
 from cascade_action.model.record import Phase, Published, Unsettled
 from cascade_action.report import passport, seal_holds
@@ -34,7 +35,10 @@ def without_defaults(value):
     """As JSON, less the keys that came later, where they have their defaults."""
     if isinstance(value, dict):
         later = (("partition", False), ("native_type", ""), ("flat", False), ("reads", ""), ("ids", []))
-        later += (("foreign_key", ""),)
+        later += (("foreign_key", ""), ("successor", ""), ("alternatives", []), ("overlap", None), ("expression", ""))
+        later += (("instructions", []), ("question", None), ("asks", {}), ("rebased", 0))
+        later += (("presence", to_jsonable_python(Presence())), ("identity", to_jsonable_python(Identity())))
+        later += (("same_as", ""), ("upstream", []))
         return {key: without_defaults(each) for key, each in value.items() if (key, each) not in later}
     return list(map(without_defaults, value)) if isinstance(value, list) else value
 
@@ -94,6 +98,9 @@ def assert_holds(journal, dump):
         "instructions": list(journal.decisions().values()),
     }
     others["datasets"] = without_defaults(to_jsonable_python(others["datasets"]))
+    others["instructions"] = to_jsonable_python(others["instructions"])
+    for decision in others["instructions"]:
+        assert [decision.pop(key) for key in ("author", "url", "branch", "expressions")] == ["", "", "", {}]
     for dataset in others["datasets"]:
         assert dataset.pop("seen_alive")
         assert (dataset.pop("activity"), dataset.pop("dropped_with")) == ({}, "")

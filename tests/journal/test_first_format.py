@@ -120,7 +120,7 @@ def test_every_stored_field_loads_with_its_value(dump, tmp_path):
         ]
     renamed = {"dry_run": "rehearsal", "state": "fate"}
     loaded = [{renamed.get(key, key): value for key, value in each.items()} for each in to_jsonable_python(proposals)]
-    assert loaded == stored_bodies(dump, "proposals")
+    assert without_defaults(loaded) == stored_bodies(dump, "proposals")
 
 
 def test_postgresql_is_migrated_too(tmp_path, postgres):

@@ -122,7 +122,7 @@ class Queries:
 
 
 class Warehouse:
-    def __init__(self, renames=None, drop=None):
+    def __init__(self, renames=None, drop=None, moved_to=None):
         self._db = duckdb.connect(config={"threads": 1})
         self._db.execute("attach ':memory:' as wh; create schema wh.raw; create schema wh.legacy")
         values = random.Random(0)
@@ -136,6 +136,9 @@ class Warehouse:
             self._db.execute(
                 f"create table wh.raw.{table} as select {', '.join(kept)} from (values {rows}) t ({', '.join(columns)})"
             )
+        if moved_to:
+            self._db.execute("create schema wh.landing")
+            self._db.execute(f"create table {moved_to} as from wh.raw.orders; drop table wh.raw.orders")
 
     def run(self, sql, without=()):
         """The columns and rows; None if DuckDB refuses the query."""

@@ -64,6 +64,9 @@ class RunbookFormat:
     def other_repairs(self, binder):
         return []
 
+    def move_repairs(self, binder, held):
+        return []
+
     def with_constraints(self, table, columns):
         return columns
 

@@ -5,6 +5,7 @@ CASCADE_QUERIES sets how many queries each test generates.
 """
 
 import os
+import re
 from collections import Counter
 from functools import cache
 
@@ -14,6 +15,7 @@ from cascade_action.model.change import Strategy
 from cascade_action.model.patch import RunResult
 from cascade_action.repair import repair
 from cascade_action.sql import model_repair
+from cascade_action.sql.moves import readers
 from tests.repair import shop
 from tests.repair.queries import RENAMES, TABLES, Queries, Warehouse
 
@@ -24,11 +26,12 @@ CATALOG = dict.fromkeys(shop.TABLES) | {f"wh.raw.{table}": " ".join(columns) for
 @pytest.fixture(autouse=True)
 def binding_alone(monkeypatch):
     monkeypatch.setattr(model_repair, "executed", lambda *_: RunResult())
+    monkeypatch.setattr(readers, "executed_move", lambda *_: RunResult())
 
 
 @cache
-def warehouse(renames=(), drop=None):
-    return Warehouse(dict(renames), drop)
+def warehouse(renames=(), drop=None, moved_to=None):
+    return Warehouse(dict(renames), drop, moved_to)
 
 
 def valid_queries(first_seed, wanted=QUERIES):
@@ -67,6 +70,24 @@ def test_a_renamed_column_gives_the_same_rows(strategy, catalog, least_repaired)
             assert strategy == "propagate" or not followed
     assert counts["edited"] > QUERIES / 3
     assert counts["declined"] <= (1 - least_repaired) * QUERIES
+
+
+def test_a_moved_table_gives_the_same_rows():
+    """Its new name may be an alias, a CTE or a column of the query, and its old one a qualifier."""
+    counts = Counter()
+    for queries, sql in valid_queries(3_000_000, QUERIES // 2):
+        if alias := re.search(r"wh\.raw\.orders(?: as)? (t\d+)\b", sql):
+            bare = re.sub(rf"\b{alias[1]}\b", "orders", sql.replace(alias[0], "wh.raw.orders"))
+            sql = bare if warehouse().run(bare) == warehouse().run(sql) else sql
+        name = queries.random.choice(["raw.purchases", "landing.orders", "landing.users", "raw.t1", "raw.t2", "raw.a"])
+        renames = queries.random.choice([{}, RENAMES[0]])
+        patch, patched = patch_for(sql, {"move_to": f"wh.{name}", "rename": renames})
+        counts["declined" if patch.leftovers else "edited" if patch.edits else "untouched"] += 1
+        if not patch.leftovers:
+            moved = warehouse(tuple(renames.items()), moved_to=f"wh.{name}")
+            assert moved.run(patched) == warehouse().run(sql), f"{name} {renames}\n{sql}\n{patched}"
+    assert counts["edited"] > QUERIES / 4
+    assert counts["declined"] <= 0.02 * QUERIES
 
 
 def test_a_dropped_column_takes_nothing_else_with_it():

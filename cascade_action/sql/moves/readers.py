@@ -60,10 +60,10 @@ class MovedReader:
     def repair(self, after: MoveBinder, patching: Patching) -> Repair:
         """`after` has the project with its declarations patched."""
         indirect = [pair for pair in self._old if pair not in self.written]
-        if not self.doubled and not self.written and self._is_all_named:
-            # A framework follows its own models, and a declaration that stays as it was is reported where it is.
-            if not any(self._has_followed(after, each) for _, each in indirect):
-                return self.unedited
+        is_only_indirect = self._is_all_named and not (self.doubled or self.written)
+        # A framework follows its own models, and a declaration that stays as it was is reported where it is.
+        if is_only_indirect and not any(self._has_followed(after, each) for _, each in indirect):
+            return self.unedited
         for move, found in self._found:
             if found.fit is Fit.MAYBE:
                 return self.left(f"this may be that table ({found.why})", move)

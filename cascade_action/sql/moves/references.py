@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -129,7 +130,7 @@ class _Finder:
         stretch, is_upkeep = range(start, start + len(item.text)), bool(_UPKEEP.match(item.text))
         words = [] if _MAKES_MOVE.match(item.text) else words_in(self._sql, stretch)
         has_query = any(word[0].lower() in ("select", "with") for word in words)
-        for before, word in zip(words, words[1:], strict=False):
+        for before, word in pairwise(words):
             spans = [part.span() for part in re.compile(r"""[^."`\[\]]+""").finditer(self._sql, *word.span())]
             parts = tuple(self._sql[first:last].lower() for first, last in spans)
             is_placed = before[0].lower() in _BEFORE_TABLE or (is_upkeep and before[0].lower() in ("on", ","))

@@ -205,8 +205,10 @@
   move_to: wh.raw.purchases
   files:
     a.sql: update orders set amount = 0 from [raw].[orders] join raw.users u on u.user_id = orders.user_id
+    b.sql: update o set amount = 0 from [raw].[orders] o join raw.users u on u.user_id = o.user_id
   after:
-    a.sql: update purchases set amount = 0 from [raw].[purchases] join raw.users u on u.user_id = purchases.user_id
+    b.sql: update o set amount = 0 from [raw].[purchases] o join raw.users u on u.user_id = o.user_id
+  manual: ["a.sql:1: no edit could be proved"]
 - name: oracle_has_no_as
   plain: true
   dialect: oracle

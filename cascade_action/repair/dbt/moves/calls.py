@@ -42,7 +42,7 @@ class SourceCalls:
         return edits
 
     def check_all_follow(self, table: SourceTable, move: Move, edits: list[Splice]) -> None:
-        """dbt refuses a whole project for one call of a source that is gone. Raises `CannotTell` if there may be one."""
+        """Raises `CannotTell` if a call may be left behind, for which dbt would refuse the whole project."""
         files, warehouse = self._inventory.files, self._binder.warehouse_on(BEFORE)
         patched = applied({each.path: text_of(files[each.path], limits.YAML_BYTES) for each in edits}, edits)
         for model in (each for each in self._binder.project.candidates(move.old) if each.unique_id):

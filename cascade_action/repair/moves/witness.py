@@ -63,9 +63,7 @@ class MoveWitness:
     def _in_claimed_files(self, wanted: SearchTerms, move: Move) -> Iterator[Leftover]:
         table, patch = wanted.table, self._patch
         reported = {each.path for each in patch.leftovers if table.is_among(each.causes)}
-        # These read it through a declaration that is reported, or through the model that builds it.
-        is_accounted_for = reported or self._binder.built_as(move.old) or move.old.ids
-        indirect = {each.path for each in patch.readers} - self._edits.keys() if is_accounted_for else set()
+        unedited = {each.path for each in patch.readers} - self._edits.keys()
         claimed = {posixpath.normpath(self._prefix + path): path for path in self._patched.owners}
         for path in sorted({claimed[path] for path in self._search.claimed_with_any(wanted.table_name)} - reported):
             try:
@@ -82,7 +80,8 @@ class MoveWitness:
             findings = dict.fromkeys(
                 wanted.lines(path, text, found.explained), "Cascade cannot tell whether this is it"
             )
-            if path not in indirect:
+            # A reader needs no edit of its own behind a declaration that is reported, or behind the table's model.
+            if found.reads and not (path in unedited and (reported or move.old.ids or self._binder.built_as(move.old))):
                 findings |= dict.fromkeys(found.reads, "this reads it, but Cascade found no repair")
             for line, finding in findings.items():
                 yield wanted.leftover(path, line_before(self._edits.get(path), line), finding)

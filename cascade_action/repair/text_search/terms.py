@@ -16,6 +16,7 @@ _NO_MENTION_AFTER_MOVE = re.compile(
     r"|\balter\s+(?:table|view)\s+(?:if\s+exists\s+)?\S+\s+(?:rename\s+to|set\s+schema)\b",
     re.I,
 )
+_COMPARED_VALUE = re.compile(r"(?<!set )\b(?!\w*(?:tab|rel|name|identifier))\w+ +(?:=|!=|<>) +'\w+'", re.I)
 _BEFORE_OUTPUT_NAME = re.compile(r"""\bas\s+["`\[]?\Z""", re.I)
 
 
@@ -64,7 +65,8 @@ class SearchTerms:
             characters[offset] = "0" if characters[offset] == "_" else "_"
         code = code_of(path, "".join(characters) or text)
         if self.change.kind is Kind.MOVE_TABLE:
-            code = _NO_MENTION_AFTER_MOVE.sub(lambda call: re.sub(r".", " ", call[0]), code)
+            for pattern in (_NO_MENTION_AFTER_MOVE, *[_COMPARED_VALUE] * path.lower().endswith(".sql")):
+                code = pattern.sub(lambda found: re.sub(r".", " ", found[0]), code)
         mentions = table_mentions(code, self._full_name) + alias_mentions(code, self.table_aliases)
         is_named = self.change.column and (mentions or has_table)
         offsets = column_uses(code, self._full_name, mentions, self.change) if is_named else mentions

@@ -221,3 +221,8 @@
   move_to: wh.raw.purchases
   files: {a.sql: select orders.amount from raw.orders version as of 3}
   after: {a.sql: select purchases.amount from raw.purchases version as of 3}
+- name: a_cte_and_a_value_in_sql_that_does_not_parse
+  plain: true
+  move_to: wh.raw.purchases
+  settings: {database: wh, schema: raw}
+  files: {a.sql: "with orders as (select 1 as n from raw.users) select n from orders o where kind = 'Orders' ?? ! ("}

@@ -69,6 +69,8 @@ class MovedReader:
                 return self.left(f"this may be that table ({found.why})", move)
         for move in (move for move in self.moves if move in self.doubled):
             return self.left("one statement here names both tables", move)
+        for each in (each for _, each in self.written if not each.is_certain):
+            return self.left("this may be that table, in a statement that Cascade does not follow", each.move)
         references = self.written + [pair for pair in indirect if not is_built_by_framework(pair[1].table)]
         objections: dict[tuple[Splice, ...], str] = {}
         for splices in map(tuple, move_proposals(references, self._maps, self._binder.dialect)):

@@ -31,7 +31,6 @@ _UPKEEP = re.compile(
 _MAKES_MOVE = re.compile(
     r"rename\s+table\b|alter\s.*\b(?:rename\s+(?:to|as)|set\s+schema|swap\s+with|transfer)\b", re.IGNORECASE | re.DOTALL
 )
-_CTE = re.compile(r"""(?:\bwith|\brecursive|,) ["`[]?(\w+)["`\]]? as (?:(?:not )?materialized )?\(""")
 _SCOPES = (exp.Select, exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Create)
 
 
@@ -131,13 +130,11 @@ class _Finder:
         stretch, is_upkeep = range(start, start + len(item.text)), bool(_UPKEEP.match(item.text))
         words = [] if _MAKES_MOVE.match(item.text) else words_in(self._sql, stretch)
         has_query = any(word[0].lower() in ("select", "with") for word in words)
-        code = " ".join(word[0].lower() for word in words)
-        own = self._temporary | {(name,) for name in _CTE.findall(code)}
         for before, word in pairwise(words):
             spans = [part.span() for part in re.compile(r"""[^."`\[\]]+""").finditer(self._sql, *word.span())]
             parts = tuple(self._sql[first:last].lower() for first, last in spans)
             is_placed = before[0].lower() in _BEFORE_TABLE or (is_upkeep and before[0].lower() in ("on", ","))
-            if not parts or parts[-1] not in self._last_names or parts in own:
+            if not parts or parts[-1] not in self._last_names or parts in self._temporary:
                 continue
             if (is_placed or len(parts) > 1) and (moved := self._moved(parts)):
                 is_certain = is_placed and (len(parts) > 1 or (is_upkeep and not has_query and before[0] != ","))

@@ -221,8 +221,9 @@
   move_to: wh.raw.purchases
   files: {a.sql: select orders.amount from raw.orders version as of 3}
   after: {a.sql: select purchases.amount from raw.purchases version as of 3}
-- name: a_cte_and_a_value_in_sql_that_does_not_parse
+- name: a_bare_name_in_sql_that_does_not_parse_may_be_a_cte
   plain: true
   move_to: wh.raw.purchases
   settings: {database: wh, schema: raw}
   files: {a.sql: "with orders as (select 1 as n from raw.users) select n from orders o where kind = 'Orders' ?? ! ("}
+  manual: ["a.sql:1: a statement that Cascade does not follow"]

@@ -36,7 +36,7 @@ def aliases(inventory: Inventory, name: str) -> set[str]:
 
 
 def explain(inventory: Inventory, binder: ProjectBinder, hits: Hits) -> Explanation:
-    package = _package_of(inventory, hits.path)
+    package = inventory.layout.package_of(hits.path)
     others = frozenset(_other_tables(inventory, binder, package, hits))
     hits = replace(hits, tables=hits.tables - others, columns=hits.columns - others)
     if hits.path.lower().endswith((".yml", ".yaml")):
@@ -46,13 +46,6 @@ def explain(inventory: Inventory, binder: ProjectBinder, hits: Hits) -> Explanat
     else:
         found = Explanation(frozenset(_in_macros(inventory, binder, hits)))
     return replace(found, explained=found.explained | others)
-
-
-def _package_of(inventory: Inventory, path: str) -> Package:
-    layout = inventory.layout
-    placed = (file.package for file in (*layout.properties, *layout.code, *layout.fixtures) if file.path == path)
-    around = (package for package in layout.packages if path.startswith(package.folder))
-    return next(placed, None) or next(around, layout.packages[-1])
 
 
 def _other_tables(inventory: Inventory, binder: ProjectBinder, package: Package, hits: Hits) -> Iterator[int]:

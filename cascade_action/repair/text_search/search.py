@@ -15,6 +15,7 @@ from cascade_action.util.text import MEGABYTE, lossy_text
 
 LARGEST_FILE = 5 * MEGABYTE
 _TOO_LARGE = "too large"
+_SPACED = re.sub(r"\W", " ", "".join(map(chr, range(128))))  # for `translate`
 
 
 @dataclass
@@ -110,5 +111,5 @@ class TextSearch:
 def _words(text: str) -> set[str]:
     """With `orders` for BigQuery's `orders_*` and `orders_20*`."""
     text = re.sub(r"\\[nrt]", " ", text).lower()
-    words = set(re.findall(r"\w+", text))
+    words = set(text.translate(_SPACED).split() if text.isascii() else re.findall(r"\w+", text))  # the first is faster
     return words.union(SHARDED.findall(text)) if re.search(r"_\d*\*", text) else words

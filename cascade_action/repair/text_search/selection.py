@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from pathspec import GitIgnoreSpec
 
@@ -92,4 +92,9 @@ _attribute_patterns = lru_cache(GitIgnoreSpec.from_lines)
 
 
 def _first_match(patterns: Mapping[str, str], text: str) -> str | None:
-    return next((reason for reason, pattern in patterns.items() if re.search(pattern, text, re.I | re.M)), None)
+    return next((reason for reason, pattern in patterns.items() if _compiled(pattern).search(text)), None)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE | re.MULTILINE)

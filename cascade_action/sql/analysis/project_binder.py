@@ -65,13 +65,14 @@ class ProjectBinder:
         self._built: dict[str, frozenset[str]] = {}  # the keys of propagated diffs, by their tables' last names
         self._shapes: dict[Table, Shape] = {}
         self._relations: dict[Table, Relation] = {}
+        self._sides: dict[tuple[int, Side], Relation] = {}  # of the changed tables, by the ids of their diffs
         self._summary: _Changes | None = None
         self._reaching: dict[str, bool] = {}
         self._following: list[Table] = []
         self._last_bound: tuple[tuple[object, ...], list[BoundBranch]] = (), []
 
     def propagate(self, instead_of: Iterable[SchemaDiff], diffs: Iterable[SchemaDiff]) -> None:
-        self._last_bound, self._summary, self._reaching = ((), []), None, {}
+        self._last_bound, self._summary, self._reaching, self._sides = ((), []), None, {}, {}
         for diff in instead_of:
             del self.diffs[diff.key]
         for diff in diffs:
@@ -268,8 +269,10 @@ class ProjectBinder:
 
     def _relation(self, table: Table, side: Side) -> Relation:
         if found := self.diff_of(table):
-            renamed = None if side.is_after else _adopted(found.diff, side)
-            return side_of(found.diff, self.dialect, renamed, is_lenient=not side.is_after)
+            if (key := (id(found.diff), side)) not in self._sides:
+                renamed = None if side.is_after else _adopted(found.diff, side)
+                self._sides[key] = side_of(found.diff, self.dialect, renamed, is_lenient=not side.is_after)
+            return self._sides[key]
         if table not in self._relations:
             identity = table.key + " as last built" * table.is_earlier_build
             relation = relation_of(identity, self.shape(table), self.dialect)

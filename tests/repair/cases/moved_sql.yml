@@ -205,8 +205,10 @@
   move_to: wh.raw.purchases
   files:
     a.sql: update orders set amount = 0 from [raw].[orders] join raw.users u on u.user_id = orders.user_id
+    b.sql: update o set amount = 0 from [raw].[orders] o join raw.users u on u.user_id = o.user_id
   after:
-    a.sql: update purchases set amount = 0 from [raw].[purchases] join raw.users u on u.user_id = purchases.user_id
+    b.sql: update o set amount = 0 from [raw].[purchases] o join raw.users u on u.user_id = o.user_id
+  manual: ["a.sql:1: no edit could be proved"]
 - name: oracle_has_no_as
   plain: true
   dialect: oracle
@@ -219,3 +221,9 @@
   move_to: wh.raw.purchases
   files: {a.sql: select orders.amount from raw.orders version as of 3}
   after: {a.sql: select purchases.amount from raw.purchases version as of 3}
+- name: a_bare_name_in_sql_that_does_not_parse_may_be_a_cte
+  plain: true
+  move_to: wh.raw.purchases
+  settings: {database: wh, schema: raw}
+  files: {a.sql: "with orders as (select 1 as n from raw.users) select n from orders o where kind = 'Orders' ?? ! ("}
+  manual: ["a.sql:1: a statement that Cascade does not follow"]

@@ -147,6 +147,15 @@ class Layout:
             if not is_outside(package.folder) and package.folder + PROJECT_FILE in self._files:
                 self.claims[package.folder + PROJECT_FILE] = Claim.SEARCHED  # it has its seeds' settings
 
+    def package_of(self, path: str) -> Package:
+        """The first project that uses the file, or else the one around it."""
+        around = (package for package in self.packages if path.startswith(package.folder))
+        return self._first_users.get(path) or next(around, self.packages[-1])
+
+    @cached_property
+    def _first_users(self) -> dict[str, Package]:
+        return {file.path: file.package for file in reversed((*self.properties, *self.code, *self.fixtures))}
+
     def _place(self, path: str, package: Package) -> None:
         plain = _without_template_suffix(path)
         if plain != path and plain in self._files:

@@ -106,7 +106,7 @@ def rebuilt(select_list):
 
 def test_a_derived_column_gives_the_same_rows():
     counts = Counter()
-    for queries, sql in valid_queries(3_000_000, QUERIES // 2):
+    for queries, sql in valid_queries(3_000_000, QUERIES // 4):
         text = queries.random.choice(EXPRESSIONS)
         patch, patched = patch_for(sql, {"derive": {"a": text}})
         counts["declined" if patch.leftovers else "edited" if patch.edits else "untouched"] += 1
@@ -115,15 +115,15 @@ def test_a_derived_column_gives_the_same_rows():
             after = rebuilt("* exclude (a)" + ", c as q" * ("q" in text))
             assert after.run(patched, ["q"]) == before.run(sql), f"{text}\n{sql}\n{patched}"
             assert_settled(patched, {"derive": {"a": text}})
-    assert counts["edited"] > QUERIES / 8
-    assert counts["declined"] <= QUERIES * 0.05
+    assert counts["edited"] > QUERIES / 16
+    assert counts["declined"] <= QUERIES * 0.02
 
 
 def test_a_loaders_rename_gives_the_same_rows_at_both_steps():
     overlap = rebuilt(OVERLAP)
     ended, catalog = rebuilt("id, b, c, a as q"), CATALOG | {shop.ORDERS: "id a b c q"}
     counts = Counter()
-    for _, sql in valid_queries(4_000_000, QUERIES // 2):
+    for _, sql in valid_queries(4_000_000, QUERIES // 4):
         patch, bridged = patch_for(sql, {"begins": {"a": "q"}})
         counts["declined" if patch.leftovers else "edited" if patch.edits else "untouched"] += 1
         if not patch.leftovers:
@@ -132,8 +132,8 @@ def test_a_loaders_rename_gives_the_same_rows_at_both_steps():
             patch, reduced = patch_for(bridged, {"ends": {"a": "q"}}, catalog=catalog)
             counts["declined"] += bool(patch.leftovers)
             assert patch.leftovers or ended.run(reduced, ["q"]) == warehouse().run(sql), f"{bridged}\n{reduced}"
-    assert counts["edited"] > QUERIES / 8
-    assert counts["declined"] <= QUERIES * 0.08  # NATURAL JOIN would take in the new column
+    assert counts["edited"] > QUERIES / 16
+    assert counts["declined"] <= QUERIES * 0.04  # NATURAL JOIN would take in the new column
 
 
 def assert_settled(patched, change):

@@ -86,11 +86,12 @@ class ModelBuilder:
         return Built(table, rows_from, any(built.is_guessed for built in inputs.values()), generated)
 
     def _parsed(self, side: Revision, key: str, branch: Branch) -> tuple[Query, dict[str, Read]]:
-        """A table that DDL moves is read under its old name, so that both sides get the same rows."""
+        """A table that DDL moves is read under one name, so that both sides get the same rows."""
         query, reads = _parsed(side, key, branch)
-        for name, read in reads.items() if side is self._head else ():
-            if new := matching_name(read.relation, self._moved):
-                reads[name] = replace(read, relation=self._moved[new].table)
+        moved = self._moved if side is self._head else {each.table: each for each in self._moved.values()}
+        for name, read in reads.items():
+            if found := matching_name(read.relation, moved):
+                reads[name] = replace(read, relation=moved[found].table)
         return query, reads
 
     def _input(self, side: Revision, read: Read) -> Built:

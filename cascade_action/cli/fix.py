@@ -78,6 +78,8 @@ def fix(folder: Path, table: str, write: bool, as_json: bool, **flags: Any) -> N
     else:
         print_diff("" if write else unified_diff(patch.edits))
         click.echo("\n".join(_summary(patch, coverage, table, write)), err=True)
+        if patch.proofs and (derived := [change.column for change in asked if change.expression]):
+            click.echo(f"The proof takes your expression for {', '.join(derived)} on trust.", err=True)
     if patch.leftovers:
         raise click.exceptions.Exit(NEEDS_PERSON)
 

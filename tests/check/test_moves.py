@@ -106,9 +106,21 @@ def test_what_cannot_be_told_is_a_gap(dialect, sql, gap):
     assert gap in migrate(sql, dialect).gaps[0]
 
 
-def test_a_move_fails_the_check_with_its_patch_and_passes_with_that(shop):
-    migration = {"migrations/2.sql": RENAME}
-    evidence = shop.check(migration)
+def test_a_move_fails_the_check_with_its_patch(shop):
+    evidence = shop.check({"migrations/2.sql": RENAME})
     assert evidence["verdict"] == "fail"
     assert "reads wh.raw.orders in models/stg_orders.sql" in reasons(evidence)
     assert "identifier: purchases" in evidence["repairs"][0]["findings"]["diff"]
+
+
+def test_a_move_with_its_repair_passes(shop):
+    migration = {"migrations/2.sql": RENAME}
+    evidence = shop.check(
+        migration | {"models/sources.yml": ("{name: orders}", "{name: orders, identifier: purchases}")}
+    )
+    assert evidence["verdict"] == "pass", reasons(evidence)
+
+
+def test_a_view_under_the_old_name_breaks_nobody(shop):
+    evidence = shop.check({"migrations/2.sql": f"{RENAME} create view raw.orders as select * from raw.purchases;"})
+    assert (evidence["verdict"], evidence["changes"]) == ("pass", []), reasons(evidence)

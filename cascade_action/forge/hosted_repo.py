@@ -1,12 +1,14 @@
 """A configured repository, with its checkout and its forge."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from cascade_action.config.settings import Config, RepoConfig
 from cascade_action.forge.factory import open_forge
 from cascade_action.forge.protocol import WriteLog
 from cascade_action.git.formatter import FormatterOutput, run_formatter
+from cascade_action.git.merging import merged_file
 from cascade_action.model.patch import FileEdit
 from cascade_action.report.commit import prefixed_message
 
@@ -36,6 +38,38 @@ class HostedRepo:
     def has_changed(self, paths: Iterable[str], old: str, new: str) -> bool:
         """Whether any of these files of the project differs between two commits."""
         return not set(self.checkout.changed_paths(old, new)).isdisjoint(map(self._from_root, paths))
+
+    def merges_into(self, commit: str, base: str, edits: Sequence[FileEdit]) -> bool:
+        """Whether merging one of Cascade's commits would make these edits of `base`, and no others."""
+        checkout, wanted = self.checkout, {self._from_root(edit.path): edit.after for edit in edits}
+        parent = checkout.parent(commit)
+        if parent is None or not checkout.is_ancestor(parent, base):
+            return False
+        if set(checkout.changed_paths(parent, commit)) != wanted.keys():
+            return False
+        ours, common, theirs = map(checkout.files, (base, parent, commit))
+        moved = set(checkout.changed_paths(parent, base)) if parent != base else ()
+        return all(
+            after == theirs.get(path)
+            if path not in moved
+            else path in ours and path in common and after == merged_file(ours[path], common[path], theirs[path])
+            for path, after in wanted.items()
+        )
+
+    def has_lines_of(self, commit: str, base: str) -> bool:
+        """Whether `base` has every line that a commit added, and where it added none, none that it removed."""
+        checkout = self.checkout
+        if not checkout.has(commit) or (parent := checkout.parent(commit)) is None:
+            return False
+        versions = [checkout.files(each) for each in (parent, commit, base)]
+        for path in checkout.changed_paths(parent, commit):
+            before, after, now = (Counter(map(bytes.strip, each.get(path, b"").splitlines())) for each in versions)
+            added, removed = after - before, before - after
+            if any(now[line] <= before[line] for line in added):
+                return False
+            if not added and any(now[line] >= before[line] for line in removed):
+                return False
+        return True
 
     def _from_root(self, path: str) -> str:
         return posixpath.normpath(self.config.prefix + path)

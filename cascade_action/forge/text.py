@@ -38,4 +38,4 @@ def with_draft_marker(body: str, draft: bool) -> str:
 
 def should_be_draft(wording: Wording, body: str | None, is_draft: bool) -> bool:
     """Whether a pull request that now has `body` is to be a draft. It changes only when Cascade's own wish does."""
-    return is_draft if wording.draft == as_stored(body).endswith(_DRAFT_MARKER) else wording.draft
+    return is_draft if wording.draft == (_DRAFT_MARKER in as_stored(body)) else wording.draft

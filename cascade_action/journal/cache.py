@@ -40,6 +40,7 @@ class Cache:
         with self._database.writing() as connection:
             return connection.execute(tables.cache.delete().where(_COLUMNS.name == group)).rowcount > 0
 
-    def clear(self) -> None:
+    def clear(self, but: str) -> None:
+        """Forgets every group whose name does not start with `but`."""
         with self._database.writing() as connection:
-            connection.execute(tables.cache.delete())
+            connection.execute(tables.cache.delete().where(~_COLUMNS.name.startswith(but, autoescape=True)))

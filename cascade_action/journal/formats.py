@@ -274,12 +274,14 @@ class _IncidentRecord(_Stored):
     dropped_views: list[_DroppedView] = []
     instructions: list[_Instruction] = []
     copies: list[str] = []
+    unasked: list[str] = []
     rebases: dict[str, int] = {}
 
 
 class _Question(_Stored):
     pull: _PullRequest
     findings: _Findings
+    is_declined: bool
 
 
 class _RepoStatus(_Stored):
@@ -299,6 +301,7 @@ class _RepoStatus(_Stored):
     awaited: bool = False
     retry: bool = False
     question: _Question | None = None
+    denied: list[tuple[str, str]] = []
 
 
 class _Proposal(_Stored):
@@ -391,6 +394,7 @@ class _WatchedThread(_Stored):
     incidents: list[str]
     branch: str
     refused: int
+    last_open: int
 
 
 class _Comment(_Stored):

@@ -16,13 +16,34 @@ def command_lines(body: str) -> list[str]:
     if not _COMMAND.search(body):
         return []
     depth, found = 0, list[str]()
-    for token in _MARKDOWN.parse(_GITLAB_QUOTE.sub("", body.replace("\r\n", "\n"))):
+    tokens = _MARKDOWN.parse(_own_text(body))
+    for opening, token in zip((None, *tokens), tokens, strict=False):
         if token.type == "html_block":
             depth = _depth_after(token, depth)
         elif token.type == "inline":
             depth, own = _in_paragraph(token, depth)
-            found += own if token.level == 1 else ()
+            found += own if token.level == 1 and opening and opening.type == "paragraph_open" else ()
     return found
+
+
+def is_addressed(body: str) -> bool:
+    """Whether it has a command, or a line that was meant for one but runs on from a quote, a list or an image."""
+    if not _COMMAND.search(body):
+        return False
+    text = _own_text(body)
+    lines = text.split("\n")
+    running_on = (
+        token.map
+        for token in _MARKDOWN.parse(text)
+        if token.map and ((token.type == "inline" and token.level > 1) or token.content.startswith("<img"))
+    )
+    return bool(command_lines(body)) or any(
+        _COMMAND.match(line) for start, end in running_on for line in lines[start:end]
+    )
+
+
+def _own_text(body: str) -> str:
+    return _GITLAB_QUOTE.sub("", body.replace("\r\n", "\n"))
 
 
 def _in_paragraph(paragraph: Token, depth: int) -> tuple[int, list[str]]:

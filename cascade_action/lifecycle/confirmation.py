@@ -21,7 +21,7 @@ from cascade_action.lifecycle.history import History, cancelled, unconfirmed
 from cascade_action.lifecycle.loaders import loaded_changes
 from cascade_action.lifecycle.mass_removals import mass_removal_doubt
 from cascade_action.lifecycle.moves import move_of, with_successor
-from cascade_action.lifecycle.refusals import earlier_refusals
+from cascade_action.lifecycle.refusals import earlier_closed_drafts, earlier_refusals
 from cascade_action.model.change import Change, Kind, Overlap, move_among
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.incident import State
@@ -185,6 +185,9 @@ def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...
         impact=record.impact if is_own_impact else None,
         risk=None,
         refused=record.refused if record.is_confirmed or record.repos else earlier_refusals(history, record, changes),
+        unasked=record.unasked
+        if record.is_confirmed or record.repos
+        else earlier_closed_drafts(history, record, changes),
     )
     return history.put(accepted, f"{short_name(record.dataset)}: {describe_changes(changes, most=20)}")
 

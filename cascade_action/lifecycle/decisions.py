@@ -6,6 +6,7 @@ from dataclasses import replace
 from cascade_action.detect.nesting import within_struct
 from cascade_action.errors import CascadeError
 from cascade_action.lifecycle.confirmation import split
+from cascade_action.lifecycle.denials import believed_names, with_denials
 from cascade_action.lifecycle.expressions import checked_text
 from cascade_action.lifecycle.flaps import is_flapping, with_flap_dismissed
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
@@ -82,12 +83,14 @@ def decide(history: History, decision: HumanDecision, now: int) -> History:
         record, note = replace(record, instructions=told), f"{note} ({decision.url})"
     match decision.verb:
         case Verb.ANSWER:
+            record = with_denials(record, believed_names(record), decision.answers)
             record = replace(record, net=_answered(record.net, decision))
             # A pull request does not show a hold that came after it, so an answer there does not release one.
-            return history.put(_to_confirm(record, vouched_for=not decision.url), note)
+            return history.put(_to_confirm(record, not decision.url or unconfirmed(record).vouched_for), note)
         case Verb.RETRY:
             if not is_flapping(record):  # or it only releases the hold, and a refusal stands
-                record = replace(record, refused={}, repos=tuple(replace(each, retry=True) for each in record.repos))
+                repos = tuple(replace(each, retry=True) for each in record.repos)
+                record = replace(record, refused={}, unasked=(), repos=repos)
             return history.put(_to_confirm(replace(record, dismissed=False), vouched_for=bool(record.hold)), note)
         case Verb.DISMISS if record.hold:
             return _dismiss_hold(with_flap_dismissed(history) if is_flapping(record) else history, record, note)

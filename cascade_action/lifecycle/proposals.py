@@ -11,6 +11,7 @@ from cascade_action.model.pull_request import PullRequest, PullState
 from cascade_action.model.record import IncidentRecord, Phase
 
 _TO_BUILD_AGAIN = RunResult(Outcome.NOT_RUN, "A person asked to run it again.")
+ANSWERED = "answered"  # in place of the wording of a draft that has become the repair, and still reads as a question
 
 
 class Action(Enum):
@@ -69,7 +70,7 @@ def next_action(proposal: Proposal, head: str | None, wanted: Wanted) -> Action 
             (Action.INTRODUCE, not proposal.introduced),
         ),
         ProposalState.EDITED: (
-            (Action.DESCRIBE, is_needed and proposal.pull is None),
+            (Action.DESCRIBE, is_needed and (proposal.pull is None or proposal.wording == ANSWERED != wanted.wording)),
             (Action.COMMENT, is_outdated and proposal.pull is not None and proposal.comment != wanted.comment),
         ),
         ProposalState.MERGED: ((Action.DELETE_BRANCH, is_untouched),),

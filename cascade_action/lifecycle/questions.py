@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cascade_action.detect import apply_changes
 from cascade_action.lifecycle.decisions import decide
+from cascade_action.lifecycle.denials import with_denials
 from cascade_action.lifecycle.history import History
 from cascade_action.lifecycle.required_changes import required_change
 from cascade_action.lifecycle.schema_moves import asked_way
@@ -17,7 +18,8 @@ from cascade_action.model.pull_request import PullState
 from cascade_action.model.record import HumanDecision, IncidentRecord, Question, RepoStatus, Verb
 from cascade_action.util.groups import grouped
 
-_NO_ANSWER = "merged the draft with edits that do not read the suggested name, which is no answer"
+_NO_ANSWER = "merged the draft without its own edits, which is no answer"
+_TOO_LATE = "merged the draft, although there is another answer, which stands"
 
 
 def suggestions(record: IncidentRecord) -> dict[str, str]:
@@ -79,17 +81,22 @@ def is_answered(proposal: Proposal, record: IncidentRecord) -> bool:
     return any(change.certain and _key(change, record) in proposal.asks for change in gone)
 
 
-def with_question(status: RepoStatus, proposals: Iterable[Proposal], patch: Findings | None = None) -> RepoStatus:
-    """The status with the draft among the incident's proposals there. `patch` is the suggested one, if it is known."""
+def with_question(
+    status: RepoStatus, proposals: Iterable[Proposal], patch: Findings | None = None, is_over: bool = False
+) -> RepoStatus:
+    """The status with the draft among the incident's proposals there. `patch` is the suggested one, if it is known.
+
+    An incident that `is_over` remembers a draft that a person closed, for the next one with the same question.
+    """
     last = status.question
     if last and last.pull.state is PullState.MERGED:
         return status  # what it changed for other repositories stays true
     drafts = (each for each in proposals if each.asks and each.pull and not each.finished)
     draft = max(drafts, key=lambda each: each.is_live, default=None)
     if draft is None or draft.pull is None:
-        return replace(status, question=None) if last else status
+        return replace(status, question=None) if last and not (last.is_declined and is_over) else status
     findings = patch if patch and draft.is_live else last.findings if last else Findings()
-    return replace(status, question=Question(draft.pull, findings))
+    return replace(status, question=Question(draft.pull, findings, draft.state is ProposalState.DECLINED))
 
 
 def is_new_merge(proposal: Proposal, record: IncidentRecord) -> bool:
@@ -102,11 +109,20 @@ def is_new_merge(proposal: Proposal, record: IncidentRecord) -> bool:
 def after_merge(history: History, incident: str, proposal: Proposal, is_yes: bool, now: int) -> History:
     """The history once a draft is merged, which answers for every repository."""
     record = history[incident]
-    if not is_yes:
-        told = (*record.instructions, Instruction(now, "", _NO_ANSWER, _url(proposal)))
-        return history.put(replace(record, instructions=told), f"a person {_NO_ANSWER} ({_url(proposal)})")
-    repos = tuple(_adopted(each, proposal) if each.repo == proposal.repo else each for each in record.repos)
-    return decide(history.put(replace(record, repos=repos)), merged_answer(proposal, record), now)
+    if is_yes:
+        repos = tuple(_adopted(each, proposal) if each.repo == proposal.repo else each for each in record.repos)
+        record, answer = replace(record, repos=repos), merged_answer(proposal, record)
+        if not is_denied(proposal, record):
+            return decide(history.put(record), answer, now)
+        record = with_denials(record, answer.answers, record.net.answers)
+    what = _TOO_LATE if is_yes else _NO_ANSWER
+    told = (*record.instructions, Instruction(now, "", what, _url(proposal)))
+    return history.put(replace(record, instructions=told), f"a person {what} ({_url(proposal)})")
+
+
+def is_denied(draft: Proposal, record: IncidentRecord) -> bool:
+    """Whether a person has given another answer. That outranks a merge, which may have been seen late."""
+    return any(record.net.answers.get(old, new) != new for old, new in merged_answer(draft, record).answers.items())
 
 
 def merged_answer(draft: Proposal, record: IncidentRecord) -> HumanDecision:

@@ -1,4 +1,4 @@
-"""A declined repair stays declined when its change is undone and made again, although that is a new incident."""
+"""A declined repair or question stays so when its change is undone and made again, although that is a new incident."""
 
 from collections.abc import Sequence
 
@@ -18,11 +18,17 @@ def earlier_refusals(
     history: History, record: IncidentRecord, changes: Sequence[Change]
 ) -> dict[str, PullRequest | None]:
     """The declined pull requests, by repository, of the last incident that had all of these changes."""
-    repeated, earlier = breaks(changes), (each for each in reversed(history.before(record)) if each.is_confirmed)
-    last = next((each for each in earlier if repeated and repeated <= breaks(each.net.changes)), None)
-    if last is None or record.opened - last.net.last_event > _REMEMBERED_FOR:
+    if (last := _last_with(history, record, changes)) is None:
         return {}
     return {**last.refused, **{each.repo: each.pull_request for each in last.repos if each.outcome is Stage.DECLINED}}
+
+
+def earlier_closed_drafts(history: History, record: IncidentRecord, changes: Sequence[Change]) -> tuple[str, ...]:
+    """The repositories in which a person closed that incident's question."""
+    if (last := _last_with(history, record, changes)) is None:
+        return ()
+    closed = (each.repo for each in last.repos if each.question and each.question.is_declined)
+    return tuple(dict.fromkeys((*last.unasked, *closed)))
 
 
 def inherited_proposals(record: IncidentRecord, repo: str) -> list[Proposal]:
@@ -30,3 +36,9 @@ def inherited_proposals(record: IncidentRecord, repo: str) -> list[Proposal]:
     if repo not in record.refused:
         return []
     return [Proposal(repo, "", False, (record.id,), ProposalState.DECLINED, pull=record.refused[repo])]
+
+
+def _last_with(history: History, record: IncidentRecord, changes: Sequence[Change]) -> IncidentRecord | None:
+    repeated, earlier = breaks(changes), (each for each in reversed(history.before(record)) if each.is_confirmed)
+    last = next((each for each in earlier if repeated and repeated <= breaks(each.net.changes)), None)
+    return last if last and record.opened - last.net.last_event <= _REMEMBERED_FOR else None

@@ -17,12 +17,18 @@ def belongs_on_issue(record: IncidentRecord, repo: str, named_holds: Collection[
     status = record.status_in(repo)
     if record.shown.state is State.HELD:
         return is_held(record) and (record.id in named_holds or status.outcome not in (None, Stage.CLEAN))
+    if record.is_open and status.error and status.outcome is Stage.PROPOSED and status.pull_request is None:
+        return True  # the forge refused it
     if not record.is_open or record.dismissed or status.outcome in (Stage.PROPOSED, Stage.EDITED, Stage.DECLINED):
         return False
     if status.outcome is Stage.MANUAL:  # all that a suggested move leaves is in its draft
         return not (record.net.is_move_in_doubt and status.question)
     # A draft that was closed is not to be asked again, here or anywhere.
-    has_question = status.question is None and not all(change.certain for change in record.net.changes)
+    has_question = (
+        status.question is None
+        and repo not in record.unasked
+        and not all(change.certain for change in record.net.changes)
+    )
     return has_question and any(asset.repo == repo for asset in (record.impact.assets if record.impact else ()))
 
 

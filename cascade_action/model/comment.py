@@ -36,6 +36,7 @@ class WatchedThread:
     incidents: tuple[str, ...]  # that commands on it may be about
     branch: str = ""  # of a pull request
     refused: int = 0  # comments from people who may not give commands
+    last_open: int = 0  # about when it, or one of its incidents, was last seen open
 
 
 @dataclass(frozen=True)

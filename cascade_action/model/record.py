@@ -150,6 +150,7 @@ class Question:
 
     pull: PullRequest
     findings: Findings
+    is_declined: bool = False  # a person closed it
 
 
 @dataclass(frozen=True)
@@ -172,6 +173,7 @@ class RepoStatus:
     awaited: bool = False  # the last pass went on without it, as it took long
     retry: bool = False  # a person asked to try again, and its worker has not been told yet
     question: Question | None = None
+    denied: tuple[tuple[str, str], ...] = ()  # each merged file with a new name in it that a person has since denied
 
     @property
     def progress(self) -> Progress:
@@ -237,6 +239,7 @@ class IncidentRecord:
     dropped_views: tuple[DroppedView, ...] = ()
     instructions: tuple[Instruction, ...] = ()
     copies: tuple[str, ...] = ()  # the loaded tables whose own incidents follow its renames from there on
+    unasked: tuple[str, ...] = ()  # the repositories in which a person closed the draft of the same question before
     rebases: Mapping[str, int] = field(default_factory=dict)  # when a person last asked for one, by branch
 
     @property

@@ -13,7 +13,7 @@ from cascade_action import report
 from cascade_action.config.settings import RepoConfig
 from cascade_action.errors import CascadeError, Failures, Refused
 from cascade_action.forge.hosted_repo import HostedRepo
-from cascade_action.lifecycle.command_lines import command_lines
+from cascade_action.lifecycle.command_lines import command_lines, is_addressed
 from cascade_action.lifecycle.commands import decisions_in
 from cascade_action.lifecycle.decisions import described
 from cascade_action.model.comment import Comment, CommentLog, Reply, Thread, WatchedThread
@@ -28,6 +28,7 @@ from cascade_action.util.digest import digest
 logger = logging.getLogger("datahub_actions.cascade")
 
 _FIRST_LOOK_BACK = DAY
+_WATCHED_AFTER = 3 * DAY  # all is over, so that a late command is at least told so
 _MOST_REFUSALS = 10  # on one thread, after which strangers cannot use up the forge's allowance for writes
 
 
@@ -68,14 +69,20 @@ class CommentReconciler:
         self._save(threads=_with_threads(self._log.threads, *current.values()))
         threads = [each.thread for each in self._log.threads]
         for comment in self._forge.comments(threads, self._log.since) if threads else ():
-            if str(comment.id) not in self._log.handled and (lines := command_lines(comment.body)):
-                self._handle(comment, lines)
+            if str(comment.id) not in self._log.handled and is_addressed(comment.body):
+                self._handle(comment, command_lines(comment.body))
         # A merged pull request still takes commands about what it left open.
         still_open = self._journal.open_among({incident for each in self._log.threads for incident in each.incidents})
         since = max(since, self._log.since)
+        seen = (
+            replace(each, last_open=since)
+            if each.thread in current or still_open.intersection(each.incidents)
+            else each
+            for each in self._log.threads
+        )
         self._save(
             since=since,
-            threads=tuple(e for e in self._log.threads if e.thread in current or still_open.intersection(e.incidents)),
+            threads=tuple(each for each in seen if each.last_open > since - _WATCHED_AFTER),
             handled={comment: time for comment, time in self._log.handled.items() if time >= since - HOUR},
         )
 
@@ -84,7 +91,7 @@ class CommentReconciler:
         for proposal in self._journal.proposals(dry_run=False, repo=self.name):
             if proposal.pull and proposal.pull.number:
                 last = known.get(thread := Thread(proposal.pull.number))
-                yield WatchedThread(thread, proposal.incidents, proposal.branch, last.refused if last else 0)
+                yield replace(last or WatchedThread(thread, ()), incidents=proposal.incidents, branch=proposal.branch)
 
     def _handle(self, comment: Comment, lines: Sequence[str]) -> None:
         watched = next(each for each in self._log.threads if each.thread == comment.thread)
@@ -119,7 +126,11 @@ class CommentReconciler:
 
     def _decided(self, comment: Comment, lines: Sequence[str], on: WatchedThread) -> tuple[list[HumanDecision], str]:
         if comment.edited:  # others can edit it too, so its author may not have written the command
-            return [], reply_refused(comment.author, "an edited comment does not count; write the command in a new one")
+            return [], reply_refused(comment.author, "an edited comment does not count")
+        if not lines:
+            return [], reply_refused(
+                comment.author, "a command needs an empty line between it and a quote, list or tag"
+            )
         proposals = self._journal.proposals(dry_run=False, repo=self.name)
         proposal = next((each for each in proposals if each.branch == on.branch), None)
         records, failures = {each.id: each for each in self._journal.records(on.incidents)}, Failures()
@@ -147,7 +158,9 @@ class CommentReconciler:
         elif issue:
             self._forge.ensure_issue_closed(issue, report.issue_closed())
         if issue and wanted.incidents:
-            threads = _with_threads(threads, WatchedThread(Thread(issue.number, is_issue=True), wanted.incidents))
+            threads = _with_threads(
+                threads, WatchedThread(Thread(issue.number, is_issue=True), wanted.incidents, last_open=log.since)
+            )
         self._save(issue=issue, issue_wording=wording, threads=threads)
 
     def _save(self, decisions: Sequence[HumanDecision] = (), **changes: Any) -> None:

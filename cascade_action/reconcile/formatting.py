@@ -15,6 +15,7 @@ from cascade_action.reconcile.repo_work import RepoWork
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.tasks import Base
 
+FORMATTED = "formatter's outputs in"  # how the names of those groups in the cache start
 _KEPT_FOR_EACH_PULL_REQUEST = 4
 
 
@@ -24,7 +25,7 @@ class CachedFormatting:
     def __init__(self, repo: HostedRepo, services: Services, work: RepoWork) -> None:
         self._repo, self._services, self._work, self._cache = repo, services, work, services.journal.cache
         self._kept = repo.config.max_open_prs * _KEPT_FOR_EACH_PULL_REQUEST
-        self._outputs, self._failures = f"formatter's outputs in {repo.name}", f"formatter's failures in {repo.name}"
+        self._outputs, self._failures = f"{FORMATTED} {repo.name}", f"formatter's failures in {repo.name}"
 
     def formatted(self, patch: Patch, base: Base, changes: Sequence[TableChange]) -> Patch:
         if not (self._repo.config.format_command and patch.edits):

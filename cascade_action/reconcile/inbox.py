@@ -19,6 +19,7 @@ from cascade_action.model.event import SCHEMA, STATUS
 from cascade_action.model.record import Verb
 from cascade_action.model.schema import read_schema
 from cascade_action.model.urns import DatasetKey
+from cascade_action.reconcile.formatting import FORMATTED
 from cascade_action.reconcile.intake import reject
 from cascade_action.reconcile.moves import answer_for_schema
 from cascade_action.reconcile.unit_of_work import UnitOfWork
@@ -124,7 +125,7 @@ def apply_decisions(work: UnitOfWork) -> None:
     for incident, error in failures.items():
         work.note(incident, f"a person's decision could not be carried out: {error}")
     if retries:
-        work.journal.cache.clear()
+        work.journal.cache.clear(but=FORMATTED)  # a formatter may not write the same twice, which would mean a push
     outages = work.journal.outages() if retries else {}
     with work.saving() as transaction:
         transaction.end_outages(outages)

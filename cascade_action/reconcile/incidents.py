@@ -1,6 +1,5 @@
 """Takes incidents through a pass. A failure blocks the incident that it concerns, and no other."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -30,11 +29,11 @@ from cascade_action.lifecycle.mass_removals import is_analysed
 from cascade_action.lifecycle.old_removals import is_unread
 from cascade_action.lifecycle.questions import (
     after_merge,
+    is_denied,
     is_new_merge,
     merged_answer,
     suggested_change,
     suggestions,
-    supposing,
     with_certain,
 )
 from cascade_action.lifecycle.required_changes import is_undone, required_change
@@ -42,7 +41,7 @@ from cascade_action.lifecycle.runs import precedents_by_dataset
 from cascade_action.lifecycle.schema_moves import asked_way
 from cascade_action.lifecycle.states import conclude
 from cascade_action.lifecycle.statuses import has_moved, lacks_repair
-from cascade_action.model.change import Change, DatasetChange, TableChange
+from cascade_action.model.change import Change, DatasetChange
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.impact import Asset, Impact
 from cascade_action.model.incident import State
@@ -103,20 +102,18 @@ class IncidentReconciler:
                     moves.reverse_late_move(work, record)
                 work.update(after_late_merge(work.history(record.dataset), incident, work.now))
 
-    def take_merged_answers(self, reads_suggested: Callable[[Proposal, TableChange], bool | None]) -> None:
-        work, answered = self._work, defaultdict(list)
-        for draft, incident in [(one, each) for one in work.proposals if one.asks for each in one.incidents]:
-            with self._boundary(incident):
-                if incident in work and is_new_merge(draft, record := work[incident]):
-                    is_yes = reads_suggested(draft, supposing(record, draft.asks).incident.table_change)
-                    if is_yes is not None:
-                        work.update(after_merge(work.history(record.dataset), incident, draft, is_yes, work.now))
-                        answered[draft.repo, draft.branch].append((draft, record, is_yes))
-        for own in answered.values():  # only now, since a table of the draft that was edited out gets no yes
-            draft, record, _ = own[0]
-            if all(is_yes for *_, is_yes in own) and (way := asked_way(record)):
+    def take_merged_answers(self, took_up: Callable[[Proposal], bool | None]) -> None:
+        work = self._work
+        for draft in (each for each in work.proposals if each.asks):
+            records = [work[each] for each in draft.incidents if each in work and is_new_merge(draft, work[each])]
+            if not records or (is_yes := took_up(draft)) is None:
+                continue
+            for record in records:
                 with self._boundary(record.id):
-                    moves.answer_for_schema(work, merged_answer(draft, record), way)
+                    work.update(after_merge(work.history(record.dataset), record.id, draft, is_yes, work.now))
+            if is_yes and (way := asked_way(records[0])) and not any(is_denied(draft, each) for each in records):
+                with self._boundary(records[0].id):
+                    moves.answer_for_schema(work, merged_answer(draft, records[0]), way)
 
     def confirm(self, adoption: Callable[[IncidentRecord], Adoption]) -> None:
         """Decides what has changed, given the catalog as it is now."""

@@ -7,10 +7,10 @@ from itertools import count
 from cascade_action import report
 from cascade_action.analysis import by_cause
 from cascade_action.config.settings import RepoConfig
-from cascade_action.lifecycle.proposals import can_join, covers
+from cascade_action.lifecycle.proposals import ANSWERED, can_join, covers
 from cascade_action.lifecycle.questions import by_question, is_answered, still_asks
 from cascade_action.lifecycle.refusals import inherited_proposals
-from cascade_action.model.proposal import Proposal
+from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.reconcile.repo_work import RepoWork
 from cascade_action.reconcile.services import Services
@@ -36,11 +36,15 @@ class Placement:
         return asked
 
     def reuse_answered_drafts(self) -> None:
-        """A question that has its answer becomes the repair, unless the incident has one here already."""
+        """A question that has its answer becomes the repair, unless the incident has one here already.
+
+        One that someone pushed to cannot get another patch, so only a yes will do for it.
+        """
         for draft in (each for each in self._live() if each.asks):
             own = [record for record in self._without_repair() if record.id in draft.incidents]
-            if any(is_answered(draft, record) for record in own):
-                self._work.save(replace(draft, asks={}))
+            fits = draft.state is ProposalState.OPEN or draft.repairs.items() <= self._needed.items()
+            if fits and any(is_answered(draft, record) for record in own):
+                self._work.save(replace(draft, asks={}, wording=draft.wording and ANSWERED))
 
     def place_repairs(self) -> dict[str, str]:
         """Returns why some incidents have to wait."""

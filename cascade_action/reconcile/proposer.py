@@ -146,27 +146,25 @@ class Proposer:
         """The commit that the branch should be at."""
         key = (proposal.branch, *content.fingerprints)
         if key not in self._commits:
-            self._commits[key] = self._kept_commit(proposal, content) or self._commit_on(self._base, content)
+            self._commits[key] = self._kept_commit(proposal, content) or self._new_commit(content)
         return self._commits[key]
 
     def _kept_commit(self, proposal: Proposal, content: Content) -> str | None:
         """The one that is there, if it makes these very edits and merges cleanly. A push would void its approvals."""
-        checkout, head = self._repo.checkout, proposal.head
-        parent = checkout.parent(head) if head and may_stay(proposal, content.fingerprints) else None
-        if head is None or parent is None:
+        head = proposal.head
+        if head is None or not may_stay(proposal, content.fingerprints):
             return None
-        if parent != self._base and (
-            self._repo.config.rebase == "behind"
-            or proposal.rebased < _rebase_asked(proposal, content)
-            or not checkout.is_ancestor(parent, self._base)
-            or self._repo.has_changed((edit.path for edit in content.patch.edits), parent, self._base)
-        ):
+        if not self._repo.merges_into(head, self._base, content.patch.edits):
             return None
-        return head if checkout.tree(self._commit_on(parent, content)) == checkout.tree(head) else None
+        keeps_up = self._repo.config.rebase == "behind" or proposal.rebased < _rebase_asked(proposal, content)
+        if keeps_up and self._repo.checkout.parent(head) != self._base:
+            # A merge queue tries it on the newest commit anyway.
+            return head if proposal.pull and self._forge.is_queued(proposal.pull) else None
+        return head
 
-    def _commit_on(self, parent: str, content: Content) -> str:
+    def _new_commit(self, content: Content) -> str:
         time = max(record.opened for record in content.members)  # not the clock: the same repair is the same commit
-        return self._repo.commit(parent, content.patch.edits, content.commit_message, time)
+        return self._repo.commit(self._base, content.patch.edits, content.commit_message, time)
 
     def _comment(self, proposal: Proposal, content: Content) -> str:
         if content.members:

@@ -16,7 +16,7 @@ from cascade_action.lifecycle.confirmation import Adoption
 from cascade_action.lifecycle.history import unconfirmed
 from cascade_action.lifecycle.required_changes import reuses_a_name
 from cascade_action.lifecycle.schedule import back_off
-from cascade_action.model.change import DatasetChange, TableChange
+from cascade_action.model.change import DatasetChange
 from cascade_action.model.proposal import Outage, Proposal
 from cascade_action.model.record import IncidentRecord, Unsettled
 from cascade_action.reconcile.repairs import CachedRepairs
@@ -109,12 +109,13 @@ class Repositories:
         self._suggested = Analysed(suggested, self._analyse(suggested)) if suggested else None
         self._used = used
 
-    def reads_suggested(self, draft: Proposal, change: TableChange) -> bool | None:
-        """Whether a merged draft took up its suggestion, although someone may have edited it. None if not known."""
-        if draft.pull is None or draft.pull.head in ("", draft.head):
-            return True
-        names = self._repairs.keys() & {draft.repo}
-        return self._each(lambda name: self._repairs[name].snapshot.reads_new_names(change), names).get(draft.repo)
+    def took_up(self, draft: Proposal) -> bool | None:
+        """Whether a draft was merged with its own edits, although someone may have pushed to it. None if not known."""
+        if draft.head is None or (draft.pull and draft.pull.number and draft.pull.head == draft.head):
+            return draft.head is not None
+        head, names = draft.head, self._repairs.keys() & {draft.repo}
+        found = self._each(lambda name: self._repos[name].has_lines_of(head, self._repairs[name].base.commit), names)
+        return found.get(draft.repo)
 
     def plan_issues(self) -> None:
         """An issue stays as it is while its repository is out of reach."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cascade_action.analysis import Analysis, RepoAnalysis, by_cause, findings, may_concern, may_reach
 from cascade_action.errors import Busy, CascadeError, Failures
+from cascade_action.lifecycle.denials import denied_edits
 from cascade_action.lifecycle.questions import suggestions, with_question
 from cascade_action.lifecycle.refusals import inherited_proposals
 from cascade_action.lifecycle.required_changes import fingerprint, returned_columns, taken_out
@@ -103,6 +104,8 @@ class Statuses:
             return Needs()
         needs = self._needs(analysed)
         needed = {each: fingerprint(of.changes[each]) for each in of.changes if each in needs and needs[each].changed}
+        if are_questions:
+            needed = {each: own for each, own in needed.items() if name not in self._work[each].unasked}
         if not needed:
             return Needs()
         follows = tuple(each for each in analysed.changes if not needed.keys().isdisjoint(each.causes))
@@ -123,8 +126,9 @@ class Statuses:
         """`answer` is None while the repository is still proposing."""
         name, snapshot = analysed.config.name, analysed.snapshot
         needs = self._needs(analysed).get(record.id, _NOTHING)
-        if returned := tuple(returned_columns(self._work.history(record.dataset), record, name, snapshot.files)):
-            needs = replace(needs, leftovers=needs.leftovers + returned)
+        returned = returned_columns(self._work.history(record.dataset), record, name, snapshot.files)
+        if to_revert := (*returned, *denied_edits(record, name, snapshot.files)):
+            needs = replace(needs, leftovers=needs.leftovers + to_revert)
         last, step = record.status_in(name), advance if answer else without_answer
         status = step(last, snapshot.commit, needs, self._proposals_of(record, name), repairs)
         if answer and status.outcome is Stage.EDITED and not status.reason and record.id in answer.unrepaired:
@@ -154,7 +158,9 @@ class Statuses:
         own = self._work.proposals_of(record.id, status.repo)
         if not (own or record.refused or status.question):
             return status
-        return with_question(with_proposals(status, self._proposals_of(record, status.repo)), own)
+        return with_question(
+            with_proposals(status, self._proposals_of(record, status.repo)), own, is_over=not record.is_open
+        )
 
     def _proposals_of(self, record: IncidentRecord, name: str) -> list[Proposal]:
         """Its repairs. A question is none."""

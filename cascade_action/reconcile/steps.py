@@ -24,7 +24,7 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
 
     repos.fetch()
     incidents.reverse_late_merges()
-    incidents.take_merged_answers(repos.reads_suggested)
+    incidents.take_merged_answers(repos.took_up)
     incidents.confirm(repos.adoption)
     incidents.choose_active()
     repos.mark_unverifiable(incidents.required())

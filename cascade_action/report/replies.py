@@ -12,4 +12,6 @@ def reply_accepted(author: str, said: Sequence[str]) -> str:
 
 
 def reply_refused(author: str, reason: str) -> str:
-    return f"Nothing was done for {code(author)}: {prose(reason.rstrip('.'))}."
+    return (
+        f"Nothing was done for {code(author)}: {prose(reason.rstrip('.'))}. An edit is not read; write a new comment."
+    )

@@ -100,7 +100,7 @@ def test_a_manifest_that_will_not_do(shop, head, error):
         (["--head", "HEAD", "--diff", __file__], 2, "only one of"),
         (["--head", "nowhere"], 1, "no commit or branch 'nowhere'"),
         (["--name", "sales"], 1, "one of analytics, finance"),
-        (["--pr", "3"], 1, "only a forge of `type: github`"),
+        (["--pr", "3"], 1, "has no numbered ones"),
     ],
 )
 def test_wrong_usage(shop, arguments, status, error):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from cascade_action.errors import CascadeError
-from cascade_action.lifecycle.command_lines import command_lines
+from cascade_action.lifecycle.command_lines import command_lines, is_addressed
 from cascade_action.lifecycle.commands import decisions_in
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.comment import Comment, Thread
@@ -54,12 +54,27 @@ def test_a_command_is_a_line_of_its_authors_own(body):
         f"<pre>\n{RETRY}\n</pre>",
         f"Like <code>\n{RETRY}\n</code>",
         f">>>\n{RETRY}",
+        f"# {RETRY}",
         "/cascades retry",
         "/cascade/retry",
     ],
 )
 def test_one_that_is_only_shown_is_none(body):
     assert command_lines(body) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "is_meant"),
+    [
+        (f"> Why?\n{RETRY}", True),
+        (f"- one\n{RETRY}", True),
+        (f'<img src="a">\n{RETRY}', True),
+        (f"> {RETRY}", False),
+        (f"```\n{RETRY}\n```", False),
+    ],
+)
+def test_a_line_that_only_lacks_an_empty_one_before_it_is_worth_a_reply(body, is_meant):
+    assert (command_lines(body), is_addressed(body)) == ([], is_meant)
 
 
 def record(id, gone="amount", new="fee"):

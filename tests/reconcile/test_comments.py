@@ -8,6 +8,7 @@ from tests.support.company import (
     DROPPED,
     KNOWN_FILE,
     ORDERS,
+    RENAMED,
     STAGING_FILE,
     USERS,
 )
@@ -153,6 +154,21 @@ def test_an_answer_on_the_forge_releases_no_hold(asked):
 
     assert (asked.states(), len(asked.incident().instructions)) == (["held"], 1)
 
+    say(asked, "/cascade retry\n/cascade drop amount")
+    asked.listen()
+    assert asked.states() != ["held"]
+
+
+def test_a_command_that_comes_too_late_is_told_so(asked):
+    asked.listen()
+    asked.merge()
+    asked.sync()
+    asked.listen()
+    say(asked, "/cascade drop amount")
+    asked.listen()
+
+    assert ["is resolved" in reply for reply in replies(asked.repos["analytics"].pulls[0])] == [True]
+
 
 def test_a_dry_run_reads_no_comment(proposed):
     proposed.restart(mode="dry_run")
@@ -226,6 +242,15 @@ def test_what_a_pull_request_carries_or_a_person_closed_is_not_on_the_issue(with
     asked.sync()
 
     assert [repo.issues for repo in asked.repos.values()] == [[], []]
+
+
+def test_a_repair_that_the_forge_refuses_is_on_the_issue(with_issues):
+    with_issues.github.fail("POST", "analytics/pulls", 403, times=ALWAYS)
+    with_issues.change(RENAMED)
+    with_issues.settle()
+    with_issues.listen()
+
+    assert ["No pull request for" in issue.body for issue in with_issues.repos["analytics"].issues] == [True]
 
 
 def test_issues_that_are_turned_off_stop_nothing_else(with_issues, caplog):

@@ -71,7 +71,7 @@ def test_merging_in_one_repository_answers_for_all_without_a_push(asked):
 
 
 def test_a_draft_that_was_edited_to_say_otherwise_answers_nothing_by_its_merge(asked):
-    without = STAGING_SQL.replace("amount", "0 as amount")
+    without = STAGING_SQL.replace("amount", "0 as amount,\n    fee")
     asked.repos["analytics"].remote.commit({STAGING_FILE: without}, asked.pull("analytics").branch)
     asked.merge("analytics")
     asked.sync()
@@ -88,6 +88,34 @@ def test_a_draft_that_was_only_added_to_answers_yes(asked):
     asked.sync()
 
     assert certainty(asked) == {"amount": ("fee", True)}
+
+
+def test_a_yes_readies_a_draft_that_people_added_to(asked):
+    asked.repos["finance"].remote.commit({"README.md": "Fees.\n"}, asked.pull("finance").branch)
+    asked.pull("analytics").body += "\n\nA summary by a review bot."
+    asked.decide("answer", amount="fee")
+
+    assert [(asked.pull(repo).title[:6], asked.pull(repo).draft) for repo in asked.repos] == [("Follow", False)] * 2
+
+
+@pytest.mark.parametrize("is_merge_seen_first", [True, False])
+def test_a_no_outranks_a_merge_and_leaves_its_patch_to_revert(asked, is_merge_seen_first):
+    asked.merge("analytics")
+    if is_merge_seen_first:
+        asked.sync()
+    asked.decide("answer", amount=None)
+
+    (leftover,) = asked.incident().progress[0].findings.leftovers
+    assert (certainty(asked), leftover.path, "revert" in leftover.reason) == (
+        {"amount": (None, True)},
+        STAGING_FILE,
+        True,
+    )
+    assert asked.pulls("finance") == []
+
+    asked.repos["analytics"].remote.commit({STAGING_FILE: STAGING_SQL})
+    asked.sync()
+    assert "fee" not in asked.proposed("analytics", STAGING_FILE)
 
 
 def test_a_merge_counts_although_the_table_changed_again_before_cascade_saw_it(asked):
@@ -113,9 +141,14 @@ def test_closing_is_no_answer_and_it_is_not_asked_again(asked):
     assert (asked.states(), asked.pull("analytics").number, asked.pull("analytics").draft) == (["proposed"], 2, False)
 
 
-def test_a_closed_question_is_asked_again_on_request(asked):
+def test_a_closed_question_outlasts_a_flap_and_is_asked_again_on_request(asked):
     asked.repos["analytics"].close(asked.pull("analytics"))
     asked.sync()
+    for columns in (BEFORE, DOUBTFUL):
+        asked.change(columns)
+        asked.settle()
+    assert (asked.pulls("analytics"), asked.pull("finance").draft) == ([], True)
+
     asked.decide("retry")
 
     assert (asked.pull("analytics").number, asked.pull("analytics").draft) == (2, True)

@@ -73,7 +73,7 @@ def _restore_repo(github, name):
         if fields.pop("repo") == name:
             # New ids, since the stand-in's counter would hand out the stored ones again.
             comments = [Comment(each["author"], each["body"]) for each in fields.pop("comments")]
-            repo.pulls.append(Pull(**fields, comments=comments))
+            repo.threads.append(Pull(**fields, comments=comments))
     return repo
 
 

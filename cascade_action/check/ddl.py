@@ -140,7 +140,11 @@ class DdlReader:
         if source is None or (isinstance(tree.this, exp.Schema) and len(tree.this.expressions) > bool(model)):
             return Contents(None)
         selected = query.expressions if query and not model else [exp.Star()]
-        if len(selected) == 1 and selected[0].is_star and not any(selected[0].find(exp.Star).args.values()):
+        if (
+            len(selected) == 1
+            and selected[0].is_star
+            and not any(part for star in selected[0].find_all(exp.Star) for part in star.args.values())
+        ):
             return replace(source, is_copy=True)
         if not all(isinstance(each.unalias(), exp.Column) and not each.is_star for each in selected):
             return Contents(None)

@@ -9,16 +9,17 @@ from typing import NamedTuple
 from cascade_action.detect.names import words
 from cascade_action.model.move import Pairing, SeenTable
 from cascade_action.model.urns import dataset_key, platform_of
-from cascade_action.util.clock import DAY
+from cascade_action.util.clock import DAY, HOUR
 from cascade_action.util.groups import grouped
 
 WINDOW = 14 * DAY  # between a removal and its successor's arrival, in either order; two weekly ingestions
 
+_ONE_RUN = 6 * HOUR  # from an ingestion's first table to its removals
 _ALIKE = 0.6  # the share of columns in common
 _ALIKE_NAMESAKES = 0.5
 _FEW = 20  # candidates for each key and each table, which keeps the cost linear when thousands look the same
 _ALTERNATIVES = 9
-_CASE_SENSITIVE = frozenset({"bigquery", "clickhouse"})
+_CASE_SENSITIVE = frozenset({"bigquery", "clickhouse", "mariadb", "mysql", "oracle", "postgres", "snowflake"})
 _COPY_WORDS = frozenset(
     words("backup bak bkp bk copy clone old archive snapshot tmp temp scratch test dev sandbox deprecated legacy")
 )
@@ -93,6 +94,8 @@ def _match(old: SeenTable, new: SeenTable) -> _Match | None:
     share, is_namesake, identity = _share(old, new), _is_namesake(old, new), tuple(_identity(old, new))
     if _is_same_table(old, new):
         return _Match(_Rank(True, True, True, True, share), old, new, ())
+    if not identity and old.local_name == new.local_name and old.prefix != new.prefix:
+        return None  # a second server's table of that name
     shared = old.columns & new.columns
     is_telling = is_namesake or sum(not name.startswith("_") for name in shared - _COMMON_COLUMNS) > 1
     is_alike = share == 1 or (is_telling and share >= (_ALIKE_NAMESAKES if is_namesake else _ALIKE))
@@ -143,7 +146,8 @@ def _identity(old: SeenTable, new: SeenTable) -> Iterator[str]:
 
 def _is_same_table(old: SeenTable, new: SeenTable) -> bool:
     """Whether the URNs differ only in letter case, or the new one came with an instance more or less."""
-    is_new_instance = old.local_name.lower() == new.local_name.lower() and _came_for(old, new)
+    is_in_one_run = _came_for(old, new) and abs(new.presence.came - old.presence.went) <= _ONE_RUN
+    is_new_instance = old.local_name.lower() == new.local_name.lower() and is_in_one_run
     is_alike = not (old.columns and new.columns) or _share(old, new) >= _ALIKE_NAMESAKES
     return (old.name.lower() == new.name.lower() or is_new_instance) and is_alike and _is_spelt_alike(old, new)
 

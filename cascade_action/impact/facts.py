@@ -45,6 +45,7 @@ def describe(catalog: Catalog, urns: Collection[str]) -> dict[str, DatasetFacts]
             origins=_origins(entity),
             sibling_schemas={key: schema for key in present if (schema := Entity({key: present[key]}).schema)},
             platform=entity.warehouse,
+            upstreams=tuple(entity.strings("upstreamLineage", "upstreams.dataset")),
             view=view_facts(Entity({urn: own})) if is_removed(own) or not own else None,
         )
     return described

@@ -33,7 +33,7 @@ def copies(record: IncidentRecord) -> list[Asset]:
     assets = record.impact.assets if record.impact else ()
     models = {asset.urn for asset in assets if asset.repo}
     tables = (asset for asset in assets if asset.kind == "dataset" and models.isdisjoint(asset.path))
-    return [asset for asset in tables if _is_table_elsewhere(asset.urn, record.dataset)]
+    return [asset for asset in tables if is_table_elsewhere(asset.urn, record.dataset)]
 
 
 def renames_to_pass_on(record: IncidentRecord) -> tuple[UpstreamRename, ...]:
@@ -102,10 +102,17 @@ def loaded_changes(history: History, record: IncidentRecord, schemas: Sequence[S
     return list(with_overlaps(changes, stated, begun))
 
 
-def follows_upstream(history: History, record: IncidentRecord) -> bool:
-    """Whether it is of a copy that took over a rename. Its readers need repairs of their own."""
-    renames = _certain_renames(record)
-    return any(renames.get(old) == link.new for old, link in _upstream(history, {*renames, *renames.values()}))
+def is_read_copy(record: IncidentRecord, cause: IncidentRecord) -> bool:
+    """Whether its table is loaded from that of another incident, and has readers that need repairs of their own."""
+    is_read = any(asset.repo for asset in (record.impact.assets if record.impact else ()))
+    return is_read and any(record.dataset in (asset.urn, *asset.siblings) for asset in copies(cause))
+
+
+def with_renames_from(history: History, upstream: History, now: int) -> History:
+    """A table's history once it knows the recent renames of one that table lineage says it is loaded from."""
+    for record in (each for each in upstream.records if each.opened > now - _WINDOW):
+        history = with_upstream(history, record.id, renames_to_pass_on(record), now)
+    return history
 
 
 def has_taken_over(history: History, record: IncidentRecord) -> bool:
@@ -160,7 +167,7 @@ def _added_lately(history: History, now: int) -> set[str]:
     return {change.column for change in changes if change.kind is Kind.ADD} | suggested
 
 
-def _is_table_elsewhere(urn: str, origin: str) -> bool:
+def is_table_elsewhere(urn: str, origin: str) -> bool:
     key, upstream = dataset_key(urn), dataset_key(origin)
     if key is None or upstream is None or dialect_of(key.platform) is None:
         return False

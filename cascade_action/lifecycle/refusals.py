@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cascade_action.lifecycle.flaps import breaks
 from cascade_action.lifecycle.history import History
-from cascade_action.model.change import Change
+from cascade_action.model.change import Change, Overlap
 from cascade_action.model.incident import Stage
 from cascade_action.model.proposal import Proposal, ProposalState
 from cascade_action.model.pull_request import PullRequest
@@ -18,7 +18,8 @@ def earlier_refusals(
     history: History, record: IncidentRecord, changes: Sequence[Change]
 ) -> dict[str, PullRequest | None]:
     """The declined pull requests, by repository, of the last incident that had all of these changes."""
-    if (last := _last_with(history, record, changes)) is None:
+    is_end = any(change.overlap is Overlap.ENDS for change in changes)  # which breaks a build that its start did not
+    if is_end or (last := _last_with(history, record, changes)) is None:
         return {}
     return {**last.refused, **{each.repo: each.pull_request for each in last.repos if each.outcome is Stage.DECLINED}}
 

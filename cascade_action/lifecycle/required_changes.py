@@ -6,8 +6,9 @@ from functools import reduce
 from itertools import product
 
 from cascade_action.detect import compose, of_columns
+from cascade_action.lifecycle.confirmation import UNDONE
 from cascade_action.lifecycle.history import History
-from cascade_action.model.change import Change, DatasetChange, Kind, Reversal, TableChange
+from cascade_action.model.change import Change, DatasetChange, Kind, Overlap, Reversal, TableChange
 from cascade_action.model.patch import Leftover
 from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.model.urns import short_name
@@ -41,6 +42,13 @@ def is_undone(history: History, record: IncidentRecord) -> bool:
     """Whether later incidents have taken back all that a superseded one required."""
     is_superseded = record.phase is Phase.SUPERSEDED
     return is_superseded and not any(change.may_need_edits for change in _carried_through(history, record).changes)
+
+
+def why_over(history: History, record: IncidentRecord) -> str:
+    """For one that `is_undone`."""
+    ending = (other for other in history.after(record) if any(c.overlap is Overlap.ENDS for c in other.net.changes))
+    later = next(ending, None) if any(change.overlap for change in record.net.changes) else None
+    return f"the old column has gone, and incident {later.id} has the repair for that" if later else UNDONE
 
 
 def fingerprint(required: DatasetChange) -> str:
@@ -89,7 +97,9 @@ def _carried_through(history: History, record: IncidentRecord) -> TableChange:
     later = [other for other in history.after(record) if other.is_made and not other.net.is_gone]
     columns = {change.column for change in own.changes}
     net = reduce(compose, (other.net.changes for other in later), own.changes)
-    changes = tuple(change for change in net if change.column in columns)
+    # The end of a loader's rename breaks the build, so it is news, whatever people said to its start.
+    ends = {change.column for change in own.changes if change.overlap is Overlap.BEGINS}
+    changes = tuple(c for c in net if c.column in columns and not (c.overlap is Overlap.ENDS and c.column in ends))
     return replace(own, changes=changes, before=None, after=[record, *later][-1].incident.table_change.after)
 
 

@@ -26,6 +26,7 @@ class DatasetFacts:
     origins: Mapping[str, frozenset[str]] = field(default_factory=dict)  # column to upstream column URNs
     sibling_schemas: Mapping[str, Schema] = field(default_factory=dict)  # of those that are not removed and have one
     platform: str = ""  # of the warehouse, also for a dbt node
+    upstreams: tuple[str, ...] = field(default=(), kw_only=True)  # by table lineage
     view: ViewFacts | None = None  # of a dataset that is removed or unknown, unless the catalog calls it no view
 
     @property

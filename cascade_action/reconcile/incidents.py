@@ -11,7 +11,6 @@ from cascade_action.impact import RepoFile, describe, union
 from cascade_action.journal import key_of
 from cascade_action.lifecycle import schedule
 from cascade_action.lifecycle.confirmation import (
-    UNDONE,
     Adoption,
     Circumstances,
     after_late_merge,
@@ -24,7 +23,7 @@ from cascade_action.lifecycle.derived_changes import causes_of, is_new, relevant
 from cascade_action.lifecycle.dropped_views import exposed_by_views
 from cascade_action.lifecycle.folding import fold_catalog
 from cascade_action.lifecycle.history import History, cancelled, unconfirmed
-from cascade_action.lifecycle.loaders import follows_upstream
+from cascade_action.lifecycle.loaders import is_read_copy
 from cascade_action.lifecycle.mass_removals import is_analysed
 from cascade_action.lifecycle.old_removals import is_unread
 from cascade_action.lifecycle.questions import (
@@ -36,7 +35,7 @@ from cascade_action.lifecycle.questions import (
     suggestions,
     with_certain,
 )
-from cascade_action.lifecycle.required_changes import is_undone, required_change
+from cascade_action.lifecycle.required_changes import is_undone, required_change, why_over
 from cascade_action.lifecycle.runs import precedents_by_dataset
 from cascade_action.lifecycle.schema_moves import asked_way
 from cascade_action.lifecycle.states import conclude
@@ -71,7 +70,7 @@ class IncidentReconciler:
         self._services, self._config, self._work, self._walks = services, services.config, work, walks
         self._walked: dict[str, tuple[str, DatasetChange]] = {}  # what its impact was found from
         self._failures = Failures()
-        self._confirmed: set[str] = set()
+        self._confirmed: dict[str, DatasetFacts] = {}
         self._required: dict[str, tuple[History, DatasetChange]] = {}  # with the history that it was made from
         self._weighed: dict[str, set[str]] = {}  # the repositories that lacked a repair when its risk was scored
 
@@ -150,7 +149,7 @@ class IncidentReconciler:
             if self._is_active(record):
                 with self._boundary(record.id):
                     if is_undone(work.history(record.dataset), record):
-                        work.put(cancelled(record, UNDONE))
+                        work.put(cancelled(record, why_over(work.history(record.dataset), record)))
 
     def required(self) -> dict[str, DatasetChange]:
         """What the repositories must follow, by incident."""
@@ -197,6 +196,8 @@ class IncidentReconciler:
         for record in self._work:
             with self._boundary(record.id):
                 is_news |= loaders.tell_copies(record, self._work)
+                if facts := self._confirmed.get(record.id):
+                    is_news |= loaders.ask_upstream(record, facts, self._work, self._services.catalog)
         return is_news
 
     def hand_over_to_copies(self) -> None:
@@ -227,8 +228,8 @@ class IncidentReconciler:
             record = work[incident]
             found = [(work[cause], asset) for cause, asset in upstream[record.dataset] if cause in work]
             with self._boundary(incident):
-                if not follows_upstream(work.history(record.dataset), record):
-                    self._drop_if_derived(record, causes_of(record, found, partial(_lacks_column, analysis)))
+                found = [(cause, asset) for cause, asset in found if not is_read_copy(record, cause)]
+                self._drop_if_derived(record, causes_of(record, found, partial(_lacks_column, analysis)))
 
     def follow_dropped_views(self, analysis: Analysis) -> None:
         unsearched = {incident for incident, change in self.required().items() if analysis.unread_for(change)}
@@ -332,7 +333,7 @@ class IncidentReconciler:
         work, facts = self._work, known.facts
         repairs = (each for each in work.proposals if record.id in each.incidents and not each.asks)
         known = replace(known, declined=any(each.state is ProposalState.DECLINED for each in repairs))
-        self._confirmed.add(record.id)
+        self._confirmed[record.id] = facts
         before = work.history(record.dataset)
         siblings = {urn: work.history(urn) for urn in facts.siblings}
         work.update(without_duplicate(before, confirm(before, record.id, known), facts, siblings))

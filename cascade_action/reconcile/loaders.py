@@ -4,19 +4,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from cascade_action.analysis import Analysis
+from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import Config
-from cascade_action.detect import Hints
 from cascade_action.detect.overlaps import as_loaded, twins
-from cascade_action.impact import RepoFile
+from cascade_action.impact import RepoFile, describe
 from cascade_action.journal import Journal
 from cascade_action.lifecycle.loaders import (
     copies,
     has_taken_over,
+    is_table_elsewhere,
     renames_to_pass_on,
+    with_renames_from,
     with_renames_noticed,
     with_upstream,
 )
 from cascade_action.model.change import Change, Kind
+from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.record import IncidentRecord, TrackedDataset
 from cascade_action.model.urns import short_name
 from cascade_action.reconcile.unit_of_work import UnitOfWork
@@ -34,6 +37,25 @@ def tell_copies(record: IncidentRecord, work: UnitOfWork) -> bool:
         if (after := with_upstream(before, record.id, renames, work.now)) is not before:
             work.update(after)
             is_news |= after.records != before.records
+    return is_news
+
+
+def ask_upstream(record: IncidentRecord, facts: DatasetFacts, work: UnitOfWork, catalog: Catalog) -> bool:
+    """As `tell_copies`, for an incident that was just confirmed, and from either end of a table lineage.
+
+    The impact does not show a copy whose lineage came late, or whose column lineage has the new name already.
+    """
+    tables = [facts] if any(change.kind is Kind.ADD or not change.certain for change in record.net.changes) else []
+    if renames_to_pass_on(record):
+        below = {edge.source for edge in catalog.incoming([record.dataset], ["DownstreamOf"])}
+        tables += describe(catalog, [urn for urn in sorted(below) if is_table_elsewhere(urn, record.dataset)]).values()
+    is_news = False
+    for table in (each for each in tables if each.in_place):
+        for upstream in (each for each in table.upstreams if is_table_elsewhere(table.urn, each)):
+            before = work.history(table.urn)
+            if (after := with_renames_from(before, work.history(upstream), work.now)) is not before:
+                work.update(after)
+                is_news |= after.records != before.records
     return is_news
 
 
@@ -70,7 +92,7 @@ def with_twins(record: IncidentRecord, analysis: Analysis) -> IncidentRecord:
                 return replace(added, to=read[0]) if len(read) == 1 else added
         return added
 
-    if Hints(platform=net.platform).is_migrated or not net.schemas:  # an application's own table has no loader
+    if not net.schemas:
         return record
     changes = tuple(with_twin(change) if change.kind is Kind.ADD else change for change in net.changes)
     return replace(record, net=replace(net, changes=changes))

@@ -17,6 +17,8 @@ from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.tasks import Propose
 from cascade_action.util.lazy import cached_property
 
+_STANDING = (ProposalState.OPEN, ProposalState.EDITED, ProposalState.DECLINED)
+
 
 class Placement:
     """It writes only to the journal."""
@@ -32,7 +34,10 @@ class Placement:
         task, asked = self._task, dict(self._task.asked)
         for records in by_question(self._work.records[each] for each in task.suggested.fingerprints):
             together = {old: new for record in records for old, new in task.asked[record.id].items()}
-            asked |= dict.fromkeys((record.id for record in records), together)
+            # Tables that join later wait for the draft's answer, or a slow migration would open one for each.
+            drafts = (each for each in self._work.unfinished if records[1:] and each.asks and each.state in _STANDING)
+            earlier = (each.asks for each in drafts if each.asks.items() <= together.items())
+            asked |= dict.fromkeys((record.id for record in records), next(earlier, together))
         return asked
 
     def reuse_answered_drafts(self) -> None:
@@ -58,7 +63,7 @@ class Placement:
         """Each has a draft of its own, since merging answers all of it. They leave half the room to repairs."""
         for records in by_question(self._work.records[each] for each in self._task.suggested.fingerprints):
             asked = self.asked[records[0].id]
-            own = (each for each in self._work.unfinished if records[0].id in each.incidents)
+            own = (each for each in self._work.unfinished if any(record.id in each.incidents for record in records))
             drafts = sum(bool(each.asks) for each in self._live())
             has_room = self._services.dry_run or (not self._is_full() and drafts < max(1, self._repo.max_open_prs // 2))
             if has_room and not any(still_asks(each, asked) for each in own):

@@ -48,9 +48,10 @@ def before_editing(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) 
         if diff.is_table_dropped
         for line in table_lines(binder, baseline, maps, diff.key)[:1]
     ]
+    is_rebuilt = baseline.derived or any(diff.ended for diff in baseline.diffs.values())
     unbuilt = [
         CannotTell(reason, maps.of(branch).line(node))
-        for branch in (baseline.branches if baseline.derived else ())
+        for branch in (baseline.branches if is_rebuilt else ())
         for reason, node in obstacles(baseline, branch, maps.of(branch))
     ]
     return gone or unbuilt[:1] or (list(doubts(binder, baseline, maps))[:3] if baseline.is_breaking else [])

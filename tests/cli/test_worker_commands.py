@@ -99,8 +99,8 @@ def test_decide_then_sync_then_undo(company, cascade):
 @pytest.mark.parametrize(
     ("arguments", "exits", "message"),
     [
-        (("decide", "ab"), 2, "give --rename or --drop"),
-        (("decide", "ab", "--retry", "--dismiss"), 2, "give --rename or --drop"),
+        (("decide", "ab"), 2, "give --rename, --drop or --derive"),
+        (("decide", "ab", "--retry", "--dismiss"), 2, "give --rename, --drop or --derive"),
         (("decide", "ab", "--rename", "a"), 2, "OLD=NEW"),
         (("decide", "ab", "--retry"), 1, "no incident has the id"),
         (("replay", "missing.jsonl"), 1, "missing.jsonl is not a file"),

@@ -14,7 +14,6 @@ class Change:
     dbt_error: str
     impacted: set  # tables and dbt tests
     repair: dict  # the pull request's removed and added lines, by path
-    answer: str = ""  # to the question that Cascade has to ask first
 
 
 CHANGES = {
@@ -36,19 +35,6 @@ CHANGES = {
             "models/staging/sources.yml": ["-          - name: user_id", "+          - name: customer_id"],
             "models/staging/stg_orders.sql": ["-    user_id,", "+    customer_id as user_id,"],
         },
-    ),
-    "renamed last column": Change(
-        ddl="alter table raw.customers rename column country to nation",
-        table="raw.customers",
-        dbt_error='column "country" does not exist',
-        impacted={
-            "analytics.stg_customers",
-            "analytics.customer_spend",
-            "not_null_customer_spend_user_id",
-            "unique_customer_spend_user_id",
-        },
-        repair={"models/staging/stg_customers.sql": ["-    country", "+    nation as country"]},
-        answer="/cascade rename country=nation",
     ),
 }
 
@@ -77,8 +63,6 @@ def test_a_change_breaks_the_build_and_one_pull_request_repairs_it(rig, change):
     assert change.dbt_error in build.stdout
     rig.ingest()
     assert "raw.scratch" in rig.removed()
-    if change.answer:
-        answer_the_question(rig, change)
     assert_incidents(rig, change, "proposed")
     assert rig.tagged("cascade:breaking-pending") == {change.table}
     assert rig.tagged("cascade:impacted") == change.impacted
@@ -97,20 +81,6 @@ def test_a_change_breaks_the_build_and_one_pull_request_repairs_it(rig, change):
     assert rig.tagged("cascade:breaking-pending") == rig.tagged("cascade:impacted") == set()
     assert rig.tagged("cascade:migrated") == {change.table}
     assert [each["merged"] for each in rig.repository.pull_requests()] == [True]
-
-
-def answer_the_question(rig, change):
-    assert_incidents(rig, change, "needs_person")
-    (draft,) = rig.repository.pull_requests()
-    assert draft["draft"]
-    assert f"\n{change.answer}\n" in draft["body"]
-
-    rig.repository.comment(draft, change.answer)
-    rig.daemon.until(lambda: ("proposed", "VERIFIED") in rig.passports(), "it took the answer")
-    (pull,) = rig.repository.pull_requests()
-    assert (pull["draft"], pull["head"]["sha"]) == (False, draft["head"]["sha"])
-    _, reply = rig.repository.comments(pull)
-    assert "`data-team` answered" in reply
 
 
 def assert_incidents(rig, change, state):

@@ -86,7 +86,7 @@ def test_a_loaders_rename(steps, expected):
 @pytest.mark.parametrize(
     ("later", "required"),
     [
-        (NEW, "a>b(ends)"),
+        (NEW, ""),  # which is the later incident's
         (OLD, ""),
         (f"{BOTH} z", "a>b(begins)"),
         ("id:int a:int x c:int", "a>c(begins)"),

@@ -2,7 +2,18 @@
 
 import pytest
 
-from tests.support.company import BEFORE, ORDERS, RENAMED, STAGING_FILE, STAGING_SQL, lineage_aspect
+from cascade_action.util import clock
+from tests.support.company import (
+    BEFORE,
+    DOUBTFUL,
+    KNOWN,
+    KNOWN_FILE,
+    ORDERS,
+    RENAMED,
+    STAGING_FILE,
+    STAGING_SQL,
+    lineage_aspect,
+)
 
 APP = "urn:li:dataset:(urn:li:dataPlatform:mysql,shop.orders,PROD)"
 BOTH = f"{BEFORE} customer_id:int"
@@ -48,6 +59,7 @@ def test_a_rename_that_is_undone_upstream_is_not_waited_for(loaded):
 
 
 def test_a_twin_is_mentioned_pages_nobody_and_can_be_stated(company, webhook):
+    company.now = clock.now()  # `status` mentions recent ones
     company.change(f"{BEFORE} net_amount:numeric coupon_code")
     company.settle()
     shown = " ".join(company.run("status").split())
@@ -79,3 +91,55 @@ def test_an_expression_from_a_comment_regenerates_the_draft_and_names_its_author
     assert (asking.states(), pull.number, pull.draft) == (["proposed"], 1, False)
     assert "amount_cents / 100.0 as amount" in asking.proposed("analytics", STAGING_FILE)
     assert "analyst gave the expression" in pull.body
+
+
+@pytest.mark.parametrize("is_lineage_late", [False, True])
+def test_table_lineage_is_enough_although_its_columns_have_the_new_name(company, is_lineage_late):
+    lineage = lineage_aspect(ORDERS, APP, "order_id customer_id status coupon amount")
+    company.add_dataset(APP, BEFORE)
+    steps = [(RENAMED, APP), (BOTH, ORDERS)]
+    for columns, urn in steps if is_lineage_late else reversed(steps):
+        if urn == ORDERS:
+            company.datahub.put(ORDERS, "upstreamLineage", lineage)
+        company.change(columns, urn)
+        company.settle()
+
+    assert company.proposed("analytics", STAGING_FILE) == COALESCED_SQL
+
+
+@pytest.mark.parametrize("is_dismissed", [False, True])
+def test_the_old_columns_end_is_news_although_the_first_repair_was_declined(loaded, is_dismissed):
+    del loaded.settings["repos"][1]
+    loaded.datahub.delete(KNOWN)
+    loaded.change(RENAMED, APP)
+    loaded.change(BOTH)
+    loaded.settle()
+    loaded.repos["analytics"].close(loaded.pull("analytics"))
+    loaded.decide("dismiss") if is_dismissed else loaded.sync()
+    loaded.change(BOTH.replace(" user_id:int", ""))
+    loaded.settle()
+
+    assert loaded.states() == ["cancelled", "needs_person" if is_dismissed else "proposed"]
+
+
+def test_a_copy_that_is_read_keeps_its_own_incident_and_takes_an_answer_from_upstream(loaded):
+    for urn in (APP, ORDERS):
+        loaded.change(DOUBTFUL, urn)
+        loaded.settle()
+    assert loaded.states() == ["needs_person"]
+
+    loaded.decide("answer", APP, amount="fee")
+    assert "fee as amount" in loaded.proposed("analytics", STAGING_FILE)
+
+
+def test_a_model_that_tells_the_two_columns_apart_is_a_persons_at_both_steps(loaded):
+    apart = "select order_id from {{ source('shop', 'orders') }} where user_id is null and customer_id is not null\n"
+    loaded.repos["finance"].remote.commit({KNOWN_FILE: apart})
+    loaded.change(RENAMED, APP)
+    loaded.change(BOTH)
+    loaded.settle()
+    loaded.merge("analytics")
+    loaded.change(BOTH.replace(" user_id:int", ""))
+    loaded.settle()
+
+    assert (loaded.states()[-1], loaded.pulls("finance")) == ("needs_person", [])

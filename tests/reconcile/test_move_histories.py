@@ -232,17 +232,18 @@ def test_a_planned_move_arrives_with_its_successor(company, leaves_view):
     assert (changes(company), len(company.pulls("analytics", None))) == (["move_table wh.raw.purchases"], 1)
 
 
-def test_a_table_that_joins_a_schema_s_move_replaces_the_draft_and_one_comment_answers(company, webhook):
+def test_a_table_that_joins_a_schema_s_move_waits_for_the_draft_and_one_comment_answers(company, webhook):
     company.settings["questions"] = "pull_request"
     move_schema(company, "orders")
     first = company.pull("analytics")
     move_schema(company, "users")
-    assert company.pull("analytics").number != first.number
+    assert company.pull("analytics").number == first.number
     assert len(webhook.messages) == 1
 
-    company.repos["analytics"].comment(company.pull("analytics"), "/cascade move wh.landing.users")
+    company.repos["analytics"].comment(company.pull("analytics"), "/cascade move wh.landing.orders")
     company.listen()
     assert [company.pull(repo).draft for repo in company.repos] == [False, False]
+    assert changes(company, USERS) == ["move_table wh.landing.users"]
 
 
 def test_another_name_answers_for_one_table_and_a_no_for_the_rest(company):

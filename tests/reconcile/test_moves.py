@@ -1,5 +1,7 @@
 """A renamed table, a moved schema and a new URN, from their events to the merge."""
 
+import pytest
+
 from cascade_action.model.urns import DatasetKey
 from tests.support.company import BEFORE, ORDERS, RENAMED, STAGING_FILE, USERS, USERS_BEFORE, dataset
 from tests.support.moves import PURCHASES, SOURCES_FILE, answer, changes, create, move
@@ -50,3 +52,59 @@ def test_a_new_urn_takes_the_open_incident_along_and_opens_none(proposed):
         (incident.id, orders, "proposed")
     ]
     assert proposed.pull("analytics").number == pull.number
+
+
+def test_a_second_server_with_the_same_table_hides_no_drop(company):
+    create(company, DatasetKey("postgres", "eu.wh.raw.orders", "PROD").urn)
+    company.wait(5 * 86400)
+    company.remove(ORDERS)
+    company.settle()
+
+    assert (changes(company), company.states()) == (["drop_table"], ["needs_person"])
+
+
+def test_a_table_whose_own_name_changes_case_breaks_its_quoted_readers(company):
+    old, new, columns = dataset("raw.Events"), dataset("raw.events"), "event_id:int kind payload"
+    company.add_dataset(old, columns)
+    for urn, name in ((old, "Events"), (new, "events")):
+        company.datahub.put(urn, "datasetProperties", {"name": name})
+    company.repos["analytics"].remote.commit({"models/events.sql": 'select event_id from wh.raw."Events"\n'})
+    move(company, new, columns, old)
+    company.settle()
+
+    assert company.states(old) == ["needs_person"]
+
+
+def test_a_schema_that_moves_table_by_table_has_one_draft(company):
+    company.settings["questions"] = "pull_request"
+    del company.settings["repos"][1]
+    tables = {name: f"id:int {name}_key {name}_value" for name in ("first", "second", "third")}
+    company.repos["analytics"].remote.commit(
+        {f"models/m_{name}.sql": f"select id from wh.raw.{name}\n" for name in tables}
+    )
+    for name, columns in tables.items():
+        company.add_dataset(dataset(f"raw.{name}"), columns)
+        move(company, dataset(f"landing.{name}"), columns, dataset(f"raw.{name}"))
+        company.settle()
+    assert len(company.pulls("analytics", None)) == 1
+
+    company.merge("analytics")
+    company.sync()
+    assert "wh.landing.third" in company.proposed("analytics", "models/m_third.sql")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("macros/op.sql", "{% macro op() %}{% for t in ['orders'] %}{{ source('shop', t) }}{% endfor %}{% endmacro %}"),
+        ("selectors.yml", "selectors:\n  - name: nightly\n    definition: 'source:shop.orders+'\n"),
+    ],
+)
+def test_a_table_leaves_its_source_only_if_all_that_names_it_there_can_follow(company, path, text):
+    company.settings["moves"] = {"raw.orders": "landing.orders"}
+    company.repos["analytics"].remote.commit({path: text})
+    move(company, dataset("landing.orders"))
+    company.settle()
+
+    reasons = [each.reason for each in company.incident().progress[0].findings.leftovers]
+    assert (company.pulls("analytics"), any(path in reason for reason in reasons)) == ([], True)

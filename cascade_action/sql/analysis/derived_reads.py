@@ -62,6 +62,13 @@ def obstacles(baseline: Baseline, branch: BoundBranch, source: SourceMap) -> Ite
         new = baseline.diffs[field.origin.table].overlapping.get(field.origin.column, "")
         if Origin(field.origin.table, new.lower()) in named:
             yield f"it reads both {name.name} and its successor {new}, but not as coalesce({new}, {name.name})", name
+    for diff in baseline.diffs.values():
+        for old, new in diff.ended.items():
+            if {Origin(diff.key, old), Origin(diff.key, new.lower())} <= named:
+                yield (
+                    f"it tells {old} from its successor {new}, and only that is left",
+                    touched.get(Origin(diff.key, old)),
+                )
 
 
 def type_clashes(baseline: Baseline, dialect: Dialect) -> Iterator[str]:

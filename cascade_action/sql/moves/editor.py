@@ -104,6 +104,7 @@ def _qualifiers(table: exp.Table) -> Iterator[list[exp.Expr]]:
             is_repeated = isinstance(node.parent, exp.Lock | exp.Update | exp.Delete) and not (node.db or node.alias)
             parts = list(node.parts) if is_repeated and node is not table else []
         else:
+            assert isinstance(node, exp.Column)
             names = [part.name.lower() for part in node.parts[:-1]]
             parts = list(node.parts[: len(names) - names[::-1].index(name)]) if name in names else []
         inner = scope_of(node)

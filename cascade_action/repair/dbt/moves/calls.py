@@ -11,7 +11,7 @@ from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
 from cascade_action.sql.editing.splices import Splice, applied
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.moves.binder import Move
-from cascade_action.sql.text import lowered, text_of
+from cascade_action.sql.text import has_word, lowered, text_of
 from cascade_action.util.lazy import cached_property
 
 _QUOTE = r"""(?:\\?["']){1,2}"""  # within a string of YAML or Jinja, it is doubled or escaped
@@ -55,6 +55,25 @@ class SourceCalls:
                 is_left = table.source.lower() in code and bool(_ANY_CALL.search(_CALL.sub("", code)))
             if is_left:
                 raise CannotTell(f"{model.path} computes the arguments of its `source()`, and could not follow")
+        self._check_beyond_models(table)
+
+    def _check_beyond_models(self, table: SourceTable) -> None:
+        """A hook's macro is rendered for no model, and a selector would stop matching in silence."""
+        inventory, source, name = self._inventory, table.source.lower(), table.name.lower()
+        folders = [each.folder for each in inventory.layout.packages]
+        settings = [folder + file for folder in folders for file in SETTINGS_FILES]
+        given = "".join(lowered(inventory.files.get(path, b"")) for path in settings)
+        models = {model.path for model in self._binder.project.models.values()}
+        for path in (*settings, *(file.real_path for file in inventory.layout.code if file.real_path not in models)):
+            code = lowered(inventory.files.get(path, b""))
+            if _ANY_CALL.search(_CALL.sub("", code)) and all(has_word(code + given, each) for each in (source, name)):
+                raise CannotTell(f"{path} computes the arguments of a `source()`, and may not follow")
+        selector = re.compile(
+            rf"(?:source:|value:\s*['\"]?\+?){re.escape(source)}(?:\.(?:{re.escape(name)}|\*))?(?![\w.])"
+        )
+        for path in (f"{folder}selectors.yml" for folder in folders):
+            if selector.search(lowered(inventory.files.get(path, b""))):
+                raise CannotTell(f"{path} selects it by its source, and would stop doing so")
 
     @cached_property
     def _calls(self) -> dict[tuple[str, str], list[_Call]]:

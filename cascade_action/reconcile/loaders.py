@@ -7,6 +7,7 @@ from cascade_action.analysis import Analysis
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import Config
 from cascade_action.detect.overlaps import as_loaded, twins
+from cascade_action.errors import BadToken, Refused
 from cascade_action.impact import RepoFile, describe
 from cascade_action.journal import Journal
 from cascade_action.lifecycle.loaders import (
@@ -47,8 +48,7 @@ def ask_upstream(record: IncidentRecord, facts: DatasetFacts, work: UnitOfWork, 
     """
     tables = [facts] if any(change.kind is Kind.ADD or not change.certain for change in record.net.changes) else []
     if renames_to_pass_on(record):
-        below = {edge.source for edge in catalog.incoming([record.dataset], ["DownstreamOf"])}
-        tables += describe(catalog, [urn for urn in sorted(below) if is_table_elsewhere(urn, record.dataset)]).values()
+        tables += _tables_below(record, work, catalog)
     is_news = False
     for table in (each for each in tables if each.in_place):
         for upstream in (each for each in table.upstreams if is_table_elsewhere(table.urn, each)):
@@ -96,6 +96,18 @@ def with_twins(record: IncidentRecord, analysis: Analysis) -> IncidentRecord:
         return record
     changes = tuple(with_twin(change) if change.kind is Kind.ADD else change for change in net.changes)
     return replace(record, net=replace(net, changes=changes))
+
+
+def _tables_below(record: IncidentRecord, work: UnitOfWork, catalog: Catalog) -> Iterable[DatasetFacts]:
+    """Waiting brings no privilege, so a refusal does not block the incident. Its impact has the same gap."""
+    try:
+        below = {edge.source for edge in catalog.incoming([record.dataset], ["DownstreamOf"])}
+        return describe(catalog, [urn for urn in sorted(below) if is_table_elsewhere(urn, record.dataset)]).values()
+    except BadToken:
+        raise
+    except Refused as refusal:
+        work.note(record.id, f"loaded copies of the table could not be looked for: {refusal}")
+        return ()
 
 
 def _has_any(dataset: TrackedDataset, names: Iterable[str]) -> bool:

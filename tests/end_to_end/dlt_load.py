@@ -5,5 +5,7 @@ import sys
 
 import dlt
 
-pipeline = dlt.pipeline("shop", destination=dlt.destinations.duckdb("wh.duckdb"), dataset_name="raw")
+# By default dlt keeps its state outside the working folder, where the next run would find it.
+destination = dlt.destinations.duckdb("wh.duckdb")
+pipeline = dlt.pipeline("shop", pipelines_dir="pipelines", destination=destination, dataset_name="raw")
 pipeline.run(json.loads(sys.argv[1]), table_name="orders", write_disposition="append")

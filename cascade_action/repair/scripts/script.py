@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.migrations import applied_changesets
-from cascade_action.repair.scripts.context import code_only
-from cascade_action.repair.scripts.rendering import HOLE
-from cascade_action.repair.scripts.source_maps import ScriptSourceMaps
-from cascade_action.repair.scripts.variants import ScriptVariant, variants_of
+from cascade_action.repair.placeholders.context import code_only
+from cascade_action.repair.placeholders.rendering import HOLE
+from cascade_action.repair.placeholders.source_maps import ScriptSourceMaps
+from cascade_action.repair.placeholders.variants import ScriptVariant, variants_of
 from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
 from cascade_action.sql.binding.statements import TOO_DEEP
 from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts

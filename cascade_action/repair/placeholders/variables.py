@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from cascade_action.repair.scripts.context import BEFORE_NAME, SqlContext, ends_operand
-from cascade_action.repair.scripts.rendering import Replacement, Values, within_limit
+from cascade_action.repair.placeholders.context import BEFORE_NAME, SqlContext, ends_operand
+from cascade_action.repair.placeholders.rendering import Replacement, Values, within_limit
 
 # Those that a client replaces anywhere, also within a string.
 _TEXTUAL = (

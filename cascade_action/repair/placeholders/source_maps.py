@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from cascade_action.repair.scripts.holes import Place
-from cascade_action.repair.scripts.rendering import HOLE
-from cascade_action.repair.scripts.variants import ScriptVariant, as_written
+from cascade_action.repair.placeholders.holes import Place
+from cascade_action.repair.placeholders.rendering import HOLE
+from cascade_action.repair.placeholders.variants import ScriptVariant, as_written
 from cascade_action.sql.binding.statements import offset_of
 from cascade_action.sql.binding.values import reads_of
 from cascade_action.sql.branches import BoundBranch, Branch

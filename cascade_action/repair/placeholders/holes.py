@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from cascade_action.repair.scripts.context import (
+from cascade_action.repair.placeholders.context import (
     BEFORE_ITEM,
     BEFORE_NAME,
     BEFORE_READ_TABLE,
@@ -12,7 +12,7 @@ from cascade_action.repair.scripts.context import (
     SqlContext,
     ends_operand,
 )
-from cascade_action.repair.scripts.rendering import HOLE, Replacement, Values
+from cascade_action.repair.placeholders.rendering import HOLE, Replacement, Values
 
 # Where its place leaves a doubt, a placeholder's name decides.
 _OF_COLUMNS = re.compile(r"(?<![a-z])(?:col|column|field|dim|dimension|metric|expr|expression)s?(?![a-z])")

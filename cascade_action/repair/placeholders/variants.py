@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cascade_action.repair.migrations import applied_changesets
-from cascade_action.repair.scripts.context import SqlContext
-from cascade_action.repair.scripts.holes import Hole, Place, holes_in
-from cascade_action.repair.scripts.jinja import ScriptChoices, ScriptTemplate
-from cascade_action.repair.scripts.rendering import HOLE, Rendering, Replacement, Values, within_limit
-from cascade_action.repair.scripts.variables import Substitution
+from cascade_action.repair.placeholders.context import SqlContext
+from cascade_action.repair.placeholders.holes import Hole, Place, holes_in
+from cascade_action.repair.placeholders.jinja import ScriptChoices, ScriptTemplate
+from cascade_action.repair.placeholders.rendering import HOLE, Rendering, Replacement, Values, within_limit
+from cascade_action.repair.placeholders.variables import Substitution
 from cascade_action.sql import limits
 from cascade_action.sql.branches import Branch
 from cascade_action.sql.limits import CannotTell

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cascade_action.detect import invert
 from cascade_action.lifecycle.history import History, unconfirmed
+from cascade_action.lifecycle.moves import has_moved
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.impact import Asset
@@ -76,6 +77,9 @@ def _why_duplicate(
     vanishes = any(change.kind in (Kind.DROP, Kind.RENAME, Kind.DROP_TABLE) for change in record.net.changes)
     if table and (siblings[table].dataset.schema is not None or not vanishes) and not vouched_for:
         return f"{short_name(table)} in the warehouse speaks for this dbt node"
+    moved = [urn for urn, history in siblings.items() if platform_of(urn) != DBT and has_moved(history)]
+    if moved and not (table or vanishes) and platform_of(facts.urn) == DBT:
+        return f"the dbt node only follows {short_name(moved[0])}, which has moved"
     changes = relevant_changes(record)
     for other in (other for history in siblings.values() for other in history.records):
         is_open = other.is_confirmed and other.is_open

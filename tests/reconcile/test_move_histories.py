@@ -203,16 +203,20 @@ def test_a_table_that_moves_back_and_forth_is_held(declared):
     assert len(declared.pulls("finance", None)) == 2
 
 
-def test_the_dbt_source_follows_without_an_incident(declared):
+@pytest.mark.parametrize("keeps_its_urn", [False, True])
+def test_the_dbt_source_follows_without_an_incident(declared, keeps_its_urn):
     node, new_node = (DatasetKey("dbt", f"wh.raw.{name}", "PROD").urn for name in ("orders", "purchases"))
     create(declared, node)
     for one, other in ((node, ORDERS), (ORDERS, node)):
         declared.datahub.put(one, "siblings", {"siblings": [other], "primary": one == node})
     move(declared)
     declared.settle()
+    if keeps_its_urn:  # without its table, it has only the columns that YAML lists
+        declared.change(BEFORE.split()[0], node)
+        declared.settle()
     declared.merge()
     declared.sync()
-    move(declared, new_node, old=node)
+    declared.change(BEFORE, node) if keeps_its_urn else move(declared, new_node, old=node)
     declared.settle()
 
     assert [(each.dataset, each.state) for each in declared.journal.incidents()] == [(ORDERS, "resolved")]

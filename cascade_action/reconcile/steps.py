@@ -1,7 +1,9 @@
 """One pass of the worker."""
 
 from cascade_action.reconcile.alerts import send_alerts
+from cascade_action.reconcile.confirmer import Confirmer
 from cascade_action.reconcile.inbox import apply_decisions
+from cascade_action.reconcile.incident_failures import IncidentFailures
 from cascade_action.reconcile.incidents import IncidentReconciler
 from cascade_action.reconcile.repositories import Repositories
 from cascade_action.reconcile.requester import Requester
@@ -19,13 +21,15 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
     work = UnitOfWork(services.journal, now)
     apply_decisions(work)
     repos = Repositories(services, work, requester, everything)
-    incidents = IncidentReconciler(services, work, KnownWalks(services, repos.catalog))
+    failures = IncidentFailures(work)
+    confirmer = Confirmer(services, work, failures)
+    incidents = IncidentReconciler(services, work, KnownWalks(services, repos.catalog), failures)
     incidents.load(everything)
 
     repos.fetch()
-    incidents.reverse_late_merges()
-    incidents.take_merged_answers(repos.took_up)
-    incidents.confirm(repos.adoption)
+    confirmer.reverse_late_merges()
+    confirmer.take_merged_answers(repos.took_up)
+    confirmer.confirm(repos.adoption)
     incidents.choose_active()
     repos.mark_unverifiable(incidents.required())
 
@@ -33,8 +37,8 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
     analysed = incidents.required()
     analysis = repos.analyse(analysed)
     incidents.find_impact(analysis, repos.basis)
-    if incidents.tell_copies():  # and the impact alone shows which tables are loaded from a changed one
-        incidents.confirm(repos.adoption)
+    if incidents.tell_copies(confirmer.confirmed):  # and it alone shows which tables are loaded from a changed one
+        confirmer.confirm(repos.adoption)
         analysis = repos.analyse(analysed := incidents.required())
         incidents.find_impact(analysis, repos.basis)
     incidents.hand_over_to_copies()
@@ -49,7 +53,7 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
         incidents.weigh(analysis)
         repos.propose(analysis, incidents.required(), reword)
     incidents.weigh(analysis)
-    incidents.mention_twins(analysis)
+    incidents.mention_twins(analysis, confirmer.confirmed)
     incidents.drop_old_removals()
     concluded = incidents.conclude()
     repos.plan_issues()

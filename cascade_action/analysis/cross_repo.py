@@ -32,7 +32,7 @@ def changes_for_others(
     entities = datasets_of(Reader(catalog), [file for file, _ in latest], envs, platform="")
     for (file, _), output in latest.items():
         causes = (*output.causes, UPSTREAM_REPO + repo.config.name)
-        output = replace(output, causes=causes, ids=repo.codebase.models[file.path].table.ids)
+        output = replace(output, causes=causes, ids=repo.codebase.models[file.key].table.ids)
         if entity := entities.get(file):
             yield replace(output, table=short_name(entity.urn), platform=entity.warehouse)
         elif "." in output.table or output.ids:  # a bare name alone could as well be another repository's own table

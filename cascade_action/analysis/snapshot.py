@@ -190,7 +190,7 @@ def findings(patch: Patch) -> Findings:
 
 
 def _without(patch: Patch, paths: Collection[str], codebase: Codebase) -> Patch:
-    relations = {model.relation for path in paths if (model := codebase.models.get(path))}
+    relations = {model.relation for path in paths for model in codebase.models_at(path)}
     return replace(
         patch,
         edits=tuple(edit for edit in patch.edits if edit.path not in paths),

@@ -131,7 +131,11 @@ class _Exposure:
 
     def _place(self, asset: Asset) -> RepoFile | None:
         repository = self._repositories.get(asset.repo or "")
-        return RepoFile(repository, asset.file) if repository and asset.file else None
+        if not (repository and asset.file):
+            return None
+        models = repository.codebase.models_at(asset.file)
+        own = [model.key for model in models if len(models) > 1 and model.relation.lower() == asset.name.lower()]
+        return RepoFile(repository, own[0] if len(own) == 1 else asset.file)
 
 
 def _takes(consumer: Asset, affected: AffectedPart) -> bool:

@@ -70,8 +70,9 @@ def _suspects(graph: Graph, node: Node, column: str, repositories: Sequence[Anal
 
 def _line_in(file: RepoFile, change: TableChange, column: str) -> int | None:
     changed = next((each for each in change.changes if each.breaking and each.column.casefold() == column), None)
-    if changed is None or not file.exists or file.path in file.repository.former_readers.get(change.table, ()):
+    former = file.repository.former_readers.get(change.table, ())
+    if changed is None or not file.exists or file.key in former or file.path in former:
         return None
     if file.reading_for(change):
         return None
-    return unseen_read(file.repository.codebase, file.path, change, changed)
+    return unseen_read(file.repository.codebase, file.key, change, changed)

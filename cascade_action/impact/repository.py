@@ -11,6 +11,7 @@ from cascade_action.model.change import TableChange
 from cascade_action.model.patch import Patch, Reading
 from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase
+from cascade_action.repair.codebase import joint_reading
 from cascade_action.repair.readings import ModelReadings
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
@@ -27,12 +28,12 @@ def tidy_path(path: str) -> str:
 
 
 class ModelIndex:
-    """The paths of a repository's models, by the ids that a catalog may know them under."""
+    """The keys of a repository's models, by the ids that a catalog may know them under."""
 
     def __init__(self, codebase: Codebase) -> None:
         self.by_unique_id: dict[str, list[str]] = defaultdict(list)
-        for path, model in codebase.models.items():
-            self.by_unique_id[model.unique_id].append(path)
+        for key, model in codebase.models.items():
+            self.by_unique_id[model.unique_id].append(key)
         self.packages = {package_of(unique_id) for unique_id in self.by_unique_id if unique_id}
 
 
@@ -72,15 +73,20 @@ class AnalysedRepo:
 
 @dataclass(frozen=True)
 class RepoFile:
-    """A file that builds a dataset, or that only queries some."""
+    """A file that builds a dataset, or that only queries some; or one of several models in a file."""
 
     repository: AnalysedRepo
-    path: str
+    key: str  # as `Codebase` takes it
+
+    @property
+    def path(self) -> str:
+        model = self.repository.codebase.models.get(self.key)
+        return model.path if model else self.key
 
     @property
     def relation(self) -> str:
         """The table that it builds; empty if it builds nothing, or is no longer there."""
-        model = self.repository.codebase.models.get(self.path)
+        model = self.repository.codebase.models.get(self.key)
         return model.relation if model else ""
 
     @property
@@ -90,11 +96,11 @@ class RepoFile:
     @property
     def made_up_urn(self) -> str:
         """A URN for a file that has no dataset in the catalog."""
-        return DatasetKey("cascade", f"{self.repository.config.name}/{self.path}", "PROD").urn
+        return DatasetKey("cascade", f"{self.repository.config.name}/{self.key}", "PROD").urn
 
     @property
     def exists(self) -> bool:
-        return self.path in self.repository.codebase.models
+        return bool(self.repository.codebase.models_at(self.key))
 
     @property
     def is_edited(self) -> bool:
@@ -104,11 +110,13 @@ class RepoFile:
         """How it uses these columns of a table. `builder` builds that table, and `table` is its name here."""
         readings, names = self.repository.readings, tuple(sorted(columns))
         own = builder if builder and builder.repository is self.repository else None
-        return (own and readings.of_input(self.path, own.path, names)) or readings.of_table(self.path, table, names)
+        return (own and readings.of_input(self.key, own.key, names)) or readings.of_table(self.key, table, names)
 
     def reading_for(self, change: TableChange) -> Reading | None:
         """The repair engine's, if it saw this file read the changed table."""
-        return next(iter(self.repository.patch_index.readers.due_to(change.causes, self.path)), None)
+        in_file = self.repository.patch_index.readers.due_to(change.causes, self.path)
+        own = [each for each in in_file if self.key == self.path or each.relation == self.relation]
+        return joint_reading(own) if own else None
 
     def broken_by(self, change: TableChange) -> Reading | None:
         """How it reads the changed columns, as the repair engine found; None if the SQL has to be read again.
@@ -136,7 +144,7 @@ class RepoFile:
         """Those of these columns that the model is known not to have any more."""
         if not self.exists:
             return frozenset(columns)
-        outputs = self.repository.readings.outputs(self.path) if columns else None
+        outputs = self.repository.readings.outputs(self.key) if columns else None
         if outputs is None or outputs.doubt:
             return frozenset()
         present = {column.name.casefold() for column in outputs.columns}

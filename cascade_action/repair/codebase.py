@@ -1,7 +1,7 @@
 """A folder of code in any of the formats, and the questions that can be asked of it."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import cast
 
@@ -50,7 +50,7 @@ class Outputs:
 class Codebase:
     """Making one costs nothing: files are read, and the catalog is asked, only when an answer needs them.
 
-    A model is named by its key, which is its path unless its file holds several.
+    A model is named by its key, which is its path unless its file holds several. The path then stands for all.
     """
 
     def __init__(self, files: Mapping[str, bytes], settings: Settings, tables: TableLookup) -> None:
@@ -62,6 +62,7 @@ class Codebase:
 
     @cached_property
     def models(self) -> Mapping[str, Model]:
+        """Those that are known without parsing, among them all that build a table."""
         return {key: model for key, model in self.project().models.items() if not model.rules.is_csv}
 
     @cached_property
@@ -85,15 +86,28 @@ class Codebase:
         other._projects = self._projects
         return other
 
+    def models_at(self, key: str) -> Sequence[Model]:
+        """The one with this key, or all of the file with this path; none if there is no such thing."""
+        if key in self.models:
+            return [self.models[key]]
+        project = self.project()
+        found = project.models_in(key) or [e for e in project.models_in(key.rpartition("#")[0]) if e.key == key]
+        return [model for model in found if not model.rules.is_csv]
+
     def read(self, key: str, columns: Mapping[str, Collection[str]]) -> Reading:
         """How a model uses these columns of these tables. No columns means the whole table."""
         diffs = [watching(table, names, self._unchanged.shape_named(table)) for table, names in columns.items()]
         whole = [table for table, names in columns.items() if not names]
-        return read_watched(self.binder(diffs=diffs), self.models[key], whole)
+        binder = self.binder(diffs=diffs)
+        return joint_reading([read_watched(binder, model, whole) for model in self.models_at(key)])
 
     def naming(self, table: str) -> list[str]:
-        """Every model that may read the table, and some that do not. It parses nothing."""
-        return [model.key for model in self.project().candidates(SchemaDiff(table, (), Shape()))]
+        """Every model that may read the table, and some that do not. It parses no SQL.
+
+        Those of one file that build nothing are given together, by its path.
+        """
+        models = self.project().candidates(SchemaDiff(table, (), Shape()))
+        return list(dict.fromkeys(m.key if m.key != m.path and (m.unique_id or m.relation) else m.path for m in models))
 
     def builders(self, table: str) -> list[str]:
         """The models whose relation has the last part of this name. Naming every model can take minutes of macros."""
@@ -120,7 +134,9 @@ class Codebase:
 
     def outputs(self, key: str) -> Outputs:
         """A model's columns in its default branch."""
-        binder, model = self._unchanged, self.models[key]
+        binder, (model, *others) = self._unchanged, self.models_at(key)
+        if others:
+            return Outputs(doubt="it is not one query")
         try:
             branch = binder.bind_branch(model.branches(binder.warehouse_on(BEFORE), {})[0], BEFORE, exact=False)
         except CannotTell as problem:
@@ -176,6 +192,20 @@ def read_watched(binder: ProjectBinder, model: Model, whole: Collection[str]) ->
     uses = [Use(diff.table, "", Role.SHAPES, table_lines(binder, baseline, maps, diff.key)[0]) for diff in read]
     unsure = [f"its table may be {each.diff.table} or another: {each.why}" for each in baseline.unsure]
     return replace(reading, uses=(*reading.uses, *uses), doubt=reading.doubt or "".join(unsure[:1]))
+
+
+def joint_reading(readings: Sequence[Reading]) -> Reading:
+    """Those of several models in one file, as one."""
+    first, *others = readings
+    if not others:
+        return first
+    return Reading(
+        first.path,
+        first.relation if all(each.relation == first.relation for each in others) else "",
+        tuple(sorted({use: None for each in readings for use in each.uses}, key=lambda use: use.line)),
+        next((each.doubt for each in readings if each.doubt), ""),
+        tuple(dict.fromkeys(cause for each in readings for cause in each.causes)),
+    )
 
 
 def readers_of(

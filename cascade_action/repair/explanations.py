@@ -1,7 +1,7 @@
 """Explains the text search's hits in SQL, for any format: a hit is explained where rendering and binding reached it."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from sqlglot import exp
 
@@ -32,6 +32,26 @@ def explain_model(binder: ProjectBinder, model: Model, hits: Hits) -> Explanatio
         return HitsInModel(binder, model, hits).explanation()
     except CannotTell:
         return Explanation()
+
+
+def explain_models(binder: ProjectBinder, models: Iterable[Model], hits: Hits) -> Explanation:
+    """For a file that holds several models, or parts of them. A hit is explained if each model that has it says so.
+
+    The file's other code may use a column's name for the result of a query, so `has_table` is not set.
+    """
+    explained, doubted, reads, takes = set[int](), set[int](), set[int](), set[int]()
+    for model in models:
+        try:
+            own = HitsInModel(binder, model, hits)
+        except CannotTell:
+            continue  # it explains nothing
+        found = own.explanation(not_sql=hits.offsets - own.rendered)
+        explained |= own.rendered
+        doubted |= own.rendered - found.explained
+        if model.path == hits.path:
+            reads |= found.reads
+            takes |= found.takes
+    return Explanation(frozenset(explained - doubted), reads=frozenset(reads), takes=frozenset(takes))
 
 
 class HitsInModel:

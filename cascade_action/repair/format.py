@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, runtime_checkable
 
 from cascade_action.model.change import Change
 from cascade_action.model.schema import Schema
@@ -53,6 +53,7 @@ class Explanation:
     has_table: bool = False  # the file reads or describes the changed table, however it spells that
     reads: frozenset[int] = frozenset()  # the lines on which the old name is the changed column
     takes: frozenset[int] = frozenset()  # the lines that take the column in any way, such as by `*`
+    is_rest_unread: bool = False  # the other hits are in code that it does not read, so only the first is reported
 
 
 class Format(Protocol):
@@ -62,7 +63,7 @@ class Format(Protocol):
     suffixes: ClassVar[tuple[str, ...]]  # of the files that it may claim, in lower case
 
     claims: dict[str, Claim]  # by path
-    models: dict[str, Model]  # by key
+    models: dict[str, Model]  # by key; see also `FindsModels`
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         """`paths` are the files with its suffixes that are still unclaimed, sorted. It parses as little as it can."""
@@ -96,3 +97,11 @@ class Format(Protocol):
 
     def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
         """For a file that it claims as `SEARCHED`. It must not rely on `candidates` or `other_repairs`."""
+
+
+@runtime_checkable
+class FindsModels(Protocol):
+    """A format that has to parse a file to know its models. It leaves those out of `models`, and they build nothing."""
+
+    def models_in(self, path: str) -> Sequence[Model]:
+        """For a file that it claims. Each one's key is the path, a `#`, and a word."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from cascade_action.model.patch import Reading
-from cascade_action.repair.codebase import Codebase, read_watched
+from cascade_action.repair.codebase import Codebase, joint_reading, read_watched
 from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import watching
 from cascade_action.util.groups import grouped
@@ -40,8 +40,8 @@ class ModelReadings:
 
     def _find_inputs(self, key: str) -> dict[str, Table]:
         """By the keys of their models. A script's other tables are left out, since its relation does not name them."""
-        models = self._codebase.models
-        tables = self._unchanged.matcher.tables_read_by(models[key]) or ()
+        models, read_by = self._codebase.models, self._unchanged.matcher.tables_read_by
+        tables = (table for model in self._codebase.models_at(key) for table in read_by(model) or ())
         return {each.model: each for each in tables if each.model and each == models[each.model].table}
 
     def _read_all(self, key: str, columns: tuple[str, ...]) -> dict[str, Reading]:
@@ -62,4 +62,5 @@ class ModelReadings:
         tables = ((models[each].relation, self._inputs(key)[each]) for each in inputs)
         diffs = [replace(watching(name, columns, self._unchanged.shape(table)), built=table) for name, table in tables]
         binder.propagate((), diffs)
-        return read_watched(binder, models[key], whole=() if columns else [diff.table for diff in diffs])
+        whole = () if columns else [diff.table for diff in diffs]
+        return joint_reading([read_watched(binder, model, whole) for model in self._codebase.models_at(key)])

@@ -36,7 +36,7 @@ def prove_reformatting(patched: Codebase, files: Mapping[str, bytes], changes: I
     """Sets each of `files` against its text in `patched`. Those without an objection are proved together."""
     binder, project, result = patched.binder(), patched.project(), Reformatting()
     notes = [diff_of(change, Shape()).note for change in changes]
-    own_models = {model.path for model in project.models.values()}
+    own_models = set(filter(project.models_in, files))
     shared: dict[str, str] = {}
     for path in sorted(files, key=lambda path: (path in own_models, path)):  # first the code that models share
         try:
@@ -52,7 +52,8 @@ def prove_reformatting(patched: Codebase, files: Mapping[str, bytes], changes: I
         except RecursionError:
             result.objections[path] = TOO_DEEP
         else:
-            result.executed |= {model: run for model, run in runs if run}
+            weakest_last = sorted(runs, key=lambda each: bool(each[1] and each[1].outcome is not Outcome.PASSED))
+            result.executed |= {model: run for model, run in weakest_last if run}
             shared |= {path: after} if models and path not in own_models else {}
     return result
 

@@ -1,14 +1,16 @@
 """The formats that Cascade reads, and one folder's files shared out among them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from cascade_action.repair.dbt.format import DbtFormat
 from cascade_action.repair.dbt.project import outside
-from cascade_action.repair.format import Format
+from cascade_action.repair.format import FindsModels, Format
 from cascade_action.repair.scripts.format import ScriptFormat
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.util.groups import grouped
+from cascade_action.util.lazy import cached_property
 
 FORMATS: tuple[type[Format], ...] = (DbtFormat, ScriptFormat)  # a file goes to the first that claims it
 
@@ -16,6 +18,17 @@ SUFFIXES = tuple(dict.fromkeys(suffix for kind in FORMATS for suffix in kind.suf
 
 # Only dbt names files outside its own folder.
 outside_places, settings_of_sharers = outside.outside_places, outside.settings_of_sharers
+
+
+class _Models(dict[str, Model]):
+    """Lists the models that are known without parsing, and finds any other by its key."""
+
+    def __init__(self, listed: Iterable[tuple[str, Model]], models_in: Callable[[str], Sequence[Model]]) -> None:
+        super().__init__(listed)
+        self._models_in = models_in
+
+    def __missing__(self, key: str) -> Model:
+        return {model.key: model for model in self._models_in(key.rpartition("#")[0])}[key]
 
 
 class MixedProject:
@@ -30,11 +43,21 @@ class MixedProject:
             found = kind(files, sorted(unclaimed), target)
             self.formats.append(found)
             self.format_of |= dict.fromkeys(found.claims, found)
-        self.models = dict(sorted(item for each in self.formats for item in each.models.items()))
+        listed = sorted(item for each in self.formats for item in each.models.items())
+        self.models: dict[str, Model] = _Models(listed, self.models_in)
+
+    def models_in(self, path: str) -> Sequence[Model]:
+        """All those of one file, which may have to be parsed."""
+        owner = self.format_of.get(path)
+        return self._listed.get(path) or (owner.models_in(path) if isinstance(owner, FindsModels) else ())
 
     def tables_called(self, name: str) -> list[Table]:
         return [table for each in self.formats for table in each.tables_called(name)]
 
     def candidates(self, diff: SchemaDiff) -> list[Model]:
-        keys = sorted(model.key for each in self.formats for model in each.candidates(diff))
-        return [self.models[key] for key in keys if not diff.built or key != diff.built.model]
+        found = {model.key: model for each in self.formats for model in each.candidates(diff)}
+        return [found[key] for key in sorted(found) if not diff.built or key != diff.built.model]
+
+    @cached_property
+    def _listed(self) -> dict[str, list[Model]]:
+        return grouped((model.path, model) for model in self.models.values())

@@ -16,7 +16,7 @@ _RENDERED = "rendered.sql"  # the search tells SQL by its path
 
 def unseen_read(codebase: Codebase, key: str, table: TableChange, change: Change) -> int | None:
     """The line to look at. None if the model is seen to get the table, has followed, or cannot take the column."""
-    model, wanted = codebase.models[key], SearchTerms(table, change)
+    model, wanted = codebase.models_at(key)[0], SearchTerms(table, change)
     binder = codebase.binder(diffs=[codebase.binder().diff_for(table)])
     if _gets_table(binder, model):
         return None

@@ -11,10 +11,10 @@ from functools import cache
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.patch import Leftover, Patch
 from cascade_action.repair.codebase import Codebase
-from cascade_action.repair.format import SQL_SUFFIXES, Explanation, Hits
+from cascade_action.repair.format import Explanation, Hits
 from cascade_action.repair.line_matching import line_before
 from cascade_action.repair.moves.witness import MoveWitness
-from cascade_action.repair.text_search import SearchTerms, TextSearch
+from cascade_action.repair.text_search import FOUND, SearchTerms, TextSearch
 from cascade_action.sql import limits
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.limits import CannotTell
@@ -67,7 +67,7 @@ class Witness:
         with_both = {self._claimed[path] for path in self._search.claimed_with_both(wanted)}
         # A model that the engine never read may take the column by `*`. The patch lists no readers of its own outputs.
         with_table = self._search.claimed_with_any(wanted.table_name) if table in self._changes else ()
-        unread = {self._claimed[path] for path in with_table if self._claimed[path] in self._codebase.models} - read
+        unread = set(filter(self._codebase.models_at, {self._claimed[path] for path in with_table} - read))
         is_edited_for = wanted.change.certain and wanted.change.kind is not Kind.RETYPE
         bound = cache(self._bound)
         for path in sorted((with_both | unread) - reported):
@@ -85,14 +85,15 @@ class Witness:
             except RecursionError:
                 found = Explanation()
             missed = found.reads | found.takes if path in unread else found.reads if is_edited_for else ()
-            findings = dict.fromkeys(wanted.lines(path, text, found.explained, found.has_table), _UNEXPLAINED)
+            lines = wanted.lines(path, text, found.explained, found.has_table)
+            findings = dict.fromkeys(lines[:1], FOUND) if found.is_rest_unread else dict.fromkeys(lines, _UNEXPLAINED)
             for line, finding in (findings | dict.fromkeys(missed, _MISSED)).items():
                 yield wanted.leftover(path, line_before(self._edits.get(path), line), finding)
 
     def _alters(self, table: TableChange, path: str) -> bool:
-        """Whether the patch alters the table, or SQL in this file. Only then is it worth reading the project again."""
-        is_sql_edited = path in self._edits and path.lower().endswith(SQL_SUFFIXES)
-        return table not in self._changes or is_sql_edited or any(each.path == path for each in self._patch.proofs)
+        """Whether the patch alters the table, or code in this file. Only then is it worth reading the project again."""
+        is_edited = path in self._edits and not path.lower().endswith((".yml", ".yaml"))
+        return table not in self._changes or is_edited or any(each.path == path for each in self._patch.proofs)
 
     def _bound(self, codebase: Codebase, table: TableChange) -> tuple[ProjectBinder, SchemaDiff]:
         """The project with this one change."""

@@ -85,6 +85,8 @@ def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[Canno
     lost = next((origin for origin in carried if origin in baseline.dropped), None)
     if lost and baseline.history is RowHistory.KEPT:
         return [CannotTell(f"{_named(baseline, lost)} was dropped, and this model keeps its history", line)]
+    if lost and (taker := baseline.model.rules.result_taker):
+        return [CannotTell(f"{_named(baseline, lost)} was dropped, and {taker} may take it from this result", line)]
     if lost:
         return [CannotTell(f"{_named(baseline, lost)} was dropped, and cannot just be left out: {objection}", line)]
     reason = f"no edit could be proved right: {objection}"
@@ -96,10 +98,12 @@ def remaining(baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
     """What is left once the SQL binds again: the uses of a column with another type."""
     found = []
     uses = [(origin, _DOES[role], line) for origin, role, line in _active_uses(baseline, maps)]
-    if any(diff.retypes for diff in baseline.diffs.values()) and baseline.history is not RowHistory.NONE:
+    taker = baseline.model.rules.result_taker
+    if any(diff.retypes for diff in baseline.diffs.values()) and (taker or baseline.history is not RowHistory.NONE):
         outputs = (field for each in baseline.branches[0].own_statements for field in each.result.fields)
         line = _first_line(baseline, maps)
-        uses += [(origin, "joins rows of the old type", line) for f in outputs for origin in sorted(f.value.carries)]
+        does = f"is handed to {taker}" if taker else "joins rows of the old type"
+        uses += [(origin, does, line) for f in outputs for origin in sorted(f.value.carries)]
     for origin, does, line in uses:
         change = baseline.diffs[origin.table].retypes.get(origin.column)
         if change and change.breaking:

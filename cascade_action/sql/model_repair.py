@@ -67,7 +67,8 @@ class ModelRepairer:
         self._path = baseline.model.path
         self._maps = source_maps_of(binder, baseline)
         self._proposals = proposals(binder, baseline, self._maps)
-        may_drop = bool(baseline.dropped) and baseline.history is not RowHistory.KEPT
+        self._may_alter = not baseline.model.rules.result_taker
+        may_drop = self._may_alter and bool(baseline.dropped) and baseline.history is not RowHistory.KEPT
         self._keeping = AllowedChanges(drops=may_drop, pinned=frozenset(baseline.model.rules.pinned_columns()))
         self._following = replace(self._keeping, renames=True)
         self._results: dict[tuple[object, ...], Proved | Disproved] = {}
@@ -134,9 +135,8 @@ class ModelRepairer:
     def _attempts(self) -> Iterator[tuple[list[Splice], AllowedChanges]]:
         yield from zip(self._keeping_reads(), repeat(self._keeping))
         yield [], self._keeping
-        may_propagate = (
-            self._baseline.model.key not in self._policy.bridging and self._baseline.history is RowHistory.NONE
-        )
+        is_free = self._may_alter and self._baseline.model.key not in self._policy.bridging
+        may_propagate = is_free and self._baseline.history is RowHistory.NONE
         if may_propagate and (self._policy.strategy is Strategy.PROPAGATE or self._is_awaited()):
             yield from zip(self._proposals.propagated(), repeat(self._following))
         yield from zip(self._proposals.in_place(), repeat(self._keeping))

@@ -32,6 +32,7 @@ class Span(NamedTuple):
     start: int
     end: int
     quote: str = ""  # that of the string around it, which an edit has to escape
+    escapes: tuple[tuple[str, str], ...] = ()  # or what `re.sub` must do to an edit, in order: the inner layer first
 
     def holds(self, path: str, offset: int) -> bool:
         return path == self.path and self.start <= offset < self.end

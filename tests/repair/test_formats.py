@@ -135,3 +135,13 @@ def test_a_format_owns_only_the_files_in_which_it_would_find_a_reader():
     owners = shop.project(files, plain=True).owners
 
     assert owners == {f"dbt/{path}": "dbt" for path in searched} | {"view.sql": "SQL"}
+
+
+@pytest.mark.usefixtures("runbooks")
+def test_a_path_stands_for_all_the_models_of_its_file():
+    text = "<sql>select 1</sql>\n<sql>select user_id from raw.orders</sql>\n<sql>select * from raw.orders</sql>"
+    codebase = shop.project({"help.txt": text}, plain=True)
+
+    assert codebase.naming(shop.ORDERS) == ["help.txt"]
+    assert [use.line for use in codebase.read("help.txt", {shop.ORDERS: ["user_id"]}).uses] == [2, 3]
+    assert [use.line for use in codebase.read("help.txt#1", {shop.ORDERS: ["user_id"]}).uses] == [2]

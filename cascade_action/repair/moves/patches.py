@@ -16,10 +16,10 @@ def with_column_repairs(moved: Patch, columns: Patch, tables: Sequence[MovedTabl
         replace(each, uses=tuple(replace(use, table=old_names.get(use.table, use.table)) for use in each.uses))
         for each in columns.readers
     ]
-    read, proved = {each.path for each in readers}, {each.path for each in columns.proofs}
+    read, proved = {(each.path, each.relation) for each in readers}, {each.path for each in columns.proofs}
     lower = replace(
         moved,
-        readers=tuple(each for each in moved.readers if each.path not in read),
+        readers=tuple(each for each in moved.readers if (each.path, each.relation) not in read),
         proofs=tuple(each for each in moved.proofs if each.path not in proved),
     )
     return lower.below(replace(columns, leftovers=tuple(leftovers), readers=tuple(readers)))

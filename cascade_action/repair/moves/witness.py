@@ -11,12 +11,14 @@ from cascade_action.repair.codebase import Codebase
 from cascade_action.repair.format import Explanation, Hits
 from cascade_action.repair.line_matching import line_before
 from cascade_action.repair.moves.changes import MovedTable, afterwards, during, move_binder, split_moves
-from cascade_action.repair.text_search import SearchTerms, TextSearch
+from cascade_action.repair.text_search import FOUND, SearchTerms, TextSearch
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.moves.binder import Move, MoveBinder
 from cascade_action.sql.text import text_of
 from cascade_action.util.lazy import cached_property
+
+_UNEXPLAINED = "Cascade cannot tell whether this is it"
 
 
 class ColumnWitness(Protocol):
@@ -77,9 +79,8 @@ class MoveWitness:
                 found = self._patched.project().format_of[path].explain(self._binder, hits)
             except RecursionError:
                 found = Explanation()
-            findings = dict.fromkeys(
-                wanted.lines(path, text, found.explained), "Cascade cannot tell whether this is it"
-            )
+            lines = wanted.lines(path, text, found.explained)
+            findings = dict.fromkeys(lines[:1], FOUND) if found.is_rest_unread else dict.fromkeys(lines, _UNEXPLAINED)
             # A reader needs no edit of its own behind a declaration that is reported, or behind the table's model.
             if found.reads and not (path in unedited and (reported or move.old.ids or self._binder.built_as(move.old))):
                 findings |= dict.fromkeys(found.reads, "this reads it, but Cascade found no repair")

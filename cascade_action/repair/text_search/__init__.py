@@ -3,6 +3,6 @@
 It shares no code with the formats or the SQL engine, so that it does not share their mistakes.
 """
 
-from cascade_action.repair.text_search.search import TextSearch
+from cascade_action.repair.text_search.search import FOUND, TextSearch
 from cascade_action.repair.text_search.selection import is_excluded
 from cascade_action.repair.text_search.terms import SearchTerms

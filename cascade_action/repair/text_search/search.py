@@ -14,6 +14,7 @@ from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import MEGABYTE, lossy_text
 
 LARGEST_FILE = 5 * MEGABYTE
+FOUND = "a search of this file's text finds it here"
 _TOO_LARGE = "too large"
 _SPACED = re.sub(r"\W", " ", "".join(map(chr, range(128))))  # for `translate`
 
@@ -105,7 +106,7 @@ class TextSearch:
             return
         for wanted in changes:
             for line in wanted.lines(path, text)[:1]:
-                yield wanted.leftover(path, line, "a search of this file's text finds it here")
+                yield wanted.leftover(path, line, FOUND)
 
 
 def _words(text: str) -> set[str]:

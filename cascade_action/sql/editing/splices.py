@@ -28,6 +28,8 @@ def put(span: Span | None, text: str) -> list[Splice]:
         return []
     if span.quote:
         text = text.replace("\\", "\\\\").replace(span.quote, "\\" + span.quote)
+    for pattern, replacement in span.escapes:
+        text = re.sub(pattern, replacement, text)
     return [Splice(span.path, span.start, span.end, text)]
 
 

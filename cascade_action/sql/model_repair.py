@@ -209,7 +209,10 @@ class ModelRepairer:
         if proposed is None or proposed == text:
             return None, problems
         self._objections.clear()
-        accepted = self._attempt([difference(self._path, text, proposed)], self._keeping)
+        splice = difference(self._path, text, proposed)
+        if not self._maps.is_own(splice.start, splice.end):
+            self._objections[_RUN] = "it changes more than this query"
+        accepted = None if self._objections else self._attempt([splice], self._keeping)
         if accepted and (tried := self._executed(accepted)):
             return replace(tried, by_language_model=True), []
         remark = f"; the language model's suggestion was dropped, as {self._objection}"

@@ -6,6 +6,8 @@ A case is a mapping with these keys; all but the first two are optional.
     files       path to text; `sql` is short for models/model.sql. @orders is short for that source, @@x for ref('x');
                 \\@ is an @
     after       the text of each file that changes; `patched` is short for models/model.sql
+    edits       or, for each such file, the [old, new] pairs that give that text
+    searched    the places, as "path:line", that only the text search reports in a format's files
     manual      the leftovers, as "path:line: words that the reason holds"
     rename, drop, retype, add, drop_table     the change to `table`; default: user_id to customer_id of wh.raw.orders
     derive      dropped columns, each with its expression
@@ -22,6 +24,7 @@ A case is a mapping with these keys; all but the first two are optional.
 
 import re
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import yaml
@@ -147,6 +150,8 @@ class Case:
         self.spec = spec
         files = spec.get("files", {}) | ({MODEL: spec["sql"]} if "sql" in spec else {})
         after = spec.get("after", {}) | ({MODEL: spec["patched"]} if "patched" in spec else {})
+        for path, pairs in spec.get("edits", {}).items():
+            after[path] = reduce(lambda text, pair: text.replace(*pair), pairs, files[path])
         self.after = {path: expanded(text) for path, text in after.items()}
         dialect = spec.get("dialect", "duckdb")
         settings = spec.get("settings", {}) | {"production": Production(**spec.get("production", {}))}

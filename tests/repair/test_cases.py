@@ -26,7 +26,8 @@ def test_case(spec):
 
     search = TextSearch(case.project.files, case.project.owners)
     witnessed = Witness(search, "", case.project, case.changes, patch).leftovers().values()
-    assert [each for found in witnessed for each in found if each.path in case.project.owners] == []
+    searched = [each for found in witnessed for each in found if each.path in case.project.owners]
+    assert [f"{each.path}:{each.line}" for each in searched] == spec.get("searched", []), searched
 
     again = repair(case.project.with_files({e.path: e.after for e in patch.edits}), case.changes, case.strategy)
 

@@ -3,7 +3,7 @@
 import re
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -43,18 +43,19 @@ class Rendering:
 
     def origin(self, start: int, end: int) -> Span:
         """The stretch of the file that gave this stretch of SQL."""
-        spans = [span for text, _, span in self._between(start, end) if text]
+        spans = [span for text, _, span in self.between(start, end) if text]
         return spans[0]._replace(end=spans[-1].end)
 
     def _pieces(self, replacements: list[Replacement]) -> Iterator[tuple[str, PieceKind, Span]]:
         position = 0
         for start, end, text in replacements:
-            yield from self._between(position, start)
+            yield from self.between(position, start)
             yield text, PieceKind.OUTPUT, self.origin(start, end)
             position = end
-        yield from self._between(position, len(self.sql))
+        yield from self.between(position, len(self.sql))
 
-    def _between(self, start: int, end: int) -> Iterator[tuple[str, PieceKind, Span]]:
+    def between(self, start: int, end: int) -> Iterator[tuple[str, PieceKind, Span]]:
+        """The pieces that give this stretch."""
         index = bisect_right(self.regions, start - 1, key=lambda region: region.end)
         while index < len(self.regions) and (region := self.regions[index]).start <= end:
             first, last, span = max(start, region.start), min(end, region.end), region.span
@@ -65,6 +66,15 @@ class Rendering:
             index += 1
 
 
+@dataclass(frozen=True)
+class Caller:
+    """What the code that runs a template gives it, such as the `params` of a task in Airflow."""
+
+    values: Mapping[str, object] = field(default_factory=dict)  # text, numbers, and lists and dicts of them
+    holes: Mapping[str, str] = field(default_factory=dict)  # in those or in the template, each with its name
+    defaults: frozenset[str] = frozenset()
+
+
 @dataclass
 class Values:
     """What the placeholders of one branch stand for, where the script does not set them itself."""
@@ -72,16 +82,21 @@ class Values:
     production: Production
     defaults: set[str] = field(default_factory=set)  # those that were taken, in lower case
     holes: dict[str, str] = field(default_factory=dict)  # each with its placeholder's name
+    passed: Mapping[str, object] = field(default_factory=dict)  # by its caller
 
     def given(self, name: str) -> object:
-        """Production's value, or None. `params.table` is looked for as that, as `table` in `params`, and as `table`."""
-        nested: object = self.production.vars
-        for part in name.split("."):
-            nested = nested.get(part) if isinstance(nested, dict) else None
+        """The caller's value if that has no hole, else production's, else the caller's, else None.
+
+        Production may have `params.table` as that, as `table` in `params`, or as `table`.
+        """
+        passed = _nested(self.passed, name)
+        if passed is not None and not HOLE.search(str(passed)):
+            return passed
+        nested = _nested(self.production.vars, name)
         keys = (name.lower(), name.lower().rpartition(".")[2])
         tables = (self.production.vars, self.production.env)
         flat = (value for key in keys for table in tables for own, value in table.items() if own.lower() == key)
-        return next(flat, None) if nested is None else nested
+        return next(flat, passed) if nested is None else nested
 
     def text(self, name: str, default: str | None = None) -> str:
         """Production's value, else the default, else a hole."""
@@ -93,10 +108,19 @@ class Values:
         return default or self.hole(name)
 
     def hole(self, name: str) -> str:
-        """The same for one name in every script, so that one script can read the table that another builds."""
-        hole = f"{UNKNOWN_VALUE}_{zlib.crc32(name.encode(errors='replace')):010}"
-        self.holes[hole] = name
+        self.holes[hole := hole_for(name)] = name
         return hole
+
+
+def hole_for(name: str) -> str:
+    """The same for one name in every script, so that one script can read the table that another builds."""
+    return f"{UNKNOWN_VALUE}_{zlib.crc32(name.encode(errors='replace')):010}"
+
+
+def _nested(values: object, name: str) -> object:
+    for part in name.split("."):
+        values = values.get(part) if isinstance(values, dict) else None
+    return values
 
 
 def within_limit(size: int) -> int:

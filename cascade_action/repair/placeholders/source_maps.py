@@ -19,6 +19,8 @@ _STANDS_FOR = {Place.COLUMN: "a column", Place.CLAUSE: "a clause"}
 
 
 class ScriptSourceMaps(SourceMaps):
+    advice = "give its value in the repository's `production`"
+
     def __init__(self, path: str, text: str, variants: list[ScriptVariant]) -> None:
         super().__init__(path, text)
         self._variants = {variant.branch.flipped: variant for variant in variants}
@@ -32,7 +34,7 @@ class ScriptSourceMaps(SourceMaps):
 
     def _placeholders(self, branch: BoundBranch, names: Collection[str]) -> Iterator[tuple[int, str]]:
         """Those that stand for a column or a clause, in a statement that reads a changed table."""
-        text, variant = self.texts[self.path], self._variants[branch.rendered.flipped]
+        variant = self._variants[branch.rendered.flipped]
         unknown = [(hole, span) for hole, span in variant.holes.items() if hole.place in _STANDS_FOR]
         starts = {region.span: region.start for region in variant.regions} if unknown else {}
         elsewhere = list(_reading_no_changed_table(branch)) if unknown else []
@@ -40,8 +42,10 @@ class ScriptSourceMaps(SourceMaps):
             pattern = "*" if hole.place is Place.CLAUSE else HOLE.sub("*", hole.text.rpartition(".")[2].strip('"`'))
             fitting = [name for name in sorted(names) if fnmatchcase(name, pattern)]
             if fitting and not any(starts[span] in statement for statement in elsewhere):
+                text = self.texts[span.path]
+                line = line_at(text, span.start) if span.path == self.path else self.of(branch).line(starts[span])
                 doubt = f"{as_written(text, span)} stands for {_STANDS_FOR[hole.place]}, and may name {fitting[0]}"
-                yield line_at(text, span.start), f"{doubt}; give its value in the repository's `production`"
+                yield line, f"{doubt}; {self.advice}"
 
     def _dynamic_sql(self, branch: BoundBranch, names: Collection[str]) -> Iterator[tuple[int, str]]:
         """As in `execute 'select user_id from ' || t`, where another statement has the table's name."""

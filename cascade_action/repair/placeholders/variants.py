@@ -1,14 +1,14 @@
 """From a script's text to its SQL under each outcome of its conditions: Jinja first, then variables, then holes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cascade_action.repair.migrations import applied_changesets
 from cascade_action.repair.placeholders.context import SqlContext
 from cascade_action.repair.placeholders.holes import Hole, Place, holes_in
 from cascade_action.repair.placeholders.jinja import ScriptChoices, ScriptTemplate
-from cascade_action.repair.placeholders.rendering import HOLE, Rendering, Replacement, Values, within_limit
+from cascade_action.repair.placeholders.rendering import HOLE, Caller, Rendering, Replacement, Values, within_limit
 from cascade_action.repair.placeholders.variables import Substitution
 from cascade_action.sql import limits
 from cascade_action.sql.branches import Branch
@@ -45,12 +45,23 @@ class ScriptVariant:
         return {name for name in names if UNKNOWN in name.table}
 
 
-def variants_of(path: str, text: str, target: Target) -> list[ScriptVariant]:
+def variants_of(path: str, text: str, target: Target, caller: Caller | None = None) -> list[ScriptVariant]:
     """The one in which every condition holds comes first."""
     try:
-        return list(_each_variant(ScriptTemplate(path, text), text, target))
+        return list(_each_variant(ScriptTemplate(path, text), text, target, caller or Caller()))
     except RecursionError:
         raise CannotTell("its Jinja is nested too deeply") from None
+
+
+def of_all_callers(groups: Iterable[Sequence[ScriptVariant]]) -> list[ScriptVariant]:
+    """The variants for each caller, as the branches of one model. An edit must then be right for all of them."""
+    found = []
+    for number, variants in enumerate(groups):
+        own = {f"caller {number}"} if number else set()
+        found += [replace(each, branch=replace(each.branch, flipped=each.branch.flipped | own)) for each in variants]
+        if len(found) > limits.BRANCHES:
+            raise CannotTell(f"its callers give it more than the limit of {limits.BRANCHES} branches")
+    return found
 
 
 def as_written(text: str, span: Span) -> str:
@@ -58,10 +69,11 @@ def as_written(text: str, span: Span) -> str:
     return " ".join(text[span.start : span.end].split())[:80]
 
 
-def _each_variant(template: ScriptTemplate, text: str, target: Target) -> Iterator[ScriptVariant]:
+def _each_variant(template: ScriptTemplate, text: str, target: Target, caller: Caller) -> Iterator[ScriptVariant]:
     pending, size = [(frozenset[str](), 0)], 0
     for flipped, settled in pending:
-        choices, values = ScriptChoices(flipped), Values(target.production)
+        choices = ScriptChoices(flipped)
+        values = Values(target.production, set(caller.defaults), dict(caller.holes), caller.values)
         rendering = _with_variables(template.render(choices, values), values, target)
         pending += [(flipped | {key}, index + 1) for index, key in enumerate(choices.met) if index >= settled]
         if len(pending) > limits.BRANCHES:
@@ -71,7 +83,7 @@ def _each_variant(template: ScriptTemplate, text: str, target: Target) -> Iterat
         holes = {hole: rendering.origin(hole.start, hole.end) for hole in found}
         rendering = rendering.replaced([each for hole in holes if (each := hole.replacement)])
         branch = Branch(rendering.sql, conditions=tuple(choices.met), flipped=flipped, defaults=values.defaults)
-        yield ScriptVariant(replace(branch, tables=_whole_names(holes, text)), rendering.regions, holes)
+        yield ScriptVariant(replace(branch, tables=_whole_names(holes, text, values)), rendering.regions, holes)
 
 
 def _with_variables(rendering: Rendering, values: Values, target: Target) -> Rendering:
@@ -82,11 +94,11 @@ def _with_variables(rendering: Rendering, values: Values, target: Target) -> Ren
     return rendering.replaced(Substitution(SqlContext(rendering.sql, target.dialect), values).replacements())
 
 
-def _whole_names(holes: dict[Hole, Span], text: str) -> dict[Name, Table]:
+def _whole_names(holes: dict[Hole, Span], text: str, values: Values) -> dict[Name, Table]:
     """A name that begins with a hole may bring its own schema, so the repository's does not complete it."""
     names = ((Name.of(hole.text), span) for hole, span in holes.items() if hole.is_table)
     return {
-        name: Table(name, label=as_written(text, span))
+        name: Table(name, label=HOLE.sub(lambda hole: f"`{values.holes[hole[0]]}`", as_written(text, span)))
         for name, span in names
         if not name.schema and HOLE.match(name.table)
     }

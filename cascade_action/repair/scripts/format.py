@@ -8,6 +8,7 @@ from cascade_action.model.schema import Schema
 from cascade_action.repair.explanations import explain_model
 from cascade_action.repair.format import SQL_SUFFIXES, Claim, Explanation, Hits
 from cascade_action.repair.migrations import Migrations
+from cascade_action.repair.python.sql_files import SqlFileCallers
 from cascade_action.repair.scripts.script import SqlScript
 from cascade_action.repair.scripts.stored_readers import StoredReaders
 from cascade_action.repair.word_index import WordIndex, longest_words
@@ -24,7 +25,7 @@ from cascade_action.util.lazy import cached_property
 
 class ScriptFormat:
     name: ClassVar[str] = "SQL"
-    suffixes: ClassVar[tuple[str, ...]] = SQL_SUFFIXES
+    suffixes: ClassVar[tuple[str, ...]] = (*SQL_SUFFIXES, ".hql")
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         self._files = files
@@ -32,7 +33,8 @@ class ScriptFormat:
         migrations = Migrations(files)
         self._stored = StoredReaders(migrations, target)
         live = (path for path in paths if not path.startswith("../") and not migrations.is_history(path))
-        self._scripts = [SqlScript(files, path, target) for path in live]
+        self._callers = SqlFileCallers(files, paths, target.production)
+        self._scripts = [SqlScript(files, path, target, self._callers) for path in live]
         self.models: dict[str, Model] = {script.key: script for script in self._scripts}
         self.claims = {path: Claim.SEARCHED if path in self.models else Claim.IGNORED for path in paths}
 
@@ -42,6 +44,9 @@ class ScriptFormat:
     def candidates(self, diff: SchemaDiff) -> list[Model]:
         words = longest_words([Name.of(diff.table).table])
         filling = {script.key for script in self._templated if script.may_fill_in(diff)}
+        open_ended = [script for script in self._templated if script.has_open_table]
+        if open_ended and self._callers.any_has(words):
+            filling |= {script.key for script in open_ended if script.is_given(words)}
         return [self.models[path] for path in self._words.having(words) | filling]
 
     proposals = Proposals

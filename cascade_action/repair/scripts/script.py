@@ -10,7 +10,8 @@ from cascade_action.repair.migrations import applied_changesets
 from cascade_action.repair.placeholders.context import code_only
 from cascade_action.repair.placeholders.rendering import HOLE
 from cascade_action.repair.placeholders.source_maps import ScriptSourceMaps
-from cascade_action.repair.placeholders.variants import ScriptVariant, variants_of
+from cascade_action.repair.placeholders.variants import ScriptVariant, of_all_callers, variants_of
+from cascade_action.repair.python.sql_files import SqlFileCallers
 from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
 from cascade_action.sql.binding.statements import TOO_DEEP
 from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
@@ -28,6 +29,7 @@ _CREATE = re.compile(
     rf"\bcreate\s+(?:\w+\s+){{0,5}}?(?:table|view)\s+(?:if\s+not\s+exists\s+)?({_PART}(?:\.{_PART})*)", re.IGNORECASE
 )
 _WRITE = re.compile(rf"\b(?:insert|merge)\s+(?:into|overwrite)\s+(?:table\s+)?({_PART}(?:\.{_PART})*)", re.IGNORECASE)
+_QUERY = re.compile(r"(?:\A|;)[\s(]*(?:select|with)\b", re.IGNORECASE)
 _TABLE_BY_PLACEHOLDER = re.compile(r"\b(?:from|join|into|update|using)\s+[\w.`\"]*(?:\$?\{|\$\()")
 _OPEN_TABLE = re.compile(rf"""\b(?:from|join|into|update|using)\s+([\w."`-]*{HOLE.pattern}[\w"`]*+)(?!\.)""")
 
@@ -35,16 +37,19 @@ _OPEN_TABLE = re.compile(rf"""\b(?:from|join|into|update|using)\s+([\w."`-]*{HOL
 class SqlScript(Model):
     """Of Liquibase's formatted SQL, only the changesets that run again are its SQL."""
 
-    def __init__(self, files: Mapping[str, bytes], path: str, target: Target) -> None:
+    def __init__(
+        self, files: Mapping[str, bytes], path: str, target: Target, callers: SqlFileCallers | None = None
+    ) -> None:
         super().__init__(files, path, target)
+        self._callers = callers
         self.rules = _ScriptRules(self)
 
     def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
-        variants = variants_of(self.path, overlay[self.path], self.target) if self.path in overlay else self._variants
+        variants = self._as_called(overlay[self.path]) if self.path in overlay else self._called
         return [variant.given(warehouse.changed) for variant in variants]
 
     def source_maps(self, warehouse: WarehouseFacts, words: Collection[str]) -> SourceMaps:
-        return ScriptSourceMaps(self.path, self.text({}), self._variants)
+        return ScriptSourceMaps(self.path, self.text({}), self._called)
 
     @property
     def relation(self) -> str:
@@ -64,7 +69,7 @@ class SqlScript(Model):
 
     def may_read(self, diff: SchemaDiff, is_changed: Callable[[Table], bool], problem: CannotTell) -> bool:
         with suppress(CannotTell):
-            if problem.reason != TOO_DEEP and any(variant.open_names for variant in self._variants):
+            if problem.reason != TOO_DEEP and any(variant.open_names for variant in self._called):
                 return False  # it was bound, and its holes were found not to be that table
         return super().may_read(diff, is_changed, problem) or self.may_fill_in(diff)
 
@@ -94,6 +99,31 @@ class SqlScript(Model):
         table, words = Name.of(diff.table).table, self._words
         names_column = any(words_of(diff.leaf(column)) <= words for column in diff.columns)
         return any(fnmatchcase(table, each) and (names_column or each.strip("*_")) for each in self._table_patterns)
+
+    @property
+    def has_open_table(self) -> bool:
+        return any("*" in each for each in self._table_patterns)
+
+    def is_given(self, words: Collection[str]) -> bool:
+        """Whether the values of the Python that runs it bring one of these words."""
+        with suppress(CannotTell):
+            return any(words_of(variant.branch.sql).intersection(words) for variant in self._called)
+        return False
+
+    @cached_property
+    def returns_to_python(self) -> bool:
+        return bool(_QUERY.search(self._code) and self._callers and self._callers.calls(self.path))
+
+    def _as_called(self, text: str) -> list[ScriptVariant]:
+        if not (self._callers and self.has_placeholders):
+            return variants_of(self.path, text, self.target)
+        callers = self._callers.callers(self.path, text)
+        return of_all_callers(variants_of(self.path, text, self.target, each) for each in callers)
+
+    @cached_property
+    def _called(self) -> list[ScriptVariant]:
+        """With its callers' values, for which their Python has to be parsed."""
+        return self._as_called(self.text({})) if self.has_placeholders else self._variants
 
     @cached_property
     def _words(self) -> frozenset[str]:
@@ -132,6 +162,10 @@ class _ScriptRules(ModelRules):
 
     def __init__(self, script: SqlScript) -> None:
         self._script = script
+
+    @cached_property
+    def result_taker(self) -> str:  # type: ignore[override]
+        return "the Python that runs it" if self._script.returns_to_python else ""
 
     def history(self, branches: Sequence[BoundBranch]) -> RowHistory:
         return RowHistory.DOWNSTREAM if self._script.builds_unnamed_table else RowHistory.NONE

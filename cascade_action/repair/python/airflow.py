@@ -1,0 +1,131 @@
+"""What the call that is given some SQL adds to it: values for its template, a schema, or a query of its own."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, product
+
+from cascade_action.repair.placeholders.rendering import Caller
+from cascade_action.repair.python.code import strings
+from cascade_action.repair.python.code.flow import Invocation
+from cascade_action.repair.python.code.library import items_of
+from cascade_action.repair.python.code.values import (
+    AnyOf,
+    Constant,
+    DictValue,
+    ListValue,
+    Pieces,
+    StringValue,
+    Value,
+    expanded,
+    leaves,
+    strings_in,
+    text_in,
+)
+from cascade_action.sql import limits
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.text import words_of
+
+TEMPLATE_VALUES = ("params", "hiveconfs", "context", "user_defined_macros", "default_args")
+
+_TASK = re.compile(r"(?:Operator|Sensor)(?:Async)?(?:\.partial)?\Z")
+_CHECK = re.compile(r"(?:Column|Table|Interval)CheckOperator\Z")
+
+
+def dag_of(call: Invocation | None) -> DictValue:
+    """The arguments of a task's DAG; empty for any other call."""
+    return call.dag if call and call.dag and _TASK.search(call.name) else DictValue()
+
+
+def callers_in(call: Invocation | None, template: str) -> list[Caller]:
+    """One for each combination of the values that the template may get."""
+    if call is None:
+        return [Caller()]
+    dag = dag_of(call)
+    holders = (dag, _dict(dag, "default_args"), _dict(call.named, "default_args"), call.named)
+    params = DictValue({name: value for each in holders for name, value in _dict(each, "params").entries.items()})
+    given = _dict(dag, "user_defined_macros").updated(DictValue({"params": params}))
+    given = given.updated(_dict(call.named, "hiveconfs")).updated(_dict(call.named, "context"))
+    pieces = [piece for string in strings_in(given) for piece in leaves(string.parts)]
+    holes = {piece.text: piece.hole for piece in pieces if piece.hole}
+    defaults = frozenset(piece.text.lower() for piece in pieces if piece.is_default)
+    return [Caller(each, holes, defaults) for each in _plain(given, words_of(template)) if isinstance(each, dict)]
+
+
+def session_of_task(call: Invocation | None) -> list[Pieces]:
+    """A USE for the database and the schema that a task chooses; several if they may have several values."""
+    if call is None:
+        return [()]
+    given = _dict(dag_of(call), "default_args").updated(call.named) if "Snowflake" in call.name else DictValue()
+    given = given.updated(_dict(call.named, "hook_params"))
+    parts = (
+        (strings.made(f"use {kind} ", call.span), _unwritten(given.entries[kind], call), strings.made(";\n", call.span))
+        for kind in ("database", "schema")
+        if kind in given.entries and given.entries[kind] != Constant(None)
+    )
+    return expanded(strings.concatenated(each for part in parts for each in part).parts)
+
+
+def checked_query(call: Invocation | None) -> list[Pieces]:
+    """For an operator that checks a table without SQL of its own: a query that reads what it does."""
+    table = call.get(None, "table") if call and _CHECK.search(call.name) else None
+    if call is None or table is None:
+        return []
+
+    def text(*parts: str | Value) -> StringValue:
+        return strings.concatenated(
+            strings.made(each, call.span) if isinstance(each, str) else strings.as_string(each, call.span)
+            for each in parts
+        )
+
+    items = [text("count(", each, "), ") for each in _checked_columns(call)]
+    items += [text("(", each, "), ") for each in _checked_expressions(call)]
+    clause = call.get(None, "partition_clause")
+    where = text(" where ", clause) if clause and clause != Constant(None) else text()
+    return expanded(text("select ", *items, "1 from ", table, where).parts)
+
+
+def _checked_columns(call: Invocation) -> Iterator[Value]:
+    yield from items_of(call.get(None, "column_mapping") or ListValue())
+    if "IntervalCheck" in call.name:
+        yield call.get(None, "date_filter_column") or strings.made("ds", call.span)
+
+
+def _checked_expressions(call: Invocation) -> Iterator[Value]:
+    yield from items_of(call.get(None, "metrics_thresholds") or ListValue())
+    by_column = (each for each in _dict(call.named, "column_mapping").entries.values() if isinstance(each, DictValue))
+    for checks in (_dict(call.named, "checks"), *by_column):
+        for check in (each for each in checks.entries.values() if isinstance(each, DictValue)):
+            yield from (check.entries[key] for key in ("check_statement", "partition_clause") if key in check.entries)
+
+
+def _unwritten(value: Value, call: Invocation) -> StringValue:
+    string = strings.as_string(value, call.span)
+    return strings.with_pieces(string, lambda piece: piece._replace(is_verbatim=False, literal=None))
+
+
+def _dict(holder: DictValue, name: str) -> DictValue:
+    found = holder.entries.get(name)
+    return found if isinstance(found, DictValue) else DictValue()
+
+
+def _plain(value: Value, words: frozenset[str]) -> list[object]:
+    """Each thing that a template may see of it; None for what is not known. Keys that it lacks are left out."""
+    if isinstance(value, StringValue):
+        return [text_in(pieces) for pieces in expanded(value.parts)]
+    if isinstance(value, AnyOf):
+        return [each for option in value.options for each in _plain(option, words)]
+    if isinstance(value, ListValue) and not value.is_open:
+        rows = (row for items in expanded(value.parts) for row in _combined([_plain(each, words) for each in items]))
+        return [None if None in row else list(row) for row in rows]
+    if isinstance(value, DictValue):
+        names = [name for name in value.entries if isinstance(name, str) and name.lower() in words]
+        rows = (row for row in _combined([_plain(value.entries[name], words) for name in names]))
+        return [dict(zip(names, row, strict=True)) for row in rows]
+    return [value.value if isinstance(value, Constant) else None]
+
+
+def _combined(choices: list[list[object]]) -> list[tuple[object, ...]]:
+    found = list(islice(product(*choices), limits.BRANCHES + 1))
+    if len(found) > limits.BRANCHES:
+        raise CannotTell(f"its params have more than the limit of {limits.BRANCHES} combinations")
+    return found

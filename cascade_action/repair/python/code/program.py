@@ -1,0 +1,154 @@
+"""A folder's Python as a whole: each string that a literal becomes part of, in any module, and what is done with it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from cascade_action.repair.placeholders.rendering import HOLE
+from cascade_action.repair.python.code.flow import Fate, Flow, Sink
+from cascade_action.repair.python.code.library import SQL_FILE
+from cascade_action.repair.python.code.module import PythonModule
+from cascade_action.repair.python.code.sources import PythonFiles
+from cascade_action.repair.python.code.statements import flow_of
+from cascade_action.repair.python.code.values import (
+    EntryPoint,
+    LiteralId,
+    Pieces,
+    StringValue,
+    expanded,
+    leaves,
+    strings_in,
+    text_in,
+)
+from cascade_action.sql import limits
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.production import Production
+from cascade_action.sql.text import Overlay, text_of
+
+_VALUE_HOLE = re.compile(rf"(?:[=<>]\s*'?|'%?|\b(?:limit|offset)\s+){HOLE.pattern}(?!\.)", re.IGNORECASE)
+
+
+class StringUse(NamedTuple):
+    pieces: Pieces
+    sink: Sink
+
+    @property
+    def text(self) -> str:
+        return text_in(self.pieces)
+
+
+@dataclass(frozen=True)
+class LiteralUses:
+    uses: Sequence[StringUse]
+    doubt: str = ""  # why there may be others
+
+
+class Program:
+    """The files as `overlay` leaves them. A module is parsed only when a question leads to it."""
+
+    def __init__(self, sources: PythonFiles, production: Production, overlay: Overlay | None = None) -> None:
+        self.sources, self.production, self.overlay = sources, production, overlay or {}
+        self.path_of = sources.path_of
+        self.uses = cache(self._uses)
+        self._modules: dict[str, PythonModule | CannotTell] = {}
+        self._flows: dict[str, Flow | CannotTell] = {}
+        self._index = cache(self._sinks_by_literal)
+        self._is_covered = cache(self._has_only_known_callers)
+
+    def text(self, path: str) -> str:
+        return self.overlay[path] if path in self.overlay else text_of(self.sources.files[path], limits.PYTHON_BYTES)
+
+    def module(self, path: str) -> PythonModule:
+        """Raises `CannotTell`."""
+        if path not in self._modules:
+            self._modules[path] = self.sources.parsed(path, self.text(path))
+        if isinstance(found := self._modules[path], CannotTell):
+            raise CannotTell(found.reason, found.line)
+        return found
+
+    def flow(self, path: str) -> Flow:
+        """Its `sinks` have each call that was not followed, with the values of its arguments. Raises `CannotTell`."""
+        if path not in self._flows:
+            try:
+                self._flows[path] = flow_of(path, self)
+            except CannotTell as problem:
+                self._flows[path] = problem
+        if isinstance(found := self._flows[path], CannotTell):
+            raise CannotTell(found.reason, found.line)
+        return found
+
+    def literals(self, path: str, pattern: re.Pattern[str]) -> list[LiteralId]:
+        """Those whose text has the pattern. A module that does not parse has none, and is left to the text search."""
+        with suppress(CannotTell):
+            module = self.module(path)
+            return [each for each in module.literals.values() if pattern.search(module.written(each))]
+        return []
+
+    def _uses(self, literal: LiteralId) -> LiteralUses:
+        """Raises `CannotTell` if its own module cannot be followed."""
+        paths, found, doubt = [literal.path], list[StringUse](), ""
+        for path in paths:
+            try:
+                own = [*dict.fromkeys(self._uses_in(path, literal))]
+                found += own
+                paths += sorted({each for use in own for each in self._further_modules(path, use)}.difference(paths))
+            except CannotTell as problem:
+                if not found and path == literal.path:
+                    raise
+                doubt = doubt or f"{path} may use it, and {problem.reason}"
+        # A pass with unknown arguments shows nothing if every call was followed with its own.
+        real = [use for use in found if not any(_is_open(use, e) and self._is_covered(e) for e in use.sink.entries)]
+        return LiteralUses(real or found, doubt)
+
+    def _uses_in(self, path: str, literal: LiteralId) -> Iterator[StringUse]:
+        for string, sink in self._index(path).get(literal, ()):
+            options = expanded(string.parts)
+            yield from (StringUse(each, sink) for each in options if any(p.literal == literal for p in each))
+
+    def _sinks_by_literal(self, path: str) -> dict[LiteralId, list[tuple[StringValue, Sink]]]:
+        found, seen = defaultdict(list), set[object]()
+        for sink in self.flow(path).sinks:
+            is_plain = sink.fate is not Fate.GLOBAL and not (sink.call and sink.call.named.entries)
+            if is_plain and (key := (id(sink.value), sink.fate, sink.entries)) in seen:
+                continue
+            seen.update([key] if is_plain else [])
+            for string in strings_in(sink.value):
+                for literal in {piece.literal for piece in leaves(string.parts) if piece.literal}:
+                    found[literal].append((string, sink))
+        return found
+
+    def _further_modules(self, path: str, use: StringUse) -> Iterator[str]:
+        if use.sink.fate is Fate.GLOBAL:
+            yield from self.sources.importers(path, use.sink.name)
+        for entry in (each for each in use.sink.entries if _is_open(use, each)):
+            yield from self._callers(entry) or ()
+
+    def _callers(self, entry: EntryPoint) -> list[str] | None:
+        """The modules that may call it; None if they are too many to follow."""
+        with suppress(CannotTell):
+            found = self.sources.having(entry.name) if entry.is_method else self.sources.importers(*entry[:2])
+            return [entry.path, *found] if len(found) <= limits.PYTHON_USERS else None
+        return None
+
+    def _has_only_known_callers(self, entry: EntryPoint) -> bool:
+        paths = None if entry.is_registered else self._callers(entry)
+        with suppress(CannotTell):
+            flows = [self.flow(path) for path in paths or ()]
+            references = {node for path in paths or () for node in self.module(path).references.get(entry.name, ())}
+            is_followed = references <= set().union(*(each.followed for each in flows))
+            return bool(references) and is_followed and all(references.isdisjoint(each.missed) for each in flows)
+        return False
+
+
+def _is_open(use: StringUse, entry: EntryPoint) -> bool:
+    """Whether a caller, or a subclass, may make more of the string than a value to compare with."""
+    if use.sink.fate is Fate.EXPOSED or (use.sink.call and use.sink.call.get(None, "params", "context")):
+        return True
+    text = use.text
+    if HOLE.search(_VALUE_HOLE.sub("", text)) or SQL_FILE.search(text):
+        return True
+    return len({piece.literal for piece in use.pieces if piece.literal}) > 1 or (entry.is_class and "{" in text)

@@ -1,0 +1,268 @@
+"""What an expression may be. A string remembers where each of its pieces is written."""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+
+from cascade_action.repair.placeholders.rendering import within_limit
+from cascade_action.sql import limits
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.source_map import Span
+
+Part = TypeVar("Part")
+_PART_WEIGHT = 40  # in characters, towards the limit of a value's size
+
+
+class LiteralId(NamedTuple):
+    """A string in the code, with those adjacent to it. An edit within strings keeps every id."""
+
+    path: str
+    number: int
+
+
+class TextPiece(NamedTuple):
+    text: str
+    span: Span
+    is_verbatim: bool = False  # the file has this very text at `span`
+    literal: LiteralId | None = None
+    hole: str = ""  # the name of the unknown value for which `text` stands
+    is_default: bool = False  # of a setting that production may give another value
+    tag: Span | None = None  # the outermost placeholder that brought it in
+
+
+Pieces = tuple[TextPiece, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Fork(Generic[Part]):
+    """Alternative stretches of a string or a list. Forks with one key take the same option."""
+
+    key: object
+    options: tuple[tuple["Part | Fork[Part]", ...], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class StringValue:
+    parts: tuple[TextPiece | Fork[TextPiece], ...] = ()
+
+    def __post_init__(self) -> None:
+        within_limit(sum(len(piece.text) + _PART_WEIGHT for piece in leaves(self.parts)))
+
+    @property
+    def known(self) -> str | None:
+        """Its text, if it can have only one."""
+        pieces = [part for part in self.parts if isinstance(part, TextPiece) and not part.hole]
+        return text_in(pieces) if len(pieces) == len(self.parts) else None
+
+
+@dataclass(eq=False)
+class ListValue:
+    """Also a tuple, a set or a generator."""
+
+    parts: tuple["Value | Fork[Value]", ...] = ()
+    is_open: bool = False  # it may have further items
+
+    def __post_init__(self) -> None:
+        within_limit(sum(_PART_WEIGHT for _ in leaves(self.parts)))
+
+    @property
+    def items(self) -> list["Value"]:
+        """All that it may hold."""
+        return [*leaves(self.parts), *[Opaque("item")] * self.is_open]
+
+    @property
+    def is_fixed(self) -> bool:
+        return not self.is_open and not any(isinstance(part, Fork) for part in self.parts)
+
+
+@dataclass(eq=False)
+class DictValue:
+    entries: dict[object, "Value"] = field(default_factory=dict)  # by a string or a constant
+    keys: dict[object, "Value"] = field(default_factory=dict)  # as they are written
+    is_open: bool = False
+
+    def updated(self, other: "Value") -> "DictValue":
+        if not isinstance(other, DictValue):
+            return DictValue(self.entries, self.keys, is_open=True)
+        return DictValue(self.entries | other.entries, self.keys | other.keys, self.is_open or other.is_open)
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A number, a boolean or None."""
+
+    value: object
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Anything else, by the name that the code has for it: `os.environ`."""
+
+    name: str
+    importer: str = ""  # the path of the module that imported it by this name, which may begin with dots
+
+
+@dataclass(frozen=True, eq=False)
+class AnyOf:
+    options: tuple["Value", ...]
+
+
+class EntryPoint(NamedTuple):
+    """A function, method or class that was followed with unknown arguments, as any code may call it."""
+
+    path: str
+    name: str
+    is_method: bool = False
+    is_class: bool = False
+    is_registered: bool = False  # a decorator may hand it to other code
+
+
+@dataclass(eq=False)
+class Frame:
+    """The names of a module, a class or one call."""
+
+    path: str
+    outer: "Frame | None" = None
+    names: dict[str, "Value"] = field(default_factory=dict)
+    returned: list["Value"] = field(default_factory=list)
+    defined: list["FunctionValue | ClassValue"] = field(default_factory=list)
+    starred: list["Opaque"] = field(default_factory=list)  # the modules of `import *`
+    is_class: bool = False
+
+
+@dataclass(eq=False)
+class FunctionValue:
+    node: ast.FunctionDef | ast.AsyncFunctionDef
+    frame: Frame
+    defaults: Mapping[str, "Value"]
+    decorators: frozenset[str]  # the last part of each name
+    entries: tuple[EntryPoint, ...]  # under which it was defined
+    dag: "DictValue | None" = None  # the arguments of its `@dag`
+    receiver: "Value | None" = None
+    result: "Value | None" = None  # once it has been followed with unknown arguments
+
+
+@dataclass(eq=False)
+class ClassValue:
+    node: ast.ClassDef
+    frame: Frame
+    bases: tuple["Value", ...]
+    entries: tuple[EntryPoint, ...]
+    any_instance: "InstanceValue | None" = None
+
+
+@dataclass(eq=False)
+class InstanceValue:
+    of: ClassValue
+    entries: tuple[EntryPoint, ...]
+    attributes: dict[str, "Value"] = field(default_factory=dict)
+
+
+Value: TypeAlias = (
+    StringValue | ListValue | DictValue | Constant | Opaque | AnyOf | FunctionValue | ClassValue | InstanceValue
+)
+NONE = Constant(None)
+
+
+def text_in(pieces: Iterable[TextPiece]) -> str:
+    return "".join(piece.text for piece in pieces)
+
+
+def key_of(value: Value) -> object:
+    """A value as a key or an index; None if it is not known."""
+    return value.known if isinstance(value, StringValue) else value.value if isinstance(value, Constant) else None
+
+
+def options_of(value: Value) -> tuple[Value, ...]:
+    return value.options if isinstance(value, AnyOf) else (value,)
+
+
+def any_of(values: Iterable[Value]) -> Value:
+    options = tuple(dict.fromkeys(option for value in values for option in options_of(value)))
+    return AnyOf(options) if len(options) > 1 else options[0] if options else NONE
+
+
+def merged(key: object, first: Value, second: Value) -> Value:
+    """The value after two arms. What both begin with is kept once, so ten optional filters make ten forks."""
+    if first is second:
+        return first
+    if isinstance(first, StringValue) and isinstance(second, StringValue):
+        return StringValue(_forked(key, first.parts, second.parts))
+    if isinstance(first, ListValue) and isinstance(second, ListValue):
+        return ListValue(_forked(key, first.parts, second.parts), first.is_open or second.is_open)
+    if isinstance(first, DictValue) and isinstance(second, DictValue):
+        both = first.updated(second)
+        for name in first.entries.keys() & second.entries.keys():
+            both.entries[name] = merged(key, first.entries[name], second.entries[name])
+        return both
+    return any_of((first, second))
+
+
+def leaves(parts: Sequence[Part | Fork[Part]]) -> Iterator[Part]:
+    for part in parts:
+        if isinstance(part, Fork):
+            yield from (leaf for option in part.options for leaf in leaves(option))
+        else:
+            yield part
+
+
+def expanded(parts: Sequence[Part | Fork[Part]]) -> list[tuple[Part, ...]]:
+    """Every combination of options if there are few, and otherwise each option once."""
+    pending: list[dict[object, int]] = [{}]
+    for chosen in pending:
+        met: dict[object, int] = {}
+        tuple(_flat(parts, chosen, met))
+        free = [key for key in met if key not in chosen]
+        for index, key in enumerate(free):
+            pending += [chosen | dict.fromkeys(free[:index], 0) | {key: other} for other in range(1, met[key])]
+        if len(pending) > limits.COMBINED_BRANCHES:
+            pending = [{}, *_each_option(parts, {})]
+            break
+    if len(pending) > limits.BRANCHES:
+        raise CannotTell(f"its Python makes a string in more than the limit of {limits.BRANCHES} ways")
+    return list(dict.fromkeys(tuple(_flat(parts, chosen, {})) for chosen in pending))
+
+
+def strings_in(value: Value) -> Iterator[StringValue]:
+    """At any depth."""
+    pending, seen = [value], set[int]()
+    for each in pending:
+        if id(each) in seen:
+            continue
+        seen.add(id(each))
+        if isinstance(each, StringValue):
+            yield each
+        elif isinstance(each, ListValue):
+            pending += leaves(each.parts)
+        elif isinstance(each, DictValue):
+            pending += (*each.entries.values(), *each.keys.values())
+        elif isinstance(each, AnyOf):
+            pending += each.options
+        elif isinstance(each, InstanceValue):
+            pending += (*each.attributes.values(), each.of)
+        elif isinstance(each, ClassValue):
+            pending += each.frame.names.values()
+
+
+def _forked(key: object, first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
+    shorter = min(len(first), len(second))
+    same = next((index for index in range(shorter) if first[index] != second[index]), shorter)
+    return first if same == len(first) == len(second) else (*first[:same], Fork(key, (first[same:], second[same:])))
+
+
+def _flat(parts: Sequence[Part | Fork[Part]], chosen: Mapping[object, int], met: dict[object, int]) -> Iterator[Part]:
+    for part in parts:
+        if isinstance(part, Fork):
+            met[part.key] = len(part.options)
+            yield from _flat(part.options[chosen.get(part.key, 0)], chosen, met)
+        else:
+            yield part
+
+
+def _each_option(parts: Sequence[Part | Fork[Part]], chosen: dict[object, int]) -> Iterator[dict[object, int]]:
+    for fork in (part for part in parts if isinstance(part, Fork)):
+        for index, option in enumerate(fork.options):
+            if index:
+                yield chosen | {fork.key: index}
+            yield from _each_option(option, chosen | {fork.key: index})

@@ -1,0 +1,97 @@
+"""Explains the text search's hits in Python: those in SQL that was bound, and those in words for people.
+
+Once each mention of the table is explained, the column's name can only be that of a result, and the search finds nothing.
+"""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from cascade_action.model.change import Kind
+from cascade_action.repair.explanations import explain_models
+from cascade_action.repair.format import Explanation, Hits
+from cascade_action.repair.python import airflow
+from cascade_action.repair.python.code.flow import Fate
+from cascade_action.repair.python.code.library import names_sql_file
+from cascade_action.repair.python.code.module import PythonModule
+from cascade_action.repair.python.code.program import StringUse
+from cascade_action.repair.python.code.values import LiteralId, TextPiece, expanded, strings_in
+from cascade_action.repair.python.queries import LiteralRole, Queries, head_of
+from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.models import Model
+from cascade_action.sql.text import WORD
+from cascade_action.util.groups import grouped
+
+_SENTENCE = re.compile(
+    r"\s*(?!(?:select|from|(?:left |right |inner |full |cross )?(?:outer )?join|where|and|or|on|union|with|group|order)\s)"
+    r"(?:[a-z']+[,:]? ){3}",
+    re.IGNORECASE,
+)
+_QUERY_WITHIN = re.compile(r"""["'(=]\s*select\b|\s--?[a-z]""", re.IGNORECASE)
+_READS_PARAMS = re.compile(r"""params["']?\]?(?:\[|\.get\()""")
+
+
+def explain_python(
+    binder: ProjectBinder, queries: Queries, model_of: Callable[[LiteralId], Model | None], hits: Hits
+) -> Explanation:
+    """Raises `CannotTell` if the module cannot be followed."""
+    module = queries.program.module(hits.path)
+    by_literal = grouped((module.literal_at(offset), offset) for offset in hits.offsets)
+    explained = set(_in_code(module, hits, by_literal.pop(None, [])))
+    heads, shared = set[LiteralId](), set[int]()
+    for node, offsets in by_literal.items():
+        assert node
+        role = queries.role(module.literals[node])
+        pieces = [each.span for each in module.parts(node) if isinstance(each, TextPiece)]
+        written = {offset for offset in offsets if any(span.holds(hits.path, offset) for span in pieces)}
+        passed = role.having(Fate.PASSED, Fate.EXPOSED)
+        given = [use for use in passed if hits.change.kind is not Kind.MOVE_TABLE and _fills_template(use, module)]
+        heads.update(role.queries)
+        if role.doubt or any(use not in given and not _is_sentence(use) for use in passed):
+            shared |= written
+        elif not role.queries and (given or _is_no_name(role)):
+            explained |= written
+    found = explain_models(binder, filter(None, map(model_of, sorted(heads))), hits)
+    return replace(found, explained=frozenset((found.explained | explained) - shared), is_rest_unread=True)
+
+
+def _in_code(module: PythonModule, hits: Hits, offsets: list[int]) -> Iterator[int]:
+    """Comments, and variables of the module's own that are called like the table."""
+    own = {node.id for node in module.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    own |= {node.arg for node in module.nodes if isinstance(node, ast.arg)}
+    for offset in offsets:
+        start = hits.text.rfind("\n", 0, offset) + 1
+        marks = (start + each.start() for each in re.finditer("#", hits.text[start:offset]))
+        is_comment = not hits.text.startswith("# MAGIC", start) and not all(map(module.literal_at, marks))
+        word, before = WORD.match(hits.text, offset), hits.text[start:offset]
+        is_variable = before.endswith("self.") or (word and word[0] in own and not before.endswith("."))
+        if is_comment or (offset in hits.tables and is_variable):
+            yield offset
+
+
+def _is_no_name(role: LiteralRole) -> bool:
+    """Whether it is only a message or a key. A constant that nothing here uses may be there for a framework."""
+    if all(_is_sentence(use) for use in role.others):
+        return bool(role.others)
+    return bool(role.having(Fate.PROSE, Fate.KEY)) and all(map(_is_key_or_sentence, role.having(Fate.GLOBAL)))
+
+
+def _is_key_or_sentence(use: StringUse) -> bool:
+    return _is_sentence(use) or use.text in getattr(use.sink.value, "keys", ())
+
+
+def _is_sentence(use: StringUse) -> bool:
+    return bool(_SENTENCE.match(use.text)) and not _QUERY_WITHIN.search(use.text)
+
+
+def _fills_template(use: StringUse, module: PythonModule) -> bool:
+    """Whether it is a value for SQL that is bound with it."""
+    call = use.sink.call
+    if call is None or use.sink.name not in airflow.TEMPLATE_VALUES:
+        return False
+    if call.last_name.lower() == "dag":
+        return not _READS_PARAMS.search(module.code)
+    given = (*call.arguments, *call.named.entries.values())
+    strings = (string for value in given for string in strings_in(value))
+    return any(names_sql_file(each) or any(map(head_of, expanded(each.parts))) for each in strings)

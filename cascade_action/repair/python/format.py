@@ -1,0 +1,141 @@
+"""Python behind the `Format` protocol. A file is parsed only once its text may concern a changed table."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import ClassVar
+
+from cascade_action.model.schema import Schema
+from cascade_action.repair.format import Claim, Explanation, Hits
+from cascade_action.repair.migrations import Migrations
+from cascade_action.repair.placeholders.rendering import HOLE
+from cascade_action.repair.python.code.flow import Fate
+from cascade_action.repair.python.code.program import Program
+from cascade_action.repair.python.code.sources import PythonFiles, own_python
+from cascade_action.repair.python.code.values import LiteralId
+from cascade_action.repair.python.explanations import explain_python
+from cascade_action.repair.python.model import QueryModel
+from cascade_action.repair.python.queries import Queries
+from cascade_action.repair.word_index import longest_words
+from cascade_action.sql import limits
+from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.editing.proposals import Proposals
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.model_repair import Repair
+from cascade_action.sql.models import Model, Target
+from cascade_action.sql.moves.binder import Move, MoveBinder
+from cascade_action.sql.names import Name, Table
+from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.text import Overlay
+from cascade_action.util.lazy import cached_property
+
+_GENERATED = re.compile(
+    rb"\A(?:.*\n){0,9}#.*(?:@generated|generated(?:.*\n){0,2}.*do not (?:edit|modify)|auto-?generated)", re.I
+)
+_BEFORE_TABLE = r"""\b(?:from|join|into|update|using)\s+[\w."`-]*"""
+_TABLE_TO_FOLLOW = re.compile(rf"""{_BEFORE_TABLE}(?:\$?\{{|%[s(]|["']\s*\+)""")
+_OPEN_TABLE = re.compile(rf"{_BEFORE_TABLE}(?:\$?\{{|%[s(]|{HOLE.pattern})", re.IGNORECASE)
+
+
+class PythonFormat:
+    name: ClassVar[str] = "Python"
+    suffixes: ClassVar[tuple[str, ...]] = (".py",)
+
+    def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
+        self._files, self._target = files, target
+        migrations = Migrations(files)
+        small = (path for path in own_python(paths) if len(files[path]) <= limits.PYTHON_BYTES)
+        live = (path for path in small if not migrations.is_history(path) and not _GENERATED.match(files[path][:2000]))
+        self.claims = dict.fromkeys(live, Claim.SEARCHED)
+        self.models: dict[str, Model] = {}
+        self.models_in = cache(self._models_in)
+        self._model_of = cache(self._make_model)
+        self._patched = lru_cache(maxsize=4)(self._queries_with)
+
+    def queries(self, overlay: Overlay) -> Queries:
+        """Of the files as `overlay` leaves them."""
+        own = tuple(item for item in overlay.items() if item[0] in self._sources.paths)
+        return self._patched(own) if own else self._unedited
+
+    def is_claimed(self, path: str) -> bool:
+        return path in self.claims
+
+    def tables_called(self, name: str) -> list[Table]:
+        return []
+
+    def candidates(self, diff: SchemaDiff) -> list[Model]:
+        """The queries that a literal with the table's name is part of, and those whose table may come another way."""
+        words, index = longest_words([Name.of(diff.table).table]), self._sources.words
+        naming = index.having(words)
+        with_column = index.having(longest_words(map(diff.leaf, diff.columns)))
+        near = naming | {path for path in with_column if _TABLE_TO_FOLLOW.search(index.texts[path])}
+        heads = set[LiteralId]()
+        for literal in self._literals_with(words, naming):
+            with suppress(CannotTell):  # the text search reports its file
+                role = self._unedited.role(literal)
+                heads.update(role.queries)
+                near.update(use.sink.call.span.path for use in role.others if use.sink.call)
+        found = {model for path in near for model in self.models_in(path) if _OPEN_TABLE.search(model.written)}
+        return [*found.union(filter(None, map(self._model_of, heads)))]
+
+    proposals = Proposals
+
+    def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
+        return []
+
+    def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
+        return []
+
+    def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
+        before, after = self._unedited.program.module(path), self.queries({path: text}).program.module(path)
+        if before.shape != after.shape:
+            raise CannotTell("its Python would change in more than its layout")
+        changed = [each for each in before.literals.values() if before.written(each) != after.written(each)]
+        roles = [self._unedited.role(each) for each in changed]
+        if any(
+            role.having(Fate.PASSED, Fate.EXPOSED, Fate.KEY) or not (role.queries or role.having(Fate.PROSE))
+            for role in roles
+        ):
+            raise CannotTell("a string that is not SQL would change")
+        return [*filter(None, map(self._model_of, sorted({head for role in roles for head in role.queries})))]
+
+    def with_constraints(self, table: Table, columns: Schema) -> Schema:
+        return columns
+
+    def aliases(self, name: str) -> set[str]:
+        return set()
+
+    def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
+        try:
+            return explain_python(binder, self._unedited, self._model_of, hits)
+        except CannotTell:
+            return Explanation(is_rest_unread=True)
+
+    def _models_in(self, path: str) -> list[QueryModel]:
+        heads = self._unedited.heads_in(path) if path in self.claims else []
+        return [*filter(None, map(self._model_of, heads))]
+
+    def _make_model(self, head: LiteralId) -> QueryModel | None:
+        """None for SQL in a file that is not this format's, such as a migration."""
+        with suppress(CannotTell):
+            if head.path in self.claims and head in self._unedited.role(head).queries:
+                return QueryModel(self, head, self._target)
+        return None
+
+    def _literals_with(self, words: Collection[str], paths: Collection[str]) -> Iterator[LiteralId]:
+        pattern = re.compile(rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, words))})(?![a-z])", re.IGNORECASE)
+        for path in sorted(paths):
+            yield from self._unedited.program.literals(path, pattern)
+
+    def _queries_with(self, overlay: tuple[tuple[str, str], ...]) -> Queries:
+        return Queries(Program(self._sources, self._target.production, dict(overlay)))
+
+    @cached_property
+    def _unedited(self) -> Queries:
+        return self._queries_with(())
+
+    @cached_property
+    def _sources(self) -> PythonFiles:
+        return PythonFiles(self._files, own_python(self._files))

@@ -1,0 +1,110 @@
+"""Which of a program's strings are SQL. A query belongs to its head: the literal that has its first keyword."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+from cascade_action.repair.python import airflow
+from cascade_action.repair.python.code.flow import Fate, Invocation
+from cascade_action.repair.python.code.program import Program, StringUse
+from cascade_action.repair.python.code.strings import Cutter
+from cascade_action.repair.python.code.values import LiteralId, Pieces, text_in
+from cascade_action.sql.limits import CannotTell
+
+_BEFORE = r"(?:\s|\(|--[^\n]*|/\*.*?\*/|\{%.*?%\}|\{#.*?#\}|#(?:standard|legacy)sql)*+"
+_OBJECT = r"(?:table|view|function|procedure|schema|index)\b"
+_STATEMENT = re.compile(
+    rf"""{_BEFORE}(?P<keyword>
+        select(?=\b.*\bfrom\b) | with(?=\s.{{1,2000}}?\bas\b[\w\s]*\() | insert(?=\s+(?:into|overwrite|or|all|ignore)\b)
+      | update(?=\s+\S.{{0,200}}?\sset\s) | delete(?=\s+(?:\w+\s+)?from\s) | (?:merge|replace)(?=\s+\S.{{0,200}}?\s(?:using|select)\b)
+      | (?:create|drop|alter)(?=\s+(?:\w+\s+){{0,5}}?{_OBJECT}) | truncate(?=\s+\S) | (?:copy|unload)(?=\s*\(|\s+into\s)
+      | (?:begin|start|declare|set|use)(?=\b[^;]{{0,500}};\s*\S)
+    )""".replace("#", r"\#"),
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+_KEYWORD = re.compile(
+    r"\b(?:select|with|insert|update|delete|merge|replace|create|drop|alter|truncate|copy|unload|begin|start|declare"
+    r"|set|use)\b",
+    re.IGNORECASE,
+)
+_NO_SENTENCE = re.compile(r"[*=_]|\w\.\w|\b(?:From|FROM)\b")
+_KEPT = (Fate.EXPOSED, Fate.GLOBAL, Fate.LOCAL)
+
+
+class PythonQuery(NamedTuple):
+    pieces: Pieces
+    call: Invocation | None  # that is given it
+    is_check: bool = False  # it only stands for what a check operator reads
+
+
+@dataclass
+class LiteralRole:
+    """What a literal is for."""
+
+    queries: dict[LiteralId, list[PythonQuery]] = field(default_factory=dict)  # that it is part of, by their heads
+    others: list[StringUse] = field(default_factory=list)  # its uses in strings that are not SQL
+    doubt: str = ""  # why there may be further uses
+
+    def having(self, *fates: Fate) -> list[StringUse]:
+        return [use for use in self.others if use.sink.fate in fates]
+
+
+class Queries:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.role = cache(self._role)
+
+    def heads_in(self, path: str) -> list[LiteralId]:
+        """None in a module that cannot be followed."""
+        with suppress(CannotTell):
+            found = [each for each in self.program.literals(path, _KEYWORD) if each in self.role(each).queries]
+            calls = {sink.call for sink in self.program.flow(path).sinks} if b"CheckOp" in self._data(path) else ()
+            checks = (_first_literal(pieces) for call in calls for pieces in airflow.checked_query(call))
+            return sorted({*found, *(each for each in checks if each and each.path == path)})
+        return []
+
+    def _data(self, path: str) -> bytes:
+        return self.program.sources.files[path]
+
+    def _role(self, literal: LiteralId) -> LiteralRole:
+        """Raises `CannotTell` if its module cannot be followed."""
+        found = self.program.uses(literal)
+        role, heads = LiteralRole(doubt=found.doubt), {use.pieces: head_of(use.pieces) for use in found.uses}
+        for use in _without_steps_on_the_way([use for use in found.uses if heads[use.pieces]]):
+            call = use.sink.call if use.sink.fate is Fate.PASSED else None
+            role.queries.setdefault(heads[use.pieces] or literal, []).append(PythonQuery(use.pieces, call))
+        for use in found.uses:
+            checks = [each for each in airflow.checked_query(use.sink.call) if literal in {p.literal for p in each}]
+            for pieces in checks:
+                query = PythonQuery(pieces, use.sink.call, is_check=True)
+                role.queries.setdefault(_first_literal(pieces) or literal, []).append(query)
+            if not checks and (not heads[use.pieces] or use.sink.fate is Fate.PROSE):
+                role.others.append(use)
+        return role
+
+
+def head_of(pieces: Pieces) -> LiteralId | None:
+    """None if the string is not SQL. "Select orders from the list" is a sentence."""
+    text = text_in(pieces)
+    found = _STATEMENT.match(text)
+    if not found or (found["keyword"].istitle() and not _NO_SENTENCE.search(text)):
+        return None
+    return next(Cutter(pieces).cut(*found.span("keyword"))).literal
+
+
+def _without_steps_on_the_way(uses: list[StringUse]) -> Iterator[StringUse]:
+    """SQL that is only kept or returned counts too, unless other SQL is made from it or it is a message."""
+    by_fate = {fate: {use.pieces for use in uses if use.sink.fate is fate} for fate in Fate}
+    whole = by_fate[Fate.PASSED].union(*(by_fate[fate] - by_fate[Fate.PART] for fate in _KEPT))
+    for use in uses:
+        is_message = use.sink.fate is Fate.LOCAL and use.pieces in by_fate[Fate.PROSE]
+        is_superseded = use.pieces in by_fate[Fate.PASSED] or (whole and use.pieces in by_fate[Fate.PART])
+        if use.sink.fate is Fate.PASSED or (use.sink.fate in _KEPT and not is_superseded and not is_message):
+            yield use
+
+
+def _first_literal(pieces: Pieces) -> LiteralId | None:
+    return next((piece.literal for piece in pieces if piece.literal), None)

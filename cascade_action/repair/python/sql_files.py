@@ -1,0 +1,109 @@
+"""The Python that runs a file of SQL, such as a task in Airflow, and the values that it gives the file's template."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from functools import cache
+
+from cascade_action.repair.placeholders.rendering import HOLE, Caller
+from cascade_action.repair.python import airflow
+from cascade_action.repair.python.code.flow import Fate, Invocation
+from cascade_action.repair.python.code.library import SQL_FILE
+from cascade_action.repair.python.code.program import Program, StringUse
+from cascade_action.repair.python.code.sources import PythonFiles, own_python
+from cascade_action.repair.python.code.values import expanded, strings_in, text_in
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.production import Production
+from cascade_action.util.groups import grouped
+from cascade_action.util.lazy import cached_property
+
+_MADE_UP_NAME = re.compile(r"""(?:\}|%s|\+\s*["'])\w*\.[hs]ql\b""")
+
+
+class SqlFileCallers:
+    def __init__(self, files: Mapping[str, bytes], scripts: Collection[str], production: Production) -> None:
+        self._files, self._production = files, production
+        self._namesakes = grouped((posixpath.basename(path), path) for path in scripts)
+        self._uses_in = cache(self._find_uses)
+        self.calls = cache(self._find_calls)
+
+    def any_has(self, words: Collection[str]) -> bool:
+        """Whether any Python has one of these words, and so may give it to a template."""
+        return bool(self._program.sources.words.having(words))
+
+    def callers(self, path: str, template: str) -> list[Caller]:
+        """At least one. If nothing is known to run the file, that one gives no values."""
+        found = [each for call in self.calls(path) or [None] for each in airflow.callers_in(call, template)]
+        return list({repr(each.values): each for each in found}.values())
+
+    def _find_calls(self, path: str) -> list[Invocation | None]:
+        """The calls that get the file. None stands for one that is not known."""
+        index, name = self._program.sources.words, posixpath.basename(path)
+        naming = (each for each in self._with_suffix if name.lower() in index.texts[each])
+        found: list[Invocation | None] = []
+        is_certain = False
+        for module in sorted({*naming, *self._making_names}):
+            uses = [use for use in self._uses_in(module) if use is None or self._may_mean(use, path)]
+            if None in uses and name.lower() not in index.texts[module]:
+                continue
+            calls = [use and use.sink.call for use in uses if use is None or use.sink.fate is Fate.PASSED]
+            found += calls or [None] * any(use and use.sink.fate is not Fate.PROSE for use in uses)
+            is_certain |= any(use and re.search(r"[a-z]", HOLE.sub("", SQL_FILE.sub("", use.text))) for use in uses)
+        return found + [None] * (bool(found) and not is_certain)
+
+    def _find_uses(self, module: str) -> list[StringUse | None]:
+        """Of the strings that end as a file of SQL does. None stands for those that cannot be followed."""
+        with suppress(CannotTell):
+            self._program.flow(module)
+            found = [self._program.uses(literal) for literal in self._program.literals(module, SQL_FILE)]
+            return [use for each in found for use in each.uses if SQL_FILE.search(use.text)]
+        return [None]
+
+    def _may_mean(self, use: StringUse, path: str) -> bool:
+        """Airflow looks beside the DAG, and then on `template_searchpath`. Both are known only as far as they end."""
+        call, rivals = use.sink.call, self._namesakes[posixpath.basename(path)]
+        if not fnmatchcase(posixpath.basename(path), _glob(posixpath.basename(use.text))):
+            return False
+        home = posixpath.dirname((call.span if call else use.pieces[-1].span).path)
+        beside = posixpath.normpath(posixpath.join(home, use.text))
+        if beside in rivals:
+            return path == beside
+        for name in (*(posixpath.join(folder, use.text) for folder in _search_path(call)), use.text):
+            scores = {each: (_likeness(name, each), each.startswith(f"{home}/")) for each in rivals}
+            if (best := max(scores.values()))[0] > (name != use.text):
+                return scores[path] == best
+        return False
+
+    @cached_property
+    def _with_suffix(self) -> list[str]:
+        return [path for path, text in self._program.sources.words.texts.items() if ".sql" in text or ".hql" in text]
+
+    @cached_property
+    def _making_names(self) -> list[str]:
+        return [path for path in self._with_suffix if _MADE_UP_NAME.search(self._program.sources.words.texts[path])]
+
+    @cached_property
+    def _program(self) -> Program:
+        return Program(PythonFiles(self._files, own_python(self._files)), self._production)
+
+
+def _search_path(call: Invocation | None) -> Iterator[str]:
+    given = airflow.dag_of(call).entries.get("template_searchpath")
+    return (text_in(pieces) for each in (strings_in(given) if given else ()) for pieces in expanded(each.parts))
+
+
+def _likeness(name: str, path: str) -> int:
+    """How many parts they share at their ends; 0 if a relative name has one that the path lacks."""
+    parts = [part for part in name.split("/") if part not in ("", ".")]
+    for count, (ours, theirs) in enumerate(zip(reversed(parts), reversed(path.split("/")), strict=False)):
+        if count and (ours == ".." or (HOLE.fullmatch(ours) and count == len(parts) - 1)):
+            return count
+        if not fnmatchcase(theirs, _glob(ours)):
+            return count if name.startswith("/") and not HOLE.search(parts[-1]) else 0
+    return min(len(parts), path.count("/") + 1)
+
+
+def _glob(part: str) -> str:
+    return HOLE.sub("*", part.replace("[", "[[]"))

@@ -32,6 +32,7 @@ class Span(NamedTuple):
     start: int
     end: int
     quote: str = ""  # that of the string around it, which an edit has to escape
+    escapes: tuple[tuple[str, str], ...] = ()  # or what `re.sub` must do to an edit, in order: the inner layer first
 
     def holds(self, path: str, offset: int) -> bool:
         return path == self.path and self.start <= offset < self.end
@@ -128,6 +129,10 @@ class SourceMaps:
     def regions(self, branch: Branch) -> list[Region]:
         span = Span(self.path, self._offset, self._offset + len(branch.sql))
         return [Region(0, len(branch.sql), PieceKind.TEXT, span)]
+
+    def is_own(self, start: int, end: int) -> bool:
+        """Whether a language model may change this stretch of the file. No proof would see a change elsewhere."""
+        return True
 
     def unreached(self, branches: Sequence[BoundBranch], names: Collection[str]) -> Iterator[CannotTell]:
         """The places that have one of these names and are in no branch, so that no proof covers them."""

@@ -98,7 +98,8 @@ def searched_files(files: Files, repo: RepoConfig, repos: Sequence[RepoConfig]) 
     named = {path: each.prefix for each in reversed(entries) for path in _named_paths(files, each).values()}
 
     def is_own(path: str) -> bool:
-        claims = [each.prefix for each in entries if path.startswith(each.prefix)]
+        within = (each for each in entries if path.startswith(each.prefix))
+        claims = [each.prefix for each in within if not (each.exclude and is_excluded(path, each.exclude))]
         return repo.prefix == max(claims, key=len, default=named.get(path, entries[0].prefix))
 
     return FileView(files, {path: path for path in files if is_own(path) and not path.startswith("../")})

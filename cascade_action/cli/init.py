@@ -29,6 +29,7 @@ def init(config_path: Path, workflow: bool, forge: str | None, api_url: str | No
     """Write a pipeline in dry-run mode.
 
     In a checkout, it guesses the repository, its forge, its dbt projects, their dialect and what they build.
+    Other code beside them, such as DAGs or LookML, gets an entry too.
     It overwrites nothing, and connects to nothing.
 
     \b
@@ -97,7 +98,7 @@ def _write_pipeline(repos: list["Guess"], path: Path) -> bool:
 def _print_guess(repo: "Guess") -> None:
     facts = {
         "url": f"{repo.url} ({repo.branch})",
-        "project": repo.project_dir,
+        "project": repo.project_dir + (f", less {', '.join(repo.exclude)}" if repo.exclude else ""),
         "dialect": repo.dialect or "not found; it will follow each dataset's platform",
         "datasets": ", ".join(repo.datasets) or "not found; add the globs of what it builds",
         "forge": f"{repo.hosting.type}, {repo.hosting.repository}" if repo.hosting else _LOCAL,

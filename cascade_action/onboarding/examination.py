@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cascade_action.analysis import Resolver
 from cascade_action.analysis.fetching import snapshot_at
+from cascade_action.analysis.files import from_root, searched_files
 from cascade_action.app import wiring
 from cascade_action.catalog.gms import DOCUMENTS_SINCE, GmsCatalog
 from cascade_action.catalog.gms_http import NoSuchRoute
@@ -24,6 +25,7 @@ from cascade_action.onboarding import cloud, delivery, framework
 from cascade_action.onboarding.coverage import coverage
 from cascade_action.onboarding.diagnosis import Diagnosis, failed, ok, unknown, warning
 from cascade_action.onboarding.privileges import privileges
+from cascade_action.onboarding.readers import files_by_format, likely_readers
 from cascade_action.onboarding.topic import OffsetRange, Topic
 from cascade_action.report.words import count, series
 from cascade_action.util.files import local_path
@@ -175,12 +177,18 @@ class _Examination:
     def _repository(self, repo: RepoConfig) -> Iterator[Diagnosis]:
         remote = HostedRepo(repo, self._config)
         tables = Resolver(self._catalog, self._config).tables if self._catalog else lambda _: []
-        snapshot = snapshot_at(remote, remote.refresh(), self._config, tables)
+        snapshot = snapshot_at(remote, commit := remote.refresh(), self._config, tables)
         files = snapshot.files
-        if sql := sum(path.lower().endswith(".sql") for path in files):
-            yield ok(f"{repo.branch} has {count(sql, 'SQL file')} in `{repo.project_dir}`")
+        if found := files_by_format(snapshot.codebase()):
+            yield ok(f"{repo.branch} has {found} in `{repo.project_dir}`")
         else:
-            yield ok(f"{repo.branch} has no SQL file in `{repo.project_dir}`, so its files are only searched as text")
+            yield ok(f"{repo.branch} has no code to repair in `{repo.project_dir}`, so it is only searched as text")
+        searched = searched_files(remote.checkout.files(commit), repo, self._config.repos)
+        if outside := likely_readers(searched, {from_root(repo, path) for path in files}):
+            yield warning(
+                f"code outside `{repo.project_dir}` is only searched as text: {series(outside)}. To have it repaired, "
+                f"add an entry with the same `url`, `project_dir: .` and `exclude: [{repo.project_dir}]`"
+            )
         for name, path in repo.files.items():
             if path not in files:
                 yield failed(f"files.{name}: the project has no {path}; give the path from `project_dir`")

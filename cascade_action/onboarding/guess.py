@@ -1,25 +1,30 @@
 """Guesses the `repos` of a pipeline from a checkout. What the checkout does not tell is left out."""
 
+import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import yaml
 
+from cascade_action.analysis.files import from_root, project_files
 from cascade_action.config.dialect_names import dialect_of
+from cascade_action.config.settings import RepoConfig
 from cascade_action.errors import CascadeError
 from cascade_action.git.working_copy import WorkingCopy
 from cascade_action.model.schema import Json
 from cascade_action.onboarding.hosting import Hosting, host_and_path
+from cascade_action.onboarding.readers import likely_readers
 from cascade_action.sql.dialects import DIALECTS
 from cascade_action.util.text import MEGABYTE, read_text
 
 _NOT_OURS = {"dbt_packages", "dbt_modules", "integration_tests", "site-packages", "target"}
 _NAMING_A_DIALECT = (".sqlfluff", "requirements.txt", "pyproject.toml", "Pipfile")
 _DIALECT = re.compile(r"(?:\bdbt[-_]|\bdialect\W+)(\w+)\b")
+_GLOB_CHARACTER = re.compile(r"[*?[]")
 _COMMENT = re.compile(r"#.*")
 # DataHub names their tables without a database or catalog.
 _CATALOGUED_BY_SCHEMA = ("athena", "spark", *(name for name, dialect in DIALECTS.items() if dialect.name_parts == 2))
@@ -36,24 +41,42 @@ class Guess:
     dialect: str | None
     datasets: tuple[str, ...]
     hosting: Hosting | None
+    exclude: tuple[str, ...] = ()
 
 
 def guess_repos(checkout: WorkingCopy, hosting: Hosting | None) -> list[Guess]:
-    """A guess for each committed dbt project, or one for the whole repository if it has only plain SQL."""
+    """A guess for each committed dbt project, and one for the rest of the repository if that has other code."""
     url = hosting.url if hosting else remote_url(checkout)
     committed = checkout.files("HEAD") if checkout.has("HEAD") else {}
     guesses = []
-    for project, name in _named(_projects(committed), url).items():
+    projects = _projects(committed)
+    for project, name in _named(projects, url).items():
         folders = (checkout.root / project, checkout.root)
         targets = _targets(folders)
         dialect = _dialect_of_profile(targets) or _dialect_of_tools(folders)
         guesses.append(Guess(name, url, checkout.default_branch, project, dialect, _globs(targets), hosting))
-    return guesses
+    return guesses if "." in projects else guesses + _for_other_code(guesses, committed)
 
 
 def remote_url(checkout: WorkingCopy) -> str:
     url = next(iter(checkout.remote_urls), ".")
     return url if host_and_path(url)[0] or "://" in url else str((checkout.root / url).resolve())
+
+
+def _for_other_code(guesses: list[Guess], committed: Mapping[str, bytes]) -> list[Guess]:
+    """The root less the dbt projects, since edits stay within `project_dir` and a DAG often lies beside it."""
+    entries = [RepoConfig(name=each.name, url=each.url, project_dir=each.project_dir) for each in guesses]
+    root = RepoConfig(name="root", url=guesses[0].url)
+    taken = {from_root(entry, path) for entry in entries for path in project_files(committed, entry, [*entries, root])}
+    if not likely_readers(committed, taken):
+        return []
+    folders = tuple(entry.prefix for entry in entries)
+    shared = {posixpath.dirname(path) or path for path in taken if not path.startswith(folders)}
+    places = sorted({each.project_dir for each in guesses} | shared)
+    exclude = tuple(_GLOB_CHARACTER.sub("?", place) for place in places)
+    name = _unique(f"{_repository_name(guesses[0].url)}-other", [each.name for each in guesses])
+    dialect = _only({each.dialect for each in guesses} - {None})
+    return [replace(guesses[0], name=name, project_dir=".", dialect=dialect, datasets=(), exclude=exclude)]
 
 
 def _projects(committed: Mapping[str, bytes]) -> list[str]:
@@ -62,13 +85,20 @@ def _projects(committed: Mapping[str, bytes]) -> list[str]:
 
 
 def _named(projects: list[str], url: str) -> dict[str, str]:
-    repository = re.split("[/:]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
     names: dict[str, str] = {}
     for project in projects:
-        words = repository if len(projects) == 1 or project == "." else project
-        name = re.sub(r"[^\w.-]+", "-", words).strip(".-").lower() or "repository"
-        names[project] = f"{name}-{len(names) + 1}" if name in names.values() else name
+        words = _repository_name(url) if len(projects) == 1 or project == "." else project
+        names[project] = _unique(words, names.values())
     return names
+
+
+def _repository_name(url: str) -> str:
+    return re.split("[/:]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
+
+
+def _unique(words: str, taken: Collection[str]) -> str:
+    name = re.sub(r"[^\w.-]+", "-", words).strip(".-").lower() or "repository"
+    return f"{name}-{len(taken) + 1}" if name in taken else name
 
 
 def _targets(folders: tuple[Path, Path]) -> list[tuple[str, Json]]:

@@ -130,10 +130,24 @@ def test_a_mistake_in_a_repository_is_named(pipeline, change, trouble):
 
 
 def test_a_repository_without_sql_is_accepted_and_said_to_be_searched_as_text(pipeline, github):
-    views = github.create_repo("acme/looker", {"orders.view.lkml": "view: orders {}\n"})
-    config(pipeline)["repos"] = [{"name": "looker", **views.config()}]
+    app = github.create_repo("acme/app", {"Orders.java": "class Orders {}\n"})
+    config(pipeline)["repos"] = [{"name": "app", **app.config()}]
     assert troubles(pipeline) == []
-    assert "ok repo looker: main has no SQL file in `.`, so its files are only searched as text" in doctor()
+    assert "ok repo app: main has no code to repair in `.`, so it is only searched as text" in doctor()
+
+
+def test_the_formats_are_counted_and_code_outside_the_project_is_pointed_out(pipeline, github):
+    dag = {"dags/load.py": 'cursor.execute("select user_id from raw.orders")\n', "jobs/a.sql": "select 1"}
+    entry = {"name": "jobs", "project_dir": "jobs", **github.create_repo("acme/jobs", dag).config()}
+    config(pipeline)["repos"] = [entry]
+    (warning,) = troubles(pipeline)
+    assert "code outside `jobs` is only searched as text: dags/load.py" in warning
+
+    config(pipeline)["repos"].append(entry | {"name": "rest", "project_dir": ".", "exclude": ["jobs"]})
+    save(pipeline)
+    lines = doctor()
+    assert {"ok repo jobs: main has 1 SQL file in `jobs`", "ok repo rest: main has 1 Python file in `.`"} <= set(lines)
+    assert not [line for line in lines if line.startswith("warning")]
 
 
 def test_what_cannot_be_tried_without_an_effect_is_left_alone_and_said_so(pipeline, server, tmp_path):

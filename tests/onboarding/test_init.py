@@ -2,8 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from cascade_action.analysis.files import project_files, searched_files
 from cascade_action.config import pipeline_file
 from cascade_action.config.settings import Mode
+from cascade_action.git.working_copy import WorkingCopy
 from cascade_action.onboarding import delivery, framework
 from tests.onboarding.pipelines import VARIABLES, cascade
 from tests.support.remotes import git, write_files
@@ -105,6 +107,26 @@ def test_each_project_is_a_repository_and_odd_names_stay_text(monkeypatch):
     repos = initialised().config.repos
     assert [(repo.name, repo.project_dir) for repo in repos] == [("données-1", "Données #1"), ("no", "no")]
     assert repos[0].branch == "1.10"
+
+
+def test_code_beside_a_dbt_project_gets_an_entry_that_leaves_the_project_alone():
+    project = {
+        "dbt [1]/dbt_project.yml": "name: shop\nmacro-paths: [../macros]\n",
+        "dbt [1]/.sqlfluff": "dialect = duckdb",
+    }
+    dag = 'cursor.execute("select user_id from raw.orders")\n'
+    checkout(project | {"macros/m.sql": "{% macro m() %}select 1 from t{% endmacro %}", "dags/load.py": dag})
+    dbt, other = repos = initialised().config.repos
+    assert (other.name, other.project_dir, other.dialect) == ("shop-other", ".", "duckdb")
+    files = WorkingCopy(Path()).files("HEAD")
+    assert list(project_files(files, other, repos)) == list(searched_files(files, other, repos)) == ["dags/load.py"]
+    assert set(searched_files(files, dbt, repos)) == {*project, "macros/m.sql"}
+
+
+def test_code_that_reads_no_table_gets_no_entry():
+    migration = {"db/migration/V1__view.sql": "create view v as select 1 from t"}
+    checkout({"dbt/dbt_project.yml": "name: shop", "scripts/lint.py": "print('clean')"} | migration)
+    assert [repo.project_dir for repo in initialised().config.repos] == ["dbt"]
 
 
 def test_a_new_repository_without_a_remote_is_its_own(tmp_path):

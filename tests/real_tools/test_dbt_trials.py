@@ -17,7 +17,13 @@ from tests.end_to_end.programs import Shell, installed
 SOURCES, ORDERS, JOINED = "models/sources.yml", "models/orders.sql", "models/joined.sql"
 STAR, USERS, MACRO = "models/star.sql", "models/users.sql", "macros/buyers.sql"
 FILES = {
-    "dbt_project.yml": "{name: shop, profile: shop}",
+    "dbt_project.yml": """
+name: shop
+profile: shop
+models: {+meta: {made: "{{ env_var('PATH') }} {{ run_started_at.strftime('%Y') }}"}}
+""",
+    "dbt_packages/tools/dbt_project.yml": "name: tools",
+    "dbt_packages/tools/macros/one.sql": "{% macro default__one() %}1{% endmacro %}",
     "profiles.yml": """
 shop:
   target: dev
@@ -32,7 +38,8 @@ sources:
       - {name: users, columns: [{name: user_id}]}
 """,
     ORDERS: """{{ config(materialized='incremental') }}
-select user_id, 1 as one from {{ source('raw', 'orders') }} {% if is_incremental() %}where user_id > 0{% endif %}""",
+select user_id, {{ adapter.dispatch('one', 'tools')() }} as one from {{ source('raw', 'orders') }}
+{% if is_incremental() %}where user_id > 0{% endif %}""",
     JOINED: """with o as (select * from {{ source('raw', 'orders') }})
 select o.id from o join {{ source('raw', 'users') }} u on o.user_id = u.user_id""",
     STAR: "select * from {{ source('raw', 'orders') }}",
@@ -66,7 +73,7 @@ def spoiled(path, old, new):
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")
     for path, text in FILES.items():
-        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text)
     Shell(folder, {}).run(installed("dbt", "dbt"), "parse")
     path = folder / "target/manifest.json"
@@ -121,7 +128,7 @@ def test_a_star_that_passes_the_new_name_on_is_missed(project):
 
 
 def test_what_no_witness_can_judge_is_listed(project):
-    edited = RIGHT | spoiled(ORDERS, "1 as one", "2 as one") | {"load.py": ""}
+    edited = RIGHT | spoiled(ORDERS, " as one", " + 1 as one") | {"load.py": ""}
     assert faults(project, edited) == {(Fault.UNJUDGED, ORDERS), (Fault.UNJUDGED, "load.py")}
 
 

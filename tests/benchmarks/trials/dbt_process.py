@@ -21,6 +21,7 @@ from dbt.context.providers import generate_runtime_macro_context, generate_runti
 from dbt.contracts.graph.manifest import Manifest
 from dbt.flags import set_flags
 from dbt.mp_context import get_mp_context
+from dbt.tracking import do_not_track
 from dbt_common.clients.jinja import extract_toplevel_blocks
 from dbt_common.context import set_invocation_context
 from dbt_common.exceptions import DbtBaseException
@@ -28,14 +29,18 @@ from dbt_common.exceptions import DbtBaseException
 
 class Project:
     def __init__(self, folder, manifest):
-        set_invocation_context({})
+        set_invocation_context(os.environ)
         flags = Flags.from_dict(Command.COMPILE, {"project_dir": folder})
         set_flags(flags)
+        do_not_track()  # also sets `run_started_at`
         self.config = RuntimeConfig.from_args(flags)
         register_adapter(self.config, get_mp_context())
-        self.config.load_dependencies(base_only=True)
         self.manifest = Manifest.from_writable_manifest(WritableManifest.from_dict(json.loads(manifest.read_bytes())))
         self.manifest.build_flat_graph()
+        # The packages' macros are in the manifest, but `adapter.dispatch` searches only packages that it finds here.
+        packages = self.config.load_dependencies(base_only=True)
+        for macro in self.manifest.macros.values():
+            packages.setdefault(macro.package_name, self.config)
         self.adapter = get_adapter(self.config)
         self.adapter.set_macro_context_generator(generate_runtime_macro_context)
         self.adapter.set_macro_resolver(self.manifest)

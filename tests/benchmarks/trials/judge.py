@@ -15,7 +15,7 @@ class Judge:
     def __init__(self, project, rename, edited, reported):
         self._project, self._manifest = project, project.manifest
         self._rename, self._edited, self._reported = rename, edited, reported
-        self._children = self._manifest.children(rename.sources)
+        self._children = self._manifest.children(rename.sources) | self._manifest.referring_to(rename.sources)
         self._readers = self._children | self._manifest.writing_out(rename.sources)
         self.checked = Counter()
 

@@ -58,6 +58,13 @@ class Manifest:
     def children(self, sources):
         return {key for source in sources for key in self._children[source["unique_id"]] if key in self.nodes}
 
+    def referring_to(self, sources):
+        """The children of a model or snapshot that builds the sources' table."""
+        places = {(source["schema"].lower(), source["identifier"].lower()) for source in sources}
+        return self.children(
+            node for node in self.nodes.values() if (node["schema"].lower(), node["alias"].lower()) in places
+        )
+
     def writing_out(self, sources):
         """The nodes that may name the table where dbt does not see it: in SQL, or in a branch that parsing skips."""
         forms = [rf"""\.["`]?{re.escape(source["identifier"])}\b""" for source in sources]

@@ -2,6 +2,7 @@
 
 from enum import Enum
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import sqlglot
@@ -84,7 +85,7 @@ class Query:
     def _split(self, scope, parts):
         """The qualifier and the column of a dotted name, which may go on into a struct."""
         aliases = {alias for each in self._visible(scope) for alias in self._inputs(each)}
-        return next(((a, b) for a, b in zip(parts, parts[1:], strict=False) if a in aliases), ("", parts[0]))
+        return next(((a, b) for a, b in pairwise(parts) if a in aliases), ("", parts[0]))
 
     def _resolve(self, scope, node, qualifier, column):
         origin, is_certain = Origin.OTHER, False

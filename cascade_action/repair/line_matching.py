@@ -13,7 +13,7 @@ class LineMatcher(SequenceMatcher[str]):
     """difflib searches all that is left once for each edit. This first pairs the lines that each side has once."""
 
     def __init__(self, before: Sequence[str], after: Sequence[str]) -> None:
-        super().__init__(None, before, after)
+        super().__init__(None, before, after, autojunk=len(before) > _SHORT)
         self._before, self._after = before, after
 
     def get_matching_blocks(self) -> list[Match]:

@@ -143,6 +143,8 @@ def _compare_columns(
     """Notes in `followed` how the columns differ, where they may."""
     gone = [column for column in before.fields if allowed.drops and baseline.only_carries_dropped(column)]
     wanted, got = [entry for entry in old(before.entries) if entry not in gone], old(after.entries)
+    if len(got) > len(wanted) and not gone and not all(isinstance(entry, Field) for entry in wanted):
+        raise Disproved("its `*` would give it a further column")
     if len(wanted) != len(got) or (gone and not got):
         raise Disproved(f"it would have {len(got)} columns instead of {len(wanted) or len(gone)}")
     followed.dropped.update(map(catalog_name, gone))

@@ -339,3 +339,12 @@
     dbt_project.yml: "{name: shop, vars: {shop: {sales: orders}}}"
     models/a.sql: select user_id from raw.{{ var('shop').sales }}
   left: [models/a.sql:1]
+
+- name: a_cte_of_the_tables_name_in_a_macro_that_nothing_calls
+  files:
+    macros/m.sql: "{% macro m() %}with orders as (select 1 as user_id) select o.user_id from orders o{% endmacro %}"
+
+- name: but_not_one_that_reads_the_table
+  files:
+    macros/m.sql: "{% macro m() %}with orders as (select user_id from orders) select * from orders{% endmacro %}"
+  left: [macros/m.sql:1]

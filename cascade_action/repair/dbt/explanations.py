@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
 from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import Package
@@ -24,6 +25,8 @@ from cascade_action.sql.text import WORD, Overlay, words_of
 _Render = Callable[[Overlay], list[Branch]]
 
 _TABLE_CALL = re.compile(r"\b(?:ref|source)\s*\([^()]*\)")
+_CTE = re.compile(r"(\w+)\s+as\s*\(", re.IGNORECASE)
+_BRACKET = re.compile(r"[()]")
 _TEST = re.compile(r"\{%[-+]?\s*(?:el)?if\b")
 _ASSIGNED = re.compile(r"\{%[-+]?\s*(?:set|for|do)\s+(\w+)")
 
@@ -121,7 +124,27 @@ def _in_macros(inventory: Inventory, binder: ProjectBinder, hits: Hits) -> Itera
     for macro in (each for each in inventory.macros.all if each.file.path == hits.path):
         own = {offset for offset in hits.offsets if macro.definition.start <= offset < macro.definition.end}
         wanted = own & hits.columns if hits.change.column else own
-        yield from _rendered_by_callers(inventory, binder, macro, hits, wanted) if own & hits.tables else wanted
+        header = hits.text.find("(", macro.definition.start)  # its own name stands for a table that it mentions
+        if not own & hits.tables:
+            yield from wanted
+        elif _is_own_cte(hits.text, sorted(each for each in own & hits.tables if each > header), macro.definition.end):
+            yield from own
+        else:
+            yield from _rendered_by_callers(inventory, binder, macro, hits, wanted)
+
+
+def _is_own_cte(text: str, mentions: list[int], end: int) -> bool:
+    """Whether the first of these names a CTE, and the others are that bare name, after the CTE and in its statement."""
+    definition = _CTE.match(text, mentions[0]) if mentions else None
+    if not (definition and text[: mentions[0]].rstrip().lower().endswith(("with", ","))):
+        return False
+    if ";" in text[mentions[0] : mentions[-1]]:
+        return False
+    brackets = list(_BRACKET.finditer(text, definition.end() - 1, end))
+    depths = accumulate(1 if each[0] == "(" else -1 for each in brackets)
+    closed = next((each.end() for each, depth in zip(brackets, depths, strict=True) if not depth), end)
+    words = (WORD.match(text, offset) for offset in mentions[1:] if offset > closed and text[offset - 1].isspace())
+    return sum(bool(word and word[0].lower() == definition[1].lower()) for word in words) == len(mentions) - 1
 
 
 def _rendered_by_callers(

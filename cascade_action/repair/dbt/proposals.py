@@ -24,6 +24,7 @@ from cascade_action.util.lazy import cached_property
 _COLUMN_ENTRY = re.compile(r"""\{[^{}]*?(["'])name\1\s*:\s*(["'])(\w+)\2[^{}]*\}""")
 _CALL = re.compile(r"""(?:ref|source)\s*\((?:\s*["'][^"']*["']\s*,)?\s*["']([^"']*)["']\s*\)""")
 _LOOP_VARIABLE = re.compile(r"\{%[-+]?\s*for\s+(\w+)\s+in\b")
+_LOOP_TAG = re.compile(r"\{%[-+]?\s*(end)?for\b")
 _SNAPSHOT_TAG = re.compile(r"\{%[-+]?\s*(end)?snapshot\b.*?%\}", re.DOTALL)
 _COMMENT = SQL_COMMENT + r"|\{#.*?#\}"
 _LEADING_COMMENTS = re.compile(rf"(?:\s|{_COMMENT})*+", re.DOTALL)
@@ -100,7 +101,9 @@ class JinjaProposals(Proposals):
             for draft in self.drafts:
                 read = dict.fromkeys(draft.branch.tables.values())
                 if tables := [table for table in read if self.binder.is_changed_by(diff, table)]:
-                    yield from conditional_wraps(draft, self.maps, diff.table, tables)
+                    wraps = list(conditional_wraps(draft, self.maps, diff.table, tables))
+                    yield from wraps
+                    yield from (each + rest for each in wraps for rest in self._beside_loops(each))
                     break
 
     def around_model(self, renamed: list[str]) -> list[Splice]:
@@ -124,6 +127,15 @@ class JinjaProposals(Proposals):
     def remove(self, path: str, items: list[Span]) -> list[Splice]:
         text = self.maps.texts[path]
         return removals(path, text, [_whole_item(text, span) for span in items], _COMMENT)
+
+    def _beside_loops(self, wraps: list[Splice]) -> Iterator[list[Splice]]:
+        """The renames outside the loops that have these wraps, for a model that also reads the table by its name."""
+        own = [each.start for each in wraps if each.path == self.maps.path]
+        loops = [loop for loop in _loops(self._text) if any(start in loop for start in own)]
+        for splices in self.variations(Bridges.LATE) if loops else ():
+            in_own_file = (each for each in splices if each.path == self.maps.path)
+            if rest := [each for each in in_own_file if not any(each.start in loop for loop in loops)]:
+                yield rest
 
     def _may_edit(self, path: str, offset: int) -> bool:
         """Not in a macro that only shares a file with one of the model's, as its callers would not be proved."""
@@ -178,6 +190,15 @@ def _body(text: str) -> tuple[int, int]:
     while (gap := _LEADING_COMMENTS.match(text, start)) and gap.end() in configs:
         start = configs[gap.end()]
     return gap.end() if gap else start, len(text[:end].rstrip())
+
+
+def _loops(text: str) -> Iterator[range]:
+    starts = []
+    for tag in _LOOP_TAG.finditer(text):
+        if not tag[1]:
+            starts.append(tag.start())
+        elif starts:
+            yield range(starts.pop(), tag.end())
 
 
 def _whole_item(text: str, span: Span) -> tuple[int, int]:

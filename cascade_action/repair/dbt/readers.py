@@ -15,6 +15,7 @@ from cascade_action.sql.text import has_quoted, has_table, has_word
 from cascade_action.util.text import lossy_text
 
 _CALL = re.compile(r"""\b(ref|source)\s*\(\s*(?:["']([^"']*)["']\s*,\s*)?["']([^"']*)["']\s*\)""")
+_VARIABLE = re.compile(r"\b(?:env_)?var\s*\(")
 _VERSION = re.compile(r"(?<=\w)[._]v\d[\d._]*$")
 
 
@@ -48,7 +49,7 @@ def may_read(
         return _may_look_further(own_text.lower(), rest, problem.fruitless_listings, diff)
     if has_table(rest, names):
         return True
-    if not _names_its_place(inventory, rest, diff):
+    if not (_names_its_place(inventory, rest, diff) or _may_compute_ref(inventory, model, rest, diff)):
         return False
     if has_quoted(rest, names):
         return True
@@ -66,15 +67,19 @@ def _may_look_further(own_text: str, all_text: str, listings: str, diff: SchemaD
 
 
 def _names_its_place(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
-    """A table that Jinja picks comes out of a schema, a source or `ref()`, and the text has to say which."""
+    """A table that Jinja picks comes out of a schema or a source, and the text has to say which."""
     name = Name.of(diff.table)
     places = {name.schema, *(source.source.lower() for source in inventory.sources_called(name.table))}
     patterns = [pattern for pattern in re.findall(r"""["'](\w*%[\w%]*)["']""", text) if pattern != "%"]
-    return (
-        any(has_word(text, place) for place in places if place)
-        or any(fnmatch(name.schema, pattern.replace("%", "*")) for pattern in patterns)
-        or ("ref(" in text and bool(inventory.builders_of(name.table)))
-    )
+    is_listed = any(fnmatch(name.schema, pattern.replace("%", "*")) for pattern in patterns)
+    return is_listed or any(has_word(text, place) for place in places if place)
+
+
+def _may_compute_ref(inventory: Inventory, model: DbtNode, text: str, diff: SchemaDiff) -> bool:
+    """dbt must know each `ref()` when it parses, before there is a graph or a query's result to take a name from."""
+    builders = inventory.builders_of(Name.of(diff.table).table) if "ref(" in text else ()
+    is_from_outside = bool(builders) and _VARIABLE.search(text) is not None
+    return is_from_outside or any(model.path in inventory.search.able_to_spell(each.name.lower()) for each in builders)
 
 
 def tables_named(inventory: Inventory, package: Package, text: str) -> list[Table]:

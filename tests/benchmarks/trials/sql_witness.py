@@ -48,7 +48,7 @@ def _without_rename(tree, rename):
             node.replace(table)
         elif isinstance(node, exp.Table) and node.alias == node.name:
             node.set("alias", None)
-    return tree.sql(comments=False)
+    return tree
 
 
 def _wrapped_table(select, column):

@@ -12,6 +12,29 @@
     from {{ source(place, 'orders') }}){% else %}{{ source(place, 'orders') }}{% endif %} o
     {{ 'union all' if not loop.last }} {% endfor %}
 
+- name: loop_over_sources_beside_a_read_by_name
+  sql: |
+    with known as ({% for name in ['orders', 'payments'] %}select user_id from {{ source('shop', name) }} t
+    {{ 'union all' if not loop.last }} {% endfor %})
+    select o.order_id from @orders o where o.user_id in (select user_id from known)
+  edits:
+    models/model.sql:
+      - ["{{ source('shop', name) }}", "{% if name == 'orders' %}(select * rename (customer_id as user_id) from {{ source('shop', name) }}){% else %}{{ source('shop', name) }}{% endif %}"]
+      - [o.user_id, o.customer_id]
+
+- name: a_computed_ref_that_cannot_spell_the_name_is_no_reader
+  table: wh.snapshots.plans
+  rename: {title: label}
+  files:
+    macros/cols.sql: >-
+      {% macro cols(m) %}{% for c in graph.nodes['model.shop.' ~ m]['columns'] %}{{ c }}, {% endfor %}{{
+      dbt_utils.star(from=ref(m)) }}{% endmacro %}
+    snapshots/plans.sql: >-
+      {% snapshot plans %}{{ config(target_schema='snapshots', strategy='check', check_cols='all', unique_key='id') }}
+      select 1 as id, 'a' as title{% endsnapshot %}
+    models/b.sql: select 1 as id
+  sql: "select {{ cols('b') }} from {{ ref('b') }}"
+
 - name: loop_over_entries_with_a_table_each
   sql: >-
     {% for v in [{'table': 'orders'}, {'table': 'payments'}] %}select user_id from {{ source('shop', v.table) }} o

@@ -18,7 +18,7 @@
   tables: {wh.raw.orders: null, wh.raw.users: null, wh.raw.tickets: null}
   sql: select * from @orders
   manual:
-    - 'models/model.sql:1: no edit could be proved right: it would have 3 columns instead of 2 (the columns of wh.raw.orders are not known)'
+    - 'models/model.sql:1: no edit could be proved right: its `*` would give it a further column (the columns of wh.raw.orders are not known)'
 
 - name: subquery_may_mean_either
   dialect: bigquery

@@ -22,6 +22,7 @@ class ModelRules:
     is_csv = False  # the file holds the table's rows, and no SQL
     counts_rows_only = False  # nothing reads its columns, as with a test
     adds_columns = False  # its table has more columns than its query
+    has_name_patterns = False  # a table's name with a hole can only be what fits it: `temp.*` is not `raw.orders`
     result_taker = ""  # code that takes its columns by name and position, so that none may go or change: "Python"
     read_only = ""  # why its file may not be edited, to follow "it needs an edit, but"
 

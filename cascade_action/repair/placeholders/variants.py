@@ -55,8 +55,11 @@ def variants_of(path: str, text: str, target: Target, caller: Caller | None = No
 
 def of_all_callers(groups: Iterable[Sequence[ScriptVariant]]) -> list[ScriptVariant]:
     """The variants for each caller, as the branches of one model. An edit must then be right for all of them."""
-    found = []
+    found, seen = list[ScriptVariant](), set[tuple[str, ...]]()
     for number, variants in enumerate(groups):
+        if (key := tuple(each.branch.sql for each in variants)) in seen:
+            continue
+        seen.add(key)
         own = {f"caller {number}"} if number else set()
         found += [replace(each, branch=replace(each.branch, flipped=each.branch.flipped | own)) for each in variants]
         if len(found) > limits.BRANCHES:

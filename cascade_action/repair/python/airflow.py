@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice, product
 
-from cascade_action.repair.placeholders.rendering import Caller
+from cascade_action.repair.placeholders.rendering import HOLE, Caller
 from cascade_action.repair.python.code import strings
 from cascade_action.repair.python.code.flow import Invocation
 from cascade_action.repair.python.code.library import items_of
@@ -13,6 +13,7 @@ from cascade_action.repair.python.code.values import (
     Constant,
     DictValue,
     ListValue,
+    Opaque,
     Pieces,
     StringValue,
     Value,
@@ -27,13 +28,17 @@ from cascade_action.sql.text import words_of
 
 TEMPLATE_VALUES = ("params", "hiveconfs", "context", "user_defined_macros", "default_args")
 
+_CONDITION = re.compile(r"\{%[-+]?\s*(?:el)?if\b.{0,2000}?%\}", re.DOTALL)  # both its outcomes are taken anyway
 _TASK = re.compile(r"(?:Operator|Sensor)(?:Async)?(?:\.partial)?\Z")
 _CHECK = re.compile(r"(?:Column|Table|Interval)CheckOperator\Z")
 
 
 def dag_of(call: Invocation | None) -> DictValue:
     """The arguments of a task's DAG; empty for any other call."""
-    return call.dag if call and call.dag and _TASK.search(call.name) else DictValue()
+    if call is None or not _TASK.search(call.name):
+        return DictValue()
+    own = call.get(None, "dag")
+    return (own.arguments if isinstance(own, Opaque) else call.dag) or DictValue()
 
 
 def callers_in(call: Invocation | None, template: str) -> list[Caller]:
@@ -45,10 +50,16 @@ def callers_in(call: Invocation | None, template: str) -> list[Caller]:
     params = DictValue({name: value for each in holders for name, value in _dict(each, "params").entries.items()})
     given = _dict(dag, "user_defined_macros").updated(DictValue({"params": params}))
     given = given.updated(_dict(call.named, "hiveconfs")).updated(_dict(call.named, "context"))
+    if call.last_name == "partial" or _is_open(call.get(None, "params")):  # what it lacks may hide the DAG's
+        given = given.updated(DictValue({"params": _dict(call.named, "params")}))
     pieces = [piece for string in strings_in(given) for piece in leaves(string.parts)]
     holes = {piece.text: piece.hole for piece in pieces if piece.hole}
     defaults = frozenset(piece.text.lower() for piece in pieces if piece.is_default)
-    return [Caller(each, holes, defaults) for each in _plain(given, words_of(template)) if isinstance(each, dict)]
+    return [
+        Caller(each, holes, defaults)
+        for each in _plain(given, words_of(_CONDITION.sub("", template)))
+        if isinstance(each, dict)
+    ]
 
 
 def session_of_task(call: Invocation | None) -> list[Pieces]:
@@ -103,6 +114,12 @@ def _unwritten(value: Value, call: Invocation) -> StringValue:
     return strings.with_pieces(string, lambda piece: piece._replace(is_verbatim=False, literal=None))
 
 
+def _is_open(params: Value | None) -> bool:
+    return (
+        params is not None and params != Constant(None) and not (isinstance(params, DictValue) and not params.is_open)
+    )
+
+
 def _dict(holder: DictValue, name: str) -> DictValue:
     found = holder.entries.get(name)
     return found if isinstance(found, DictValue) else DictValue()
@@ -111,11 +128,12 @@ def _dict(holder: DictValue, name: str) -> DictValue:
 def _plain(value: Value, words: frozenset[str]) -> list[object]:
     """Each thing that a template may see of it; None for what is not known. Keys that it lacks are left out."""
     if isinstance(value, StringValue):
-        return [text_in(pieces) for pieces in expanded(value.parts)]
+        texts = (text_in(pieces) for pieces in expanded(value.parts))
+        return [*dict.fromkeys(None if HOLE.fullmatch(text) else text for text in texts)]
     if isinstance(value, AnyOf):
-        return [each for option in value.options for each in _plain(option, words)]
+        return [*{repr(each): each for option in value.options for each in _plain(option, words)}.values()]
     if isinstance(value, ListValue) and not value.is_open:
-        rows = (row for items in expanded(value.parts) for row in _combined([_plain(each, words) for each in items]))
+        rows = (row for items in value.rows for row in _combined([_plain(each, words) for each in items]))
         return [None if None in row else list(row) for row in rows]
     if isinstance(value, DictValue):
         names = [name for name in value.entries if isinstance(name, str) and name.lower() in words]

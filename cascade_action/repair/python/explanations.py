@@ -1,6 +1,6 @@
 """Explains the text search's hits in Python: those in SQL that was bound, and those in words for people.
 
-Once each mention of the table is explained, the column's name can only be that of a result, and the search finds nothing.
+Once each mention of the table is explained, the column's name can only be that of a result, so nothing is reported.
 """
 
 import ast
@@ -24,7 +24,7 @@ from cascade_action.sql.text import WORD
 from cascade_action.util.groups import grouped
 
 _SENTENCE = re.compile(
-    r"\s*(?!(?:select|from|(?:left |right |inner |full |cross )?(?:outer )?join|where|and|or|on|union|with|group|order)\s)"
+    r"\s*(?!(?:select|from|(?:\w+ ){0,2}join|where|and|or|on|union|with|group|order|insert|update|delete|merge)\s)"
     r"(?:[a-z']+[,:]? ){3}",
     re.IGNORECASE,
 )

@@ -154,6 +154,7 @@ class _QueryMaps(ScriptSourceMaps):
 class _QueryRules(ModelRules):
     template_language = "Python"
     line_comment = "#"
+    has_name_patterns = True
     result_taker = "the Python that runs it"
 
     def __init__(self, model: QueryModel) -> None:

@@ -19,8 +19,10 @@ _OBJECT = r"(?:table|view|function|procedure|schema|index)\b"
 _STATEMENT = re.compile(
     rf"""{_BEFORE}(?P<keyword>
         select(?=\b.*\bfrom\b) | with(?=\s.{{1,2000}}?\bas\b[\w\s]*\() | insert(?=\s+(?:into|overwrite|or|all|ignore)\b)
-      | update(?=\s+\S.{{0,200}}?\sset\s) | delete(?=\s+(?:\w+\s+)?from\s) | (?:merge|replace)(?=\s+\S.{{0,200}}?\s(?:using|select)\b)
-      | (?:create|drop|alter)(?=\s+(?:\w+\s+){{0,5}}?{_OBJECT}) | truncate(?=\s+\S) | (?:copy|unload)(?=\s*\(|\s+into\s)
+      | update(?=\s+\S.{{0,200}}?\sset\s) | delete(?=\s+(?:\w+\s+)?from\s)
+      | (?:merge|replace)(?=\s+\S.{{0,200}}?\s(?:using|select)\b)
+      | (?:create|drop|alter)(?=\s+(?:\w+\s+){{0,5}}?{_OBJECT}) | truncate(?=\s+\S)
+      | (?:copy|unload)(?=\s*\(|\s+into\s)
       | (?:begin|start|declare|set|use)(?=\b[^;]{{0,500}};\s*\S)
     )""".replace("#", r"\#"),
     re.IGNORECASE | re.DOTALL | re.VERBOSE,

@@ -12,7 +12,8 @@ _TEMPORARY = re.compile(
     re.IGNORECASE,
 )
 _CREATED = re.compile(
-    r"""\bcreate\s+(?:or\s+replace\s+)?(?:table|view)\s+(?:if\s+not\s+exists\s+)?(\w+)\b(?!\.)|\.to_sql\(\s*["'](\w+)["']""",
+    r"""\bcreate\s+(?:or\s+replace\s+)?(?:table|view)\s+(?:if\s+not\s+exists\s+)?(\w+)\b(?!\.)"""
+    r"""|\.to_sql\(\s*["'](\w+)["']""",
     re.IGNORECASE,
 )
 _VARIABLE = re.compile(r"^[ \t]*(\w+)[ \t]*=", re.MULTILINE)
@@ -20,7 +21,8 @@ _NO_WAREHOUSE = re.compile(
     r"^[ \t]*(?:import|from)\b.*?(sqlite|salesforce|pandasql|google\.ads|cassandra)", re.I | re.M
 )
 _CHOICE = re.compile(
-    r"""["']\s*((?:use\s+(?:(?:database|catalog|schema)\s+)?|set\s+search_path\s*(?:to|=)\s*)([^\s;"']+))(?:,[\w ,]+)?[;\s]*["']""",
+    r"""["']\s*((?:use\s+(?:(?:database|catalog|schema)\s+)?|set\s+search_path\s*(?:to|=)\s*)"""
+    r"""([^\s;"']+))(?:,[\w ,]+)?[;\s]*["']""",
     re.IGNORECASE,
 )
 

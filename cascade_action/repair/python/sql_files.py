@@ -19,6 +19,7 @@ from cascade_action.sql.production import Production
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
+_INCLUDE = re.compile(r"""\A\s*\{%-?\s*include\s+["'](.*)["']\s*-?%\}\s*\Z""")
 _MADE_UP_NAME = re.compile(r"""(?:\}|%s|\+\s*["'])\w*\.[hs]ql\b""")
 
 
@@ -63,16 +64,17 @@ class SqlFileCallers:
 
     def _may_mean(self, use: StringUse, path: str) -> bool:
         """Airflow looks beside the DAG, and then on `template_searchpath`. Both are known only as far as they end."""
+        text = _INCLUDE.sub(r"\1", use.text)
         call, rivals = use.sink.call, self._namesakes[posixpath.basename(path)]
-        if not fnmatchcase(posixpath.basename(path), _glob(posixpath.basename(use.text))):
+        if not fnmatchcase(posixpath.basename(path), _glob(posixpath.basename(text))):
             return False
         home = posixpath.dirname((call.span if call else use.pieces[-1].span).path)
-        beside = posixpath.normpath(posixpath.join(home, use.text))
+        beside = posixpath.normpath(posixpath.join(home, text))
         if beside in rivals:
             return path == beside
-        for name in (*(posixpath.join(folder, use.text) for folder in _search_path(call)), use.text):
+        for name in (*(posixpath.join(folder, text) for folder in _search_path(call)), text):
             scores = {each: (_likeness(name, each), each.startswith(f"{home}/")) for each in rivals}
-            if (best := max(scores.values()))[0] > (name != use.text):
+            if (best := max(scores.values()))[0] > (name != text):
                 return scores[path] == best
         return False
 

@@ -159,6 +159,7 @@ class SqlScript(Model):
 
 class _ScriptRules(ModelRules):
     template_language = "Jinja"
+    has_name_patterns = True
 
     def __init__(self, script: SqlScript) -> None:
         self._script = script

@@ -89,9 +89,11 @@ class Baseline:
 def baseline_of(binder: ProjectBinder, model: Model, overlay: Overlay | None = None) -> Baseline:
     branches = binder.bind(model, BEFORE, overlay)
     found = binder.diffs_read_by(branches)
+    is_ruled_out = not found and model.rules.has_name_patterns
     if all(each.is_any_table for each in found.values()) and not any(map(_uses_changed_column, branches)):
         found = {}
-    if not found and any(UNKNOWN_VALUE in table.name.table for branch in branches for table in branch.tables.values()):
+    tables = () if found or is_ruled_out else (table for branch in branches for table in branch.tables.values())
+    if any(UNKNOWN_VALUE in table.name.table for table in tables):
         raise CannotTell("it takes a table's name from a query or from a var that has no value here")
     diffs = {key: each.diff for key, each in found.items()}
     adopted = {origin for branch in branches for origin in branch.notes.fallbacks}

@@ -341,7 +341,7 @@
   plain: true
   move_to: wh.landing.orders
   files: {job.py: "RAW = 'raw'\nrun(f'select 1 from {RAW}.orders')\nrun(f'select 2 from {RAW}.users')\n"}
-  manual: ["job.py:2: cannot be proved for"]
+  manual: ["job.py:1: cannot be proved for"]
 - name: a moved table whose constant names a file too
   plain: true
   move_to: wh.raw.purchases

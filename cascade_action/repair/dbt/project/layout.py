@@ -161,7 +161,8 @@ class Layout:
         if plain != path and plain in self._files:
             return  # it is the template from which that file is made
         extension = plain.rpartition(".")[2].lower()
-        if extension == "sql":  # outside dbt's paths it may be built output or an archive, so it is not plain SQL
+        # Outside dbt's paths it may be built output or an archive, so it is plain SQL only in Airflow's folders.
+        if extension == "sql" and not path.removeprefix(package.folder).startswith(("dags/", "include/", "airflow/")):
             self.claims[path] = Claim.IGNORED
         elif path.removeprefix(package.folder) in SETTINGS_FILES and not package.is_foreign:
             self.claims[path] = Claim.SEARCHED

@@ -12,6 +12,7 @@ from cascade_action.repair.python.code.values import (
     ClassValue,
     Constant,
     DictValue,
+    Fork,
     Frame,
     FunctionValue,
     InstanceValue,
@@ -190,7 +191,7 @@ class Evaluator:
         return any_of(library.items_of(value))
 
     def _list(self, nodes: Sequence[ast.expr]) -> ListValue:
-        parts, is_open = [], False
+        parts, is_open = list[Value | Fork[Value]](), False
         for node in nodes:
             value = self.value(node.value if isinstance(node, ast.Starred) else node)
             more = value if isinstance(node, ast.Starred) else ListValue((value,))

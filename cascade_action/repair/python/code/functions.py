@@ -132,7 +132,7 @@ def _result(function: FunctionValue, call: Invocation | None, flow: Flow) -> Val
     flow.calls.pop()
     flow.dag = dag if function.dag else flow.dag
     result = any_of([*frame.returned, *[NONE] * can_end])
-    return Opaque(function.node.name) if result == NONE or isinstance(result, Opaque) else result
+    return Opaque(function.node.name) if result == NONE else renamed(result, function.node.name)
 
 
 def _parameters(function: FunctionValue, call: Invocation | None) -> dict[str, Value]:
@@ -155,7 +155,7 @@ def _parameters(function: FunctionValue, call: Invocation | None) -> dict[str, V
 
 def renamed(value: Value, name: str) -> Value:
     """An unknown value takes the name of its variable, which may show whether it is a column or a value."""
-    return Opaque(name) if isinstance(value, Opaque) and not value.importer else value
+    return replace(value, name=name) if isinstance(value, Opaque) and not value.importer else value
 
 
 def _instance(own: ClassValue, call: Invocation | None, flow: Flow) -> InstanceValue:

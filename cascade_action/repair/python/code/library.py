@@ -22,7 +22,7 @@ from cascade_action.repair.python.code.values import (
 )
 from cascade_action.sql.source_map import Span
 
-SQL_FILE = re.compile(r"\.[hs]ql(?:\.j2|\.jinja2?)?\Z", re.IGNORECASE)
+SQL_FILE = re.compile(r"""\.[hs]ql(?:\.j2|\.jinja2?)?(?:["']\s*-?%\}\s*)?\Z""", re.IGNORECASE)  # or its `include`
 
 _LOGS = re.compile(
     r"(?:^|\.)(?:p?print|debug|info|warn|warning|error|exception|critical|fatal|log|s?echo|exit|gettext|_|len|isinstance"
@@ -45,7 +45,7 @@ def known_function(call: Invocation, flow: Flow) -> Value | None:
     if name in ("DAG", "dag"):
         flow.dag = call.named
         unknown_function(call, flow)
-        return Opaque(name)
+        return Opaque(name, arguments=call.named)
     if name == "dict":
         return DictValue().updated(first or DictValue()).updated(call.named) if _is_dict(first) else None
     if name in ("render_template", "render_string") and isinstance(first, StringValue):

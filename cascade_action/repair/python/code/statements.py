@@ -56,8 +56,8 @@ class _Statements(Evaluator):
                 self.frame.returned += [self.value(node.value)] if node.value else []
                 return False
             case ast.Raise() | ast.Assert():
-                for each in filter(None, (node.exc,) if isinstance(node, ast.Raise) else (node.test, node.msg)):
-                    self.flow.sink(self.value(each), Fate.PROSE)
+                for said in filter(None, (node.exc,) if isinstance(node, ast.Raise) else (node.test, node.msg)):
+                    self.flow.sink(self.value(said), Fate.PROSE)
                 return isinstance(node, ast.Assert)
             case ast.If() | ast.While():
                 self.value(node.test)

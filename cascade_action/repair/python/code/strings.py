@@ -146,7 +146,7 @@ def joined(gap: StringValue, items: ListValue, span: Span) -> StringValue:
         strings = [as_string(each, span) for each in (*row, *[Opaque("item")] * items.is_open)]
         return concatenated([each for string in strings for each in (gap, string)][1:]).parts
 
-    return either(map(one, expanded(items.parts)))
+    return either(map(one, items.rows))
 
 
 def stripped(string: StringValue, strip: Callable[[str], str]) -> StringValue:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
 
 from cascade_action.repair.placeholders.rendering import within_limit
 from cascade_action.sql import limits
@@ -69,7 +69,12 @@ class ListValue:
     @property
     def items(self) -> list["Value"]:
         """All that it may hold."""
-        return [*leaves(self.parts), *[Opaque("item")] * self.is_open]
+        return [*cast(Iterator[Value], leaves(self.parts)), *[Opaque("item")] * self.is_open]
+
+    @property
+    def rows(self) -> list[tuple["Value", ...]]:
+        """The ways in which it may be filled."""
+        return cast(list[tuple[Value, ...]], expanded(self.parts))
 
     @property
     def is_fixed(self) -> bool:
@@ -101,6 +106,7 @@ class Opaque:
 
     name: str
     importer: str = ""  # the path of the module that imported it by this name, which may begin with dots
+    arguments: DictValue | None = None  # those that made it, if it is a DAG
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,7 +208,8 @@ def merged(key: object, first: Value, second: Value) -> Value:
 def leaves(parts: Sequence[Part | Fork[Part]]) -> Iterator[Part]:
     for part in parts:
         if isinstance(part, Fork):
-            yield from (leaf for option in part.options for leaf in leaves(option))
+            for option in cast(Fork[Part], part).options:
+                yield from leaves(option)
         else:
             yield part
 
@@ -255,7 +262,7 @@ def _flat(parts: Sequence[Part | Fork[Part]], chosen: Mapping[object, int], met:
     for part in parts:
         if isinstance(part, Fork):
             met[part.key] = len(part.options)
-            yield from _flat(part.options[chosen.get(part.key, 0)], chosen, met)
+            yield from _flat(cast(Fork[Part], part).options[chosen.get(part.key, 0)], chosen, met)
         else:
             yield part
 

@@ -108,8 +108,9 @@ class Judge:
         for written, listed in _written_columns(tree):
             for each in (each for each in listed if self.name(written) == table and each.name.lower() in names):
                 each.replace(exp.to_identifier(names[each.name.lower()]))
-        tree = qualify(tree, self.options.dialect, self.options.schema, self.options.database, schema, validate_qualify_columns=False,
-                       allow_partial_qualification=True, quote_identifiers=False)  # fmt: skip
+        place = {"dialect": self.options.dialect, "db": self.options.schema, "catalog": self.options.database}
+        lenient = {"validate_qualify_columns": False, "allow_partial_qualification": True, "quote_identifiers": False}
+        tree = qualify(tree, schema=schema, **place, **lenient)
         for column, source in list(self.reads(tree)):
             if source == table and column.name.lower() in names:
                 column.set("this", exp.to_identifier(names[column.name.lower()]))

@@ -27,8 +27,9 @@ def rendered(tmp_path_factory):
     python, root, dags = installed("airflow", "python"), tmp_path_factory.mktemp("airflow"), {}
     for number, (name, spec) in enumerate(SPECS.items()):
         case = shop.Case(spec)
-        patched = spec["files"] | shop.texts(repair(case.project, case.changes, case.strategy))
-        for side, files in (("before", spec["files"]), ("after", patched)):
+        original = {path: shop.expanded(text) for path, text in spec["files"].items()}
+        patched = original | shop.texts(repair(case.project, case.changes, case.strategy))
+        for side, files in (("before", original), ("after", patched)):
             paths = {root / f"{number}_{side}" / path: text for path, text in files.items()}
             dags[name, side] = [str(path) for path in paths if path.suffix == ".py"]
             for path, text in paths.items():

@@ -52,6 +52,8 @@ class QueryModel(Model):
         self.rules.read_only = self._reason_not_to_edit()
 
     def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
+        if overlay and (doubt := self._session.doubt(self._bare_tables & {each.table for each in warehouse.changed})):
+            raise CannotTell(doubt)
         variants = of_all_callers(each.variants for each in self.templates(overlay))
         branches = (variant.given(warehouse.changed) for variant in variants)
         return [replace(each, tables={**each.tables, **self._session.tables}) for each in branches]
@@ -134,10 +136,11 @@ class QueryModel(Model):
     def _reason_not_to_edit(self) -> str:
         if any(each.is_check for each in self.uses):
             return "it is a quality check, which is there to catch such a change"
-        if doubt := self._queries.role(self.head).doubt:
-            return doubt
-        bare = {name.lower() for name in _BARE_TABLE.findall(self.written)}
-        return self._session.doubt(bare - {name.lower() for name in _CTE.findall(self.written)})
+        return self._queries.role(self.head).doubt
+
+    @cached_property
+    def _bare_tables(self) -> set[str]:
+        return set(_BARE_TABLE.findall(self.written.lower())).difference(_CTE.findall(self.written.lower()))
 
     @property
     def _session(self) -> ModuleSession:

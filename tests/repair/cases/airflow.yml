@@ -46,7 +46,7 @@
       from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
       from airflow.sdk import Param, dag
 
-      @dag(params={"source": Param("raw.orders", type="string")})
+      \@dag(params={"source": Param("raw.orders", type="string")})
       def daily():
           SQLExecuteQueryOperator(task_id="all", sql="all.sql")
 
@@ -147,6 +147,7 @@
     dags/q/newest.sql: "select max(user_id) as n from `wh.{{ params.d }}.orders`\n"
   edits: {dags/q/newest.sql: [[user_id, customer_id]]}
 - name: a file that Python formats
+  plain: true
   files:
     job.py: "run(Path('newest.sql').read_text().format(table='raw.orders'))\n"
     newest.sql: "select max(user_id) as n from {table}\n"
@@ -174,12 +175,14 @@
   edits: {dags/a.py: [[select user_id, select customer_id as user_id]]}
 - name: a result that Python takes from a file keeps its names under propagate
   strategy: propagate
+  plain: true
   files: &read
     job.py: "frame = pd.read_sql(open('buyers.sql').read(), connection)\n"
     buyers.sql: "select user_id, coupon from raw.orders\n"
   edits: {buyers.sql: [[user_id, customer_id as user_id]]}
 - name: and its columns after a drop
   drop: [coupon]
+  plain: true
   files: *read
   manual: ["buyers.sql:1: the Python that runs it may take it"]
 - name: check operators are reported

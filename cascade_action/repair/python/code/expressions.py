@@ -273,15 +273,15 @@ class Evaluator:
             return result
         task = call.get(None, "python_callable")
         if isinstance(task, FunctionValue) and isinstance(named := call.get(None, "op_kwargs"), DictValue):
-            return self._as_task(task, replace(call, arguments=(), named=named), reference)
+            self._as_task(task, replace(call, arguments=(), named=named), reference)
+            call = replace(call, named=call.named.updated(DictValue({"op_kwargs": NONE})))
         return library.unknown_function(call, self.flow)
 
-    def _as_task(self, task: FunctionValue, call: Invocation, operator: ast.expr) -> Value:
+    def _as_task(self, task: FunctionValue, call: Invocation, operator: ast.expr) -> None:
         """Airflow's PythonOperator calls it with `op_kwargs`, and with its own context."""
         calls = (node for node in self._module.nodes if isinstance(node, ast.Call) and node.func is operator)
         written = [each.value for node in calls for each in node.keywords if each.arg == "python_callable"]
         self.flow.sink(functions.called(task, call, (*written, operator)[0], self.flow), Fate.EXPOSED)
-        return Opaque(call.name)
 
 
 def _union(dicts: Sequence[Value], flow: Flow) -> DictValue:

@@ -132,9 +132,11 @@ def test_a_format_owns_only_the_files_in_which_it_would_find_a_reader():
     others = ["archive/old.sql", "tools/load.py", "inner/dbt_project.yml", "inner/models/b.sql", "inner/macros/m.sql"]
     files = {f"dbt/{path}": "" for path in (*searched, *others)} | {"view.sql": "", "dag.py": ""}
 
+    python = dict.fromkeys(["dag.py", "dbt/tools/load.py"], "Python")
+
     owners = shop.project(files, plain=True).owners
 
-    assert owners == {f"dbt/{path}": "dbt" for path in searched} | {"view.sql": "SQL"}
+    assert owners == {f"dbt/{path}": "dbt" for path in searched} | {"view.sql": "SQL"} | python
 
 
 @pytest.mark.usefixtures("runbooks")

@@ -33,6 +33,7 @@ _KEYWORD = re.compile(
     re.IGNORECASE,
 )
 _NO_SENTENCE = re.compile(r"[*=_]|\w\.\w|\b(?:From|FROM)\b")
+_QUOTES_A_QUERY = re.compile(r"(?i:explain)\b|[A-Z][a-z]+[ :]")  # as in "Running {sql}"
 _KEPT = (Fate.EXPOSED, Fate.GLOBAL, Fate.LOCAL)
 
 
@@ -64,8 +65,7 @@ class Queries:
         with suppress(CannotTell):
             found = [each for each in self.program.literals(path, _KEYWORD) if each in self.role(each).queries]
             calls = {sink.call for sink in self.program.flow(path).sinks} if b"CheckOp" in self._data(path) else ()
-            checks = (_first_literal(pieces) for call in calls for pieces in airflow.checked_query(call))
-            return sorted({*found, *(each for each in checks if each and each.path == path)})
+            return sorted({*found, *(head for call in calls for head, _ in _checks(call) if head.path == path)})
         return []
 
     def _data(self, path: str) -> bytes:
@@ -79,11 +79,11 @@ class Queries:
             call = use.sink.call if use.sink.fate is Fate.PASSED else None
             role.queries.setdefault(heads[use.pieces] or literal, []).append(PythonQuery(use.pieces, call))
         for use in found.uses:
-            checks = [each for each in airflow.checked_query(use.sink.call) if literal in {p.literal for p in each}]
-            for pieces in checks:
-                query = PythonQuery(pieces, use.sink.call, is_check=True)
-                role.queries.setdefault(_first_literal(pieces) or literal, []).append(query)
-            if not checks and (not heads[use.pieces] or use.sink.fate is Fate.PROSE):
+            checks = [each for each in _checks(use.sink.call) if literal in {p.literal for p in each[1].pieces}]
+            for head, query in checks:
+                role.queries.setdefault(head, []).append(query)
+            is_quoted = literal in role.queries and _QUOTES_A_QUERY.match(use.text)
+            if not (checks or is_quoted) and (not heads[use.pieces] or use.sink.fate is Fate.PROSE):
                 role.others.append(use)
         return role
 
@@ -108,5 +108,8 @@ def _without_steps_on_the_way(uses: list[StringUse]) -> Iterator[StringUse]:
             yield use
 
 
-def _first_literal(pieces: Pieces) -> LiteralId | None:
-    return next((piece.literal for piece in pieces if piece.literal), None)
+def _checks(call: Invocation | None) -> Iterator[tuple[LiteralId, PythonQuery]]:
+    """The head of a check is its first literal in the operator's file."""
+    for pieces in airflow.checked_query(call):
+        own = [piece.literal for piece in pieces if piece.literal and call and piece.literal.path == call.span.path]
+        yield from ((head, PythonQuery(pieces, call, is_check=True)) for head in own[:1])

@@ -166,6 +166,16 @@
       SnowflakeOperator(sql="select min(user_id) as n from orders", schema="legacy")
       SQLExecuteQueryOperator(sql="select max(user_id) as n from orders", hook_params={"schema": "raw"})
   edits: {dags/a.py: [[max(user_id), max(customer_id)]]}
+- name: an operator of the repository's own
+  files:
+    plugins/ours.py: |
+      class LoadOperator(BaseOperator):
+          def __init__(self, sql, **kwargs):
+              super().__init__(**kwargs)
+              self.retries = 3
+    dags/a.py: "from ours import LoadOperator\nLoadOperator(sql='newest.sql', params={'source': 'raw.orders'})\n"
+    dags/newest.sql: "select max(user_id) as n from {{ params.source }}\n"
+  edits: {dags/newest.sql: [[user_id, customer_id]]}
 - name: a callable with op_kwargs, and a hook
   files:
     dags/a.py: |

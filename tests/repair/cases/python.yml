@@ -164,6 +164,18 @@
       run(BUYERS)
       run(f"select count(user_id) as n from ({BUYERS}) as b")
   edits: {job.py: [[select user_id, select customer_id as user_id]]}
+- name: a script that is split into statements, and quoted in a message
+  files:
+    job.py: |
+      SCRIPT = """begin; create table t as select user_id from raw.orders; commit;
+      """
+      slack.post(f"Running {SCRIPT}")
+      for statement in SCRIPT.split(";"):
+          cursor.execute(statement)
+  edits: {job.py: [[user_id, customer_id as user_id]]}
+- name: a list of columns that is sorted is left as it is
+  files: {job.py: "run('select ' + ', '.join(sorted(['user_id', 'status'])) + ' from raw.orders')\n"}
+  edits: {job.py: [[raw.orders, "(select * rename (customer_id as user_id) from raw.orders) as orders"]]}
 - name: psycopg's composed SQL
   dialect: postgres
   files:

@@ -26,6 +26,7 @@ from cascade_action.repair.python.code.values import (
 from cascade_action.sql import limits
 
 _SETUP = ("__init__", "__post_init__")
+_RENDERED = ("sql", "hql", "params")  # by Airflow, also for an operator of the repository's own
 _HARMLESS = frozenset(
     ("staticmethod", "classmethod", "property", "cached_property", "cache", "lru_cache", "task", "task_group", "dag")
 )
@@ -174,8 +175,9 @@ def _instance(own: ClassValue, call: Invocation | None, flow: Flow) -> InstanceV
         _result(afterwards, None, flow)
     if has_unknown_base(own):
         flow.sink(instance, Fate.EXPOSED)
-        for name, value in call.named.entries.items() if call and not setup else ():
-            flow.sink(value, Fate.PASSED, call, str(name))
+        for name, value in call.named.entries.items() if call else ():
+            if not setup or name in _RENDERED:
+                flow.sink(value, Fate.PASSED, call, str(name))
     if call or any(each.frame.path == flow.path for each in _lineage(own)):
         members = ((name, value) for each in _lineage(own) for name, value in each.frame.names.items())
         for name in dict.fromkeys(name for name, value in members if isinstance(value, FunctionValue)):

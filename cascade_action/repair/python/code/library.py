@@ -26,7 +26,7 @@ SQL_FILE = re.compile(r"""\.[hs]ql(?:\.j2|\.jinja2?)?(?:["']\s*-?%\}\s*)?\Z""", 
 
 _LOGS = re.compile(
     r"(?:^|\.)(?:p?print|debug|info|warn|warning|error|exception|critical|fatal|log|s?echo|exit|gettext|_|len|isinstance"
-    r"|exists|isfile|\w*(?:Error|Exception|Warning))\Z|^streamlit\.(?!connection)\w+\Z"
+    r"|path\.(?:exists|isfile)|\w*(?:Error|Exception|Warning))\Z|^streamlit\.(?!connection)\w+\Z"
 )
 _LABELS = re.compile(
     r"doc(?:_\w+)?|help|description|title|label|message|msg|subject|comment|tags|owner|(?:task|dag|group|\w*conn)_id"
@@ -51,6 +51,7 @@ def known_function(call: Invocation, flow: Flow) -> Value | None:
     if name in ("render_template", "render_string") and isinstance(first, StringValue):
         return _rendered(first, DictValue().updated(call.get(1, "context") or NONE), call, flow)
     if isinstance(first, ListValue | DictValue) and len(call.arguments) == 1 and name in _SAME_ITEMS:
+        flow.sink(first, Fate.KEY if name == "sorted" else Fate.PART)  # an edit could change the order
         return ListValue(tuple(items_of(first))) if isinstance(first, DictValue) and "copy" not in name else first
     if name == "enumerate" and isinstance(first, ListValue):
         return ListValue(tuple(ListValue((Opaque("index"), each)) for each in first.items))
@@ -178,6 +179,8 @@ def _derived(string: StringValue, call: Invocation, given: DictValue, member: st
         return strings.replaced(string, argument, second)
     if name in ("strip", "lstrip", "rstrip", "removeprefix", "removesuffix") and (argument or name.endswith("p")):
         return strings.stripped(string, lambda text: getattr(text, name)(argument))
+    if name == "split" and argument == ";":  # its statements are still one script
+        return ListValue((string,))
     if name == "split" and argument and not second and not any(isinstance(part, Fork) for part in string.parts):
         return strings.split(string, argument)
     return strings.with_pieces(string, partial(_in_case, name)) if name in ("lower", "upper") else None

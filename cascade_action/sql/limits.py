@@ -15,6 +15,8 @@ RENDER_SECONDS = 10.0  # processor time for all branches of one model
 PYTHON_BYTES = 1024 * 1024
 PYTHON_STEPS = 400_000  # expressions that are worked out for one module; past half of them, no call is followed
 PYTHON_CALL_DEPTH = 6
+PYTHON_CALLERS = 12  # modules that name one function, for their calls to be followed
+TEMPLATE_CALLERS = 32  # sets of values that Python gives one file of SQL
 PYTHON_USERS = 100  # modules that may import one name
 UPSTREAM_DEPTH = 12  # models whose SQL is followed to learn a table's columns, before the catalog is asked
 

@@ -102,6 +102,9 @@ class Judge:
         for name in {self.name(each) for each in tree.find_all(exp.Table)} & columns.keys():
             database, own, last = name.rsplit(".", 2)
             schema.setdefault(database, {}).setdefault(own, {})[last] = dict.fromkeys(columns[name], "unknown")
+        for each in tree.find_all(exp.Identifier):
+            each.set("this", each.name.lower())
+            each.set("quoted", False)
         for each in tree.find_all(exp.Column):
             each.set("db", None)
             each.set("catalog", None)

@@ -1,4 +1,4 @@
-"""What the cases of Python cannot show: what is parsed, the limits, suggestions, formatters, and other kinds of file."""
+"""What the cases of Python cannot show: what is parsed, limits, suggestions, formatters, and other kinds of file."""
 
 import json
 

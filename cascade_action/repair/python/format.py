@@ -130,11 +130,11 @@ class PythonFormat:
             yield from self._unedited.program.literals(path, pattern)
 
     def _queries_with(self, overlay: tuple[tuple[str, str], ...]) -> Queries:
-        return Queries(Program(self._sources, self._target.production, dict(overlay)))
+        return Queries(self._unedited.program.patched(dict(overlay)))
 
     @cached_property
     def _unedited(self) -> Queries:
-        return self._queries_with(())
+        return Queries(Program(self._sources, self._target.production))
 
     @cached_property
     def _sources(self) -> PythonFiles:

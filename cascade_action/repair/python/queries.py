@@ -27,10 +27,10 @@ _STATEMENT = re.compile(
     )""".replace("#", r"\#"),
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
-_KEYWORD = re.compile(
-    r"\b(?:select|with|insert|update|delete|merge|replace|create|drop|alter|truncate|copy|unload|begin|start|declare"
-    r"|set|use)\b",
-    re.IGNORECASE,
+_KEYWORD = re.compile(  # at the start of a literal, perhaps after fields
+    rf"\A(?:{_BEFORE}\{{\}})*{_BEFORE}(?:select|with|insert|update|delete|merge|replace|create|drop|alter|truncate|copy"
+    r"|unload|begin|start|declare|set|use)\b",
+    re.IGNORECASE | re.DOTALL,
 )
 _NO_SENTENCE = re.compile(r"[*=_]|\w\.\w|\b(?:From|FROM)\b")
 _QUOTES_A_QUERY = re.compile(r"(?i:explain)\b|[A-Z][a-z]+[ :]")  # as in "Running {sql}"
@@ -68,13 +68,21 @@ class Queries:
             return sorted({*found, *(head for call in calls for head, _ in _checks(call) if head.path == path)})
         return []
 
+    def _head(self, pieces: Pieces) -> LiteralId | None:
+        """Only one that `heads_in` finds. The rest of a literal that was cut in two is not followed."""
+        head = head_of(pieces)
+        return head if head and _KEYWORD.match(self.program.module(head.path).written(head)) else None
+
     def _data(self, path: str) -> bytes:
         return self.program.sources.files[path]
 
     def _role(self, literal: LiteralId) -> LiteralRole:
         """Raises `CannotTell` if its module cannot be followed."""
         found = self.program.uses(literal)
-        role, heads = LiteralRole(doubt=found.doubt), {use.pieces: head_of(use.pieces) for use in found.uses}
+        role, heads = (
+            LiteralRole(doubt=found.doubt),
+            {each: self._head(each) for each in {use.pieces for use in found.uses}},
+        )
         for use in _without_steps_on_the_way([use for use in found.uses if heads[use.pieces]]):
             call = use.sink.call if use.sink.fate is Fate.PASSED else None
             role.queries.setdefault(heads[use.pieces] or literal, []).append(PythonQuery(use.pieces, call))

@@ -14,6 +14,7 @@ from cascade_action.repair.python.code.library import SQL_FILE
 from cascade_action.repair.python.code.program import Program, StringUse
 from cascade_action.repair.python.code.sources import PythonFiles, own_python
 from cascade_action.repair.python.code.values import expanded, strings_in, text_in
+from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.production import Production
 from cascade_action.util.groups import grouped
@@ -35,9 +36,10 @@ class SqlFileCallers:
         return bool(self._program.sources.words.having(words))
 
     def callers(self, path: str, template: str) -> list[Caller]:
-        """At least one. If nothing is known to run the file, that one gives no values."""
+        """At least one. If nothing is known to run the file, or there are too many, that one gives no values."""
         found = [each for call in self.calls(path) or [None] for each in airflow.callers_in(call, template)]
-        return list({repr(each.values): each for each in found}.values())
+        distinct = list({repr(each.values): each for each in found}.values())
+        return distinct if len(distinct) <= limits.TEMPLATE_CALLERS else [Caller()]
 
     def _find_calls(self, path: str) -> list[Invocation | None]:
         """The calls that get the file. None stands for one that is not known."""

@@ -1,7 +1,7 @@
 """The state of one pass over a module, and the places where values leave the code that Cascade follows."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -102,6 +102,11 @@ class Flow:
         outer, self.entries = self.entries, entries
         yield
         self.entries = outer
+
+    @property
+    def paths(self) -> Collection[str]:
+        """Of the modules that it went through."""
+        return self._globals.keys()
 
     def globals_of(self, path: str) -> Frame:
         """After the module's statements. Those of a circular import are as far as they have come."""

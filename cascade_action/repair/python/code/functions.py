@@ -25,6 +25,7 @@ from cascade_action.repair.python.code.values import (
 )
 from cascade_action.sql import limits
 
+_SHORT_LINES, _SHORT_DEPTH = 30, 5
 _SETUP = ("__init__", "__post_init__")
 _RENDERED = ("sql", "hql", "params")  # by Airflow, also for an operator of the repository's own
 _HARMLESS = frozenset(
@@ -39,19 +40,29 @@ def called(callee: FunctionValue | ClassValue, call: Invocation, reference: ast.
     has_strings = next(strings_in(given), None) is not None
     is_at_top = not flow.calls and callee.frame.path == flow.path  # where globals may still change
     has_room = len(flow.calls) < limits.PYTHON_CALL_DEPTH and flow.steps < limits.PYTHON_STEPS // 2
-    is_followed = (has_strings or is_at_top) and has_room and callee.node not in flow.calls
+    is_wanted = callee.frame.path == flow.path or _may_make_sql(callee, has_strings, flow)
+    is_followed = (has_strings or is_at_top) and is_wanted and has_room and callee.node not in flow.calls
     (flow.followed if is_followed else flow.missed).add(reference)
     if is_followed:
         result = _result(callee, call, flow) if isinstance(callee, FunctionValue) else _instance(callee, call, flow)
     else:
         flow.sink(given, Fate.PASSED)
-        result = for_any_caller(callee, flow)
+        result = for_any_caller(callee, flow) if is_wanted else Opaque(callee.node.name)
     if isinstance(callee, FunctionValue):
         alters = flow.modules.module(callee.frame.path).altered[callee.node] & parameters_of(callee.node)
         for each in given.items if alters else ():
             if isinstance(each, ListValue | DictValue):
                 each.is_open = True
     return result
+
+
+def _may_make_sql(callee: FunctionValue | ClassValue, has_strings: bool, flow: Flow) -> bool:
+    """For one of another module. To leave it is always safe, and keeps a pass from taking in a whole application."""
+    node, module = callee.node, flow.modules.module(callee.frame.path)
+    is_short = (node.end_lineno or 0) - node.lineno <= _SHORT_LINES
+    if isinstance(callee, ClassValue):
+        return is_short or module.has_sql or "Operator" in node.name
+    return (is_short and len(flow.calls) < _SHORT_DEPTH) or (has_strings and module.has_sql)
 
 
 def for_any_caller(callee: FunctionValue | ClassValue, flow: Flow) -> Value:
@@ -179,9 +190,19 @@ def _instance(own: ClassValue, call: Invocation | None, flow: Flow) -> InstanceV
             if not setup or name in _RENDERED:
                 flow.sink(value, Fate.PASSED, call, str(name))
     if call or any(each.frame.path == flow.path for each in _lineage(own)):
-        members = ((name, value) for each in _lineage(own) for name, value in each.frame.names.items())
-        for name in dict.fromkeys(name for name, value in members if isinstance(value, FunctionValue)):
-            if name not in _SETUP and isinstance(method := member_of(instance, name, flow), FunctionValue):
+        for name in _methods_to_follow(instance, flow):
+            if isinstance(method := member_of(instance, name, flow), FunctionValue):
                 for_any_caller(method, flow)
     flow.calls.pop()
     return instance
+
+
+def _methods_to_follow(instance: InstanceValue, flow: Flow) -> Iterator[str]:
+    """All of this module, and those of others that read an attribute with a string in it."""
+    members = {name: value for each in [*_lineage(instance.of)][::-1] for name, value in each.frame.names.items()}
+    holding = {name for name, value in (members | instance.attributes).items() if next(strings_in(value), None)}
+    for name, method in members.items():
+        if isinstance(method, FunctionValue) and name not in _SETUP:
+            read = flow.modules.module(method.frame.path).attributes_read(method.node)
+            if method.frame.path == flow.path or not holding.isdisjoint(read):
+                yield name

@@ -6,6 +6,7 @@ import warnings
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate
 
 from cascade_action.repair.placeholders.rendering import Rendering
@@ -19,6 +20,9 @@ StringNode = ast.Constant | ast.JoinedStr
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 MUTATORS = frozenset(("append", "extend", "insert", "add", "update", "setdefault", "remove", "pop", "clear"))
 
+_SIGN_OF_SQL = re.compile(
+    r"(?:^|[\"'])\s*(?:select|insert|update|delete|merge|create)\s|\.[hs]ql\b[\"']|Operator\(", re.I | re.M
+)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 
 
@@ -36,6 +40,7 @@ class PythonModule:
         self._starts = [0, *accumulate(map(len, _LINE.findall(source.sql)))]
         self.code = re.sub(r"[\ud800-\udfff]", "\ufffd", source.sql)  # bytes of another encoding
         self.tree = self._parsed()
+        self.attributes_read = cache(_attributes_read)
         self._parts: dict[StringNode, list[TextPiece | Span]] = {}
 
     @cached_property
@@ -119,6 +124,13 @@ class PythonModule:
         """The globals and `.attributes` whose value depends on which functions have run."""
         return {name for node, names in self.altered.items() for name in names - parameters_of(node)}
 
+    @cached_property
+    def has_sql(self) -> bool:
+        return _SIGN_OF_SQL.search(self.code) is not None
+
+    def has_sql_in(self, node: ast.stmt) -> bool:
+        return _SIGN_OF_SQL.search(self.code, *self._extent(node)) is not None
+
     def _parsed(self) -> ast.Module:
         try:
             with warnings.catch_warnings(action="ignore"):  # of escapes that the user's Python will warn of
@@ -161,6 +173,10 @@ def parameters_of(node: FunctionNode | ast.Lambda) -> set[str]:
     return {
         each.arg for each in (*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg) if each
     }
+
+
+def _attributes_read(function: FunctionNode) -> set[str]:
+    return {node.attr for node in ast.walk(function) if isinstance(node, ast.Attribute)}
 
 
 def _within(span: Span, escapes: Escapes) -> Span:

@@ -28,7 +28,11 @@ from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.production import Production
 from cascade_action.sql.text import Overlay, text_of
+from cascade_action.util.groups import grouped
 
+_SQL_WORD = re.compile(
+    r"\b(?:select\s|insert\s+\w|update\s.*\sset|delete\s+from|merge\s|truncate\s|table\s)", re.I | re.S
+)
 _VALUE_HOLE = re.compile(rf"(?:[=<>]\s*'?|'%?|\b(?:limit|offset)\s+){HOLE.pattern}(?!\.)", re.IGNORECASE)
 
 
@@ -48,16 +52,33 @@ class LiteralUses:
 
 
 class Program:
-    """The files as `overlay` leaves them. A module is parsed only when a question leads to it."""
+    """A module is parsed only when a question leads to it."""
 
-    def __init__(self, sources: PythonFiles, production: Production, overlay: Overlay | None = None) -> None:
-        self.sources, self.production, self.overlay = sources, production, overlay or {}
+    def __init__(
+        self,
+        sources: PythonFiles,
+        production: Production,
+    ) -> None:
+        self.sources, self.production = sources, production
+        self.overlay: Overlay = {}
+        self._original: Program | None = None
         self.path_of = sources.path_of
         self.uses = cache(self._uses)
         self._modules: dict[str, PythonModule | CannotTell] = {}
         self._flows: dict[str, Flow | CannotTell] = {}
         self._index = cache(self._sinks_by_literal)
         self._is_covered = cache(self._has_only_known_callers)
+
+    def patched(self, overlay: Overlay) -> "Program":
+        """With other text for some files. What was found without reading those is kept."""
+        other = Program(self.sources, self.production)
+        other.overlay, other._original = overlay, self
+        other._flows = {
+            path: flow
+            for path, flow in self._flows.items()
+            if isinstance(flow, Flow) and overlay.keys().isdisjoint(flow.paths)
+        }
+        return other
 
     def text(self, path: str) -> str:
         return self.overlay[path] if path in self.overlay else text_of(self.sources.files[path], limits.PYTHON_BYTES)
@@ -105,20 +126,19 @@ class Program:
         return LiteralUses(real or found, doubt)
 
     def _uses_in(self, path: str, literal: LiteralId) -> Iterator[StringUse]:
-        for string, sink in self._index(path).get(literal, ()):
-            options = expanded(string.parts)
-            yield from (StringUse(each, sink) for each in options if any(p.literal == literal for p in each))
+        for string, sinks in self._index(path).get(literal, ()):
+            options = [each for each in expanded(string.parts) if any(piece.literal == literal for piece in each)]
+            yield from (StringUse(each, sink) for sink in sinks for each in options)
 
-    def _sinks_by_literal(self, path: str) -> dict[LiteralId, list[tuple[StringValue, Sink]]]:
-        found, seen = defaultdict(list), set[object]()
-        for sink in self.flow(path).sinks:
-            is_plain = sink.fate is not Fate.GLOBAL and not (sink.call and sink.call.named.entries)
-            if is_plain and (key := (id(sink.value), sink.fate, sink.entries)) in seen:
-                continue
-            seen.update([key] if is_plain else [])
-            for string in strings_in(sink.value):
+    def _sinks_by_literal(self, path: str) -> dict[LiteralId, list[tuple[StringValue, list[Sink]]]]:
+        if self._original and self._original._flows.get(path) is self.flow(path):
+            return self._original._index(path)
+        found = defaultdict(list)
+        for sinks in grouped((id(sink.value), sink) for sink in self.flow(path).sinks).values():
+            distinct = list(dict.fromkeys(sinks))
+            for string in strings_in(sinks[0].value):
                 for literal in {piece.literal for piece in leaves(string.parts) if piece.literal}:
-                    found[literal].append((string, sink))
+                    found[literal].append((string, distinct))
         return found
 
     def _further_modules(self, path: str, use: StringUse) -> Iterator[str]:
@@ -131,7 +151,11 @@ class Program:
         """The modules that may call it; None if they are too many to follow."""
         with suppress(CannotTell):
             found = self.sources.having(entry.name) if entry.is_method else self.sources.importers(*entry[:2])
-            return [entry.path, *found] if len(found) <= limits.PYTHON_USERS else None
+            return (
+                [entry.path, *found]
+                if len(found) <= (limits.PYTHON_USERS if entry.is_class else limits.PYTHON_CALLERS)
+                else None
+            )
         return None
 
     def _has_only_known_callers(self, entry: EntryPoint) -> bool:
@@ -146,9 +170,12 @@ class Program:
 
 def _is_open(use: StringUse, entry: EntryPoint) -> bool:
     """Whether a caller, or a subclass, may make more of the string than a value to compare with."""
-    if use.sink.fate is Fate.EXPOSED or (use.sink.call and use.sink.call.get(None, "params", "context")):
+    sink, text = use.sink, use.text
+    if sink.fate is Fate.EXPOSED and isinstance(sink.value, StringValue):
         return True
-    text = use.text
-    if HOLE.search(_VALUE_HOLE.sub("", text)) or SQL_FILE.search(text):
+    if sink.fate in (Fate.PROSE, Fate.KEY) or not (_SQL_WORD.search(text) or SQL_FILE.search(text)):
+        return False
+    if sink.fate is Fate.EXPOSED or SQL_FILE.search(text) or (sink.call and sink.call.get(None, "params", "context")):
         return True
-    return len({piece.literal for piece in use.pieces if piece.literal}) > 1 or (entry.is_class and "{" in text)
+    is_composed = len({piece.literal for piece in use.pieces if piece.literal}) > 1
+    return is_composed or HOLE.search(_VALUE_HOLE.sub("", text)) is not None or (entry.is_class and "{" in text)

@@ -4,7 +4,7 @@ import posixpath
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from cascade_action.repair.placeholders.rendering import Rendering
 from cascade_action.repair.python.code.module import PythonModule, whole_file
@@ -32,7 +32,8 @@ class PythonFiles:
         self.files = files
         self.paths = dict.fromkeys(paths)
         self._code_of = code_of
-        self.path_of = lru_cache(maxsize=None)(self._path_of)
+        self.having, self.importers = cache(self._having), cache(self._importers)
+        self.path_of = cache(self._path_of)
 
     @cached_property
     def words(self) -> WordIndex:
@@ -41,11 +42,11 @@ class PythonFiles:
     def parsed(self, path: str, text: str) -> PythonModule | CannotTell:
         return _parsed(path, text, self._code_of)
 
-    def having(self, name: str) -> list[str]:
+    def _having(self, name: str) -> list[str]:
         """The files with this word, in this letter case."""
         return sorted(path for path in self.words.having([name.lower()]) if name.encode() in self.files[path])
 
-    def importers(self, path: str, name: str) -> list[str]:
+    def _importers(self, path: str, name: str) -> list[str]:
         """The other files that may import a module's global, also by way of a module that imports it."""
         found = [path]
         for home in found:
@@ -83,7 +84,7 @@ class PythonFiles:
         return grouped((posixpath.basename(module), (module, path)) for module, path in modules)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def _parsed(path: str, text: str, code_of: CodeOf) -> PythonModule | CannotTell:
     try:
         return PythonModule(path, code_of(path, text))

@@ -34,6 +34,11 @@ def _execute(body: Sequence[ast.stmt], frame: Frame, flow: Flow) -> bool:
     return _Statements(frame, flow).block(body)
 
 
+def _is_text(node: ast.stmt) -> bool:
+    is_string = isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, ast.Constant | ast.JoinedStr)
+    return is_string and not ast.unparse(node).startswith("_")
+
+
 class _Statements(Evaluator):
     def block(self, body: Sequence[ast.stmt]) -> bool:
         """Whether it can come to its end. What follows a `return` is seen all the same."""
@@ -81,6 +86,8 @@ class _Statements(Evaluator):
                 return self._arms([*(partial(self._case, each) for each in node.cases), lambda: True])
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 self._define(node.name, self._function(node))
+            case ast.ClassDef() if self._is_of_no_use(node):
+                self.frame.names[node.name] = Opaque(node.name)
             case ast.ClassDef():
                 self._define(node.name, self._class(node))
             case ast.Import() | ast.ImportFrom():
@@ -130,6 +137,12 @@ class _Statements(Evaluator):
         decorators = frozenset(getattr(self.value(each), "name", "").rpartition(".")[2] for each in node.decorator_list)
         own_dag, self.flow.dag = self.flow.dag if self.flow.dag is not dag else None, dag
         return FunctionValue(node, self.frame, defaults, decorators, self.flow.entries, own_dag)
+
+    def _is_of_no_use(self, node: ast.ClassDef) -> bool:
+        """Such as an ORM's models in another module, which would be gone through again for each importer."""
+        calls = [each for each in node.body if isinstance(getattr(each, "value", None), ast.Call)]
+        is_declared = bool(node.bases) and len(calls) > 1 and not any(map(_is_text, node.body[1:]))
+        return self.frame.path != self.flow.path and is_declared and not self._module.has_sql_in(node)
 
     def _class(self, node: ast.ClassDef) -> ClassValue:
         frame = Frame(self.frame.path, self.frame, is_class=True)

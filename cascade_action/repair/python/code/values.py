@@ -185,7 +185,12 @@ def options_of(value: Value) -> tuple[Value, ...]:
 
 
 def any_of(values: Iterable[Value]) -> Value:
-    options = tuple(dict.fromkeys(option for value in values for option in options_of(value)))
+    """Of several unknown values, one stands for all."""
+    found = dict.fromkeys(option for value in values for option in options_of(value))
+    unknown = [each for each in found if isinstance(each, Opaque)] if len(found) > 1 else []
+    options = (
+        tuple(each for each in found if not isinstance(each, Opaque) or each is unknown[0]) if unknown else (*found,)
+    )
     return AnyOf(options) if len(options) > 1 else options[0] if options else NONE
 
 

@@ -23,6 +23,8 @@ from cascade_action.sql.models import Model
 from cascade_action.sql.text import WORD
 from cascade_action.util.groups import grouped
 
+ModelOf = Callable[[LiteralId], Model | None]
+
 _SENTENCE = re.compile(
     r"\s*(?!(?:select|from|(?:\w+ ){0,2}join|where|and|or|on|union|with|group|order|insert|update|delete|merge)\s)"
     r"(?:[a-z']+[,:]? ){3}",
@@ -32,12 +34,18 @@ _QUERY_WITHIN = re.compile(r"""["'(=]\s*select\b|\s--?[a-z]""", re.IGNORECASE)
 _READS_PARAMS = re.compile(r"""params["']?\]?(?:\[|\.get\()""")
 
 
-def explain_python(
-    binder: ProjectBinder, queries: Queries, model_of: Callable[[LiteralId], Model | None], hits: Hits
-) -> Explanation:
+def explain_python(binder: ProjectBinder, queries: Queries, model_of: ModelOf, hits: Hits) -> Explanation:
     """Raises `CannotTell` if the module cannot be followed."""
+    found = _explanation(binder, queries, model_of, hits, hits.tables)
+    return found if hits.tables <= found.explained else _explanation(binder, queries, model_of, hits, hits.offsets)
+
+
+def _explanation(
+    binder: ProjectBinder, queries: Queries, model_of: ModelOf, hits: Hits, wanted: frozenset[int]
+) -> Explanation:
+    """Only the literals at the `wanted` offsets are followed."""
     module = queries.program.module(hits.path)
-    by_literal = grouped((module.literal_at(offset), offset) for offset in hits.offsets)
+    by_literal = grouped((module.literal_at(offset), offset) for offset in wanted)
     explained = set(_in_code(module, hits, by_literal.pop(None, [])))
     heads, shared = set[LiteralId](), set[int]()
     for node, offsets in by_literal.items():

@@ -121,7 +121,7 @@ class Judge:
             is_set = isinstance(part.parent, exp.Select) and part.parent.meta.get("is_write")
             if is_set or (isinstance(part.parent, exp.Select) and _is_nameless(part.parent)):
                 part.set("alias", exp.to_identifier("_"))
-        return tree.sql(self.options.dialect).lower()
+        return tree.sql(self.options.dialect, comments=False).lower()
 
     def verdict(self, files, after, reported, columns, table, old, new):
         renamed = columns | {table: [new if each == old else each for each in columns[table]]}

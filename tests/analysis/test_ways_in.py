@@ -101,6 +101,7 @@ def test_the_ways_in_agree_on_a_change_that_crosses_repositories(company, change
         {
             SPEND_FILE: "select user_id, amount as spend from {{ ref('stg_orders') }}\n",
             "dags/export.py": 'run("select user_id, amount from wh.raw.orders")\n',
+            "jobs/Export.scala": 'spark.sql("select user_id, amount from wh.raw.orders")\n',
         }
     )
     planned, asked, checked = by_plan(company, change), by_what_if(company, change), by_check(company, change)
@@ -111,7 +112,8 @@ def test_the_ways_in_agree_on_a_change_that_crosses_repositories(company, change
     incident = by_the_daemon(company, after)
 
     found = [(each.findings.changed, [place.path for place in each.findings.leftovers]) for each in incident.progress]
-    assert found == [((SPEND_FILE, STAGING_FILE), ["dags/export.py"]), ((TOP_FILE,), [])]
+    edited, left = (["dags/export.py"], []) if change is RENAME else ([], ["dags/export.py"])
+    assert found == [((*edited, SPEND_FILE, STAGING_FILE), [*left, "jobs/Export.scala"]), ((TOP_FILE,), [])]
     assert {STAGING, SPEND, dataset("finance.top")} < reach(incident)[0].keys()
     others = {"plan": planned.progress, "what-if": asked.progress, "check": checked.repairs}
     for way, repaired in {"fix": fixed, **{way: repairs(each) for way, each in others.items()}}.items():

@@ -19,18 +19,21 @@ _OBJECT = r"(?:table|view|function|procedure|schema|index)\b"
 _STATEMENT = re.compile(
     rf"""{_BEFORE}(?P<keyword>
         select(?=\b.*\bfrom\b) | with(?=\s.{{1,2000}}?\bas\b[\w\s]*\() | insert(?=\s+(?:into|overwrite|or|all|ignore)\b)
-      | update(?=\s+\S.{{0,200}}?\sset\s) | delete(?=\s+(?:\w+\s+)?from\s) | (?:merge|replace)(?=\s+\S.{{0,200}}?\s(?:using|select)\b)
-      | (?:create|drop|alter)(?=\s+(?:\w+\s+){{0,5}}?{_OBJECT}) | truncate(?=\s+\S) | (?:copy|unload)(?=\s*\(|\s+into\s)
+      | update(?=\s+\S.{{0,200}}?\sset\s) | delete(?=\s+(?:\w+\s+)?from\s)
+      | (?:merge|replace)(?=\s+\S.{{0,200}}?\s(?:using|select)\b)
+      | (?:create|drop|alter)(?=\s+(?:\w+\s+){{0,5}}?{_OBJECT}) | truncate(?=\s+\S)
+      | (?:copy|unload)(?=\s*\(|\s+into\s)
       | (?:begin|start|declare|set|use)(?=\b[^;]{{0,500}};\s*\S)
     )""".replace("#", r"\#"),
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
-_KEYWORD = re.compile(
-    r"\b(?:select|with|insert|update|delete|merge|replace|create|drop|alter|truncate|copy|unload|begin|start|declare"
-    r"|set|use)\b",
-    re.IGNORECASE,
+_KEYWORD = re.compile(  # at the start of a literal, perhaps after fields
+    rf"\A(?:{_BEFORE}\{{\}})*{_BEFORE}(?:select|with|insert|update|delete|merge|replace|create|drop|alter|truncate|copy"
+    r"|unload|begin|start|declare|set|use)\b",
+    re.IGNORECASE | re.DOTALL,
 )
 _NO_SENTENCE = re.compile(r"[*=_]|\w\.\w|\b(?:From|FROM)\b")
+_QUOTES_A_QUERY = re.compile(r"(?i:explain)\b|[A-Z][a-z]+[ :]")  # as in "Running {sql}"
 _KEPT = (Fate.EXPOSED, Fate.GLOBAL, Fate.LOCAL)
 
 
@@ -62,9 +65,13 @@ class Queries:
         with suppress(CannotTell):
             found = [each for each in self.program.literals(path, _KEYWORD) if each in self.role(each).queries]
             calls = {sink.call for sink in self.program.flow(path).sinks} if b"CheckOp" in self._data(path) else ()
-            checks = (_first_literal(pieces) for call in calls for pieces in airflow.checked_query(call))
-            return sorted({*found, *(each for each in checks if each and each.path == path)})
+            return sorted({*found, *(head for call in calls for head, _ in _checks(call) if head.path == path)})
         return []
+
+    def _head(self, pieces: Pieces) -> LiteralId | None:
+        """Only one that `heads_in` finds. The rest of a literal that was cut in two is not followed."""
+        head = head_of(pieces)
+        return head if head and _KEYWORD.match(self.program.module(head.path).written(head)) else None
 
     def _data(self, path: str) -> bytes:
         return self.program.sources.files[path]
@@ -72,16 +79,19 @@ class Queries:
     def _role(self, literal: LiteralId) -> LiteralRole:
         """Raises `CannotTell` if its module cannot be followed."""
         found = self.program.uses(literal)
-        role, heads = LiteralRole(doubt=found.doubt), {use.pieces: head_of(use.pieces) for use in found.uses}
+        role, heads = (
+            LiteralRole(doubt=found.doubt),
+            {each: self._head(each) for each in {use.pieces for use in found.uses}},
+        )
         for use in _without_steps_on_the_way([use for use in found.uses if heads[use.pieces]]):
             call = use.sink.call if use.sink.fate is Fate.PASSED else None
             role.queries.setdefault(heads[use.pieces] or literal, []).append(PythonQuery(use.pieces, call))
         for use in found.uses:
-            checks = [each for each in airflow.checked_query(use.sink.call) if literal in {p.literal for p in each}]
-            for pieces in checks:
-                query = PythonQuery(pieces, use.sink.call, is_check=True)
-                role.queries.setdefault(_first_literal(pieces) or literal, []).append(query)
-            if not checks and (not heads[use.pieces] or use.sink.fate is Fate.PROSE):
+            checks = [each for each in _checks(use.sink.call) if literal in {p.literal for p in each[1].pieces}]
+            for head, query in checks:
+                role.queries.setdefault(head, []).append(query)
+            is_quoted = literal in role.queries and _QUOTES_A_QUERY.match(use.text)
+            if not (checks or is_quoted) and (not heads[use.pieces] or use.sink.fate is Fate.PROSE):
                 role.others.append(use)
         return role
 
@@ -106,5 +116,8 @@ def _without_steps_on_the_way(uses: list[StringUse]) -> Iterator[StringUse]:
             yield use
 
 
-def _first_literal(pieces: Pieces) -> LiteralId | None:
-    return next((piece.literal for piece in pieces if piece.literal), None)
+def _checks(call: Invocation | None) -> Iterator[tuple[LiteralId, PythonQuery]]:
+    """The head of a check is its first literal in the operator's file."""
+    for pieces in airflow.checked_query(call):
+        own = [piece.literal for piece in pieces if piece.literal and call and piece.literal.path == call.span.path]
+        yield from ((head, PythonQuery(pieces, call, is_check=True)) for head in own[:1])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from cascade_action.repair.dbt.format import DbtFormat
 from cascade_action.repair.dbt.project import outside
 from cascade_action.repair.format import FindsModels, Format
+from cascade_action.repair.lookml.format import LookmlFormat
 from cascade_action.repair.scripts.format import ScriptFormat
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.names import Table
@@ -12,7 +13,7 @@ from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
-FORMATS: tuple[type[Format], ...] = (DbtFormat, ScriptFormat)  # a file goes to the first that claims it
+FORMATS: tuple[type[Format], ...] = (DbtFormat, LookmlFormat, ScriptFormat)  # a file goes to the first that claims it
 
 SUFFIXES = tuple(dict.fromkeys(suffix for kind in FORMATS for suffix in kind.suffixes))
 

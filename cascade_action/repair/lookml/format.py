@@ -1,0 +1,91 @@
+"""LookML files behind the `Format` protocol."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import ClassVar
+
+from cascade_action.model.schema import Schema
+from cascade_action.repair.format import Claim, Explanation, Hits
+from cascade_action.repair.lookml.elsewhere import leftovers_elsewhere
+from cascade_action.repair.lookml.explanations import explained
+from cascade_action.repair.lookml.layout import Layout
+from cascade_action.repair.lookml.model import LookmlModel
+from cascade_action.repair.lookml.moves import named_table
+from cascade_action.repair.lookml.outline import Named
+from cascade_action.repair.lookml.proposals import LookmlProposals
+from cascade_action.repair.lookml.substitution import DERIVED
+from cascade_action.repair.word_index import longest_words
+from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.model_repair import Repair
+from cascade_action.sql.models import Model, Target
+from cascade_action.sql.moves.binder import Move, MoveBinder
+from cascade_action.sql.names import Table
+from cascade_action.sql.schema_diff import SchemaDiff
+
+
+class LookmlFormat:
+    name: ClassVar[str] = "LookML"
+    suffixes: ClassVar[tuple[str, ...]] = (".lkml",)
+
+    def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
+        own = [path for path in paths if not path.startswith("../")]
+        self._layout, self._target = Layout(files, own), target
+        self._by_name: dict[Named, list[LookmlModel]] = {}
+        self.models: dict[str, Model] = {}
+        for home in filter(self._layout.is_home, self._layout.declarations):
+            if home.kind != "constant" and home.key not in self.models:
+                model = self.models[home.key] = LookmlModel(self._layout, home, target, self._by_name)
+                self._by_name.setdefault(home.named, []).append(model)
+        self.claims = dict.fromkeys(own, Claim.SEARCHED)
+
+    def tables_called(self, name: str) -> list[Table]:
+        return []
+
+    def candidates(self, diff: SchemaDiff) -> list[Model]:
+        return list(self._candidates(diff))
+
+    proposals = LookmlProposals
+
+    def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
+        found = []
+        for model in dict.fromkeys(model for diff in binder.diffs.values() for model in self._candidates(diff)):
+            with suppress(CannotTell):  # the engine reports that
+                found += [Repair(each.causes, leftovers=(each,)) for each in leftovers_elsewhere(binder, model)]
+        return found
+
+    def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
+        views = self._called({("view", move.old.name.table) for move in binder.moves})
+        return [repair for view in views if (repair := named_table(binder, view, held))]
+
+    def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
+        return list(self._called(self._layout.dependants(self._declared_in(path))))
+
+    def with_constraints(self, table: Table, columns: Schema) -> Schema:
+        return columns
+
+    def aliases(self, name: str) -> set[str]:
+        return set()
+
+    def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
+        words = {hits.diff.name.table, hits.diff.leaf(hits.change.column.lower())}
+        names = self._layout.having(longest_words(words)).intersection(self._declared_in(hits.path))
+        return explained(binder, self._called(self._layout.descendants(names)), hits)
+
+    def _candidates(self, diff: SchemaDiff) -> list[LookmlModel]:
+        """A view whose table is filled in counts only if something has the name of the table or of a column."""
+        layout, table = self._layout, diff.name.table
+        if diff.built and table.endswith(DERIVED):
+            return self._called(layout.dependants([("view", table.removesuffix(DERIVED))]))
+        found = layout.having(longest_words([table]))
+        is_given = table in f"{self._target.production.vars} {self._target.production.env}".lower()
+        if found or is_given or layout.having(longest_words(diff.words)):
+            found |= layout.with_unwritten_table
+        return self._called(layout.dependants(found))
+
+    def _declared_in(self, path: str) -> list[Named]:
+        return [each.named for each in self._layout.outlines[path].declarations]
+
+    def _called(self, names: Iterable[Named]) -> list[LookmlModel]:
+        return [model for name in sorted(names) for model in self._by_name.get(name, ())]

@@ -1,0 +1,47 @@
+"""Adds parameters and fields to a block of LookML, laid out like those that it has."""
+
+from cascade_action.repair.lookml.syntax import Node
+from cascade_action.sql.editing.splices import Splice, line_break, line_start, newline_of
+
+
+def with_parameters(block: Node, parameters: list[str], text: str, first: bool = False) -> Splice:
+    """At the end of the block, or as the `first` line in it."""
+    path, closing = block.span.path, block.span.end - 1
+    opening = text.index("{", block.value_span.end) + 1
+    if "\n" not in text[opening:closing]:
+        at = opening if first else len(text[:closing].rstrip())
+        padding = "" if text[at].isspace() else " "
+        return Splice(path, at, at, "".join(f" {each}" for each in parameters) + padding)
+    lead = newline_of(text) + indent_in(block, text)
+    at = text.index("\n", opening) if first else len(text[:closing].rstrip())
+    if first and block.children and block.children[0].span.start < at:
+        at = opening
+    at -= text[at - 1] == "\r"
+    return Splice(path, at, at, "".join(lead + each for each in parameters))
+
+
+def field_block(field: Node, parameters: list[str], view: Node, text: str) -> str:
+    """A field with nothing but these parameters, to stand in this view."""
+    opening = f"{field.key}: {field.value} {{"
+    if "\n" not in text[view.span.start : view.span.end] or (view.children and _is_on_one_line(view, text)):
+        return f"{opening} {' '.join(parameters)} }}"
+    indent = indent_in(view, text)
+    step = indent.removeprefix(line_break(text, view.span.start).lstrip("\r\n"))
+    lines = [opening, *(step + each for each in parameters), "}"]
+    return (newline_of(text) + indent).join(lines)
+
+
+def indent_in(block: Node, text: str) -> str:
+    """That of the block's own lines."""
+    starts = (child.span.start for child in block.children)
+    own = next((start for start in starts if not text[line_start(text, start) : start].strip()), None)
+    if own is not None:
+        return text[line_start(text, own) : own]
+    outer = line_break(text, block.span.start).lstrip("\r\n")
+    return outer + ("\t" if "\t" in outer else "  ")
+
+
+def _is_on_one_line(view: Node, text: str) -> bool:
+    """Whether it has blocks, and each of them takes one line."""
+    blocks = [child.span for child in view.children if child.is_block]
+    return bool(blocks) and all("\n" not in text[span.start : span.end] for span in blocks)

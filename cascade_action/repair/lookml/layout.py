@@ -1,0 +1,100 @@
+"""The LookML files of a folder: their declarations, and which of those may depend on which."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from cascade_action.repair.lookml.includes import Includes
+from cascade_action.repair.lookml.outline import Declaration, Named, outline_of
+from cascade_action.repair.lookml.syntax import Node, parse
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.text import Overlay, has_word, text_of
+from cascade_action.util.groups import grouped
+from cascade_action.util.lazy import cached_property
+from cascade_action.util.text import lossy_text
+
+# A table whose name is filled in, or is another declaration's.
+_COMPUTED_TABLE = re.compile(r"sql_table_name:[^;]*\}[^.;]*;;|\b(?:from|join)\s+[\w.`\"]*(?:\{[{%]|@\{)")
+_JOINS_ITS_OWN_WAY = re.compile(r"\bsql(?:_table_name)?:")
+
+
+class Layout:
+    def __init__(self, files: Mapping[str, bytes], paths: Sequence[str]) -> None:
+        self.files = files
+        self.outlines = {path: outline_of(path, lossy_text(files[path])) for path in paths}
+        self.includes = Includes(self.outlines)
+        self.declarations = [each for outline in self.outlines.values() for each in outline.declarations]
+        self.by_name = grouped((each.named, each) for each in self.declarations)
+        self._trees: dict[str, Node] = {}
+
+    def blocks(self, declaration: Declaration, overlay: Overlay) -> list[Node]:
+        """Those of its file that have its kind and name. Raises `CannotTell`, with the line in that file."""
+        path, name = declaration.path, "+" * declaration.is_refinement + declaration.name
+        tree = parse(path, overlay[path]) if path in overlay else self.tree(path)
+        return [node for node in tree.all(declaration.kind) if node.value == name]
+
+    def tree(self, path: str) -> Node:
+        if path not in self._trees:
+            self._trees[path] = parse(path, text_of(self.files[path]))
+        return self._trees[path]
+
+    def is_home(self, declaration: Declaration) -> bool:
+        """Whether it stands for its view or explore. A refinement does only if what it refines is not at hand."""
+        return not declaration.is_refinement or all(each.is_refinement for each in self.by_name[declaration.named])
+
+    def having(self, words: Iterable[str]) -> set[Named]:
+        """Those whose text has any of these words, or a table's shards by such a name."""
+        starts = list(filter(None, words))
+        near = (each for each in self.declarations if any(word in each.text for word in starts))
+        shards = re.compile("|".join(rf"\b{re.escape(word)}_?(?:\d*\*|20\d{{6}})" for word in starts))
+        return {each.named for each in near if any(has_word(each.text, w) for w in starts) or shards.search(each.text)}
+
+    @cached_property
+    def with_unwritten_table(self) -> set[Named]:
+        """Those that may read a table whose name is nowhere in their text."""
+        known = self.by_name.keys()
+        return {
+            each.named
+            for each in self.declarations
+            if _COMPUTED_TABLE.search(each.text) or (each.is_refinement and self.is_home(each)) or each.parents - known
+        }
+
+    def descendants(self, names: Iterable[Named]) -> set[Named]:
+        """These, and all that may extend them, directly or not."""
+        return _reached(names, lambda name: self.children.get(name, ()))
+
+    def dependants(self, names: Iterable[Named]) -> set[Named]:
+        """These, and all whose SQL may have a part of theirs."""
+        return _reached(names, lambda name: self._readers.get(name, ()))
+
+    def explores_with(self, view: Named) -> set[Named]:
+        return self.descendants(each for each in self._readers.get(view, ()) if each[0] == "explore")
+
+    def joins_its_own_way(self, explore: Named) -> bool:
+        """Whether an explore may give a view another table, or join it by SQL of its own."""
+        family = _reached([explore], lambda name: (p for each in self.by_name.get(name, ()) for p in each.parents))
+        return any(_JOINS_ITS_OWN_WAY.search(each.text) for name in family for each in self.by_name.get(name, ()))
+
+    @cached_property
+    def children(self) -> dict[Named, list[Named]]:
+        return grouped((parent, each.named) for each in self.declarations for parent in each.parents)
+
+    @cached_property
+    def _readers(self) -> dict[Named, list[Named]]:
+        """An explore takes the tables of its views, and may give them others."""
+        pairs = [(name, each.named) for each in self.declarations for name in each.inputs]
+        giving = (each for each in self.declarations if each.kind == "explore" and _JOINS_ITS_OWN_WAY.search(each.text))
+        return grouped([*pairs, *((each.named, name) for each in giving for name in each.inputs if name[0] == "view")])
+
+
+def in_other_file(path: str, problem: CannotTell) -> CannotTell:
+    return CannotTell(f"it depends on {path}:{problem.line}, and {problem.reason}")
+
+
+def _reached(starts: Iterable[Named], following: Callable[[Named], Iterable[Named]]) -> set[Named]:
+    found = set(starts)
+    pending = list(found)
+    while pending:
+        new = set(following(pending.pop())) - found
+        found |= new
+        pending += new
+    return found

@@ -1,0 +1,183 @@
+"""A view, an explore or a datagroup as a model. Each Looker model that includes it gives it branches."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+
+from cascade_action.model.impact import Grade
+from cascade_action.repair.lookml.fields import broken_part, names_in
+from cascade_action.repair.lookml.layout import Layout, in_other_file
+from cascade_action.repair.lookml.outline import Declaration, Named
+from cascade_action.repair.lookml.proof import objection_to_file, unbound_parts
+from cascade_action.repair.lookml.queries import Queries
+from cascade_action.repair.lookml.resolution import Resolution, Resolved
+from cascade_action.repair.lookml.snippets import derived_query, has_own_table
+from cascade_action.repair.lookml.source_maps import LookmlSourceMaps, MappedBranch
+from cascade_action.repair.lookml.statements import BadLiquid, RenderedStatement
+from cascade_action.repair.lookml.substitution import derived_table
+from cascade_action.repair.lookml.syntax import parse
+from cascade_action.repair.placeholders.rendering import within_limit
+from cascade_action.repair.semantic_model import BrokenPart, SemanticModel
+from cascade_action.repair.word_index import longest_words
+from cascade_action.sql.binding.statements import TOO_DEEP
+from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.models import Target
+from cascade_action.sql.names import Table
+from cascade_action.sql.rules import ModelRules, RowHistory
+from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.source_map import Region
+from cascade_action.sql.text import Overlay, line_at, text_of, words_of
+from cascade_action.util.lazy import cached_property
+
+_KEYS = ("indexes", "sortkeys", "partition_keys", "cluster_keys", "distribution", "unique_key")
+_PERSISTENCE = ("datagroup_trigger", "sql_trigger_value", "interval_trigger", "persist_for", "materialized_view")
+_SEPARATOR = "\n;\n"
+
+
+class LookmlModel(SemanticModel):
+    platform = "looker"
+
+    def __init__(
+        self, layout: Layout, home: Declaration, target: Target, models: Mapping[Named, list["LookmlModel"]]
+    ) -> None:
+        """`models` are all of the folder's."""
+        super().__init__(layout.files, home.path, target, home.key)
+        self.layout, self.home, self._models = layout, home, models
+        self.kind, self.name = home.kind, home.name
+        self.rules = _LookmlRules(self)
+        self._unedited: dict[frozenset[str], list[MappedBranch]] = {}  # for the last changed words
+
+    @cached_property
+    def variants(self) -> list[Queries]:
+        """One for each Looker model. Raises `CannotTell`."""
+        return self._variants({})
+
+    def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
+        return [each.branch for each in self._mapped(warehouse.words, overlay)]
+
+    def source_maps(self, warehouse: WarehouseFacts, words: Collection[str]) -> LookmlSourceMaps:
+        maps = LookmlSourceMaps(self.files, self.path, self._mapped(warehouse.words, {}))
+        for variant in self.variants:
+            for view in variant.owner.lineage():
+                if self.layout.children.get(view.home.named):
+                    heirs = partial(self._users, self.layout.descendants, view.home.named)
+                    maps.shared |= dict.fromkeys((layer.span for layer in view.layers), heirs)
+            for span, named in variant.substituter.sources.items():
+                maps.shared[span] = partial(self._users, self.layout.dependants, named)
+        return maps
+
+    def built_tables(self, branch: BoundBranch) -> dict[tuple[str, ...], Table]:
+        """Only other views and explores can read a derived table."""
+        tables = (derived_table(each.owner) for each in self.variants if derived_query(each.owner))
+        return {(table.name.table,): table for table in tables}
+
+    def may_read(self, diff: SchemaDiff, is_changed: Callable[[Table], bool], problem: CannotTell) -> bool:
+        with suppress(CannotTell):
+            if problem.reason != TOO_DEEP and self._mapped(diff.words, {}):
+                return False  # it was bound, and the holes in its tables' names were found not to be that table
+        return self.home.named in self.layout.dependants(self.layout.having(longest_words([diff.name.table])))
+
+    def field_names(self) -> frozenset[str] | None:
+        with suppress(CannotTell):
+            if self.kind == "view" and not any(each.owner.missing for each in self.variants):
+                return frozenset().union(*(names_in(each.owner) for each in self.variants))
+        return None
+
+    def broken_with(self, outputs: Collection[str]) -> BrokenPart:
+        if self.field_names() is None:
+            return BrokenPart(frozenset(outputs), Grade.POSSIBLE)
+        parts = [broken_part(each.owner, outputs, self.layout) for each in self.variants]
+        whole = next(
+            (grade for grade in (Grade.CONFIRMED, Grade.POSSIBLE) if any(p.whole is grade for p in parts)), None
+        )
+        return BrokenPart(frozenset().union(*(part.fields for part in parts)), whole)
+
+    def called(self, names: Iterable[Named]) -> list["LookmlModel"]:
+        return [model for name in sorted(names) for model in self._models.get(name, ())]
+
+    def is_only_parent(self, view: Resolved) -> bool:
+        """Whether a view is there only to be extended, even if it does not say so."""
+        named = view.home.named
+        is_unused = named in self.layout.children and not self.layout.explores_with(named)
+        return not has_own_table(view) and (view.is_abstract or (view.home.kind == "view" and is_unused))
+
+    def _users(self, reached: Callable[[Iterable[Named]], set[Named]], named: Named) -> list[str]:
+        models = self.called(reached([named]))
+        return [each.key for each in models if not all(self.is_only_parent(v.owner) for v in each.variants)]
+
+    def _variants(self, overlay: Overlay) -> list[Queries]:
+        resolutions = (Resolution(self.layout, files, self.path, overlay) for files in self.layout.includes.by_model)
+        return [Queries(each, each.of(self.home), self.target) for each in resolutions if each.has(self.home)]
+
+    def _mapped(self, words: frozenset[str], overlay: Overlay) -> list[MappedBranch]:
+        if overlay:
+            return self._render(self._variants(overlay), words, overlay)
+        if words not in self._unedited:
+            self._unedited = {words: self._render(self.variants, words, {})}
+        return self._unedited[words]
+
+    def _render(self, variants: list[Queries], words: frozenset[str], overlay: Overlay) -> list[MappedBranch]:
+        """The original says which fields are bound, so that a patch has the same statements."""
+        found = []
+        try:
+            for original, queries in zip(self.variants, variants, strict=True):
+                slots = original.slots_with(words)
+                statements, name = list(queries.statements(slots)), queries.resolution.files.name
+                firsts = [[each] for each in queries.derived_tables()] or [[]]
+                config = unbound_parts(queries.owner, queries.snippets, slots)
+                for number, first in enumerate(firsts):
+                    branch = Branch("", flipped=frozenset([f"{name} {number}"]), config=config)
+                    found.append(_joined([*first, *statements], branch, queries))
+        except BadLiquid as error:
+            reason, span = error.args
+            text = overlay[span.path] if span.path in overlay else text_of(self.files[span.path])
+            problem = CannotTell(reason, line_at(text, span.start))
+            raise problem if span.path == self.path else in_other_file(span.path, problem) from None
+        return found or [MappedBranch(Branch(""), [], ())]
+
+
+def _joined(statements: Sequence[RenderedStatement], like: Branch, queries: Queries) -> MappedBranch:
+    regions, size = [], 0
+    for each in statements:
+        regions += [Region(start + size, end + size, kind, span) for start, end, kind, span in each.rendering.regions]
+        size = within_limit(size + len(each.rendering.sql) + len(_SEPARATOR))
+    sql = _SEPARATOR.join(each.rendering.sql for each in statements)
+    branch = Branch(sql, flipped=like.flipped, tables=dict(queries.substituter.tables), config=like.config)
+    return MappedBranch(branch, regions, tuple(name for each in statements for name in each.open_names))
+
+
+class _LookmlRules(ModelRules):
+    template_language = "Liquid"
+    line_comment = "#"
+    takes_suggestions = False  # one could alter another view of the file, whose proof would not see it
+
+    def __init__(self, model: LookmlModel) -> None:
+        self._model = model
+
+    def history(self, branches: Sequence[BoundBranch]) -> RowHistory:
+        """A persistent table keeps its columns until its SQL changes, so its readers could not follow a `*`."""
+        tables = (table for each in self._model.variants for table in each.owner.node.all("derived_table"))
+        return RowHistory.DOWNSTREAM if any(table.all(*_PERSISTENCE) for table in tables) else RowHistory.NONE
+
+    def pinned_columns(self) -> Mapping[str, str]:
+        tables = (table for each in self._model.variants for table in each.owner.node.all("derived_table"))
+        keys = (key for table in tables for key in table.all(*_KEYS))
+        return {word: f"`{key.key}`" for key in keys for node in key.walk() for word in words_of(node.value)}
+
+    def objection_to_text(self, patched: Overlay) -> str:
+        layout = self._model.layout
+        try:
+            trees = [
+                (layout.tree(path), parse(path, text)) for path, text in patched.items() if path in layout.outlines
+            ]
+        except CannotTell as problem:
+            return problem.reason.replace("it is not", "it would not be", 1)
+        return next(filter(None, (objection_to_file(*pair) for pair in trees)), "")
+
+    def objection_to_config(
+        self, before: Branch, after: Branch, renamed: Mapping[str, str], dropped: Collection[str]
+    ) -> str:
+        return next(
+            (f"it would alter {part}" for part in before.config if before.config[part] != after.config[part]), ""
+        )

@@ -1,0 +1,75 @@
+"""What a LookML file declares and includes, found by text so that no file is parsed before it matters."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from cascade_action.util.lazy import cached_property
+
+_MARK = re.compile(
+    r"""\#[^\n]* | "(?:[^"\\]|\\.)*+"
+    | \b(?:(?:sql\w*|html|expression\w*):.*?(?:;;|\Z)
+         | include\s*:\s*"(?P<include>[^"]*)"
+         | project_name\s*:\s*"(?P<project>[^"]*)"
+         | (?P<kind>view|explore|datagroup|constant)\s*:\s*(?P<plus>\+?)(?P<name>\w+)(?:\s|\#[^\n]*)*+\{)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_EXTENDS = re.compile(r"\bextends\s*:\s*\[([^\]]*)")
+_TABLE_OR_CONSTANT = re.compile(r"\$\{\s*(\w+)\.sql_table_name\s*\}|@\{(\w+)\}")
+_MEMBER = re.compile(r"\b(?:explore|join|from|view_name)\s*:\s*\+?(\w+)")
+
+Named = tuple[str, str]  # a declaration's kind, and its name in lower case
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration:
+    """A view, explore, datagroup or constant at the top of a file, or a refinement of one."""
+
+    path: str
+    kind: str
+    name: str
+    is_refinement: bool
+    text: str  # in lower case, as far as the next declaration
+
+    @property
+    def named(self) -> Named:
+        return self.kind, self.name.lower()
+
+    @property
+    def key(self) -> str:
+        return f"{self.path}#{self.kind}:{self.name}"
+
+    @cached_property
+    def parents(self) -> set[Named]:
+        """Those that it may extend."""
+        return {(self.kind, name) for names in _EXTENDS.findall(self.text) for name in re.findall(r"\w+", names)}
+
+    @cached_property
+    def inputs(self) -> set[Named]:
+        """Those whose SQL may become a part of its own."""
+        written = _TABLE_OR_CONSTANT.findall(self.text)
+        members = _MEMBER.findall(self.text) if self.kind == "explore" else ()
+        named = {("view", view) if view else ("constant", constant) for view, constant in written}
+        return self.parents | named | {("view", name) for name in members}
+
+
+@dataclass(frozen=True)
+class Outline:
+    declarations: tuple[Declaration, ...]
+    includes: tuple[str, ...]
+    project_name: str  # in a manifest
+
+
+def outline_of(path: str, text: str) -> Outline:
+    marks = [found for found in _MARK.finditer(text) if found.lastgroup]
+    heads = [found for found in marks if found["kind"]]
+    stretches = pairwise([*(head.start() for head in heads), len(text)])
+    return Outline(
+        tuple(
+            Declaration(path, head["kind"], head["name"], bool(head["plus"]), text[start:end].lower())
+            for head, (start, end) in zip(heads, stretches, strict=True)
+        ),
+        tuple(found["include"] for found in marks if found["include"]),
+        next((found["project"] for found in marks if found["project"]), ""),
+    )

@@ -1,0 +1,49 @@
+"""The engine's edits for a view or an explore, each put where LookML has a place for it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from cascade_action.repair.lookml.model import LookmlModel
+from cascade_action.repair.lookml.placement import Placement
+from cascade_action.repair.lookml.snippets import IMPLIED, derived_query
+from cascade_action.repair.lookml.source_maps import LookmlSourceMaps
+from cascade_action.sql.analysis.baseline import Baseline
+from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.editing.proposals import Proposals
+from cascade_action.sql.editing.renames import Bridges
+from cascade_action.sql.editing.splices import Splice
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.source_map import SourceMaps
+
+
+class LookmlProposals(Proposals):
+    def __init__(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> None:
+        assert isinstance(baseline.model, LookmlModel)
+        assert isinstance(maps, LookmlSourceMaps)
+        self._model = model = baseline.model
+        query = next(filter(None, (derived_query(each.owner) for each in model.variants)), None)
+        super().__init__(binder, baseline, maps.for_editor(query.span.path if query else model.path))
+        self._placement = Placement(binder, model, self.maps.texts)
+
+    def in_place(self) -> Iterator[list[Splice]]:
+        """One edit to a parent comes before an override in each of its children."""
+        for bridges in (Bridges.LATE, Bridges.EARLY):
+            yield from self.variations(bridges)
+
+    def variations(self, bridges: Bridges) -> Iterator[list[Splice]]:
+        return self._placed(super().variations(bridges))
+
+    def around_tables(self) -> Iterator[list[Splice]]:
+        """Looker documents no subquery as a `sql_table_name`, so none is put there."""
+        names = [span for each in self._model.variants for span in each.substituter.sources]
+        for splices in super().around_tables():
+            yield from self._placed(
+                [[s for s in splices if not (s.path.startswith(IMPLIED) or any(n.holds(*s[:2]) for n in names))]]
+            )
+
+    def _placed(self, proposals: Iterable[list[Splice]]) -> Iterator[list[Splice]]:
+        for splices in proposals:
+            for may_edit_parents in (True, False):
+                with suppress(CannotTell):  # from a view that inherits, without which no edit to it could be proved
+                    placed = self._placement.placed(splices, may_edit_parents)
+                    yield [each for each in placed if not each.path.startswith(IMPLIED)]

@@ -77,12 +77,12 @@ class LookmlFormat:
         """A view whose table is filled in counts only if something has the name of the table or of a column."""
         layout, table = self._layout, diff.name.table
         if diff.built and table.endswith(DERIVED):
-            return self._called(layout.dependants([("view", table.removesuffix(DERIVED))]))
+            return self._called(layout.readers([("view", table.removesuffix(DERIVED))]))
         found = layout.having(longest_words([table]))
         is_given = table in f"{self._target.production.vars} {self._target.production.env}".lower()
         if found or is_given or layout.having(longest_words(diff.words)):
             found |= layout.with_unwritten_table
-        return self._called(layout.dependants(found))
+        return self._called(layout.readers(found))
 
     def _declared_in(self, path: str) -> list[Named]:
         return [each.named for each in self._layout.outlines[path].declarations]

@@ -66,13 +66,26 @@ class Layout:
         """These, and all whose SQL may have a part of theirs."""
         return _reached(names, lambda name: self._readers.get(name, ()))
 
+    def readers(self, names: Iterable[Named]) -> set[Named]:
+        """Their dependants, and the views whose fields may name one of those as a table of the same explore."""
+        found = self.dependants(names)
+        for explore in [name for name in found if name[0] == "explore"]:
+            members = {name for each in self._family([explore]) for name in each.inputs if name[0] == "view"}
+            views = (view for view in members - found for each in self._family([view]) if each.qualifiers & members)
+            found.update(list(views))
+        return found
+
     def explores_with(self, view: Named) -> set[Named]:
         return self.descendants(each for each in self._readers.get(view, ()) if each[0] == "explore")
 
     def joins_its_own_way(self, explore: Named) -> bool:
         """Whether an explore may give a view another table, or join it by SQL of its own."""
-        family = _reached([explore], lambda name: (p for each in self.by_name.get(name, ()) for p in each.parents))
-        return any(_JOINS_ITS_OWN_WAY.search(each.text) for name in family for each in self.by_name.get(name, ()))
+        return any(_JOINS_ITS_OWN_WAY.search(each.text) for each in self._family([explore]))
+
+    def _family(self, names: Iterable[Named]) -> list[Declaration]:
+        """Those with these names, and all that they may extend."""
+        family = _reached(names, lambda name: (p for each in self.by_name.get(name, ()) for p in each.parents))
+        return [each for name in family for each in self.by_name.get(name, ())]
 
     @cached_property
     def children(self) -> dict[Named, list[Named]]:

@@ -120,7 +120,7 @@ class LiquidBranch:
         if tag in ("condition", "incrementcondition"):
             return "("
         if tag in ("endcondition", "endincrementcondition"):
-            return "\n is not null)"
+            return " is not null)"
         if tag == "parameter":
             return self._parameter(rest, offset)
         self.words.update(word for string in re.findall(_STRING, rest) for word in words_of("".join(string)))

@@ -18,6 +18,7 @@ _MARK = re.compile(
 _EXTENDS = re.compile(r"\bextends\s*:\s*\[([^\]]*)")
 _TABLE_OR_CONSTANT = re.compile(r"\$\{\s*(\w+)\.sql_table_name\s*\}|@\{(\w+)\}")
 _MEMBER = re.compile(r"\b(?:explore|join|from|view_name)\s*:\s*\+?(\w+)")
+_QUALIFIER = re.compile(r"""(?<![\w.{])(\w++)["`\]]?\.(?![\w.]*\s*\})""")
 
 Named = tuple[str, str]  # a declaration's kind, and its name in lower case
 
@@ -46,6 +47,11 @@ class Declaration:
         return {(self.kind, name) for names in _EXTENDS.findall(self.text) for name in re.findall(r"\w+", names)}
 
     @cached_property
+    def qualifiers(self) -> set[Named]:
+        """The other views of an explore that its SQL may name by their aliases."""
+        return {("view", name) for name in qualifiers_in(self.text)} - {self.named}
+
+    @cached_property
     def inputs(self) -> set[Named]:
         """Those whose SQL may become a part of its own."""
         written = _TABLE_OR_CONSTANT.findall(self.text)
@@ -59,6 +65,11 @@ class Outline:
     declarations: tuple[Declaration, ...]
     includes: tuple[str, ...]
     project_name: str  # in a manifest
+
+
+def qualifiers_in(sql: str) -> set[str]:
+    """`orders` for `orders.id`, but not for the field `${orders.id}`. They are in lower case."""
+    return set(_QUALIFIER.findall(sql.lower()))
 
 
 def outline_of(path: str, text: str) -> Outline:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from cascade_action.repair.lookml.insertions import field_block, with_parameters
 from cascade_action.repair.lookml.model import LookmlModel
@@ -9,8 +10,11 @@ from cascade_action.repair.lookml.queries import Queries
 from cascade_action.repair.lookml.resolution import Resolved
 from cascade_action.repair.lookml.snippets import TABLE, Snippet, field_snippets
 from cascade_action.repair.lookml.syntax import Node
-from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
+from cascade_action.sql.analysis.baseline import Baseline, baseline_of
+from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.binding.expressions import star_of
 from cascade_action.sql.editing.splices import Splice, newline_of, spliced
+from cascade_action.sql.rules import RowHistory
 from cascade_action.sql.source_map import Span
 from cascade_action.sql.text import has_word
 
@@ -21,7 +25,8 @@ class Placement:
     """It only proposes. The engine proves every view that inherits from an edited one, with all edits together."""
 
     def __init__(self, binder: ProjectBinder, model: LookmlModel, texts: Mapping[str, str]) -> None:
-        self._binder, self._model, self._texts = binder, model, texts
+        self._model, self._texts = model, texts
+        self._baseline_of = cache(lambda key: baseline_of(binder, binder.project.models[key]))
 
     def placed(self, splices: list[Splice], may_edit_parents: bool) -> list[Splice]:
         """`splices` are the editor's, and may be for SQL that is only implied. Raises `CannotTell`."""
@@ -94,17 +99,25 @@ class Placement:
             yield from [child for child in children if _has(child, snippet)][:1]
 
     def _need(self, view: Resolved, snippet: Snippet) -> Need:
-        """What happens to the columns that the SQL names, in the tables of this view. A derived table bridges."""
-        if view.node.get("derived_table"):
-            return frozenset()
-        model, sql = self._binder.project.models[view.home.key], snippet.sql.value.lower()
-        diffs = (found.diff for found in self._binder.diffs_read_by(self._binder.bind(model, BEFORE)).values())
+        """What happens to the columns that the SQL names, in this view's table. A derived table bridges most."""
+        baseline, sql = self._baseline_of(view.home.key), snippet.sql.value.lower()
+        passed = passed_by_star(baseline) if view.node.get("derived_table") else None
         return frozenset(
             (old, diff.successors.get(old), diff.expressions.get(old))
-            for diff in diffs
+            for diff in baseline.diffs.values()
             for old in diff.old_names
-            if has_word(sql, diff.leaf(old))
+            if has_word(sql, diff.leaf(old)) and (passed is None or old in passed)
         )
+
+
+def passed_by_star(baseline: Baseline) -> set[str]:
+    """The renamed columns that a derived table gives by `*` alone, if it is built anew for each query."""
+    tables = (each.result for branch in baseline.branches for each in branch.own_statements if each.builds)
+    fields = [field for table in tables for field in table.fields if baseline.history is RowHistory.NONE]
+    renamed = [
+        (field.origin.column, field.trail) for field in fields if field.origin and baseline.new_name(field.origin)
+    ]
+    return {column for column, _ in renamed} if all(star_of(step) for _, trail in renamed for step in trail) else set()
 
 
 class _Overrides:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from cascade_action.repair.lookml.model import LookmlModel
-from cascade_action.repair.lookml.placement import Placement
+from cascade_action.repair.lookml.placement import Placement, passed_by_star
 from cascade_action.repair.lookml.snippets import IMPLIED, derived_query
 from cascade_action.repair.lookml.source_maps import LookmlSourceMaps
 from cascade_action.sql.analysis.baseline import Baseline
@@ -26,20 +26,29 @@ class LookmlProposals(Proposals):
         self._placement = Placement(binder, model, self.maps.texts)
 
     def in_place(self) -> Iterator[list[Splice]]:
-        """One edit to a parent comes before an override in each of its children."""
-        for bridges in (Bridges.LATE, Bridges.EARLY):
-            yield from self.variations(bridges)
+        return iter(()) if self.suits_readers_to_propagate() else self._bridged()
+
+    def suits_readers_to_propagate(self) -> bool:
+        """To give the fields the new name is a smaller edit than to list out a derived table's `*`."""
+        return bool(passed_by_star(self.baseline))
 
     def variations(self, bridges: Bridges) -> Iterator[list[Splice]]:
         return self._placed(super().variations(bridges))
 
     def around_tables(self) -> Iterator[list[Splice]]:
         """Looker documents no subquery as a `sql_table_name`, so none is put there."""
+        if self.suits_readers_to_propagate():
+            yield from self._bridged()
         names = [span for each in self._model.variants for span in each.substituter.sources]
         for splices in super().around_tables():
             yield from self._placed(
                 [[s for s in splices if not (s.path.startswith(IMPLIED) or any(n.holds(*s[:2]) for n in names))]]
             )
+
+    def _bridged(self) -> Iterator[list[Splice]]:
+        """Unlike an edit to a macro, one to a parent comes first: it spares each child an override."""
+        for bridges in (Bridges.LATE, Bridges.EARLY):
+            yield from self.variations(bridges)
 
     def _placed(self, proposals: Iterable[list[Splice]]) -> Iterator[list[Splice]]:
         for splices in proposals:

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 
+from cascade_action.repair.lookml.outline import Named, qualifiers_in
 from cascade_action.repair.lookml.resolution import Resolution, Resolved
 from cascade_action.repair.lookml.snippets import (
     Joined,
@@ -32,7 +33,6 @@ from cascade_action.util.lazy import cached_property
 _WHOLE_ROW = "whole_row"
 # What may take a column without its name: a subquery, a template, a star or the row itself.
 _MAY_TAKE_ANY = re.compile(rf"\b(?:from|join)\b|\{{[{{%]|\.\s*\*|\(\s*\*|{_WHOLE_ROW}(?!\s*\.)")
-_QUALIFIER = re.compile(r"""(?<![\w.{])["`]?(\w+)["`]?\s*\.(?![\w.]*\s*\})""")
 
 Clause = Callable[[Span], list[Piece]]  # what follows FROM, given the place to which its own words lead
 
@@ -69,7 +69,9 @@ class Queries:
 
     def statements(self, slots: Collection[object]) -> Iterator[RenderedStatement]:
         for node in statements_in(self.owner):
-            yield from self._rendered([*self._words(" ", node.span), *self.substituter.pieces(node, "")])
+            is_value = node.key.startswith("sql_trigger")  # whose column's name does not matter
+            opening, closing = (self._words(each, node.span) for each in (("select (", "\n) as x") if is_value else "  "))
+            yield from self._rendered([*opening, *self.substituter.pieces(node, ""), *closing])
         for _, clause in self._sources:
             place = self.owner.layers[0].span
             yield from self._rendered([*self._words("select 1 from ", place), *clause(place)])
@@ -85,7 +87,7 @@ class Queries:
     def _of_field(self, snippet: Snippet) -> Iterator[list[Piece]]:
         """The call makes the field a computed value, so that the editor gives it no alias and never removes it."""
         place, name = snippet.place, self._dialect.quoted(snippet.block.value)
-        qualifiers = set(_QUALIFIER.findall(snippet.sql.value.lower()))
+        qualifiers = qualifiers_in(snippet.sql.value)
         for alias, clause in self._sources:
             value = self.substituter.pieces(snippet.sql, self.substituter.spelled(alias))
             select = [
@@ -123,13 +125,13 @@ class Queries:
         return found
 
     def _is_needed(self, other: Joined, own: Joined, views: Sequence[Joined]) -> bool:
-        return other is views[0] or other.alias.lower() in _QUALIFIER.findall(own.block.text("sql").lower())
+        return other is views[0] or other.alias.lower() in qualifiers_in(own.block.text("sql"))
 
     @cached_property
     def _all_uses(self) -> list[tuple[list[Joined], Joined]]:
         return self._uses(self.resolution.layout.explores_with(self.owner.home.named))
 
-    def _uses(self, names: Iterable[tuple[str, str]]) -> list[tuple[list[Joined], Joined]]:
+    def _uses(self, names: Iterable[Named]) -> list[tuple[list[Joined], Joined]]:
         """The views of each explore that has this one, and its place among them."""
         homes = (each for name in sorted(names) for each in self.resolution.layout.by_name.get(name, ()))
         included = (home for home in homes if self.resolution.layout.is_home(home) and self.resolution.has(home))

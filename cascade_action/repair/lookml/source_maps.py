@@ -75,25 +75,29 @@ class _TableMap(SourceMap):
     """What follows `${view.SQL_TABLE_NAME}`, such as an alias, goes after that tag and not into the other view."""
 
     def after(self, offset: int) -> Span | None:
-        tag = self._tag_at(offset, _TABLE_OF_VIEW, last=True)
+        tag = self._tag_at(offset, last=True)
         return tag.span._replace(start=tag.span.end) if tag else super().after(offset)
 
-    def _tag_at(self, offset: int, pattern: re.Pattern[str], last: bool = False) -> Region | None:
-        near = (each for each in self._outputs if each.start == offset)
-        tags = [each for each in near if pattern.fullmatch(self.texts[each.span.path], *each.span[1:3])]
+    def _tag_at(self, offset: int, last: bool = False) -> Region | None:
+        tags = [each for each in self._outputs if each.start == offset and self._is_tag(each, _TABLE_OF_VIEW)]
         return tags[-last] if tags else None
+
+    def _is_tag(self, region: Region, pattern: re.Pattern[str]) -> bool:
+        return pattern.fullmatch(self.texts[region.span.path], region.span.start, region.span.end) is not None
 
 
 class _EditorMap(_TableMap):
     """So does what comes before that tag. `${TABLE}.amount` counts as written out, and so can be replaced."""
 
     def before(self, offset: int) -> Span | None:
-        tag = self._tag_at(offset, _TABLE_OF_VIEW)
+        tag = self._tag_at(offset)
         return tag.span._replace(end=tag.span.start) if tag else super().before(offset)
 
     def span(self, start: int, end: int) -> Span | None:
-        tag = self._tag_at(start, _TABLE)
-        if tag is None or tag.end >= end:
+        within = (each for each in self._outputs if start <= each.start < each.end <= end)
+        tag = next((each for each in within if self._is_tag(each, _TABLE)), None)
+        if tag is None:
             return super().span(start, end)
-        rest = super().span(tag.end, end)
-        return rest and rest._replace(start=tag.span.start)
+        first = super().span(start, tag.start) if start < tag.start else tag.span
+        rest = self.span(tag.end, end) if tag.end < end else tag.span
+        return first._replace(end=rest.end) if first and rest and first.path == rest.path else None

@@ -1,0 +1,417 @@
+# Columns that an explore names in SQL, and not as fields.
+
+- name: raw columns
+  plain: true
+  settings: {database: wh, schema: raw}
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        sql_always_where: sales.user_id > 10 ;;
+        join: sales {
+          from: orders
+          sql_on: sales.user_id = users.user_id ;;
+        }
+      }
+    views.view.lkml: |
+      view: orders { dimension: order_id {} }
+      view: users { dimension: name {} }
+  after:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        sql_always_where: sales.customer_id > 10 ;;
+        join: sales {
+          from: orders
+          sql_on: sales.customer_id = users.user_id ;;
+        }
+      }
+
+- name: fields need nothing
+  plain: true
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: orders { sql_on: ${orders.user_id} = ${users.user_id} ;; }
+        join: sales { from: orders foreign_key: user_id }
+      }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: user_id { sql: ${TABLE}.user_id ;; }
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: user_id {}
+      }
+  after:
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: user_id { sql: ${TABLE}.customer_id ;; }
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: user_id {}
+      }
+
+- name: from gives the explore its alias, and view_name that of the view
+  plain: true
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: sales {
+        from: orders
+        sql_always_where: sales.user_id > 0 ;;
+      }
+      explore: buys { view_name: orders sql_always_having: max(orders.user_id) > 0 ;; }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+  after:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: sales {
+        from: orders
+        sql_always_where: sales.customer_id > 0 ;;
+      }
+      explore: buys { view_name: orders sql_always_having: max(orders.customer_id) > 0 ;; }
+
+- name: an alias that is called like the table
+  plain: true
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: orders { from: users sql_where: orders.user_id > 0 ;; }
+      }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+
+- name: a bare column
+  plain: true
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: orders {
+        sql_always_where: user_id > 0 ;;
+      }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+  after:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: orders {
+        sql_always_where: customer_id > 0 ;;
+      }
+
+- name: a bare column that two views have
+  plain: true
+  manual:
+    - 'shop.model.lkml:3: no edit could be proved right'
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        sql_always_where: user_id > 0 ;;
+        join: orders { sql_on: true ;; }
+      }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+
+- name: a column of a derived table
+  plain: true
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: facts { sql_on: facts.user_id = users.user_id ;; }
+      }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+      view: facts {
+        derived_table: {
+          sql: select user_id from raw.orders ;;
+        }
+      }
+  after:
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+      view: facts {
+        derived_table: {
+          sql: select customer_id as user_id from raw.orders ;;
+        }
+      }
+
+- name: a column behind the star of a derived table
+  plain: true
+  outputs: [facts__derived]
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: facts { sql_on: facts.user_id = users.user_id ;; }
+      }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+      view: facts {
+        derived_table: {
+          sql: select * from raw.orders ;;
+        }
+      }
+  after:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: facts { sql_on: facts.customer_id = users.user_id ;; }
+      }
+
+- name: a refined and an extended explore
+  plain: true
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        view_name: users
+        join: orders { sql_on: true ;; }
+      }
+      explore: +users { join: orders { sql_on: orders.user_id = users.user_id ;; } }
+      explore: more { extends: [users] }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+  after:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        view_name: users
+        join: orders { sql_on: true ;; }
+      }
+      explore: +users { join: orders { sql_on: orders.customer_id = users.user_id ;; } }
+      explore: more { extends: [users] }
+
+- name: a join gives a view its table
+  plain: true
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: sales { sql_table_name: raw.orders ;; sql_on: true ;; }
+      }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+      view: sales {
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+  after:
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+      view: sales {
+        dimension: buyer { sql: ${TABLE}.customer_id ;; }
+      }
+
+- name: a join gives a view another table too
+  plain: true
+  manual:
+    - 'views.view.lkml:3: no edit could be proved right'
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: orders { sql_table_name: legacy.orders ;; sql_on: true ;; }
+      }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+      }
+
+- name: a join written in SQL
+  plain: true
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: sales { sql: left join raw.orders as sales on sales.user_id = users.user_id ;; }
+      }
+    views.view.lkml: |
+      view: users {
+        sql_table_name: raw.users ;;
+      }
+      view: sales {
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+  after:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: sales { sql: left join raw.orders as sales on sales.customer_id = users.user_id ;; }
+      }
+    views.view.lkml: |
+      view: users {
+        sql_table_name: raw.users ;;
+      }
+      view: sales {
+        dimension: buyer { sql: ${TABLE}.customer_id ;; }
+      }
+
+- name: a view of a nested column is not the table of its name
+  plain: true
+  dialect: bigquery
+  settings: {database: wh, schema: raw}
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: orders { sql: left join unnest(${users.history}) as orders ;; }
+      }
+    views.view.lkml: |
+      view: users {
+        sql_table_name: raw.users ;;
+      }
+      view: orders {
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+
+- name: a field names another view of its explore
+  plain: true
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: sales { from: orders sql_on: true ;; }
+      }
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+      }
+    users.view.lkml: |
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: buyer { sql: sales.user_id = ${TABLE}.user_id ;; }
+      }
+  after:
+    users.view.lkml: |
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: buyer { sql: sales.customer_id = ${TABLE}.user_id ;; }
+      }
+
+- name: a dropped column
+  plain: true
+  drop: [coupon]
+  manual:
+    - 'shop.model.lkml:3: decides which rows come out'
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: orders {
+        sql_always_where: orders.coupon is null ;;
+      }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+
+- name: a derived column
+  plain: true
+  derive: {amount: cents / 100}
+  add: [cents]
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: orders {
+        sql_always_where: orders.amount > 5 ;;
+      }
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: order_id {}
+      }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+  after:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: orders {
+        sql_always_where: orders.cents / 100 > 5 ;;
+      }

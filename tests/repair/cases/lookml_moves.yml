@@ -1,0 +1,312 @@
+# wh.raw.orders is renamed or moved.
+
+- name: named and implied tables
+  plain: true
+  move_to: wh.raw.purchases
+  settings: {database: wh, schema: raw}
+  files:
+    views.view.lkml: |
+      view: orders {
+        dimension: order_id {}
+      }
+      view: sales {
+        sql_table_name: wh.raw.orders ;;
+        dimension: amount {}
+      }
+  after:
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: purchases ;;
+        dimension: order_id {}
+      }
+      view: sales {
+        sql_table_name: wh.raw.purchases ;;
+        dimension: amount {}
+      }
+
+- name: an implied table goes to another schema
+  plain: true
+  move_to: wh.landing.orders
+  settings: {database: wh, schema: raw}
+  files:
+    orders.view.lkml: |
+      view: orders { dimension: order_id {} }
+  after:
+    orders.view.lkml: |
+      view: orders { sql_table_name: landing.orders ;; dimension: order_id {} }
+
+- name: the children of a view with an implied table
+  plain: true
+  move_to: wh.raw.purchases
+  settings: {database: wh, schema: raw}
+  files:
+    views.view.lkml: |
+      view: orders {
+        dimension: order_id {}
+      }
+      view: payments {
+        extends: [orders]
+      }
+      view: old {
+        sql_table_name: legacy.orders ;;
+        extends: [orders]
+      }
+  after:
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: purchases ;;
+        dimension: order_id {}
+      }
+      view: payments {
+        sql_table_name: payments ;;
+        extends: [orders]
+      }
+      view: old {
+        sql_table_name: legacy.orders ;;
+        extends: [orders]
+      }
+
+- name: fields and explores keep their qualifiers
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: orders.user_id ;; }
+      }
+    shop.model.lkml: |
+      include: "*.view"
+      explore: orders {
+        sql_always_where: orders.amount > 0 ;;
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.purchases ;;
+        dimension: buyer { sql: orders.user_id ;; }
+      }
+
+- name: SQL_TABLE_NAME follows by itself
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+      }
+    facts.view.lkml: |
+      view: facts {
+        derived_table: {
+          sql: select amount from ${orders.SQL_TABLE_NAME} ;;
+        }
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.purchases ;;
+      }
+
+- name: SQL_TABLE_NAME of an implied table
+  plain: true
+  move_to: wh.raw.purchases
+  settings: {database: wh, schema: raw}
+  files:
+    orders.view.lkml: |
+      view: orders {}
+    facts.view.lkml: |
+      view: facts {
+        derived_table: {
+          sql: select amount from ${orders.SQL_TABLE_NAME} ;;
+        }
+      }
+  after:
+    orders.view.lkml: |
+      view: orders { sql_table_name: purchases ;; }
+
+- name: the old name is a qualifier after SQL_TABLE_NAME
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+      }
+    facts.view.lkml: |
+      view: facts {
+        derived_table: {
+          sql: select orders.amount from ${orders.SQL_TABLE_NAME} ;;
+        }
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.purchases ;;
+      }
+    facts.view.lkml: |
+      view: facts {
+        derived_table: {
+          sql: select orders.amount from ${orders.SQL_TABLE_NAME} as orders ;;
+        }
+      }
+
+- name: derived tables, subqueries and triggers
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: {
+          sql: select amount from raw.orders ;;
+        }
+        dimension: buyer { sql: (select max(amount) from raw.orders) ;; }
+      }
+    shop.model.lkml: |
+      include: "*.view"
+      datagroup: daily { sql_trigger: select count(*) from raw.orders ;; }
+  after:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: {
+          sql: select amount from raw.purchases ;;
+        }
+        dimension: buyer { sql: (select max(amount) from raw.purchases) ;; }
+      }
+    shop.model.lkml: |
+      include: "*.view"
+      datagroup: daily { sql_trigger: select count(*) from raw.purchases ;; }
+
+- name: one branch of Liquid
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: {% if orders.coupon._in_query %} raw.orders {% else %} raw.payments {% endif %} ;;
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: {% if orders.coupon._in_query %} raw.purchases {% else %} raw.payments {% endif %} ;;
+      }
+
+- name: an inherited table and a refined one
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+      }
+    sales.view.lkml: |
+      view: sales {
+        extends: [orders]
+      }
+    more.view.lkml: |
+      view: x {
+        sql_table_name: raw.users ;;
+      }
+      view: +x {
+        sql_table_name: raw.orders ;;
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.purchases ;;
+      }
+    more.view.lkml: |
+      view: x {
+        sql_table_name: raw.users ;;
+      }
+      view: +x {
+        sql_table_name: raw.purchases ;;
+      }
+
+- name: a join's table
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: sales { sql_table_name: raw.orders ;; }
+      }
+    views.view.lkml: |
+      view: users {
+        sql_table_name: raw.users ;;
+      }
+      view: sales {}
+  after:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: sales { sql_table_name: raw.purchases ;; }
+      }
+
+- name: a constant names the table
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    sales.view.lkml: |
+      view: sales {
+        sql_table_name: @{SOURCE} ;;
+      }
+    manifest.lkml: |
+      constant: SOURCE { value: "raw.orders" }
+  after:
+    manifest.lkml: |
+      constant: SOURCE { value: "raw.purchases" }
+
+- name: a constant names the schema of other tables too
+  plain: true
+  move_to: wh.landing.orders
+  manual:
+    - 'views.view.lkml:2: cannot be proved for'
+  files:
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: @{S}.orders ;;
+      }
+      view: users {
+        sql_table_name: @{S}.users ;;
+      }
+    manifest.lkml: |
+      constant: S { value: "raw" }
+
+- name: with a renamed column
+  plain: true
+  move_to: wh.raw.purchases
+  rename: {user_id: customer_id}
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.purchases ;;
+        dimension: buyer { sql: ${TABLE}.customer_id ;; }
+      }
+
+- name: in doubt
+  plain: true
+  may_move_to: wh.raw.purchases
+  manual:
+    - 'orders.view.lkml:2: perhaps now wh.raw.purchases'
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+      }
+
+- name: fixed by hand
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.purchases ;;
+        dimension: buyer { sql: orders.user_id ;; }
+      }

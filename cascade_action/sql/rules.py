@@ -23,7 +23,6 @@ class ModelRules:
     counts_rows_only = False  # nothing reads its columns, as with a test
     adds_columns = False  # its table has more columns than its query
     result_taker = ""  # code that takes its columns by name and position, so that none may go or change: "Python"
-    takes_suggestions = True  # from a language model
     read_only = ""  # why its file may not be edited, to follow "it needs an edit, but"
 
     def history(self, branches: Sequence[BoundBranch]) -> RowHistory:

@@ -24,10 +24,13 @@ def broken_part(view: Resolved, outputs: Collection[str], layout: Layout) -> Bro
     broken = {name.lower() for name in outputs}
     while more := {name for _, names, used in fields if not broken.isdisjoint(names | used) for name in names} - broken:
         broken |= more
+    broken &= names_in(view)
     if view.node.get("derived_table"):
         return BrokenPart(frozenset(broken), Grade.CONFIRMED)
     is_key = any(field.text("primary_key") == "yes" and names & broken for field, names, _ in fields)
-    return BrokenPart(frozenset(broken), Grade.POSSIBLE if is_key or _is_used_outside(view, broken, layout) else None)
+    return BrokenPart(
+        frozenset(broken), Grade.POSSIBLE if is_key or (broken and _is_used_outside(view, broken, layout)) else None
+    )
 
 
 def _is_used_outside(view: Resolved, names: Collection[str], layout: Layout) -> bool:

@@ -19,6 +19,7 @@ _LITERAL = re.compile(rf"{_STRING}|(-?[\d.]+)")
 _COMPARISON = re.compile(rf"([\w.\[\]'\"]+)\s*(==|!=)\s*{_STRING}")
 _PARAMETER = re.compile(r"([\w.]+)\._parameter_value")
 _ATTRIBUTE = re.compile(r"""_user_attributes\[['"](\w+)['"]\]""")
+_KEY = re.compile(rf"\[{_STRING}\]")  # of a filter or a user attribute
 _OPENING = ("if", "unless", "case", "for", "comment", "capture", "raw")
 
 
@@ -123,7 +124,9 @@ class LiquidBranch:
             return " is not null)"
         if tag == "parameter":
             return self._parameter(rest, offset)
-        self.words.update(word for string in re.findall(_STRING, rest) for word in words_of("".join(string)))
+        self.words.update(
+            word for string in re.findall(_STRING, _KEY.sub("", rest)) for word in words_of("".join(string))
+        )
         if tag == "assign":
             name, _, expression = (part.strip() for part in rest.partition("="))
             self._variables[name] = self._variables.get(expression, expression)

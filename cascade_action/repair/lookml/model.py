@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from cascade_action.model.impact import Grade
+from cascade_action.model.urns import LOOKER
 from cascade_action.repair.lookml.fields import broken_part, names_in
 from cascade_action.repair.lookml.layout import Layout, in_other_file
 from cascade_action.repair.lookml.outline import Declaration, Named
@@ -36,7 +37,7 @@ _SEPARATOR = "\n;\n"
 
 
 class LookmlModel(SemanticModel):
-    platform = "looker"
+    platform = LOOKER
 
     def __init__(
         self, layout: Layout, home: Declaration, target: Target, models: Mapping[Named, list["LookmlModel"]]
@@ -150,7 +151,6 @@ def _joined(statements: Sequence[RenderedStatement], like: Branch, queries: Quer
 class _LookmlRules(ModelRules):
     template_language = "Liquid"
     line_comment = "#"
-    takes_suggestions = False  # one could alter another view of the file, whose proof would not see it
 
     def __init__(self, model: LookmlModel) -> None:
         self._model = model

@@ -70,7 +70,9 @@ class Queries:
     def statements(self, slots: Collection[object]) -> Iterator[RenderedStatement]:
         for node in statements_in(self.owner):
             is_value = node.key.startswith("sql_trigger")  # whose column's name does not matter
-            opening, closing = (self._words(each, node.span) for each in (("select (", "\n) as x") if is_value else "  "))
+            opening, closing = (
+                self._words(each, node.span) for each in (("select (", "\n) as x") if is_value else "  ")
+            )
             yield from self._rendered([*opening, *self.substituter.pieces(node, ""), *closing])
         for _, clause in self._sources:
             place = self.owner.layers[0].span

@@ -10,7 +10,7 @@ from cascade_action.repair.lookml.statements import OpenName
 from cascade_action.repair.placeholders.variants import as_written
 from cascade_action.sql.branches import BoundBranch, Branch
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.source_map import Region, SourceMap, SourceMaps, Span
+from cascade_action.sql.source_map import PieceKind, Region, SourceMap, SourceMaps, Span
 from cascade_action.sql.text import line_at, text_of
 
 _TABLE = re.compile(r"\$\{\s*TABLE\s*\}")
@@ -48,6 +48,11 @@ class LookmlSourceMaps(SourceMaps):
     def regions(self, branch: Branch) -> list[Region]:
         regions = self._branches[branch.flipped].regions
         return [each for each in regions if self._with_implied or not each.span.path.startswith(IMPLIED)]
+
+    def is_own(self, start: int, end: int) -> bool:
+        regions = (region for each in self._branches.values() for region in each.regions)
+        spans = (region.span for region in regions if region.kind is PieceKind.TEXT)
+        return any(span.path == self.path and span.start <= start <= end <= span.end for span in spans)
 
     def unreached(self, branches: Sequence[BoundBranch], names: Collection[str]) -> Iterator[CannotTell]:
         for span, patterns in dict.fromkeys(each for branch in self._branches.values() for each in branch.open_names):

@@ -67,8 +67,8 @@ def _with_fields(rendering: Rendering, values: Values, dialect: Dialect) -> Rend
 
 
 def _open_names(rendering: Rendering, holes: list[Hole], branch: LiquidBranch) -> Iterator[OpenName]:
-    for hole in (each for each in holes if each.place in (Place.COLUMN, Place.CLAUSE)):
-        is_open = hole.text in branch.free or not HOLE.fullmatch(hole.text)
+    for hole in (each for each in holes if each.place in (Place.COLUMN, Place.CLAUSE, Place.VALUE)):
+        is_open = hole.place is not Place.VALUE and (hole.text in branch.free or not HOLE.fullmatch(hole.text))
         patterns = {HOLE.sub("*", hole.text.rpartition(".")[2].strip('"`'))} if is_open else branch.words
         start = hole.start + max(hole.text.find(HOLE.findall(hole.text)[0]), 0)
         yield OpenName(rendering.origin(start, start + 1), frozenset(patterns))

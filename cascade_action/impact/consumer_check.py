@@ -32,7 +32,7 @@ class ConsumerCheck:
 
     def hit(self, parent: Node, node: Node, found_by: FoundBy) -> Hit | None:
         """Why the change reaches `node` through `parent`; None if it does not."""
-        if node.file:
+        if node.file and not parent.is_semantic:
             self.models.add(node)
             return self._model(parent, node, node.file, found_by)
         if node.entity.kind == "dataJob" and self._runs_only_models(node.entity):
@@ -112,6 +112,9 @@ class ConsumerCheck:
         reading = file.broken_by(self._change) if parent is self._graph.root else None
         reading = reading or self._read(file, parent, parent.affected.columns)
         hit = _by_uses([use for use in reading.uses if use.table.lower() == table.lower()], parent.affected, file.path)
+        if hit and file.semantic:
+            broken = AffectedPart(*file.semantic.broken_with(hit.affected.columns))
+            hit = replace(hit, affected=broken | AffectedPart(whole=hit.affected.whole))
         if not reading.doubt:
             return hit
         unsure = by_table(f"may read {listed(parent.affected.columns)} in {file.path}; {reading.doubt}")

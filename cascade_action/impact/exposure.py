@@ -8,6 +8,7 @@ from cascade_action.impact.hits import AffectedPart
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.model.change import TableChange
 from cascade_action.model.impact import Asset, Basis, Impact, below
+from cascade_action.model.urns import LOOKER, platform_of
 
 
 def union(first_sight: Impact, now: Impact) -> Impact:
@@ -106,8 +107,10 @@ class _Exposure:
             return direct or bool(altered)
         if place is None or not place.exists:  # a dbt test, which follows its YAML, or a model that was deleted
             return False
+        if any(platform_of(each.urn) == LOOKER for each in altered):  # no patch follows a field that was renamed
+            return True
         # A repository's patch answers for its own models, but not for a change that it was not shown.
-        return not place.is_edited and any(
+        return not (place.is_edited or place.needs_patch(self._change)) and any(
             self._still_reads(place, each) for each in altered if each.repo != asset.repo
         )
 
@@ -143,8 +146,9 @@ def _takes(consumer: Asset, affected: AffectedPart) -> bool:
 
 
 def _keys(asset: Asset) -> list[str]:
-    """A model that only its repository knew may have a dataset by now."""
-    return [asset.urn, *asset.siblings, *([f"{asset.repo}/{asset.file}"] if asset.file else [])]
+    """A model that only its repository knew may have a dataset by now. A file of LookML may hold many."""
+    is_whole_file = asset.file and platform_of(asset.urn) != LOOKER
+    return [asset.urn, *asset.siblings, *([f"{asset.repo}/{asset.file}"] if is_whole_file else [])]
 
 
 def _merged(earlier: Asset, later: Asset) -> Asset:

@@ -15,7 +15,7 @@ from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.runs import training_runs
 from cascade_action.model.change import TableChange
-from cascade_action.model.urns import dataset_key, entity_type, platform_of
+from cascade_action.model.urns import LOOKER, dataset_key, entity_type, platform_of
 from cascade_action.util.lazy import cached_property
 
 
@@ -41,6 +41,11 @@ class Node:
     @property
     def name(self) -> str:
         return self.entity.name if self.in_catalog or not self.file else self.file.name
+
+    @property
+    def is_semantic(self) -> bool:
+        """Whether it is a view or an explore, which no SQL reads by its name."""
+        return bool(self.file and self.file.semantic) or platform_of(self.entity.urn) == LOOKER
 
 
 class Graph:
@@ -119,7 +124,7 @@ class Graph:
                 yield edge
 
     def _readers(self, node: Node) -> Iterator[Node]:
-        for repository in self._repositories if node.entity.kind == "dataset" else ():
+        for repository in self._repositories if node.entity.kind == "dataset" and not node.is_semantic else ():
             table = self.table_of(node, repository)
             for path in repository.codebase.naming(table) if table else ():
                 file = RepoFile(repository, path)

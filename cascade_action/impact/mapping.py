@@ -9,7 +9,8 @@ from cascade_action.config.settings import matches
 from cascade_action.impact.entity import Entity
 from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo, RepoFile, package_of, tidy_path
-from cascade_action.model.urns import DBT, dataset_key, platform_of, short_name
+from cascade_action.model.urns import DBT, LOOKER, dataset_key, platform_of, short_name
+from cascade_action.repair.semantic_model import SemanticModel
 
 
 def locate_dataset(catalog: Catalog, urn: str, repositories: Sequence[AnalysedRepo]) -> RepoFile | None:
@@ -34,7 +35,9 @@ def locate(entity: Entity, repositories: Sequence[AnalysedRepo], platform: str) 
     claiming = [each for each in repositories if any(matches(urn, each.config.datasets) for urn in entity.members)]
     candidates = claiming or [each for each in repositories if not each.config.datasets]
     finders = [_by_unique_id, _by_file_path, _by_url]
-    if claiming or not platform or platform == DBT or platform_of(entity.urn) in (platform, DBT):
+    if platform_of(entity.urn) == LOOKER:
+        finders = [_in_lookml]
+    elif claiming or not platform or platform == DBT or platform_of(entity.urn) in (platform, DBT):
         finders.append(_by_name)
     for find in finders:
         if len(files := [RepoFile(each, path) for each in candidates for path in set(find(entity, each))]) == 1:
@@ -61,16 +64,19 @@ def datasets_of(
 def _candidates(reader: Reader, file: RepoFile, envs: Collection[str]) -> list[str]:
     """The URNs that a file's dataset may have. Where its repository claims some, the namesakes are not read."""
     listed = file.repository.listed_names.get(file.path)
-    names = listed or ([file.relation] if file.relation else [])
+    model = file.semantic
+    names = listed or filter(None, [model.name if model else file.relation])
     found = (urn for name in names for urn in ([name] if dataset_key(name) else reader.find(name)))
     urns = [urn for urn in found if (key := dataset_key(urn)) and key.env.upper() in envs]
+    urns = [urn for urn in urns if not model or platform_of(urn) == model.platform]
     return urns if listed else [urn for urn in urns if matches(urn, file.repository.config.datasets)] or urns
 
 
 def _listed(entity: Entity, repository: AnalysedRepo) -> str | None:
     spellings = (spelling.lower() for urn in entity.members for spelling in (urn, short_name(urn)))
-    paths = (path for spelling in spellings for path in repository.listed_paths.get(spelling, ()))
-    return next((path for path in paths if path in repository.codebase.models), None)
+    paths = [path for spelling in spellings for path in repository.listed_paths.get(spelling, ())]
+    views = (model.key for model in _called_in_lookml(entity, repository)[0] if model.path in paths)
+    return next((key for key in (*paths, *views) if key in repository.codebase.models), None)
 
 
 def _by_unique_id(entity: Entity, repository: AnalysedRepo) -> list[str]:
@@ -95,6 +101,24 @@ def _by_url(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
                 relative = str(path.relative_to(repository.config.project_dir))
                 if relative in repository.codebase.models:
                     yield relative
+
+
+def _in_lookml(entity: Entity, repository: AnalysedRepo) -> list[str]:
+    """The view or explore of this name. DataHub gives its file from the root of its project, which may be any folder."""
+    models, path = _called_in_lookml(entity, repository)
+    whole = ((model.key, f"/{repository.config.prefix}{model.path}") for model in models)
+    return [key for key, own in whole if not path or own.endswith(f"/{tidy_path(path)}")]
+
+
+def _called_in_lookml(entity: Entity, repository: AnalysedRepo) -> tuple[list[SemanticModel], str]:
+    """The models with a Looker dataset's kind and name, and its file. Its URN may follow any pattern."""
+    properties = entity.properties()
+    *_, kind, name = "", *entity.table.split(".")
+    if path := properties.get("looker.file.path", ""):
+        kind, name = "view", (*entity.strings("datasetProperties", "name"), name)[0]
+    elif explore := properties.get("looker.explore.name"):
+        kind, name, path = "explore", explore, properties.get("looker.explore.file", "")
+    return repository.index.semantic.get((platform_of(entity.urn), kind, name.lower()), []), path
 
 
 def _by_name(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:

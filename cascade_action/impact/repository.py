@@ -13,6 +13,7 @@ from cascade_action.model.urns import DatasetKey
 from cascade_action.repair import Codebase
 from cascade_action.repair.codebase import joint_reading
 from cascade_action.repair.readings import ModelReadings
+from cascade_action.repair.semantic_model import SemanticModel
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
@@ -35,6 +36,8 @@ class ModelIndex:
         for key, model in codebase.models.items():
             self.by_unique_id[model.unique_id].append(key)
         self.packages = {package_of(unique_id) for unique_id in self.by_unique_id if unique_id}
+        semantic = (model for model in codebase.models.values() if isinstance(model, SemanticModel))
+        self.semantic = grouped(((model.platform, model.kind, model.name.lower()), model) for model in semantic)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +93,14 @@ class RepoFile:
         return model.relation if model else ""
 
     @property
+    def semantic(self) -> SemanticModel | None:
+        """Its model, if that is a view or an explore."""
+        model = self.repository.codebase.models.get(self.key)
+        return model if isinstance(model, SemanticModel) else None
+
+    @property
     def name(self) -> str:
-        return self.relation or self.path
+        return f"{self.semantic.kind}.{self.semantic.name}" if self.semantic else self.relation or self.path
 
     @property
     def made_up_urn(self) -> str:
@@ -122,8 +131,10 @@ class RepoFile:
         """How it reads the changed columns, as the repair engine found; None if the SQL has to be read again.
 
         The engine skips a suggested rename, and reads a model that is already repaired as it was before.
+        Its readings do not tell apart the views of one file.
         """
-        reading = self.reading_for(change) if all(each.certain for each in change.changes) else None
+        is_told = not self.semantic and all(each.certain for each in change.changes)
+        reading = self.reading_for(change) if is_told else None
         return reading if reading and (not reading.uses or self.is_edited or self.has_leftovers(change)) else None
 
     def needs_patch(self, change: TableChange) -> bool:
@@ -144,6 +155,9 @@ class RepoFile:
         """Those of these columns that the model is known not to have any more."""
         if not self.exists:
             return frozenset(columns)
+        models = self.repository.codebase.models_at(self.key) if columns else ()
+        if fields := [each.field_names() for each in models if isinstance(each, SemanticModel)]:
+            return frozenset() if None in fields else frozenset(columns).difference(*filter(None, fields))
         outputs = self.repository.readings.outputs(self.key) if columns else None
         if outputs is None or outputs.doubt:
             return frozenset()

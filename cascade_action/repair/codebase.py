@@ -9,6 +9,7 @@ from cascade_action.model.change import TableChange
 from cascade_action.model.patch import Reading, Role, Use
 from cascade_action.repair.format import Claim
 from cascade_action.repair.registry import MixedProject
+from cascade_action.repair.semantic_model import SemanticModel
 from cascade_action.sql.analysis.baseline import baseline_of, source_maps_of
 from cascade_action.sql.analysis.known_tables import Reach, TableLookup
 from cascade_action.sql.analysis.matching import Matcher
@@ -104,10 +105,10 @@ class Codebase:
     def naming(self, table: str) -> list[str]:
         """Every model that may read the table, and some that do not. It parses no SQL.
 
-        Those of one file that build nothing are given together, by its path.
+        Those of one file that have no dataset of their own are given together, by its path.
         """
         models = self.project().candidates(SchemaDiff(table, (), Shape()))
-        return list(dict.fromkeys(m.key if m.key != m.path and (m.unique_id or m.relation) else m.path for m in models))
+        return list(dict.fromkeys(m.key if m.key != m.path and _has_dataset(m) else m.path for m in models))
 
     def builders(self, table: str) -> list[str]:
         """The models whose relation has the last part of this name. Naming every model can take minutes of macros."""
@@ -177,6 +178,10 @@ class Codebase:
     @cached_property
     def _unchanged(self) -> ProjectBinder:
         return self.binder()
+
+
+def _has_dataset(model: Model) -> bool:
+    return bool(isinstance(model, SemanticModel) or model.unique_id or model.relation)
 
 
 def read_watched(binder: ProjectBinder, model: Model, whole: Collection[str]) -> Reading:

@@ -84,7 +84,9 @@ class Project:
 
 def without_liquid(sql):
     """The SQL with the first arm of each test, with the second, and so on."""
-    innermost = re.compile(r"\{%-?\s*(?:if|case)\b[^%]*%\}((?:(?!\{%-?\s*(?:if|case)\b).)*?)\{%-?\s*end(?:if|case)\s*-?%\}", re.S)
+    innermost = re.compile(
+        r"\{%-?\s*(?:if|case)\b[^%]*%\}((?:(?!\{%-?\s*(?:if|case)\b).)*?)\{%-?\s*end(?:if|case)\s*-?%\}", re.S
+    )
     found = []
     for position in range(ARMS if "{%" in sql else 1):
 
@@ -116,7 +118,9 @@ def name_of(table):
 def reads(tree):
     """Each column with the stored tables that it may be of, and its SELECT."""
     for scope in traverse_scope(tree):
-        for column in (each for each in scope.expression.find_all(exp.Column) if each.parent_select is scope.expression):
+        for column in (
+            each for each in scope.expression.find_all(exp.Column) if each.parent_select is scope.expression
+        ):
             around, sources = scope, []
             while around and not sources:
                 selected = around.selected_sources.items()

@@ -10,6 +10,7 @@ import re
 import subprocess
 import time
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 
 from cascade_action.model.change import Change, Kind, Strategy, TableChange
@@ -27,7 +28,8 @@ def fixed(files, renames, options):
     settings = Settings(options.dialect, None, "public", Production(vars=options.values))
     codebase = Codebase(files, settings, lambda _: [])
     changes = [
-        TableChange(table, tuple(Change(Kind.RENAME, *pair) for pair in names.items())) for table, names in renames.items()
+        TableChange(table, tuple(Change(Kind.RENAME, *pair) for pair in names.items()))
+        for table, names in renames.items()
     ]
     patch = repair(codebase, changes, Strategy.BRIDGE)
     searched = Witness(TextSearch(files, codebase.owners), "", codebase, changes, patch).leftovers()
@@ -72,14 +74,18 @@ def sample(options):
     before = dict(Project(files, options.values).queries())
     columns = columns_read(before, options.dialect)
     if options.hard:
-        columns = {key: at for key, at in columns.items() if len(at) > 1 or any(each[1] == "derived table" for each in at)}
+        columns = {
+            key: at for key, at in columns.items() if len(at) > 1 or any(each[1] == "derived table" for each in at)
+        }
     for table, old in random.Random(options.seed).sample(sorted(columns), options.count):
         new, started = f"{old}_v2", time.process_time()
         patch, leftovers = fixed(files, {table: {old: new}}, options)
         seconds = time.process_time() - started
         after = dict(Project(patched(files, patch), options.values).queries())
         wrong, stale, unread = faults(before, after, table, old, new, options.dialect)
-        verdict = "wrong" if wrong else "person" if leftovers else "missed" if stale else "unjudged" if unread else "right"
+        verdict = (
+            "wrong" if wrong else "person" if leftovers else "missed" if stale else "unjudged" if unread else "right"
+        )
         print(f"{verdict:9} {table}.{old}: {len(patch.edits)} files, {seconds:.1f} s", *(wrong or stale or unread)[:2])
         explain(patch if verdict in ("wrong", "unjudged") else None, leftovers)
         yield verdict
@@ -88,12 +94,13 @@ def sample(options):
 def replay(options):
     """A commit counts if a field keeps its name and table, and only a `${TABLE}.column` in its SQL becomes another."""
 
-    def git(*arguments, data=None):
-        return subprocess.run(["git", "-C", options.checkout, *arguments], input=data, capture_output=True, check=True).stdout
+    @cache
+    def git(*arguments):
+        return subprocess.run(["git", "-C", options.checkout, *arguments], capture_output=True, check=True).stdout
 
     def files_at(commit, *paths):
-        names = git("ls-tree", "-rz", "--name-only", commit, "--", *paths).decode().split("\0")
-        return {name: git("show", f"{commit}:{name}") for name in names if name.endswith(".lkml")}
+        entries = re.findall(r" blob (\w+)\t([^\0]+\.lkml)\0", git("ls-tree", "-rz", commit, "--", *paths).decode())
+        return {path: git("show", blob) for blob, path in entries}
 
     count = 0
     for commit in git("log", "--no-merges", "--format=%h", "--min-parents=1").decode().split():
@@ -105,7 +112,7 @@ def replay(options):
         touched = git("show", "-z", "--name-only", "--format=", commit).decode().strip("\0").split("\0")
         try:
             old, new = (dict(Project(files_at(each, *touched), {}).queries()) for each in (f"{commit}^", commit))
-        except SyntaxError:
+        except (SyntaxError, KeyError):  # lkml refuses a parameter that is set twice
             continue
         renames, places = repointed(old, new, options.dialect)
         if renames:
@@ -115,9 +122,15 @@ def replay(options):
             own = {path: data for path, data in patched(files, patch).items() if path in touched}
             ours = dict(Project(own, {}).queries())
             differing = [at for at in places if not is_same(ours[at], new[at], options.dialect)]
-            further = [at for at in ours if ours[at] != old[at] and at in new and not is_same(ours[at], new[at], options.dialect)]
+            further = [
+                at
+                for at in ours
+                if ours[at] != old[at] and at in new and not is_same(ours[at], new[at], options.dialect)
+            ]
             further += [edit.path for edit in patch.edits if edit.path not in touched]
-            verdict = "declined" if differing and leftovers else "different" if differing else "more" if further else "same"
+            verdict = (
+                "declined" if differing and leftovers else "different" if differing else "more" if further else "same"
+            )
             print(f"{verdict:9} {commit} {len(places)} fields {str(dict(renames))[:150]}", *(differing or further)[:3])
             explain(None, leftovers)
             yield verdict
@@ -129,7 +142,9 @@ def repointed(old, new, dialect):
         was, now = (set(columns_read({place: side[place]}, dialect)) for side in (old, new))
         if len(was - now) == len(now - was) == 1:
             (table, name), (_, successor) = *(was - now), *(now - was)
-            if meaning(old[place], dialect, table, {name: name}) == meaning(new[place], dialect, table, {successor: name}):
+            if meaning(old[place], dialect, table, {name: name}) == meaning(
+                new[place], dialect, table, {successor: name}
+            ):
                 renames[table][name] = successor
                 places.append(place)
     return renames, places

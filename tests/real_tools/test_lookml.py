@@ -109,14 +109,21 @@ def test_each_field_takes_the_new_name_of_the_column_that_it_took(sides):
     assert after == {field: list(map(followed, columns)) for field, columns in before.items()}
     changed = {field for field, columns in after.items() if columns == ["wh.raw.purchases.customer_id"]}
     assert changed == {"orders.user_id", "orders.buyer", "sales.buyer", "spend.user_id"}
-    assert (after["payments.buyer"], after["old_orders.buyer"]) == (["wh.raw.payments.user_id"], ["wh.legacy.orders.user_id"])
+    assert (after["payments.buyer"], after["old_orders.buyer"]) == (
+        ["wh.raw.payments.user_id"],
+        ["wh.legacy.orders.user_id"],
+    )
 
 
 def test_each_dataset_maps_to_its_view(sides):
     repository = AnalysedRepo(RepoConfig(name="bi", url="bi.git"), shop.project(FILES, plain=True))
 
-    found = {urn.split(",")[1]: locate(Entity({urn: aspects}), [repository], "postgres") for urn, aspects in sides[0].items()}
+    found = {
+        urn.split(",")[1]: locate(Entity({urn: aspects}), [repository], "postgres") for urn, aspects in sides[0].items()
+    }
 
     assert {name: file.key for name, file in found.items()} == {
-        f"bi.view.{view}": f"{path}#view:{view}" for path, text in FILES.items() for view in re.findall(r"view: (\w+)", text)
+        f"bi.view.{view}": f"{path}#view:{view}"
+        for path, text in FILES.items()
+        for view in re.findall(r"view: (\w+)", text)
     }

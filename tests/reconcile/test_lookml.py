@@ -79,7 +79,9 @@ def test_a_repaired_view_shields_its_explore_and_dashboard(looker):
 
     assert looker.proposed("looker", FILE) == VIEWS.replace("user_id", "customer_id")
     assert (affected(looker), exposed(looker)) == (LOOKER, set())
-    assert [(each.repo, each.file) for each in looker.incident().impact.assets if each.urn == VIEW] == [("looker", FILE)]
+    assert [(each.repo, each.file) for each in looker.incident().impact.assets if each.urn == VIEW] == [
+        ("looker", FILE)
+    ]
 
     looker.merge()
     looker.sync()

@@ -104,7 +104,7 @@ def _by_url(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
 
 
 def _in_lookml(entity: Entity, repository: AnalysedRepo) -> list[str]:
-    """The view or explore of this name. DataHub gives its file from the root of its project, which may be any folder."""
+    """The view or explore of this name. DataHub gives its file from its project's root, which may be any folder."""
     models, path = _called_in_lookml(entity, repository)
     whole = ((model.key, f"/{repository.config.prefix}{model.path}") for model in models)
     return [key for key, own in whole if not path or own.endswith(f"/{tidy_path(path)}")]

@@ -1,7 +1,7 @@
 """Explains the text search's hits in a LookML file."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from cascade_action.repair.explanations import explain_models
@@ -9,54 +9,38 @@ from cascade_action.repair.format import Explanation, Hits
 from cascade_action.repair.lookml.model import LookmlModel
 from cascade_action.repair.lookml.resolution import FIELDS
 from cascade_action.repair.lookml.syntax import Node, parse
-from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
 from cascade_action.sql.limits import CannotTell
 
-_FIELD_OR_TEST = re.compile(
-    r"\$\{[\w.\s]+\}|\{%-?\s*(?:if|elsif|unless|case|when|condition|parameter|date_\w+)\b.*?%\}", re.S
-)
+_FIELD = re.compile(r"\$\{[\w.\s]+\}")
+_SUBQUERY = re.compile(r"\b(?:from|join)\b", re.IGNORECASE)
 
 
 def explained(binder: ProjectBinder, models: Sequence[LookmlModel], hits: Hits) -> Explanation:
-    """`models` are those that have a part in the file. A hit in SQL that none of them binds is not explained."""
+    """`models` are those that have a part in the file. What is left is in SQL that none of them binds."""
     try:
         tree = parse(hits.path, hits.text)
-        used = {each.sql.span for model in models for variant in model.variants for each in variant.snippets}
-        blocks = {
-            layer.span
-            for m in models
-            for v in m.variants
-            if v.snippets
-            for e in v.owner.lineage()
-            for layer in e.layers
-        }
+        has_table = any(hits.diff.key in binder.diffs_read_by(binder.bind(model, BEFORE)) for model in models)
     except CannotTell:
         return Explanation()
-    overridden = {
-        node.span
-        for block in tree.children
-        for field in (block.all(*FIELDS, "join") if block.span in blocks else ())
-        for node in field.walk()
-        if node.span not in used
-    }
-    in_sql = {
-        offset for node in tree.walk() if node.is_sql and node.span not in overridden for offset in _in(node, hits)
-    }
+    variants = [variant for model in models for variant in model.variants if variant.snippets]
+    used = {snippet.sql.span for variant in variants for snippet in variant.snippets}
+    merged = {layer.span for variant in variants for each in variant.owner.lineage() for layer in each.layers}
+    fields = (field for block in tree.children if block.span in merged for field in block.all(*FIELDS, "join"))
+    overridden = {node for field in fields for node in field.walk() if node.span not in used}
+    over_fields = {node for each in tree.walk() if each.key == "explore_source" for node in each.walk()}
+    sql = [node for node in tree.walk() if node.is_sql and node not in overridden and node not in over_fields]
+    # An expression that names no changed column is not bound. The table's name can only be a qualifier there.
+    expressions = (node for node in sql if node.span in used and not _SUBQUERY.search(node.value))
+    harmless = (hits.offsets - _hits_in(sql, hits)) | (_hits_in(expressions, hits) - hits.columns)
     bound = explain_models(binder, models, hits)
-    return replace(bound, explained=bound.explained | (hits.offsets - in_sql) | _bare_table_names(tree, used, hits))
+    return replace(bound, explained=bound.explained | harmless, has_table=has_table)
 
 
-def _in(sql: Node, hits: Hits) -> Iterator[int]:
-    """Those in a piece of SQL, but for the names of fields."""
-    start, end = sql.value_span.start, sql.value_span.end
-    offsets = [offset for offset in hits.offsets if start <= offset < end]
-    names = [range(*found.span()) for found in _FIELD_OR_TEST.finditer(hits.text, start, end)] if offsets else []
-    return (offset for offset in offsets if not any(offset in name for name in names))
-
-
-def _bare_table_names(tree: Node, used: set[object], hits: Hits) -> set[int]:
-    """A table's name as a qualifier or a word, in SQL that has no FROM and so is not bound unless it names a column."""
-    plain = (
-        node for node in tree.walk() if node.span in used and not re.search(r"\b(?:from|join)\b", node.value, re.I)
-    )
-    return {offset for node in plain for offset in _in(node, hits)} - hits.columns
+def _hits_in(pieces: Iterable[Node], hits: Hits) -> set[int]:
+    """Those in these pieces of SQL, but for the names of fields."""
+    found = set[int]()
+    for node in pieces:
+        code, start = _FIELD.sub(lambda field: " " * len(field[0]), node.value), node.value_span.start
+        found |= hits.offsets.intersection(start + word.start() for word in re.finditer(r"\w+", code))
+    return found

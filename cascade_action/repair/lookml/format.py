@@ -8,6 +8,7 @@ from cascade_action.model.schema import Schema
 from cascade_action.repair.format import Claim, Explanation, Hits
 from cascade_action.repair.lookml.elsewhere import leftovers_elsewhere
 from cascade_action.repair.lookml.explanations import explained
+from cascade_action.repair.lookml.heirs import Heirs
 from cascade_action.repair.lookml.layout import Layout
 from cascade_action.repair.lookml.model import LookmlModel
 from cascade_action.repair.lookml.moves import named_table
@@ -15,6 +16,7 @@ from cascade_action.repair.lookml.outline import Named
 from cascade_action.repair.lookml.proposals import LookmlProposals
 from cascade_action.repair.lookml.substitution import DERIVED
 from cascade_action.repair.word_index import longest_words
+from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.limits import CannotTell
@@ -23,6 +25,7 @@ from cascade_action.sql.models import Model, Target
 from cascade_action.sql.moves.binder import Move, MoveBinder
 from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.source_map import SourceMaps
 
 
 class LookmlFormat:
@@ -32,12 +35,12 @@ class LookmlFormat:
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         own = [path for path in paths if not path.startswith("../")]
         self._layout, self._target = Layout(files, own), target
-        self._by_name: dict[Named, list[LookmlModel]] = {}
-        self.models: dict[str, Model] = {}
+        self._models: dict[str, LookmlModel] = {}
         for home in filter(self._layout.is_home, self._layout.declarations):
-            if home.kind != "constant" and home.key not in self.models:
-                model = self.models[home.key] = LookmlModel(self._layout, home, target, self._by_name)
-                self._by_name.setdefault(home.named, []).append(model)
+            if home.kind != "constant":
+                self._models.setdefault(home.key, LookmlModel(self._layout, home, target, self._models))
+        self._heirs: Heirs | None = None
+        self.models: dict[str, Model] = dict(self._models)
         self.claims = dict.fromkeys(own, Claim.SEARCHED)
 
     def tables_called(self, name: str) -> list[Table]:
@@ -46,7 +49,10 @@ class LookmlFormat:
     def candidates(self, diff: SchemaDiff) -> list[Model]:
         return list(self._candidates(diff))
 
-    proposals = LookmlProposals
+    def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> LookmlProposals:
+        if not (self._heirs and self._heirs.is_for(binder)):
+            self._heirs = Heirs(binder, self._layout)
+        return LookmlProposals(binder, baseline, maps, self._heirs)
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
         found = []
@@ -88,4 +94,4 @@ class LookmlFormat:
         return [each.named for each in self._layout.outlines[path].declarations]
 
     def _called(self, names: Iterable[Named]) -> list[LookmlModel]:
-        return [model for name in sorted(names) for model in self._by_name.get(name, ())]
+        return [self._models[key] for key in self._layout.keys(names)]

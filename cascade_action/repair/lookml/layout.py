@@ -41,6 +41,11 @@ class Layout:
         """Whether it stands for its view or explore. A refinement does only if what it refines is not at hand."""
         return not declaration.is_refinement or all(each.is_refinement for each in self.by_name[declaration.named])
 
+    def keys(self, names: Iterable[Named]) -> list[str]:
+        """Those of the models with these names."""
+        declared = (each for name in sorted(names) if name[0] != "constant" for each in self.by_name.get(name, ()))
+        return list(dict.fromkeys(each.key for each in declared if self.is_home(each)))
+
     def having(self, words: Iterable[str]) -> set[Named]:
         """Those whose text has any of these words, or a table's shards by such a name."""
         starts = list(filter(None, words))

@@ -11,8 +11,8 @@ from cascade_action.repair.lookml.layout import Layout, in_other_file
 from cascade_action.repair.lookml.outline import Declaration, Named
 from cascade_action.repair.lookml.proof import objection_to_file, unbound_parts
 from cascade_action.repair.lookml.queries import Queries
-from cascade_action.repair.lookml.resolution import Resolution, Resolved
-from cascade_action.repair.lookml.snippets import derived_query, has_own_table
+from cascade_action.repair.lookml.resolution import Resolution
+from cascade_action.repair.lookml.snippets import derived_query, is_only_parent
 from cascade_action.repair.lookml.source_maps import LookmlSourceMaps, MappedBranch
 from cascade_action.repair.lookml.statements import BadLiquid, RenderedStatement
 from cascade_action.repair.lookml.substitution import derived_table
@@ -39,10 +39,8 @@ _SEPARATOR = "\n;\n"
 class LookmlModel(SemanticModel):
     platform = LOOKER
 
-    def __init__(
-        self, layout: Layout, home: Declaration, target: Target, models: Mapping[Named, list["LookmlModel"]]
-    ) -> None:
-        """`models` are all of the folder's."""
+    def __init__(self, layout: Layout, home: Declaration, target: Target, models: Mapping[str, "LookmlModel"]) -> None:
+        """`models` are all of the folder's, by key."""
         super().__init__(layout.files, home.path, target, home.key)
         self.layout, self.home, self._models = layout, home, models
         self.kind, self.name = home.kind, home.name
@@ -95,17 +93,11 @@ class LookmlModel(SemanticModel):
         return BrokenPart(frozenset().union(*(part.fields for part in parts)), whole)
 
     def called(self, names: Iterable[Named]) -> list["LookmlModel"]:
-        return [model for name in sorted(names) for model in self._models.get(name, ())]
-
-    def is_only_parent(self, view: Resolved) -> bool:
-        """Whether a view is there only to be extended, even if it does not say so."""
-        named = view.home.named
-        is_unused = named in self.layout.children and not self.layout.explores_with(named)
-        return not has_own_table(view) and (view.is_abstract or (view.home.kind == "view" and is_unused))
+        return [self._models[key] for key in self.layout.keys(names)]
 
     def _users(self, reached: Callable[[Iterable[Named]], set[Named]], named: Named) -> list[str]:
         models = self.called(reached([named]))
-        return [each.key for each in models if not all(self.is_only_parent(v.owner) for v in each.variants)]
+        return [each.key for each in models if not all(is_only_parent(v.owner, self.layout) for v in each.variants)]
 
     def _variants(self, overlay: Overlay) -> list[Queries]:
         resolutions = (Resolution(self.layout, files, self.path, overlay) for files in self.layout.includes.by_model)

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from cascade_action.repair.lookml.heirs import Heirs, passed_by_star
 from cascade_action.repair.lookml.model import LookmlModel
-from cascade_action.repair.lookml.placement import Placement, passed_by_star
+from cascade_action.repair.lookml.placement import Placement
 from cascade_action.repair.lookml.snippets import IMPLIED, derived_query
 from cascade_action.repair.lookml.source_maps import LookmlSourceMaps
 from cascade_action.sql.analysis.baseline import Baseline
@@ -17,13 +18,13 @@ from cascade_action.sql.source_map import SourceMaps
 
 
 class LookmlProposals(Proposals):
-    def __init__(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> None:
+    def __init__(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps, heirs: Heirs) -> None:
         assert isinstance(baseline.model, LookmlModel)
         assert isinstance(maps, LookmlSourceMaps)
         self._model = model = baseline.model
         query = next(filter(None, (derived_query(each.owner) for each in model.variants)), None)
         super().__init__(binder, baseline, maps.for_editor(query.span.path if query else model.path))
-        self._placement = Placement(binder, model, self.maps.texts)
+        self._placement = Placement(model.variants, heirs, self.maps.texts)
 
     def in_place(self) -> Iterator[list[Splice]]:
         return iter(()) if self.suits_readers_to_propagate() else self._bridged()

@@ -26,13 +26,14 @@ from cascade_action.repair.lookml.statements import RenderedStatement, rendered
 from cascade_action.repair.lookml.substitution import Piece, Substituter, derived_table
 from cascade_action.repair.lookml.syntax import Node
 from cascade_action.sql.models import Target
+from cascade_action.sql.names import UNKNOWN_VALUE
 from cascade_action.sql.source_map import PieceKind, Span
 from cascade_action.sql.text import has_word
 from cascade_action.util.lazy import cached_property
 
 _WHOLE_ROW = "whole_row"
-# What may take a column without its name: a subquery, a template, a star or the row itself.
-_MAY_TAKE_ANY = re.compile(rf"\b(?:from|join)\b|\{{[{{%]|\.\s*\*|\(\s*\*|{_WHOLE_ROW}(?!\s*\.)")
+# What may take a column without its name: a subquery, a template, a star, the row, or a hole in a name.
+_MAY_TAKE_ANY = re.compile(rf"\b(?:from|join)\b|\{{[{{%]|\.\s*\*|\(\s*\*|{_WHOLE_ROW}(?!\s*\.)|[\w.]{UNKNOWN_VALUE}")
 
 Clause = Callable[[Span], list[Piece]]  # what follows FROM, given the place to which its own words lead
 

@@ -8,7 +8,7 @@ from os.path import commonprefix
 from cascade_action.repair.lookml.includes import IncludedFiles
 from cascade_action.repair.lookml.layout import Layout, in_other_file
 from cascade_action.repair.lookml.outline import Declaration
-from cascade_action.repair.lookml.syntax import Node
+from cascade_action.repair.lookml.syntax import DEPTH, Node
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import Overlay
 
@@ -49,7 +49,8 @@ class Resolution:
     def __init__(self, layout: Layout, files: IncludedFiles, path: str = "", overlay: Overlay | None = None) -> None:
         self.layout, self.files = layout, files
         self._path, self._overlay = path, overlay or {}
-        self._resolved: dict[Declaration, Resolved | None] = {}
+        self._resolved: dict[Declaration, Resolved] = {}
+        self._open: list[Declaration] = []
 
     def has(self, home: Declaration) -> bool:
         """Whether this model has a say in what the declaration means."""
@@ -65,16 +66,17 @@ class Resolution:
         return home and self.of(home)
 
     def of(self, home: Declaration) -> Resolved:
+        if home in self._open:
+            raise CannotTell(f"the {home.kind} {home.name} extends itself")
+        if len(self._open) > DEPTH:
+            raise CannotTell(f"it has more than the limit of {DEPTH} generations of parents")
         if home not in self._resolved:
-            self._resolved[home] = None
+            self._open.append(home)
             try:
                 self._resolved[home] = self._resolve(home)
             finally:
-                if self._resolved[home] is None:
-                    del self._resolved[home]
-        if resolved := self._resolved[home]:
-            return resolved
-        raise CannotTell(f"the {home.kind} {home.name} extends itself")
+                self._open.pop()
+        return self._resolved[home]
 
     def constant(self, name: str, path: str) -> Node | None:
         """The one that the file at `path` means. The project that imports that file may have given it a new value."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from cascade_action.repair.lookml.layout import Layout
 from cascade_action.repair.lookml.resolution import FIELDS, Resolved
 from cascade_action.repair.lookml.syntax import Node
 from cascade_action.sql.source_map import Span
@@ -79,6 +80,13 @@ def derived_query(view: Resolved) -> Node | None:
 
 def has_own_table(view: Resolved) -> bool:
     return bool(view.node.all("sql_table_name", "derived_table"))
+
+
+def is_only_parent(view: Resolved, layout: Layout) -> bool:
+    """Whether it is there only to be extended, even if it does not say so."""
+    named = view.home.named
+    is_unused = view.home.kind == "view" and named in layout.children and not layout.explores_with(named)
+    return not has_own_table(view) and (view.is_abstract or is_unused)
 
 
 def views_of(explore: Resolved) -> list[Joined]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cascade_action.repair.lookml.resolution import Resolution, Resolved
 from cascade_action.repair.lookml.snippets import derived_query, implied
-from cascade_action.repair.lookml.syntax import Node
+from cascade_action.repair.lookml.syntax import DEPTH, Node
 from cascade_action.repair.placeholders.rendering import Values, within_limit
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
@@ -14,6 +14,7 @@ from cascade_action.sql.source_map import PieceKind, Span
 
 DERIVED = "__derived"  # after a view's name, it is the name of its derived table
 FIELD = "field "  # begins the name of a hole that stands for a field
+_REFERENCES = 10_000  # to constants and tables, with those within them
 _REFERENCE = re.compile(r"""\$\{\s*(?P<name>[\w.]+)\s*\}|@\{(?P<constant>\w+)\}|\\(?P<escaped>["\\])""")
 
 Piece = tuple[str, PieceKind, Span]
@@ -30,7 +31,7 @@ class Substituter:
     def __init__(self, resolution: Resolution, owner: Resolved, target: Target) -> None:
         self._resolution, self._owner, self._dialect = resolution, owner, target.dialect
         self._open: list[Span] = []
-        self._size = 0
+        self._count = 0
         self.values = Values(target.production)
         self.tables: dict[Name, Table] = {}  # the derived tables of other views
         self.sources: dict[Span, tuple[str, str]] = {}  # the names of tables and the constants, with whose they are
@@ -43,10 +44,15 @@ class Substituter:
         """`alias` is what `${TABLE}` stands for."""
         if node.span in self._open:
             raise CannotTell(f"`{' '.join(node.value.split())[:60]}` refers to itself")
+        if len(self._open) > DEPTH:
+            raise CannotTell(f"its references are nested deeper than the limit of {DEPTH}")
+        self._count = self._count + 1 if self._open else 0
+        if self._count > _REFERENCES:
+            raise CannotTell(f"one piece of its SQL has more than the limit of {_REFERENCES:,} references")
         self._open.append(node.span)
         found = list(self._pieces(node, alias))
         self._open.pop()
-        self._size = within_limit((self._size if self._open else 0) + len(node.value))
+        within_limit(sum(len(text) for text, _, _ in found))
         return found
 
     def table(self, name: str, place: Span, given: Node | None = None) -> list[Piece]:

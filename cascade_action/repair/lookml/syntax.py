@@ -10,7 +10,8 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.source_map import Span
 from cascade_action.sql.text import line_at
 
-_DEPTH = 50  # of blocks; LookML has no use for more than six
+DEPTH = 50  # of blocks, of parents, and of references to constants and tables
+_NOWHERE = Span("", 0, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class Node:
     key: str
     span: Span  # all of it
     value: str = ""  # or a block's name; as written, without quotes or `;;`
-    value_span: Span = Span("", 0, 0)
+    value_span: Span = _NOWHERE
     children: tuple["Node", ...] = ()
     is_block: bool = False
     replaced: "Node | None" = None  # the inherited parameter whose place it takes
@@ -67,7 +68,7 @@ class _Parser:
         self._end = 0  # of the last token that was taken
 
     def items(self, closing: str, depth: int) -> tuple[Node, ...]:
-        if depth > _DEPTH:
+        if depth > DEPTH:
             raise _unreadable(self._text, self._end, "it is nested too deeply")
         found = []
         while not self._take(closing):

@@ -71,13 +71,8 @@
           sql: select user_id from ${facts.SQL_TABLE_NAME} ;;
         }
       }
-  after:
-    a.view.lkml: |
-      view: facts {
-        derived_table: {
-          sql: select customer_id as user_id from raw.orders ;;
-        }
-      }
+  edits:
+    a.view.lkml: [["user_id", "customer_id as user_id"]]
 
 - name: a star passes the new name to the fields and to other views
   plain: true
@@ -98,13 +93,6 @@
         dimension: user_id {}
       }
   after:
-    a.view.lkml: |
-      view: facts {
-        derived_table: {
-          sql: select * from raw.orders ;;
-        }
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
     b.view.lkml: |
       view: top {
         derived_table: {
@@ -112,6 +100,8 @@
         }
         dimension: user_id {}
       }
+  edits:
+    a.view.lkml: [["user_id", "customer_id"]]
 
 - name: a persistent table bridges its star
   plain: true
@@ -150,13 +140,8 @@
           sql: select user_id from ${facts.SQL_TABLE_NAME} ;;
         }
       }
-  after:
-    b.view.lkml: |
-      view: top {
-        derived_table: {
-          sql: select customer_id as user_id from ${facts.SQL_TABLE_NAME} ;;
-        }
-      }
+  edits:
+    b.view.lkml: [["user_id", "customer_id as user_id"]]
 
 - name: propagate
   plain: true
@@ -211,14 +196,8 @@
         }
         dimension: order_id {}
       }
-  after:
-    facts.view.lkml: |
-      view: facts {
-        derived_table: {
-          sql: select order_id from raw.orders ;;
-        }
-        dimension: order_id {}
-      }
+  edits:
+    facts.view.lkml: [[", coupon", ""]]
 
 - name: a dropped column that a field takes
   plain: true
@@ -282,17 +261,9 @@
     shop.model.lkml: |
       include: "*.view"
       datagroup: daily { sql_trigger: select count(user_id) from raw.orders ;; }
-  after:
-    facts.view.lkml: |
-      view: facts {
-        derived_table: {
-          sql: select 1 as one ;;
-          sql_trigger_value: select max(customer_id) from raw.orders ;;
-        }
-      }
-    shop.model.lkml: |
-      include: "*.view"
-      datagroup: daily { sql_trigger: select count(customer_id) from raw.orders ;; }
+  edits:
+    facts.view.lkml: [["user_id", "customer_id"]]
+    shop.model.lkml: [["user_id", "customer_id"]]
 
 - name: create_process
   plain: true
@@ -306,16 +277,8 @@
           }
         }
       }
-  after:
-    facts.view.lkml: |
-      view: facts {
-        derived_table: {
-          create_process: {
-            sql_step: create table ${SQL_TABLE_NAME} (id int) ;;
-            sql_step: insert into ${SQL_TABLE_NAME} select customer_id from raw.orders ;;
-          }
-        }
-      }
+  edits:
+    facts.view.lkml: [["user_id", "customer_id"]]
 
 - name: sql_create
   plain: true
@@ -370,16 +333,8 @@
             ;;
         }
       }
-  after:
-    facts.view.lkml: |
-      view: facts {
-        derived_table: {
-          sql: select order_id from raw.orders where
-            -- if prod -- customer_id > 0
-            -- if dev -- customer_id = 1
-            ;;
-        }
-      }
+  edits:
+    facts.view.lkml: [["user_id", "customer_id"]]
 
 - name: a filter in a comment
   plain: true
@@ -392,15 +347,8 @@
             ;;
         }
       }
-  after:
-    facts.view.lkml: |
-      view: facts {
-        derived_table: {
-          sql: select customer_id as user_id from raw.orders
-            -- where {% incrementcondition %} ordered_at {% endincrementcondition %}
-            ;;
-        }
-      }
+  edits:
+    facts.view.lkml: [["user_id", "customer_id as user_id"]]
 
 - name: each kind of branch
   plain: true
@@ -435,14 +383,8 @@
             from raw.orders ;;
         }
       }
-  after:
-    facts.view.lkml: |
-      view: facts {
-        derived_table: {
-          sql: select {% if p._parameter_value == 'a' %} customer_id {% elsif p._parameter_value == 'b' %} amount {% endif %} + 1 as x
-            from raw.orders ;;
-        }
-      }
+  edits:
+    facts.view.lkml: [["user_id", "customer_id"]]
 
 - name: more branches than are combined
   plain: true
@@ -460,20 +402,8 @@
             {% if f6._in_query %} and user_id > 6 {% endif %} ;;
         }
       }
-  after:
-    facts.view.lkml: |
-      view: facts {
-        derived_table: {
-          sql: select order_id from raw.orders where true
-            {% if f0._in_query %} and customer_id > 0 {% endif %}
-            {% if f1._in_query %} and customer_id > 1 {% endif %}
-            {% if f2._in_query %} and customer_id > 2 {% endif %}
-            {% if f3._in_query %} and customer_id > 3 {% endif %}
-            {% if f4._in_query %} and customer_id > 4 {% endif %}
-            {% if f5._in_query %} and customer_id > 5 {% endif %}
-            {% if f6._in_query %} and customer_id > 6 {% endif %} ;;
-        }
-      }
+  edits:
+    facts.view.lkml: [["user_id", "customer_id"]]
 
 - name: Liquid that is never closed
   plain: true
@@ -495,13 +425,8 @@
         parameter: least { type: number }
         dimension: buyer { sql: user_id > {% parameter least %} and ordered_at > {% date_start when %} and status = '{{ _user_attributes['team'] }}' ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        parameter: least { type: number }
-        dimension: buyer { sql: customer_id > {% parameter least %} and ordered_at > {% date_start when %} and status = '{{ _user_attributes['team'] }}' ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: an allowed value stays, as saved Looks have it
   plain: true
@@ -560,18 +485,8 @@
         dimension: picked { sql: ${TABLE}.{% parameter pick %} ;; }
         dimension: buyer { sql: ${TABLE}.user_id ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        parameter: pick {
-          type: unquoted
-          allowed_value: { value: "amount" }
-          allowed_value: { value: "status" }
-        }
-        dimension: picked { sql: ${TABLE}.{% parameter pick %} ;; }
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a parameter that may be any column
   plain: true
@@ -604,12 +519,8 @@
         sql_table_name: raw.orders ;;
         dimension: buyer { sql: {% if a._in_query %}{% assign sign = -1 %}{% else %}{% assign sign = 1 %}{% endif %} {{ sign }} * user_id ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: buyer { sql: {% if a._in_query %}{% assign sign = -1 %}{% else %}{% assign sign = 1 %}{% endif %} {{ sign }} * customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a loop over names
   plain: true
@@ -642,12 +553,8 @@
         sql_table_name: {% if orders.coupon._in_query %} raw.orders {% else %} raw.payments {% endif %} ;;
         dimension: buyer { sql: ${TABLE}.user_id ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: {% if orders.coupon._in_query %} raw.orders {% else %} raw.payments {% endif %} ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a user's schema
   plain: true
@@ -669,12 +576,8 @@
         sql_table_name: {{ _user_attributes['tenant'] }}.orders ;;
         dimension: buyer { sql: ${TABLE}.user_id ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: {{ _user_attributes['tenant'] }}.orders ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a constant names the table
   plain: true
@@ -687,12 +590,8 @@
     manifest.lkml: |
       constant: SCHEMA { value: "\"raw\"" }
       constant: SOURCE { value: "@{SCHEMA}.orders" }
-  after:
-    sales.view.lkml: |
-      view: sales {
-        sql_table_name: @{SOURCE} ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    sales.view.lkml: [["user_id", "customer_id"]]
 
 - name: a constant that must be overridden
   plain: true
@@ -718,12 +617,8 @@
       }
     manifest.lkml: |
       constant: SCHEMA { value: "Your schema" export: override_required }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: @{SCHEMA}.orders ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a constant holds the column
   plain: true
@@ -735,9 +630,8 @@
       }
     manifest.lkml: |
       constant: KNOWN { value: "user_id > 0" }
-  after:
-    manifest.lkml: |
-      constant: KNOWN { value: "customer_id > 0" }
+  edits:
+    manifest.lkml: [["user_id", "customer_id"]]
 
 - name: a constant that serves two tables
   plain: true
@@ -768,3 +662,60 @@
       }
     manifest.lkml: |
       constant: A { value: "@{A}" }
+
+- name: a constant with no value stands for a column
+  plain: true
+  manual:
+    - 'orders.view.lkml:3: @{KEY} may stand for user_id'
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${TABLE}.@{KEY} ;; }
+      }
+
+- name: a native derived table's own SQL is over fields
+  plain: true
+  files:
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: user_id { sql: ${TABLE}.user_id ;; }
+      }
+      view: facts {
+        derived_table: { explore_source: orders { column: user_id {} derived_column: next { sql: user_id + 1 ;; } } }
+      }
+  after:
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: user_id { sql: ${TABLE}.customer_id ;; }
+      }
+      view: facts {
+        derived_table: { explore_source: orders { column: user_id {} derived_column: next { sql: user_id + 1 ;; } } }
+      }
+
+- name: SQL that Cascade does not know is left to the search
+  plain: true
+  searched: ["orders.view.lkml:3"]
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        sql_where: user_id > 0 ;;
+      }
+
+- name: a user attribute that is called like the column
+  plain: true
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: user_id = {{ _user_attributes['user_id'] }} ;; }
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: customer_id = {{ _user_attributes['user_id'] }} ;; }
+      }

@@ -75,14 +75,8 @@
         sql_table_name: raw.users ;;
         dimension: name {}
       }
-  after:
-    shop.model.lkml: |
-      include: "*.view"
-      explore: sales {
-        from: orders
-        sql_always_where: sales.customer_id > 0 ;;
-      }
-      explore: buys { view_name: orders sql_always_having: max(orders.customer_id) > 0 ;; }
+  edits:
+    shop.model.lkml: [["user_id", "customer_id"]]
 
 - name: an alias that is called like the table
   plain: true
@@ -119,12 +113,8 @@
         sql_table_name: raw.users ;;
         dimension: name {}
       }
-  after:
-    shop.model.lkml: |
-      include: "*.view"
-      explore: orders {
-        sql_always_where: customer_id > 0 ;;
-      }
+  edits:
+    shop.model.lkml: [["user_id", "customer_id"]]
 
 - name: a bare column that two views have
   plain: true
@@ -169,21 +159,8 @@
           sql: select user_id from raw.orders ;;
         }
       }
-  after:
-    views.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: order_id {}
-      }
-      view: users {
-        sql_table_name: raw.users ;;
-        dimension: name {}
-      }
-      view: facts {
-        derived_table: {
-          sql: select customer_id as user_id from raw.orders ;;
-        }
-      }
+  edits:
+    views.view.lkml: [["user_id", "customer_id as user_id"]]
 
 - name: a column behind the star of a derived table
   plain: true
@@ -265,19 +242,8 @@
       view: sales {
         dimension: buyer { sql: ${TABLE}.user_id ;; }
       }
-  after:
-    views.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: order_id {}
-      }
-      view: users {
-        sql_table_name: raw.users ;;
-        dimension: name {}
-      }
-      view: sales {
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    views.view.lkml: [["user_id", "customer_id"]]
 
 - name: a join gives a view another table too
   plain: true
@@ -319,13 +285,8 @@
       explore: users {
         join: sales { sql: left join raw.orders as sales on sales.customer_id = users.user_id ;; }
       }
-    views.view.lkml: |
-      view: users {
-        sql_table_name: raw.users ;;
-      }
-      view: sales {
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    views.view.lkml: [["user_id", "customer_id"]]
 
 - name: a view of a nested column is not the table of its name
   plain: true
@@ -409,9 +370,5 @@
         sql_table_name: raw.users ;;
         dimension: name {}
       }
-  after:
-    shop.model.lkml: |
-      include: "*.view"
-      explore: orders {
-        sql_always_where: orders.cents / 100 > 5 ;;
-      }
+  edits:
+    shop.model.lkml: [["orders.amount", "orders.cents / 100"]]

@@ -228,12 +228,8 @@
         sql_table_name: raw.orders ;;
         dimension: buyer { sql: orders.user_id ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: buyer { sql: orders.customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a view whose name is a reserved word
   plain: true
@@ -243,12 +239,8 @@
         sql_table_name: raw.orders ;;
         dimension: buyer { sql: ${TABLE}.user_id ;; }
       }
-  after:
-    order.view.lkml: |
-      view: order {
-        sql_table_name: raw.orders ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    order.view.lkml: [["user_id", "customer_id"]]
 
 - name: a subquery in a field of another view
   plain: true
@@ -274,13 +266,8 @@
         dimension: odd { sql: amount >>> 2 !! ;; }
         dimension: buyer { sql: user_id ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: odd { sql: amount >>> 2 !! ;; }
-        dimension: buyer { sql: customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a field that does not parse and names the column
   plain: true
@@ -331,12 +318,8 @@
         sql_table_name: `wh.raw.orders` ;;
         dimension: buyer { sql: ${TABLE}.user_id ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: `wh.raw.orders` ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: brackets on SQL Server
   plain: true
@@ -347,12 +330,8 @@
         sql_table_name: [raw].[orders] ;;
         dimension: buyer { sql: ${TABLE}.[user_id] ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: [raw].[orders] ;;
-        dimension: buyer { sql: ${TABLE}.[customer_id] ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: no catalog
   plain: true
@@ -364,13 +343,8 @@
         dimension: buyer { sql: ${TABLE}.user_id ;; }
         dimension: amount { sql: ${TABLE}.amount ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-        dimension: amount { sql: ${TABLE}.amount ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a new name that needs quotes
   plain: true
@@ -381,12 +355,8 @@
         sql_table_name: raw.orders ;;
         dimension: buyer { sql: ${TABLE}.user_id ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: buyer { sql: ${TABLE}."Customer Id" ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "\"Customer Id\""]]
 
 - name: a new name that holds two semicolons
   plain: true
@@ -640,12 +610,8 @@
         sql_table_name: raw.orders ;;
         dimension: buyer { label: "a" label: "b" sql: ${TABLE}.user_id ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: buyer { label: "a" label: "b" sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a lone semicolon
   plain: true
@@ -679,9 +645,5 @@
       }
     users.view.lkml: |
       view: users { dimension: user_id {
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]

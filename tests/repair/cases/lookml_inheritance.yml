@@ -73,11 +73,8 @@
         sql_table_name: raw.orders ;;
         extends: [base]
       }
-  after:
-    base.view.lkml: |
-      view: base {
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    base.view.lkml: [["user_id", "customer_id"]]
 
 - name: a parent whose tables both change
   plain: true
@@ -97,12 +94,8 @@
         sql_table_name: raw.payments ;;
         extends: [base]
       }
-  after:
-    base.view.lkml: |
-      view: base {
-        extension: required
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    base.view.lkml: [["user_id", "customer_id"]]
 
 - name: a parent whose tables change differently
   plain: true
@@ -252,11 +245,6 @@
         extends: [orders]
       }
   after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
     old.view.lkml: |
       view: old_orders {
         sql_table_name: legacy.orders ;;
@@ -265,6 +253,8 @@
           sql: ${TABLE}.user_id ;;
         }
       }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a child with another table keeps an implied column
   plain: true
@@ -349,12 +339,8 @@
         }
         extends: [orders]
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a child whose derived table bridges
   plain: true
@@ -372,11 +358,6 @@
         extends: [orders]
       }
   after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
     facts.view.lkml: |
       view: facts {
         derived_table: {
@@ -387,6 +368,8 @@
           sql: ${TABLE}.user_id ;;
         }
       }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a child inherits a derived table
   plain: true
@@ -402,13 +385,8 @@
         extends: [facts]
         dimension: user_id {}
       }
-  after:
-    a.view.lkml: |
-      view: facts {
-        derived_table: {
-          sql: select customer_id as user_id from raw.orders ;;
-        }
-      }
+  edits:
+    a.view.lkml: [["user_id", "customer_id as user_id"]]
 
 - name: a field without sql inherits it
   plain: true
@@ -443,12 +421,8 @@
         sql_table_name: raw.orders ;;
         extends: [a, b]
       }
-  after:
-    b.view.lkml: |
-      view: b {
-        extension: required
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    b.view.lkml: [["user_id", "customer_id"]]
 
 - name: EXTENDED
   plain: true
@@ -464,12 +438,8 @@
         extends: [base]
         dimension: buyer { sql: ${EXTENDED} + 1 ;; }
       }
-  after:
-    base.view.lkml: |
-      view: base {
-        extension: required
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    base.view.lkml: [["user_id", "customer_id"]]
 
 - name: a parent with a table and no child here
   plain: true
@@ -480,13 +450,8 @@
         extension: required
         dimension: buyer { sql: ${TABLE}.user_id ;; }
       }
-  after:
-    base.view.lkml: |
-      view: base {
-        sql_table_name: raw.orders ;;
-        extension: required
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    base.view.lkml: [["user_id", "customer_id"]]
 
 - name: a parent that is not at hand
   plain: true
@@ -509,13 +474,8 @@
         extends: [hub_orders]
         dimension: buyer { sql: ${TABLE}.user_id ;; }
       }
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        extends: [hub_orders]
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a refinement of a view that is not at hand
   plain: true
@@ -593,12 +553,8 @@
       }
     shop.model.lkml: |
       include: "/**/*.view.lkml"
-  after:
-    layers/more.view.lkml: |
-      include: "/views/orders.view"
-      view: +orders {
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    layers/more.view.lkml: [["user_id", "customer_id"]]
 
 - name: a refinement overrides a field
   plain: true
@@ -662,12 +618,8 @@
       include: "orders.view"
       include: "b.view"
       include: "a.view"
-  after:
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.users ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: a wildcard leaves the order open
   plain: true
@@ -727,16 +679,9 @@
     sandbox.model.lkml: |
       include: "orders.view"
       include: "more.view"
-  after:
-    more.view.lkml: |
-      view: +orders {
-        dimension: buyer { sql: ${TABLE}.customer_id + 1 ;; }
-      }
-    orders.view.lkml: |
-      view: orders {
-        sql_table_name: raw.orders ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    more.view.lkml: [["user_id", "customer_id"]]
+    orders.view.lkml: [["user_id", "customer_id"]]
 
 - name: two projects have a view of one name
   plain: true
@@ -769,12 +714,8 @@
         sql_table_name: legacy.orders ;;
         extends: [base]
       }
-  after:
-    a/base.view.lkml: |
-      view: base {
-        extension: required
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    a/base.view.lkml: [["user_id", "customer_id"]]
 
 - name: a project imports another
   plain: true
@@ -791,9 +732,5 @@
       local_dependency: { project: "hub" override_constant: S { value: "raw" } }
     spoke/shop.model.lkml: |
       include: "//hub/orders.view"
-  after:
-    hub/orders.view.lkml: |
-      view: orders {
-        sql_table_name: @{S}.orders ;;
-        dimension: buyer { sql: ${TABLE}.customer_id ;; }
-      }
+  edits:
+    hub/orders.view.lkml: [["user_id", "customer_id"]]

@@ -164,17 +164,9 @@
     shop.model.lkml: |
       include: "*.view"
       datagroup: daily { sql_trigger: select count(*) from raw.orders ;; }
-  after:
-    facts.view.lkml: |
-      view: facts {
-        derived_table: {
-          sql: select amount from raw.purchases ;;
-        }
-        dimension: buyer { sql: (select max(amount) from raw.purchases) ;; }
-      }
-    shop.model.lkml: |
-      include: "*.view"
-      datagroup: daily { sql_trigger: select count(*) from raw.purchases ;; }
+  edits:
+    facts.view.lkml: [["orders", "purchases"]]
+    shop.model.lkml: [["orders", "purchases"]]
 
 - name: one branch of Liquid
   plain: true
@@ -214,13 +206,8 @@
       view: orders {
         sql_table_name: raw.purchases ;;
       }
-    more.view.lkml: |
-      view: x {
-        sql_table_name: raw.users ;;
-      }
-      view: +x {
-        sql_table_name: raw.purchases ;;
-      }
+  edits:
+    more.view.lkml: [["orders", "purchases"]]
 
 - name: a join's table
   plain: true
@@ -236,12 +223,8 @@
         sql_table_name: raw.users ;;
       }
       view: sales {}
-  after:
-    shop.model.lkml: |
-      include: "*.view"
-      explore: users {
-        join: sales { sql_table_name: raw.purchases ;; }
-      }
+  edits:
+    shop.model.lkml: [["orders", "purchases"]]
 
 - name: a constant names the table
   plain: true
@@ -253,9 +236,8 @@
       }
     manifest.lkml: |
       constant: SOURCE { value: "raw.orders" }
-  after:
-    manifest.lkml: |
-      constant: SOURCE { value: "raw.purchases" }
+  edits:
+    manifest.lkml: [["orders", "purchases"]]
 
 - name: a constant names the schema of other tables too
   plain: true

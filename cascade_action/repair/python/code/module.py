@@ -180,9 +180,7 @@ def _altered_by(function: FunctionNode) -> set[str]:
             own.add(node.id)
         elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             targets.append(node)
-        elif (isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)) or (
-            isinstance(node, ast.Attribute) and node.attr in MUTATORS
-        ):
+        elif (isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)) or (isinstance(node, ast.Attribute) and node.attr in MUTATORS):
             targets.append(node.value)
     is_setup = function.name in ("__init__", "__post_init__")
     attributes = {f".{each.attr}" for each in targets if isinstance(each, ast.Attribute) and not is_setup}

@@ -23,7 +23,7 @@ from cascade_action.sql.editing.splices import applied
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import ModelRepairer, Policy, Repair, Suggest
 from cascade_action.sql.models import Model
-from cascade_action.sql.proof import Disproved, prove, untouched_branches
+from cascade_action.sql.proof import Disproved, prove, same_branches, untouched_branches
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import Span
 from cascade_action.sql.text import bytes_like, text_of
@@ -182,6 +182,8 @@ def _prove_shared_code(
         try:
             for key in editing[0].shared[span]():
                 model, allowed = binder.project.models[key], results.get(key, Repair(())).allowed
+                if key in results and results[key].leftovers and same_branches(binder, model, patched):
+                    continue  # it is left to a person just as it was
                 if key not in proofs:  # for another span, with the same edits
                     branches = untouched_branches(binder, model, patched)
                     branches = branches or len(prove(binder, baseline_of(binder, model), patched, allowed).pairs)

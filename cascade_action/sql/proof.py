@@ -63,7 +63,12 @@ def untouched_branches(binder: ProjectBinder, model: Model, patched: Overlay) ->
 
     The same SQL over the same tables needs no binding. So it is with most users of a macro that was edited for one.
     """
-    if model.rules.objection_to_text(patched) or binder.may_reach_change(model):
+    return 0 if binder.may_reach_change(model) else same_branches(binder, model, patched)
+
+
+def same_branches(binder: ProjectBinder, model: Model, patched: Overlay) -> int:
+    """How many branches a model has, if the patch alters none of them; otherwise 0."""
+    if model.rules.objection_to_text(patched):
         return 0
     before, after = (
         [(each.flipped, each.sql, each.config, each.unrendered) for each in model.unchecked_branches(facts, overlay)]

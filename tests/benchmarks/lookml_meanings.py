@@ -45,8 +45,12 @@ class Project:
         return view
 
     def table(self, name):
+        """A derived table that only filters a table has that table's columns."""
         view = self.view(name)
-        return f"{name}__pdt" if "derived_table" in view else view.get("sql_table_name", name)
+        if "derived_table" not in view:
+            return view.get("sql_table_name", name)
+        whole = re.match(r"select\s+\*\s+from\s+([\w.]+)\s*(?:where\b|$)", view["derived_table"].get("sql", ""), re.I)
+        return whole[1] if whole else f"{name}__pdt"
 
     def queries(self):
         """Each piece of SQL as a query, by where it is."""

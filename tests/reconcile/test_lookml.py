@@ -3,7 +3,8 @@
 import pytest
 
 from cascade_action.model.urns import DatasetKey, field_urn
-from tests.support.company import DROPPED, ORDERS, RENAMED, SPEND, schema_aspect
+from tests.analysis import test_ways_in as ways_in
+from tests.support.company import BEFORE, DROPPED, ORDERS, RENAMED, SPEND, dataset, schema_aspect
 
 VIEW, OTHER_VIEW, EXPLORE = (
     DatasetKey("looker", name, "PROD").urn for name in ("bi.view.orders", "bi.view.fees", "shop.explore.orders")
@@ -86,6 +87,27 @@ def test_a_repaired_view_shields_its_explore_and_dashboard(looker):
     looker.merge()
     looker.sync()
     assert (looker.states(), exposed(looker)) == (["resolved"], set())
+
+
+def test_the_ways_in_agree_on_a_view(looker):
+    previews = [way(looker, ways_in.RENAME) for way in (ways_in.by_plan, ways_in.by_what_if)]
+    (checked,) = ways_in.by_check(looker, ways_in.RENAME).tables
+    fixed = ways_in.by_fix(looker, "looker", "wh.raw.orders", "--rename", "user_id=customer_id")
+    incident = ways_in.by_the_daemon(looker, RENAMED)
+
+    assert "+  dimension: buyer { sql: ${TABLE}.customer_id ;; }" in fixed[0]
+    assert [ways_in.repairs(each.progress)["looker"] for each in (*previews, incident)] == [fixed] * 3
+    assert [ways_in.reach(each)[0] for each in (*previews, checked)] == [ways_in.reach(incident)[0]] * 3
+
+
+def test_a_view_follows_a_moved_table(looker):
+    looker.settings["moves"] = {"wh.raw.orders": "wh.raw.purchases"}
+    looker.change(BEFORE, dataset("raw.purchases"))
+    looker.remove(ORDERS)
+    looker.settle()
+
+    assert looker.proposed("looker", FILE) == VIEWS.replace("raw.orders", "raw.purchases")
+    assert (affected(looker), exposed(looker)) == (LOOKER | {OTHER_VIEW, TOTALS}, set())
 
 
 def test_without_its_repository_a_view_and_what_shows_it_are_exposed(looker):

@@ -30,11 +30,11 @@ from cascade_action.sql.source_map import SourceMaps
 
 class LookmlFormat:
     name: ClassVar[str] = "LookML"
-    suffixes: ClassVar[tuple[str, ...]] = (".lkml",)
+    suffixes: ClassVar[tuple[str, ...]] = (".lkml", ".dashboard.lookml")
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         own = [path for path in paths if not path.startswith("../")]
-        self._layout, self._target = Layout(files, own), target
+        self._layout, self._target = Layout(files, [path for path in own if not _is_dashboard(path)]), target
         self._models: dict[str, LookmlModel] = {}
         for home in filter(self._layout.is_home, self._layout.declarations):
             if home.kind != "constant":
@@ -75,6 +75,8 @@ class LookmlFormat:
         return set()
 
     def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
+        if _is_dashboard(hits.path):
+            return Explanation(hits.offsets)
         words = {hits.diff.name.table, hits.diff.leaf(hits.change.column.lower())}
         names = self._layout.having(longest_words(words)).intersection(self._declared_in(hits.path))
         return explained(binder, self._called(self._layout.descendants(names)), hits)
@@ -91,7 +93,12 @@ class LookmlFormat:
         return self._called(layout.readers(found))
 
     def _declared_in(self, path: str) -> list[Named]:
-        return [each.named for each in self._layout.outlines[path].declarations]
+        return [each.named for each in self._layout.declarations if each.path == path]
 
     def _called(self, names: Iterable[Named]) -> list[LookmlModel]:
         return [self._models[key] for key in self._layout.keys(names)]
+
+
+def _is_dashboard(path: str) -> bool:
+    """A dashboard has no SQL. It names explores and fields, which keep their names."""
+    return path.lower().endswith((".dashboard.lookml", ".dashboard.lkml"))

@@ -12,7 +12,7 @@ def with_parameters(block: Node, parameters: list[str], text: str, first: bool =
         at = opening if first else len(text[:closing].rstrip())
         padding = "" if text[at].isspace() else " "
         return Splice(path, at, at, "".join(f" {each}" for each in parameters) + padding)
-    lead = newline_of(text) + indent_in(block, text)
+    lead = newline_of(text) + _indent_in(block, text)
     at = text.index("\n", opening) if first else len(text[:closing].rstrip())
     if first and block.children and block.children[0].span.start < at:
         at = opening
@@ -20,18 +20,21 @@ def with_parameters(block: Node, parameters: list[str], text: str, first: bool =
     return Splice(path, at, at, "".join(lead + each for each in parameters))
 
 
-def field_block(field: Node, parameters: list[str], view: Node, text: str) -> str:
-    """A field with nothing but these parameters, to stand in this view."""
-    opening = f"{field.key}: {field.value} {{"
-    if "\n" not in text[view.span.start : view.span.end] or (view.children and _is_on_one_line(view, text)):
-        return f"{opening} {' '.join(parameters)} }}"
-    indent = indent_in(view, text)
+def with_field(view: Node, field: Node, parameters: list[str], text: str) -> Splice:
+    """Gives these parameters to a field of the view: in its own block for that, or else in a new one."""
+    if own := next((each for each in view.all(field.key) if each.value == field.value), None):
+        return with_parameters(own, parameters, text)
+    opening, written = f"{field.key}: {field.value} {{", text[view.span.start : view.span.end]
+    if "\n" not in written or _is_on_one_line(view, text):
+        return with_parameters(view, [f"{opening} {' '.join(parameters)} }}"], text)
+    indent, newline = _indent_in(view, text), newline_of(text)
     step = indent.removeprefix(line_break(text, view.span.start).lstrip("\r\n"))
-    lines = [opening, *(step + each for each in parameters), "}"]
-    return (newline_of(text) + indent).join(lines)
+    block = (newline + indent).join([opening, *(step + each for each in parameters), "}"])
+    splice = with_parameters(view, [block], text)
+    return splice._replace(text=newline + splice.text) if newline * 2 in written else splice
 
 
-def indent_in(block: Node, text: str) -> str:
+def _indent_in(block: Node, text: str) -> str:
     """That of the block's own lines."""
     starts = (child.span.start for child in block.children)
     own = next((start for start in starts if not text[line_start(text, start) : start].strip()), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from cascade_action.repair.lookml.heirs import Heirs
-from cascade_action.repair.lookml.insertions import field_block, with_parameters
+from cascade_action.repair.lookml.insertions import with_field, with_parameters
 from cascade_action.repair.lookml.queries import Queries
 from cascade_action.repair.lookml.snippets import TABLE, Snippet
 from cascade_action.repair.lookml.syntax import Node
@@ -62,13 +62,11 @@ class Placement:
         return spliced(self._texts[path][start:end], moved)
 
     def _written(self, overrides: list[_Override]) -> Iterator[Splice]:
-        """Into the view's own block for that field, or else into a new one."""
         for group in grouped(((each[0].span, each[1].span), each) for each in overrides).values():
             view, field, _ = group[0]
             text = self._texts[view.span.path]
             given = list(dict.fromkeys(re.sub(r"\r?\n", newline_of(text), parameter) for _, _, parameter in group))
-            own = next((each for each in view.all(field.key) if each.value == field.value), None)
-            yield with_parameters(own or view, given if own else [field_block(field, given, view, text)], text)
+            yield with_field(view, field, given, text)
 
 
 def _with_table_tag(sql: str, aliases: set[str]) -> str:

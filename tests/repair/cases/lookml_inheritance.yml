@@ -371,6 +371,81 @@
   edits:
     orders.view.lkml: [["user_id", "customer_id"]]
 
+- name: a child that needs a person does not hold up its parent
+  plain: true
+  dialect: redshift
+  tables: {wh.raw.orders: null}
+  manual:
+    - 'facts.view.lkml:1: no edit could be proved right'
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+    facts.view.lkml: |
+      view: facts {
+        derived_table: {
+          sql: select * from raw.orders ;;
+          persist_for: "1 hour"
+        }
+        extends: [orders]
+      }
+  after:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: {
+          sql: select * from raw.orders ;;
+          persist_for: "1 hour"
+        }
+        extends: [orders]
+        dimension: buyer {
+          sql: ${TABLE}.user_id ;;
+        }
+      }
+  edits:
+    orders.view.lkml: [["user_id", "customer_id"]]
+
+- name: an override is laid out like the other fields
+  plain: true
+  files:
+    base.view.lkml: |
+      view: base {
+        extension: required
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+    views.view.lkml: |
+      view: orders {
+          extends: [base]
+          sql_table_name: raw.orders ;;
+
+          measure: n {
+              type: count
+          }
+      }
+      view: payments {
+        sql_table_name: raw.payments ;;
+        extends: [base]
+      }
+  after:
+    views.view.lkml: |
+      view: orders {
+          extends: [base]
+          sql_table_name: raw.orders ;;
+
+          measure: n {
+              type: count
+          }
+
+          dimension: buyer {
+              sql: ${TABLE}.customer_id ;;
+          }
+      }
+      view: payments {
+        sql_table_name: raw.payments ;;
+        extends: [base]
+      }
+
 - name: a child inherits a derived table
   plain: true
   files:

@@ -272,6 +272,25 @@
         dimension: buyer { sql: ${TABLE}.customer_id ;; }
       }
 
+- name: a dashboard names the explore
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+      }
+    overview.dashboard.lookml: |
+      - dashboard: overview
+        elements:
+        - explore: orders
+          fields: [orders.user_id]
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.purchases ;;
+      }
+
 - name: in doubt
   plain: true
   may_move_to: wh.raw.purchases

@@ -8,7 +8,7 @@ from cascade_action.repair.explanations import explain_models
 from cascade_action.repair.format import Explanation, Hits
 from cascade_action.repair.lookml.model import LookmlModel
 from cascade_action.repair.lookml.resolution import FIELDS
-from cascade_action.repair.lookml.syntax import Node, parse
+from cascade_action.repair.lookml.syntax import LookmlNode, parse
 from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
 from cascade_action.sql.limits import CannotTell
 
@@ -37,7 +37,7 @@ def explained(binder: ProjectBinder, models: Sequence[LookmlModel], hits: Hits) 
     return replace(bound, explained=bound.explained | harmless, has_table=has_table)
 
 
-def _hits_in(pieces: Iterable[Node], hits: Hits) -> set[int]:
+def _hits_in(pieces: Iterable[LookmlNode], hits: Hits) -> set[int]:
     """Those in these pieces of SQL, but for the names of fields."""
     found = set[int]()
     for node in pieces:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterator
 
 from cascade_action.model.impact import Grade
-from cascade_action.repair.lookml.layout import Layout
+from cascade_action.repair.lookml.layout import LookmlLayout
 from cascade_action.repair.lookml.resolution import FIELDS, Resolved
-from cascade_action.repair.lookml.syntax import Node
+from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.repair.semantic_model import BrokenPart
 
 _TIMEFRAMES = ("raw", "time", "date", "week", "month", "quarter", "year")
@@ -18,7 +18,7 @@ def names_in(view: Resolved) -> frozenset[str]:
     return frozenset(name for field in view.node.all(*FIELDS) for name in _names_of(field))
 
 
-def broken_part(view: Resolved, outputs: Collection[str], layout: Layout) -> BrokenPart:
+def broken_part(view: Resolved, outputs: Collection[str], layout: LookmlLayout) -> BrokenPart:
     """A derived table is in each query of its view. A key, or a field that a join uses, is in some of them."""
     fields = [(field, set(_names_of(field)), set(_references(field))) for field in view.node.all(*FIELDS)]
     broken = {name.lower() for name in outputs}
@@ -33,7 +33,7 @@ def broken_part(view: Resolved, outputs: Collection[str], layout: Layout) -> Bro
     )
 
 
-def _is_used_outside(view: Resolved, names: Collection[str], layout: Layout) -> bool:
+def _is_used_outside(view: Resolved, names: Collection[str], layout: LookmlLayout) -> bool:
     """An explore may call the view by another name."""
     fields = "|".join(map(re.escape, names))
     in_explore = re.compile(rf"(?:\$\{{|\b(?:foreign_key|field)\s*:\s*)(?:\w+\.)?(?:{fields})\b")
@@ -43,7 +43,7 @@ def _is_used_outside(view: Resolved, names: Collection[str], layout: Layout) -> 
     return any((in_explore if each.named in explores else in_view).search(each.text) for each in others)
 
 
-def _names_of(field: Node) -> Iterator[str]:
+def _names_of(field: LookmlNode) -> Iterator[str]:
     """A dimension group `created` gives `created_date` and more."""
     name = field.value.lower()
     yield name
@@ -55,7 +55,7 @@ def _names_of(field: Node) -> Iterator[str]:
             yield from (f"{name}_{timeframe}" for timeframe in listed or _TIMEFRAMES)
 
 
-def _references(field: Node) -> Iterator[str]:
+def _references(field: LookmlNode) -> Iterator[str]:
     for node in field.walk():
         if node.is_sql:
             yield from re.findall(r"\$\{(?:\w+\.)?(\w+)\}", node.value.lower())

@@ -9,7 +9,7 @@ from cascade_action.repair.format import Claim, Explanation, Hits
 from cascade_action.repair.lookml.elsewhere import leftovers_elsewhere
 from cascade_action.repair.lookml.explanations import explained
 from cascade_action.repair.lookml.heirs import Heirs
-from cascade_action.repair.lookml.layout import Layout
+from cascade_action.repair.lookml.layout import LookmlLayout
 from cascade_action.repair.lookml.model import LookmlModel
 from cascade_action.repair.lookml.moves import named_table
 from cascade_action.repair.lookml.outline import Named
@@ -34,11 +34,9 @@ class LookmlFormat:
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         own = [path for path in paths if not path.startswith("../")]
-        self._layout, self._target = Layout(files, [path for path in own if not _is_dashboard(path)]), target
-        self._models: dict[str, LookmlModel] = {}
-        for home in filter(self._layout.is_home, self._layout.declarations):
-            if home.kind != "constant":
-                self._models.setdefault(home.key, LookmlModel(self._layout, home, target, self._models))
+        self._layout, self._target = LookmlLayout(files, [path for path in own if not _is_dashboard(path)]), target
+        homes = filter(self._layout.is_home, reversed(self._layout.declarations))  # of two in a file, the first stays
+        self._models = {each.key: LookmlModel(self._layout, each, target) for each in homes if each.kind != "constant"}
         self._heirs: Heirs | None = None
         self.models: dict[str, Model] = dict(self._models)
         self.claims = dict.fromkeys(own, Claim.SEARCHED)
@@ -63,7 +61,9 @@ class LookmlFormat:
 
     def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
         views = self._called({("view", move.old.name.table) for move in binder.moves})
-        return [repair for view in views if (repair := named_table(binder, view, held))]
+        heirs = (self._called(self._layout.descendants([view.home.named]) - {view.home.named}) for view in views)
+        repairs = (named_table(binder, view, own, held) for view, own in zip(views, heirs, strict=True))
+        return list(filter(None, repairs))
 
     def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
         return list(self._called(self._layout.dependants(self._declared_in(path))))

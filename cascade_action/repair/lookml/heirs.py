@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from cascade_action.repair.lookml.layout import Layout
+from cascade_action.repair.lookml.layout import LookmlLayout
 from cascade_action.repair.lookml.model import LookmlModel
 from cascade_action.repair.lookml.resolution import Resolved
 from cascade_action.repair.lookml.snippets import Snippet, field_snippets, is_only_parent
@@ -22,7 +22,7 @@ class Heirs:
     All children of a parent ask the same questions, so the answers are kept for as long as the changes stay.
     """
 
-    def __init__(self, binder: ProjectBinder, layout: Layout) -> None:
+    def __init__(self, binder: ProjectBinder, layout: LookmlLayout) -> None:
         self._binder, self._layout = binder, layout
         self._diffs = list(binder.diffs.values())
         self._baseline_of = cache(lambda key: baseline_of(binder, binder.project.models[key]))
@@ -40,7 +40,7 @@ class Heirs:
         if len(chain) == 1 or self._needs_below(chain[-1], snippet) <= {need}:
             return chain[-1]
         holder = view
-        for ancestor in (each for each in chain[1:] if not is_only_parent(each, self._layout)):
+        for ancestor in (each for each in chain[1:] if not is_only_parent(each)):
             if self.need(ancestor, snippet) != need:
                 break
             holder = ancestor
@@ -52,7 +52,7 @@ class Heirs:
         if key not in self._unaffected:
             found = []
             for child in self._children(view, snippet):
-                own = need if is_only_parent(child, self._layout) else self.need(child, snippet)
+                own = need if is_only_parent(child) else self.need(child, snippet)
                 found += self.unaffected(child, snippet, need) if own == need else [] if own else [child]
             self._unaffected[key] = found
         return self._unaffected[key]
@@ -72,7 +72,7 @@ class Heirs:
         """Its own, and those of all its heirs."""
         key = view.home, snippet.slot, snippet.place
         if key not in self._needs:
-            own = set() if is_only_parent(view, self._layout) else {self.need(view, snippet)}
+            own = set() if is_only_parent(view) else {self.need(view, snippet)}
             self._needs[key] = own.union(*(self._needs_below(each, snippet) for each in self._children(view, snippet)))
         return self._needs[key]
 

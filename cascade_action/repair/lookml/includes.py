@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from cascade_action.repair.lookml.outline import Outline
+from cascade_action.repair.lookml.outline import FileOutline
 from cascade_action.util.lazy import cached_property
 
 _MODEL = ".model.lkml"
@@ -21,11 +21,12 @@ class IncludedFiles:
 
     name: str
     order: Mapping[str, int]  # by path
+    lacks_imports: bool  # they include files of a project that is not at hand
     loose: frozenset[str] | None = None  # set if they stand in for a model: those of them that no model includes
 
 
 class Includes:
-    def __init__(self, outlines: Mapping[str, Outline]) -> None:
+    def __init__(self, outlines: Mapping[str, FileOutline]) -> None:
         self._outlines = outlines
         self._matching = cache(self._match)
 
@@ -39,18 +40,22 @@ class Includes:
         found = []
         for path in models:
             forward, backward = (self._order([path], step) for step in (1, -1))
-            found.append(IncludedFiles(path, forward))
+            found.append(self._included(path, forward))
             if self._refining(forward) != self._refining(backward):
-                found.append(IncludedFiles(f"{path}, reversed", backward))
+                found.append(self._included(f"{path}, reversed", backward))
         included = {path for each in found for path in each.order}
         loose = [path for path in self._outlines if path not in included]
-        return [*found, IncludedFiles("no model", self._order(loose, 1), frozenset(loose))]
+        return [*found, self._included("no model", self._order(loose, 1), frozenset(loose))]
 
     def root_of(self, path: str) -> str | None:
         """The folder of a file's project, empty or with a closing slash; None if no manifest marks it."""
         imported = _IMPORTED.match(path)
         marked = (folder for folder in _folders(path)[::-1] if folder + _MANIFEST in self._outlines)
         return imported[0] if imported else next(marked, None)
+
+    def _included(self, name: str, order: dict[str, int], loose: frozenset[str] | None = None) -> IncludedFiles:
+        places = (self._places(path, pattern) for path in order for pattern in self._outlines[path].includes)
+        return IncludedFiles(name, order, not all(places), loose)
 
     def _order(self, paths: Iterable[str], step: int) -> dict[str, int]:
         """Each file comes once, after those that it includes."""

@@ -1,10 +1,10 @@
 """Adds parameters and fields to a block of LookML, laid out like those that it has."""
 
-from cascade_action.repair.lookml.syntax import Node
+from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.sql.editing.splices import Splice, line_break, line_start, newline_of
 
 
-def with_parameters(block: Node, parameters: list[str], text: str, first: bool = False) -> Splice:
+def with_parameters(block: LookmlNode, parameters: list[str], text: str, first: bool = False) -> Splice:
     """At the end of the block, or as the `first` line in it."""
     path, closing = block.span.path, block.span.end - 1
     opening = text.index("{", block.value_span.end) + 1
@@ -20,7 +20,7 @@ def with_parameters(block: Node, parameters: list[str], text: str, first: bool =
     return Splice(path, at, at, "".join(lead + each for each in parameters))
 
 
-def with_field(view: Node, field: Node, parameters: list[str], text: str) -> Splice:
+def with_field(view: LookmlNode, field: LookmlNode, parameters: list[str], text: str) -> Splice:
     """Gives these parameters to a field of the view: in its own block for that, or else in a new one."""
     if own := next((each for each in view.all(field.key) if each.value == field.value), None):
         return with_parameters(own, parameters, text)
@@ -34,7 +34,7 @@ def with_field(view: Node, field: Node, parameters: list[str], text: str) -> Spl
     return splice._replace(text=newline + splice.text) if newline * 2 in written else splice
 
 
-def _indent_in(block: Node, text: str) -> str:
+def _indent_in(block: LookmlNode, text: str) -> str:
     """That of the block's own lines."""
     starts = (child.span.start for child in block.children)
     own = next((start for start in starts if not text[line_start(text, start) : start].strip()), None)
@@ -44,7 +44,7 @@ def _indent_in(block: Node, text: str) -> str:
     return outer + ("\t" if "\t" in outer else "  ")
 
 
-def _is_on_one_line(view: Node, text: str) -> bool:
+def _is_on_one_line(view: LookmlNode, text: str) -> bool:
     """Whether it has blocks, and each of them takes one line."""
     blocks = [child.span for child in view.children if child.is_block]
     return bool(blocks) and all("\n" not in text[span.start : span.end] for span in blocks)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from cascade_action.repair.lookml.includes import Includes
-from cascade_action.repair.lookml.outline import Declaration, Named, outline_of
-from cascade_action.repair.lookml.syntax import Node, parse
+from cascade_action.repair.lookml.outline import LookmlDeclaration, Named, outline_of
+from cascade_action.repair.lookml.syntax import LookmlNode, parse
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import Overlay, has_word, text_of
 from cascade_action.util.groups import grouped
@@ -17,27 +17,27 @@ _COMPUTED_TABLE = re.compile(r"sql_table_name:[^;]*\}[^.;]*;;|\b(?:from|join)\s+
 _JOINS_ITS_OWN_WAY = re.compile(r"\bsql(?:_table_name)?:")
 
 
-class Layout:
+class LookmlLayout:
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str]) -> None:
         self.files = files
         self.outlines = {path: outline_of(path, lossy_text(files[path])) for path in paths}
         self.includes = Includes(self.outlines)
         self.declarations = [each for outline in self.outlines.values() for each in outline.declarations]
         self.by_name = grouped((each.named, each) for each in self.declarations)
-        self._trees: dict[str, Node] = {}
+        self._trees: dict[str, LookmlNode] = {}
 
-    def blocks(self, declaration: Declaration, overlay: Overlay) -> list[Node]:
+    def blocks(self, declaration: LookmlDeclaration, overlay: Overlay) -> list[LookmlNode]:
         """Those of its file that have its kind and name. Raises `CannotTell`, with the line in that file."""
         path, name = declaration.path, "+" * declaration.is_refinement + declaration.name
         tree = parse(path, overlay[path]) if path in overlay else self.tree(path)
         return [node for node in tree.all(declaration.kind) if node.value == name]
 
-    def tree(self, path: str) -> Node:
+    def tree(self, path: str) -> LookmlNode:
         if path not in self._trees:
             self._trees[path] = parse(path, text_of(self.files[path]))
         return self._trees[path]
 
-    def is_home(self, declaration: Declaration) -> bool:
+    def is_home(self, declaration: LookmlDeclaration) -> bool:
         """Whether it stands for its view or explore. A refinement does only if what it refines is not at hand."""
         return not declaration.is_refinement or all(each.is_refinement for each in self.by_name[declaration.named])
 
@@ -87,7 +87,7 @@ class Layout:
         """Whether an explore may give a view another table, or join it by SQL of its own."""
         return any(_JOINS_ITS_OWN_WAY.search(each.text) for each in self._family([explore]))
 
-    def _family(self, names: Iterable[Named]) -> list[Declaration]:
+    def _family(self, names: Iterable[Named]) -> list[LookmlDeclaration]:
         """Those with these names, and all that they may extend."""
         family = _reached(names, lambda name: (p for each in self.by_name.get(name, ()) for p in each.parents))
         return [each for name in family for each in self.by_name.get(name, ())]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cascade_action.repair.lookml.choices import LiquidChoices
-from cascade_action.repair.lookml.syntax import Node
+from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.repair.placeholders.rendering import Replacement, Values
 from cascade_action.sql.text import words_of
 
@@ -41,7 +41,7 @@ class LiquidBranch:
     """Raises `LiquidError` for tags that do not nest. A loop is gone through once."""
 
     def __init__(
-        self, sql: str, choices: LiquidChoices, values: Values, parameters: Callable[[str], Node | None]
+        self, sql: str, choices: LiquidChoices, values: Values, parameters: Callable[[str], LookmlNode | None]
     ) -> None:
         self._sql, self._choices, self._values, self._parameters = sql, choices, values, parameters
         self._blocks: list[_Block] = []
@@ -158,5 +158,5 @@ class LiquidBranch:
         return hole
 
 
-def _allowed(parameter: Node) -> list[str]:
+def _allowed(parameter: LookmlNode) -> list[str]:
     return [each.text("value") for each in parameter.all("allowed_value")]

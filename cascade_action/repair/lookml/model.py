@@ -7,12 +7,12 @@ from functools import partial
 from cascade_action.model.impact import Grade
 from cascade_action.model.urns import LOOKER
 from cascade_action.repair.lookml.fields import broken_part, names_in
-from cascade_action.repair.lookml.layout import Layout, in_other_file
-from cascade_action.repair.lookml.outline import Declaration, Named
+from cascade_action.repair.lookml.layout import LookmlLayout, in_other_file
+from cascade_action.repair.lookml.outline import LookmlDeclaration, Named
 from cascade_action.repair.lookml.proof import objection_to_file, unbound_parts
-from cascade_action.repair.lookml.queries import Queries
+from cascade_action.repair.lookml.queries import LookmlQueries
 from cascade_action.repair.lookml.resolution import Resolution
-from cascade_action.repair.lookml.snippets import derived_query, is_only_parent
+from cascade_action.repair.lookml.snippets import derived_query
 from cascade_action.repair.lookml.source_maps import LookmlSourceMaps, MappedBranch
 from cascade_action.repair.lookml.statements import BadLiquid, RenderedStatement
 from cascade_action.repair.lookml.substitution import derived_table
@@ -39,16 +39,15 @@ _SEPARATOR = "\n;\n"
 class LookmlModel(SemanticModel):
     platform = LOOKER
 
-    def __init__(self, layout: Layout, home: Declaration, target: Target, models: Mapping[str, "LookmlModel"]) -> None:
-        """`models` are all of the folder's, by key."""
+    def __init__(self, layout: LookmlLayout, home: LookmlDeclaration, target: Target) -> None:
         super().__init__(layout.files, home.path, target, home.key)
-        self.layout, self.home, self._models = layout, home, models
+        self.layout, self.home = layout, home
         self.kind, self.name = home.kind, home.name
         self.rules = _LookmlRules(self)
         self._unedited: dict[frozenset[str], list[MappedBranch]] = {}  # for the last changed words
 
     @cached_property
-    def variants(self) -> list[Queries]:
+    def variants(self) -> list[LookmlQueries]:
         """One for each Looker model. Raises `CannotTell`."""
         return self._variants({})
 
@@ -60,10 +59,10 @@ class LookmlModel(SemanticModel):
         for variant in self.variants:
             for view in variant.owner.lineage():
                 if self.layout.children.get(view.home.named):
-                    heirs = partial(self._users, self.layout.descendants, view.home.named)
+                    heirs = partial(self._keys, self.layout.descendants, view.home.named)
                     maps.shared |= dict.fromkeys((layer.span for layer in view.layers), heirs)
             for span, named in variant.substituter.sources.items():
-                maps.shared[span] = partial(self._users, self.layout.dependants, named)
+                maps.shared[span] = partial(self._keys, self.layout.dependants, named)
         return maps
 
     def built_tables(self, branch: BoundBranch) -> dict[tuple[str, ...], Table]:
@@ -92,16 +91,12 @@ class LookmlModel(SemanticModel):
         )
         return BrokenPart(frozenset().union(*(part.fields for part in parts)), whole)
 
-    def called(self, names: Iterable[Named]) -> list["LookmlModel"]:
-        return [self._models[key] for key in self.layout.keys(names)]
+    def _keys(self, reached: Callable[[Iterable[Named]], set[Named]], named: Named) -> list[str]:
+        return self.layout.keys(reached([named]))
 
-    def _users(self, reached: Callable[[Iterable[Named]], set[Named]], named: Named) -> list[str]:
-        models = self.called(reached([named]))
-        return [each.key for each in models if not all(is_only_parent(v.owner, self.layout) for v in each.variants)]
-
-    def _variants(self, overlay: Overlay) -> list[Queries]:
+    def _variants(self, overlay: Overlay) -> list[LookmlQueries]:
         resolutions = (Resolution(self.layout, files, self.path, overlay) for files in self.layout.includes.by_model)
-        return [Queries(each, each.of(self.home), self.target) for each in resolutions if each.has(self.home)]
+        return [LookmlQueries(each, each.of(self.home), self.target) for each in resolutions if each.has(self.home)]
 
     def _mapped(self, words: frozenset[str], overlay: Overlay) -> list[MappedBranch]:
         if overlay:
@@ -110,7 +105,7 @@ class LookmlModel(SemanticModel):
             self._unedited = {words: self._render(self.variants, words, {})}
         return self._unedited[words]
 
-    def _render(self, variants: list[Queries], words: frozenset[str], overlay: Overlay) -> list[MappedBranch]:
+    def _render(self, variants: list[LookmlQueries], words: frozenset[str], overlay: Overlay) -> list[MappedBranch]:
         """The original says which fields are bound, so that a patch has the same statements."""
         found = []
         try:
@@ -130,7 +125,7 @@ class LookmlModel(SemanticModel):
         return found or [MappedBranch(Branch(""), [], ())]
 
 
-def _joined(statements: Sequence[RenderedStatement], like: Branch, queries: Queries) -> MappedBranch:
+def _joined(statements: Sequence[RenderedStatement], like: Branch, queries: LookmlQueries) -> MappedBranch:
     regions, size = [], 0
     for each in statements:
         regions += [Region(start + size, end + size, kind, span) for start, end, kind, span in each.rendering.regions]

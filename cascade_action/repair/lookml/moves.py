@@ -19,7 +19,9 @@ from cascade_action.sql.moves.references import references_in
 from cascade_action.sql.proof import Disproved
 
 
-def named_table(binder: MoveBinder, model: LookmlModel, held: Collection[Move]) -> Repair | None:
+def named_table(
+    binder: MoveBinder, model: LookmlModel, heirs: list[LookmlModel], held: Collection[Move]
+) -> Repair | None:
     """None if it needs none, or none is proved. The engine then goes on to the view's SQL, and reports what is left."""
     with suppress(CannotTell):
         references = [(b, each) for b in binder.bind(model, BEFORE) for each in references_in(binder, b) if each.found]
@@ -28,7 +30,6 @@ def named_table(binder: MoveBinder, model: LookmlModel, held: Collection[Move]) 
             return None
         maps = model.source_maps(binder.warehouse_on(BEFORE), ()).for_editor(model.path)
         name = model.variants[0].substituter.spelled(model.name)
-        heirs = [each for each in model.called(model.layout.descendants([model.home.named])) if each is not model]
         for splices in move_proposals(references, maps, binder.dialect):
             new = spliced(name, [each for each in splices if each.path == IMPLIED + name])
             named = [_naming(model.variants[0].owner, new, maps.texts), *_kept_by(heirs, maps.texts)]

@@ -24,7 +24,7 @@ Named = tuple[str, str]  # a declaration's kind, and its name in lower case
 
 
 @dataclass(frozen=True, eq=False)
-class Declaration:
+class LookmlDeclaration:
     """A view, explore, datagroup or constant at the top of a file, or a refinement of one."""
 
     path: str
@@ -61,8 +61,8 @@ class Declaration:
 
 
 @dataclass(frozen=True)
-class Outline:
-    declarations: tuple[Declaration, ...]
+class FileOutline:
+    declarations: tuple[LookmlDeclaration, ...]
     includes: tuple[str, ...]
     project_name: str  # in a manifest
 
@@ -72,13 +72,13 @@ def qualifiers_in(sql: str) -> set[str]:
     return set(_QUALIFIER.findall(sql.lower()))
 
 
-def outline_of(path: str, text: str) -> Outline:
+def outline_of(path: str, text: str) -> FileOutline:
     marks = [found for found in _MARK.finditer(text) if found.lastgroup]
     heads = [found for found in marks if found["kind"]]
     stretches = pairwise([*(head.start() for head in heads), len(text)])
-    return Outline(
+    return FileOutline(
         tuple(
-            Declaration(path, head["kind"], head["name"], bool(head["plus"]), text[start:end].lower())
+            LookmlDeclaration(path, head["kind"], head["name"], bool(head["plus"]), text[start:end].lower())
             for head, (start, end) in zip(heads, stretches, strict=True)
         ),
         tuple(found["include"] for found in marks if found["include"]),

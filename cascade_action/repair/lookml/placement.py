@@ -5,18 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from cascade_action.repair.lookml.heirs import Heirs
 from cascade_action.repair.lookml.insertions import with_field, with_parameters
-from cascade_action.repair.lookml.queries import Queries
+from cascade_action.repair.lookml.queries import LookmlQueries
 from cascade_action.repair.lookml.snippets import TABLE, Snippet
-from cascade_action.repair.lookml.syntax import Node
+from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.sql.editing.splices import Splice, newline_of, spliced
 from cascade_action.sql.source_map import Span
 from cascade_action.util.groups import grouped
 
-_Override = tuple[Node, Node, str]  # a view's own block, the field, and the parameter that it is given
+_Override = tuple[LookmlNode, LookmlNode, str]  # a view's own block, the field, and the parameter that it is given
 
 
-class Placement:
-    def __init__(self, variants: Sequence[Queries], heirs: Heirs, texts: Mapping[str, str]) -> None:
+class FieldPlacement:
+    def __init__(self, variants: Sequence[LookmlQueries], heirs: Heirs, texts: Mapping[str, str]) -> None:
         self._variants = [each for each in variants if each.owner.home.kind == "view"]
         self._heirs, self._texts = heirs, texts
 
@@ -37,16 +37,16 @@ class Placement:
             overrides += [(heir.layers[0], field, self._parameter(snippet, [])) for heir in heirs]
         return [*result, *self._written(overrides)]
 
-    def _by_parameter(self, splices: list[Splice]) -> list[tuple[Queries, Snippet, list[Splice]]]:
+    def _by_parameter(self, splices: list[Splice]) -> list[tuple[LookmlQueries, Snippet, list[Splice]]]:
         """A `case` is one parameter with several pieces of SQL."""
-        found: dict[Span, tuple[Queries, Snippet, list[Splice]]] = {}
+        found: dict[Span, tuple[LookmlQueries, Snippet, list[Splice]]] = {}
         for splice in dict.fromkeys(splices):
             for variant, snippet in self._snippets_at(splice):
                 _, _, edits = found.setdefault(snippet.place, (variant, snippet, []))
                 edits.append(splice._replace(text=_with_table_tag(splice.text, variant.aliases)))
         return list(found.values())
 
-    def _snippets_at(self, splice: Splice) -> Iterator[tuple[Queries, Snippet]]:
+    def _snippets_at(self, splice: Splice) -> Iterator[tuple[LookmlQueries, Snippet]]:
         for variant in self._variants:
             for snippet in variant.snippets:
                 span = snippet.sql.value_span

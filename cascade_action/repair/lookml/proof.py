@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Iterator
 
 from cascade_action.repair.lookml.resolution import FIELDS, Resolved
 from cascade_action.repair.lookml.snippets import Snippet
-from cascade_action.repair.lookml.syntax import Node
+from cascade_action.repair.lookml.syntax import LookmlNode
 
 _Path = tuple[tuple[str, str], ...]  # the key and value of a node, after those of the blocks around it
 
 
-def objection_to_file(before: Node, after: Node) -> str:
+def objection_to_file(before: LookmlNode, after: LookmlNode) -> str:
     """A file may only gain SQL, and fields that hold it. `unbound_parts` shows that those were inherited."""
     was, now = Counter(_paths(before)), Counter(_paths(after))
     for path in was - now:
@@ -32,7 +32,7 @@ def unbound_parts(resolved: Resolved, snippets: Iterable[Snippet], bound: Collec
     }
 
 
-def _paths(block: Node, around: _Path = ()) -> Iterator[_Path]:
+def _paths(block: LookmlNode, around: _Path = ()) -> Iterator[_Path]:
     """Without the text of SQL, of which a constant's value may be a part."""
     for node in block.children:
         path = (

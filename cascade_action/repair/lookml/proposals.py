@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from cascade_action.repair.lookml.heirs import Heirs, passed_by_star
 from cascade_action.repair.lookml.model import LookmlModel
-from cascade_action.repair.lookml.placement import Placement
+from cascade_action.repair.lookml.placement import FieldPlacement
 from cascade_action.repair.lookml.snippets import IMPLIED, derived_query
 from cascade_action.repair.lookml.source_maps import LookmlSourceMaps
 from cascade_action.sql.analysis.baseline import Baseline
@@ -24,7 +24,7 @@ class LookmlProposals(Proposals):
         self._model = model = baseline.model
         query = next(filter(None, (derived_query(each.owner) for each in model.variants)), None)
         super().__init__(binder, baseline, maps.for_editor(query.span.path if query else model.path))
-        self._placement = Placement(model.variants, heirs, self.maps.texts)
+        self._placement = FieldPlacement(model.variants, heirs, self.maps.texts)
 
     def in_place(self) -> Iterator[list[Splice]]:
         return iter(()) if self.suits_readers_to_propagate() else self._bridged()

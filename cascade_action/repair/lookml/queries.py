@@ -19,12 +19,13 @@ from cascade_action.repair.lookml.snippets import (
     explore_snippets,
     field_snippets,
     has_own_table,
+    is_only_parent,
     statements_in,
     views_of,
 )
 from cascade_action.repair.lookml.statements import RenderedStatement, rendered
 from cascade_action.repair.lookml.substitution import Piece, Substituter, derived_table
-from cascade_action.repair.lookml.syntax import Node
+from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.sql.models import Target
 from cascade_action.sql.names import UNKNOWN_VALUE
 from cascade_action.sql.source_map import PieceKind, Span
@@ -38,7 +39,7 @@ _MAY_TAKE_ANY = re.compile(rf"\b(?:from|join)\b|\{{[{{%]|\.\s*\*|\(\s*\*|{_WHOLE
 Clause = Callable[[Span], list[Piece]]  # what follows FROM, given the place to which its own words lead
 
 
-class Queries:
+class LookmlQueries:
     def __init__(self, resolution: Resolution, owner: Resolved, target: Target) -> None:
         self.resolution, self.owner = resolution, owner
         self._dialect = target.dialect
@@ -115,7 +116,7 @@ class Queries:
     def _sources(self) -> list[tuple[str, Clause]]:
         """Each FROM clause from which a view's fields are selected, with the view's alias in it."""
         view, layout = self.owner, self.resolution.layout
-        if view.home.kind != "view" or (view.is_abstract and not has_own_table(view)):
+        if view.home.kind != "view" or is_only_parent(view):
             return []
         uses = self._uses(filter(layout.joins_its_own_way, layout.explores_with(view.home.named)))
         special = [(views, own) for views, own in uses if own.clause or own.block.get("sql_table_name")]
@@ -124,7 +125,9 @@ class Queries:
             needed = [each for each in views if each is own or (own.clause and self._is_needed(each, own, views))]
             found.append((own.alias, partial(self._from, needed)))
         if has_own_table(view) or not special or len(special) < len(self._all_uses):
-            found.insert(0, (view.name, partial(self._from, [Joined(view.name, view.name, Node("", view.node.span))])))
+            found.insert(
+                0, (view.name, partial(self._from, [Joined(view.name, view.name, LookmlNode("", view.node.span))]))
+            )
         return found
 
     def _is_needed(self, other: Joined, own: Joined, views: Sequence[Joined]) -> bool:
@@ -168,16 +171,16 @@ class Queries:
     def _rendered(self, pieces: list[Piece]) -> list[RenderedStatement]:
         return rendered(pieces, self.substituter.values, self._parameter, self._dialect)
 
-    def _parameter(self, reference: str) -> Node | None:
+    def _parameter(self, reference: str) -> LookmlNode | None:
         """An explore may name its views by their aliases."""
         alias, _, name = reference.rpartition(".")
         joined = views_of(self.owner) if self.owner.home.kind == "explore" else []
         view_name = next((each.view for each in joined if alias in ("", each.alias)), alias)
-        views = filter(None, (view_name and self.resolution.named("view", view_name), self.owner))
+        views = filter(None, (self.resolution.named("view", view_name), self.owner))
         fields = (field for view in views for field in view.node.all("parameter", "filter"))
         return next((field for field in fields if field.value == name), None)
 
-    def _text(self, node: Node) -> str:
+    def _text(self, node: LookmlNode) -> str:
         return "".join(text for text, _, _ in self.substituter.pieces(node, _WHOLE_ROW)).lower()
 
     def _words(self, text: str, place: Span) -> list[Piece]:

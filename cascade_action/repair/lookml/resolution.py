@@ -6,9 +6,9 @@ from functools import reduce
 from os.path import commonprefix
 
 from cascade_action.repair.lookml.includes import IncludedFiles
-from cascade_action.repair.lookml.layout import Layout, in_other_file
-from cascade_action.repair.lookml.outline import Declaration
-from cascade_action.repair.lookml.syntax import DEPTH, Node
+from cascade_action.repair.lookml.layout import LookmlLayout, in_other_file
+from cascade_action.repair.lookml.outline import LookmlDeclaration
+from cascade_action.repair.lookml.syntax import DEPTH, LookmlNode
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import Overlay
 
@@ -21,9 +21,9 @@ _RIVALS = {"sql_table_name": "derived_table", "derived_table": "sql_table_name"}
 class Resolved:
     """A view, an explore or a datagroup."""
 
-    home: Declaration
-    node: Node  # with all that it inherits
-    layers: tuple[Node, ...]  # its own block, then its refinements
+    home: LookmlDeclaration
+    node: LookmlNode  # with all that it inherits
+    layers: tuple[LookmlNode, ...]  # its own block, then its refinements
     parents: tuple["Resolved", ...]
     missing: tuple[str, ...]  # what it refines or extends, directly or not, that is not at hand
 
@@ -46,13 +46,15 @@ class Resolved:
 class Resolution:
     """Its methods raise `CannotTell` for a file that does not parse. Only a line in `path` is given as the line."""
 
-    def __init__(self, layout: Layout, files: IncludedFiles, path: str = "", overlay: Overlay | None = None) -> None:
+    def __init__(
+        self, layout: LookmlLayout, files: IncludedFiles, path: str = "", overlay: Overlay | None = None
+    ) -> None:
         self.layout, self.files = layout, files
         self._path, self._overlay = path, overlay or {}
-        self._resolved: dict[Declaration, Resolved] = {}
-        self._open: list[Declaration] = []
+        self._resolved: dict[LookmlDeclaration, Resolved] = {}
+        self._open: list[LookmlDeclaration] = []
 
-    def has(self, home: Declaration) -> bool:
+    def has(self, home: LookmlDeclaration) -> bool:
         """Whether this model has a say in what the declaration means."""
         refinements = self._refinements(home)
         if home.path not in self.files.order and not (refinements and self._home(*home.named) is home):
@@ -63,9 +65,9 @@ class Resolution:
 
     def named(self, kind: str, name: str) -> Resolved | None:
         home = self._home(kind, name.lower())
-        return home and self.of(home)
+        return self.of(home) if home else None
 
-    def of(self, home: Declaration) -> Resolved:
+    def of(self, home: LookmlDeclaration) -> Resolved:
         if home in self._open:
             raise CannotTell(f"the {home.kind} {home.name} extends itself")
         if len(self._open) > DEPTH:
@@ -78,7 +80,7 @@ class Resolution:
                 self._open.pop()
         return self._resolved[home]
 
-    def constant(self, name: str, path: str) -> Node | None:
+    def constant(self, name: str, path: str) -> LookmlNode | None:
         """The one that the file at `path` means. The project that imports that file may have given it a new value."""
         root_of = self.layout.includes.root_of
         found = [each for each in self.layout.by_name.get(("constant", name.lower()), ()) if each.name == name]
@@ -90,7 +92,7 @@ class Resolution:
                 return override
         return self._blocks(own[0])[-1] if own else None
 
-    def _resolve(self, home: Declaration) -> Resolved:
+    def _resolve(self, home: LookmlDeclaration) -> Resolved:
         layers = [] if home.is_refinement else self._blocks(home)[-1:]
         for refinement in {
             each.path: each for each in self._refinements(home) or [home] if each.is_refinement
@@ -107,20 +109,20 @@ class Resolution:
         inherited = [_without(parent.node, "extends", "extension", "final") for parent in found]
         return Resolved(home, reduce(merged, [*inherited, own]), tuple(layers), found, tuple(dict.fromkeys(missing)))
 
-    def _home(self, kind: str, name: str) -> Declaration | None:
-        """One that the model does not include is the nearest of that name, as the model is not valid without one."""
+    def _home(self, kind: str, name: str) -> LookmlDeclaration | None:
+        """If the model includes none, and can import none, the nearest of that name is meant."""
         homes = list(filter(self.layout.is_home, self.layout.by_name.get((kind, name), ())))
         included = [each for each in homes if each.path in self.files.order]
-        if included:
-            return min(included, key=lambda each: self.files.order[each.path])
+        if included or self.files.lacks_imports:
+            return min(included, key=lambda each: self.files.order[each.path], default=None)
         return max(homes, key=lambda each: len(commonprefix([each.path, self.files.name])), default=None)  # noqa: RUF071
 
-    def _refinements(self, home: Declaration) -> list[Declaration]:
+    def _refinements(self, home: LookmlDeclaration) -> list[LookmlDeclaration]:
         order = self.files.order
         found = (each for each in self.layout.by_name[home.named] if each.is_refinement and each.path in order)
         return sorted(found, key=lambda each: order[each.path])
 
-    def _blocks(self, declaration: Declaration) -> list[Node]:
+    def _blocks(self, declaration: LookmlDeclaration) -> list[LookmlNode]:
         try:
             if blocks := self.layout.blocks(declaration, self._overlay):
                 return blocks
@@ -129,7 +131,7 @@ class Resolution:
             raise problem if declaration.path == self._path else in_other_file(declaration.path, problem) from None
 
 
-def merged(base: Node, upper: Node) -> Node:
+def merged(base: LookmlNode, upper: LookmlNode) -> LookmlNode:
     """`upper` wins, parameter by parameter. A block keeps the place at which it was first declared."""
     rivals = {_RIVALS[child.key] for child in upper.children if child.key in _RIVALS}
     children = {_identity(child): child for child in base.children if child.key not in rivals}
@@ -144,7 +146,7 @@ def merged(base: Node, upper: Node) -> Node:
     return replace(base, key=upper.key, children=tuple(children.values()))
 
 
-def _identity(node: Node) -> object:
+def _identity(node: LookmlNode) -> object:
     if node.key in _ADDITIVE:
         return node.span
     if node.key in FIELDS:  # a dimension group `created` and a dimension `created` may stand side by side
@@ -152,5 +154,5 @@ def _identity(node: Node) -> object:
     return node.key, node.value if node.is_block else ""
 
 
-def _without(node: Node, *keys: str) -> Node:
+def _without(node: LookmlNode, *keys: str) -> LookmlNode:
     return replace(node, children=tuple(child for child in node.children if child.key not in keys))

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cascade_action.repair.lookml.layout import Layout
 from cascade_action.repair.lookml.resolution import FIELDS, Resolved
-from cascade_action.repair.lookml.syntax import Node
+from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.sql.source_map import Span
 
 IMPLIED = "\0"  # begins the path of SQL that is written nowhere; the rest of that path is the SQL
@@ -18,9 +17,9 @@ _IN_PLACE_OF_SQL = ("sql", "case", "sql_latitude", "sql_start", "start_location_
 class Snippet:
     """An expression in a field, a join or an explore."""
 
-    block: Node
-    parameter: Node | None  # the one that holds it: `sql`, or a whole `case`; None if it is implied
-    sql: Node
+    block: LookmlNode
+    parameter: LookmlNode | None  # the one that holds it: `sql`, or a whole `case`; None if it is implied
+    sql: LookmlNode
     number: int = 0  # among those of its parameter
 
     @property
@@ -41,17 +40,17 @@ class Joined:
 
     alias: str
     view: str
-    block: Node  # the explore or the join
+    block: LookmlNode  # the explore or the join
 
     @property
-    def clause(self) -> Node | None:
+    def clause(self) -> LookmlNode | None:
         """The SQL that it has in place of the JOIN that Looker would write."""
         return self.block.get("sql")
 
 
-def implied(key: str, sql: str) -> Node:
+def implied(key: str, sql: str) -> LookmlNode:
     span = Span(IMPLIED + sql, 0, len(sql))
-    return Node(key, span, sql, span)
+    return LookmlNode(key, span, sql, span)
 
 
 def field_snippets(view: Resolved) -> Iterator[Snippet]:
@@ -68,12 +67,12 @@ def explore_snippets(explore: Resolved) -> Iterator[Snippet]:
         yield from (each for each in _written(block) if each.sql.key not in ("sql_table_name", *_STATEMENTS))
 
 
-def statements_in(resolved: Resolved) -> list[Node]:
+def statements_in(resolved: Resolved) -> list[LookmlNode]:
     """Those that Looker runs to build a table or to see whether it is stale, apart from a derived table's query."""
     return [node for node in resolved.node.walk() if node.key in _STATEMENTS]
 
 
-def derived_query(view: Resolved) -> Node | None:
+def derived_query(view: Resolved) -> LookmlNode | None:
     derived = view.node.get("derived_table")
     return derived and derived.get("sql")
 
@@ -82,11 +81,9 @@ def has_own_table(view: Resolved) -> bool:
     return bool(view.node.all("sql_table_name", "derived_table"))
 
 
-def is_only_parent(view: Resolved, layout: Layout) -> bool:
-    """Whether it is there only to be extended, even if it does not say so."""
-    named = view.home.named
-    is_unused = view.home.kind == "view" and named in layout.children and not layout.explores_with(named)
-    return not has_own_table(view) and (view.is_abstract or is_unused)
+def is_only_parent(view: Resolved) -> bool:
+    """Whether its fields are read from no table but those of its children."""
+    return view.is_abstract and not has_own_table(view)
 
 
 def views_of(explore: Resolved) -> list[Joined]:
@@ -96,7 +93,7 @@ def views_of(explore: Resolved) -> list[Joined]:
     return [Joined(alias, node.text("from") or alias, node), *joins]
 
 
-def _written(block: Node) -> Iterator[Snippet]:
+def _written(block: LookmlNode) -> Iterator[Snippet]:
     for parameter in {child.key: child for child in block.children if child.is_sql or child.key == "case"}.values():
         for number, sql in enumerate(node for node in parameter.walk() if node.is_sql):
             yield Snippet(block, parameter, sql, number)

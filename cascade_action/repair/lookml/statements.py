@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cascade_action.repair.lookml.choices import LiquidChoices, in_every_branch
 from cascade_action.repair.lookml.liquid import LiquidBranch, LiquidError
 from cascade_action.repair.lookml.substitution import FIELD, Piece
-from cascade_action.repair.lookml.syntax import Node
+from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.repair.placeholders.context import SqlContext
 from cascade_action.repair.placeholders.holes import Hole, Place, holes_in
 from cascade_action.repair.placeholders.rendering import HOLE, Rendering, Replacement, Values
@@ -35,7 +35,7 @@ class RenderedStatement:
 
 
 def rendered(
-    pieces: list[Piece], values: Values, parameters: Callable[[str], Node | None], dialect: Dialect
+    pieces: list[Piece], values: Values, parameters: Callable[[str], LookmlNode | None], dialect: Dialect
 ) -> list[RenderedStatement]:
     """A branch that does not parse is left out if others take all its text: it is a mix that no user can choose."""
     template = Rendering.of(pieces)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cascade_action.repair.lookml.resolution import Resolution, Resolved
 from cascade_action.repair.lookml.snippets import derived_query, implied
-from cascade_action.repair.lookml.syntax import DEPTH, Node
+from cascade_action.repair.lookml.syntax import DEPTH, LookmlNode
 from cascade_action.repair.placeholders.rendering import Values, within_limit
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
@@ -40,7 +40,7 @@ class Substituter:
         stored = self._dialect.stored(name.lower())
         return self._dialect.quoted(stored) if self._dialect.needs_quotes(stored) else name
 
-    def pieces(self, node: Node, alias: str) -> list[Piece]:
+    def pieces(self, node: LookmlNode, alias: str) -> list[Piece]:
         """`alias` is what `${TABLE}` stands for."""
         if node.span in self._open:
             raise CannotTell(f"`{' '.join(node.value.split())[:60]}` refers to itself")
@@ -55,7 +55,7 @@ class Substituter:
         within_limit(sum(len(text) for text, _, _ in found))
         return found
 
-    def table(self, name: str, place: Span, given: Node | None = None) -> list[Piece]:
+    def table(self, name: str, place: Span, given: LookmlNode | None = None) -> list[Piece]:
         """That of the view with this name, unless an explore has `given` it another."""
         view = self._owner if ("view", name.lower()) == self._owner.home.named else self._resolution.named("view", name)
         written = given or (view and view.node.get("sql_table_name"))
@@ -71,7 +71,7 @@ class Substituter:
             return [(self.values.hole(f"table of {name}"), PieceKind.OUTPUT, place)]
         return self.pieces(implied("sql_table_name", self.spelled(view.name)), "")
 
-    def _pieces(self, node: Node, alias: str) -> Iterator[Piece]:
+    def _pieces(self, node: LookmlNode, alias: str) -> Iterator[Piece]:
         span, position = node.value_span, 0
 
         def at(start: int, end: int) -> Span:
@@ -84,7 +84,7 @@ class Substituter:
                 position = found.end()
         yield node.value[position:], PieceKind.TEXT, at(position, len(node.value))
 
-    def _referred_to(self, found: re.Match[str], node: Node, alias: str, tag: Span) -> list[Piece]:
+    def _referred_to(self, found: re.Match[str], node: LookmlNode, alias: str, tag: Span) -> list[Piece]:
         if found["constant"]:
             return self._constant(found["constant"], alias, tag)
         view, _, name = (found["name"] or "").rpartition(".")

@@ -15,32 +15,32 @@ _NOWHERE = Span("", 0, 0)
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class LookmlNode:
     """`key: value`, `key: [items]` or `key: name {…}`. An item of a list may have no key."""
 
     key: str
     span: Span  # all of it
     value: str = ""  # or a block's name; as written, without quotes or `;;`
     value_span: Span = _NOWHERE
-    children: tuple["Node", ...] = ()
+    children: tuple["LookmlNode", ...] = ()
     is_block: bool = False
-    replaced: "Node | None" = None  # the inherited parameter whose place it takes
+    replaced: "LookmlNode | None" = None  # the inherited parameter whose place it takes
 
     @property
     def is_sql(self) -> bool:
         return self.key.startswith("sql")
 
-    def all(self, *keys: str) -> list["Node"]:
+    def all(self, *keys: str) -> list["LookmlNode"]:
         return [child for child in self.children if child.key in keys]
 
-    def get(self, key: str) -> "Node | None":
+    def get(self, key: str) -> "LookmlNode | None":
         return next(reversed(self.all(key)), None)
 
     def text(self, key: str) -> str:
         """The value of a parameter; empty if it is not set."""
         return found.value if (found := self.get(key)) else ""
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["LookmlNode"]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -53,10 +53,10 @@ class _Token(NamedTuple):
 
 
 @lru_cache(maxsize=64)  # a patched file is read once for each model that has a part in it
-def parse(path: str, text: str) -> Node:
+def parse(path: str, text: str) -> LookmlNode:
     """The file as a block. Raises `CannotTell`."""
     parser = _Parser(path, text)
-    return Node("", Span(path, 0, len(text)), children=parser.items("end", 0), is_block=True)
+    return LookmlNode("", Span(path, 0, len(text)), children=parser.items("end", 0), is_block=True)
 
 
 class _Parser:
@@ -67,7 +67,7 @@ class _Parser:
         self._tokens = _tokens(text)[::-1]
         self._end = 0  # of the last token that was taken
 
-    def items(self, closing: str, depth: int) -> tuple[Node, ...]:
+    def items(self, closing: str, depth: int) -> tuple[LookmlNode, ...]:
         if depth > DEPTH:
             raise _unreadable(self._text, self._end, "it is nested too deeply")
         found = []
@@ -76,7 +76,7 @@ class _Parser:
                 found.append(self._item(depth, may_lack_key=closing == "]"))
         return tuple(found)
 
-    def _item(self, depth: int, may_lack_key: bool) -> Node:
+    def _item(self, depth: int, may_lack_key: bool) -> LookmlNode:
         first = self._expect("word", "string")
         if may_lack_key and self._tokens[-1].kind != ":":
             return self._node("", first, first)
@@ -90,8 +90,13 @@ class _Parser:
         return self._node(key, first, value)
 
     def _node(
-        self, key: str, first: _Token, value: _Token | None, children: tuple[Node, ...] = (), is_block: bool = False
-    ) -> Node:
+        self,
+        key: str,
+        first: _Token,
+        value: _Token | None,
+        children: tuple[LookmlNode, ...] = (),
+        is_block: bool = False,
+    ) -> LookmlNode:
         kind, start, end = value or _Token("", first.end, first.end)
         if kind == "string":
             start, end = start + 1, end - 1
@@ -101,7 +106,9 @@ class _Parser:
         else:
             end = start
         within = Span(self._path, start, end, '"' * (kind == "string"))
-        return Node(key, Span(self._path, first.start, self._end), self._text[start:end], within, children, is_block)
+        return LookmlNode(
+            key, Span(self._path, first.start, self._end), self._text[start:end], within, children, is_block
+        )
 
     def _take(self, *kinds: str) -> _Token | None:
         if self._tokens[-1].kind not in kinds:
@@ -127,7 +134,11 @@ def _tokens(text: str) -> list[_Token]:
         stream = lexer.scan()[1:-1]
     except (IndexError, ValueError):
         raise _unreadable(text, min(lexer.opened, len(text)), "a closing quote or `;;` is missing") from None
-    kinds = {tokens.LiteralToken: "word", tokens.QuotedLiteralToken: "string", tokens.ExpressionBlockToken: "code"}
+    kinds: dict[type, str] = {
+        tokens.LiteralToken: "word",
+        tokens.QuotedLiteralToken: "string",
+        tokens.ExpressionBlockToken: "code",
+    }
     found, position = [], 0
     for token in stream:
         kind = kinds.get(type(token), token.id)

@@ -56,6 +56,27 @@
         dimension: user_id {}
       }
 
+- name: a subquery as a table
+  plain: true
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: (select user_id from raw.orders) ;;
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+    facts.view.lkml: |
+      view: facts {
+        derived_table: {
+          sql: select user_id from ${orders.SQL_TABLE_NAME} as o ;;
+        }
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: (select customer_id as user_id from raw.orders) ;;
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+
 - name: a derived table on a derived table
   plain: true
   files:

@@ -306,6 +306,19 @@
         dimension: buyer { sql: ${TABLE}.user_id ;; }
       }
 
+- name: an imported view is not the namesake that no model includes
+  plain: true
+  manual:
+    - 'shop.model.lkml:2: its table may be wh.raw.orders'
+  files:
+    shop.model.lkml: |
+      include: "//hub/orders.view"
+      explore: orders { sql_always_where: orders.user_id > 0 ;; }
+    archive/orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+      }
+
 - name: a field names another view of its explore
   plain: true
   files:

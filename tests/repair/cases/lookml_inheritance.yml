@@ -61,7 +61,7 @@
         dimension: user_id { sql: ${TABLE}.customer_id ;; }
       }
 
-- name: a parent that does not say that it is one
+- name: a parent that may read the table of its own name
   plain: true
   files:
     base.view.lkml: |
@@ -73,8 +73,15 @@
         sql_table_name: raw.orders ;;
         extends: [base]
       }
-  edits:
-    base.view.lkml: [["user_id", "customer_id"]]
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        extends: [base]
+        dimension: buyer {
+          sql: ${TABLE}.customer_id ;;
+        }
+      }
 
 - name: a parent whose tables both change
   plain: true

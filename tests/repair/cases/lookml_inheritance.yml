@@ -559,6 +559,26 @@
   edits:
     orders.view.lkml: [["user_id", "customer_id"]]
 
+- name: a parent that is not at hand may name no table
+  plain: true
+  manual:
+    - 'orders.view.lkml:1: has fields from hub_orders'
+  files:
+    orders.view.lkml: |
+      view: orders {
+        extends: [hub_orders]
+        dimension: user_id { hidden: yes }
+      }
+
+- name: a parent that is not at hand, of a view with another name
+  plain: true
+  files:
+    sales.view.lkml: |
+      view: sales {
+        extends: [hub_sales]
+        dimension: user_id { hidden: yes }
+      }
+
 - name: a refinement of a view that is not at hand
   plain: true
   manual:

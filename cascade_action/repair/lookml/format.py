@@ -1,0 +1,104 @@
+"""LookML files behind the `Format` protocol."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import ClassVar
+
+from cascade_action.model.schema import Schema
+from cascade_action.repair.format import Claim, Explanation, Hits
+from cascade_action.repair.lookml.elsewhere import leftovers_elsewhere
+from cascade_action.repair.lookml.explanations import explained
+from cascade_action.repair.lookml.heirs import Heirs
+from cascade_action.repair.lookml.layout import LookmlLayout
+from cascade_action.repair.lookml.model import LookmlModel
+from cascade_action.repair.lookml.moves import named_table
+from cascade_action.repair.lookml.outline import Named
+from cascade_action.repair.lookml.proposals import LookmlProposals
+from cascade_action.repair.lookml.substitution import DERIVED
+from cascade_action.repair.word_index import longest_words
+from cascade_action.sql.analysis.baseline import Baseline
+from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.model_repair import Repair
+from cascade_action.sql.models import Model, Target
+from cascade_action.sql.moves.binder import Move, MoveBinder
+from cascade_action.sql.names import Table
+from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.source_map import SourceMaps
+
+
+class LookmlFormat:
+    name: ClassVar[str] = "LookML"
+    suffixes: ClassVar[tuple[str, ...]] = (".lkml", ".dashboard.lookml")
+
+    def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
+        own = [path for path in paths if not path.startswith("../")]
+        self._layout, self._target = LookmlLayout(files, [path for path in own if not _is_dashboard(path)]), target
+        homes = filter(self._layout.is_home, reversed(self._layout.declarations))  # of two in a file, the first stays
+        self._models = {each.key: LookmlModel(self._layout, each, target) for each in homes if each.kind != "constant"}
+        self._heirs: Heirs | None = None
+        self.models: dict[str, Model] = dict(self._models)
+        self.claims = dict.fromkeys(own, Claim.SEARCHED)
+
+    def tables_called(self, name: str) -> list[Table]:
+        return []
+
+    def candidates(self, diff: SchemaDiff) -> list[Model]:
+        return list(self._candidates(diff))
+
+    def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> LookmlProposals:
+        if not (self._heirs and self._heirs.is_for(binder)):
+            self._heirs = Heirs(binder, self._layout)
+        return LookmlProposals(binder, baseline, maps, self._heirs)
+
+    def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
+        found = []
+        for model in dict.fromkeys(model for diff in binder.diffs.values() for model in self._candidates(diff)):
+            with suppress(CannotTell):  # the engine reports that
+                found += [Repair(each.causes, leftovers=(each,)) for each in leftovers_elsewhere(binder, model)]
+        return found
+
+    def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
+        views = self._called({("view", move.old.name.table) for move in binder.moves})
+        heirs = (self._called(self._layout.descendants([view.home.named]) - {view.home.named}) for view in views)
+        repairs = (named_table(binder, view, own, held) for view, own in zip(views, heirs, strict=True))
+        return list(filter(None, repairs))
+
+    def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
+        return list(self._called(self._layout.dependants(self._declared_in(path))))
+
+    def with_constraints(self, table: Table, columns: Schema) -> Schema:
+        return columns
+
+    def aliases(self, name: str) -> set[str]:
+        return set()
+
+    def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
+        if _is_dashboard(hits.path):
+            return Explanation(hits.offsets)
+        words = {hits.diff.name.table, hits.diff.leaf(hits.change.column.lower())}
+        names = self._layout.having(longest_words(words)).intersection(self._declared_in(hits.path))
+        return explained(binder, self._called(self._layout.descendants(names)), hits)
+
+    def _candidates(self, diff: SchemaDiff) -> list[LookmlModel]:
+        """A view whose table is filled in counts only if something has the name of the table or of a column."""
+        layout, table = self._layout, diff.name.table
+        if diff.built and table.endswith(DERIVED):
+            return self._called(layout.readers([("view", table.removesuffix(DERIVED))]))
+        found = layout.having(longest_words([table]))
+        is_given = table in f"{self._target.production.vars} {self._target.production.env}".lower()
+        if found or is_given or layout.having(longest_words(diff.words)):
+            found |= layout.with_unwritten_table
+        return self._called(layout.readers(found))
+
+    def _declared_in(self, path: str) -> list[Named]:
+        return [each.named for each in self._layout.declarations if each.path == path]
+
+    def _called(self, names: Iterable[Named]) -> list[LookmlModel]:
+        return [self._models[key] for key in self._layout.keys(names)]
+
+
+def _is_dashboard(path: str) -> bool:
+    """A dashboard has no SQL. It names explores and fields, which keep their names."""
+    return path.lower().endswith((".dashboard.lookml", ".dashboard.lkml"))

@@ -91,7 +91,8 @@ def _as_json(patch: Patch) -> dict[str, object]:
         "proofs": [
             {
                 "path": proof.path,
-                "bound": True,
+                "bound": not proof.checked,
+                "checked": proof.checked,
                 "branches": proof.branches,
                 "executed": asdict(proof.executed),
                 "reads": proof.reads,
@@ -115,7 +116,8 @@ def _summary(patch: Patch, coverage: Coverage, table: str, is_written: bool) -> 
     for proof in patch.proofs:
         run = "executed" if proof.executed.outcome is Outcome.PASSED else "not executed"
         branches = "" if proof.branches == 1 else f" in {proof.branches} branches"
-        yield f"{proof.path}: bound{branches}; {run}" + (f": {proof.executed.detail}" if proof.executed.detail else "")
+        shown = f"syntax checked: {proof.checked}" if proof.checked else f"bound{branches}"
+        yield f"{proof.path}: {shown}; {run}" + (f": {proof.executed.detail}" if proof.executed.detail else "")
     for leftover in patch.leftovers:
         yield f"{leftover.path}:{leftover.line}: needs a person: {leftover.reason}"
     if migrations := dict(coverage.passed_over).get("migration"):

@@ -30,6 +30,7 @@ class Proof:
     by_language_model: bool = False
     causes: tuple[str, ...] = ()
     reads: str = ""  # why Cascade holds that it reads the changed table
+    checked: str = ""  # for an edit that is not to SQL, and so was neither bound nor executed: what its syntax shows
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,7 @@ def _patch(progress: Progress) -> Json:
             "executed": _run(proof.executed),
             "by_language_model": proof.by_language_model,
             "reads": proof.reads,
+            "checked": proof.checked,
         }
         for proof in progress.findings.proofs
     ]

@@ -74,6 +74,8 @@ def least_certain_first(proofs: Sequence[Proof]) -> list[Proof]:
 
 
 def bound(proof: Proof) -> str:
+    if proof.checked:
+        return f"no, as it is not SQL; its syntax shows that {proof.checked}"
     return "passed" + (f" in all {proof.branches} Jinja branches" if proof.branches > 1 else "")
 
 

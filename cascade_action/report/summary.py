@@ -5,6 +5,7 @@ Commits and passports hold these sentences, and an upgrade must not change the b
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from cascade_action.model.change import Change, Kind, Overlap
 from cascade_action.model.impact import Asset, Grade
@@ -81,10 +82,12 @@ def what_it_does(incidents: Sequence[Incident], findings: Findings, quote: Quote
 
 def how_far_proved(findings: Findings, two: str = "all 2") -> str:
     """Whether the patch was bound, executed and built, in plain text. `two` is the word for two models."""
-    proofs = findings.proofs
-    if not proofs:
-        return f"No model was bound or executed. {_BUILDS[findings.built.outcome]}"
-    parts = [_bound(findings, two), _executed(findings), _BUILDS[findings.built.outcome]]
+    proofs = tuple(proof for proof in findings.proofs if not proof.checked)
+    of_sql = replace(findings, proofs=proofs)
+    parts = [_bound(of_sql, two), _executed(of_sql)] if proofs else ["No model was bound or executed."]
+    if checked := len(findings.proofs) - len(proofs):
+        parts.append(f"Only the syntax was checked of {count(checked, 'edit')} to Python that reads the table by name.")
+    parts.append(_BUILDS[findings.built.outcome])
     if guessed := sum(proof.by_language_model for proof in proofs):
         parts.append(f"A language model wrote the edit to {count(guessed, 'model')}.")
     return " ".join(parts)

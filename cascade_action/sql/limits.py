@@ -13,6 +13,7 @@ FORCED_ENTRIES = 32  # of a dict from which a var or the like picks one
 LOOP_STEPS = 200_000  # loop iterations and calls in one branch
 RENDER_SECONDS = 10.0  # processor time for all branches of one model
 PYTHON_BYTES = 1024 * 1024
+NOTEBOOK_BYTES = 5 * 1024 * 1024  # with its outputs
 PYTHON_STEPS = 400_000  # expressions that are worked out for one module; past half of them, no call is followed
 PYTHON_CALL_DEPTH = 6
 PYTHON_USERS = 100  # modules that may import one name

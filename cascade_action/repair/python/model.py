@@ -52,11 +52,15 @@ class QueryModel(Model):
         self.rules.read_only = self._reason_not_to_edit()
 
     def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
-        if overlay and (doubt := self._session.doubt(self._bare_tables & {each.table for each in warehouse.changed})):
+        if overlay and (doubt := self.doubt_about(warehouse.changed)):
             raise CannotTell(doubt)
         variants = of_all_callers(each.variants for each in self.templates(overlay))
         branches = (variant.given(warehouse.changed) for variant in variants)
         return [replace(each, tables={**each.tables, **self._session.tables}) for each in branches]
+
+    def doubt_about(self, changed: Collection[Name]) -> str:
+        """Why a table that it names without a schema may not be one of these; or empty."""
+        return self._session.doubt(self._bare_tables & {each.table for each in changed})
 
     def source_maps(self, warehouse: WarehouseFacts, words: Collection[str]) -> SourceMaps:
         program, templates = self._queries.program, self.templates({})

@@ -25,6 +25,7 @@ _CHOICE = re.compile(
     r"""([^\s;"']+))(?:,[\w ,]+)?[;\s]*["']""",
     re.IGNORECASE,
 )
+_SPARK_CHOICE = re.compile(r"""\.setCurrent(Database|Catalog)\((?:["'](\w+)["']\))?""")
 
 
 class ModuleSession:
@@ -54,7 +55,8 @@ class ModuleSession:
 
     @cached_property
     def _choices(self) -> dict[str, str]:
-        return {found[1].lower(): found[2] for found in _CHOICE.finditer(self._code)}
+        code = _SPARK_CHOICE.sub(lambda call: f'"use {call[1]} {call[2] or "?"}"', self._code)
+        return {found[1].lower(): found[2] for found in _CHOICE.finditer(code)}
 
     @property
     def _is_unsettled(self) -> bool:

@@ -77,6 +77,7 @@ class Flow:
         self.entries: tuple[EntryPoint, ...] = ()
         self.calls: list[ast.AST] = []  # the functions that are under way
         self.dag: DictValue | None = None
+        self.widgets: dict[object, Value | None] = {}  # those of Databricks, each with its default
         self.steps = 0
         self._execute = execute
         self._globals: dict[str, Frame] = {}

@@ -42,6 +42,8 @@ def known_function(call: Invocation, flow: Flow) -> Value | None:
     name, first = call.last_name, call.get(0)
     if _SETTING.search(call.name) and first:
         return setting(first, call.get(1, "default", "default_var"), call.span, flow)
+    if first and (".widgets." in call.name or name == "getArgument"):
+        return _widget(first, call, flow)
     if name in ("DAG", "dag"):
         flow.dag = call.named
         unknown_function(call, flow)
@@ -162,6 +164,15 @@ def item_of(container: ListValue | DictValue, index: Value, flow: Flow) -> Value
 def names_sql_file(string: StringValue) -> bool:
     last = [piece.text for piece in leaves(string.parts)][-1:]
     return bool(last and SQL_FILE.search(last[0]))
+
+
+def _widget(name: Value, call: Invocation, flow: Flow) -> Value:
+    if call.last_name in ("get", "getArgument"):
+        return setting(name, flow.widgets.get(key_of(name)), call.span, flow)
+    flow.widgets[key_of(name)] = call.get(1, "defaultValue")
+    flow.sink(name, Fate.PROSE, call)
+    flow.sink(ListValue((*call.arguments[1:], call.named)), Fate.LOCAL)
+    return NONE
 
 
 def _derived(string: StringValue, call: Invocation, given: DictValue, member: strings.Member) -> Value | None:

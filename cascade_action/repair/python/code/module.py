@@ -68,7 +68,7 @@ class PythonModule:
             self._parts[node] = list(self._read(node))
         return self._parts[node]
 
-    def span(self, node: ast.expr | ast.stmt | ast.arg) -> Span:
+    def span(self, node: ast.expr | ast.stmt | ast.arg | ast.keyword) -> Span:
         """In the file."""
         start, end = self._extent(node)
         return self._source.origin(start, end) if start < end <= len(self.code) else Span(self.path, 0, 0)
@@ -134,7 +134,7 @@ class PythonModule:
         except (ValueError, RecursionError, MemoryError):
             raise CannotTell("its Python does not parse") from None
 
-    def _extent(self, node: ast.expr | ast.stmt | ast.arg) -> tuple[int, int]:
+    def _extent(self, node: ast.expr | ast.stmt | ast.arg | ast.keyword) -> tuple[int, int]:
         return self._offset(node.lineno, node.col_offset), self._offset(node.end_lineno or 1, node.end_col_offset or 0)
 
     def _offset(self, line: int, column: int) -> int:

@@ -27,7 +27,7 @@ from cascade_action.repair.python.code.values import (
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.production import Production
-from cascade_action.sql.text import Overlay, text_of
+from cascade_action.sql.text import Overlay
 
 _VALUE_HOLE = re.compile(rf"(?:[=<>]\s*'?|'%?|\b(?:limit|offset)\s+){HOLE.pattern}(?!\.)", re.IGNORECASE)
 
@@ -60,7 +60,7 @@ class Program:
         self._is_covered = cache(self._has_only_known_callers)
 
     def text(self, path: str) -> str:
-        return self.overlay[path] if path in self.overlay else text_of(self.sources.files[path], limits.PYTHON_BYTES)
+        return self.overlay[path] if path in self.overlay else self.sources.text(path)
 
     def module(self, path: str) -> PythonModule:
         """Raises `CannotTell`."""

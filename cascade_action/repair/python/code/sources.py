@@ -11,6 +11,7 @@ from cascade_action.repair.python.code.module import PythonModule, whole_file
 from cascade_action.repair.word_index import WordIndex
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.text import text_of
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
@@ -22,7 +23,11 @@ _ON_THE_PATH = ("dags", "plugins", "src", "include", "lib")
 
 def own_python(paths: Iterable[str]) -> list[str]:
     """The `.py` files among these, but for installed packages."""
-    return sorted(path for path in paths if path.endswith(".py") and not _NOT_OWN.search(path))
+    return sorted(path for path in paths if path.endswith(".py") and is_own(path))
+
+
+def is_own(path: str) -> bool:
+    return not _NOT_OWN.search(path)
 
 
 class PythonFiles:
@@ -37,6 +42,9 @@ class PythonFiles:
     @cached_property
     def words(self) -> WordIndex:
         return WordIndex(self.files, self.paths)
+
+    def text(self, path: str) -> str:
+        return text_of(self.files[path], limits.PYTHON_BYTES)
 
     def parsed(self, path: str, text: str) -> PythonModule | CannotTell:
         return _parsed(path, text, self._code_of)

@@ -5,6 +5,7 @@ A case is a mapping with these keys; all but the first two are optional.
     name
     files       path to text; `sql` is short for models/model.sql. @orders is short for that source, @@x for ref('x');
                 \\@ is an @
+    job, cells  short for job.py, and for book.ipynb with these code cells and the language `kernel`
     after       the text of each file that changes; `patched` is short for models/model.sql
     edits       or, for each such file, the [old, new] pairs that give that text
     searched    the places, as "path:line", that only the text search reports in a format's files
@@ -22,6 +23,7 @@ A case is a mapping with these keys; all but the first two are optional.
     outputs     the models whose own columns change
 """
 
+import json
 import re
 from dataclasses import replace
 from functools import reduce
@@ -145,10 +147,22 @@ def texts(patch):
     return {edit.path: edit.after.decode() for edit in patch.edits}
 
 
+def notebook(cells, language="python"):
+    """As Jupyter saves one. The first cell's source begins on line 6."""
+    cells = [
+        {"cell_type": "code", "source": each.splitlines(True), "metadata": {}, "execution_count": None, "outputs": []}
+        for each in cells
+    ]
+    whole = {"cells": cells, "metadata": {"language_info": {"name": language}}, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(whole, indent=1).replace("\\\\@", "\\@")
+
+
 class Case:
     def __init__(self, spec):
         self.spec = spec
         files = spec.get("files", {}) | ({MODEL: spec["sql"]} if "sql" in spec else {})
+        files |= {"job.py": spec["job"]} if "job" in spec else {}
+        files |= {"book.ipynb": notebook(spec["cells"], spec.get("kernel", "python"))} if "cells" in spec else {}
         after = spec.get("after", {}) | ({MODEL: spec["patched"]} if "patched" in spec else {})
         for path, pairs in spec.get("edits", {}).items():
             after[path] = reduce(lambda text, pair: text.replace(*pair), pairs, files[path])

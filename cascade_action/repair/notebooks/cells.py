@@ -1,0 +1,26 @@
+"""What both kinds of file are taken apart into."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from cascade_action.repair.placeholders.rendering import Rendering
+
+# An edit may not start a line of the file, which would need JSON's quotes or a MAGIC of its own.
+ON_ONE_LINE = ((r"(?<=\()\s*\n\s*|\s*\n\s*(?=\))", ""), (r"\s*\n\s*", " "))
+
+
+class Language(Enum):
+    PYTHON = auto()
+    SQL = auto()
+    PROSE = auto()  # or anything else that reads no table
+    OTHER = auto()  # left to the text search
+
+
+class NotebookCell(NamedTuple):
+    """As it was typed, with any magic."""
+
+    source: Rendering
+    language: Language  # unless a magic says otherwise
+    start: int  # in the file
+    end: int
+    is_one_magic: bool = False  # `%sql` stands for the whole cell, as `%%sql` does

@@ -1,0 +1,82 @@
+"""Notebooks behind the `Format` protocol: the format for Python, with other files and a session that has an order."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from typing import ClassVar
+
+from cascade_action.repair.format import Claim, Explanation, Hits
+from cascade_action.repair.migrations import Migrations
+from cascade_action.repair.notebooks.code import notebook_of
+from cascade_action.repair.notebooks.model import NotebookModel, NotebookQueries
+from cascade_action.repair.notebooks.session import NotebookSettings
+from cascade_action.repair.notebooks.sources import SUFFIXES, notebooks_among
+from cascade_action.repair.python.code.program import Program
+from cascade_action.repair.python.code.values import LiteralId
+from cascade_action.repair.python.format import PythonFormat
+from cascade_action.repair.python.model import QueryModel
+from cascade_action.sql.analysis.baseline import Baseline
+from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.editing.proposals import Proposals
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.models import Model, Target
+from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.source_map import SourceMaps
+
+
+class NotebookFormat(PythonFormat):
+    name: ClassVar[str] = "notebooks"
+    suffixes: ClassVar[tuple[str, ...]] = SUFFIXES
+
+    def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
+        super().__init__(files, (), target)
+        migrations = Migrations(files)
+        live = (path for path in notebooks_among(files, paths) if not migrations.is_history(path))
+        self.claims = dict.fromkeys(live, Claim.SEARCHED)
+        self._settings_of = cache(self._settings)
+
+    def is_claimed(self, path: str) -> bool:
+        return path in self.claims or path in PythonFormat(self._files, [path], self._target).claims
+
+    def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Proposals:  # type: ignore[override]
+        if any(diff.reuses_names and diff.renames for diff in baseline.diffs.values()):
+            raise CannotTell("one column takes another's name, and a notebook cannot show which it is written for")
+        return Proposals(binder, baseline, maps)
+
+    def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
+        if notebook_of(path, text).frame != notebook_of(path, self._sources.text(path)).frame:
+            raise CannotTell("more of the notebook than its code would change")
+        return super().models_to_prove(path, text, dialect)
+
+    def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
+        try:
+            notebook, module = notebook_of(hits.path, hits.text), self._unedited.program.module(hits.path)
+        except CannotTell:
+            return Explanation(is_rest_unread=True)
+        prose = set(filter(notebook.is_prose, hits.offsets))
+        names = [node for node in module.nodes if isinstance(node, ast.Name)]
+        own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        variables = hits.tables.intersection(module.span(node).start for node in names if node.id in own)
+        in_strings = set(filter(module.literal_at, hits.offsets - prose))
+        found = super().explain(
+            binder, replace(hits, tables=hits.tables & in_strings, columns=hits.columns & in_strings)
+        )
+        return replace(found, explained=found.explained | prose | variables)
+
+    def _naming(self, diff: SchemaDiff) -> list[QueryModel]:
+        return super()._naming(diff) if self.claims else []
+
+    def _make_model(self, head: LiteralId) -> QueryModel | None:
+        with suppress(CannotTell):
+            if head.path in self.claims and head in self._unedited.role(head).queries:
+                return NotebookModel(self, head, self._target, self._settings_of(head.path))
+        return None
+
+    def _settings(self, path: str) -> NotebookSettings:
+        return NotebookSettings(self._unedited.program, [path, *self._sources.run_by(path)], self._target.dialect)
+
+    def _queries_with(self, overlay: tuple[tuple[str, str], ...]) -> NotebookQueries:
+        return NotebookQueries(Program(self._sources, self._target.production, dict(overlay)))

@@ -1,0 +1,130 @@
+"""What a notebook has chosen and set by the time that one of its queries runs."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from cascade_action.repair.placeholders.context import code_only
+from cascade_action.repair.python.code.flow import Fate, Invocation, Sink
+from cascade_action.repair.python.code.program import Program
+from cascade_action.repair.python.code.values import Pieces, StringValue, expanded, key_of
+from cascade_action.repair.python.session import ModuleSession
+from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.text import words_of
+from cascade_action.util.groups import grouped
+from cascade_action.util.lazy import cached_property
+
+_CHOICE = re.compile(r"(?:use\s+(?:(database|catalog|schema)\s+)?|set\s+search_path\s*(?:to|=)\s*)(?=\S)", re.I)
+_VARIABLE = re.compile(
+    r"(?:create\s+widget\s+\w+|set|declare)\s+(?:or\s+replace\s+)?(?:var(?:iable)?\s+)?(?:\w+:)?([\w.]+)", re.I
+)
+_MAY_SET = re.compile(r"\b(?:use|set|declare|widget)\s", re.IGNORECASE)
+_CHOOSERS = {"setCurrentDatabase": "use schema ", "setCurrentCatalog": "use catalog "}
+
+
+class _Setting(NamedTuple):
+    subject: str  # a variable's name, or how a choice begins: `use catalog `
+    statement: str
+    position: int  # among the sinks
+    is_certain: bool  # it runs whatever any condition says
+
+
+class NotebookSettings:
+    """The statements of a notebook, and of those that it runs, which bear on later ones."""
+
+    def __init__(self, program: Program, paths: Sequence[str], dialect: Dialect) -> None:
+        """The notebook itself is the first of `paths`. Raises `CannotTell`."""
+        self._program, self._dialect = program, dialect
+        modules, sinks = [program.module(path) for path in paths], program.flow(paths[0]).sinks
+        self.code = "\n".join(each.code for each in modules)
+        statements = ((each, node) for each in modules for node in each.tree.body)
+        self._plain = {each.span(node.value) for each, node in statements if isinstance(node, ast.Expr | ast.Assign)}
+        self._positions = {sink.call: index for index, sink in enumerate(sinks)}
+        self._settings = grouped((one.subject, one) for each in enumerate(sinks) for one in self._in_sink(*each))
+
+    def opening(self, calls: Collection[Invocation | None], sql: str) -> str:
+        """For SQL that these calls are given. What is in doubt there gets a placeholder."""
+        positions = {self._positions.get(call) for call in calls}
+        found = {subject: self._in_force(settings, positions) for subject, settings in self._settings.items()}
+        choices = [_one_choice(*each) for each in sorted(found.items()) if each[0].endswith(" ") and each[1]]
+        wanted, variables = set(words_of(" ".join((sql, *choices)))), list[str]()
+        for subject, statements in reversed(found.items()):
+            if not subject.endswith(" ") and len(statements) == 1 and words_of(subject) <= wanted:
+                variables[:0] = statements
+                wanted |= words_of(variables[0])
+        return "".join(f"{each};\n" for each in (*variables, *choices))
+
+    @staticmethod
+    def _in_force(settings: list[_Setting], positions: set[int | None]) -> set[str]:
+        found = set[str]()
+        for position in positions:
+            earlier = [each for each in settings if position is None or each.position < position]
+            last = max((i for i, each in enumerate(earlier) if each.is_certain and position is not None), default=0)
+            found.update(each.statement for each in earlier[last:])
+        return found
+
+    def _in_sink(self, position: int, sink: Sink) -> Iterator[_Setting]:
+        call = sink.call
+        if not (call and sink.fate in (Fate.PASSED, Fate.PROSE) and isinstance(sink.value, StringValue)):
+            return
+        if sink.value is not call.get(0) or (sink.fate is Fate.PROSE and ".widgets." not in call.name):
+            return
+        options = expanded(sink.value.parts)
+        is_certain = call.span in self._plain and len(options) == 1
+        for statement in (one for each in options for one in self._statements(_as_sql(call, each))):
+            if choice := _CHOICE.match(statement):
+                subject = f"use {choice[1].lower()} " if choice[1] else " ".join(choice[0].lower().split()) + " "
+                yield _Setting(self._same_choice(subject), statement, position, is_certain)
+            elif variable := _VARIABLE.match(statement):
+                yield _Setting(variable[1].lower(), statement, position, is_certain)
+
+    def _same_choice(self, subject: str) -> str:
+        """One spelling for all statements that choose a schema, and one for those that choose a database."""
+        is_database = {
+            "use catalog ": True,
+            "use database ": not self._dialect.databases_are_schemas,
+            "use ": self._dialect.use_chooses_database,
+        }
+        return "use catalog " if is_database.get(subject) else "use schema "
+
+    def _statements(self, sql: str) -> Iterator[str]:
+        code = code_only(sql, self._dialect) if _MAY_SET.search(sql) else ""
+        return (sql[slice(*each.span())] for each in re.finditer(r"[^;\s](?:[^;]*[^;\s])?", code))
+
+
+class NotebookSession(ModuleSession):
+    """As one query finds it."""
+
+    def __init__(self, settings: NotebookSettings, calls: Collection[Invocation | None], sql: str) -> None:
+        super().__init__(settings.code)
+        self._opening = settings.opening(calls, sql)
+
+    @cached_property
+    def opening(self) -> str:
+        return self._opening
+
+    @property
+    def _is_unsettled(self) -> bool:
+        return False
+
+
+def _one_choice(subject: str, statements: set[str]) -> str:
+    return min(statements) if len(statements) == 1 else f"{subject}${{chosen_{subject.split()[1]}}}"
+
+
+def _as_sql(call: Invocation, pieces: Pieces) -> str:
+    """With a placeholder for each hole and default. A call of Python that sets something is restated."""
+    text = "".join(
+        f"${{{re.sub(r'[^A-Za-z0-9_]', '_', each.hole)}}}" if each.hole
+        else f"${{default:-{each.text}}}" if each.is_default
+        else each.text
+        for each in pieces
+    )  # fmt: skip
+    given = call.get(1, "defaultValue", "value")
+    value = key_of(given) if given else None
+    if not (isinstance(value, str) and re.fullmatch(r"[\w.`-]+", value)):
+        value = f"${{{text}}}"
+    if ".widgets." in call.name:
+        return f"create widget text {text} default '{value}'" if value != f"${{{text}}}" else ""
+    return f"set {text} = {value}" if call.name.endswith("conf.set") else _CHOOSERS.get(call.last_name, "") + text

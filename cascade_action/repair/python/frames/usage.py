@@ -1,0 +1,185 @@
+"""Follows a frame through methods and variables, to see what becomes of one column under its old and new names."""
+
+import ast
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cascade_action.repair.python.code.module import PythonModule
+from cascade_action.repair.python.frames.arguments import Arguments
+from cascade_action.repair.python.frames.reads import Library, NamedRead, name_of, parents_in, string_of
+from cascade_action.repair.python.frames.variables import Variable
+
+_FILTERS = frozenset(("filter", "where", "orderBy", "sort", "sort_values", "query", "limit", "head", "tail", "sample"))
+_KEEPS_COLUMNS = _FILTERS | {
+    *("alias", "cache", "persist", "repartition", "coalesce", "hint", "lazy", "clone", "copy", "withWatermark"),
+    *("withColumn", "withColumns", "with_columns", "assign", "drop"),
+    *("withColumnRenamed", "withColumnsRenamed", "rename"),
+}
+_USES_ALL_BY_DEFAULT = frozenset(
+    ("distinct", "dropDuplicates", "drop_duplicates", "unique", "dropna", "drop_nulls", "fillna", "fill_null")
+)
+_GROUPS = frozenset(("groupBy", "groupby", "group_by", "rollup", "cube"))
+_PROJECTS = frozenset(("select", "selectExpr", "agg"))
+_JOINS = frozenset(("join", "crossJoin", "merge"))
+_SHOWS = frozenset(("show", "display", "print", "printSchema", "glimpse"))
+_ENDS = frozenset(("isEmpty", "is_empty", "len", "height", "unpersist"))
+_SPARK_ATTRIBUTES = frozenset(("columns", "dtypes", "schema", "rdd", "na", "stat", "plot"))
+_LIBRARIES = ("pyspark", "polars")
+
+
+@dataclass
+class Usage:
+    """Each place is the first that was found."""
+
+    named: dict[str, ast.expr] = field(default_factory=dict)  # by the old or the new name, as this frame's column
+    may_be_named: dict[str, ast.expr] = field(default_factory=dict)  # where another frame may have it too
+    removed: ast.expr | None = None  # by Spark's `drop`, which overlooks a missing column, or by one of its name
+    shown: ast.expr | None = None
+    whole: ast.expr | None = None  # all columns count, as when they are written
+    lost: ast.expr | None = None  # it goes to code that is not followed
+
+
+class _State(NamedTuple):
+    names: tuple[str, ...]  # those that still mean the table's column, the old one first
+    is_mixed: bool = False  # with the columns of another frame
+    is_projected: bool = False  # Spark lets a filter or an order still name the column
+
+
+class UsageFinder:
+    def __init__(
+        self, module: PythonModule, read: NamedRead, columns: Collection[str], is_imported: Callable[[str], bool]
+    ) -> None:
+        """`columns` are the table's, in lower case. `is_imported` says whether other files may use a global."""
+        self._module, self._read, self._columns, self._is_imported = module, read, columns, is_imported
+        self._parents = parents_in(module)
+        imports = (each for each in module.nodes if isinstance(each, ast.ImportFrom))
+        own = [one for each in imports if (each.module or "").startswith(_LIBRARIES) for one in each.names]
+        self._functions = {"col", "expr", *(each.asname or each.name for each in own)}
+        assigned = (each for each in module.nodes if isinstance(each, ast.Assign) and isinstance(each.value, ast.Call))
+        self._frames = {name_of(target) for each in assigned for target in each.targets}
+
+    def usage(self, *names: str) -> Usage:
+        """Of the old name and any new one."""
+        self._found = Usage()
+        self._flags = re.IGNORECASE if len(set(map(str.lower, names))) == len(names) else re.NOFLAG
+        pending, seen = [(self._read.node, _State(names))], set[tuple[ast.expr, _State]]()
+        while pending:
+            if (step := pending.pop()) not in seen:
+                seen.add(step)
+                pending += self._next(*step)
+        return self._found
+
+    def _next(self, node: ast.expr, state: _State) -> Iterator[tuple[ast.expr, _State]]:
+        """The expressions that hold the column once this frame has been used."""
+        parent = self._parents[node]
+        call = self._parents.get(parent)
+        if isinstance(parent, ast.Attribute) and isinstance(call, ast.Call) and call.func is parent:
+            yield from self._method(call, state)
+        elif isinstance(parent, ast.Assign) and all(isinstance(each, ast.Name) for each in parent.targets):
+            yield from (use for each in parent.targets for use in self._variable(name_of(each), parent, state))
+        elif isinstance(parent, ast.AnnAssign) and isinstance(parent.target, ast.Name):
+            yield from self._variable(parent.target.id, parent, state)
+        elif state.is_projected:
+            return
+        elif isinstance(parent, ast.Attribute):
+            self._attribute(parent, state)
+        elif isinstance(parent, ast.Subscript) and parent.value is node:
+            yield from self._item(parent, state)
+        elif isinstance(parent, ast.Call) and name_of(parent) in _JOINS:
+            yield from self._join(parent, state, "left_on")
+        elif isinstance(parent, ast.Call) and name_of(parent) == "broadcast":
+            yield parent, state
+        elif isinstance(parent, ast.Expr) or name_of(parent) in _SHOWS:
+            self._found.shown = self._found.shown or node
+        elif name_of(parent) != "len":
+            self._lose(node)
+
+    def _method(self, call: ast.Call, state: _State) -> Iterator[tuple[ast.expr, _State]]:
+        name, found, is_spark = name_of(call), self._found, self._read.library is Library.SPARK
+        if name in _ENDS or (is_spark and name == "count") or (state.is_projected and name not in _FILTERS):
+            return
+        if name in _JOINS:
+            yield from self._join(call, state, "right_on")
+            return
+        given = self._arguments() if name == "alias" else self._arguments().of_call(call)
+        if is_spark and name == "drop" and any(self._has(text, state.names[0]) for text, _ in given.read):
+            found.removed = found.removed or call
+            return
+        is_known = name in _KEEPS_COLUMNS | _USES_ALL_BY_DEFAULT | _PROJECTS | _GROUPS
+        self._note(given, call, state if is_known else state._replace(is_mixed=True))
+        made = {
+            each for each in state.names for output in given.made if re.fullmatch(re.escape(each), output, self._flags)
+        }
+        is_projection = name in _PROJECTS and not given.has_all
+        if given.has_all or (name in _USES_ALL_BY_DEFAULT and not given.read):
+            found.whole = found.whole or (None if state.names[0] in made else call)
+        if state.names[0] in made:
+            found.removed = found.removed or (None if is_projection else call)
+            return
+        state = state._replace(names=tuple(each for each in state.names if each not in made))
+        if name in _SHOWS:
+            found.shown = found.shown or call
+        elif name in _GROUPS:
+            yield call, state  # its `agg` or `count` ends the column
+        elif is_known or (name == "collect" and self._read.library is Library.POLARS):
+            yield from [(call, state._replace(is_projected=state.is_projected or is_projection))] * (
+                is_spark or not is_projection
+            )
+        else:
+            self._lose(call)
+
+    def _join(self, call: ast.Call, state: _State, other_side: str) -> Iterator[tuple[ast.expr, _State]]:
+        """A key that is given by its name alone is a column of both sides."""
+        given = self._arguments().of_call(call, (*call.args[:1], other_side))
+        keys = (*call.args[1:2], *(each.value for each in call.keywords))
+        bare = {one for each in keys for one in getattr(each, "elts", [each])}
+        for text, node in given.read:
+            self._name(text, node, state if node in bare else state._replace(is_mixed=True))
+        if given.is_open:
+            self._lose(call)
+        yield call, state._replace(is_mixed=True)
+
+    def _attribute(self, node: ast.Attribute, state: _State) -> None:
+        is_column = self._read.library is Library.SPARK and node.attr not in _SPARK_ATTRIBUTES
+        if node.attr in ("write", "writeStream"):
+            self._found.whole = self._found.whole or node
+        elif is_column or node.attr.lower() in (*self._columns, *map(str.lower, state.names)):
+            self._name(node.attr, node, state)
+        elif node.attr not in _ENDS:
+            self._lose(node)
+
+    def _item(self, node: ast.Subscript, state: _State) -> Iterator[tuple[ast.expr, _State]]:
+        if isinstance(node.ctx, ast.Store):  # pandas' `frame["user_id"] = …`
+            return
+        given = self._arguments()
+        given.add(node.slice)
+        self._note(given, node, state)
+        if given.has_all or not all(map(string_of, getattr(node.slice, "elts", [node.slice]))):
+            yield node, state
+
+    def _variable(self, name: str, statement: ast.stmt, state: _State) -> Iterator[tuple[ast.expr, _State]]:
+        variable = Variable(self._module, name, statement)
+        if not state.is_projected and variable.is_seen_elsewhere(self._is_imported):
+            self._lose(variable.target)
+        return ((use, state._replace(is_mixed=state.is_mixed or not is_sure)) for use, is_sure in variable.uses())
+
+    def _arguments(self) -> Arguments:
+        return Arguments(self._frames, self._functions)
+
+    def _note(self, given: Arguments, place: ast.expr, state: _State) -> None:
+        for text, node in given.read:
+            self._name(text, node, state)
+        if given.is_open and not state.is_projected:
+            self._lose(place)
+
+    def _name(self, text: str, node: ast.expr, state: _State) -> None:
+        for name in (each for each in state.names if self._has(text, each)):
+            (self._found.may_be_named if state.is_mixed else self._found.named).setdefault(name, node)
+
+    def _has(self, text: str, name: str) -> bool:
+        return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, self._flags) is not None
+
+    def _lose(self, node: ast.expr) -> None:
+        self._found.lost = self._found.lost or node

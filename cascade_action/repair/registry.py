@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from cascade_action.repair.dbt.format import DbtFormat
 from cascade_action.repair.dbt.project import outside
 from cascade_action.repair.format import FindsModels, Format
+from cascade_action.repair.notebooks.format import NotebookFormat
 from cascade_action.repair.python.format import PythonFormat
 from cascade_action.repair.scripts.format import ScriptFormat
 from cascade_action.sql.models import Model, Target
@@ -13,7 +14,8 @@ from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
-FORMATS: tuple[type[Format], ...] = (DbtFormat, ScriptFormat, PythonFormat)  # a file goes to the first that claims it
+# A file goes to the first that claims it.
+FORMATS: tuple[type[Format], ...] = (DbtFormat, NotebookFormat, ScriptFormat, PythonFormat)
 
 SUFFIXES = tuple(dict.fromkeys(suffix for kind in FORMATS for suffix in kind.suffixes))
 

@@ -9,12 +9,15 @@ from typing import ClassVar
 from cascade_action.model.schema import Schema
 from cascade_action.repair.format import Claim, Explanation, Hits
 from cascade_action.repair.migrations import Migrations
+from cascade_action.repair.notebooks.sources import PythonAndNotebooks
 from cascade_action.repair.placeholders.rendering import HOLE
 from cascade_action.repair.python.code.flow import Fate
 from cascade_action.repair.python.code.program import Program
-from cascade_action.repair.python.code.sources import PythonFiles, own_python
+from cascade_action.repair.python.code.sources import own_python
 from cascade_action.repair.python.code.values import LiteralId
 from cascade_action.repair.python.explanations import explain_python
+from cascade_action.repair.python.frames.queries import QueriesAndReads
+from cascade_action.repair.python.frames.readers import NamedReaders
 from cascade_action.repair.python.model import QueryModel
 from cascade_action.repair.python.queries import Queries
 from cascade_action.repair.word_index import longest_words
@@ -52,6 +55,7 @@ class PythonFormat:
         self.models: dict[str, Model] = {}
         self.models_in = cache(self._models_in)
         self._model_of = cache(self._make_model)
+        self._reads = NamedReaders(self, self._naming)
         self._patched = lru_cache(maxsize=4)(self._queries_with)
 
     def queries(self, overlay: Overlay) -> Queries:
@@ -60,12 +64,15 @@ class PythonFormat:
         return self._patched(own) if own else self._unedited
 
     def is_claimed(self, path: str) -> bool:
-        return path in self.claims
+        return path in self.claims or path in self._sources.notebooks
 
     def tables_called(self, name: str) -> list[Table]:
         return []
 
     def candidates(self, diff: SchemaDiff) -> list[Model]:
+        return [model for model in self._naming(diff) if self._reads.is_for_engine(model, diff)]
+
+    def _naming(self, diff: SchemaDiff) -> list[QueryModel]:
         """The queries that a literal with the table's name is part of, and those whose table may come another way."""
         words, index = longest_words([Name.of(diff.table).table]), self._sources.words
         naming = index.having(words)
@@ -83,7 +90,7 @@ class PythonFormat:
     proposals = Proposals
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
-        return []
+        return self._reads.repairs(binder)
 
     def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
         return []
@@ -130,12 +137,12 @@ class PythonFormat:
             yield from self._unedited.program.literals(path, pattern)
 
     def _queries_with(self, overlay: tuple[tuple[str, str], ...]) -> Queries:
-        return Queries(Program(self._sources, self._target.production, dict(overlay)))
+        return QueriesAndReads(Program(self._sources, self._target.production, dict(overlay)))
 
     @cached_property
     def _unedited(self) -> Queries:
         return self._queries_with(())
 
     @cached_property
-    def _sources(self) -> PythonFiles:
-        return PythonFiles(self._files, own_python(self._files))
+    def _sources(self) -> PythonAndNotebooks:
+        return PythonAndNotebooks(self._files)

@@ -53,7 +53,7 @@ def main():
         parser.add_argument(name)
     parser.add_argument("--var", action="append", default=[], metavar="NAME=VALUE")
     options, counts, start = parser.parse_args(), Counter(), time.process_time()
-    paths = (each for each in options.checkout.rglob("*") if each.suffix in (".ipynb", ".py", ".sql", ".r", ".scala"))
+    paths = (each for each in options.checkout.rglob("*") if each.suffix in (".ipynb", ".py", ".sql", ".r", ".scala", ".yml"))
     files = {str(each.relative_to(options.checkout)): each.read_bytes() for each in paths if each.is_file()}
     production = Production(vars=dict(each.split("=") for each in options.var))
     codebase = Codebase(files, Settings(options.dialect, options.database, options.schema, production), lambda _: [])

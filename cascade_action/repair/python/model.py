@@ -12,6 +12,7 @@ from cascade_action.repair.placeholders.variants import of_all_callers
 from cascade_action.repair.python import airflow
 from cascade_action.repair.python.code.flow import Fate
 from cascade_action.repair.python.code.values import LiteralId, TextPiece, text_in
+from cascade_action.repair.python.later_views import views_made_after
 from cascade_action.repair.python.queries import PythonQuery, Queries
 from cascade_action.repair.python.session import ModuleSession
 from cascade_action.repair.python.variants import QueryTemplate
@@ -56,7 +57,7 @@ class QueryModel(Model):
             raise CannotTell(doubt)
         variants = of_all_callers(each.variants for each in self.templates(overlay))
         branches = (variant.given(warehouse.changed) for variant in variants)
-        return [replace(each, tables={**each.tables, **self._session.tables}) for each in branches]
+        return [replace(each, tables={**each.tables, **self._views}) for each in branches]
 
     def doubt_about(self, changed: Collection[Name]) -> str:
         """Why a table that it names without a schema may not be one of these; or empty."""
@@ -141,6 +142,15 @@ class QueryModel(Model):
         if any(each.is_check for each in self.uses):
             return "it is a quality check, which is there to catch such a change"
         return self._queries.role(self.head).doubt
+
+    @cached_property
+    def _views(self) -> dict[Name, Table]:
+        """The temporary views that may be there when it runs."""
+        views, module = self._session.tables, self._queries.program.module(self.path)
+        own = (name for name in views if name.table in self._bare_tables)
+        calls = [each.call.span if each.call else Span("", 0, 0) for each in self.uses]
+        later = {name for name in own if all(name in views_made_after(module, call) for call in calls)}
+        return {name: table for name, table in views.items() if name not in later}
 
     @cached_property
     def _bare_tables(self) -> set[str]:

@@ -49,12 +49,12 @@
     spark.table("raw.orders").createOrReplaceTempView("orders")
     spark.sql("select user_id from orders")
   edits: {job.py: [['"raw.orders")', '"raw.orders").withColumnRenamed("customer_id", "user_id")']]}
-- name: a read that becomes a view of the same name is searched
+- name: a read that becomes a view of the same name is still the table
   settings: {database: wh, schema: raw}
   job: |
     spark.table("orders").createOrReplaceTempView("orders")
     spark.sql("select user_id from orders")
-  searched: [job.py:2]
+  edits: {job.py: [[.create, '.withColumnRenamed("customer_id", "user_id").create']]}
 - name: a filter after a projection still sees the column
   job: spark.table("raw.orders").select("amount").filter("user_id > 1").collect()
   edits: {job.py: [['"raw.orders")', '"raw.orders").withColumnRenamed("customer_id", "user_id")']]}

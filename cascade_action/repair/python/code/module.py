@@ -70,7 +70,7 @@ class PythonModule:
 
     def span(self, node: ast.expr | ast.stmt | ast.arg | ast.keyword) -> Span:
         """In the file."""
-        start, end = self._extent(node)
+        start, end = self.extent(node)
         return self._source.origin(start, end) if start < end <= len(self.code) else Span(self.path, 0, 0)
 
     def literal_at(self, offset: int) -> StringNode | None:
@@ -134,7 +134,7 @@ class PythonModule:
         except (ValueError, RecursionError, MemoryError):
             raise CannotTell("its Python does not parse") from None
 
-    def _extent(self, node: ast.expr | ast.stmt | ast.arg | ast.keyword) -> tuple[int, int]:
+    def extent(self, node: ast.expr | ast.stmt | ast.arg | ast.keyword) -> tuple[int, int]:
         return self._offset(node.lineno, node.col_offset), self._offset(node.end_lineno or 1, node.end_col_offset or 0)
 
     def _offset(self, line: int, column: int) -> int:
@@ -145,7 +145,7 @@ class PythonModule:
         return start + len(self.code[start : start + column].encode()[:column].decode(errors="ignore"))
 
     def _read(self, node: StringNode) -> Iterator[TextPiece | Span]:
-        literal, (first, last) = self.literals[node], self._extent(node)
+        literal, (first, last) = self.literals[node], self.extent(node)
         for start, end, text, escapes in stretches_of(self.code[first:last], isinstance(node, ast.JoinedStr)):
             start, end = first + start, first + end
             if text == self.code[start:end]:

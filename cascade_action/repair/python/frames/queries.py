@@ -1,6 +1,5 @@
 """Counts each read of a table by its name as the query `select * from NAME`."""
 
-import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,15 +8,14 @@ from cascade_action.repair.python.code import strings
 from cascade_action.repair.python.code.flow import Fate, Invocation
 from cascade_action.repair.python.code.program import StringUse
 from cascade_action.repair.python.code.values import NONE, ListValue, LiteralId, Pieces, TextPiece, expanded, text_in
-from cascade_action.repair.python.frames.reads import SIGNS, Library, NamedRead, name_of, reads_in, string_of
+from cascade_action.repair.python.frames.reads import SIGNS, Library, NamedRead, reads_in
 from cascade_action.repair.python.queries import LiteralRole, PythonQuery, Queries
 from cascade_action.sql.limits import CannotTell
 from cascade_action.util.lazy import cached_property
 
 _WHOLE_NAME = re.compile(r"[\w$-]+(?:\.[\w$-]+)*")
 _MAY_BE_NAME = re.compile(r"\A[\w$.`{}%-]+\Z")
-_MAKES_VIEW = re.compile(r"create\w*TempView|registerTempTable")
-_NAMES_A_FRAME = re.compile(rf"alias|appName|{_MAKES_VIEW.pattern}")
+_NAMES_A_FRAME = re.compile(r"alias|create\w*TempView|registerTempTable|appName")
 _OF_FEAST = re.compile(r"\w*(?:Source|FeatureView|feature_view|FeatureService|Entity)")
 
 
@@ -40,15 +38,6 @@ class QueriesAndReads(Queries):
             return literal in self.role(literal).queries
         return False
 
-    def _becomes_view(self, name: str, read: Invocation) -> bool:
-        """Whether a view gets this name only after the read, which the engine would take for a read of the view."""
-        module = self.program.module(read.span.path)
-        calls = (each for each in module.nodes if isinstance(each, ast.Call) and _MAKES_VIEW.fullmatch(name_of(each)))
-        ends = [
-            module.span(each).end for each in calls if name.lower() in (string_of(one).lower() for one in each.args)
-        ]
-        return bool(ends) and min(ends) > read.span.end
-
     def _may_name_table(self, path: str) -> bool:
         """Whether it has a read, or a file that has one may import it."""
         module = path.removesuffix("/__init__.py").rpartition("/")[2].rpartition(".")[0].lower()
@@ -66,7 +55,6 @@ class QueriesAndReads(Queries):
             read = self.read_at(call)
             names = _names(read, call) if read and call else ()
             own = [pieces for pieces in names if any(piece.literal == literal for piece in pieces)]
-            own = [pieces for pieces in own if call and not self._becomes_view(text_in(pieces), call)]
             for pieces in own:
                 head = [piece.literal for piece in pieces if piece.literal][-1]
                 role.queries.setdefault(head, []).append(ReadQuery(_as_query(pieces), call))

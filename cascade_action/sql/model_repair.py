@@ -83,7 +83,7 @@ class ModelRepairer:
         blocking = blocking or blockers.before_editing(self._binder, self._baseline, self._maps)
         accepted = None if blocking else self._first_proved()
         problems = blocking or ([] if accepted else blockers.unproved(self._baseline, self._maps, self._objection))
-        if not accepted and not blocking and self._policy.suggest:
+        if not accepted and not blocking and self._policy.suggest and not self._baseline.model.rules.holds_rows:
             accepted, problems = self._suggested(self._policy.suggest, problems)
         is_edited = accepted is not None and bool(accepted.splices)
         if is_edited and (refusal := blockers.to_any_edit(self._binder, self._baseline, self._maps)):

@@ -20,6 +20,7 @@ class ModelRules:
     template_language = "template"  # as reasons call it: "one of its template branches no longer renders"
     line_comment = "--"  # in its file
     is_csv = False  # the file holds the table's rows, and no SQL
+    holds_rows = False  # its file may have results beside its SQL, so no language model is shown it
     counts_rows_only = False  # nothing reads its columns, as with a test
     adds_columns = False  # its table has more columns than its query
     has_name_patterns = False  # a table's name with a hole can only be what fits it: `temp.*` is not `raw.orders`

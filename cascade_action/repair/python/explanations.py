@@ -65,7 +65,7 @@ def _in_code(module: PythonModule, hits: Hits, offsets: list[int]) -> Iterator[i
         marks = (start + each.start() for each in re.finditer("#", hits.text[start:offset]))
         is_comment = not hits.text.startswith("# MAGIC", start) and not all(map(module.literal_at, marks))
         word, before = WORD.match(hits.text, offset), hits.text[start:offset]
-        is_variable = before.endswith("self.") or (word and word[0] in own and not before.endswith("."))
+        is_variable = before.endswith(("self.", "source=")) or (word and word[0] in own and not before.endswith("."))
         if is_comment or (offset in hits.tables and is_variable):
             yield offset
 

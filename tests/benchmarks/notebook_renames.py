@@ -1,4 +1,4 @@
-"""Renames columns of tables that a checkout's notebooks, frames or Feast sources read, and prints each patch to be read.
+"""Renames columns of tables that a checkout's notebooks, frames or Feast sources read, and prints each patch.
 
     python tests/benchmarks/notebook_renames.py path/to/checkout --dialect databricks omop531.concept.concept_id …
 
@@ -19,6 +19,8 @@ from cascade_action.repair import Codebase, Settings, repair
 from cascade_action.repair.text_search import TextSearch
 from cascade_action.repair.witness import Witness
 from cascade_action.sql.production import Production
+
+SUFFIXES = (".ipynb", ".py", ".sql", ".r", ".scala", ".yml")
 
 
 def taken_apart(path, data):
@@ -53,7 +55,7 @@ def main():
         parser.add_argument(name)
     parser.add_argument("--var", action="append", default=[], metavar="NAME=VALUE")
     options, counts, start = parser.parse_args(), Counter(), time.process_time()
-    paths = (each for each in options.checkout.rglob("*") if each.suffix in (".ipynb", ".py", ".sql", ".r", ".scala", ".yml"))
+    paths = (each for each in options.checkout.rglob("*") if each.suffix in SUFFIXES)
     files = {str(each.relative_to(options.checkout)): each.read_bytes() for each in paths if each.is_file()}
     production = Production(vars=dict(each.split("=") for each in options.var))
     codebase = Codebase(files, Settings(options.dialect, options.database, options.schema, production), lambda _: [])

@@ -99,7 +99,7 @@ def result_of(folder):
     os.chdir(folder)
     try:
         return globals()[f"of_{sys.argv[1]}"](folder)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - a failure is the result that unpatched code should have
         return f"failed: {error!r}"
 
 

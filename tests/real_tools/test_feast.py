@@ -5,9 +5,9 @@ import pytest
 from tests.real_tools import runs
 
 JOB = """
-from feast import Entity, FeatureView, Field, types
+from feast import Entity, FeatureView, Field, ValueType, types
 
-user = Entity(name="user", join_keys=["user_id"])
+user = Entity(name="user", join_keys=["user_id"], value_type=ValueType.INT32)
 source = BigQuerySource(name="orders", table="raw.orders", timestamp_field="ordered_at")
 view = FeatureView(name="orders", entities=[user], schema=[Field(name="amount", dtype=types.Int32)], source=source)
 """

@@ -25,6 +25,7 @@ RUN_MODULE = "_cascade_run_"  # followed by the path that `%run` gets, in hex
 RUN = re.compile(r"""%run\s+(?:-\w\s+)*(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"']+))""")
 
 _Piece = tuple[str, PieceKind, Span]
+_SNIPPET = re.compile(r"(?:--save|-S|--view)[ =]")  # later queries read it by its name
 _CONTINUATION = re.compile(r"\\(?=\r?\n)")
 
 
@@ -99,6 +100,8 @@ def _pieces(cell: NotebookCell, passages: list[Passage], number: int) -> Iterato
             yield added(f"from {RUN_MODULE}{name} import *", each.start)
         else:
             yield added("_cascade_unread", each.start)
+        if re.match(r"%+\w*sql", each.magic):  # the session goes by the module's text
+            yield added("  # " + _SNIPPET.sub("create temp view ", " ".join(each.magic.split())), each.end)
     yield added("\n\n", len(source.sql))
 
 

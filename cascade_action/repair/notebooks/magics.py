@@ -27,7 +27,7 @@ _STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _RESULT_NAME = re.compile(r"\s*\w+\s*=?\s*<<")
-_KEEPS_RESULT = re.compile(r"<<|\s(?:-S|--save|-o|--output|--destination\w*)\b|(?<!sql)\s+[a-z_]\w*\s*(?:\s-|$)")
+_KEEPS_RESULT = re.compile(r"<<|\s(?:-S|--save|-o|--output|--destination\w*)\b|\s+[a-z_]\w*\s*(?:\s-|$)")
 
 
 class Passage(NamedTuple):

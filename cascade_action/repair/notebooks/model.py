@@ -17,7 +17,9 @@ from cascade_action.sql.text import Overlay
 from cascade_action.util.lazy import cached_property
 
 _STORES_ROWS = re.compile(r"\b(?:create|insert|merge|cache|into)\b", re.IGNORECASE)
-_TAKES_LAST_RESULT = re.compile(r"\b_sqldf\b|(?<![\w.])_(?:\.|\[|\s*$)|\.to_(?:pandas|df)\(\)", re.MULTILINE)
+_TAKES_LAST_RESULT = re.compile(
+    r"\b_sqldf\b|(?<![\w.])_(?:\.|\[|\s*$)|\.to_(?:pandas|df)\(\)|\bOut\[|\{\{", re.MULTILINE
+)
 _SQLITE = re.compile(r"%sql\s+sqlite:")
 
 
@@ -40,6 +42,7 @@ class NotebookModel(QueryModel):
     def __init__(self, owner: QueryOwner, head: LiteralId, target: Target, settings: NotebookSettings) -> None:
         self._settings = settings
         super().__init__(owner, head, target)
+        self.rules.holds_rows = self.path.lower().endswith(".ipynb")
         passages = list(self._passages())
         self.rules.read_only = self.rules.read_only or self._other_warehouse(passages)
         if passages and not any(each.keeps_result for each in passages):
@@ -71,7 +74,7 @@ class NotebookModel(QueryModel):
     def _other_warehouse(self, passages: list[Passage]) -> str:
         if self.target.dialect.name != "bigquery" and any(each.magic.startswith("%bigquery") for each in passages):
             return f"its magic sends it to BigQuery, and the table is read as {self.target.dialect.name}"
-        return "this notebook connects to SQLite" if passages and _SQLITE.search(self.text({})) else ""
+        return "this notebook connects to SQLite" if passages and _SQLITE.search(self._settings.code) else ""
 
 
 def _is_cell(call: Invocation | None) -> bool:

@@ -2,7 +2,7 @@
 
 - name: a join key, with the entity and the view in other modules
   files:
-    entities.py: user = Entity(name="user", join_keys=["user_id"])
+    entities.py: user = Entity(name="user", join_keys=["user_id"], value_type=ValueType.INT64)
     views.py: |
       from entities import *
       from job import orders
@@ -15,6 +15,12 @@
         timestamp_field="ordered_at",  # in UTC
     )
   edits: {job.py: [['"ordered_at",', "\"ordered_at\",\n    field_mapping={\"customer_id\": \"user_id\"},"]]}
+- name: a join key whose type Feast infers
+  job: |
+    from feast import *
+    user = Entity(name="user", join_keys=["user_id"])
+    FeatureView(name="v", entities=[user], schema=[Field(name="amount")], source=SparkSource(table="raw.orders"))
+  manual: ["job.py:3: list it in the schema"]
 - name: a feature behind a push source, in Snowflake's letter case
   dialect: snowflake
   job: |

@@ -76,6 +76,20 @@
     orders = spark.table("raw.orders")
     tickets.join(orders, orders.user_id == tickets.customer_id).select("topic")
   edits: {job.py: [['"raw.orders")', '"raw.orders").withColumnRenamed("customer_id", "user_id")']]}
+- name: columns that come from a variable, a helper or a framework
+  job: |
+    key = F.col("user_id")
+    spark.table("raw.orders").where(F.col("order_id") == key).count()
+    spark.table("raw.orders").select(helpers.key()).count()
+    unused = spark.table("raw.orders")
+  edits: {job.py: [['orders")', 'orders").withColumnRenamed("customer_id", "user_id")']]}
+- name: the functions of a star import name no column of their own
+  job: |
+    from pyspark.sql.functions import *
+    spark.table("raw.orders").agg(max("amount")).collect()
+- name: a column that is qualified by its schema
+  job: spark.table("raw.orders").select("raw.orders.user_id")
+  manual: ["job.py:1: qualifies it by its schema"]
 - name: a global that another module imports
   files: {report.py: "from job import orders\norders.collect()"}
   job: orders = spark.table("raw.orders")
@@ -213,6 +227,15 @@
     import polars as pl
     db.table("raw.orders").pl()["user_id"]
   edits: {job.py: [[pl(), 'pl().with_columns(pl.coalesce("customer_id", "user_id").alias("user_id")).drop("customer_id")']]}
+- name: polars where SQL reads the variable, or a join adds a suffix
+  job: |
+    frame = db.table("raw.orders").pl()
+    print(frame.height, db.sql("select user_id from frame"))
+    users.join(db.table("raw.orders").pl(), on="order_id").select("user_id_right")
+  edits: {job.py: [[pl(), 'pl().rename({"customer_id": "user_id"})']]}
+- name: pandas sums all columns of a group
+  job: save(pd.read_sql_table("orders", db, "raw").groupby("status").agg("sum"))
+  edits: {job.py: [['"raw")', '"raw").rename(columns={"customer_id": "user_id"})']]}
 - name: pandas with names inside the read
   job: pd.read_sql_table("orders", db, schema="raw", columns=["user_id", "amount"]).groupby("user_id").sum()
   edits: {job.py: [['["user_id", "amount"])', '["customer_id", "amount"]).rename(columns={"customer_id": "user_id"})']]}

@@ -67,6 +67,13 @@
 - name: bigquery's magic is not for another warehouse's table
   cells: ["%%bigquery\nselect user_id from raw.orders"]
   manual: ["book.ipynb:7: sends it to BigQuery"]
+- name: a saved snippet hides the table of its name
+  settings: {database: wh, schema: raw}
+  cells: ["%%sql --save orders\nselect user_id from raw.orders", "%%sql\nselect max(user_id) from orders"]
+  edits: {book.ipynb: [[select user_id, select customer_id as user_id]]}
+- name: a notebook that connects to SQLite
+  cells: ["%sql sqlite://", "%%sql\nselect user_id from raw.orders"]
+  manual: ["book.ipynb:16: connects to SQLite"]
 - name: a kernel of SQL
   kernel: sql
   cells: ["select user_id from raw.orders", "select user_id from raw.users"]

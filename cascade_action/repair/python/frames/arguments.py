@@ -21,8 +21,8 @@ _MAKES_KEYWORDS = frozenset(("select", "with_columns", "agg", "assign", "group_b
 
 @dataclass
 class Arguments:
-    frames: Collection[str]  # the variables whose attributes and items are columns
-    functions: Collection[str]  # the library's own, which are imported by name
+    frames: Collection[str]  # the variables that may hold a frame or a column
+    functions: Collection[str]  # the names of the library's own functions and modules
     read: list[tuple[str, ast.expr]] = field(default_factory=list)  # text that names columns, with its place
     made: list[str] = field(default_factory=list)
     has_all: bool = False  # they have `*` or the like
@@ -66,7 +66,8 @@ class Arguments:
                         self.is_open |= not _BEFORE_VALUE.search(string_of(before))
             case ast.Compare():
                 for each in (node.left, *node.comparators):
-                    self.add(None if isinstance(each, ast.Name | ast.Constant) and each is not node.left else each)
+                    is_value = isinstance(each, ast.Name | ast.Constant) and name_of(each) not in self.frames
+                    self.add(None if is_value and each is not node.left else each)
             case ast.Call():
                 self._call(node)
             case ast.Attribute(value=ast.Name(id=owner)) | ast.Subscript(value=ast.Name(id=owner)):
@@ -92,7 +93,7 @@ class Arguments:
             is_selector = name in _PICKS_COLUMNS or name_of(owner or call) in ("cs", "selectors")
             self.has_all |= is_function and is_selector
             # A function of the user's own may name any column.
-            self.is_open |= owner is None and name not in self.functions
+            self.is_open |= is_function and name_of(owner or call) not in self.functions
             for each in (*call.args, *(keyword.value for keyword in call.keywords)):
                 self.add(each)
 

@@ -70,6 +70,8 @@ class FrameBridge:
         elif old not in usage.named and (new in usage.may_be_named or (usage.lost and self._has_word(new))):
             place = usage.may_be_named.get(new) or usage.lost
             site.report(column, f"Cascade cannot tell whether the code that gets this frame uses {new} already", place)
+        elif self._library is Library.SPARK and _has_string(site, rf"\w`?\.`?{_qualified(site, re.escape(old))}\b"):
+            site.report(column, "this file qualifies it by its schema, which a renamed column does not answer to")
         elif not self._is_written_back(column, usage) and self._edit_within_read(column, old, new):
             if column not in diff.overlapping:
                 self._renames[new] = old
@@ -206,8 +208,15 @@ class FrameBridge:
 
 def has_qualifier(site: ReadSite, columns: str) -> bool:
     """Whether a string has the table's name before a column that fits this pattern, and no alias gives that name."""
-    module, parents = site.module, parents_in(site.module)
-    pattern = re.compile(rf"(?<![\w./]){re.escape(site.diff.name.table)}`?\.`?(?:{columns})", re.IGNORECASE)
-    texts = (module.written(each) for each in module.literals.values())
-    is_qualified = any(pattern.search(text) and not re.search(r"\bfrom\s", text, re.IGNORECASE) for text in texts)
-    return is_qualified and name_of(parents[site.read.node]) != "alias"
+    is_aliased = name_of(parents_in(site.module)[site.read.node]) == "alias"
+    return not is_aliased and _has_string(site, rf"(?<![\w./]){_qualified(site, columns)}")
+
+
+def _qualified(site: ReadSite, columns: str) -> str:
+    return rf"{re.escape(site.diff.name.table)}`?\.`?(?:{columns})"
+
+
+def _has_string(site: ReadSite, pattern: str) -> bool:
+    """Other than a query."""
+    texts = map(site.module.written, site.module.literals.values())
+    return any(re.search(pattern, each, re.I) and not re.search(r"\bfrom\s", each, re.I) for each in texts)

@@ -16,6 +16,11 @@ PARTITION_COLUMN = "date_partition_column"
 
 _VIEWS = ("FeatureView", "StreamFeatureView", "BatchFeatureView", "stream_feature_view", "batch_feature_view")
 _SOURCES = ("source", "batch_source", "stream_source", "input")
+# Feast infers a join key by the table's own names, whatever `field_mapping` says. Online features then come back empty.
+_INFERRED_KEY = (
+    "Feast may have to infer this join key, which it cannot do through `field_mapping`; "
+    "list it in the schema of each feature view of this source, and Cascade can map it"
+)
 
 
 class _Code(NamedTuple):
@@ -28,6 +33,7 @@ class FeastBridge:
         self._site, self._diff, self._call = site, site.diff, site.read.node
         self._names: dict[str, str] = {}  # that the source and its views ask for: from lower case to as written
         self._doubt = ""  # why they may ask for others
+        self._inferred_keys: set[str] = set()  # join keys that Feast looks for in the table; "" for an unknown one
         self._added: dict[str, str] = {}
 
     def propose(self) -> None:
@@ -64,6 +70,8 @@ class FeastBridge:
             site.report(column, use + advice)
         elif has_followed or (new.lower() in given and column not in pairs):
             site.report(column, "this source is used under both names")
+        elif column not in pairs and self._inferred_keys & {column, *[""] * (not is_named)}:
+            site.report(column, _INFERRED_KEY)
         else:
             self._rename(column, new, pairs[column][0] if column in pairs else None)
 
@@ -109,9 +117,19 @@ class FeastBridge:
                 self._doubt = "a feature view's own code may read it from this source"
             given = (each for each in view.keywords if each.arg in ("schema", "features", "entities", "aggregations"))
             wanted += [_Code(module, each.value) for each in given]
+            self._inferred_keys.update(self._keys_to_infer(module, view))
         if not views:
             self._doubt = "Cascade finds no feature view for this source, and so cannot tell what is read"
         self._names = {name.lower(): name for each in wanted for name in self._columns_in(each)}
+
+    def _keys_to_infer(self, module: PythonModule, view: ast.Call) -> Iterator[str]:
+        """All of a view with no schema, and otherwise those that have a type neither there nor in their entity."""
+        schema, given = keyword_of(view, "schema", "features"), keyword_of(view, "entities")
+        listed = {name.lower() for name in self._columns_in(_Code(module, schema))} if schema else set()
+        home, entities = self._defined(_Code(module, given or ast.List([])))
+        for entity in (self._defined(_Code(home, each)) for each in getattr(entities, "elts", [entities])):
+            if not (listed and isinstance(entity.node, ast.Call) and keyword_of(entity.node, "value_type")):
+                yield from ({name.lower() for name in self._columns_in(entity)} or {""}) - listed
 
     def _all_views(self) -> Iterator[_Code]:
         program = self._site.program

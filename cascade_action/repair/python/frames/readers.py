@@ -132,8 +132,8 @@ def _tables(binder: ProjectBinder, models: Sequence[QueryModel]) -> list[Found |
     """For each name that the reads may have, the change that its table has or may have."""
     with suppress(CannotTell):  # the text search reports a name that cannot be bound
         branches = [branch for model in models for branch in binder.bind(model, BEFORE)]
-        found = [[*binder.diffs_read_by([branch]).values()] or [None] for branch in branches]
-        return [each if each and not each.is_any_table else None for own in found for each in own]
+        found = (next(iter(binder.diffs_read_by([branch]).values()), None) for branch in branches)
+        return [each if each and not each.is_any_table else None for each in found]
     return []
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cascade_action.repair.python.code.module import PythonModule
+from cascade_action.repair.python.code.module import FunctionNode, PythonModule
 from cascade_action.repair.python.frames.arguments import Arguments
 from cascade_action.repair.python.frames.reads import Library, NamedRead, name_of, parents_in, string_of
 from cascade_action.repair.python.frames.variables import Variable
@@ -27,6 +27,7 @@ _SHOWS = frozenset(("show", "display", "print", "printSchema", "glimpse"))
 _ENDS = frozenset(("isEmpty", "is_empty", "len", "height", "unpersist"))
 _SPARK_ATTRIBUTES = frozenset(("columns", "dtypes", "schema", "rdd", "na", "stat", "plot"))
 _LIBRARIES = ("pyspark", "polars")
+_SUFFIXES = "(?:_right|_x|_y)?"  # that a join gives to a name which both sides have
 
 
 @dataclass
@@ -54,9 +55,7 @@ class UsageFinder:
         """`columns` are the table's, in lower case. `is_imported` says whether other files may use a global."""
         self._module, self._read, self._columns, self._is_imported = module, read, columns, is_imported
         self._parents = parents_in(module)
-        imports = (each for each in module.nodes if isinstance(each, ast.ImportFrom))
-        own = [one for each in imports if (each.module or "").startswith(_LIBRARIES) for one in each.names]
-        self._functions = {"col", "expr", *(each.asname or each.name for each in own)}
+        self._functions = _library_names(module)
         assigned = (each for each in module.nodes if isinstance(each, ast.Assign) and isinstance(each.value, ast.Call))
         self._frames = {name_of(target) for each in assigned for target in each.targets}
 
@@ -64,7 +63,8 @@ class UsageFinder:
         """Of the old name and any new one."""
         self._found = Usage()
         self._flags = re.IGNORECASE if len(set(map(str.lower, names))) == len(names) else re.NOFLAG
-        pending, seen = [(self._read.node, _State(names))], set[tuple[ast.expr, _State]]()
+        pending: list[tuple[ast.expr, _State]] = [(self._read.node, _State(names))]
+        seen = set()
         while pending:
             if (step := pending.pop()) not in seen:
                 seen.add(step)
@@ -112,7 +112,7 @@ class UsageFinder:
         made = {
             each for each in state.names for output in given.made if re.fullmatch(re.escape(each), output, self._flags)
         }
-        is_projection = name in _PROJECTS and not given.has_all
+        is_projection = name in _PROJECTS and not given.has_all and self._read.library is not Library.PANDAS
         if given.has_all or (name in _USES_ALL_BY_DEFAULT and not given.read):
             found.whole = found.whole or (None if state.names[0] in made else call)
         if state.names[0] in made:
@@ -137,7 +137,7 @@ class UsageFinder:
         bare = {one for each in keys for one in getattr(each, "elts", [each])}
         for text, node in given.read:
             self._name(text, node, state if node in bare else state._replace(is_mixed=True))
-        if given.is_open:
+        if given.is_open or (name_of(call) == "merge" and not given.read):  # pandas then joins on all common columns
             self._lose(call)
         yield call, state._replace(is_mixed=True)
 
@@ -161,7 +161,10 @@ class UsageFinder:
 
     def _variable(self, name: str, statement: ast.stmt, state: _State) -> Iterator[tuple[ast.expr, _State]]:
         variable = Variable(self._module, name, statement)
-        if not state.is_projected and variable.is_seen_elsewhere(self._is_imported):
+        # DuckDB reads a variable as a table.
+        in_sql = re.search(rf"(?i:from|join)\s+{re.escape(name)}\b(?!\.|\s+import)", self._module.code)
+        is_in_sql = bool(in_sql) and self._read.library is not Library.SPARK
+        if not state.is_projected and (is_in_sql or variable.is_seen_elsewhere(self._is_imported)):
             self._lose(variable.target)
         return ((use, state._replace(is_mixed=state.is_mixed or not is_sure)) for use, is_sure in variable.uses())
 
@@ -175,11 +178,24 @@ class UsageFinder:
             self._lose(place)
 
     def _name(self, text: str, node: ast.expr, state: _State) -> None:
-        for name in (each for each in state.names if self._has(text, each)):
+        for name in (each for each in state.names if self._has(text, each, _SUFFIXES * state.is_mixed)):
             (self._found.may_be_named if state.is_mixed else self._found.named).setdefault(name, node)
 
-    def _has(self, text: str, name: str) -> bool:
-        return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, self._flags) is not None
+    def _has(self, text: str, name: str, suffix: str = "") -> bool:
+        return re.search(rf"(?<!\w){re.escape(name)}{suffix}(?!\w)", text, self._flags) is not None
 
     def _lose(self, node: ast.expr) -> None:
         self._found.lost = self._found.lost or node
+
+
+def _library_names(module: PythonModule) -> set[str]:
+    """Those that it imports from Spark or Polars, and those that a notebook usually has from elsewhere."""
+    own, others = {"col", "expr", "F", "pl"}, {each.name for each in module.nodes if isinstance(each, FunctionNode)}
+    for node in (each for each in module.nodes if isinstance(each, ast.Import | ast.ImportFrom)):
+        for each in node.names:
+            home = getattr(node, "module", each.name) or ""
+            (own if home.startswith(_LIBRARIES) else others).add(each.asname or each.name)
+    if "*" in own and "*" not in others:
+        calls = (each for each in module.nodes if isinstance(each, ast.Call) and isinstance(each.func, ast.Name))
+        own |= set(map(name_of, calls)) - others
+    return own

@@ -33,8 +33,9 @@ class Variable:
                 yield place, all(_start(each) >= own for each in self._later)
 
     def is_seen_elsewhere(self, is_imported: Callable[[str], bool]) -> bool:
+        """A global that nothing here uses is there for other code, whether or not that is at hand."""
         if isinstance(self._scope, ast.Module):
-            return not self._last and is_imported(self._name)
+            return not self._last and (not any(self.uses()) or is_imported(self._name))
         return isinstance(self._scope, ast.ClassDef) or self._name in _declared(self._nodes)
 
     def _is_sure_to_run(self, later: ast.stmt) -> bool:

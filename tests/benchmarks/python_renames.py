@@ -102,6 +102,9 @@ class Judge:
         for name in {self.name(each) for each in tree.find_all(exp.Table)} & columns.keys():
             database, own, last = name.rsplit(".", 2)
             schema.setdefault(database, {}).setdefault(own, {})[last] = dict.fromkeys(columns[name], "unknown")
+        for each in tree.find_all(exp.Identifier):
+            each.set("this", each.name.lower())
+            each.set("quoted", False)
         for each in tree.find_all(exp.Column):
             each.set("db", None)
             each.set("catalog", None)
@@ -118,7 +121,7 @@ class Judge:
             is_set = isinstance(part.parent, exp.Select) and part.parent.meta.get("is_write")
             if is_set or (isinstance(part.parent, exp.Select) and _is_nameless(part.parent)):
                 part.set("alias", exp.to_identifier("_"))
-        return tree.sql(self.options.dialect).lower()
+        return tree.sql(self.options.dialect, comments=False).lower()
 
     def verdict(self, files, after, reported, columns, table, old, new):
         renamed = columns | {table: [new if each == old else each for each in columns[table]]}

@@ -13,7 +13,6 @@ from cascade_action.repair.notebooks.code import notebook_of
 from cascade_action.repair.notebooks.model import NotebookModel, NotebookQueries
 from cascade_action.repair.notebooks.session import NotebookSettings
 from cascade_action.repair.notebooks.sources import SUFFIXES, notebooks_among
-from cascade_action.repair.python.code.program import Program
 from cascade_action.repair.python.code.values import LiteralId
 from cascade_action.repair.python.format import PythonFormat
 from cascade_action.repair.python.model import QueryModel
@@ -30,6 +29,7 @@ from cascade_action.sql.source_map import SourceMaps
 class NotebookFormat(PythonFormat):
     name: ClassVar[str] = "notebooks"
     suffixes: ClassVar[tuple[str, ...]] = SUFFIXES
+    _queries_type = NotebookQueries
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         super().__init__(files, (), target)
@@ -77,6 +77,3 @@ class NotebookFormat(PythonFormat):
 
     def _settings(self, path: str) -> NotebookSettings:
         return NotebookSettings(self._unedited.program, [path, *self._sources.run_by(path)], self._target.dialect)
-
-    def _queries_with(self, overlay: tuple[tuple[str, str], ...]) -> NotebookQueries:
-        return NotebookQueries(Program(self._sources, self._target.production, dict(overlay)))

@@ -39,9 +39,8 @@ class PythonAndNotebooks(PythonFiles):
     def text(self, path: str) -> str:
         return text_of(self.files[path], limits.NOTEBOOK_BYTES) if path in self.notebooks else super().text(path)
 
-    def importers(self, path: str, name: str) -> list[str]:
-        homes = [path, *super().importers(path, name)]
-        found = list(homes)
+    def _importers(self, path: str, name: str) -> list[str]:
+        found = [path, *super()._importers(path, name)]
         for each in found:
             found += [runner for runner in self._runners.get(each, ()) if runner not in found]
         return [each for each in found[1:] if name.encode(errors="replace") in self._code[each]]

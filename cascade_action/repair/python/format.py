@@ -45,6 +45,7 @@ _OPEN_TABLE = re.compile(rf"{_BEFORE_TABLE}(?:\$?\{{|%[s(]|{HOLE.pattern})", re.
 class PythonFormat:
     name: ClassVar[str] = "Python"
     suffixes: ClassVar[tuple[str, ...]] = (".py",)
+    _queries_type: ClassVar[type[Queries]] = QueriesAndReads
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         self._files, self._target = files, target
@@ -137,11 +138,11 @@ class PythonFormat:
             yield from self._unedited.program.literals(path, pattern)
 
     def _queries_with(self, overlay: tuple[tuple[str, str], ...]) -> Queries:
-        return QueriesAndReads(Program(self._sources, self._target.production, dict(overlay)))
+        return self._queries_type(self._unedited.program.patched(dict(overlay)))
 
     @cached_property
     def _unedited(self) -> Queries:
-        return self._queries_with(())
+        return self._queries_type(Program(self._sources, self._target.production))
 
     @cached_property
     def _sources(self) -> PythonAndNotebooks:

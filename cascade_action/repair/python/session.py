@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from cascade_action.sql.names import UNKNOWN, Name, Table
+from cascade_action.sql.names import UNKNOWN, UNKNOWN_VALUE, Name, Table
 from cascade_action.util.lazy import cached_property
 
 _TEMPORARY = re.compile(
@@ -25,6 +25,9 @@ _CHOICE = re.compile(
     r"""([^\s;"']+))(?:,[\w ,]+)?[;\s]*["']""",
     re.IGNORECASE,
 )
+# In a pipeline of Databricks, `live` stands for the schema that its settings give.
+_PIPELINE = re.compile(r"\bdlt\.(?:table|view)\b|\b(?:live|streaming)\s+(?:table|view)\b", re.IGNORECASE)
+_LIVE = re.compile(r"\blive\.(\w+)", re.IGNORECASE)
 _SPARK_CHOICE = re.compile(r"""\.setCurrent(Database|Catalog)\((?:["'](\w+)["']\))?""")
 
 
@@ -37,7 +40,9 @@ class ModuleSession:
     @cached_property
     def tables(self) -> dict[Name, Table]:
         """The module's temporary views, which hide any table of their name."""
-        return {Name("", "", name): Table(Name("", "", f"{UNKNOWN}own_{name}")) for name in self._names(_TEMPORARY)}
+        views = {Name("", "", name): Table(Name("", "", f"{UNKNOWN}own_{name}")) for name in self._names(_TEMPORARY)}
+        live = self._names(_LIVE) if _PIPELINE.search(self._code) else ()
+        return views | {Name("", "live", name): Table(Name("", UNKNOWN_VALUE, name)) for name in live}
 
     @cached_property
     def opening(self) -> str:

@@ -14,6 +14,7 @@ LOOP_STEPS = 200_000  # loop iterations and calls in one branch
 RENDER_SECONDS = 10.0  # processor time for all branches of one model
 PYTHON_BYTES = 1024 * 1024
 NOTEBOOK_BYTES = 5 * 1024 * 1024  # with its outputs
+NOTEBOOK_QUERIES = 100  # of one notebook that may read one table; each edit is proved in the whole file
 PYTHON_STEPS = 400_000  # expressions that are worked out for one module; past half of them, no call is followed
 PYTHON_CALL_DEPTH = 6
 PYTHON_CALLERS = 12  # modules that name one function, for their calls to be followed

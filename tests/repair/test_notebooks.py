@@ -12,6 +12,7 @@ from cascade_action.repair.python.code.module import PythonModule, whole_file
 from cascade_action.repair.python.frames.proof import prove_read
 from cascade_action.repair.python.frames.reads import reads_in
 from cascade_action.repair.text_search import TextSearch
+from cascade_action.repair.witness import Witness
 from cascade_action.report import sections, summary
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
@@ -55,6 +56,17 @@ def test_a_notebook_past_the_limit_is_left_to_the_search():
 
     assert not repair(project, changes, Strategy.BRIDGE).edits
     assert [each.path for each in TextSearch(project.files, project.owners).leftovers(changes)] == ["book.ipynb"]
+
+
+@pytest.mark.parametrize("cell", ["%%sql\nselect user_id from raw.orders", f"{READ}.select('user_id')"])
+def test_a_notebook_with_too_many_readers_is_reported(cell):
+    project = shop.project({"book.ipynb": shop.notebook([cell] * (limits.NOTEBOOK_QUERIES + 1))}, plain=True)
+    changes = [shop.table_change({})]
+
+    patch = repair(project, changes, Strategy.BRIDGE)
+
+    assert not patch.edits
+    assert Witness(TextSearch(project.files, project.owners), "", project, changes, patch).leftovers()[changes[0]]
 
 
 def test_a_notebook_that_does_not_name_the_table_is_not_taken_apart():

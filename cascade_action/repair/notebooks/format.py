@@ -16,6 +16,7 @@ from cascade_action.repair.notebooks.sources import SUFFIXES, notebooks_among
 from cascade_action.repair.python.code.values import LiteralId
 from cascade_action.repair.python.format import PythonFormat
 from cascade_action.repair.python.model import QueryModel
+from cascade_action.sql import limits
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.dialects import Dialect
@@ -24,6 +25,7 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
+from cascade_action.util.groups import grouped
 
 
 class NotebookFormat(PythonFormat):
@@ -67,7 +69,9 @@ class NotebookFormat(PythonFormat):
         return replace(found, explained=found.explained | prose | variables)
 
     def _naming(self, diff: SchemaDiff) -> list[QueryModel]:
-        return super()._naming(diff) if self.claims else []
+        """The text search reports a notebook that has too many."""
+        found = grouped((model.path, model) for model in (super()._naming(diff) if self.claims else ()))
+        return [model for own in found.values() if len(own) <= limits.NOTEBOOK_QUERIES for model in own]
 
     def _make_model(self, head: LiteralId) -> QueryModel | None:
         with suppress(CannotTell):

@@ -60,7 +60,9 @@ def passages_of(cell: NotebookCell) -> Iterator[Passage]:
 
 
 def comments_in(text: str, passage: Passage) -> Iterator[tuple[int, int]]:
-    return (each.span() for each in _TOKEN.finditer(text, passage.start, passage.end) if each["comment"])
+    """Not those with MAGIC, which are code if the file is no longer as Databricks wrote it."""
+    found = (each for each in _TOKEN.finditer(text, passage.start, passage.end) if each["comment"])
+    return (each.span() for each in found if not each[0].startswith("# MAGIC"))
 
 
 def _is_a_language(name: str) -> bool:

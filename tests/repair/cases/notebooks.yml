@@ -276,6 +276,18 @@
 
       # MAGIC %sql select max(user_id) as n from orders
   edits: {book.py: [[max(user_id), max(customer_id)]]}
+- name: a pipeline's own schema may be the table's
+  dialect: databricks
+  files:
+    book.py: |
+      # Databricks notebook source
+      \@dlt.table
+      def buyers():
+          return spark.sql("select user_id from live.orders")
+  manual: ["book.py:4: may be wh.raw.orders"]
+- name: a magic cell that has lost its border is searched
+  files: {book.py: "# Databricks notebook source\nx = 1\n# MAGIC %sql select user_id from raw.orders\n"}
+  searched: [book.py:3]
 - name: a cell of Scala is searched, and SQL in a notebook of Scala is repaired
   dialect: databricks
   files:

@@ -129,7 +129,7 @@ class PythonModule:
         return _SIGN_OF_SQL.search(self.code) is not None
 
     def has_sql_in(self, node: ast.stmt) -> bool:
-        return _SIGN_OF_SQL.search(self.code, *self._extent(node)) is not None
+        return _SIGN_OF_SQL.search(self.code, *self.extent(node)) is not None
 
     def _parsed(self) -> ast.Module:
         try:

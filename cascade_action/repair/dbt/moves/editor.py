@@ -7,8 +7,8 @@ from typing import NamedTuple
 from cascade_action.repair.dbt.moves import entries
 from cascade_action.repair.dbt.moves.proof import DATABASE_KEYS, SCHEMA_KEYS
 from cascade_action.repair.dbt.project.inventory import SourceTable
-from cascade_action.repair.dbt.schema_yaml.writing import adding, removing_entries, replacing, splices_of
 from cascade_action.repair.documents import Cursor
+from cascade_action.repair.yaml_writing import adding, removing_entries, replacing, splices_of
 from cascade_action.sql.editing.splices import Splice
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target

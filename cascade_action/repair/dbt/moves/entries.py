@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cascade_action.repair.dbt.schema_yaml.writing import is_flow, line_end, removing_items
 from cascade_action.repair.documents import Cursor
+from cascade_action.repair.yaml_writing import is_flow, line_end, removing_items
 from cascade_action.sql.editing.splices import Splice, line_start, newline_of, spliced
 from cascade_action.sql.limits import CannotTell
 

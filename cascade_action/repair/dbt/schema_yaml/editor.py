@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from yaml import ScalarNode
 
-from cascade_action.repair.dbt.schema_yaml import writing
+from cascade_action.repair import yaml_writing
 from cascade_action.repair.dbt.schema_yaml.mentions import Mention, Notation
 from cascade_action.repair.dbt.schema_yaml.overlaps import refuse_unfilled
 from cascade_action.repair.dbt.schema_yaml.spelling import NewSpelling, Speller
-from cascade_action.repair.dbt.schema_yaml.writing import TextChange
 from cascade_action.repair.documents import Cursor, pairs
+from cascade_action.repair.yaml_writing import TextChange
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.schema_diff import SchemaDiff
@@ -57,11 +57,11 @@ class Editor:
         parts = [(each.start, each.end, each.text or "") for each in found]
         edit = YamlEdit(mention, self._diff, found[0].column, _line_of(value, found[0]))
         if mention.implied is None:
-            return replace(edit, changes=tuple(writing.replacing(value, value.node, parts)))
+            return replace(edit, changes=tuple(yaml_writing.replacing(value, value.node, parts)))
         text = value.text
         for start, end, new in reversed(parts):
             text = text[:start] + new + text[end:]
-        return replace(edit, changes=(writing.adding(mention.at, text),))
+        return replace(edit, changes=(yaml_writing.adding(mention.at, text),))
 
     def _replacements(self, value: Cursor, notation: Notation) -> list[NewSpelling]:
         try:
@@ -80,10 +80,12 @@ class Editor:
         if derived := next((new for _, new in named if new.column in self._diff.expressions), None):
             raise self._dropped(derived.column, row.line)  # only a person can say which values would give this one
         changes = (
-            list(writing.removing_entries(row, [key.value for key, new in named if new.text is None])) if named else []
+            list(yaml_writing.removing_entries(row, [key.value for key, new in named if new.text is None]))
+            if named
+            else []
         )
         for key, new in named:
-            changes += writing.replacing(row, key, [(new.start, new.end, new.text)]) if new.text else []
+            changes += yaml_writing.replacing(row, key, [(new.start, new.end, new.text)]) if new.text else []
         return YamlEdit(mention, self._diff, named[0][1].column, row.line, tuple(changes)) if named else None
 
     def _column_list(self, mention: Mention) -> YamlEdit | None:
@@ -98,7 +100,7 @@ class Editor:
         ]
         if not gone:
             return None
-        changes = tuple(writing.removing_items(mention.at, gone))
+        changes = tuple(yaml_writing.removing_items(mention.at, gone))
         return YamlEdit(mention, self._diff, _name_of(gone[0]), gone[0].line, changes, tuple(gone))
 
     def _column(self, mention: Mention) -> YamlEdit | None:
@@ -118,15 +120,20 @@ class Editor:
         if not found or not name.node:
             return []
         if is_quoted or self._diff.is_field(name.text) or not self._speller.needs_quotes(name.text):
-            return [*writing.replacing(name, name.node, [(each.start, each.end, each.text or "") for each in found])]
+            return [
+                *yaml_writing.replacing(name, name.node, [(each.start, each.end, each.text or "") for each in found])
+            ]
         new = self._speller.in_quotes(name.text, name.text, was_quoted=False)
-        return [*writing.replacing(name, name.node, [(0, len(name.text), new)]), writing.setting(quote, value=True)]
+        return [
+            *yaml_writing.replacing(name, name.node, [(0, len(name.text), new)]),
+            yaml_writing.setting(quote, value=True),
+        ]
 
     def _retyped(self, data_type: Cursor, name: str) -> list[TextChange]:
         change = self._diff.retypes.get(name)
         if not (change and change.to and data_type.text) or _squeezed(data_type.text) == _squeezed(change.to):
             return []
-        return [writing.setting(data_type, change.to.upper() if data_type.text.isupper() else change.to.lower())]
+        return [yaml_writing.setting(data_type, change.to.upper() if data_type.text.isupper() else change.to.lower())]
 
     def _dropped(self, column: str, line: int) -> CannotTell:
         return CannotTell(f"{self._diff.table}.{column} was dropped, and is named here", line)
@@ -141,8 +148,8 @@ def _is_shared_description(entry: Cursor) -> bool:
 def _keeping_name(element: Cursor, name: str) -> list[TextChange]:
     """An entity or dimension is called like its column unless it has a name, and metrics and joins use that name."""
     if element.text:
-        return [writing.setting(element, {"type": element.text, "name": name})]
-    return [writing.adding(element.child("name"), name)] if element.values() and not element.child("name") else []
+        return [yaml_writing.setting(element, {"type": element.text, "name": name})]
+    return [yaml_writing.adding(element.child("name"), name)] if element.values() and not element.child("name") else []
 
 
 def _name_of(entry: Cursor) -> str:
@@ -151,7 +158,7 @@ def _name_of(entry: Cursor) -> str:
 
 def _line_of(value: Cursor, part: NewSpelling) -> int:
     assert isinstance(value.node, ScalarNode)
-    offset = writing.offset_in(value.document, value.node, part.start, part.end)
+    offset = yaml_writing.offset_in(value.document, value.node, part.start, part.end)
     return line_at(value.document.text, offset) if offset >= 0 else value.line
 
 

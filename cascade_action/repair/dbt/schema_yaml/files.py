@@ -13,8 +13,8 @@ from cascade_action.repair.dbt.schema_yaml.proof import (
     objections,
 )
 from cascade_action.repair.dbt.schema_yaml.spelling import Speller
-from cascade_action.repair.dbt.schema_yaml.writing import splices_of
 from cascade_action.repair.documents import Cursor, Document, KeyPath
+from cascade_action.repair.yaml_writing import splices_of
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.splices import Splice, noted, spliced
 from cascade_action.sql.limits import CannotTell

@@ -1,4 +1,4 @@
-"""Changes YAML by offset, so that comments and layout stay. It knows YAML's syntax and nothing of dbt."""
+"""Changes YAML by offset, so that comments and layout stay."""
 
 import json
 import re

@@ -116,6 +116,7 @@ def _summary(patch: Patch, coverage: Coverage, table: str, is_written: bool) -> 
         run = "executed" if proof.executed.outcome is Outcome.PASSED else "not executed"
         branches = "" if proof.branches == 1 else f" in {proof.branches} branches"
         yield f"{proof.path}: bound{branches}; {run}" + (f": {proof.executed.detail}" if proof.executed.detail else "")
+    yield from dict.fromkeys(proof.after_merge for proof in patch.proofs if proof.after_merge)
     for leftover in patch.leftovers:
         yield f"{leftover.path}:{leftover.line}: needs a person: {leftover.reason}"
     if migrations := dict(coverage.passed_over).get("migration"):

@@ -141,6 +141,7 @@ class _Proof(_Stored):
     by_language_model: bool
     causes: list[str]
     reads: str = ""
+    after_merge: str = ""
 
 
 class _Findings(_Stored):

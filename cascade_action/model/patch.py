@@ -30,6 +30,7 @@ class Proof:
     by_language_model: bool = False
     causes: tuple[str, ...] = ()
     reads: str = ""  # why Cascade holds that it reads the changed table
+    after_merge: str = ""  # what its framework does about the edit, if that may be costly
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ from cascade_action.report.context import Context
 from cascade_action.report.quoting import code, link, prose
 from cascade_action.report.scope import RepoScope
 from cascade_action.report.view import dismissals, doubts
+from cascade_action.util.groups import grouped
 
 TITLE_LIMIT = 200  # GitHub takes 256 characters
 BODY_LIMIT = 58_000  # bytes; GitHub takes 65,536 characters, and a forge may add a marker
@@ -109,10 +110,19 @@ def patch_section(incidents: Sequence[Incident], findings: Findings, context: Co
         markdown.folded("The models, least certain first", table) if len(proved) > _UNFOLDED else table,
         others and f"{'Also edited' if proved else 'Edited'}: {others}.",
         _outputs(findings, rows),
+        *_after_merge(findings, rows),
         sections.build_result(findings),
         options.to_copy(retry, context.channel(incidents)),
         f"<sub>{sections.PROOF_LEGEND}</sub>" if proved else "",
     )
+
+
+def _after_merge(findings: Findings, rows: int) -> list[str]:
+    paths = grouped((proof.after_merge, proof.path) for proof in findings.proofs if proof.after_merge)
+    return [
+        f"**After the merge**, for {words.series(list(dict.fromkeys(files)), rows, code)}: {prose(said)}"
+        for said, files in paths.items()
+    ]
 
 
 def _outputs(findings: Findings, rows: int) -> str:

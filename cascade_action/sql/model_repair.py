@@ -96,6 +96,7 @@ class ModelRepairer:
         proved = accepted.proved
         branches = len({before.rendered.sql for before, _ in proved.pairs})
         proof = Proof(self._path, branches, accepted.executed, accepted.by_language_model, result.causes)
+        proof = replace(proof, after_merge=self._baseline.model.rules.after_merge())
         return replace(
             result,
             splices=tuple(accepted.splices),

@@ -24,6 +24,10 @@ class ModelRules:
     adds_columns = False  # its table has more columns than its query
     read_only = ""  # why its file may not be edited, to follow "it needs an edit, but"
 
+    def after_merge(self) -> str:
+        """What the framework does about an edit to the model, if that may be costly: a sentence for its reviewer."""
+        return ""
+
     def history(self, branches: Sequence[BoundBranch]) -> RowHistory:
         return RowHistory.NONE
 

@@ -105,6 +105,7 @@ class MovedReader:
         why = "; ".join(dict.fromkeys(found.why for _, found in self._found))
         branches = len({before.rendered.sql for before, _ in pairs})
         proof = Proof(self.model.path, branches, result, causes=self.unedited.causes, reads=why)
+        proof = replace(proof, after_merge=self.model.rules.after_merge())
         return replace(self.unedited, splices=splices, proof=proof, shared=self._maps.shared)
 
     @cached_property

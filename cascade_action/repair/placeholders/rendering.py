@@ -43,18 +43,19 @@ class Rendering:
 
     def origin(self, start: int, end: int) -> Span:
         """The stretch of the file that gave this stretch of SQL."""
-        spans = [span for text, _, span in self._between(start, end) if text]
+        spans = [span for text, _, span in self.between(start, end) if text]
         return spans[0]._replace(end=spans[-1].end)
 
     def _pieces(self, replacements: list[Replacement]) -> Iterator[tuple[str, PieceKind, Span]]:
         position = 0
         for start, end, text in replacements:
-            yield from self._between(position, start)
+            yield from self.between(position, start)
             yield text, PieceKind.OUTPUT, self.origin(start, end)
             position = end
-        yield from self._between(position, len(self.sql))
+        yield from self.between(position, len(self.sql))
 
-    def _between(self, start: int, end: int) -> Iterator[tuple[str, PieceKind, Span]]:
+    def between(self, start: int, end: int) -> Iterator[tuple[str, PieceKind, Span]]:
+        """The pieces of this stretch of SQL."""
         index = bisect_right(self.regions, start - 1, key=lambda region: region.end)
         while index < len(self.regions) and (region := self.regions[index]).start <= end:
             first, last, span = max(start, region.start), min(end, region.end), region.span

@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from cascade_action.repair.cube.format import CubeFormat
+from cascade_action.repair.data_checks import is_data_check
+from cascade_action.repair.dataform.format import DataformFormat
 from cascade_action.repair.dbt.format import DbtFormat
 from cascade_action.repair.dbt.project import outside
 from cascade_action.repair.format import FindsModels, Format
 from cascade_action.repair.scripts.format import ScriptFormat
+from cascade_action.repair.sqlmesh.format import SqlMeshFormat
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
-FORMATS: tuple[type[Format], ...] = (DbtFormat, ScriptFormat)  # a file goes to the first that claims it
+# A file goes to the first that claims it.
+FORMATS: tuple[type[Format], ...] = (DbtFormat, SqlMeshFormat, DataformFormat, CubeFormat, ScriptFormat)
 
 SUFFIXES = tuple(dict.fromkeys(suffix for kind in FORMATS for suffix in kind.suffixes))
 
@@ -38,8 +43,11 @@ class MixedProject:
         self.target = target
         self.formats: list[Format] = []
         self.format_of: dict[str, Format] = {}  # by path
+        offered = [path for path in files if not is_data_check(path, files)]
         for kind in FORMATS:
-            unclaimed = (path for path in files if path.lower().endswith(kind.suffixes) and path not in self.format_of)
+            unclaimed = (
+                path for path in offered if path.lower().endswith(kind.suffixes) and path not in self.format_of
+            )
             found = kind(files, sorted(unclaimed), target)
             self.formats.append(found)
             self.format_of |= dict.fromkeys(found.claims, found)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 from cascade_action.model.change import TableChange
 from cascade_action.model.patch import Coverage, Leftover
+from cascade_action.repair.data_checks import CheckKind, check_kind
+from cascade_action.repair.text_search.checks import check_lines, finding, is_named_after, suite_names
 from cascade_action.repair.text_search.code import SHARDED
 from cascade_action.repair.text_search.selection import FileSelection
 from cascade_action.repair.text_search.terms import SearchTerms
@@ -23,6 +25,7 @@ _SPACED = re.sub(r"\W", " ", "".join(map(chr, range(128))))  # for `translate`
 class _WordIndex:
     paths: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by word
     too_large: list[str] = field(default_factory=list)
+    suites: list[str] = field(default_factory=list)  # of Great Expectations, which need not name their tables
     reasons: Counter[str | None] = field(default_factory=Counter)  # None counts the files that are searched
 
     def having(self, *names: str) -> set[str]:
@@ -51,7 +54,11 @@ class TextSearch:
         breaking = [(table, change) for table in changes for change in table.changes if change.breaking]
         for table, change in breaking:
             wanted = SearchTerms(table, change, (aliases or {}).get(table.table, frozenset()))
-            for path in (*self._unclaimed_index.naming(wanted), *self._unclaimed_index.too_large):
+            for path in (
+                *self._unclaimed_index.naming(wanted),
+                *self._unclaimed_index.too_large,
+                *self._suites(wanted),
+            ):
                 candidates[path].append(wanted)
         found = {leftover for path in sorted(candidates) for leftover in self._search(path, candidates[path])}
         return tuple(sorted(found, key=lambda each: (each.path, each.line, each.reason, each.causes)))
@@ -91,8 +98,9 @@ class TextSearch:
                 reason = _TOO_LARGE
                 index.too_large.append(path)
             elif not reason:
-                for word in _words(lossy_text(data)):
+                for word in _words(text := lossy_text(data)):
                     index.paths[word].append(path)
+                index.suites += [path] * (check_kind(path, text) is CheckKind.EXPECTATIONS)
             index.reasons[reason] += 1
         return index
 
@@ -104,9 +112,21 @@ class TextSearch:
                 if all(word in text for word in _words(f"{wanted.table_name} {wanted.change.column}")):
                     yield wanted.leftover(path, 1, f"this file, over {limit} for a search, may read it")
             return
+        kind = check_kind(path, text)
         for wanted in changes:
-            for line in wanted.lines(path, text)[:1]:
-                yield wanted.leftover(path, line, FOUND)
+            for line in (check_lines(kind, path, text, wanted) if kind else wanted.lines(path, text))[:1]:
+                yield wanted.leftover(path, line, finding(kind) if kind else FOUND)
+
+    def _suites(self, wanted: SearchTerms) -> Iterator[str]:
+        """Those that are called after the table, or that another file names beside it, as a checkpoint does."""
+        index = self._unclaimed_index
+        for path in (
+            index.having(wanted.change.column).intersection(index.suites) if wanted.change.column else index.suites
+        ):
+            text = lossy_text(self._files[path]).lower()
+            beside = index.having(*suite_names(path, text)) & index.having(wanted.table_name)
+            if beside.difference(index.suites) or is_named_after(path, text, wanted.table_name):
+                yield path
 
 
 def _words(text: str) -> set[str]:

@@ -1,0 +1,1 @@
+"""Cube: the cubes of its YAML files. Members keep their names, and only SQL is edited."""

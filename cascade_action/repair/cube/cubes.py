@@ -1,0 +1,126 @@
+"""The cubes of a folder, and where each has SQL. A file is parsed only when a question needs it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+from yaml import ScalarNode
+
+from cascade_action.repair.documents import Cursor, Document
+from cascade_action.repair.word_index import WordIndex
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.text import line_at, text_of
+from cascade_action.util.lazy import cached_property
+
+JINJA_OUTPUT = re.compile(r"\{\{.*?\}\}")
+SQL_KEYS = ("sql", "sql_table", "sqlTable")
+_JINJA_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
+_OF_MEMBERS = ("dimensions", "measures", "segments", "joins")
+_IN_CODE = re.compile(rb"\bcube\(\s*[`'\"]")
+
+
+@dataclass(frozen=True, eq=False)
+class Cube:
+    entry: Cursor
+    text: str  # of its file, with the Jinja that the entry's document lacks
+
+    @property
+    def name(self) -> str:
+        return self.entry.child("name").text
+
+    @property
+    def path(self) -> str:
+        return self.entry.document.path
+
+    @property
+    def source(self) -> Cursor | None:
+        """Its own `sql` or `sql_table`."""
+        return next((value for value in map(self.entry.child, SQL_KEYS) if value.text), None)
+
+    @property
+    def member_sql(self) -> list[Cursor]:
+        """The expressions over its rows."""
+        return [each for each in self._sql if each.keys[len(self.entry.keys)] in _OF_MEMBERS]
+
+    @property
+    def queries(self) -> list[Cursor]:
+        """The whole statements beside its source, such as a refresh key."""
+        return [
+            each
+            for each in self._sql
+            if each.keys[len(self.entry.keys)] not in (*_OF_MEMBERS, *SQL_KEYS, "access_policy")
+        ]
+
+    @cached_property
+    def _sql(self) -> list[Cursor]:
+        values = self.entry.walk(lambda value: value.keys[-1] != "meta")
+        found = (each for each in values if each.keys[-1] == "sql" and isinstance(each.node, ScalarNode))
+        return sorted((each for each in found if each.text.strip() not in ("", "*")), key=lambda each: each.line)
+
+
+def cubes_in(path: str, text: str) -> list[Cube]:
+    """A tag of Jinja that only gives a value is read as a word. Raises `CannotTell`."""
+    masked = _JINJA_COMMENT.sub(lambda found: re.sub(r"[^\r\n]", " ", found[0]), text)
+    if "{%" in masked:
+        raise CannotTell("Cascade does not follow its Jinja statements", line_at(text, masked.index("{%")))
+    document = Document(JINJA_OUTPUT.sub(lambda found: "_" * len(found[0]), masked), path)
+    return [Cube(entry, text) for entry in document.top.child("cubes").items()]
+
+
+class CubeIndex:
+    def __init__(self, files: Mapping[str, bytes], paths: Sequence[str]) -> None:
+        self._files, self._paths = files, paths
+        self.in_file = cache(self._in_file)
+        self.naming = cache(self._naming)
+
+    @cached_property
+    def words(self) -> WordIndex:
+        return WordIndex(self._files, self._paths)
+
+    def lineage(self, cube: Cube) -> list[Cube]:
+        """It, the cube that it extends, and so on."""
+        found = [cube]
+        while parent := re.sub(r"\W", "", found[-1].entry.child("extends").text):
+            called = [each for each in self.naming(parent) if each.name == parent]
+            if len(called) != 1 or len(found) > len(self.words.texts) + 100:
+                line = cube.entry.child("extends").line
+                raise CannotTell(f"Cascade cannot tell which cube {parent} is, which {cube.name} extends", line)
+            found += called
+        return found
+
+    def descendants(self, cube: Cube) -> Iterator[tuple[Cube, bool]]:
+        """Each with whether it reads the same rows, as it has no source of its own."""
+        pending, seen = [(cube, True)], {cube.name}
+        for parent, is_same in pending:
+            for each in self.naming(parent.name):
+                if re.sub(r"\W", "", each.entry.child("extends").text) == parent.name and each.name not in seen:
+                    seen.add(each.name)
+                    pending.append((each, is_same and not each.source))
+                    yield pending[-1]
+
+    def unreadable_naming(self, name: str) -> Iterator[str]:
+        """In lower case, the files with the name whose cubes are made by Jinja or JavaScript, or do not parse."""
+        yield from map(self._scripts.texts.__getitem__, self._scripts.having([name.lower()]))
+        for path in self.words.having([name.lower()]):
+            try:
+                self.in_file(path)
+            except CannotTell:
+                yield self.words.texts[path]
+
+    def _in_file(self, path: str) -> list[Cube]:
+        return cubes_in(path, text_of(self._files[path]))
+
+    def _naming(self, name: str) -> list[Cube]:
+        """Those of the files that have this word."""
+        found = []
+        for path in sorted(self.words.having([name.lower()])):
+            with suppress(CannotTell):  # see `unreadable_naming`
+                found += self.in_file(path)
+        return found
+
+    @cached_property
+    def _scripts(self) -> WordIndex:
+        scripts = (path for path in self._files if path.endswith(".js") and "node_modules/" not in path)
+        return WordIndex(self._files, (path for path in scripts if _IN_CODE.search(self._files[path])))

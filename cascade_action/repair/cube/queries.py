@@ -1,0 +1,159 @@
+"""One query for each cube: every expression over its rows, wherever that is written, from its table or its `sql`.
+
+Where an expression cannot be edited, as when it also serves another table, it is given as a template's output. The
+engine then restores the old names in a subquery around the table.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from cascade_action.repair.cube.cubes import Cube, CubeIndex
+from cascade_action.repair.cube.scalars import rendering_of
+from cascade_action.repair.documents import Cursor
+from cascade_action.repair.frameworks.hidden_code import HiddenCode
+from cascade_action.repair.frameworks.model import RenderState, output
+from cascade_action.repair.placeholders.jinja import Piece
+from cascade_action.repair.placeholders.rendering import Rendering
+from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.names import UNKNOWN
+from cascade_action.sql.source_map import Span
+
+_COLUMN = r"""(?:\w+|"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\])"""
+_REFERENCE = re.compile(
+    rf"\{{\{{(?P<jinja>.*?)\}}\}}|(?<!\\)\{{\s*(?P<code>(?:[^{{}}]|\{{[^{{}}]*\}})*?)\s*\}}(?P<column>(?:\.{_COLUMN})+)?"
+)
+_FILTER = re.compile(r"""\.(?:filter|required_?filter)\(\s*(["'])([^{}\\]*?)\1\s*\)""", re.IGNORECASE)
+_VARIABLE = re.compile(r"""\s*env_var\(\s*["'](\w+)["']\s*(?:,\s*["']([^"']*)["']\s*)?\)\s*(?:\|\s*safe\s*)?""")
+_OWN = ("CUBE", "TABLE")
+
+
+class CubeQuery:
+    """For a cube that has a source of its own. `edited` has the cubes of the files that a patch alters, by path."""
+
+    def __init__(self, cube: Cube, index: CubeIndex, edited: Mapping[str, list[Cube]], dialect: Dialect) -> None:
+        self._index, self._edited, self._dialect = index, edited, dialect
+        self._cube = cube
+        related = list(index.descendants(cube))
+        self._family = [cube, *(each for each, is_same in related if is_same)]
+        self._is_inherited = len(self._family) <= len(related)  # by a cube with another source
+        self._names = {each.name for each in self._family}
+        self._alias = dialect.quoted(cube.entry.child("sql_alias").text or cube.name)
+        self._span = Span(cube.path, *[cube.entry.document.span(cube.entry.node)[0] if cube.entry.node else 0] * 2)
+
+    def expressions(self) -> Iterator[tuple[Cube, Cursor, bool]]:
+        """Each with its cube, and with whether it can be edited for this one."""
+        for cube in self._family:
+            yield from ((cube, each, not self._is_inherited) for each in self._current(cube).member_sql)
+        for cube in self._index.lineage(self._cube)[1:]:
+            own = {_member(each) for each in self._cube.member_sql}
+            yield from ((cube, each, False) for each in self._current(cube).member_sql if _member(each) not in own)
+        for cube in self._others:
+            if cube not in self._family:
+                values = self._current(cube).member_sql
+                yield from ((cube, each, True) for each in values if any(self._own_columns(each.text)))
+
+    def statement(self, state: RenderState) -> list[Piece]:
+        pieces, inherited = [output("select 1 as one", self._span)], self._index.lineage(self._cube)[1:]
+        items = (
+            item if is_editable and not _is_anchored(value) else _fixed(item)
+            for cube, value, is_editable in self.expressions()
+            for item in self._items(cube, value, cube in (*self._family, *inherited), state)
+        )
+        for number, item in enumerate(items):
+            pieces += [output(", coalesce(", self._span), *item, output(f"\n, null) as {UNKNOWN}{number}", self._span)]
+        return [*pieces, *self._from(state)]
+
+    def side_statements(self, state: RenderState) -> Iterator[list[Piece]]:
+        """Its other queries; and all its columns, if code that is not in its statement takes any."""
+        if self._is_read_elsewhere():
+            yield [output("select *", self._span), *self._from(state)]
+        for cube in self._family:
+            yield from (self._sql(cube, each, state) for each in self._current(cube).queries)
+
+    def _is_read_elsewhere(self) -> bool:
+        names = "|".join(re.escape(name) for name in sorted(self._names))
+        by_call = re.compile(rf"\b(?:{names})\.sql\(", re.IGNORECASE)
+        by_name = re.compile(rf"\{{\s*(?:{names})\s*\}}\.|\bextends\W+(?:{names})\b|{by_call.pattern}", re.IGNORECASE)
+        unreadable = (text for name in self._names for text in self._index.unreadable_naming(name))
+        return (
+            any(by_call.search(cube.text) for cube in self._others)
+            or any("CUBE.sql(" in each.text for cube in self._family for each in cube.queries)
+            or any(map(by_name.search, unreadable))
+        )
+
+    def _from(self, state: RenderState) -> list[Piece]:
+        source = self._current(self._cube).source
+        pieces = self._sql(self._cube, source, state) if source else []
+        pieces = _fixed(pieces) if source and _is_anchored(source) else pieces
+        opening, closing = ("(", "\n)") if source and source.keys[-1] == "sql" else ("", "")
+        keyword = " as " if self._dialect.table_alias_takes_as else " "
+        return [output(f" from {opening}", self._span), *pieces, output(f"{closing}{keyword}{self._alias}", self._span)]
+
+    def _items(self, cube: Cube, value: Cursor, is_own: bool, state: RenderState) -> Iterator[list[Piece]]:
+        """Of another cube's expression, only `{orders}.user_id` reads these rows."""
+        if is_own:
+            yield self._sql(cube, value, state)
+            return
+        rendering = rendering_of(value, self._current(cube).text)
+        for found in self._own_columns(rendering.sql):
+            yield self._reference(cube, rendering, found, state)
+
+    def _sql(self, cube: Cube, value: Cursor, state: RenderState) -> list[Piece]:
+        rendering, position, pieces = rendering_of(value, self._current(cube).text), 0, list[Piece]()
+        for found in _REFERENCE.finditer(rendering.sql):
+            pieces += [*rendering.between(position, found.start()), *self._reference(cube, rendering, found, state)]
+            position = found.end()
+        return [each for each in (*pieces, *rendering.between(position, len(rendering.sql))) if each[0]]
+
+    def _reference(self, cube: Cube, rendering: Rendering, found: re.Match[str], state: RenderState) -> list[Piece]:
+        code, span = found["code"] or "", rendering.origin(*found.span())
+        if found["jinja"] is not None:
+            variable = _VARIABLE.fullmatch(found["jinja"])
+            text = (
+                state.values.text(variable[1], variable[2]) if variable else state.values.hole(found["jinja"].strip())
+            )
+            return [output(text, span)]
+        if found["column"] and code in (*_OWN, *self._names):
+            owner = output(self._alias, rendering.origin(found.start(), found.start("column")))
+            return [owner, *rendering.between(*found.span("column"))]
+        if code.endswith(".sql()"):  # that cube keeps all its columns
+            return [output(f"{UNKNOWN}rows_of_{_word(code)}", span)]
+        if filters := list(_FILTER.finditer(rendering.sql, *found.span())):
+            columns = ([*rendering.between(*each.span(2)), output(" is not null and ", span)] for each in filters)
+            return [output("(", span), *(piece for each in columns for piece in each), output("1 = 1)", span)]
+        if "(" in code and cube.path == self._cube.path:
+            line = cube.text.count("\n", 0, span.start) + 1
+            called = re.sub(r"\bfilter_params\.\w+\.\w+", "", code.lower())
+            state.hidden.append(HiddenCode(f"{{{' '.join(code.split())[:80]}}}", line, called))
+        # A member, or another cube's column. The name is kept, so that the proof sees an edit to it.
+        label = _word(code if found["column"] else found[0])
+        return [output(f"(case when '{label}' = '' then null end)", span)]
+
+    def _own_columns(self, sql: str) -> Iterator[re.Match[str]]:
+        return (found for found in _REFERENCE.finditer(sql) if found["column"] and found["code"] in self._names)
+
+    @property
+    def _others(self) -> list[Cube]:
+        return list(dict.fromkeys(each for cube in self._family for each in self._index.naming(cube.name)))
+
+    def _current(self, cube: Cube) -> Cube:
+        return next((each for each in self._edited.get(cube.path, ()) if each.entry.keys == cube.entry.keys), cube)
+
+
+def _is_anchored(value: Cursor) -> bool:
+    return value.node is not None and value.document.is_shared(value.node)
+
+
+def _fixed(pieces: list[Piece]) -> list[Piece]:
+    return [output(text, span._replace(quote="", escapes=())) for text, _, span in pieces]
+
+
+def _member(value: Cursor) -> tuple[object, str]:
+    """The list that holds it, and its name."""
+    while value.parent is not None and len(value.keys) > 4:
+        value = value.parent
+    return value.keys[2], value.child("name").text
+
+
+def _word(code: str) -> str:
+    return re.sub(r"\W+", "_", code).lower()

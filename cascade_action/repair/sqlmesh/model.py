@@ -1,0 +1,127 @@
+"""A SQL file of SQLMesh as the engine sees it: one model, or any number of audits."""
+
+import posixpath
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from cascade_action.config.dialect_names import dialect_of
+from cascade_action.repair.frameworks.model import FrameworkModel, RenderState, Statements, text_in
+from cascade_action.repair.placeholders.jinja import ScriptChoices
+from cascade_action.repair.placeholders.rendering import Values
+from cascade_action.repair.sqlmesh.project import MeshProject
+from cascade_action.repair.sqlmesh.rendering import HeaderRenderer
+from cascade_action.repair.sqlmesh.rules import Checks, MeshRules
+from cascade_action.repair.sqlmesh.syntax import Header, headers_in, properties_in, unquoted
+from cascade_action.sql.branches import BoundBranch
+from cascade_action.sql.dialects import dialect_for
+from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.models import Target
+from cascade_action.sql.names import UNKNOWN, Name, Table, is_known
+from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.text import Overlay, line_at
+from cascade_action.util.lazy import cached_property
+
+_AUDITED_MODEL = f"{UNKNOWN}audited_model"
+
+
+class MeshModel(FrameworkModel):
+    def __init__(
+        self,
+        files: Mapping[str, bytes],
+        path: str,
+        target: Target,
+        project: MeshProject,
+        checks_of: Callable[["MeshModel"], Checks],
+        is_audit: bool,
+    ) -> None:
+        super().__init__(files, path, target)
+        self.project = project
+        self.is_audit = is_audit
+        self.rules = MeshRules(self)
+        self._checks_of = checks_of
+
+    def render(self, overlay: Overlay, state: RenderState) -> Statements:
+        found = Statements([], [])
+        if self.seed_path:
+            raise CannotTell("it is a seed")
+        for header in self.headers_of(overlay):
+            self._check_dialect(header)
+            renderer, query = HeaderRenderer(self.path, header, self.project, self.target.dialect, state), header.query
+            name = _AUDITED_MODEL if header.is_audit else self._name_in(renderer)
+            renderer.set_this_model(name)
+            state.tables[Name.of(name)] = Table(self.target.completed(Name.of(name)), is_earlier_build=True)
+            if not header.is_audit and self.table.name == state.tables[Name.of(name)].name:
+                state.tables[Name.of(name)] = replace(self.table, is_earlier_build=True)
+            found.side.extend(map(renderer.dependency, header.items("depends_on")))
+            for statement in header.statements:
+                pieces = renderer.pieces(statement)
+                is_own = statement == query and not header.is_audit
+                (found.own if statement == query else found.side).append(pieces if text_in(pieces).strip() else [])
+                found.side.extend(renderer.tested_cte(pieces, cte) for cte in (self.checks.ctes if is_own else ()))
+        if self.is_audit:  # its parameters are given by the models that use it, whose headers are searched
+            state.harmless.update(hole for hole, name in state.values.holes.items() if name.isidentifier())
+        return found
+
+    @property
+    def relation(self) -> str:
+        return self.table.name.dotted if is_known(self.table.name.table) and not self.is_audit else ""
+
+    @property
+    def unique_id(self) -> str:
+        return f"model.sqlmesh.{self.relation}" if self.relation else f"file.sqlmesh.{self.path}"
+
+    @cached_property
+    def table(self) -> Table:  # type: ignore[override]
+        """Its name is unknown for audits, for blueprints, and for a file that cannot be read."""
+        with suppress(CannotTell, RecursionError):
+            for header in (each for each in self.headers[:1] if not (each.is_audit or each.items("blueprints"))):
+                state = RenderState(ScriptChoices(frozenset()), Values(self.target.production))
+                name = self._name_in(HeaderRenderer(self.path, header, self.project, self.target.dialect, state))
+                return Table(self.target.completed(Name.of(name)), self.key)
+        return Table(Name("", "", f"{UNKNOWN}model"), self.key)
+
+    def built_tables(self, branch: BoundBranch) -> dict[tuple[str, ...], Table]:
+        return {(): self.table} if self.relation else {}
+
+    def may_read(self, diff: SchemaDiff, is_changed: Callable[[Table], bool], problem: CannotTell) -> bool:
+        return not self.seed_path and super().may_read(diff, is_changed, problem)
+
+    @cached_property
+    def checks(self) -> Checks:
+        return self._checks_of(self)
+
+    @cached_property
+    def headers(self) -> list[Header]:
+        """None if the file cannot be decoded, which rendering it reports."""
+        with suppress(CannotTell):
+            return headers_in(self.text({}), self.target.dialect)
+        return []
+
+    def headers_of(self, overlay: Overlay) -> list[Header]:
+        text = self.text(overlay)
+        return headers_in(text, self.target.dialect) if self.path in overlay else self.headers
+
+    @cached_property
+    def seed_path(self) -> str:
+        """That of its CSV file; empty unless it is a seed."""
+        for header in (each for each in self.headers if each.kind == "SEED"):
+            value = properties_in(header.tokens, header.properties["kind"].start + 1).get("path", range(0))
+            path = unquoted(header.tokens.written(value))
+            folder = self.project.root if path.startswith("$root/") else posixpath.dirname(self.path)
+            return posixpath.normpath(posixpath.join(folder, path.removeprefix("$root/")))
+        return ""
+
+    def _name_in(self, renderer: HeaderRenderer) -> str:
+        """With `infer_names`, it is the file's path below `models`."""
+        folders = PurePosixPath(self.path.removeprefix(self.project.root)).with_suffix("").parts[1:]
+        return renderer.name() or ".".join(folders[-3:])
+
+    def _check_dialect(self, header: Header) -> None:
+        """SQLMesh translates a model for the warehouse. `"x"` may then be a name in one and a string in the other."""
+        written = (unquoted(header.written("dialect")) or self.project.default("dialect")).partition(",")[0].strip()
+        own, read_as = dialect_of(written), self.target.dialect
+        if written and (own is None or dialect_for(own).grammar != read_as.grammar):
+            line = line_at(header.tokens.text, header.tokens.extent(header.properties.get("dialect", header.part))[0])
+            raise CannotTell(f"it is written for {written}, and the repository's `dialect` is {read_as.name}", line)

@@ -1,0 +1,562 @@
+# Cube's YAML.
+
+- name: members keep their names
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          description: Orders by user_id
+          dimensions:
+            - name: user_id
+              sql: user_id  # the buyer
+            - {name: twice, sql: "{user_id} * 2"}
+            - name: kind
+              case:
+                when: [{sql: "{CUBE}.user_id > 10", label: new}]
+          measures:
+            - name: known
+              type: count
+              drill_members: [user_id]
+              filters:
+                - sql: "{CUBE}.user_id is not null"
+          segments:
+            - {name: early, sql: "{orders}.user_id < 5 and {CUBE.user_id} > 0"}
+          pre_aggregations:
+            - {name: main, dimensions: [user_id]}
+        - name: users
+          sql_table: raw.users
+          dimensions:
+            - name: d0
+              sql: user_id
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          description: Orders by user_id
+          dimensions:
+            - name: user_id
+              sql: customer_id  # the buyer
+            - {name: twice, sql: "{user_id} * 2"}
+            - name: kind
+              case:
+                when: [{sql: "{CUBE}.customer_id > 10", label: new}]
+          measures:
+            - name: known
+              type: count
+              drill_members: [user_id]
+              filters:
+                - sql: "{CUBE}.customer_id is not null"
+          segments:
+            - {name: early, sql: "{orders}.customer_id < 5 and {CUBE.user_id} > 0"}
+          pre_aggregations:
+            - {name: main, dimensions: [user_id]}
+        - name: users
+          sql_table: raw.users
+          dimensions:
+            - name: d0
+              sql: user_id
+
+- name: a fix by hand needs nothing
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - {name: user_id, sql: customer_id}
+
+- name: a namesake needs nothing
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: legacy.orders
+          dimensions:
+            - name: d0
+              sql: user_id
+
+- name: every style of scalar
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: 'user_id || ''x'''
+            - name: d1
+              sql: "\"user_id\" + 1"
+            - name: d2
+              sql: |
+                case when user_id > 0
+                  then 1 end
+            - name: d3
+              sql: >-
+                user_id
+                + 1
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: 'customer_id || ''x'''
+            - name: d1
+              sql: "\"customer_id\" + 1"
+            - name: d2
+              sql: |
+                case when customer_id > 0
+                  then 1 end
+            - name: d3
+              sql: >-
+                customer_id
+                + 1
+
+- name: a query is bridged
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql: >
+            select order_id, user_id
+            from raw.orders where user_id > 0
+          dimensions:
+            - name: d0
+              sql: user_id
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql: >
+            select order_id, customer_id as user_id
+            from raw.orders where customer_id > 0
+          dimensions:
+            - name: d0
+              sql: user_id
+
+- name: a star passes the new name to the members
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql: select * from raw.orders
+          dimensions:
+            - name: d0
+              sql: user_id
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql: select * from raw.orders
+          dimensions:
+            - name: d0
+              sql: customer_id
+
+- name: a join in another file
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: user_id
+            - name: d1
+              sql: user_id + 1
+    users.yml: |
+      cubes:
+        - name: users
+          sql_table: raw.users
+          joins:
+            - name: orders
+              sql: "{CUBE}.user_id = {orders}.user_id"
+          dimensions:
+            - name: d0
+              sql: user_id
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: customer_id
+            - name: d1
+              sql: "{CUBE}.customer_id + 1"
+    users.yml: |
+      cubes:
+        - name: users
+          sql_table: raw.users
+          joins:
+            - name: orders
+              sql: "{CUBE}.user_id = {orders}.customer_id"
+          dimensions:
+            - name: d0
+              sql: user_id
+
+- name: a join within the file
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          joins:
+            - name: users
+              sql: "{CUBE}.user_id = {users}.user_id"
+        - name: users
+          sql_table: raw.users
+          joins:
+            - name: orders
+              sql: "{CUBE}.user_id = {orders}.user_id"
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          joins:
+            - name: users
+              sql: "{CUBE}.customer_id = {users}.user_id"
+        - name: users
+          sql_table: raw.users
+          joins:
+            - name: orders
+              sql: "{CUBE}.user_id = {orders}.customer_id"
+
+- name: a cube that extends it reads the same rows
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: user_id
+    big.yml: |
+      cubes:
+        - name: big
+          extends: orders
+          measures:
+            - {name: buyers, sql: user_id}
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: customer_id
+    big.yml: |
+      cubes:
+        - name: big
+          extends: orders
+          measures:
+            - {name: buyers, sql: customer_id}
+
+- name: members that another table inherits
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: user_id
+        - name: old
+          sql_table: legacy.orders
+          extends: orders
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: (select * rename (customer_id as user_id) from raw.orders)
+          dimensions:
+            - name: d0
+              sql: user_id
+        - name: old
+          sql_table: legacy.orders
+          extends: orders
+
+- name: members that it inherits from another table
+  plain: true
+  files:
+    old.yml: |
+      cubes:
+        - name: old
+          sql_table: legacy.orders
+          dimensions:
+            - name: d0
+              sql: user_id
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          extends: old
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: (select * rename (customer_id as user_id) from raw.orders)
+          extends: old
+
+- name: members that an anchor shares
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions: &shared
+            - {name: buyer, sql: user_id}
+        - name: old
+          sql_table: legacy.orders
+          dimensions: *shared
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: (select * rename (customer_id as user_id) from raw.orders)
+          dimensions: &shared
+            - {name: buyer, sql: user_id}
+        - name: old
+          sql_table: legacy.orders
+          dimensions: *shared
+
+- name: a query that another cube builds on
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql: select * from raw.orders
+          dimensions:
+            - name: d0
+              sql: user_id
+    buyers.yml: |
+      cubes:
+        - name: buyers
+          sql: select user_id from {orders.sql()} as o
+          dimensions:
+            - name: d0
+              sql: user_id
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql: select * rename (customer_id as user_id) from raw.orders
+          dimensions:
+            - name: d0
+              sql: user_id
+
+- name: a cube in JavaScript takes its columns
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: user_id
+    users.js: |
+      cube(`users`, { joins: { orders: { sql: `${CUBE}.id = ${orders}.user_id` } } });
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: (select * rename (customer_id as user_id) from raw.orders)
+          dimensions:
+            - name: d0
+              sql: user_id
+
+- name: filter parameters and a refresh key
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql: |
+            select order_id from raw.orders
+            where {FILTER_PARAMS.orders.user_id.filter('user_id')}
+          refresh_key:
+            sql: select max(user_id) as newest from raw.orders
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql: |
+            select order_id from raw.orders
+            where {FILTER_PARAMS.orders.user_id.filter('customer_id')}
+          refresh_key:
+            sql: select max(customer_id) as newest from raw.orders
+
+- name: a lambda is not run
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql: |
+            select order_id from raw.orders
+            where {FILTER_PARAMS.orders.d.filter(lambda x: f'user_id > {x}')}
+  manual:
+    - 'orders.yml:5: may name user_id'
+
+- name: a value from Jinja
+  plain: true
+  production:
+    env: {LANDING: raw}
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: {{ env_var('LANDING') }}.orders
+          dimensions:
+            - name: d0
+              sql: user_id
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: {{ env_var('LANDING') }}.orders
+          dimensions:
+            - name: d0
+              sql: customer_id
+
+- name: statements of Jinja
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            {% for c in columns %}
+            - {name: "{{ c }}", sql: "{{ c }}"}
+            {% endfor %}
+  manual:
+    - 'orders.yml:5: its Jinja statements'
+
+- name: YAML that does not parse
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions: [{sql: user_id
+  manual:
+    - 'orders.yml:5: not valid YAML'
+
+- name: a new name that needs quotes
+  plain: true
+  rename: {user_id: buyer's id}
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: user_id
+            - name: d1
+              sql: '{CUBE}.user_id'
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: "\"buyer's id\""
+            - name: d1
+              sql: '{CUBE}."buyer''s id"'
+
+- name: a dropped column that a member reads
+  plain: true
+  drop: [coupon]
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: status
+            - name: d1
+              sql: coupon
+  manual:
+    - 'orders.yml:8: coupon was dropped'
+
+- name: a dropped column that the query only carries
+  plain: true
+  drop: [coupon]
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql: select status, coupon from raw.orders
+          dimensions:
+            - name: d0
+              sql: status
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql: select status from raw.orders
+          dimensions:
+            - name: d0
+              sql: status
+
+- name: a derived column is made in the source
+  plain: true
+  derive: {coupon: lower(status)}
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: coupon
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: (select order_id, user_id, status, amount, lower(status) as coupon, ordered_at from raw.orders)
+          dimensions:
+            - name: d0
+              sql: coupon
+
+- name: a moved table with a renamed column
+  plain: true
+  move_to: wh.landing.purchases
+  rename: {user_id: customer_id}
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: "{CUBE}.user_id"
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: landing.purchases
+          dimensions:
+            - name: d0
+              sql: "{CUBE}.customer_id"

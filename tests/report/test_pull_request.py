@@ -53,6 +53,14 @@ def test_the_proof_claims_no_more_than_was_done(proofs, said):
     assert said in opening(findings=replace(FINDINGS, proofs=tuple(proofs)))[3]
 
 
+def test_what_a_framework_does_after_the_merge_is_said_once():
+    proofs = (Proof("a.sql", after_merge="It backfills."), Proof("b.sql", after_merge="It backfills."), Proof("c.sql"))
+
+    body = wording(findings=replace(FINDINGS, proofs=proofs)).body
+
+    assert "**After the merge**, for `a.sql` and `b.sql`: It backfills." in body
+
+
 def test_a_language_models_edit_is_marked_even_in_a_cut_list():
     proofs = (*(Proof(f"m{n}.sql") for n in range(200)), Proof("z.sql", by_language_model=True))
     assert "`z.sql` **(edited by a language model)**" in wording(findings=replace(FINDINGS, proofs=proofs)).body

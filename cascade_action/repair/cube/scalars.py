@@ -60,6 +60,6 @@ def in_yaml(value: Cursor, text: str, splices: list[Splice]) -> list[Splice]:
     assert isinstance(value.node, ScalarNode)
     if value.node.style or not splices:
         return splices
-    new = re.sub(r"\s*\n\s*", " ", edited(value, text, splices))
+    new = " ".join(line.strip() for line in edited(value, text, splices).splitlines())
     (whole,) = yaml_writing.splices_of(value.document.path, [yaml_writing.setting(value, new)])
     return splices if whole.text == new and not any("\n" in each.text for each in splices) else [whole]

@@ -30,7 +30,7 @@ from cascade_action.util.lazy import cached_property
 _TABLE_BY_CODE = re.compile(
     r"""\b(?:from|join)\s+[\w.`-]*\$\{(?!\s*(?:ctx\.)?(?:self\(|(?:ref|resolve)\([\w\s"',-]*["']\s*\)))"""
 )
-_DECLARES = re.compile(r"""^\s*config\s*\{[^{}]*?(?<!// )\btype\s*:\s*["']declaration["']""", re.MULTILINE)
+_DECLARES = re.compile(r"""\bconfig\s*+\{[^{}]*?(?<!// )\btype\s*:\s*["']declaration["']""")
 _REF = re.compile(r"\b(?:ref|resolve)\s*\([^()]*\)")
 
 

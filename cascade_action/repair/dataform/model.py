@@ -98,17 +98,19 @@ class SqlxModel(FrameworkModel):
         """The functions that Dataform gives to a file."""
         dialect = self.target.dialect
 
-        def written(table: Table) -> JsValue:
+        def written(table: Table, spelling: str = "") -> JsValue:
             name = table.names[-1]._replace(table=table.names[-1].table + "_*" * table.is_shards)
             state.tables[Name.of(*name)] = state.tables[name] = table
+            name = name._replace(table=spelling) if spelling.lower() == name.table else name
             return reader.text(".".join(dialect.quoted(part) if dialect.needs_quotes(part) else part for part in name))
 
         def ref(given: Sequence[JsValue]) -> JsValue:
-            name = _name_of(given)
+            parts = _parts_of(given)
+            name = Name.of(*parts)
             found = self.workflow.resolved(name)
             label = f'ref("{name.table}"), whose definition Cascade cannot find,'
             guess = Name(name.database or self.target.database, name.schema or UNKNOWN_VALUE, name.table)
-            return written(found.table if found else Table(guess, is_guess=not name.schema, label=label))
+            return written(found.table if found else Table(guess, is_guess=not name.schema, label=label), parts[-1])
 
         own = replace(action.table, is_earlier_build=True)
         functions: dict[str, JsValue] = {"ref": ref, "resolve": ref, "self": lambda _: written(own)}
@@ -121,7 +123,7 @@ def _part(reader: JsReader, part: str, _: Sequence[JsValue]) -> JsValue:
     return reader.text(part)
 
 
-def _name_of(given: Sequence[JsValue]) -> Name:
+def _parts_of(given: Sequence[JsValue]) -> list[str]:
     """From `ref("raw", "orders")`, `ref(["raw", "orders"])` or `ref({schema: "raw", name: "orders"})`."""
     first = given[0] if given else []
     if isinstance(first, Mapping):
@@ -130,4 +132,4 @@ def _name_of(given: Sequence[JsValue]) -> Name:
         parts = [str(as_text(each)) for each in (first if isinstance(first, list) else given)]
     if not (parts and parts[-1]):
         raise NotText
-    return Name.of(*parts)
+    return parts

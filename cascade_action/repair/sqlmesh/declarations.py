@@ -31,6 +31,12 @@ class Declaration:
         return [row for row in listed if isinstance(row.node, MappingNode)]
 
     @property
+    def texts(self) -> list[Cursor]:
+        """Where it names columns in SQL or CSV."""
+        audits = (each for each in self.entry.child("audits").walk() if each.keys[-1] != "name")
+        return [each for each in (self.entry.child("query"), self.entry.child("rows"), *audits) if each.text]
+
+    @property
     def types(self) -> Cursor:
         return self.entry.child("columns")
 

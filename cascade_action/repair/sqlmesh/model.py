@@ -10,6 +10,7 @@ from cascade_action.config.dialect_names import dialect_of
 from cascade_action.repair.frameworks.model import FrameworkModel, RenderState, Statements, text_in
 from cascade_action.repair.placeholders.jinja import ScriptChoices
 from cascade_action.repair.placeholders.rendering import Values
+from cascade_action.repair.sqlmesh.cast_names import with_cast_names
 from cascade_action.repair.sqlmesh.project import MeshProject
 from cascade_action.repair.sqlmesh.rendering import HeaderRenderer
 from cascade_action.repair.sqlmesh.rules import Checks, MeshRules
@@ -56,7 +57,7 @@ class MeshModel(FrameworkModel):
                 state.tables[Name.of(name)] = replace(self.table, is_earlier_build=True)
             found.side.extend(map(renderer.dependency, header.items("depends_on")))
             for statement in header.statements:
-                pieces = renderer.pieces(statement)
+                pieces = with_cast_names(renderer.pieces(statement), self.target.dialect)
                 is_own = statement == query and not header.is_audit
                 (found.own if statement == query else found.side).append(pieces if text_in(pieces).strip() else [])
                 found.side.extend(renderer.tested_cte(pieces, cte) for cte in (self.checks.ctes if is_own else ()))

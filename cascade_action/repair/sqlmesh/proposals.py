@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from cascade_action.repair.sqlmesh.cast_names import written_out
 from cascade_action.repair.sqlmesh.yaml_files import MeshYaml
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -25,7 +26,8 @@ class MeshProposals(Proposals):
         self._unlisted -= words_of(maps.texts[maps.path])
 
     def variations(self, bridges: Bridges) -> Iterator[list[Splice]]:
-        return self._checked(super().variations(bridges))
+        for splices in self._checked(super().variations(bridges)):
+            yield splices + [alias for draft in self.drafts for alias in written_out(draft, splices)]
 
     def around_tables(self) -> Iterator[list[Splice]]:
         return self._checked(super().around_tables())

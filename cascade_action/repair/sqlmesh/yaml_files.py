@@ -7,7 +7,7 @@ from yaml import MappingNode
 
 from cascade_action.model.change import Kind, Overlap
 from cascade_action.model.patch import Leftover
-from cascade_action.repair.documents import Cursor, Document, document_of
+from cascade_action.repair.documents import Cursor, Document, document_of, pairs
 from cascade_action.repair.format import Explanation, Hits
 from cascade_action.repair.sqlmesh.declarations import Declaration, declarations_in, name_in
 from cascade_action.repair.sqlmesh.yaml_repairs import YamlRepairer
@@ -70,15 +70,12 @@ class MeshYaml:
 
         own = [each for each in declarations_in(document) if is_changed(each.name)]
         tests = (test for test in document.top.values() if is_changed(name_in(test.child("model").text)))
-        parts = [*(each.entry for each in own), *(test.child("outputs", "query") for test in tests)]
-        described = (each.entry.child(key) for each in own for key in ("description", "column_descriptions"))
-        doubted, prose = (
-            [range(*document.span(each.node)) for each in part if each.node] for part in (parts, described)
-        )
-        is_read = (
-            hits.change.column and hits.change.kind is not Kind.RETYPE and hits.change.overlap is not Overlap.BEGINS
-        )
-        columns = {at for at in hits.columns if is_read and _within(at, doubted) and not _within(at, prose)}
+        parts = [part for each in own for part in (each.types, *each.rows, *each.texts)]
+        parts += [row for test in tests for row in test.child("outputs", "query").walk() if row.values()]
+        nodes = (node for part in parts for node in [key for key, _ in pairs(part.node)] or [part.node] if node)
+        doubted, change = [range(*document.span(node)) for node in nodes], hits.change
+        is_gone = change.kind is not Kind.RETYPE and change.overlap is not Overlap.BEGINS
+        columns = {at for at in hits.columns if is_gone and _within(at, doubted)}
         entries = (*document.top.items(), *document.top.values())
         known = [range(*document.span(each.node)) for each in entries if each.node and _is_sqlmesh(each)]
         return Explanation(

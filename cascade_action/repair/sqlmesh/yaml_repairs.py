@@ -118,7 +118,7 @@ class YamlRepairer:
             self._leave(path, diff, f"{names[0]} changed in {diff.table}, and the rows in this file may have it")
         structs = [name for name in names if diff.is_field(name)]
         places = [(each, structs) for part in (declaration.types, *declaration.rows) for each in part.values()]
-        places += [(each, names) for each in (entry.child("query"), entry.child("rows"), *entry.child("audits").walk())]
+        places += [(each, names) for each in declaration.texts]
         for value, wanted in places:
             text = " ".join([value.text, *(str(each.keys[-1]) for each in value.values() if wanted is structs)]).lower()
             for name in [name for name in wanted if has_word(text, diff.leaf(name))][:1]:

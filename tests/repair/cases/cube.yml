@@ -171,8 +171,6 @@
           dimensions:
             - name: d0
               sql: user_id
-            - name: d1
-              sql: user_id + 1
     users.yml: |
       cubes:
         - name: users
@@ -191,8 +189,6 @@
           dimensions:
             - name: d0
               sql: customer_id
-            - name: d1
-              sql: "{CUBE}.customer_id + 1"
     users.yml: |
       cubes:
         - name: users
@@ -203,6 +199,37 @@
           dimensions:
             - name: d0
               sql: user_id
+
+- name: a joined cube has a column of the new name
+  plain: true
+  rename: {amount: name}
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: amount
+            - name: d1
+              sql: amount + 1
+    users.yml: |
+      cubes:
+        - name: users
+          sql_table: raw.users
+          joins:
+            - name: orders
+              sql: "{CUBE}.user_id = {orders}.user_id"
+  after:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - name: d0
+              sql: name
+            - name: d1
+              sql: "{CUBE}.name + 1"
 
 - name: a join within the file
   plain: true

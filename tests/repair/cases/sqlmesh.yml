@@ -14,7 +14,7 @@
           for each user_id; really",
         kind INCREMENTAL_BY_TIME_RANGE (time_column ordered_at),
         grain (order_id, user_id),
-        audits (not_null(columns := [user_id]))
+        audits (unique_values(columns := [user_id]))
       );
 
       select order_id, user_id, ordered_at from wh.raw.orders where ordered_at between \@start_ds and \@end_ds;
@@ -34,7 +34,7 @@
           for each user_id; really",
         kind INCREMENTAL_BY_TIME_RANGE (time_column ordered_at),
         grain (order_id, user_id),
-        audits (not_null(columns := [user_id]))
+        audits (unique_values(columns := [user_id]))
       );
 
       select order_id, customer_id as user_id, ordered_at from wh.raw.orders where ordered_at between \@start_ds and \@end_ds;
@@ -76,6 +76,54 @@
     models/m.sql: |
       MODEL (name marts.m);
       select * rename (customer_id as user_id) from raw.orders
+
+- name: a cast keeps the name of its column
+  plain: true
+  files:
+    models/m.sql: |
+      MODEL (name marts.m);
+      with o as (select distinct user_id::int, amount::text /* the sum */ from raw.orders)
+      select user_id::text, amount from o
+  after:
+    models/m.sql: |
+      MODEL (name marts.m);
+      with o as (select distinct customer_id::int as user_id, amount::text /* the sum */ from raw.orders)
+      select user_id::text, amount from o
+
+- name: a cast keeps its name on a warehouse that gives it none
+  plain: true
+  dialect: bigquery
+  strategy: propagate
+  files:
+    models/m.sql: |
+      MODEL (name marts.m);
+      select cast(o.user_id as string), cast(amount as string) from raw.orders as o
+    models/n.sql: |
+      MODEL (name marts.n);
+      select user_id from marts.m
+  after:
+    models/m.sql: |
+      MODEL (name marts.m);
+      select cast(o.customer_id as string) as user_id, cast(amount as string) from raw.orders as o
+
+- name: a column that is called like a key of YAML
+  plain: true
+  table: wh.raw.users
+  rename: {name: title}
+  files:
+    models/m.sql: |
+      MODEL (name marts.m);
+      select name from raw.users
+    external_models.yaml: |
+      - name: raw.users
+        columns: {name: TEXT}
+  after:
+    models/m.sql: |
+      MODEL (name marts.m);
+      select title as name from raw.users
+    external_models.yaml: |
+      - name: raw.users
+        columns: {title: TEXT}
 
 - name: both outcomes of IF
   plain: true
@@ -182,7 +230,7 @@
 
       \@macro()
       def hashed(evaluator, column):
-          return f"md5({column}) as {column.name}_hash"
+          return f"md5({column}::text) as {column.name}_hash"
 
       \@macro()
       def is_known(evaluator):
@@ -203,7 +251,7 @@
 
       \@macro()
       def hashed(evaluator, column):
-          return f"md5({column}) as {column.name}_hash"
+          return f"md5({column}::text) as {column.name}_hash"
 
       \@macro()
       def is_known(evaluator):
@@ -225,7 +273,7 @@
 
       \@macro()
       def hashed(evaluator, column):
-          return f"md5({column}) as {column.name}_hash"
+          return f"md5({column}::text) as {column.name}_hash"
 
       \@macro()
       def is_known(evaluator):
@@ -350,7 +398,7 @@
       JINJA_QUERY_BEGIN;
       {# it's Jinja; really #}
       select user_id{% for n in [1, 2] %}, amount * {{ n }} as times_{{ n }}{% endfor %} from raw.orders
-      where ordered_at > '{{ start_ds }}'{% if var('strict') %} and user_id > 0{% endif %};
+      where ordered_at::text > '{{ start_ds }}'{% if var('strict') %} and user_id > 0{% endif %};
       JINJA_END;
   after:
     models/m.sql: |
@@ -358,7 +406,7 @@
       JINJA_QUERY_BEGIN;
       {# it's Jinja; really #}
       select customer_id as user_id{% for n in [1, 2] %}, amount * {{ n }} as times_{{ n }}{% endfor %} from raw.orders
-      where ordered_at > '{{ start_ds }}'{% if var('strict') %} and customer_id > 0{% endif %};
+      where ordered_at::text > '{{ start_ds }}'{% if var('strict') %} and customer_id > 0{% endif %};
       JINJA_END;
 
 - name: a macro of Jinja beside the column
@@ -396,15 +444,15 @@
   plain: true
   files:
     models/m.sql: |
-      MODEL (name marts.m);
-      create or replace temp table ids as select user_id from raw.orders;
-      select user_id from ids;
+      MODEL (name marts.m, kind FULL);
+      create or replace table raw.ids as select user_id from raw.orders;
+      select user_id from raw.ids;
       delete from \@this_model where user_id not in (select user_id from raw.orders);
   after:
     models/m.sql: |
-      MODEL (name marts.m);
-      create or replace temp table ids as select customer_id as user_id from raw.orders;
-      select user_id from ids;
+      MODEL (name marts.m, kind FULL);
+      create or replace table raw.ids as select customer_id as user_id from raw.orders;
+      select user_id from raw.ids;
       delete from \@this_model where user_id not in (select customer_id from raw.orders);
 
 - name: a model reads its own last build
@@ -846,6 +894,8 @@
         model: marts.m
         inputs:
           raw.orders: [{user_id: 1}]
+        outputs:
+          query: [{user_id: 1}]
   after:
     models/m.sql: |
       MODEL (name marts.m, depends_on (landing.purchases));
@@ -858,6 +908,8 @@
         model: marts.m
         inputs:
           landing.purchases: [{user_id: 1}]
+        outputs:
+          query: [{user_id: 1}]
 
 - name: a moved table with a renamed column
   plain: true

@@ -2,7 +2,7 @@
 
 It prints the project's tables and some columns that models read. For each rename and patch that it is then given, it
 prints the files that are broken. SQLMesh renders each model and audit. DuckDB must give the same column names and rows
-as before, on made-up rows; where there are none, the query must be the same but for the name, once sqlglot qualifies it.
+as before, on made-up rows; where there are none, the query must be the same but for the name, once it is qualified.
 """
 
 import json
@@ -78,7 +78,9 @@ class Judge:
         return [column[0] for column in rows.description], sorted(map(repr, rows.fetchall()))
 
     def broken(self, table, column, edits):
-        reading = {p for p, qs in self.queries.items() if any(name_of(t) == table for q in qs for t in q.find_all(exp.Table))}
+        reading = {
+            p for p, qs in self.queries.items() if any(name_of(t) == table for q in qs for t in q.find_all(exp.Table))
+        }
         paths = sorted((reading | (edits.keys() & self.queries.keys())) - {self.tables[table]["path"]})
         before = {path: [self.result(query) for query in self.queries[path]] for path in paths}
         self.db.execute(f'alter table {table} rename "{column}" to "{column}_v2"')
@@ -87,7 +89,9 @@ class Judge:
             queries = self.rendered(self.root / path, edits[path]) if path in edits else self.queries[path]
             for old, new, expected in zip(self.queries[path], queries, before[path], strict=True):
                 found, has_rows = self.result(new), not isinstance(expected, str) and expected[1]
-                if not isinstance(expected, str) and (isinstance(found, str) or (path.startswith("models") and found[0] != expected[0])):
+                if not isinstance(expected, str) and (
+                    isinstance(found, str) or (path.startswith("models") and found[0] != expected[0])
+                ):
                     faults[path] = str(found)[:200]
                 elif not (has_rows and found[1] == expected[1]) and old is not new:
                     same = self.qualified(new, (table, column)).sql().replace(f"{column}_v2", column)

@@ -27,7 +27,9 @@ def patch_for(files, tables, sample, has_catalog):
     if tables[table]["path"]:
         entry = {"name": table, "columns": tables[table]["columns"]}
         files["external_models/sampled.yaml"] = yaml.safe_dump([entry], sort_keys=False).encode()
-    known = [KnownTable(name, tuple(Column(*pair) for pair in each["columns"].items())) for name, each in tables.items()]
+    known = [
+        KnownTable(name, tuple(Column(*pair) for pair in each["columns"].items())) for name, each in tables.items()
+    ]
 
     def lookup(name):
         return [each for each in known if has_catalog and f".{each.full_name}".endswith(f".{name}")]
@@ -50,7 +52,13 @@ def main():
     paths = (path for path in options.project.rglob("*") if path.is_file())
     files = {path.relative_to(options.project).as_posix(): path.read_bytes() for path in paths}
     files = {path: data for path, data in files.items() if not path.startswith(".")}
-    call = [options.python, Path(__file__).with_name("sqlmesh_judge.py"), options.project, options.samples, options.seed]
+    call = [
+        options.python,
+        Path(__file__).with_name("sqlmesh_judge.py"),
+        options.project,
+        options.samples,
+        options.seed,
+    ]
     counts = Counter()
     with subprocess.Popen(call, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as judge:
         tables, samples = json.loads(judge.stdout.readline())

@@ -14,7 +14,15 @@ create table raw.orders as from (values
 create table raw.users as from (values (10, 'Ann'), (12, 'Bo'), (13, 'Cy')) t(user_id, name);
 create table legacy.orders as from (values (90, 77, 1)) t(order_id, user_id, amount);
 """
-_NOT_RUN = ("manual", "drop", "derive", "begins", "ends", "production", "table")  # these change results, or need settings
+_NOT_RUN = (
+    "manual",
+    "drop",
+    "derive",
+    "begins",
+    "ends",
+    "production",
+    "table",
+)  # these change results, or need settings
 
 
 def runnable(group):

@@ -30,7 +30,9 @@ def compiled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cube")
     projects = [{path: completed(text) for path, text in side.items()} for spec in SPECS for side in cases.sides(spec)]
     cases.write(folder, {"projects.json": json.dumps(projects)})
-    variables = dict.fromkeys(("CUBEJS_TESSERACT_SQL_PLANNER", "CUBEJS_TRANSPILATION_NATIVE", "CUBEJS_TELEMETRY"), "false")
+    variables = dict.fromkeys(
+        ("CUBEJS_TESSERACT_SQL_PLANNER", "CUBEJS_TRANSPILATION_NATIVE", "CUBEJS_TELEMETRY"), "false"
+    )
     variables |= {"NODE_PATH": str(installed("cube", "").parent / "node_modules")}
     variables |= {"CUBEJS_TRANSPILATION_WORKER_THREADS_COUNT": "1"}
     found = json.loads(Shell(folder, variables).run("node", DRIVER, "projects.json").stdout.splitlines()[-1])

@@ -9,9 +9,13 @@ from tests.end_to_end.programs import Shell, installed
 from tests.real_tools import framework_cases as cases
 
 DRIVER = Path(__file__).parent / "drivers" / "sqlmesh_plans.py"
-# These use a macro in a way that fails whatever Cascade does, or have no model that reads the table.
+# These have no model that reads the table, or one that SQLMesh cannot build from nothing.
 PASSED_OVER = ("a swap is noted", "audits that read the table", "a model reads its own last build", "propagate stops")
-SPECS = [spec for spec in cases.runnable("sqlmesh") if "dialect" not in spec and not any(name in spec["name"] for name in PASSED_OVER)]
+SPECS = [
+    spec
+    for spec in cases.runnable("sqlmesh")
+    if "dialect" not in spec and not any(name in spec["name"] for name in PASSED_OVER)
+]
 
 
 def outcomes(folders):

@@ -1,4 +1,4 @@
-"""What the cases of SQLMesh, Dataform and Cube do not show: their tables, their limits, and files as people save them."""
+"""What the cases of SQLMesh, Dataform and Cube do not show: tables, limits, and files as people save them."""
 
 import pytest
 
@@ -15,6 +15,8 @@ READERS = {
     "definitions/m.sqlx": 'config {{ type: "view", schema: "marts", name: "payers" }}\nselect user_id from raw.{}',
     "cubes/m.yml": "cubes:\n  - name: c\n    sql_table: raw.{}\n    dimensions: [{{name: d, sql: user_id}}]",
 }
+DOUBLING = "; ".join(f"const a{n + 1} = a{n} + a{n}" for n in range(40))
+CONDITIONS = " ".join(f"${{c{n} ? ' ' : ''}}" for n in range(12))
 
 
 def saved_on_windows(path, text):
@@ -61,7 +63,7 @@ def test_files_that_name_no_changed_table_are_not_parsed(monkeypatch):
 
     patch = shop.repaired({path: text.format("users") for path, text in READERS.items()}, plain=True)
 
-    assert (patch.edits, patch.leftovers, parsed) == ((), (), [])
+    assert (patch.edits, patch.leftovers, any(parsed)) == ((), (), False)
 
 
 @pytest.mark.parametrize("path", READERS)
@@ -77,13 +79,8 @@ def test_a_file_past_the_limit_is_reported(path):
     [
         ("m.sql", "MODEL (name a.b);\n\\@DEF(f, x -> \\@f(x));\nselect \\@f(user_id) from raw.orders", "calls itself"),
         ("m.sqlx", "js { const f = () => f() }\nselect user_id, ${f()} from raw.orders", "calls itself"),
-        (
-            "m.sqlx",
-            "js { const a0 = 'x'\n%s }\nselect user_id, ${a40} from raw.orders"
-            % "\n".join(f"const a{n + 1} = a{n} + a{n}" for n in range(40)),
-            "limit",
-        ),
-        ("m.sqlx", "select user_id %s from raw.orders" % " ".join(f"${{c{n} ? ' ' : ''}}" for n in range(12)), "branches"),
+        ("m.sqlx", f"js {{ const a0 = 'x'; {DOUBLING} }}\nselect user_id, ${{a40}} from raw.orders", "limit"),
+        ("m.sqlx", f"select user_id {CONDITIONS} from raw.orders", "branches"),
     ],
     ids=["lambda", "function", "doubling", "branches"],
 )

@@ -38,7 +38,8 @@ class CubeQuery:
         self._is_inherited = len(self._family) <= len(related)  # by a cube with another source
         self._names = {each.name for each in self._family}
         self._alias = dialect.quoted(cube.entry.child("sql_alias").text or cube.name)
-        self._span = Span(cube.path, *[cube.entry.document.span(cube.entry.node)[0] if cube.entry.node else 0] * 2)
+        start = cube.entry.document.span(cube.entry.node)[0] if cube.entry.node else 0
+        self._span = Span(cube.path, start, start)
 
     def expressions(self) -> Iterator[tuple[Cube, Cursor, bool]]:
         """Each with its cube, and with whether it can be edited for this one."""

@@ -12,6 +12,7 @@ from cascade_action.repair.dataform.values import (
     JsScope,
     JsText,
     JsValue,
+    Lazy,
     NotText,
     as_text,
     called,
@@ -135,7 +136,7 @@ class JsReader:
             return [self.value(tokens, each, scope) for each in tokens.split(inside)]
         if token == "{" and "..." not in (entries := entries_of(tokens, index)):
             return {key: partial(self.value, tokens, each, scope) for key, each in entries.items()}
-        return self.text(token) if token.isdigit() else scope.names.get(token, not_text)()
+        return self.text(token) if token.isdigit() else scope.value_of(token)
 
     def _member(self, owner: JsValue, name: str) -> JsValue:
         if isinstance(owner, Mapping):
@@ -157,8 +158,10 @@ class JsReader:
             raise NotText
 
         def call(given: Sequence[JsValue]) -> JsValue:
-            names = {tokens[each.start]: partial(self.value, tokens, each[2:], scope) for each in items}
-            passed = {name: partial(same, value) for name, value in zip(names, given, strict=False)}
+            names: dict[str, Lazy] = {
+                tokens[each.start]: partial(self.value, tokens, each[2:], scope) for each in items
+            }
+            passed: dict[str, Lazy] = {name: partial(same, value) for name, value in zip(names, given, strict=False)}
             texts = {name.lower(): described(value) for name, value in zip(names, given, strict=False)}
             inner = scope.with_names(names | passed, texts)
             if block:

@@ -92,7 +92,7 @@ class WorkflowSettings:
         newer, older = (lossy_text(self._files.get(self._root + name, b"")) for name in SETTINGS_FILES)
         with suppress(CannotTell, ValueError, RecursionError):
             data = load_text(newer) if newer else json.loads(older)
-            return {_OLDER_KEYS.get(key, key): value for key, value in data.items()} if isinstance(data, dict) else {}
+            return {_OLDER_KEYS.get(key) or key: value for key, value in data.items()} if isinstance(data, dict) else {}
         return {}
 
 

@@ -133,9 +133,9 @@ class MacroExpander:
             case "var" | "blueprint_var", [key, *default]:
                 key_name = unquoted(self.tokens.written(key)).lower()
                 if default and key_name not in scope and key_name not in self._project.variables:
-                    value = self._argument(default[0], scope)
-                    self._state.values.defaults.add(value.name.lower())
-                    return value
+                    assumed = self._argument(default[0], scope)
+                    self._state.values.defaults.add(assumed.name.lower())
+                    return assumed
                 return self._variable(key_name, span, scope)
             case "each", [*listed, last] if listed:
                 given = [self._argument(each, scope) for each in listed]

@@ -74,7 +74,7 @@ class MeshModel(FrameworkModel):
         return f"model.sqlmesh.{self.relation}" if self.relation else f"file.sqlmesh.{self.path}"
 
     @cached_property
-    def table(self) -> Table:  # type: ignore[override]
+    def table(self) -> Table:
         """Its name is unknown for audits, for blueprints, and for a file that cannot be read."""
         with suppress(CannotTell, RecursionError):
             for header in (each for each in self.headers[:1] if not (each.is_audit or each.items("blueprints"))):

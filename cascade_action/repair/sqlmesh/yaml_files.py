@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from yaml import MappingNode
+from yaml import MappingNode, Node
 
 from cascade_action.model.change import Kind, Overlap
 from cascade_action.model.patch import Leftover
@@ -72,7 +72,7 @@ class MeshYaml:
         tests = (test for test in document.top.values() if is_changed(name_in(test.child("model").text)))
         parts = [part for each in own for part in (each.types, *each.rows, *each.texts)]
         parts += [row for test in tests for row in test.child("outputs", "query").walk() if row.values()]
-        nodes = (node for part in parts for node in [key for key, _ in pairs(part.node)] or [part.node] if node)
+        nodes = (node for part in parts for node in _naming(part))
         doubted, change = [range(*document.span(node)) for node in nodes], hits.change
         is_gone = change.kind is not Kind.RETYPE and change.overlap is not Overlap.BEGINS
         columns = {at for at in hits.columns if is_gone and _within(at, doubted)}
@@ -111,6 +111,11 @@ class MeshYaml:
     @cached_property
     def _words(self) -> WordIndex:
         return WordIndex(self._files, self._paths)
+
+
+def _naming(part: Cursor) -> list[Node]:
+    """The keys of a mapping, or else the value itself."""
+    return [key for key, _ in pairs(part.node)] or ([part.node] if part.node else [])
 
 
 def _is_sqlmesh(entry: Cursor) -> bool:

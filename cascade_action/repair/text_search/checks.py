@@ -1,4 +1,4 @@
-"""Where a data contract or a quality check names a column of the changed table. Each names its tables in its own way."""
+"""Where a data contract or a quality check names a column of the changed table. Each kind has its own way."""
 
 import re
 from collections.abc import Iterator

@@ -35,7 +35,7 @@ _NAME_BY_CODE = re.compile(r"""\bname\s*:\s*+(?!["'][\w*-]+["']\s*[,}])""")
 
 
 @dataclass(frozen=True)
-class Action:
+class DataformAction:
     """A `config` block, or a call of `declare` or `publish` in a file of JavaScript."""
 
     path: str
@@ -57,7 +57,7 @@ class Action:
         return self.type in _BUILD_TABLES or (self.type == "operations" and self.setting("hasOutput") == "true")
 
 
-class Workflow:
+class DataformProject:
     """One project. A file is parsed only if it may define a name that is asked for."""
 
     def __init__(self, files: Mapping[str, bytes], root: str, paths: Sequence[str], target: Target) -> None:
@@ -74,7 +74,7 @@ class Workflow:
         scripts = (path for path in self.files if path.startswith(folders) and path.endswith((".js", "/actions.yaml")))
         return WordIndex(self.files, [*self.paths, *scripts])
 
-    def resolved(self, name: Name) -> Action | None:
+    def resolved(self, name: Name) -> DataformAction | None:
         """What `ref` gives for these parts, if that is known."""
         found = [each for each in self.called(name.table) if each.written.agrees_with(name) and each.type != "test"]
         return found[0] if len(found) == 1 else None
@@ -82,9 +82,9 @@ class Workflow:
     def name_in_ref(self, table: str) -> str:
         return table.removeprefix(f"{self.settings['tablePrefix'].lower()}_")
 
-    def _called(self, name: str) -> list[Action]:
+    def _called(self, name: str) -> list[DataformAction]:
         paths = self.words.having(longest_words([name])) | set(self._by_stem.get(name, ())) | self._named_by_code
-        found: list[Action] = []
+        found: list[DataformAction] = []
         for path in sorted(paths):
             with suppress(CannotTell):  # it is reported if it may read a changed table
                 found += [self.action_in(path)] if path.endswith(".sqlx") else self._in_script(path, name)
@@ -93,13 +93,13 @@ class Workflow:
     def _parsed(self, path: str) -> SqlxFile:
         return sqlx_of(text_of(self.files[path]))
 
-    def _action_in(self, path: str) -> Action:
+    def _action_in(self, path: str) -> DataformAction:
         """That of a `.sqlx` file."""
         config = self.parsed(path).code["config"]
         tokens = config[0] if config else BracketedTokens("", ())
         return self._action(path, tokens, 0 if config else None, {"name": PurePosixPath(path).stem})
 
-    def _in_script(self, path: str, name: str) -> Iterator[Action]:
+    def _in_script(self, path: str, name: str) -> Iterator[DataformAction]:
         """A call with a computed name, as in a loop over a list, is taken to define each name that its file quotes."""
         tokens = js_tokens(text_of(self.files[path]) if path.endswith(".js") else "")
         for index in (
@@ -118,7 +118,7 @@ class Workflow:
 
     def _action(
         self, path: str, tokens: BracketedTokens, brace: int | None, defaults: Mapping[str, str], name: str = ""
-    ) -> Action:
+    ) -> DataformAction:
         state = RenderState(ScriptChoices(frozenset()), Values(self.target.production))
         reader, entries = JsReader(path, state), {} if brace is None else entries_of(tokens, brace)
         scope = self.settings.scope(path, reader, state.values)
@@ -135,7 +135,7 @@ class Workflow:
         written = Name.of(database, schema or self.target.schema, name)
         table = self._table(path, written, kind, Branch("", defaults=state.values.defaults))
         table = with_shards(table, name) if self.target.dialect.has_wildcard_tables and not table.model else table
-        return Action(path, tokens, brace, kind, written, table)
+        return DataformAction(path, tokens, brace, kind, written, table)
 
     def _table(self, path: str, written: Name, kind: str, assumed: Branch) -> Table:
         name, settings = written, self.settings

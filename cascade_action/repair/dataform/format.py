@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import ClassVar
 
 from cascade_action.model.patch import Leftover
-from cascade_action.repair.dataform.actions import DECLARATION, Action, Workflow
+from cascade_action.repair.dataform.actions import DECLARATION, DataformAction, DataformProject
 from cascade_action.repair.dataform.model import SqlxModel
 from cascade_action.repair.dataform.moves import declaration_edits, line_of
 from cascade_action.repair.dataform.rules import written
@@ -42,7 +42,7 @@ class DataformFormat(FrameworkFormat):
         own = [path for path in paths if not path.startswith("../")]
         roots = {p.removesuffix(name) for p in files if own for name in SETTINGS_FILES if f"/{p}".endswith(f"/{name}")}
         by_root = grouped((enclosing(path, roots) or path.rpartition("definitions/")[0], path) for path in own)
-        self._workflows = [Workflow(files, root, each, target) for root, each in by_root.items()]
+        self._workflows = [DataformProject(files, root, each, target) for root, each in by_root.items()]
         self._models = {path: SqlxModel(path, each) for each in self._workflows for path in each.paths}
         self.models = {path: each for path, each in self._models.items() if not _DECLARES.search(lowered(files[path]))}
         self.claims = dict.fromkeys(own, Claim.SEARCHED)
@@ -89,7 +89,7 @@ class DataformFormat(FrameworkFormat):
         return [path for path, text in texts if _TABLE_BY_CODE.search(text)]
 
 
-def _moved(workflow: Workflow, action: Action, binder: MoveBinder) -> Repair | None:
+def _moved(workflow: DataformProject, action: DataformAction, binder: MoveBinder) -> Repair | None:
     move, found = binder.leaving(action.table) or (None, None)
     if move is None or found is None or action.type != DECLARATION:
         return None
@@ -102,7 +102,7 @@ def _moved(workflow: Workflow, action: Action, binder: MoveBinder) -> Repair | N
         return Repair(move.old.causes, leftovers=(leftover,))
 
 
-def _stale_inputs(workflow: Workflow, binder: ProjectBinder, diff: SchemaDiff) -> Iterator[Leftover]:
+def _stale_inputs(workflow: DataformProject, binder: ProjectBinder, diff: SchemaDiff) -> Iterator[Leftover]:
     """The rows that a unit test gives in place of the table."""
     name, needed = workflow.name_in_ref(diff.name.table), sorted({*diff.successors, *diff.expressions})
     for path in sorted((workflow.words.having(["input"]) & workflow.words.having([name])).intersection(workflow.paths)):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from cascade_action.repair.dataform.actions import DECLARATION, PARTS, Action, Workflow
+from cascade_action.repair.dataform.actions import DECLARATION, PARTS, DataformAction, DataformProject
 from cascade_action.repair.dataform.blocks import JsBlock
 from cascade_action.repair.dataform.javascript import JsReader
 from cascade_action.repair.dataform.rules import SqlxRules
@@ -29,7 +29,7 @@ _SETS_VARIABLE = re.compile(r"(?:\A|(?<=;))\s*+(?:declare\s[^;(]*?\bdefault|set\
 
 
 class SqlxModel(FrameworkModel):
-    def __init__(self, path: str, workflow: Workflow) -> None:
+    def __init__(self, path: str, workflow: DataformProject) -> None:
         super().__init__(workflow.files, path, workflow.target)
         self.workflow = workflow
         self.rules = SqlxRules(self)
@@ -51,7 +51,7 @@ class SqlxModel(FrameworkModel):
         return sqlx_of(overlay[self.path]) if self.path in overlay else self.workflow.parsed(self.path)
 
     @cached_property
-    def action(self) -> Action | None:
+    def action(self) -> DataformAction | None:
         """None if the file cannot be read, which rendering it reports."""
         with suppress(CannotTell):
             return self.workflow.action_in(self.path)
@@ -94,7 +94,7 @@ class SqlxModel(FrameworkModel):
         rendering = rendering.replaced([Replacement(*each.span(), "select") for each in _SETS_VARIABLE.finditer(code)])
         return list(rendering.between(0, len(rendering.sql))) if code.strip() else []
 
-    def _context(self, action: Action, reader: JsReader, state: RenderState) -> dict[str, Lazy]:
+    def _context(self, action: DataformAction, reader: JsReader, state: RenderState) -> dict[str, Lazy]:
         """The functions that Dataform gives to a file."""
         dialect = self.target.dialect
 

@@ -8,7 +8,7 @@ from collections import ChainMap
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from cascade_action.repair.dataform.actions import PARTS, Action, Workflow, literal
+from cascade_action.repair.dataform.actions import PARTS, DataformAction, DataformProject, literal
 from cascade_action.repair.dataform.blocks import entries_of
 from cascade_action.repair.frameworks.tokens import BracketedTokens
 from cascade_action.sql.editing.splices import Splice, applied, line_break
@@ -18,7 +18,7 @@ from cascade_action.sql.names import Name
 from cascade_action.sql.text import bytes_like, has_quoted, line_at, text_of
 
 
-class Mention(NamedTuple):
+class WrittenRef(NamedTuple):
     """A table's name in plain strings."""
 
     tokens: BracketedTokens
@@ -29,7 +29,7 @@ class Mention(NamedTuple):
         return Name.of(*(literal(self.tokens[self.parts[at]]) if at in self.parts else "" for at in range(3)))
 
 
-def declaration_edits(workflow: Workflow, action: Action, move: Move) -> list[Splice]:
+def declaration_edits(workflow: DataformProject, action: DataformAction, move: Move) -> list[Splice]:
     """Raises `CannotTell` with the reason against them."""
     if not action.path.endswith(".sqlx") or action.brace is None or action.table.is_shards:
         raise CannotTell("Cascade edits only the declaration of one table in a `.sqlx` file")
@@ -42,7 +42,7 @@ def declaration_edits(workflow: Workflow, action: Action, move: Move) -> list[Sp
     return splices
 
 
-def mentions_in(workflow: Workflow, path: str) -> Iterator[Mention]:
+def mentions_in(workflow: DataformProject, path: str) -> Iterator[WrittenRef]:
     """In the calls of `ref` and `resolve`, and in `dependencies`."""
     file = workflow.parsed(path)
     parts = (part for statements in file.statements.values() for each in statements for part in each)
@@ -57,17 +57,17 @@ def mentions_in(workflow: Workflow, path: str) -> Iterator[Mention]:
         yield from filter(None, (_mention(tokens, [each]) for each in listed))
 
 
-def _mention(tokens: BracketedTokens, given: list[range]) -> Mention | None:
+def _mention(tokens: BracketedTokens, given: list[range]) -> WrittenRef | None:
     if given and tokens.is_group(given[0], "["):
         given = tokens.split(tokens.inside(given[0].start))
     parts = dict(enumerate(given, 3 - len(given)))
     if given and tokens.is_group(given[0], "{"):
         parts = {PARTS.index(key): each for key, each in entries_of(tokens, given[0].start).items() if key in PARTS}
     is_plain = TABLE in parts and all(len(each) == 1 and literal(tokens[each.start]) for each in parts.values())
-    return Mention(tokens, {position: each.start for position, each in parts.items()}) if is_plain else None
+    return WrittenRef(tokens, {position: each.start for position, each in parts.items()}) if is_plain else None
 
 
-def _in_config(action: Action, move: Move) -> Iterator[Splice]:
+def _in_config(action: DataformAction, move: Move) -> Iterator[Splice]:
     tokens, entries = action.tokens, action.entries
     last_end = tokens.extent(list(entries.values())[-1])[1]
     quote = next((tokens[index][0] for index in tokens.whole if literal(tokens[index])), '"')
@@ -82,7 +82,7 @@ def _in_config(action: Action, move: Move) -> Iterator[Splice]:
             raise CannotTell(f"its {key} is computed, as from a var")
 
 
-def _in_file(workflow: Workflow, path: str, action: Action, move: Move) -> Iterator[Splice]:
+def _in_file(workflow: DataformProject, path: str, action: DataformAction, move: Move) -> Iterator[Splice]:
     text, name = workflow.words.texts[path], action.written.table
     mentions = (
         [each for each in mentions_in(workflow, path) if each.name.table == name] if path in workflow.paths else []
@@ -106,12 +106,14 @@ def _in_string(path: str, tokens: BracketedTokens, index: int, text: str) -> Spl
     return Splice(path, start + 1, end - 1, text)
 
 
-def _prove(workflow: Workflow, action: Action, move: Move, splices: list[Splice]) -> None:
+def _prove(workflow: DataformProject, action: DataformAction, move: Move, splices: list[Splice]) -> None:
     """In the project as it is read afresh, the declaration is the new table, and each name means what it meant."""
     files = workflow.files
     texts = applied({each.path: text_of(files[each.path]) for each in splices}, splices)
     edited = {path: bytes_like(files[path], text) for path, text in texts.items()}
-    after = Workflow(ChainMap(edited, cast(dict[str, bytes], files)), workflow.root, workflow.paths, workflow.target)
+    after = DataformProject(
+        ChainMap(edited, cast(dict[str, bytes], files)), workflow.root, workflow.paths, workflow.target
+    )
     if any(after.action_in(action.path).table.name[at] != move.new.name[at] for at in move.changed):
         raise CannotTell("the declaration would not give the new table")
     for path in workflow.words.having([action.written.table]).intersection(workflow.paths):
@@ -121,5 +123,5 @@ def _prove(workflow: Workflow, action: Action, move: Move, splices: list[Splice]
                 raise CannotTell(f"a name in {path} would mean something else")
 
 
-def line_of(action: Action) -> int:
+def line_of(action: DataformAction) -> int:
     return line_at(action.tokens.text, action.tokens.spans[action.brace][0]) if action.brace is not None else 1

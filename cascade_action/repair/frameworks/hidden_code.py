@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cascade_action.sql.text import has_quoted, has_table, has_word, words_of
 
 _OUTPUT_NAME = re.compile(r"\bas\s+[\"`]?\w+")
+_METHOD_CALL = re.compile(r"\.\w+\(")  # `.items()` is no table
 _EVERY_COLUMN = re.compile(r"""\w\.\*|\bselect\s+\*|["'`]\*["'`]|\bexp\.star\b|\bcolumns_to_types\b""")
 
 
@@ -17,7 +18,7 @@ class HiddenCode(NamedTuple):
     is_bound: bool = False  # its columns are in the rendered SQL, so only its tables are hidden
 
     def names_table(self, table: str) -> bool:
-        return has_table(self.text, [table]) or has_quoted(self.text, [table])
+        return has_table(_METHOD_CALL.sub("(", self.text), [table]) or has_quoted(self.text, [table])
 
     def columns_among(self, names: Collection[str]) -> list[str]:
         """Those that it may read."""

@@ -14,7 +14,7 @@ _VARIABLE = re.compile(r"\{\{.*?\}\}|@\{\w+\}")
 
 
 @dataclass(frozen=True)
-class Declaration:
+class DescribedTable:
     entry: Cursor
     holder: Cursor  # the value that is its name, or the mapping in which its name is a key
     name_node: Node
@@ -45,12 +45,12 @@ def name_in(written: str) -> Name:
     return Name.of(unquoted_name(_VARIABLE.sub(UNKNOWN_VALUE, written)))
 
 
-def declarations_in(document: Document) -> Iterator[Declaration]:
+def declarations_in(document: Document) -> Iterator[DescribedTable]:
     """A file of external models is a list, and one of tests a mapping."""
     for entry in document.top.items():
         if isinstance((name := entry.child("name")).node, ScalarNode):
-            yield Declaration(entry, name, name.node, is_external=True)
+            yield DescribedTable(entry, name, name.node, is_external=True)
     for test in document.top.values():
         inputs = test.child("inputs")
         for (key, _), entry in zip(pairs(inputs.node), inputs.values(), strict=True):
-            yield Declaration(entry, inputs, key, is_external=False)
+            yield DescribedTable(entry, inputs, key, is_external=False)

@@ -1,6 +1,7 @@
 """A SQL file of SQLMesh as the engine sees it: one model, or any number of audits."""
 
 import posixpath
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -25,6 +26,7 @@ from cascade_action.sql.text import Overlay, line_at
 from cascade_action.util.lazy import cached_property
 
 _AUDITED_MODEL = f"{UNKNOWN}audited_model"
+_DEPENDS_ON_DIALECT = re.compile(r'["`[\\]')
 
 
 class MeshModel(FrameworkModel):
@@ -122,7 +124,10 @@ class MeshModel(FrameworkModel):
     def _check_dialect(self, header: Header) -> None:
         """SQLMesh translates a model for the warehouse. `"x"` may then be a name in one and a string in the other."""
         written = (unquoted(header.written("dialect")) or self.project.default("dialect")).partition(",")[0].strip()
-        own, read_as = dialect_of(written), self.target.dialect
-        if written and (own is None or dialect_for(own).grammar != read_as.grammar):
-            line = line_at(header.tokens.text, header.tokens.extent(header.properties.get("dialect", header.part))[0])
-            raise CannotTell(f"it is written for {written}, and the repository's `dialect` is {read_as.name}", line)
+        own, read_as, tokens = dialect_of(written), self.target.dialect, header.tokens
+        if not written or (own and dialect_for(own).grammar == read_as.grammar):
+            return
+        for index in (index for statement in header.statements for index in statement):
+            if _DEPENDS_ON_DIALECT.search(tokens[index]):
+                reason = f"it is written for {written}, whose quotes may mean something else than in {read_as.name}"
+                raise CannotTell(reason, line_at(tokens.text, tokens.spans[index][0]))

@@ -9,7 +9,7 @@ from cascade_action.model.change import Kind, Overlap
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.documents import Cursor, Document, document_of, pairs
 from cascade_action.repair.format import Explanation, Hits
-from cascade_action.repair.sqlmesh.declarations import Declaration, declarations_in, name_in
+from cascade_action.repair.sqlmesh.declarations import DescribedTable, declarations_in, name_in
 from cascade_action.repair.sqlmesh.yaml_repairs import YamlRepairer
 from cascade_action.repair.word_index import WordIndex, longest_words
 from cascade_action.sql import limits
@@ -93,7 +93,7 @@ class MeshYaml:
                         reason = f"it may describe {diff.table}, but {problem.reason}"
                         yield Repair(diff.causes, leftovers=(Leftover(path, problem.line, reason, diff.causes),))
 
-    def _externals(self, table: str) -> list[Declaration]:
+    def _externals(self, table: str) -> list[DescribedTable]:
         documents = (each for each in self._readable(table) if not isinstance(each.root, MappingNode))
         return [each for document in documents for each in declarations_in(document) if each.name.table == table]
 

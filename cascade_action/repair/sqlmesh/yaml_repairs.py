@@ -13,7 +13,7 @@ from sqlglot.errors import SqlglotError
 from cascade_action.model.patch import Leftover
 from cascade_action.repair import yaml_writing
 from cascade_action.repair.documents import Cursor, Document, KeyPath, load_text, pairs
-from cascade_action.repair.sqlmesh.declarations import Declaration, declarations_in
+from cascade_action.repair.sqlmesh.declarations import DescribedTable, declarations_in
 from cascade_action.sql.analysis.name_resolver import Fit
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.dialects import Dialect
@@ -62,12 +62,12 @@ class YamlRepairer:
                     self._leave(each.entry, move.old, f"{move.happened}, and this may be that table ({found.why})")
         return self._proved()
 
-    def _table(self, declaration: Declaration) -> Table:
+    def _table(self, declaration: DescribedTable) -> Table:
         name = self._binder.project.target.completed(declaration.name)
         built = (each for each in self._binder.project.tables_called(name.table) if each.model and each.name == name)
         return next(built, Table(name))
 
-    def _follow(self, declaration: Declaration, diff: SchemaDiff, doubt: str) -> None:
+    def _follow(self, declaration: DescribedTable, diff: SchemaDiff, doubt: str) -> None:
         mappings = [declaration.types, *declaration.rows]
         if doubt:
             old = (
@@ -111,7 +111,7 @@ class YamlRepairer:
             else:
                 self._leave(types, diff, f"{diff.table} now has {column.name}; add it here with its type")
 
-    def _report_text(self, declaration: Declaration, diff: SchemaDiff) -> None:
+    def _report_text(self, declaration: DescribedTable, diff: SchemaDiff) -> None:
         """Columns in SQL or CSV, and in the audits of an external model."""
         entry, names = declaration.entry, sorted(diff.old_names - diff.overlapping.keys())
         if names and (path := entry.child("path")):
@@ -125,7 +125,7 @@ class YamlRepairer:
                 kind = "an audit" if "audits" in value.keys else "text that Cascade does not edit"
                 self._leave(value, diff, f"{name} changed in {diff.table}, and it is named here in {kind}")
 
-    def _move(self, declaration: Declaration, move: Move) -> None:
+    def _move(self, declaration: DescribedTable, move: Move) -> None:
         written, dialect = declaration.name_node.value, self._binder.dialect
         parts = list(_NAME_PART.finditer(written))[-3:]
         edits = [

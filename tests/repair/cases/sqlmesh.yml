@@ -80,11 +80,17 @@
 - name: a cast keeps the name of its column
   plain: true
   files:
+    external_models.yaml: |
+      - name: raw.orders
+        columns: {user_id: INT, amount: INT}
     models/m.sql: |
       MODEL (name marts.m);
       with o as (select distinct user_id::int, amount::text /* the sum */ from raw.orders)
       select user_id::text, amount from o
   after:
+    external_models.yaml: |
+      - name: raw.orders
+        columns: {customer_id: INT, amount: INT}
     models/m.sql: |
       MODEL (name marts.m);
       with o as (select distinct customer_id::int as user_id, amount::text /* the sum */ from raw.orders)
@@ -494,6 +500,34 @@
   manual:
     - 'models/m.sql:2: it is written for snowflake'
 
+- name: another dialect, where no quotes make a difference
+  plain: true
+  files:
+    models/m.sql: |
+      MODEL (name marts.m, dialect hive);
+      select user_id from raw.orders where status = 'paid'
+  after:
+    models/m.sql: |
+      MODEL (name marts.m, dialect hive);
+      select customer_id as user_id from raw.orders where status = 'paid'
+
+- name: a method of Python is no table
+  plain: true
+  files:
+    models/m.sql: |
+      MODEL (name marts.m);
+      select user_id, \@pairs() as p from raw.orders
+    macros/m.py: |
+      from sqlmesh import macro
+
+      \@macro()
+      def pairs(evaluator):
+          return "1" if evaluator else evaluator.orders()
+  after:
+    models/m.sql: |
+      MODEL (name marts.m);
+      select customer_id as user_id, \@pairs() as p from raw.orders
+
 - name: a seed reads nothing
   plain: true
   files:
@@ -612,6 +646,9 @@
 - name: a CTE that a test compares keeps its columns
   plain: true
   files:
+    external_models.yaml: |
+      - name: raw.orders
+        columns: {user_id: INT}
     models/m.sql: |
       MODEL (name marts.m);
       with o as (select * from raw.orders)
@@ -625,6 +662,9 @@
           ctes:
             o: [{user_id: 1}]
   after:
+    external_models.yaml: |
+      - name: raw.orders
+        columns: {customer_id: INT}
     models/m.sql: |
       MODEL (name marts.m);
       with o as (select * rename (customer_id as user_id) from raw.orders)

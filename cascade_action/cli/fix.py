@@ -118,6 +118,7 @@ def _summary(patch: Patch, coverage: Coverage, table: str, is_written: bool) -> 
         branches = "" if proof.branches == 1 else f" in {proof.branches} branches"
         shown = f"syntax checked: {proof.checked}" if proof.checked else f"bound{branches}"
         yield f"{proof.path}: {shown}; {run}" + (f": {proof.executed.detail}" if proof.executed.detail else "")
+    yield from dict.fromkeys(proof.after_merge for proof in patch.proofs if proof.after_merge)
     for leftover in patch.leftovers:
         yield f"{leftover.path}:{leftover.line}: needs a person: {leftover.reason}"
     if migrations := dict(coverage.passed_over).get("migration"):

@@ -142,6 +142,7 @@ class _Proof(_Stored):
     causes: list[str]
     reads: str = ""
     checked: str = ""
+    after_merge: str = ""
 
 
 class _Findings(_Stored):

@@ -31,6 +31,7 @@ class Proof:
     causes: tuple[str, ...] = ()
     reads: str = ""  # why Cascade holds that it reads the changed table
     checked: str = ""  # for an edit that is not to SQL, and so was neither bound nor executed: what its syntax shows
+    after_merge: str = ""  # what its framework does about the edit, if that may be costly
 
 
 @dataclass(frozen=True)

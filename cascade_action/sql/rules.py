@@ -27,6 +27,10 @@ class ModelRules:
     result_taker = ""  # code that takes its columns by name and position, so that none may go or change: "Python"
     read_only = ""  # why its file may not be edited, to follow "it needs an edit, but"
 
+    def after_merge(self) -> str:
+        """What the framework does about an edit to the model, if that may be costly: a sentence for its reviewer."""
+        return ""
+
     def history(self, branches: Sequence[BoundBranch]) -> RowHistory:
         return RowHistory.NONE
 

@@ -55,7 +55,7 @@ class Rendering:
         yield from self.between(position, len(self.sql))
 
     def between(self, start: int, end: int) -> Iterator[tuple[str, PieceKind, Span]]:
-        """The pieces that give this stretch."""
+        """The pieces of this stretch of SQL."""
         index = bisect_right(self.regions, start - 1, key=lambda region: region.end)
         while index < len(self.regions) and (region := self.regions[index]).start <= end:
             first, last, span = max(start, region.start), min(end, region.end), region.span

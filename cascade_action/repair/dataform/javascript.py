@@ -4,7 +4,7 @@ Nothing is run. A condition is not evaluated, as each outcome is a branch. Anyth
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
 from cascade_action.repair.dataform.blocks import JsBlock, entries_of
@@ -29,7 +29,7 @@ from cascade_action.sql.text import line_at, words_of
 
 _ESCAPE = re.compile(r"\\(u\w{4}|x\w\w|\r\n|.)|[^\\]+", re.DOTALL)
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\n": "", "\r\n": ""}
-_CASES = {"toUpperCase": str.upper, "toLowerCase": str.lower, "trim": str.strip}
+_CASES: dict[str, Callable[[str], str]] = {"toUpperCase": str.upper, "toLowerCase": str.lower, "trim": str.strip}
 _INCREMENTAL = re.compile(r"(!?)\s*(?:ctx\.)?incremental\(\s*\)")
 FIRST_BUILD = "first build"
 
@@ -136,7 +136,7 @@ class JsReader:
             return [self.value(tokens, each, scope) for each in tokens.split(inside)]
         if token == "{" and "..." not in (entries := entries_of(tokens, index)):
             return {key: partial(self.value, tokens, each, scope) for key, each in entries.items()}
-        return self.text(token) if token.isdigit() else scope.value_of(token)
+        return self.text(token) if token.isdigit() else scope.names.get(token, not_text)()
 
     def _member(self, owner: JsValue, name: str) -> JsValue:
         if isinstance(owner, Mapping):

@@ -102,7 +102,12 @@ class SqlxModel(FrameworkModel):
             name = table.names[-1]._replace(table=table.names[-1].table + "_*" * table.is_shards)
             state.tables[Name.of(*name)] = state.tables[name] = table
             name = name._replace(table=spelling) if spelling.lower() == name.table else name
-            return reader.text(".".join(dialect.quoted(part) if dialect.needs_quotes(part) else part for part in name))
+            return reader.text(
+                ".".join(
+                    dialect.quoted(part) if dialect.needs_quotes(dialect.stored(part.lower())) else part
+                    for part in name
+                )
+            )
 
         def ref(given: Sequence[JsValue]) -> JsValue:
             parts = _parts_of(given)

@@ -29,11 +29,6 @@ class JsScope:
     names: Mapping[str, Lazy]
     texts: Mapping[str, str] = field(default_factory=dict)  # as in `JsBlock`, for all that its code can reach
 
-    def value_of(self, name: str) -> JsValue:
-        if name not in self.names:
-            raise NotText
-        return self.names[name]()
-
     def with_names(self, names: Mapping[str, Lazy], texts: Mapping[str, str]) -> "JsScope":
         joined = {name: f"{self.texts.get(name, '')}\n{text}" for name, text in texts.items()}
         return JsScope(self.path, {**self.names, **names}, {**self.texts, **joined})

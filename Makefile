@@ -10,14 +10,23 @@ LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py side_by_side.py any_h
 	$(addprefix tests/forge/test_,fronts.py contract.py gitea.py) tests/check/test_stack_rules.py \
 	tests/end_to_end/test_moved_tables.py
 
+# Patches confirmed by the tools whose files they edit. The others take too long to install for CI.
+QUICK_TOOL_TESTS := $(addprefix tests/real_tools/test_,airflow.py lookml.py)
+
 # The release that DataHub's ingestion extras pin, compiled as they have it.
 PINNED_SQLGLOT := sqlglot[c]==30.12.0
 
-# For the end-to-end test. Each has an environment of its own, as at a company, so that its pins do not bind Cascade.
+# For the end-to-end test and the real tools. Each has an environment of its own, as at a company, so that its pins do not bind Cascade.
 # dbt 1.12 does not install without access to GitHub.
 dbt_PACKAGES := 'dbt-core<1.12' dbt-postgres
 dlt_PACKAGES := 'dlt[duckdb]'
-ingestion_PACKAGES := 'acryl-datahub[dbt,postgres]>=1.7.0.16'
+ingestion_PACKAGES := 'acryl-datahub[dbt,lookml,postgres]>=1.7.0.16'
+airflow_PACKAGES := 'apache-airflow>=3.1' apache-airflow-providers-common-sql
+sqlmesh_PACKAGES := 'sqlmesh==0.236.*'
+frames_PACKAGES := polars pyarrow pandas duckdb feast nbformat nbclient ipykernel jupysql duckdb-engine
+spark_PACKAGES := pyspark duckdb
+dataform_PACKAGES := @dataform/cli@3.0.69 @dataform/core@3.0.62
+cube_PACKAGES := @cubejs-backend/schema-compiler@1.7.43
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export DATAHUB_TELEMETRY_ENABLED := false
@@ -27,16 +36,20 @@ install_into = $(BIN)/uv pip install --quiet --compile-bytecode --python $(1)/bi
 	|| $(1)/bin/python -m pip install --quiet $(2)
 install = $(call install_into,.venv,$(1))
 
-.PHONY: demo test test-long test-pinned-sqlglot lint format wheel-check setup setup-end-to-end
+.PHONY: demo test test-long test-real-tools test-pinned-sqlglot lint format wheel-check setup setup-end-to-end
 
 demo: .venv/run.stamp
 	$(BIN)/cascade demo
 
 test: setup setup-end-to-end
-	$(BIN)/pytest $(PYTEST_ARGS) $(addprefix --ignore ,$(LONG_TESTS))
+	$(BIN)/pytest $(PYTEST_ARGS) $(addprefix --ignore ,$(LONG_TESTS) tests/real_tools)
 
-test-long: setup setup-end-to-end
-	$(BIN)/pytest $(PYTEST_ARGS) $(LONG_TESTS)
+test-long: setup setup-end-to-end .venv/airflow.stamp
+	$(BIN)/pytest $(PYTEST_ARGS) $(LONG_TESTS) $(QUICK_TOOL_TESTS)
+
+# Also needs Node.js and Java 17.
+test-real-tools: setup setup-end-to-end $(patsubst %,.venv/%.stamp,airflow sqlmesh frames spark dataform cube)
+	$(BIN)/pytest $(PYTEST_ARGS) tests/real_tools
 
 test-pinned-sqlglot: setup .venv/pinned-sqlglot
 	PYTHONPATH="$(CURDIR)/.venv/pinned-sqlglot" $(BIN)/pytest $(PYTEST_ARGS) tests/repair tests/execution
@@ -73,8 +86,12 @@ $(BIN)/uv:
 	@$(call install,--editable '.[dev]')
 	@touch $@ .venv/run.stamp
 
-.venv/dbt.stamp .venv/dlt.stamp .venv/ingestion.stamp: .venv/%.stamp: Makefile | $(BIN)/uv
-	@echo "Installing the end-to-end test's $* into .venv/$*"
+.venv/dataform.stamp .venv/cube.stamp: .venv/%.stamp: Makefile | $(BIN)/uv
+	npm install --silent --ignore-scripts --prefix .venv/$* $($*_PACKAGES)
+	@touch $@
+
+$(patsubst %,.venv/%.stamp,dbt dlt ingestion airflow sqlmesh frames spark): .venv/%.stamp: Makefile | $(BIN)/uv
+	@echo "Installing the tests' $* into .venv/$*"
 	@$(BIN)/python -m venv .venv/$*
 	@$(call install_into,.venv/$*,$($*_PACKAGES))
 	@touch $@

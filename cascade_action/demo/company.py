@@ -61,5 +61,7 @@ def _publish(project: Path, remote: Path) -> None:
     with TemporaryDirectory() as scratch:
         places = {"GIT_DIR": str(remote), "GIT_WORK_TREE": str(project), "GIT_INDEX_FILE": f"{scratch}/index"}
         git = Git(_VARIABLES | places, folder=project)
-        git.run("-c", "core.fileMode=false", "-c", "core.autocrlf=input", "add", "--force", ".")
+        # pip compiles the DAG when it installs Cascade.
+        files = [str(path) for path in project.rglob("*") if path.is_file() and path.suffix != ".pyc"]
+        git.run("-c", "core.fileMode=false", "-c", "core.autocrlf=input", "add", "--force", *files)
         git.run("commit", "--quiet", "--message", f"Add the {project.name} project")

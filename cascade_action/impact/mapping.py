@@ -36,7 +36,7 @@ def locate(entity: Entity, repositories: Sequence[AnalysedRepo], platform: str) 
     candidates = claiming or [each for each in repositories if not each.config.datasets]
     finders = [_by_unique_id, _by_file_path, _by_url]
     if platform_of(entity.urn) == LOOKER:
-        finders = [_in_lookml]
+        finders, candidates = [_in_lookml], claiming or list(repositories)  # `datasets` is for a warehouse's tables
     elif claiming or not platform or platform == DBT or platform_of(entity.urn) in (platform, DBT):
         finders.append(_by_name)
     for find in finders:

@@ -13,6 +13,8 @@ def test_the_demo_goes_from_the_event_to_the_merge(tmp_path):
         "DEMO DATA",
         "churn-endpoint",
         "+    customer_id as user_id,",
+        '+LARGE_ORDERS = "select order_id, customer_id as user_id',
+        "+    sql: ${TABLE}.customer_id ;;",
         "+    on customers.id = orders.customer_id",
         "[proposed]",
         "VERIFIED",

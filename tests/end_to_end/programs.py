@@ -17,7 +17,7 @@ TIMEOUT_SECONDS = 300
 def installed(environment, name):
     """A program in one of the environments that the Makefile makes under .venv."""
     if not (ROOT / ".venv" / f"{environment}.stamp").exists():
-        needs.missing(f".venv/{environment} is not installed; run `make setup-end-to-end`")
+        needs.missing(f".venv/{environment} is not installed; run `make .venv/{environment}.stamp`")
     return ROOT / ".venv" / environment / "bin" / name
 
 

@@ -20,6 +20,7 @@ QUERIES = [
     ("duckdb", "select @ as who, amount from wh.raw.orders"),
     ("duckdb", "select raw.orders.@ as who from raw.orders"),
     ("duckdb", "select sum(@) from orders"),
+    ("duckdb", "select id from orders where @ > 'cascade__value_1' and 'cascade__value_2' <= made_at"),
     ("duckdb", "select id from orders where @ = 42 and status = 'it''s paid' and amount between 3 and 5 and paid"),
     ("duckdb", "select @ as who from orders where not paid and note is null and status not in ('a', 'b')"),
     ("duckdb", "select @ as who from orders where status like 'ship%' and amount < -5"),

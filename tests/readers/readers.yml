@@ -27,11 +27,12 @@ jobs/buyers.py: |
   spark = SparkSession.builder.getOrCreate()
   spark.table("wh.raw.orders").filter("status = 'paid'").select("user_id").show()
 features/buyers.py: |
-  from feast import Entity, FeatureView, Field, RedshiftSource
+  from feast import Entity, FeatureView, Field, ValueType
+  from feast.infra.offline_stores.contrib.postgres_offline_store.postgres_source import PostgreSQLSource
   from feast.types import String
 
-  buyer = Entity(name="buyer", join_keys=["user_id"])
-  source = RedshiftSource(name="bought", table="wh.raw.orders", timestamp_field="order_id")
+  buyer = Entity(name="buyer", join_keys=["user_id"], value_type=ValueType.INT64)
+  source = PostgreSQLSource(name="bought", table="wh.raw.orders", timestamp_field="order_id")
   view = FeatureView(name="last", entities=[buyer], schema=[Field(name="status", dtype=String)], source=source)
 looker/purchases.view.lkml: |
   view: bought {

@@ -83,7 +83,7 @@ def test_they_follow_a_model_of_another_repository_and_merge_after_it(company):
     company.change(RENAMED)
     company.settle()
     assert (company.states(), set(proposed(company, files))) == (["proposed"], READERS)
-    assert company.pull("analytics").url in company.pull("finance").body.split("Before you merge")[1].splitlines()[0]
+    assert "[`analytics`]" in company.pull("finance").body.split("Before you merge")[1].splitlines()[0]
 
 
 def test_what_if_and_a_plan_name_each(readers, tmp_path):

@@ -68,7 +68,7 @@ def ingested(project: Path):
     written, recipe = project.parent / "views.json", project.parent / "recipe.yml"
     sink = {"type": "file", "config": {"filename": str(written)}}
     recipe.write_text(yaml.safe_dump({"source": {"type": "lookml", "config": settings}, "sink": sink}))
-    datahub = installed("lookml", "python"), ROOT / "tests/end_to_end/datahub_offline.py"
+    datahub = installed("ingestion", "python"), ROOT / "tests/end_to_end/datahub_offline.py"
     Shell(project.parent, {}).run(*datahub, "ingest", "-c", recipe, "--no-default-report")
     views = {}
     for each in json.loads(written.read_text()):

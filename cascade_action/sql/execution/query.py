@@ -1,5 +1,6 @@
 """A warehouse's query, made ready for DuckDB."""
 
+import re
 from collections.abc import Collection, Mapping
 from datetime import datetime
 
@@ -10,6 +11,7 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 
 from cascade_action.sql.dialects import dialect_for
 from cascade_action.sql.execution.sandbox import CannotRun
+from cascade_action.sql.names import UNKNOWN_VALUE
 from cascade_action.sql.syntax.tokens import statements_of
 
 NOW = datetime(2025, 6, 16, 12)  # what the clock says in every query; generated dates lead up to it
@@ -22,6 +24,8 @@ _CLOCKS: dict[type[exp.Expr], str] = {
     exp.Localtimestamp: "timestamp",
 }
 _CLOCK_NAMES = {"now": "timestamp", "getdate": "timestamp", "sysdate": "timestamp", "today": "date"}
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE)
+_PARAMETER = re.compile(rf"{UNKNOWN_VALUE}_\d+")
 _RANDOM = (exp.Rand, exp.Randn, exp.Uuid, exp.TableSample, exp.CurrentTime)
 _RANDOM_NAMES = {"gen_random_uuid", "uuid_generate_v4", "uuidv4", "uuidv7", "nextval"}
 
@@ -106,8 +110,17 @@ def _prepare(tree: exp.Query) -> None:
             raise CannotRun(f"it is not deterministic: {node.sql().strip()}")
         elif isinstance(node, exp.Div) and node.args.get("typed"):
             node.replace(exp.IntDiv(this=node.this, expression=node.expression))  # whole only for two integers
+        elif isinstance(node, _COMPARISONS) and (column := _compared_with_parameter(node)):
+            node.replace(exp.paren((exp.Anonymous(this="hash", expressions=[column]) % 3).neq(0)))  # as no one value suits every type
         elif kind := _CLOCKS.get(type(node)) or _CLOCK_NAMES.get(function):
             node.replace(exp.cast(exp.Literal.string(str(NOW.date() if kind == "date" else NOW)), kind))
+
+
+def _compared_with_parameter(comparison: exp.Binary) -> exp.Expr | None:
+    """The other side, if one is a placeholder whose value is not known."""
+    sides = (comparison.left, comparison.right)
+    known = [each for each in sides if not (each.is_string and _PARAMETER.fullmatch(each.name))]
+    return known[0] if len(known) == 1 else None
 
 
 def _shorten_qualifiers(tree: exp.Query, tables: Collection[str]) -> None:

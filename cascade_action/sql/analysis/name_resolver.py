@@ -207,9 +207,12 @@ class NameResolver:
 
     def _declared_rivals(self, table: Table, own: Name, known: KnownTable) -> list[str]:
         """The project's other tables that the name in the code may mean, or that the changed table's name may."""
+        changed = known.name
+        if table.is_built and not own.has_schema:  # as where a folder has two copies of a project
+            models = (each for each in self._project.tables_called(own.table) if each.model != table.model)
+            return [each.model for each in models if each.is_built and not each.is_ephemeral and each.may_be(changed)]
         if table.is_built or table.is_built_elsewhere:
             return []
-        changed = known.name
         declared = [each.name for each in self._project.tables_called(own.table) if each.name.has_schema]
         rivals = [each for each in declared if each.agrees_with(changed) and not each.agrees_with(own)]
         if not table.ids:

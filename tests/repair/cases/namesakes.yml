@@ -588,3 +588,16 @@
     models/sales.sql: select 1 as user_id
   sql: select max(user_id) as m from @@sales
   patched: select max(customer_id) as m from @@sales
+
+- name: two_projects_have_the_model_and_neither_has_a_schema
+  plain: true
+  settings: {database: null, schema: null}
+  table: marts.totals
+  rename: {user_id: buyer_id}
+  files:
+    one/dbt_project.yml: "name: one"
+    one/models/totals.sql: select 1 as user_id
+    one/models/top.sql: select user_id from {{ ref('totals') }}
+    two/dbt_project.yml: "name: two"
+    two/models/totals.sql: select 2 as user_id
+  manual: ["one/models/top.sql:1: fits two/models/totals.sql too"]

@@ -131,10 +131,12 @@ class RepoFile:
         """How it reads the changed columns, as the repair engine found; None if the SQL has to be read again.
 
         The engine skips a suggested rename, and reads a model that is already repaired as it was before.
-        Its readings do not tell apart the views of one file.
+        Its readings do not tell apart the views of one file, nor follow a column through a notebook's cells.
         """
         is_told = not self.semantic and all(each.certain for each in change.changes)
         reading = self.reading_for(change) if is_told else None
+        if reading and self.relation and not reading.relation:
+            return None
         return reading if reading and (not reading.uses or self.is_edited or self.has_leftovers(change)) else None
 
     def needs_patch(self, change: TableChange) -> bool:

@@ -71,7 +71,8 @@ class Definitions:
     def readers(self, relation: str) -> list[str]:
         """The ids of the nodes that read, or may read, a table directly."""
         diff = SchemaDiff(relation, (), Shape())
-        models = (model for model in self._project.candidates(diff) if model.key in self.keys)
+        keys = (each.key if each.key in self.keys else each.path for each in self._project.candidates(diff))
+        models = (self._project.models[key] for key in dict.fromkeys(keys) if key in self.keys)
         return [self.keys[key] for key in readers_of(self._codebase.binder(diffs=[diff]), diff, models, self._bind)]
 
     def definition(self, key: str) -> NodeDefinition:

@@ -101,7 +101,10 @@ class Format(Protocol):
 
 @runtime_checkable
 class FindsModels(Protocol):
-    """A format that has to parse a file to know its models. It leaves those out of `models`, and they build nothing."""
+    """A format that has to parse a file to know its models. They build nothing, and are not in `models`.
+
+    That may have the whole file as the builder of its tables, which is read and never edited.
+    """
 
     def models_in(self, path: str) -> Sequence[Model]:
         """For a file that it claims. Each one's key is the path, a `#`, and a word."""

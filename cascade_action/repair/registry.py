@@ -69,7 +69,7 @@ class MixedProject:
     def models_in(self, path: str) -> Sequence[Model]:
         """All those of one file, which may have to be parsed."""
         owner = self.format_of.get(path)
-        return self._listed.get(path) or (owner.models_in(path) if isinstance(owner, FindsModels) else ())
+        return owner.models_in(path) if isinstance(owner, FindsModels) else self._listed.get(path, ())
 
     def tables_called(self, name: str) -> list[Table]:
         return [table for each in self.formats for table in each.tables_called(name)]

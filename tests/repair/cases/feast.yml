@@ -84,3 +84,37 @@
     from feast import *
     FeatureView(name="v", schema=[Field(name="user_id")], source=SparkSource(query="select user_id from raw.orders"))
   edits: {job.py: [[select user_id, select customer_id as user_id]]}
+- name: a partition's name in a constant
+  rename: {ordered_at: placed_at}
+  job: |
+    from feast import *
+    TIME = "ordered_at"
+    SparkSource(table="raw.orders", timestamp_field=TIME, date_partition_column=TIME)
+  manual: ["job.py:3: is not written out"]
+- name: a schema that is added to
+  job: |
+    from feast import *
+    fields = [Field(name="amount")]
+    fields.append(Field(name="user_id"))
+    FeatureView(name="v", schema=fields, source=SparkSource(table="raw.orders"))
+  edits: {job.py: [['orders"', 'orders", field_mapping={"customer_id": "user_id"}']]}
+- name: a parameter is not the global of its name
+  job: |
+    from feast import *
+    users = SparkSource(table="raw.users")
+    orders = SparkSource(table="raw.orders")
+    FeatureView(name="v", schema=[Field(name="amount")], source=orders)
+    def view(users):
+        return FeatureView(name="w", schema=[Field(name="user_id")], source=users)
+  edits: {job.py: [['orders"', 'orders", field_mapping={"customer_id": "user_id"}']]}
+- name: a source that is named by its module
+  drop: [coupon]
+  files: {views.py: "import job\nFeatureView(name='v', schema=[Field(name='amount')], source=job.orders)"}
+  job: |
+    from feast import *
+    orders = SparkSource(table="raw.orders")
+- name: the old name is one that the mapping gives to another column
+  job: |
+    from feast import *
+    s = SparkSource(table="raw.orders", field_mapping={"order_id": "user_id"})
+    FeatureView(name="v", schema=[Field(name="user_id")], source=s)

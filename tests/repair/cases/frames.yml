@@ -38,6 +38,29 @@
 - name: a frame that is written back
   job: spark.table("raw.orders").where("amount > 1").write.insertInto("raw.orders")
   manual: ["job.py:1: written back"]
+- name: a frame that is written back by an option
+  job: spark.table("raw.orders").write.format("bigquery").option("table", "wh.raw.orders").save()
+  manual: ["job.py:1: written back"]
+- name: a frame that a library's function may write back
+  job: company.put(spark.table("raw.orders").distinct(), "raw.orders")
+  manual: ["job.py:1: written back"]
+- name: columns that come from settings
+  job: |
+    settings = load()
+    spark.table("raw.orders").select(settings.key).count()
+    spark.table("raw.orders").select(settings["key"]).count()
+  edits: {job.py: [['orders")', 'orders").withColumnRenamed("customer_id", "user_id")']]}
+- name: a column where a value usually stands
+  job: |
+    spark.table("raw.orders").where(F.col("order_id").between(F.col("user_id"), 3)).count()
+    spark.table("raw.orders").where(F.contains("status", "user_id")).count()
+  edits: {job.py: [['orders")', 'orders").withColumnRenamed("customer_id", "user_id")']]}
+- name: values that come from settings, and a join that only filters
+  drop: [coupon]
+  job: |
+    args, wanted = parse(), load()
+    spark.table("raw.orders").where(F.col("status").isin(wanted) & (F.col("amount") > args.least)).count()
+    users.join(spark.table("raw.orders"), "user_id", "left_anti").write.saveAsTable("marts.idle")
 - name: a frame that other code gets
   job: |
     def orders(spark):
@@ -239,6 +262,16 @@
 - name: pandas with names inside the read
   job: pd.read_sql_table("orders", db, schema="raw", columns=["user_id", "amount"]).groupby("user_id").sum()
   edits: {job.py: [['["user_id", "amount"])', '["customer_id", "amount"]).rename(columns={"customer_id": "user_id"})']]}
+- name: pandas in chunks gives no frame
+  job: save(pd.read_sql_table("orders", db, "raw", chunksize=1000))
+  manual: ["job.py:1: in chunks"]
+- name: pandas fixed by hand in place
+  job: |
+    one = pd.read_sql_table("orders", db, "raw")
+    one.rename(columns={"customer_id": "user_id"}, inplace=True)
+    two = pd.read_sql_table("orders", db, "raw")
+    two["user_id"] = two["customer_id"]
+    print(one.user_id, two.user_id)
 - name: pandas with other columns only
   job: save(pd.read_sql_table("orders", db, "raw", columns=["amount"]))
 - name: pandas with the column as its index

@@ -21,7 +21,8 @@ _MAKES_KEYWORDS = frozenset(("select", "with_columns", "agg", "assign", "group_b
 
 @dataclass
 class Arguments:
-    frames: Collection[str]  # the variables that may hold a frame or a column
+    frames: Collection[str]  # the variables that hold a frame
+    results: Collection[str]  # those that hold what any call gave, which may be a column
     functions: Collection[str]  # the names of the library's own functions and modules
     read: list[tuple[str, ast.expr]] = field(default_factory=list)  # text that names columns, with its place
     made: list[str] = field(default_factory=list)
@@ -66,8 +67,7 @@ class Arguments:
                         self.is_open |= not _BEFORE_VALUE.search(string_of(before))
             case ast.Compare():
                 for each in (node.left, *node.comparators):
-                    is_value = isinstance(each, ast.Name | ast.Constant) and name_of(each) not in self.frames
-                    self.add(None if is_value and each is not node.left else each)
+                    self.add(None if each is not node.left and self._is_value(each) else each)
             case ast.Call():
                 self._call(node)
             case ast.Attribute(value=ast.Name(id=owner)) | ast.Subscript(value=ast.Name(id=owner)):
@@ -83,19 +83,30 @@ class Arguments:
 
     def _call(self, call: ast.Call) -> None:
         name, owner = name_of(call), getattr(call.func, "value", None)
+        is_function = owner is None or isinstance(owner, ast.Name)
         if not isinstance(owner, ast.Name):
             self.add(owner)
         if name in ("alias", "name"):
             for each in call.args:
                 self._make(each)
-        elif name not in _TAKES_VALUES or (name == "count" and "*" not in map(string_of, call.args)):
-            is_function = owner is None or isinstance(owner, ast.Name)
+        elif name in ("lit", "cast", "len") or (name == "count" and "*" in map(string_of, call.args)):
+            return
+        elif name in _TAKES_VALUES and not is_function:
+            for each in (one for given in call.args for one in getattr(given, "elts", [given])):
+                self.add(None if isinstance(each, ast.Name | ast.Starred) or self._is_value(each) else each)
+        else:
             is_selector = name in _PICKS_COLUMNS or name_of(owner or call) in ("cs", "selectors")
             self.has_all |= is_function and is_selector
             # A function of the user's own may name any column.
             self.is_open |= is_function and name_of(owner or call) not in self.functions
             for each in (*call.args, *(keyword.value for keyword in call.keywords)):
                 self.add(each)
+
+    def _is_value(self, node: ast.expr) -> bool:
+        """Where either a value or a column may stand."""
+        if isinstance(node, ast.Attribute | ast.Subscript):  # a setting, or a column that is seen where its frame is
+            return isinstance(node.value, ast.Name)
+        return isinstance(node, ast.Name | ast.Constant | ast.JoinedStr) and name_of(node) not in self.results
 
     def _make(self, node: ast.AST | None) -> None:
         self.made.append(string_of(node))

@@ -4,18 +4,14 @@ import ast
 import re
 from collections.abc import Iterator
 
-from cascade_action.repair.python.code.flow import Fate
 from cascade_action.repair.python.code.module import FunctionNode
-from cascade_action.repair.python.code.values import expanded, strings_in, text_in
 from cascade_action.repair.python.frames.reads import Library, keyword_of, name_of, parents_in, string_of
 from cascade_action.repair.python.frames.site import ReadSite
 from cascade_action.repair.python.frames.usage import Usage, UsageFinder
+from cascade_action.repair.python.frames.writes import is_written_back
 from cascade_action.sql.dialects import Dialect
-from cascade_action.sql.names import Name
 from cascade_action.sql.text import has_word
 
-_WRITERS = ("saveAsTable", "insertInto", "writeTo", "toTable", "mergeInto", "forName", "to_sql", "write_database")
-_WRITTEN_BY_SQL = re.compile(r"\b(?:into|overwrite|replace\s+table)\s+(?:table\s+)?([\w.`]+)", re.IGNORECASE)
 _FUNCTIONS = {Library.SPARK: "pyspark.sql.functions", Library.POLARS: "polars"}
 
 
@@ -65,14 +61,14 @@ class FrameBridge:
         if diff.reuses_names:
             site.report(column, "as one column takes another's name, this frame cannot show which it is written for")
         elif new in usage.named:
-            if old in usage.named and column not in diff.overlapping:
+            if old in usage.named and column not in diff.overlapping and not usage.is_made_in_place:
                 site.report(column, "this frame is used under both names", usage.named[old])
         elif old not in usage.named and (new in usage.may_be_named or (usage.lost and self._has_word(new))):
             place = usage.may_be_named.get(new) or usage.lost
             site.report(column, f"Cascade cannot tell whether the code that gets this frame uses {new} already", place)
         elif self._library is Library.SPARK and _has_string(site, rf"\w`?\.`?{_qualified(site, re.escape(old))}\b"):
             site.report(column, "this file qualifies it by its schema, which a renamed column does not answer to")
-        elif not self._is_written_back(column, usage) and self._edit_within_read(column, old, new):
+        elif not self._is_declined(column, usage) and self._edit_within_read(column, old, new):
             if column not in diff.overlapping:
                 self._renames[new] = old
             elif code := self._coalescing(old, new):
@@ -174,21 +170,15 @@ class FrameBridge:
         is_named = any(self._within_read(self._diff.columns[column].partition(".")[0]))
         return all(map(string_of, listed)) and not is_named
 
-    def _is_written_back(self, column: str, usage: Usage) -> bool:
-        """Under its old name, the column would no longer fit the table. It is reported if so."""
-        site = self._site
-        sinks = site.program.flow(site.module.path).sinks if usage.whole or usage.lost or usage.named else ()
-        for sink in (each for each in sinks if each.call and each.fate is Fate.PASSED):
-            texts = [text_in(each) for string in strings_in(sink.value) for each in expanded(string.parts)]
-            is_writer = sink.call and sink.call.last_name in _WRITERS
-            names = texts if is_writer else [name for text in texts for name in _WRITTEN_BY_SQL.findall(text)]
-            if any(
-                Name.of(each).agrees_with(self._diff.name) and Name.of(each).table == self._diff.name.table
-                for each in names
-            ):
-                site.report(column, "this frame may be written back to that table, where the old name would not fit")
-                return True
-        return False
+    def _is_declined(self, column: str, usage: Usage) -> bool:
+        """Whether a rename after the read would do harm. It is reported if so."""
+        if keyword_of(self._read.node, "chunksize"):
+            self._site.report(column, "this read gives its rows in chunks, each of which needs the old name")
+        elif is_written_back(self._site, usage):
+            self._site.report(column, "this frame may be written back to that table, where the old name would not fit")
+        else:
+            return False
+        return True
 
     def _has_word(self, name: str) -> bool:
         """Whether this file has it, or one that may import the frame or the code around the read."""

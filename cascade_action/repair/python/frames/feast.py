@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cascade_action.repair.python.code.module import PythonModule
 from cascade_action.repair.python.frames.reads import keyword_of, name_of, string_of
 from cascade_action.repair.python.frames.site import ReadSite
+from cascade_action.repair.python.frames.variables import is_constant
 from cascade_action.sql.editing.splices import in_case_of, line_break, line_start
 from cascade_action.sql.limits import CannotTell
 
@@ -56,24 +57,35 @@ class FeastBridge:
         new, given = diff.renames.get(column, ""), {string_of(value).lower() for _, value in pairs.values()}
         asked = self._names.keys() - given  # of the table itself
         partition = keyword_of(self._call, PARTITION_COLUMN)
-        is_named = column in asked or column in pairs or string_of(partition).lower() == column
+        partition = partition if partition and self._may_name(partition, column) else None
+        is_named = column in asked or column in pairs or bool(string_of(partition))
         has_followed = new.lower() != column and new.lower() in (*pairs, *asked)
         if new.lower() == column:
             is_named = new not in (*self._names.values(), *(string_of(key) for key, _ in pairs.values()))
-        if not (is_named or (self._doubt and not has_followed and column not in given and new.lower() != column)):
+        if not (
+            is_named
+            or partition
+            or (self._doubt and not has_followed and column not in given and new.lower() != column)
+        ):
             return
         if not new or diff.is_field(column) or diff.reuses_names:
-            use = "a feature view reads it from this source" if is_named else self._doubt
+            use = "a feature view reads it from this source" if is_named or partition else self._doubt
             advice = "; a `query` in place of its `table` can rebuild it" * (
                 column in (*diff.overlapping, *diff.expressions)
             )
             site.report(column, use + advice)
+        elif partition and not string_of(partition):
+            site.report(column, f"its `{PARTITION_COLUMN}` may need the new name, and is not written out", partition)
         elif has_followed or (new.lower() in given and column not in pairs):
             site.report(column, "this source is used under both names")
         elif column not in pairs and self._inferred_keys & {column, *[""] * (not is_named)}:
             site.report(column, _INFERRED_KEY)
         else:
             self._rename(column, new, pairs[column][0] if column in pairs else None)
+
+    def _may_name(self, node: ast.expr, column: str) -> bool:
+        value = self._defined(_Code(self._site.module, node)).node
+        return not isinstance(value, ast.Constant) or string_of(value).lower() == column
 
     def _rename(self, column: str, new: str, key: ast.expr | None) -> None:
         """Snowflake's store quotes each name, so the letter case is the one that the views have."""
@@ -175,7 +187,10 @@ class FeastBridge:
     def _defined(self, code: _Code, depth: int = 0) -> _Code:
         """The value that a global has, in this module or in the one that it is imported from."""
         (module, node), program = code, self._site.program
-        if not isinstance(node, ast.Name) or depth > 8:
+        if isinstance(node, ast.Attribute) and (path := program.path_of(ast.unparse(node.value), module.path)):
+            with suppress(CannotTell):
+                return self._defined(_Code(program.module(path), ast.Name(node.attr)), depth + 1)
+        if not isinstance(node, ast.Name) or depth > 8 or not is_constant(module, node):
             return code
         targets = ((each, getattr(each, "targets", [getattr(each, "target", each)])) for each in module.tree.body)
         own = [each for each, names in targets if node.id in map(name_of, names)]

@@ -73,7 +73,7 @@ def keyword_of(call: ast.Call, *names: str | None) -> ast.expr | None:
     return next((each.value for each in call.keywords if each.arg in names), None)
 
 
-def _chain(node: ast.AST) -> Iterator[ast.AST]:
+def chain_of(node: ast.AST) -> Iterator[ast.AST]:
     """`a.b().c`, `a.b()`, `a.b` and `a`."""
     yield node
     while isinstance(node, ast.Call | ast.Attribute):
@@ -86,7 +86,7 @@ def _sessions(module: PythonModule) -> Iterator[str]:
         if isinstance(node, ast.arg) and node.annotation and _SPARK.fullmatch(name_of(node.annotation)):
             yield node.arg
         elif isinstance(node, ast.Assign) and any(
-            name_of(each).endswith("SparkSession") for each in _chain(node.value)
+            name_of(each).endswith("SparkSession") for each in chain_of(node.value)
         ):
             yield from map(name_of, node.targets)
 
@@ -115,7 +115,7 @@ def _of_polars(call: ast.Call) -> NamedRead | None:
 
 
 def _of_spark(call: ast.Call, sessions: set[str]) -> NamedRead | None:
-    name, chain = name_of(call), list(_chain(call.func))[1:]
+    name, chain = name_of(call), list(chain_of(call.func))[1:]
     readers = [index + 1 for index, each in enumerate(chain) if name_of(each) in ("read", "readStream")]
     owner = "".join(map(name_of, chain[readers[0] if readers else 0 :][:1]))
     is_built = owner in ("getOrCreate", "getActiveSession", "active") and any(_SPARK.match(name_of(e)) for e in chain)

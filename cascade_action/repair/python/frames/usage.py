@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from cascade_action.repair.python.code.module import FunctionNode, PythonModule
 from cascade_action.repair.python.frames.arguments import Arguments
-from cascade_action.repair.python.frames.reads import Library, NamedRead, name_of, parents_in, string_of
+from cascade_action.repair.python.frames.reads import (
+    Library,
+    NamedRead,
+    chain_of,
+    keyword_of,
+    name_of,
+    parents_in,
+    string_of,
+)
 from cascade_action.repair.python.frames.variables import Variable
 
 _FILTERS = frozenset(("filter", "where", "orderBy", "sort", "sort_values", "query", "limit", "head", "tail", "sample"))
@@ -23,6 +31,8 @@ _USES_ALL_BY_DEFAULT = frozenset(
 _GROUPS = frozenset(("groupBy", "groupby", "group_by", "rollup", "cube"))
 _PROJECTS = frozenset(("select", "selectExpr", "agg"))
 _JOINS = frozenset(("join", "crossJoin", "merge"))
+_ONLY_FILTERS = re.compile(r"(?:left_?)?(?:semi|anti)")
+_GIVES_FRAME = _KEEPS_COLUMNS | _USES_ALL_BY_DEFAULT | _PROJECTS | _JOINS | {"table", "sql", "read", "readStream"}
 _SHOWS = frozenset(("show", "display", "print", "printSchema", "glimpse"))
 _ENDS = frozenset(("isEmpty", "is_empty", "len", "height", "unpersist"))
 _SPARK_ATTRIBUTES = frozenset(("columns", "dtypes", "schema", "rdd", "na", "stat", "plot"))
@@ -37,6 +47,7 @@ class Usage:
     named: dict[str, ast.expr] = field(default_factory=dict)  # by the old or the new name, as this frame's column
     may_be_named: dict[str, ast.expr] = field(default_factory=dict)  # where another frame may have it too
     removed: ast.expr | None = None  # by Spark's `drop`, which overlooks a missing column, or by one of its name
+    is_made_in_place: bool = False  # pandas gives the frame itself the old column, from the new one
     shown: ast.expr | None = None
     whole: ast.expr | None = None  # all columns count, as when they are written
     lost: ast.expr | None = None  # it goes to code that is not followed
@@ -56,8 +67,13 @@ class UsageFinder:
         self._module, self._read, self._columns, self._is_imported = module, read, columns, is_imported
         self._parents = parents_in(module)
         self._functions = _library_names(module)
-        assigned = (each for each in module.nodes if isinstance(each, ast.Assign) and isinstance(each.value, ast.Call))
-        self._frames = {name_of(target) for each in assigned for target in each.targets}
+        calls = [each for each in module.nodes if isinstance(each, ast.Assign) and isinstance(each.value, ast.Call)]
+        self._results = {name_of(target) for each in calls for target in each.targets}
+        self._frames = {name_of(target) for each in calls if self._is_frame(each.value) for target in each.targets}
+
+    def _is_frame(self, node: ast.expr) -> bool:
+        steps = (each for each in chain_of(node) if isinstance(each, ast.Attribute))
+        return node is self._read.node or any(each.attr in _GIVES_FRAME for each in steps)
 
     def usage(self, *names: str) -> Usage:
         """Of the old name and any new one."""
@@ -116,6 +132,7 @@ class UsageFinder:
         if given.has_all or (name in _USES_ALL_BY_DEFAULT and not given.read):
             found.whole = found.whole or (None if state.names[0] in made else call)
         if state.names[0] in made:
+            found.is_made_in_place |= keyword_of(call, "inplace") is not None
             found.removed = found.removed or (None if is_projection else call)
             return
         state = state._replace(names=tuple(each for each in state.names if each not in made))
@@ -139,7 +156,9 @@ class UsageFinder:
             self._name(text, node, state if node in bare else state._replace(is_mixed=True))
         if given.is_open or (name_of(call) == "merge" and not given.read):  # pandas then joins on all common columns
             self._lose(call)
-        yield call, state._replace(is_mixed=True)
+        how = string_of(keyword_of(call, "how") or next(iter(call.args[2:]), None))
+        if other_side == "right_on" or not _ONLY_FILTERS.fullmatch(how):
+            yield call, state._replace(is_mixed=True)
 
     def _attribute(self, node: ast.Attribute, state: _State) -> None:
         is_column = self._read.library is Library.SPARK and node.attr not in _SPARK_ATTRIBUTES
@@ -152,6 +171,9 @@ class UsageFinder:
 
     def _item(self, node: ast.Subscript, state: _State) -> Iterator[tuple[ast.expr, _State]]:
         if isinstance(node.ctx, ast.Store):  # pandas' `frame["user_id"] = …`
+            value = ast.unparse(getattr(self._parents[node], "value", node))
+            old, *new = state.names
+            self._found.is_made_in_place |= string_of(node.slice) == old and any(self._has(value, e) for e in new)
             return
         given = self._arguments()
         given.add(node.slice)
@@ -169,7 +191,7 @@ class UsageFinder:
         return ((use, state._replace(is_mixed=state.is_mixed or not is_sure)) for use, is_sure in variable.uses())
 
     def _arguments(self) -> Arguments:
-        return Arguments(self._frames, self._functions)
+        return Arguments(self._frames, self._results, self._functions)
 
     def _note(self, given: Arguments, place: ast.expr, state: _State) -> None:
         for text, node in given.read:
@@ -178,8 +200,9 @@ class UsageFinder:
             self._lose(place)
 
     def _name(self, text: str, node: ast.expr, state: _State) -> None:
-        for name in (each for each in state.names if self._has(text, each, _SUFFIXES * state.is_mixed)):
-            (self._found.may_be_named if state.is_mixed else self._found.named).setdefault(name, node)
+        for name in state.names:
+            if name == string_of(node) or self._has(text, name, _SUFFIXES * state.is_mixed):
+                (self._found.may_be_named if state.is_mixed else self._found.named).setdefault(name, node)
 
     def _has(self, text: str, name: str, suffix: str = "") -> bool:
         return re.search(rf"(?<!\w){re.escape(name)}{suffix}(?!\w)", text, self._flags) is not None

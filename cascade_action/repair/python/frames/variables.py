@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator
 
-from cascade_action.repair.python.code.module import FunctionNode, PythonModule, parameters_of
+from cascade_action.repair.python.code.module import MUTATORS, FunctionNode, PythonModule, parameters_of
 from cascade_action.repair.python.frames.reads import parents_in
 
 
@@ -59,6 +59,21 @@ class Variable:
 
     def _statement(self, node: ast.AST) -> ast.stmt:
         return next(each for each in self._ancestors(node) if isinstance(each, ast.stmt))
+
+
+def is_constant(module: PythonModule, place: ast.Name) -> bool:
+    """Whether a name means a global there, which no method such as `append` alters and no inner block assigns."""
+    parents = parents_in(module)
+    node: ast.AST = place
+    while node in parents:
+        if isinstance(node := parents[node], FunctionNode | ast.Lambda) and place.id in parameters_of(node):
+            return False
+    for each in (parents[each] for each in module.nodes if isinstance(each, ast.Name) and each.id == place.id):
+        targets = getattr(each, "targets", [getattr(each, "target", None)])
+        is_assigned = any(getattr(one, "id", "") == place.id for one in targets)
+        if getattr(each, "attr", "") in MUTATORS or (is_assigned and parents[each] is not module.tree):
+            return False
+    return True
 
 
 def _declared(nodes: list[ast.AST]) -> set[str]:

@@ -58,8 +58,8 @@ def test_a_notebook_past_the_limit_is_left_to_the_search():
     assert [each.path for each in TextSearch(project.files, project.owners).leftovers(changes)] == ["book.ipynb"]
 
 
-@pytest.mark.parametrize("cell", ["%%sql\nselect user_id from raw.orders", f"{READ}.select('user_id')"])
-def test_a_notebook_with_too_many_readers_is_reported(cell):
+@pytest.mark.parametrize("cell", ["run('select user_id from raw.orders')", f"{READ}.select('user_id')"])
+def test_a_notebook_with_too_many_readers_in_python_is_reported(cell):
     project = shop.project({"book.ipynb": shop.notebook([cell] * (limits.NOTEBOOK_QUERIES + 1))}, plain=True)
     changes = [shop.table_change({})]
 
@@ -67,6 +67,16 @@ def test_a_notebook_with_too_many_readers_is_reported(cell):
 
     assert not patch.edits
     assert Witness(TextSearch(project.files, project.owners), "", project, changes, patch).leftovers()[changes[0]]
+
+
+def test_an_edit_to_a_cell_of_sql_is_proved_without_reading_the_other_cells():
+    notebook_of.cache_clear()
+    book = shop.notebook([f"%%sql\nselect user_id from raw.orders limit {n}" for n in range(20)])
+
+    patch = shop.repaired({"book.ipynb": book}, plain=True)
+
+    assert len(patch.proofs) == 20
+    assert notebook_of.cache_info().misses == 2  # as it was, and with all edits
 
 
 def test_a_notebook_that_does_not_name_the_table_is_not_taken_apart():

@@ -6,13 +6,13 @@ select 1                        select 1
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
 from cascade_action.repair.notebooks.cells import Language, NotebookCell
-from cascade_action.repair.notebooks.databricks import databricks_cells
-from cascade_action.repair.notebooks.jupyter import jupyter_cells
+from cascade_action.repair.notebooks.databricks import databricks_cells, databricks_source
+from cascade_action.repair.notebooks.jupyter import jupyter_cells, jupyter_source
 from cascade_action.repair.notebooks.magics import Passage, comments_in, passages_of
 from cascade_action.repair.placeholders.rendering import Rendering, Replacement
 from cascade_action.repair.python.code.module import PythonModule
@@ -27,6 +27,9 @@ RUN = re.compile(r"""%run\s+(?:-\w\s+)*(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"']+))"""
 _Piece = tuple[str, PieceKind, Span]
 _SNIPPET = re.compile(r"(?:--save|-S|--view)[ =]")  # later queries read it by its name
 _CONTINUATION = re.compile(r"\\(?=\r?\n)")
+_ASSIGNED = re.compile(r"^[ \t]*(?:for[ \t]+)?(\w+(?:[ \t]*,[ \t]*\w+)*)(?:[ \t]*=(?!=)|[ \t]+in\b)", re.MULTILINE)
+_IMPORTED = re.compile(r"^[ \t]*from[ \t]+[\w.]+[ \t]+import[ \t]+([\w, ]+)", re.MULTILINE)
+_FIELD = re.compile(r"\{\{\s*(\w+)\s*\}\}|\$?\{(\w+)\}|(?<![\w$(])\$(?P<dollar>[^\W\d]\w*+)(?!\$)|[{}]")
 
 
 class Notebook:
@@ -34,9 +37,16 @@ class Notebook:
 
     def __init__(self, path: str, text: str) -> None:
         self._path, self._text = path, text
-        cells = (jupyter_cells if path.lower().endswith(".ipynb") else databricks_cells)(path, text)
+        self._is_jupyter = path.lower().endswith(".ipynb")
+        cells = (jupyter_cells if self._is_jupyter else databricks_cells)(path, text)
         self._cells = [(cell, list(passages_of(cell))) for cell in cells if cell.source.sql.strip()]
-        self.queries = [each for _, passages in self._cells for each in passages if each.language is Language.SQL]
+        self.queries = list(self._passages(Language.SQL))
+
+    @cached_property
+    def other_code(self) -> str:
+        """All that is neither SQL nor prose."""
+        passages = self._passages(Language.PYTHON, Language.OTHER)
+        return "\n".join(cell.source.sql[each.start : each.end] for cell, each in passages)
 
     @cached_property
     def code(self) -> Rendering:
@@ -44,7 +54,7 @@ class Notebook:
         cells, first = [], 0
         for cell, passages in self._cells:
             with suppress(CannotTell):
-                pieces = list(_pieces(cell, passages, first))
+                pieces = list(_pieces(cell, passages, first, self._variables))
                 PythonModule(self._path, Rendering.of(pieces))
                 cells += pieces
             first += sum(each.language is Language.SQL for each in passages)
@@ -69,11 +79,36 @@ class Notebook:
             return any(cell.source.origin(*each).holds(self._path, offset) for each in stretches)
         return True
 
+    def edited_query(self, number: int, text: str) -> str | None:
+        """The SQL of a query in another text of the file, for which only its cell is read.
+
+        None unless the cell is plain SQL, and that SQL is all that differs.
+        """
+        cell, passage = self.queries[number]
+        if not (text.startswith(self._text[: cell.start]) and text.endswith(self._text[cell.end :])):
+            return None
+        read = jupyter_source if self._is_jupyter else databricks_source
+        source = read(self._path, text[cell.start : cell.end + len(text) - len(self._text)])
+        if source is None or passage.lead is not None:
+            return None
+        sql = source.sql[passage.start :]
+        is_same = list(passages_of(cell._replace(source=source))) == [passage._replace(end=len(source.sql))]
+        is_plain = "'''" not in sql and not _fields(cell, passage, cell.source.sql + sql, self._variables)
+        return sql if is_same and is_plain else None
+
+    def _passages(self, *languages: Language) -> Iterator[tuple[NotebookCell, Passage]]:
+        return ((cell, each) for cell, passages in self._cells for each in passages if each.language in languages)
+
+    @cached_property
+    def _variables(self) -> set[str]:
+        found = (*_ASSIGNED.findall(self.other_code), *_IMPORTED.findall(self.other_code))
+        return set(re.findall(r"\w+", " ".join(found)))
+
 
 notebook_of = lru_cache(maxsize=32)(Notebook)
 
 
-def _pieces(cell: NotebookCell, passages: list[Passage], number: int) -> Iterator[_Piece]:
+def _pieces(cell: NotebookCell, passages: list[Passage], number: int, variables: Collection[str]) -> Iterator[_Piece]:
     source = cell.source
 
     def added(text: str, offset: int) -> _Piece:
@@ -91,7 +126,9 @@ def _pieces(cell: NotebookCell, passages: list[Passage], number: int) -> Iterato
         elif each.language is Language.SQL:
             sql = _joined(source, each)
             quote = '"""' if "'''" in sql.sql else "'''"
-            yield added(f"{RUNS_SQL}(r{quote}", each.start)
+            fields = _fields(cell, each, sql.sql, variables)
+            sql = sql.replaced(fields)
+            yield added(f"{RUNS_SQL}(r{'f' * bool(fields)}{quote}", each.start)
             yield from sql.between(0, len(sql.sql))
             yield added(f"\n{quote}, {number})", each.end)
             number += 1
@@ -103,6 +140,23 @@ def _pieces(cell: NotebookCell, passages: list[Passage], number: int) -> Iterato
         if re.match(r"%+\w*sql", each.magic):  # the session goes by the module's text
             yield added("  # " + _SNIPPET.sub("create temp view ", " ".join(each.magic.split())), each.end)
     yield added("\n\n", len(source.sql))
+
+
+def _fields(cell: NotebookCell, passage: Passage, sql: str, variables: Collection[str]) -> list[Replacement]:
+    """Those that make an f-string of Jupyter's `%sql`, which takes a variable as `{{name}}`, `{name}` or `$name`.
+
+    None if it takes no variable. On Databricks, `$name` is a widget.
+    """
+    if cell.is_one_magic or not passage.magic.startswith("%sql"):
+        return []
+    found = [(each, each[each.lastindex or 0]) for each in _FIELD.finditer(sql)]
+    variables = {name for each, name in found if each["dollar"] or name in variables}
+    if "{%" in sql or not variables:  # Jinja may set a name itself
+        return []
+    return [
+        Replacement(*each.span(), f"{{{name}}}" if name in variables else re.sub("[{}]", r"\g<0>\g<0>", each[0]))
+        for each, name in found
+    ]
 
 
 def _joined(source: Rendering, passage: Passage) -> Rendering:

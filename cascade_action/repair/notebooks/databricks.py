@@ -29,6 +29,12 @@ def databricks_cells(path: str, text: str) -> Iterator[NotebookCell]:
         position = border.end()
 
 
+def databricks_source(path: str, written: str) -> Rendering | None:
+    """Of one cell, from its text alone. None if this is anything else."""
+    cell, *others = databricks_cells(path, written)
+    return None if others or cell.start else cell.source
+
+
 def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
     found = pattern.match(text, position)
     return found.end() if found else position

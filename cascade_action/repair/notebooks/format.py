@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from cascade_action.repair.format import Claim, Explanation, Hits
 from cascade_action.repair.migrations import Migrations
+from cascade_action.repair.notebooks.builders import builders_among
 from cascade_action.repair.notebooks.code import notebook_of
 from cascade_action.repair.notebooks.model import NotebookModel, NotebookQueries
 from cascade_action.repair.notebooks.session import NotebookSettings
@@ -23,9 +24,11 @@ from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model, Target
+from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.util.groups import grouped
+from cascade_action.util.lazy import cached_property
 
 
 class NotebookFormat(PythonFormat):
@@ -39,6 +42,11 @@ class NotebookFormat(PythonFormat):
         live = (path for path in notebooks_among(files, paths) if not migrations.is_history(path))
         self.claims = dict.fromkeys(live, Claim.SEARCHED)
         self._settings_of = cache(self._settings)
+        self._builders = list(builders_among(files, self.claims, target))
+        self.models = {each.key: each for each in self._builders}
+
+    def tables_called(self, name: str) -> list[Table]:
+        return self._tables.get(name, [])
 
     def is_claimed(self, path: str) -> bool:
         return path in self.claims or path in PythonFormat(self._files, [path], self._target).claims
@@ -69,9 +77,16 @@ class NotebookFormat(PythonFormat):
         return replace(found, explained=found.explained | prose | variables)
 
     def _naming(self, diff: SchemaDiff) -> list[QueryModel]:
-        """The text search reports a notebook that has too many."""
-        found = grouped((model.path, model) for model in (super()._naming(diff) if self.claims else ()))
-        return [model for own in found.values() if len(own) <= limits.NOTEBOOK_QUERIES for model in own]
+        """The text search reports the Python of a notebook that has too many queries there."""
+        found = super()._naming(diff) if self.claims else []
+        cells = {model: None for model in found if isinstance(model, NotebookModel) and model.is_cell}
+        others = grouped((model.path, model) for model in found if model not in cells)
+        return [*cells, *(model for own in others.values() if len(own) <= limits.NOTEBOOK_QUERIES for model in own)]
+
+    @cached_property
+    def _tables(self) -> dict[str, list[Table]]:
+        created = ((name, each.key) for each in self._builders for name in dict.fromkeys(each.creates))
+        return grouped((name.table, Table(self._target.completed(name), key)) for name, key in created)
 
     def _make_model(self, head: LiteralId) -> QueryModel | None:
         with suppress(CannotTell):

@@ -32,6 +32,14 @@ def jupyter_cells(path: str, text: str) -> list[NotebookCell]:
         raise CannotTell("it is not a notebook of Jupyter's format 4") from None
 
 
+def jupyter_source(path: str, written: str) -> Rendering | None:
+    """Of one cell, from the JSON of its `source` alone. None if this is anything else."""
+    try:
+        return _source(path, written, _Member(json.loads(written), 0, len(written)))
+    except (ValueError, TypeError):
+        return None
+
+
 def jupyter_code(text: str) -> str:
     """The text of its code cells, for a search. All of a file that is no notebook."""
     try:
@@ -49,14 +57,19 @@ def _language_of(metadata: dict[str, Any]) -> Language:
 
 def _cell(path: str, text: str, cell: dict[str, _Member], kernel: Language) -> NotebookCell:
     source, metadata = cell["source"], cell["metadata"].value if "metadata" in cell else {}
-    lines = [source] if isinstance(source.value, str) else _items(text, source.start)
-    rendering = Rendering.of(piece for line in lines for piece in _pieces(path, text, line))
     # Snowflake's notebooks, and those of VS Code, give each cell a language.
     own = metadata.get("language") or (metadata.get("vscode") or {}).get("languageId")
     language = {"sql": Language.SQL, "python": Language.PYTHON}.get(own or "", kernel)
     language = language if cell["cell_type"].value == "code" else Language.PROSE
     is_databricks = "application/vnd.databricks.v1+cell" in metadata
-    return NotebookCell(rendering, language, source.start, source.end, is_databricks or language is Language.SQL)
+    return NotebookCell(
+        _source(path, text, source), language, source.start, source.end, is_databricks or language is Language.SQL
+    )
+
+
+def _source(path: str, text: str, source: _Member) -> Rendering:
+    lines = [source] if isinstance(source.value, str) else _items(text, source.start)
+    return Rendering.of(piece for line in lines for piece in _pieces(path, text, line))
 
 
 def _pieces(path: str, text: str, string: _Member) -> Iterator[tuple[str, PieceKind, Span]]:

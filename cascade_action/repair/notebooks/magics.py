@@ -12,8 +12,10 @@ _LANGUAGES = {
     Language.PROSE: r"md|markdown|html|latex|svg|pip|conda|run|load_ext|matplotlib|config",
 }
 _CELL_MAGIC = re.compile(r"\s*(?P<signs>%%?)(?P<name>\w+)[^\r\n]*")
+_WRAPPERS = re.compile(r"(?:\s*%%(?:time|timeit|capture|prun)\b[^\n]*\n(?=\s*%%))+")
 _LINE_MAGIC = re.compile(
-    r"(?P<indent>[ \t]*)(?P<target>[\w., ]+=[ \t]*)?(?:%(?P<name>\w+)|[!?]|[\w.]+\?\??(?=[ \t]*\r?$))"
+    r"(?P<indent>[ \t]*)(?:%time[ \t]+(?=(?:[\w., ]+=[ \t]*)?%\w))?"
+    r"(?P<target>[\w., ]+=[ \t]*)?(?:%(?P<name>\w+)|[!?]|[\w.]+\?\??(?=[ \t]*\r?$))"
     r"(?:\\\r?\n|[^\r\n])*",
     re.MULTILINE,
 )
@@ -27,7 +29,7 @@ _STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _RESULT_NAME = re.compile(r"\s*\w+\s*=?\s*<<")
-_KEEPS_RESULT = re.compile(r"<<|\s(?:-S|--save|-o|--output|--destination\w*)\b|\s+[a-z_]\w*\s*(?:\s-|$)")
+_KEEPS_RESULT = re.compile(r"<<|\s(?:-S|--save|-o|--output|--destination\w*)\b|\s+[A-Za-z_]\w*\s*(?:\s-|$)")
 
 
 class Passage(NamedTuple):
@@ -47,7 +49,7 @@ class Passage(NamedTuple):
 
 def passages_of(cell: NotebookCell) -> Iterator[Passage]:
     text = cell.source.sql
-    found = _CELL_MAGIC.match(text) if cell.language is not Language.PROSE else None
+    found = _CELL_MAGIC.match(text, _end_of_wrappers(text)) if cell.language is not Language.PROSE else None
     language = _language_of(found[0]) if found else cell.language
     if not (found and (found["signs"] == "%%" or (cell.is_one_magic and _is_a_language(found["name"])))):
         yield from _python(text, 0) if cell.language is Language.PYTHON else [Passage(cell.language, 0, len(text))]
@@ -63,6 +65,12 @@ def comments_in(text: str, passage: Passage) -> Iterator[tuple[int, int]]:
     """Not those with MAGIC, which are code if the file is no longer as Databricks wrote it."""
     found = (each for each in _TOKEN.finditer(text, passage.start, passage.end) if each["comment"])
     return (each.span() for each in found if not each[0].startswith("# MAGIC"))
+
+
+def _end_of_wrappers(text: str) -> int:
+    """Of the magics such as `%%time` that stand before another."""
+    found = _WRAPPERS.match(text)
+    return found.end() if found else 0
 
 
 def _is_a_language(name: str) -> bool:

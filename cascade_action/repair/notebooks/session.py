@@ -11,6 +11,7 @@ from cascade_action.repair.python.code.program import Program
 from cascade_action.repair.python.code.values import Pieces, StringValue, expanded, key_of
 from cascade_action.repair.python.session import ModuleSession
 from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.names import Name, Table
 from cascade_action.sql.text import words_of
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
@@ -20,6 +21,10 @@ _VARIABLE = re.compile(
     r"(?:create\s+widget\s+\w+|set|declare)\s+(?:or\s+replace\s+)?(?:var(?:iable)?\s+)?(?:\w+:)?([\w.]+)", re.I
 )
 _MAY_SET = re.compile(r"\b(?:use|set|declare|widget)\s", re.IGNORECASE)
+_TAKES_LAST_RESULT = re.compile(
+    r"\b_sqldf\b|(?<![\w.])(?:_\d+\b|_{1,3}(?:[.\[):]|\s*$))|\.to_(?:pandas|df)\(\)|\bOut\[|\{\{", re.MULTILINE
+)
+_SQLITE = re.compile(r"%sql\s+sqlite:")
 _CHOOSERS = {"setCurrentDatabase": "use schema ", "setCurrentCatalog": "use catalog "}
 
 
@@ -42,6 +47,20 @@ class NotebookSettings:
         self._plain = {each.span(node.value) for each, node in statements if isinstance(node, ast.Expr | ast.Assign)}
         self._positions = {sink.call: index for index, sink in enumerate(sinks)}
         self._settings = grouped((one.subject, one) for each in enumerate(sinks) for one in self._in_sink(*each))
+
+    @cached_property
+    def text_session(self) -> ModuleSession:
+        """What holds for all its queries."""
+        return _OrderedSession(self.code)
+
+    @cached_property
+    def takes_results(self) -> bool:
+        """Whether some code may take the rows that a cell of SQL shows."""
+        return bool(_TAKES_LAST_RESULT.search(self.code))
+
+    @cached_property
+    def connects_to_sqlite(self) -> bool:
+        return bool(_SQLITE.search(self.code))
 
     def opening(self, calls: Collection[Invocation | None], sql: str) -> str:
         """For SQL that these calls are given. What is in doubt there gets a placeholder."""
@@ -98,11 +117,22 @@ class NotebookSession(ModuleSession):
 
     def __init__(self, settings: NotebookSettings, calls: Collection[Invocation | None], sql: str) -> None:
         super().__init__(settings.code)
-        self._opening = settings.opening(calls, sql)
+        self._shared, self._opening = settings.text_session, settings.opening(calls, sql)
+
+    @cached_property
+    def tables(self) -> dict[Name, Table]:
+        return self._shared.tables
 
     @cached_property
     def opening(self) -> str:
         return self._opening
+
+    def doubt(self, bare: Collection[str]) -> str:
+        return self._shared.doubt(bare) if bare else ""
+
+
+class _OrderedSession(ModuleSession):
+    """Several choices of a schema leave no doubt, since cells have an order."""
 
     @property
     def _is_unsettled(self) -> bool:

@@ -133,8 +133,46 @@
   edits: {tables.py: [[raw.orders, raw.purchases]]}
 - name: a fix by hand
   cells: ["%%sql\nselect customer_id as user_id from raw.orders", "orders = _.DataFrame()\norders.user_id  # of raw.orders"]
+- name: magics that stand before another
+  cells:
+    - "%%time\n%%sql\nselect min(user_id) as n from raw.orders"
+    - "%%capture out\n%%time\nrun('select max(user_id) as n from raw.orders')"
+    - "%time rows = %sql select sum(user_id) as n from raw.orders"
+  edits: {book.ipynb: [[(user_id), (customer_id)]]}
+- name: a magic takes the variables of Python
+  cells:
+    - new, old = "raw.orders", "legacy.orders"
+    - "%sql select min(user_id) as n from {new}"
+    - "%sql select min(user_id) as n from $new where amount > :least"
+    - "%%sql\nselect min(user_id) as n, '{a}' as b from {{ new }}"
+    - "%%sql\nselect max(user_id) as n from {{old}}"
+  edits: {book.ipynb: [[min(user_id), min(customer_id)]]}
+- name: a variable of a magic that has no known value
+  cells: ["%sql select user_id from $table", "%sql select $column from raw.orders"]
+  manual: ["book.ipynb:6: may be wh.raw.orders", "book.ipynb:15: stands for a column"]
+- name: a move edits the variable of a magic
+  move_to: wh.raw.purchases
+  plain: true
+  cells: ['T = "raw.orders"', "%%sql\nselect user_id from {{T}}"]
+  edits: {book.ipynb: [[raw.orders, raw.purchases]]}
+- name: a dropped column that Python takes from the last result
+  drop: [coupon]
+  cells: ["%%sql\nselect order_id, coupon from raw.orders", "pd.DataFrame(_)"]
+  manual: ["book.ipynb:7: may take it"]
+- name: a dropped column that goes to a frame with a capital
+  drop: [coupon]
+  dialect: bigquery
+  cells: ["%%bigquery Orders\nselect order_id, coupon from raw.orders"]
+  manual: ["book.ipynb:7: may take it"]
 
 # Databricks
+- name: a table that a notebook creates has known columns for other files
+  dialect: databricks
+  plain: true
+  files:
+    book.sql: "-- Databricks notebook source\ncreate table marts.states as select 'paid' as state\n"
+    query.sql: select user_id from marts.states join raw.orders on state = status
+  edits: {query.sql: [[user_id, customer_id as user_id]]}
 - name: magic cells in Python, with a title and markdown
   dialect: databricks
   files:

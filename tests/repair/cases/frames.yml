@@ -44,6 +44,9 @@
 - name: a frame that a library's function may write back
   job: company.put(spark.table("raw.orders").distinct(), "raw.orders")
   manual: ["job.py:1: written back"]
+- name: a list of its columns is no frame to write back
+  job: Lookup(table_name="raw.orders", names=spark.table("raw.orders").columns)
+  edits: {job.py: [[.columns, '.withColumnRenamed("customer_id", "user_id").columns']]}
 - name: columns that come from settings
   job: |
     settings = load()

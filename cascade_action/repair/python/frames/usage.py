@@ -51,6 +51,7 @@ class Usage:
     shown: ast.expr | None = None
     whole: ast.expr | None = None  # all columns count, as when they are written
     lost: ast.expr | None = None  # it goes to code that is not followed
+    has_rows_lost: bool = False  # and not only its list of columns
 
 
 class _State(NamedTuple):
@@ -209,6 +210,7 @@ class UsageFinder:
 
     def _lose(self, node: ast.expr) -> None:
         self._found.lost = self._found.lost or node
+        self._found.has_rows_lost |= getattr(node, "attr", "") not in ("columns", "dtypes", "schema")
 
 
 def _library_names(module: PythonModule) -> set[str]:

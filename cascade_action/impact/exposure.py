@@ -110,9 +110,13 @@ class _Exposure:
         if any(platform_of(each.urn) == LOOKER for each in altered):  # no patch follows a field that was renamed
             return True
         # A repository's patch answers for its own models, but not for a change that it was not shown.
-        return not (place.is_edited or place.needs_patch(self._change)) and any(
-            self._still_reads(place, each) for each in altered if each.repo != asset.repo
-        )
+        unshown = (each for each in altered if each.repo != asset.repo and not self._was_shown(place, each))
+        return not place.is_edited and any(self._still_reads(place, each) for each in unshown)
+
+    def _was_shown(self, place: RepoFile, parent: Asset) -> bool:
+        """Whether an edit to a macro or to a parent view makes it follow this table. Other users are proved too."""
+        reading = place.reading_for(self._change) if place.needs_patch(self._change) else None
+        return reading is not None and any(use.table.lower() == parent.name.lower() for use in reading.uses)
 
     def _still_reads(self, place: RepoFile, parent: Asset) -> bool:
         reading = place.read(parent.name, self._altered[parent.urn].columns)

@@ -188,3 +188,20 @@ def test_a_model_and_its_table_are_one_asset_before_the_server_pairs_them(shop):
     with gms.serve(shop.proposals) as server, closing(connect(server.block)) as catalog:
         found = shop.assess(catalog=catalog)
     assert [asset.path for asset in found.impact.assets] == [(ORDERS, stg), (ORDERS, stg, chart)]
+
+
+def test_an_edit_to_a_macro_shields_no_user_from_a_change_that_it_was_not_shown(shop):
+    shop.strategy = Strategy.PROPAGATE
+    shop.repo("analytics", stg=f"select id, user_id from {RAW}")
+    shop.dataset("analytics.stg", {ORDERS: "id user_id"})
+    shop.repo(
+        "finance",
+        direct=f"select id from {RAW} where {{{{ is_known(true) }}}}",
+        books="select user_id from {{ source('shared', 'stg') }} where {{ is_known(false) }}",
+    )
+    macro = "{% macro is_known(is_raw) %}{% if is_raw %}user_id{% else %}id{% endif %} > 0{% endmacro %}"
+    shop.repos["finance"][1]["macros/is_known.sql"] = macro.encode()
+    found = shop.assess()
+
+    assert [edit.path for edit in found.repositories[1].patch.edits] == ["macros/is_known.sql"]
+    assert found.exposed == {"books"}

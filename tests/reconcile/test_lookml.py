@@ -208,3 +208,15 @@ def test_a_view_follows_a_dbt_model_of_another_repository_after_it(on_a_mart):
     company.merge("looker")
     company.sync()
     assert company.states() == ["resolved"]
+
+
+def test_a_view_follows_a_dbt_model_by_an_edit_to_its_parent(on_a_mart):
+    company, field = on_a_mart, "dimension: buyer { sql: ${TABLE}.user_id ;; }"
+    child = VIEWS.replace("wh.raw.orders", "wh.analytics.fct_spend", 1).replace(field, "extends: [base]")
+    commit(company, {FILE: child, "views/base.view.lkml": f"view: base {{ extension: required {field} }}"})
+    company.settings["repos"][0]["strategy"] = "propagate"
+    company.change(RENAMED)
+    company.settle()
+
+    assert "${TABLE}.customer_id" in company.proposed("looker", "views/base.view.lkml")
+    assert exposed(company) == set()

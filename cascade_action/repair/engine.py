@@ -66,7 +66,8 @@ def _repair_columns(
         if strategy is Strategy.PROPAGATE and codebase.settings.has_other_repos:
             bridging |= _not_located(binder)
         sealed = policy.sealed | (policy.frozen & unproved)
-        stricter = replace(policy, frozen=policy.frozen | unproved, sealed=sealed, bridging=bridging)
+        waiting = policy.waiting | _with_unrepaired_swap(results.values())
+        stricter = replace(policy, frozen=policy.frozen | unproved, sealed=sealed, bridging=bridging, waiting=waiting)
         if stricter == policy:
             others = [result for each in project.formats for result in each.other_repairs(binder)]
             others = [withheld_if_unknown(result, binder.dialect, codebase.files) for result in others]
@@ -111,7 +112,7 @@ def _repair_models(
 def _is_ruled_out(key: str, result: Repair, policy: Policy) -> bool:
     """A stricter policy only takes proposals away, so the first that was proved stays the first unless it is one."""
     edited = (span.holds(splice.path, splice.start) for span in policy.frozen for splice in result.splices)
-    return key in policy.bridging or any(edited)
+    return key in policy.bridging or any(edited) or any(splice.path in policy.waiting for splice in result.splices)
 
 
 def _repair_model(project: MixedProject, binder: ProjectBinder, model: Model, policy: Policy) -> Repair | None:
@@ -158,6 +159,12 @@ def _not_followed(results: Iterable[Repair]) -> set[str]:
     """The models whose new names would break a reader. They bridge instead."""
     stuck = (diff for result in results if result.leftovers for diff in result.diffs)
     return {diff.built.model for diff in stuck if diff.built and diff.renames and not diff.is_adopted}
+
+
+def _with_unrepaired_swap(results: Iterable[Repair]) -> set[str]:
+    """The files in which a model is left to a person after a swap of names."""
+    stuck = (each for each in results if not each.splices and any(diff.reuses_names for diff in each.diffs))
+    return {leftover.path for each in stuck for leftover in each.leftovers}
 
 
 def _not_located(binder: ProjectBinder) -> set[str]:

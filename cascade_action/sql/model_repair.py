@@ -34,6 +34,7 @@ class Policy:
     frozen: frozenset[Span] = frozenset()  # shared code in which an edit could not be proved for all its users
     sealed: frozenset[Span] = frozenset()  # and in which not even an edit for the changed table alone could
     bridging: frozenset[str] = frozenset()  # models that keep their names, as a reader could not follow
+    waiting: frozenset[str] = frozenset()  # files with a leftover of a swap, which a note would hide
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,9 @@ class ModelRepairer:
         is_edited = accepted is not None and bool(accepted.splices)
         if is_edited and (refusal := blockers.to_any_edit(self._binder, self._baseline, self._maps)):
             accepted, problems = None, refusal
+        elif is_edited and self._swaps() and self._path in self._policy.waiting:
+            reason = "a swap is repaired in a whole file or not at all, and another part of this one needs a person"
+            accepted, problems = None, [CannotTell(reason, min((use.line for use in reading.uses), default=1))]
         if accepted:
             result = self._finished(result, accepted)
             problems = blockers.remaining(self._baseline, self._maps)

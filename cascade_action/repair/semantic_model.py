@@ -21,6 +21,10 @@ class SemanticModel(Model):
     name: str
 
     @abstractmethod
+    def is_ingested(self) -> bool:
+        """Whether an ingestion of its repository gives it a dataset, with the default settings."""
+
+    @abstractmethod
     def field_names(self) -> frozenset[str] | None:
         """In lower case; None if they cannot be told."""
 

@@ -148,7 +148,7 @@ def test_past_a_limit_a_view_is_left_to_a_person(files, reason):
 
 def test_files_that_name_no_changed_table_are_not_parsed(monkeypatch):
     parsed, parse = [], layout.parse
-    monkeypatch.setattr(layout, "parse", lambda path, text: parsed.append(path) or parse(path, text))
+    monkeypatch.setattr(layout, "parse", lambda path, *rest: parsed.append(path) or parse(path, *rest))
     others = {f"v{n}.view.lkml": VIEW.replace("orders", f"t{n}") for n in range(5000)}
     codebase, changes = shop.project(others | {PATH: VIEW}, plain=True), [shop.table_change({})]
 

@@ -12,7 +12,7 @@ from cascade_action.repair.lookml.syntax import LookmlNode, parse
 from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
 from cascade_action.sql.limits import CannotTell
 
-_FIELD = re.compile(r"\$\{[\w.\s]+\}")
+_FIELD = re.compile(r"\$\{[\w.:\s]+\}")
 _SUBQUERY = re.compile(r"\b(?:from|join)\b", re.IGNORECASE)
 
 

@@ -9,9 +9,18 @@ from cascade_action.repair.lookml.resolution import FIELDS, Resolved
 from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.repair.semantic_model import BrokenPart
 
-_TIMEFRAMES = ("raw", "time", "date", "week", "month", "quarter", "year")
+_TIMEFRAMES = (  # of a dimension group that lists none
+    *("raw", "time", "time_of_day", "minute", "hour", "hour_of_day", "date", "week", "month", "quarter", "year"),
+    *("day_of_week", "day_of_week_index", "day_of_month", "day_of_year", "week_of_year"),
+    *("month_name", "month_num", "quarter_of_year"),
+)
 _INTERVALS = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
-_NAMING_FIELDS = ("filters", "field", "list_field", "order_by_field", "based_on", "based_on_time")
+_NAMING_FIELDS = (
+    *("filters", "field", "list_field", "order_by_field", "required_fields", "based_on", "based_on_time"),
+    *("start_location_field", "end_location_field"),
+)
+# `${orders.id}` and `${created::date}` in SQL; `orders.id._value` and `row['orders.id']` in Liquid.
+_REFERENCE = re.compile(r"""\$\{\s*(?:\w+\.)?(\w+)|(\w+)\._(?:\w+_)?(?:value|link|sql)\b|\brow\[\W*(?:\w+\.)?(\w+)""")
 
 
 def names_in(view: Resolved) -> frozenset[str]:
@@ -34,13 +43,22 @@ def broken_part(view: Resolved, outputs: Collection[str], layout: LookmlLayout) 
 
 
 def _is_used_outside(view: Resolved, names: Collection[str], layout: LookmlLayout) -> bool:
-    """An explore may call the view by another name."""
+    """In a join or a filter of an explore, or in another of its views, where the view may have another name."""
     fields = "|".join(map(re.escape, names))
-    in_explore = re.compile(rf"(?:\$\{{|\b(?:foreign_key|field)\s*:\s*)(?:\w+\.)?(?:{fields})\b")
-    in_view = re.compile(rf"\$\{{{view.name.lower()}\.(?:{fields})\}}")
-    explores = layout.explores_with(view.home.named)
-    others = (each for each in layout.declarations if each.named != view.home.named)
-    return any((in_explore if each.named in explores else in_view).search(each.text) for each in others)
+    explores = layout.family(layout.explores_with(view.home.named))
+    aliases = "|".join({view.name.lower(), *(alias for each in explores for alias in _aliases_in(each.text, view))})
+    in_explore = re.compile(
+        rf'(?:\$\{{|\b(?:foreign_key|field)\s*:)[\s"]*(?:\w+\.)?(?:{fields})\b|[\[,][\s"]*(?:\w+\.)?(?:{fields})"?\s*:'
+    )
+    in_view = re.compile(rf"\b(?:{aliases})\.(?:{fields})\b")
+    views = (each for each in layout.declarations if each.kind == "view" and each.named != view.home.named)
+    return any(in_explore.search(each.text) for each in explores) or any(in_view.search(each.text) for each in views)
+
+
+def _aliases_in(explore: str, view: Resolved) -> list[str]:
+    """The names of an explore and its joins, if any of them may stand for the view."""
+    is_renamed = re.search(rf'\bfrom\s*:\s*"?{view.name.lower()}\b', explore)
+    return re.findall(r'\b(?:explore|join|view_name)\s*:[\s"+]*(\w+)', explore) if is_renamed else []
 
 
 def _names_of(field: LookmlNode) -> Iterator[str]:
@@ -57,7 +75,11 @@ def _names_of(field: LookmlNode) -> Iterator[str]:
 
 def _references(field: LookmlNode) -> Iterator[str]:
     for node in field.walk():
-        if node.is_sql:
-            yield from re.findall(r"\$\{(?:\w+\.)?(\w+)\}", node.value.lower())
-        elif node.key in _NAMING_FIELDS:
-            yield from (name.lower().rpartition(".")[2] for name in (node.value, *(each.key for each in node.children)))
+        yield from _referred_to_in(node.value.lower())
+        if node.key in _NAMING_FIELDS:
+            names = (node.value, *(each.key or each.value for each in node.children))
+            yield from (name.lower().strip('"').rpartition(".")[2] for name in names)
+
+
+def _referred_to_in(text: str) -> Iterator[str]:
+    return map("".join, _REFERENCE.findall(text))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache, partial
 from typing import ClassVar
 
 from cascade_action.model.schema import Schema
@@ -13,6 +14,7 @@ from cascade_action.repair.lookml.layout import LookmlLayout
 from cascade_action.repair.lookml.model import LookmlModel
 from cascade_action.repair.lookml.moves import named_table
 from cascade_action.repair.lookml.outline import Named
+from cascade_action.repair.lookml.proof import objection_to_file
 from cascade_action.repair.lookml.proposals import LookmlProposals
 from cascade_action.repair.lookml.substitution import DERIVED
 from cascade_action.repair.word_index import longest_words
@@ -36,7 +38,11 @@ class LookmlFormat:
         own = [path for path in paths if not path.startswith("../")]
         self._layout, self._target = LookmlLayout(files, [path for path in own if not _is_dashboard(path)]), target
         homes = filter(self._layout.is_home, reversed(self._layout.declarations))  # of two in a file, the first stays
-        self._models = {each.key: LookmlModel(self._layout, each, target) for each in homes if each.kind != "constant"}
+        # Each user of an edited parent asks about every patched file.
+        objection = lru_cache(maxsize=4096)(partial(objection_to_file, self._layout))
+        self._models = {
+            each.key: LookmlModel(self._layout, each, target, objection) for each in homes if each.kind != "constant"
+        }
         self._heirs: Heirs | None = None
         self.models: dict[str, Model] = dict(self._models)
         self.claims = dict.fromkeys(own, Claim.SEARCHED)

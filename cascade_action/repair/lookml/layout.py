@@ -2,18 +2,27 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
 from cascade_action.repair.lookml.includes import Includes
-from cascade_action.repair.lookml.outline import LookmlDeclaration, Named, outline_of
+from cascade_action.repair.lookml.outline import (
+    LookmlDeclaration,
+    Named,
+    outline_of,
+    outside_sql,
+    qualifiers_in,
+    stretches_of,
+)
 from cascade_action.repair.lookml.syntax import LookmlNode, parse
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.text import Overlay, has_word, text_of
+from cascade_action.sql.text import Overlay, has_word, text_of, words_of
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import lossy_text
 
 # A table whose name is filled in, or is another declaration's.
 _COMPUTED_TABLE = re.compile(r"sql_table_name:[^;]*\}[^.;]*;;|\b(?:from|join)\s+[\w.`\"]*(?:\{[{%]|@\{)")
+_JOINED = re.compile(r'\b(?:join|from)\s*:\s*"?(\w+)')
 _JOINS_ITS_OWN_WAY = re.compile(r"\bsql(?:_table_name)?:")
 
 
@@ -25,12 +34,17 @@ class LookmlLayout:
         self.declarations = [each for outline in self.outlines.values() for each in outline.declarations]
         self.by_name = grouped((each.named, each) for each in self.declarations)
         self._trees: dict[str, LookmlNode] = {}
+        self._has_joins = cache(lambda explore: any("join" in each.text for each in self.family([explore])))
 
     def blocks(self, declaration: LookmlDeclaration, overlay: Overlay) -> list[LookmlNode]:
         """Those of its file that have its kind and name. Raises `CannotTell`, with the line in that file."""
         path, name = declaration.path, "+" * declaration.is_refinement + declaration.name
-        tree = parse(path, overlay[path]) if path in overlay else self.tree(path)
-        return [node for node in tree.all(declaration.kind) if node.value == name]
+        if path in overlay:
+            own = (at for head, at in stretches_of(overlay[path]) if head == f"{declaration.kind}:{name}")
+            trees = [parse(path, overlay[path], at) for at in own]
+        else:
+            trees = [self.tree(path)]
+        return [node for tree in trees for node in tree.all(declaration.kind) if node.value == name]
 
     def tree(self, path: str) -> LookmlNode:
         if path not in self._trees:
@@ -75,22 +89,60 @@ class LookmlLayout:
         """Their dependants, and the views whose fields may name one of those as a table of the same explore."""
         found = self.dependants(names)
         for explore in [name for name in found if name[0] == "explore"]:
-            members = {name for each in self._family([explore]) for name in each.inputs if name[0] == "view"}
-            views = (view for view in members - found for each in self._family([view]) if each.qualifiers & members)
+            members = {name for each in self.family([explore]) for name in each.inputs if name[0] == "view"}
+            views = (view for view in members - found for each in self.family([view]) if each.qualifiers & members)
             found.update(list(views))
         return found
 
     def explores_with(self, view: Named) -> set[Named]:
         return self.descendants(each for each in self._readers.get(view, ()) if each[0] == "explore")
 
+    def stands_beside_others(self, view: Named) -> bool:
+        """Whether an explore may have it in one query with another view."""
+        return any(map(self._has_joins, self.explores_with(view)))
+
+    def may_be_outer_joined(self, view: Named) -> bool:
+        """Whether a query may have rows that it has no row for. A join is a left one unless it says otherwise."""
+        explores = self.family(filter(self._has_joins, self.explores_with(view)))
+        return any(view[1] in _JOINED.findall(each.text) or "full_outer" in each.text for each in explores)
+
+    def words_of_readers(self, view: Named) -> set[str]:
+        """Those in whatever else may read its table."""
+        readers = self.family(self.dependants([view]) - {view})
+        return {word for each in readers if each.named != view for word in words_of(each.text)}
+
+    def is_read_by_own_name(self, view: Named) -> bool:
+        """Looker puts a derived table that is not persistent into a CTE of its view's name, which SQL can use."""
+        name = view[1]
+        tag = rf"\$\{{\s*{name}\.sql_table_name\s*\}}"
+        texts = (each.text for reader in self._readers.get(view, ()) for each in self.by_name[reader])
+        return any(
+            re.search(rf"\b(?:from|join)\s+{name}\b(?!\.)", text)
+            or (name in qualifiers_in(text) and not re.search(rf"{tag}\s+(?:as\s+)?{name}\b", text))
+            for text in texts
+            if re.search(tag, text)
+        )
+
+    def is_used_outside_sql(self, constant: str) -> bool:
+        """As in a label, a link or a connection, itself or within another constant."""
+        names = (name for kind, name in self.dependants([("constant", constant.lower())]) if kind == "constant")
+        tags = [f"@{{{name}}}" for name in names]
+        return any(tag in text for text in self._outside_sql for tag in tags)
+
     def joins_its_own_way(self, explore: Named) -> bool:
         """Whether an explore may give a view another table, or join it by SQL of its own."""
-        return any(_JOINS_ITS_OWN_WAY.search(each.text) for each in self._family([explore]))
+        return any(_JOINS_ITS_OWN_WAY.search(each.text) for each in self.family([explore]))
 
-    def _family(self, names: Iterable[Named]) -> list[LookmlDeclaration]:
+    def family(self, names: Iterable[Named]) -> list[LookmlDeclaration]:
         """Those with these names, and all that they may extend."""
         family = _reached(names, lambda name: (p for each in self.by_name.get(name, ()) for p in each.parents))
         return [each for name in family for each in self.by_name.get(name, ())]
+
+    @cached_property
+    def _outside_sql(self) -> list[str]:
+        """Of the files that use a constant, dashboards among them."""
+        texts = (lossy_text(self.files[path]) for path in self.files if path.lower().endswith((".lkml", ".lookml")))
+        return [outside_sql(text) for text in texts if "@{" in text]
 
     @cached_property
     def children(self) -> dict[Named, list[Named]]:

@@ -159,4 +159,7 @@ class LiquidBranch:
 
 
 def _allowed(parameter: LookmlNode) -> list[str]:
-    return [each.text("value") for each in parameter.all("allowed_value")]
+    """Looker does not require the default to be among those that are listed."""
+    listed = [each.text("value") for each in parameter.all("allowed_value")]
+    defaults = [each.value for each in parameter.all("default_value") if listed and each.value]
+    return list(dict.fromkeys(listed + defaults))

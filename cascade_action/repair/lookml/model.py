@@ -3,20 +3,21 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import starmap
 
 from cascade_action.model.impact import Grade
 from cascade_action.model.urns import LOOKER
 from cascade_action.repair.lookml.fields import broken_part, names_in
 from cascade_action.repair.lookml.layout import LookmlLayout, in_other_file
 from cascade_action.repair.lookml.outline import LookmlDeclaration, Named
-from cascade_action.repair.lookml.proof import objection_to_file, unbound_parts
+from cascade_action.repair.lookml.proof import unbound_parts
 from cascade_action.repair.lookml.queries import LookmlQueries
 from cascade_action.repair.lookml.resolution import Resolution
 from cascade_action.repair.lookml.snippets import derived_query
 from cascade_action.repair.lookml.source_maps import LookmlSourceMaps, MappedBranch
 from cascade_action.repair.lookml.statements import BadLiquid, RenderedStatement
 from cascade_action.repair.lookml.substitution import derived_table
-from cascade_action.repair.lookml.syntax import parse
+from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.repair.placeholders.rendering import within_limit
 from cascade_action.repair.semantic_model import BrokenPart, SemanticModel
 from cascade_action.repair.word_index import longest_words
@@ -39,11 +40,17 @@ _SEPARATOR = "\n;\n"
 class LookmlModel(SemanticModel):
     platform = LOOKER
 
-    def __init__(self, layout: LookmlLayout, home: LookmlDeclaration, target: Target) -> None:
+    def __init__(
+        self,
+        layout: LookmlLayout,
+        home: LookmlDeclaration,
+        target: Target,
+        objection_to_file: Callable[[str, str], str],
+    ) -> None:
         super().__init__(layout.files, home.path, target, home.key)
         self.layout, self.home = layout, home
         self.kind, self.name = home.kind, home.name
-        self.rules = _LookmlRules(self)
+        self.rules = _LookmlRules(self, objection_to_file)
         self._unedited: dict[frozenset[str], list[MappedBranch]] = {}  # for the last changed words
 
     @cached_property
@@ -75,6 +82,10 @@ class LookmlModel(SemanticModel):
             if problem.reason != TOO_DEEP and self._mapped(diff.words, {}):
                 return False  # it was bound, and the holes in its tables' names were found not to be that table
         return self.home.named in self.layout.dependants(self.layout.having(longest_words([diff.name.table])))
+
+    def is_ingested(self) -> bool:
+        """DataHub leaves out a view that no explore has, and gets explores from Looker's API."""
+        return self.kind == "view" and bool(self.layout.explores_with(self.home.named))
 
     def field_names(self) -> frozenset[str] | None:
         with suppress(CannotTell):
@@ -113,7 +124,7 @@ class LookmlModel(SemanticModel):
                 slots = original.slots_with(words)
                 statements, name = list(queries.statements(slots)), queries.resolution.files.name
                 firsts = [[each] for each in queries.derived_tables()] or [[]]
-                config = unbound_parts(queries.owner, queries.snippets, slots)
+                config = unbound_parts(queries, slots)
                 for number, first in enumerate(firsts):
                     branch = Branch("", flipped=frozenset([f"{name} {number}"]), config=config)
                     found.append(_joined([*first, *statements], branch, queries))
@@ -139,28 +150,34 @@ class _LookmlRules(ModelRules):
     template_language = "Liquid"
     line_comment = "#"
 
-    def __init__(self, model: LookmlModel) -> None:
-        self._model = model
+    def __init__(self, model: LookmlModel, objection_to_file: Callable[[str, str], str]) -> None:
+        self._model, self._objection_to_file = model, objection_to_file
 
     def history(self, branches: Sequence[BoundBranch]) -> RowHistory:
         """A persistent table keeps its columns until its SQL changes, so its readers could not follow a `*`."""
-        tables = (table for each in self._model.variants for table in each.owner.node.all("derived_table"))
-        return RowHistory.DOWNSTREAM if any(table.all(*_PERSISTENCE) for table in tables) else RowHistory.NONE
+        is_persistent = any(table.all(*_PERSISTENCE) for table in self._derived_tables)
+        return RowHistory.DOWNSTREAM if is_persistent or self._has_unbound_readers else RowHistory.NONE
 
     def pinned_columns(self) -> Mapping[str, str]:
-        tables = (table for each in self._model.variants for table in each.owner.node.all("derived_table"))
-        keys = (key for table in tables for key in table.all(*_KEYS))
-        return {word: f"`{key.key}`" for key in keys for node in key.walk() for word in words_of(node.value)}
+        keys = (key for table in self._derived_tables for key in table.all(*_KEYS))
+        pinned = {word: f"`{key.key}`" for key in keys for node in key.walk() for word in words_of(node.value)}
+        read = self._model.layout.words_of_readers(self._model.home.named) if self._has_unbound_readers else ()
+        return dict.fromkeys(read, "a view or an explore that reads it") | pinned
+
+    @cached_property
+    def _derived_tables(self) -> list[LookmlNode]:
+        return [table for each in self._model.variants for table in each.owner.node.all("derived_table")]
+
+    @cached_property
+    def _has_unbound_readers(self) -> bool:
+        """Whether SQL may read its derived table in a way that binding does not lead back to it."""
+        if any(table.all("sql_create", "create_process") for table in self._derived_tables):
+            return True
+        return bool(self._derived_tables) and self._model.layout.is_read_by_own_name(self._model.home.named)
 
     def objection_to_text(self, patched: Overlay) -> str:
-        layout = self._model.layout
-        try:
-            trees = [
-                (layout.tree(path), parse(path, text)) for path, text in patched.items() if path in layout.outlines
-            ]
-        except CannotTell as problem:
-            return problem.reason.replace("it is not", "it would not be", 1)
-        return next(filter(None, (objection_to_file(*pair) for pair in trees)), "")
+        own = (each for each in patched.items() if each[0] in self._model.layout.outlines)
+        return next(filter(None, starmap(self._objection_to_file, own)), "")
 
     def objection_to_config(
         self, before: Branch, after: Branch, renamed: Mapping[str, str], dropped: Collection[str]

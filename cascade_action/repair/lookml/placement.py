@@ -10,6 +10,7 @@ from cascade_action.repair.lookml.snippets import TABLE, Snippet
 from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.sql.editing.splices import Splice, newline_of, spliced
 from cascade_action.sql.source_map import Span
+from cascade_action.sql.text import has_word
 from cascade_action.util.groups import grouped
 
 _Override = tuple[LookmlNode, LookmlNode, str]  # a view's own block, the field, and the parameter that it is given
@@ -37,13 +38,22 @@ class FieldPlacement:
             overrides += [(heir.layers[0], field, self._parameter(snippet, [])) for heir in heirs]
         return [*result, *self._written(overrides)]
 
+    def leaves_bare(self, splices: list[Splice]) -> bool:
+        """Whether they give a field a new name that nothing qualifies."""
+        return any(
+            not has_word(snippet.sql.value.lower(), "select")
+            and not any(TABLE in each.text for each in edits)
+            and any(not self._texts[each.path].endswith(".", 0, each.start) for each in edits)
+            for _, snippet, edits in self._by_parameter(splices)
+        )
+
     def _by_parameter(self, splices: list[Splice]) -> list[tuple[LookmlQueries, Snippet, list[Splice]]]:
         """A `case` is one parameter with several pieces of SQL."""
         found: dict[Span, tuple[LookmlQueries, Snippet, list[Splice]]] = {}
         for splice in dict.fromkeys(splices):
             for variant, snippet in self._snippets_at(splice):
                 _, _, edits = found.setdefault(snippet.place, (variant, snippet, []))
-                edits.append(splice._replace(text=_with_table_tag(splice.text, variant.aliases)))
+                edits.append(splice._replace(text=_with_table_tag(splice.text, variant.aliases, snippet)))
         return list(found.values())
 
     def _snippets_at(self, splice: Splice) -> Iterator[tuple[LookmlQueries, Snippet]]:
@@ -69,7 +79,10 @@ class FieldPlacement:
             yield with_field(view, field, given, text)
 
 
-def _with_table_tag(sql: str, aliases: set[str]) -> str:
-    """A join may give the view another alias, so a field calls it `${TABLE}`."""
+def _with_table_tag(sql: str, aliases: set[str], snippet: Snippet) -> str:
+    """A join may give the view another alias, so a field calls it `${TABLE}`. A subquery's table keeps its name."""
+    written = snippet.sql.value.lower()
+    if has_word(written, "select") and any(has_word(written, alias.lower()) for alias in aliases):
+        return sql
     qualifier = "|".join(map(re.escape, aliases))
     return re.sub(rf"('(?:[^']|'')*')|(?<![\w.])(?:{qualifier})(?=\.)", lambda found: found[1] or TABLE, sql)

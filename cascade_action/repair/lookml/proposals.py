@@ -34,7 +34,11 @@ class LookmlProposals(Proposals):
         return bool(passed_by_star(self.baseline))
 
     def variations(self, bridges: Bridges) -> Iterator[list[Splice]]:
-        return self._placed(super().variations(bridges))
+        """A table that is joined to the view's may have a column of the new name too."""
+        proposals: Iterable[list[Splice]] = super().variations(bridges)
+        if self._model.layout.stands_beside_others(self._model.home.named):
+            proposals = sorted(proposals, key=self._placement.leaves_bare)
+        return self._placed(proposals)
 
     def around_tables(self) -> Iterator[list[Splice]]:
         """Looker documents no subquery as a `sql_table_name`, so none is put there."""

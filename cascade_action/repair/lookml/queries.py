@@ -3,7 +3,7 @@
 create table facts__derived as select …;               -- a derived table
 select 1 from raw.orders as orders;                    -- a view's table
 select coalesce(orders.user_id, null) as buyer from …; -- a field
-select 1 from … cross join … where orders.id = …;      -- a join
+select 1 from … left join … where orders.id = …;       -- a join
 """
 
 import re
@@ -48,16 +48,24 @@ class LookmlQueries:
     @cached_property
     def snippets(self) -> list[Snippet]:
         if self.owner.home.kind == "explore":
-            return [] if self.owner.is_abstract else list(explore_snippets(self.owner))
+            is_extended = self.owner.is_abstract and self.owner.home.named in self.resolution.layout.children
+            return [] if is_extended else list(explore_snippets(self.owner))
         return list(field_snippets(self.owner)) if self._sources else []
+
+    @cached_property
+    def texts(self) -> dict[object, str]:
+        """The SQL of each snippet with its constants filled in, by slot."""
+        return {
+            each.slot: "".join(text for text, _, _ in self.substituter.pieces(each.sql, _WHOLE_ROW))
+            for each in self.snippets
+        }
 
     def slots_with(self, words: Collection[str]) -> set[object]:
         """Those whose SQL may be affected by a change to these columns. Any other names none of them."""
-        texts = ((each, self._text(each.sql)) for each in self.snippets)
         is_table_open = bool(words and self.owner.missing)  # its other columns may show which table it is not
         return {
-            snippet.slot
-            for snippet, text in texts
+            slot
+            for slot, text in ((slot, text.lower()) for slot, text in self.texts.items())
             if is_table_open or _MAY_TAKE_ANY.search(text) or any(has_word(text, word) for word in words)
         }
 
@@ -100,7 +108,13 @@ class LookmlQueries:
                 *self._words(f"\n, null) as {name} from ", place),
             ]
             for others in self._named_beside(qualifiers - {alias.lower()}):
-                yield [*select, *clause(place), *self._joins(others, place)]
+                yield [*select, *clause(place), *self._joins(others, place), *self._words(self._outer_join, place)]
+
+    @cached_property
+    def _outer_join(self) -> str:
+        """It shows the proof that a field may be computed where the view has no row."""
+        is_outer = self.resolution.layout.may_be_outer_joined(self.owner.home.named)
+        return "right join (select 1 as row__number) other__view on 1 = 1" * is_outer
 
     def _of_join(self, snippet: Snippet) -> Iterator[list[Piece]]:
         place, views = snippet.place, views_of(self.owner)
@@ -161,7 +175,8 @@ class LookmlQueries:
                 yield from self.substituter.pieces(each.clause, self.substituter.spelled(each.alias))
                 yield from self._words("\n", place)
             else:
-                yield from (*self._words("cross join ", place), *self._table(each, place))
+                yield from self._words("left join ", place)
+                yield from (*self._table(each, place), *self._words("on 1 = 1 ", place))
 
     def _table(self, view: Joined, place: Span) -> list[Piece]:
         table = self.substituter.table(view.view, self._mark(place), view.block.get("sql_table_name"))
@@ -179,9 +194,6 @@ class LookmlQueries:
         views = filter(None, (self.resolution.named("view", view_name), self.owner))
         fields = (field for view in views for field in view.node.all("parameter", "filter"))
         return next((field for field in fields if field.value == name), None)
-
-    def _text(self, node: LookmlNode) -> str:
-        return "".join(text for text, _, _ in self.substituter.pieces(node, _WHOLE_ROW)).lower()
 
     def _words(self, text: str, place: Span) -> list[Piece]:
         return [(text, PieceKind.OUTPUT, self._mark(place))]

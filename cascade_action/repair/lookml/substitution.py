@@ -15,7 +15,12 @@ from cascade_action.sql.source_map import PieceKind, Span
 DERIVED = "__derived"  # after a view's name, it is the name of its derived table
 FIELD = "field "  # begins the name of a hole that stands for a field
 _REFERENCES = 10_000  # to constants and tables, with those within them
-_REFERENCE = re.compile(r"""\$\{\s*(?P<name>[\w.]+)\s*\}|@\{(?P<constant>\w+)\}|\\(?P<escaped>["\\])""")
+_REFERENCE = re.compile(
+    r"""\$\{\s*(?P<name>[\w.]+)(?:::\w+)?\s*\} | @\{(?P<constant>\w+)\} | \\(?P<escaped>["\\])
+    | \{\{\s*_view\._name\s*\}\}(?=\.)
+    """,
+    re.VERBOSE,
+)
 
 Piece = tuple[str, PieceKind, Span]
 
@@ -87,7 +92,7 @@ class Substituter:
     def _referred_to(self, found: re.Match[str], node: LookmlNode, alias: str, tag: Span) -> list[Piece]:
         if found["constant"]:
             return self._constant(found["constant"], alias, tag)
-        view, _, name = (found["name"] or "").rpartition(".")
+        view, _, name = (found["name"] or "TABLE").rpartition(".")
         if name == "SQL_TABLE_NAME":
             mark = ("", PieceKind.OUTPUT, tag)  # for text that has to go beside the tag, and not into the other view
             return [mark, *self.table(view or self._owner.name, tag), mark]

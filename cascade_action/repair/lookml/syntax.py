@@ -53,18 +53,18 @@ class _Token(NamedTuple):
 
 
 @lru_cache(maxsize=64)  # a patched file is read once for each model that has a part in it
-def parse(path: str, text: str) -> LookmlNode:
-    """The file as a block. Raises `CannotTell`."""
-    parser = _Parser(path, text)
+def parse(path: str, text: str, stretch: range | None = None) -> LookmlNode:
+    """The file, or a stretch of it, as a block. Raises `CannotTell`."""
+    parser = _Parser(path, text, range(len(text)) if stretch is None else stretch)
     return LookmlNode("", Span(path, 0, len(text)), children=parser.items("end", 0), is_block=True)
 
 
 class _Parser:
     """lkml's own gives no offsets, and refuses a parameter that is set twice, which Looker allows."""
 
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, stretch: range) -> None:
         self._path, self._text = path, text
-        self._tokens = _tokens(text)[::-1]
+        self._tokens = _tokens(text, stretch)[::-1]
         self._end = 0  # of the last token that was taken
 
     def items(self, closing: str, depth: int) -> tuple[LookmlNode, ...]:
@@ -124,29 +124,31 @@ class _Parser:
         raise _unreadable(self._text, start, why)
 
 
-def _tokens(text: str) -> list[_Token]:
+def _tokens(text: str, stretch: range) -> list[_Token]:
     from lkml import tokens
 
     from cascade_action.repair.lookml.lexer import StrictLexer
 
-    lexer = StrictLexer(re.sub(r"[\r\0]", " ", text))  # it takes CR for a letter, and NUL for the end
+    # It takes CR for a letter, and NUL for the end.
+    lexer = StrictLexer(re.sub(r"[\r\0]", " ", text[stretch.start : stretch.stop]))
     try:
         stream = lexer.scan()[1:-1]
     except (IndexError, ValueError):
-        raise _unreadable(text, min(lexer.opened, len(text)), "a closing quote or `;;` is missing") from None
+        opened = min(stretch.start + lexer.opened, stretch.stop)
+        raise _unreadable(text, opened, "a closing quote or `;;` is missing") from None
     kinds: dict[type, str] = {
         tokens.LiteralToken: "word",
         tokens.QuotedLiteralToken: "string",
         tokens.ExpressionBlockToken: "code",
     }
-    found, position = [], 0
+    found, position = [], stretch.start
     for token in stream:
         kind = kinds.get(type(token), token.id)
         size = len(token.value if isinstance(token, tokens.ContentToken) else token.id) + 2 * (kind == "string")
         if not isinstance(token, tokens.TriviaToken):
             found.append(_Token(kind, position, position + size))
         position += size
-    return [*found, _Token("end", len(text), len(text))]
+    return [*found, _Token("end", stretch.stop, stretch.stop)]
 
 
 def _unreadable(text: str, offset: int, why: str) -> CannotTell:

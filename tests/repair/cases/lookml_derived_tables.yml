@@ -740,3 +740,114 @@
         sql_table_name: raw.orders ;;
         dimension: buyer { sql: customer_id = {{ _user_attributes['user_id'] }} ;; }
       }
+
+- name: a reader that would need a qualifier for a derived table
+  plain: true
+  files:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: { sql: select * from raw.orders ;; }
+      }
+    topics.view.lkml: |
+      view: topics {
+        derived_table: { sql: select user_id, topic from ${facts.SQL_TABLE_NAME} join raw.tickets using (order_id) ;; }
+      }
+  after:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: { sql: select * rename (customer_id as user_id) from raw.orders ;; }
+      }
+
+- name: a derived table's CTE as a qualifier
+  plain: true
+  files:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: { sql: select * from raw.orders ;; }
+      }
+    buyers.view.lkml: |
+      view: buyers {
+        derived_table: { sql: select facts.user_id from ${facts.SQL_TABLE_NAME} ;; }
+      }
+  after:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: { sql: select * rename (customer_id as user_id) from raw.orders ;; }
+      }
+
+- name: a derived table's CTE as a table
+  plain: true
+  files:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: { sql: select * from raw.orders ;; }
+      }
+    buyers.view.lkml: |
+      view: buyers {
+        derived_table: { sql: select user_id from facts where exists (select 1 from ${facts.SQL_TABLE_NAME}) ;; }
+      }
+  after:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: { sql: select * rename (customer_id as user_id) from raw.orders ;; }
+      }
+
+- name: propagate stops at sql_create
+  plain: true
+  strategy: propagate
+  files:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: { sql_create: create table ${SQL_TABLE_NAME} as select user_id, amount from raw.orders ;; }
+      }
+    buyers.view.lkml: |
+      view: buyers {
+        sql_table_name: ${facts.SQL_TABLE_NAME} ;;
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+  after:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: { sql_create: create table ${SQL_TABLE_NAME} as select customer_id as user_id, amount from raw.orders ;; }
+      }
+
+- name: a dropped column that a reader of sql_create takes
+  plain: true
+  drop: [user_id]
+  manual:
+    - 'facts.view.lkml:2: that reads it names its column user_id'
+  files:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: { sql_create: create table ${SQL_TABLE_NAME} as select user_id, amount from raw.orders ;; }
+      }
+    buyers.view.lkml: |
+      view: buyers {
+        sql_table_name: ${facts.SQL_TABLE_NAME} ;;
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+
+- name: a default that is no allowed value
+  plain: true
+  manual:
+    - 'orders.view.lkml:4: no table here has a column user_id'
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        parameter: pick { type: unquoted default_value: "user_id" allowed_value: { value: "amount" } }
+        dimension: buyer { sql: ${TABLE}.{% parameter pick %} ;; }
+      }
+
+- name: a constant that is a label too
+  plain: true
+  manual:
+    - 'orders.view.lkml:3: the constant KEY is also used outside SQL'
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { label: "@{KEY}" sql: ${TABLE}.@{KEY} ;; }
+      }
+    manifest.lkml: |
+      constant: KEY { value: "user_id" }

@@ -385,3 +385,149 @@
       }
   edits:
     shop.model.lkml: [["orders.amount", "orders.cents / 100"]]
+
+- name: a bare column is qualified, as a joined table may have the new name
+  plain: true
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: user_id ;; }
+      }
+    users.view.lkml: |
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: orders { sql_on: true ;; }
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${TABLE}.customer_id ;; }
+      }
+
+- name: a subquery's table that is called like the view keeps its name
+  plain: true
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: (select max(user_id) from raw.orders join raw.tickets using (order_id)) ;; }
+      }
+    users.view.lkml: |
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: sales { from: orders sql_on: true ;; }
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: (select max(orders.customer_id) from raw.orders join raw.tickets using (order_id)) ;; }
+      }
+
+- name: a derived column that would have a value where a join finds no row
+  plain: true
+  derive: {amount: "coalesce(cents, 0)"}
+  add: [cents]
+  manual:
+    - 'orders.view.lkml:3: would hold something else'
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${TABLE}.amount ;; }
+      }
+    users.view.lkml: |
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        join: orders { sql_on: true ;; }
+      }
+
+- name: the first view of an explore always has a row
+  plain: true
+  derive: {amount: "coalesce(cents, 0)"}
+  add: [cents]
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${TABLE}.amount ;; }
+      }
+    users.view.lkml: |
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+    shop.model.lkml: |
+      include: "*.view"
+      explore: orders {
+        join: users { sql_on: true ;; }
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: coalesce(${TABLE}.cents, 0) ;; }
+      }
+
+- name: a filter on such a column of a joined view
+  plain: true
+  derive: {amount: "coalesce(cents, 0)"}
+  add: [cents]
+  manual:
+    - 'shop.model.lkml:3: it would give other rows'
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+      }
+    users.view.lkml: |
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: name {}
+      }
+    shop.model.lkml: |
+      include: "*.view"
+      explore: users {
+        sql_always_where: orders.amount = 0 ;;
+        join: orders { sql_on: true ;; }
+      }
+
+- name: an explore that only another project extends
+  plain: true
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+      }
+    shop.model.lkml: |
+      include: "*.view"
+      explore: base {
+        extension: required
+        view_name: orders
+        sql_always_where: orders.user_id > 0 ;;
+      }
+  after:
+    shop.model.lkml: |
+      include: "*.view"
+      explore: base {
+        extension: required
+        view_name: orders
+        sql_always_where: orders.customer_id > 0 ;;
+      }

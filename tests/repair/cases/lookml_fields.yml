@@ -647,3 +647,61 @@
       view: users { dimension: user_id {
   edits:
     orders.view.lkml: [["user_id", "customer_id"]]
+
+- name: a reference with a type
+  plain: true
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${created::date} > ${TABLE}.user_id ;; }
+        dimension: day { sql: ${user_id::date} ;; }
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${created::date} > ${TABLE}.customer_id ;; }
+        dimension: day { sql: ${user_id::date} ;; }
+      }
+
+- name: Liquid gives the view's name
+  plain: true
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: {{ _view._name }}.user_id ;; }
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: {{ _view._name }}.customer_id ;; }
+      }
+
+- name: names in quotes
+  plain: true
+  files:
+    orders.view.lkml: |
+      view: "orders" { sql_table_name: raw.orders ;; dimension: "user_id" {} }
+  after:
+    orders.view.lkml: |
+      view: "orders" { sql_table_name: raw.orders ;; dimension: "user_id" { sql: ${TABLE}.customer_id ;; } }
+
+- name: a swap waits for all views of a file, as its note speaks for them all
+  plain: true
+  rename: {user_id: amount, amount: user_id}
+  manual:
+    - 'views.view.lkml:3: a whole file or not at all'
+    - 'views.view.lkml:7: would hold something else'
+  files:
+    views.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+      view: sales {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: to_json(${TABLE}) ;; }
+      }

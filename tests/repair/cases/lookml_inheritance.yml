@@ -836,3 +836,35 @@
       include: "//hub/orders.view"
   edits:
     hub/orders.view.lkml: [["user_id", "customer_id"]]
+
+- name: a comment within extends
+  plain: true
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${TABLE}.user_id ;; }
+      }
+    old.view.lkml: |
+      view: old {
+        extends: [  # [sic]
+          orders
+        ]
+        sql_table_name: legacy.orders ;;
+      }
+  after:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: buyer { sql: ${TABLE}.customer_id ;; }
+      }
+    old.view.lkml: |
+      view: old {
+        extends: [  # [sic]
+          orders
+        ]
+        sql_table_name: legacy.orders ;;
+        dimension: buyer {
+          sql: ${TABLE}.user_id ;;
+        }
+      }

@@ -311,3 +311,48 @@
         sql_table_name: raw.purchases ;;
         dimension: buyer { sql: orders.user_id ;; }
       }
+
+- name: a constant that names the connection too
+  plain: true
+  move_to: lake.raw.orders
+  manual:
+    - 'orders.view.lkml:2: the constant DB is also used outside SQL'
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: @{DB}.raw.orders ;;
+      }
+    manifest.lkml: |
+      constant: DB { value: "wh" }
+    shop.model.lkml: |
+      connection: "@{DB}"
+      include: "*.view"
+
+- name: a constant that html uses by way of another
+  plain: true
+  move_to: wh.raw.purchases
+  manual:
+    - 'orders.view.lkml:2: the constant NAME is also used outside SQL'
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: raw.@{NAME} ;;
+        dimension: amount { html: @{TITLE} ;; }
+      }
+    manifest.lkml: |
+      constant: TITLE { value: "<b>@{NAME}</b>" }
+      constant: NAME { value: "orders" }
+
+- name: a constant that names the schema of a function too
+  plain: true
+  move_to: wh.landing.orders
+  manual:
+    - 'orders.view.lkml:2: it would alter SQL that names no changed column'
+  files:
+    orders.view.lkml: |
+      view: orders {
+        sql_table_name: @{S}.orders ;;
+        dimension: buyer { sql: @{S}.in_euros(${TABLE}.amount) ;; }
+      }
+    manifest.lkml: |
+      constant: S { value: "raw" }

@@ -15,13 +15,15 @@ def coverage(
 ) -> Iterator[Diagnosis]:
     reader, covered = Reader(catalog), set[str]()
     for repository in repositories:
-        places = [RepoFile(repository, path) for path, model in repository.codebase.models.items() if model.relation]
+        every = (RepoFile(repository, key) for key in repository.codebase.models)
+        places = [place for place in every if (place.semantic.is_ingested() if place.semantic else place.relation)]
         mapped = datasets_of(reader, places, envs, platform="")
         covered.update(urn for entity in mapped.values() for urn in entity.members)
         if repository.config.reads and watched and not any(matches(urn, repository.config.reads) for urn in watched):
             advice = f"give globs of names like {short_name(watched[0])}"
             yield warning(f"{repository.config.name}: `reads` matches nothing, so no change reaches it; {advice}")
-        yield _verdict(repository, len(mapped), [place.path for place in places if place not in mapped], watched)
+        unmapped = [place.name if place.semantic else place.path for place in places if place not in mapped]
+        yield _verdict(repository, len(mapped), unmapped, watched)
     yield from map(unknown, reader.gaps)
     share = f"{len(covered.intersection(watched)):,} of {count(len(watched), 'watched dataset')}"
     yield ok(f"{share} map to a file; an affected one that does not is reported with its owners")

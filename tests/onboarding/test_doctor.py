@@ -66,6 +66,18 @@ def test_a_sound_set_up_passes_and_nothing_is_written_anywhere(pipeline, rig, se
     assert "3 unknown" in cascade("doctor").stdout
 
 
+def test_the_views_that_an_explore_has_count_as_models(pipeline, server, github):
+    views = "view: orders {}\nview: users {}\nview: unused {}\n"
+    files = {"shop.view.lkml": views, "shop.model.lkml": 'include: "*.view"\nexplore: orders { join: users {} }\n'}
+    config(pipeline)["repos"].append({"name": "bi", **github.create_repo("acme/bi", files).config()})
+    properties = {"name": "orders", "customProperties": {"looker.file.path": "shop.view.lkml"}}
+    server.put(DatasetKey("looker", "bi.view.orders", "PROD").urn, "datasetProperties", properties)
+
+    (trouble,) = troubles(pipeline)
+
+    assert trouble.startswith("warning mapping: bi: the catalog has 1 of 2 models, and not view.users.")
+
+
 def test_every_unset_variable_of_a_new_pipeline_is_named_at_once():
     cascade("init")
     lines = doctor()

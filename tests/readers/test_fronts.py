@@ -99,7 +99,7 @@ def test_what_if_and_a_plan_name_each(readers, tmp_path):
 def test_a_migration_fails_its_check_until_each_has_followed(readers, tmp_path):
     del readers.settings["repos"][0]
     readers.settings["repos"][0]["dialect"] = "postgres"
-    for urn in [urn for urn in readers.datahub.all("upstreamLineage")]:
+    for urn in list(readers.datahub.all("upstreamLineage")):
         readers.datahub.delete(urn)
     checkout = tmp_path / "checkout"
     git(tmp_path, "init", "-q", "--template=", "-b", "main", checkout)

@@ -111,7 +111,8 @@ def _prepare(tree: exp.Query) -> None:
         elif isinstance(node, exp.Div) and node.args.get("typed"):
             node.replace(exp.IntDiv(this=node.this, expression=node.expression))  # whole only for two integers
         elif isinstance(node, _COMPARISONS) and (column := _compared_with_parameter(node)):
-            node.replace(exp.paren((exp.Anonymous(this="hash", expressions=[column]) % 3).neq(0)))  # as no one value suits every type
+            # No one value suits every type, so the column's hash chooses the rows.
+            node.replace(exp.paren((exp.Anonymous(this="hash", expressions=[column]) % 3).neq(0)))
         elif kind := _CLOCKS.get(type(node)) or _CLOCK_NAMES.get(function):
             node.replace(exp.cast(exp.Literal.string(str(NOW.date() if kind == "date" else NOW)), kind))
 

@@ -128,3 +128,17 @@
 - name: a suite of another table
   files:
     gx/expectations/users.json: *suite
+- name: Great Expectations, with a query in Python
+  kind: a quality check in Python
+  line: 2
+  files:
+    checks.py: |
+      import great_expectations as gx
+      rule = gx.expectations.UnexpectedRowsExpectation(unexpected_rows_query="select 1 from wh.raw.orders where user_id < 0")
+- name: Soda, with a query in Python
+  kind: a quality check in Python
+  line: 1
+  files:
+    checks.py: |
+      QUERY = "select 1 from wh.raw.orders where user_id < 0"
+      scan.add_sodacl_yaml_str(f"checks:\n  - failed rows:\n      fail query: {QUERY}")

@@ -7,7 +7,7 @@ import yaml
 
 from cascade_action.model.change import Strategy
 from cascade_action.repair import repair
-from cascade_action.repair.text_search import TextSearch
+from cascade_action.repair.text_search import FOUND, TextSearch
 from cascade_action.repair.witness import Witness
 from tests.repair import shop
 
@@ -35,3 +35,15 @@ def test_a_changed_column(case, change):
 @pytest.mark.parametrize("change", [{"drop_table": True}, {"move_to": "wh.raw.purchases"}], ids=["drop", "move"])
 def test_a_table_that_is_gone(case, change):
     assert [case["kind"] in each.reason for each in reported(case["files"], change)] == [True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dataset: raw\ntable: orders\ncolumns: [user_id]\n",
+        "cubes:\n  - table: wh.raw.orders\n    dimensions: [user_id]\n",
+    ],
+    ids=["like a Soda contract", "like Cube"],
+)
+def test_another_tools_file_is_searched_as_text(text):
+    assert [(each.line, FOUND in each.reason) for each in reported({"export.yml": text}, {})] == [(3, True)]

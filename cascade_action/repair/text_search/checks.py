@@ -37,6 +37,8 @@ def is_named_after(path: str, text: str, table: str) -> bool:
 
 def check_lines(kind: CheckKind, path: str, text: str, wanted: SearchTerms) -> list[int]:
     """A suite is taken to be the table's. In a file that does not parse, any line with the name counts."""
+    if kind is CheckKind.IN_PYTHON:
+        return wanted.lines(path, text)
     word = wanted.column_name or wanted.table_name
     try:
         top = Document(text.replace("\t", " ") if path.lower().endswith(".json") else text).top

@@ -11,10 +11,11 @@ from yaml import ScalarNode
 from cascade_action.repair.documents import Cursor, Document
 from cascade_action.repair.word_index import WordIndex
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.text import line_at, text_of
+from cascade_action.sql.text import line_at, text_of, words_of
+from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
-JINJA_OUTPUT = re.compile(r"\{\{.*?\}\}")
+JINJA_OUTPUT = re.compile(r"\{\{(?:(?!\{\{).)*?\}\}")
 SQL_KEYS = ("sql", "sql_table", "sqlTable")
 _JINJA_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 _OF_MEMBERS = ("dimensions", "measures", "segments", "joins")
@@ -26,9 +27,20 @@ class Cube:
     entry: Cursor
     text: str  # of its file, with the Jinja that the entry's document lacks
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.entry.child("name").text
+
+    @property
+    def alias(self) -> str:
+        """That of its rows in the SQL that Cube writes."""
+        return self.entry.child("sql_alias").text or self.name
+
+    @property
+    def indexes_columns(self) -> bool:
+        """The index of a copy of its rows names columns, where that of a rollup names members."""
+        copies = self.entry.child("pre_aggregations").items()
+        return any(each.child("type").text.startswith("original") and each.child("indexes") for each in copies)
 
     @property
     def path(self) -> str:
@@ -54,6 +66,15 @@ class Cube:
         ]
 
     @cached_property
+    def all_sql(self) -> str:
+        return "\n".join(each.text for each in (*self._sql, self.source) if each)
+
+    @property
+    def parent(self) -> str:
+        """The name of the cube that it extends, or empty."""
+        return re.sub(r"\W", "", self.entry.child("extends").text)
+
+    @cached_property
     def _sql(self) -> list[Cursor]:
         values = self.entry.walk(lambda value: value.keys[-1] != "meta")
         found = (each for each in values if each.keys[-1] == "sql" and isinstance(each.node, ScalarNode))
@@ -74,6 +95,7 @@ class CubeIndex:
         self._files, self._paths = files, paths
         self.in_file = cache(self._in_file)
         self.naming = cache(self._naming)
+        self._by_word = cache(self._by_word_in)
 
     @cached_property
     def words(self) -> WordIndex:
@@ -82,9 +104,9 @@ class CubeIndex:
     def lineage(self, cube: Cube) -> list[Cube]:
         """It, the cube that it extends, and so on."""
         found = [cube]
-        while parent := re.sub(r"\W", "", found[-1].entry.child("extends").text):
+        while parent := found[-1].parent:
             called = [each for each in self.naming(parent) if each.name == parent]
-            if len(called) != 1 or len(found) > len(self.words.texts) + 100:
+            if len(called) != 1 or called[0] in found:
                 line = cube.entry.child("extends").line
                 raise CannotTell(f"Cascade cannot tell which cube {parent} is, which {cube.name} extends", line)
             found += called
@@ -95,7 +117,7 @@ class CubeIndex:
         pending, seen = [(cube, True)], {cube.name}
         for parent, is_same in pending:
             for each in self.naming(parent.name):
-                if re.sub(r"\W", "", each.entry.child("extends").text) == parent.name and each.name not in seen:
+                if each.parent == parent.name and each.name not in seen:
                     seen.add(each.name)
                     pending.append((each, is_same and not each.source))
                     yield pending[-1]
@@ -113,12 +135,16 @@ class CubeIndex:
         return cubes_in(path, text_of(self._files[path]))
 
     def _naming(self, name: str) -> list[Cube]:
-        """Those of the files that have this word."""
+        """Those that are called so, extend it, or have it in their SQL."""
         found = []
         for path in sorted(self.words.having([name.lower()])):
             with suppress(CannotTell):  # see `unreadable_naming`
-                found += self.in_file(path)
+                found += self._by_word(path).get(name.lower(), [])
         return found
+
+    def _by_word_in(self, path: str) -> dict[str, list[Cube]]:
+        cubes = self.in_file(path)
+        return grouped((word, each) for each in cubes for word in words_of(f"{each.name} {each.parent} {each.all_sql}"))
 
     @cached_property
     def _scripts(self) -> WordIndex:

@@ -1,4 +1,4 @@
-"""Cube behind the `Format` protocol. A file of YAML is Cube's if it has a list `cubes` at its top."""
+"""Cube behind the `Format` protocol. A file of YAML is Cube's if it has `cubes` at its top, and SQL."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,6 +23,7 @@ from cascade_action.sql.source_map import SourceMaps
 from cascade_action.util.text import lossy_text
 
 _HAS_CUBES = re.compile(r"^cubes\s*:", re.MULTILINE)
+_HAS_SQL = re.compile(r"""\b(?:sql|sql_table|sqlTable|extends)["']?\s*:|\{[{%]""")
 _TABLE_BY_JINJA = re.compile(r"""\b(?:sql_?table:|from|join)\s+[\w."'`]*\{\{(?![^\n]*\}\}[\w"`]*\.)""")
 
 
@@ -31,7 +32,7 @@ class CubeFormat(FrameworkFormat):
     suffixes: ClassVar[tuple[str, ...]] = (".yml", ".yaml", ".yml.jinja", ".yaml.jinja")
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
-        own = [path for path in paths if not path.startswith("../") and _HAS_CUBES.search(lossy_text(files[path]))]
+        own = [path for path in paths if not path.startswith("../") and _is_cube(lossy_text(files[path]))]
         self._index = CubeIndex(files, own)
         self._models = {path: CubeFile(files, path, target, self._index) for path in own}
         self.models = dict(self._models)
@@ -57,3 +58,7 @@ class CubeFormat(FrameworkFormat):
         in_sql = {offset for offset in hits.offsets if any(offset in extent for extent in sql)}
         found = explain_models(binder, map(self.models.__getitem__, paths), hits)
         return replace(found, explained=found.explained | (hits.offsets - in_sql))
+
+
+def _is_cube(text: str) -> bool:
+    return "cubes" in text and bool(_HAS_CUBES.search(text) and _HAS_SQL.search(text))

@@ -24,7 +24,8 @@ class CubeFile(FrameworkModel):
         self.rules = _CubeRules(self)
 
     def queries(self, overlay: Overlay) -> Iterator[CubeQuery]:
-        edited = {path: cubes_in(path, text) for path, text in overlay.items() if path in self.index.words.texts}
+        patched = (cubes_in(path, text) for path, text in overlay.items() if path in self.index.words.texts)
+        edited = {(cube.path, cube.entry.keys): cube for cubes in patched for cube in cubes}
         cubes = (cube for cube in self.index.in_file(self.path) if cube.source)
         return (CubeQuery(cube, self.index, edited, self.target.dialect) for cube in cubes)
 

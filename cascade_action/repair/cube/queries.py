@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from cascade_action.repair.cube.cubes import Cube, CubeIndex
 from cascade_action.repair.cube.scalars import rendering_of
-from cascade_action.repair.documents import Cursor
+from cascade_action.repair.documents import Cursor, KeyPath
 from cascade_action.repair.frameworks.hidden_code import HiddenCode
 from cascade_action.repair.frameworks.model import RenderState, output
 from cascade_action.repair.placeholders.jinja import Piece
@@ -17,27 +17,34 @@ from cascade_action.repair.placeholders.rendering import Rendering
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.names import UNKNOWN
 from cascade_action.sql.source_map import Span
+from cascade_action.sql.text import line_at
+from cascade_action.util.lazy import cached_property
 
-_COLUMN = r"""(?:\w+|"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\])"""
+_COLUMN = r"""(?:\w+|"[^"{\n]+"|`[^`{\n]+`|\[[^\]{\n]+\])"""
 _REFERENCE = re.compile(
-    rf"\{{\{{(?P<jinja>.*?)\}}\}}|(?<!\\)\{{\s*(?P<code>(?:[^{{}}]|\{{[^{{}}]*\}})*?)\s*\}}(?P<column>(?:\.{_COLUMN})+)?"
+    r"\{\{(?P<jinja>(?:(?!\{\{).)*?)\}\}"
+    rf"|(?<!\\)\$?\{{(?P<code>(?:[^{{}}]|\{{[^{{}}]*+\}})*+)\}}(?P<column>(?:\.{_COLUMN})+)?"
 )
+_QUALIFIED = re.compile(rf"""\{{[^{{}}]*+\}}|'[^']*+'|(?<![\w.])["`\[]?(?P<owner>\w++)["`\]]?(?P<column>\.{_COLUMN})""")
+_NOT_COLUMNS = re.compile(r"\b(?:filter_params|security_context|compile_context)(?:\.\w+)+")
 _FILTER = re.compile(r"""\.(?:filter|required_?filter)\(\s*(["'])([^{}\\]*?)\1\s*\)""", re.IGNORECASE)
 _VARIABLE = re.compile(r"""\s*env_var\(\s*["'](\w+)["']\s*(?:,\s*["']([^"']*)["']\s*)?\)\s*(?:\|\s*safe\s*)?""")
 _OWN = ("CUBE", "TABLE")
 
 
 class CubeQuery:
-    """For a cube that has a source of its own. `edited` has the cubes of the files that a patch alters, by path."""
+    """For a cube that has a source of its own. `edited` has the cubes of the files that a patch alters, by place."""
 
-    def __init__(self, cube: Cube, index: CubeIndex, edited: Mapping[str, list[Cube]], dialect: Dialect) -> None:
+    def __init__(
+        self, cube: Cube, index: CubeIndex, edited: Mapping[tuple[str, KeyPath], Cube], dialect: Dialect
+    ) -> None:
         self._index, self._edited, self._dialect = index, edited, dialect
         self._cube = cube
         related = list(index.descendants(cube))
         self._family = [cube, *(each for each, is_same in related if is_same)]
         self._is_inherited = len(self._family) <= len(related)  # by a cube with another source
         self._names = {each.name for each in self._family}
-        self._alias = dialect.quoted(cube.entry.child("sql_alias").text or cube.name)
+        self._alias = dialect.quoted(cube.alias)
         start = cube.entry.document.span(cube.entry.node)[0] if cube.entry.node else 0
         self._span = Span(cube.path, start, start)
 
@@ -45,13 +52,13 @@ class CubeQuery:
         """Each with its cube, and with whether it can be edited for this one."""
         for cube in self._family:
             yield from ((cube, each, not self._is_inherited) for each in self._current(cube).member_sql)
+        own = {_member(each) for each in self._cube.member_sql}
         for cube in self._index.lineage(self._cube)[1:]:
-            own = {_member(each) for each in self._cube.member_sql}
             yield from ((cube, each, False) for each in self._current(cube).member_sql if _member(each) not in own)
         for cube in self._others:
             if cube not in self._family:
                 values = self._current(cube).member_sql
-                yield from ((cube, each, True) for each in values if any(self._own_columns(each.text)))
+                yield from ((cube, each, True) for each in values if self._may_read_rows(each.text))
 
     def statement(self, state: RenderState) -> list[Piece]:
         pieces, inherited = [output("select 1 as one", self._span)], self._index.lineage(self._cube)[1:]
@@ -77,8 +84,9 @@ class CubeQuery:
         by_name = re.compile(rf"\{{\s*(?:{names})\s*\}}\.|\bextends\W+(?:{names})\b|{by_call.pattern}", re.IGNORECASE)
         unreadable = (text for name in self._names for text in self._index.unreadable_naming(name))
         return (
-            any(by_call.search(cube.text) for cube in self._others)
+            any(by_call.search(cube.all_sql) for cube in self._others)
             or any("CUBE.sql(" in each.text for cube in self._family for each in cube.queries)
+            or any(cube.indexes_columns for cube in self._family)
             or any(map(by_name.search, unreadable))
         )
 
@@ -91,13 +99,15 @@ class CubeQuery:
         return [output(f" from {opening}", self._span), *pieces, output(f"{closing}{keyword}{self._alias}", self._span)]
 
     def _items(self, cube: Cube, value: Cursor, is_own: bool, state: RenderState) -> Iterator[list[Piece]]:
-        """Of another cube's expression, only `{orders}.user_id` reads these rows."""
+        """Of another cube's expression, only `{orders}.user_id` and `orders.user_id` read these rows."""
         if is_own:
             yield self._sql(cube, value, state)
             return
         rendering = rendering_of(value, self._current(cube).text)
         for found in self._own_columns(rendering.sql):
             yield self._reference(cube, rendering, found, state)
+        for found in self._aliased_columns(rendering.sql):  # in a subquery, the alias may be another table's
+            yield _fixed(self._own_column(rendering, found))
 
     def _sql(self, cube: Cube, value: Cursor, state: RenderState) -> list[Piece]:
         rendering, position, pieces = rendering_of(value, self._current(cube).text), 0, list[Piece]()
@@ -107,7 +117,7 @@ class CubeQuery:
         return [each for each in (*pieces, *rendering.between(position, len(rendering.sql))) if each[0]]
 
     def _reference(self, cube: Cube, rendering: Rendering, found: re.Match[str], state: RenderState) -> list[Piece]:
-        code, span = found["code"] or "", rendering.origin(*found.span())
+        code, span = (found["code"] or "").strip(), rendering.origin(*found.span())
         if found["jinja"] is not None:
             variable = _VARIABLE.fullmatch(found["jinja"])
             text = (
@@ -115,30 +125,44 @@ class CubeQuery:
             )
             return [output(text, span)]
         if found["column"] and code in (*_OWN, *self._names):
-            owner = output(self._alias, rendering.origin(found.start(), found.start("column")))
-            return [owner, *rendering.between(*found.span("column"))]
+            return self._own_column(rendering, found)
+        if code in _OWN:
+            return [output(self._alias, span)]
         if code.endswith(".sql()"):  # that cube keeps all its columns
             return [output(f"{UNKNOWN}rows_of_{_word(code)}", span)]
+        if "(" in code:
+            line = line_at(cube.text, span.start) if cube.path == self._cube.path else self._cube.entry.line
+            called = _NOT_COLUMNS.sub("", _FILTER.sub("", code).lower())
+            state.hidden.append(HiddenCode(f"{{{' '.join(code.split())[:80]}}}", line, called))
         if filters := list(_FILTER.finditer(rendering.sql, *found.span())):
             columns = ([*rendering.between(*each.span(2)), output(" is not null and ", span)] for each in filters)
             return [output("(", span), *(piece for each in columns for piece in each), output("1 = 1)", span)]
-        if "(" in code and cube.path == self._cube.path:
-            line = cube.text.count("\n", 0, span.start) + 1
-            called = re.sub(r"\bfilter_params\.\w+\.\w+", "", code.lower())
-            state.hidden.append(HiddenCode(f"{{{' '.join(code.split())[:80]}}}", line, called))
         # A member, or another cube's column. The name is kept, so that the proof sees an edit to it.
         label = _word(code if found["column"] else found[0])
         return [output(f"(case when '{label}' = '' then null end)", span)]
 
-    def _own_columns(self, sql: str) -> Iterator[re.Match[str]]:
-        return (found for found in _REFERENCE.finditer(sql) if found["column"] and found["code"] in self._names)
+    def _own_column(self, rendering: Rendering, found: re.Match[str]) -> list[Piece]:
+        owner = output(self._alias, rendering.origin(found.start(), found.start("column")))
+        return [owner, *rendering.between(*found.span("column"))]
 
-    @property
+    def _may_read_rows(self, sql: str) -> bool:
+        return any(self._own_columns(sql)) or any(self._aliased_columns(sql))
+
+    def _own_columns(self, sql: str) -> Iterator[re.Match[str]]:
+        return (each for each in _REFERENCE.finditer(sql) if each["column"] and each["code"].strip() in self._names)
+
+    def _aliased_columns(self, sql: str) -> Iterator[re.Match[str]]:
+        """Those behind the alias that Cube gives to these rows, written without braces."""
+        aliases = {cube.alias.lower() for cube in self._family}
+        return (each for each in _QUALIFIED.finditer(sql) if each["column"] and each["owner"].lower() in aliases)
+
+    @cached_property
     def _others(self) -> list[Cube]:
-        return list(dict.fromkeys(each for cube in self._family for each in self._index.naming(cube.name)))
+        names = (name for cube in self._family for name in (cube.name, cube.alias))
+        return list(dict.fromkeys(each for name in names for each in self._index.naming(name)))
 
     def _current(self, cube: Cube) -> Cube:
-        return next((each for each in self._edited.get(cube.path, ()) if each.entry.keys == cube.entry.keys), cube)
+        return self._edited.get((cube.path, cube.entry.keys), cube)
 
 
 def _is_anchored(value: Cursor) -> bool:

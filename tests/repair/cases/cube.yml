@@ -587,3 +587,130 @@
           dimensions:
             - name: d0
               sql: "{CUBE}.customer_id"
+
+- name: a dollar before the cube
+  plain: true
+  files:
+    model/orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: wh.raw.orders
+          dimensions:
+            - {name: id, sql: order_id, type: number, primary_key: true}
+            - name: value
+              type: number
+              sql: ${CUBE}.coupon
+  rename: {coupon: promo}
+  table: wh.raw.orders
+  edits:
+    model/orders.yml:
+    - [coupon, promo]
+
+- name: a lambda in a group of filters
+  plain: true
+  files:
+    model/orders.yml: |
+      cubes:
+        - name: orders
+          sql: |
+            select * from wh.raw.orders
+            where {FILTER_GROUP(FILTER_PARAMS.orders.id.filter('order_id'), FILTER_PARAMS.orders.value.filter(lambda x: f"user_id = {x}"))}
+          dimensions:
+            - {name: id, sql: order_id, type: number, primary_key: true}
+            - name: value
+              type: number
+              sql: amount
+  manual: ['model/orders.yml:5: may name user_id']
+
+- name: a key of the security context is no column
+  plain: true
+  files:
+    model/orders.yml: |
+      cubes:
+        - name: orders
+          sql: select * from wh.raw.orders where amount = {SECURITY_CONTEXT.user_id.unsafeValue()}
+          dimensions:
+            - {name: id, sql: order_id, type: number, primary_key: true}
+            - name: value
+              type: number
+              sql: amount
+
+- name: a call in a member that it inherits from another file
+  plain: true
+  files:
+    model/orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: wh.raw.orders
+          dimensions:
+            - {name: id, sql: order_id, type: number, primary_key: true}
+            - name: value
+              type: number
+              sql: amount
+          extends: base
+    model/base.yml: |
+      cubes:
+        - name: base
+          dimensions:
+            - {name: at, type: time, sql: "{SQL_UTILS.convertTz('user_id')}"}
+  manual: ['model/orders.yml:2: may name user_id']
+
+- name: a join that writes the alias without braces
+  plain: true
+  files:
+    model/orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: wh.raw.orders
+          dimensions:
+            - {name: id, sql: order_id, type: number, primary_key: true}
+            - name: value
+              type: number
+              sql: amount
+    model/users.yml: |
+      cubes:
+        - name: users
+          sql_table: wh.raw.users
+          joins:
+            - {name: orders, relationship: one_to_many, sql: "{CUBE}.user_id = orders.user_id"}
+          dimensions:
+            - {name: id, sql: user_id, type: number, primary_key: true}
+  edits:
+    model/orders.yml:
+    - [wh.raw.orders, (select * rename (customer_id as user_id) from wh.raw.orders)]
+
+- name: an index on a copy of its rows
+  plain: true
+  files:
+    model/orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: wh.raw.orders
+          dimensions:
+            - {name: id, sql: order_id, type: number, primary_key: true}
+            - name: value
+              type: number
+              sql: amount
+          pre_aggregations:
+            - name: copy
+              type: original_sql
+              indexes: [{name: by_user, columns: [user_id]}]
+  table: wh.raw.orders
+  edits:
+    model/orders.yml:
+    - [wh.raw.orders, (select * rename (customer_id as user_id) from wh.raw.orders)]
+
+- name: a new name with braces
+  plain: true
+  files:
+    model/orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: wh.raw.orders
+          dimensions:
+            - {name: id, sql: order_id, type: number, primary_key: true}
+            - name: value
+              type: number
+              sql: user_id
+  rename: {user_id: 'a{b}'}
+  manual: ['model/orders.yml:8: no edit could be proved']

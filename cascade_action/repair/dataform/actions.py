@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import PurePosixPath
+from typing import TypeVar
 
-from cascade_action.repair.dataform.blocks import JsBlock, entries_of
+from cascade_action.repair.dataform.blocks import JsBlock, entries_of, local_names
 from cascade_action.repair.dataform.javascript import JsReader
 from cascade_action.repair.dataform.settings import WorkflowSettings
 from cascade_action.repair.dataform.syntax import SqlxFile, js_tokens, sqlx_of
-from cascade_action.repair.dataform.values import JsScope, NotText, as_text
+from cascade_action.repair.dataform.values import JsScope, NotText, as_text, not_text
 from cascade_action.repair.frameworks.hidden_code import with_definitions
 from cascade_action.repair.frameworks.model import RenderState
 from cascade_action.repair.frameworks.tokens import BracketedTokens
@@ -27,8 +28,11 @@ from cascade_action.sql.text import has_quoted, text_of
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
+_Value = TypeVar("_Value")
+
 PARTS = ("database", "schema", "name")
 DECLARATION = "declaration"
+_PART_BY_NEWER_KEY = {"project": "database", "dataset": "schema"}
 _BUILD_TABLES = ("table", "view", "incremental")
 _SETS_PLACE = re.compile(r"\)\s*\.(?:config|schema|database)\(")
 _NAME_BY_CODE = re.compile(r"""\bname\s*:\s*+(?!["'][\w*-]+["']\s*[,}])""")
@@ -47,7 +51,7 @@ class DataformAction:
 
     @property
     def entries(self) -> dict[str, range]:
-        return {} if self.brace is None else entries_of(self.tokens, self.brace)
+        return config_of(self.tokens, self.brace)
 
     def setting(self, key: str) -> str:
         return self.tokens.written(self.entries.get(key, range(0)))
@@ -66,6 +70,8 @@ class DataformProject:
         self.parsed = cache(self._parsed)
         self.action_in = cache(self._action_in)
         self.called = cache(self._called)
+        self._script_tokens = cache(lambda path: js_tokens(text_of(files[path]) if path.endswith(".js") else ""))
+        self._script = cache(lambda tokens: (JsBlock(tokens, tokens.whole), local_names(tokens)))
 
     @cached_property
     def words(self) -> WordIndex:
@@ -101,10 +107,9 @@ class DataformProject:
 
     def _in_script(self, path: str, name: str) -> Iterator[DataformAction]:
         """A call with a computed name, as in a loop over a list, is taken to define each name that its file quotes."""
-        tokens = js_tokens(text_of(self.files[path]) if path.endswith(".js") else "")
-        for index in (
-            each for each in tokens.whole if tokens[each] in ("declare", "publish") and tokens[each + 1] == "("
-        ):
+        tokens = self._script_tokens(path)
+        calls = (each for each in tokens.whole if tokens[each] in ("declare", "publish") and tokens[each + 1] == "(")
+        for index in () if _SETS_PLACE.search(tokens.text) else calls:
             given = tokens.split(tokens.inside(index + 1))
             brace = next((each.start for each in given if tokens.is_group(each, "{")), None)
             first = tokens.written(given[0]) if given else ""
@@ -113,17 +118,18 @@ class DataformProject:
             if not is_known(action.written.table) and has_quoted(self.words.texts[path], [name]):
                 action = self._action(path, tokens, brace, {"type": kind}, name)
             has_config = brace is not None or (kind == "table" and len(given) == 1)
-            if has_config and not _SETS_PLACE.search(tokens.text):
+            if has_config:
                 yield action
 
     def _action(
         self, path: str, tokens: BracketedTokens, brace: int | None, defaults: Mapping[str, str], name: str = ""
     ) -> DataformAction:
         state = RenderState(ScriptChoices(frozenset()), Values(self.target.production))
-        reader, entries = JsReader(path, state), {} if brace is None else entries_of(tokens, brace)
+        reader, entries = JsReader(path, state), config_of(tokens, brace)
         scope = self.settings.scope(path, reader, state.values)
         if path.endswith(".js"):
-            scope = reader.declaring(JsBlock(tokens, tokens.whole), scope)
+            block, hidden = self._script(tokens)
+            scope = reader.declaring(block, scope).with_names(dict.fromkeys(hidden, not_text), {})
         given = {
             key: _setting(reader, tokens, entries[key], scope, state) for key in (*PARTS, "type") if key in entries
         }
@@ -159,6 +165,17 @@ class DataformProject:
     @cached_property
     def _named_by_code(self) -> set[str]:
         return {path for path in self.paths if _NAME_BY_CODE.search(self.words.texts[path])}
+
+
+def with_older_keys(entries: Mapping[str, _Value]) -> dict[str, _Value]:
+    """Dataform 3 also takes `project` for `database`, and `dataset` for `schema`."""
+    return {_PART_BY_NEWER_KEY.get(key, key): value for key, value in entries.items()}
+
+
+def config_of(tokens: BracketedTokens, brace: int | None) -> dict[str, range]:
+    """A test's `dataset` is the model that it tests."""
+    entries = {} if brace is None else entries_of(tokens, brace)
+    return entries if literal(tokens.written(entries.get("type", range(0)))) == "test" else with_older_keys(entries)
 
 
 def literal(code: str) -> str:

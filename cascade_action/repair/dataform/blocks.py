@@ -1,13 +1,15 @@
 """The constants and functions that a piece of JavaScript declares, and the text that each may depend on."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from cascade_action.repair.frameworks.tokens import BracketedTokens
+from cascade_action.util.groups import grouped
 
 _DECLARES = ("const", "let", "var", "function")
 _ALTERS = r"(?:(?:\.\w+|\[[^\]\n]*\])*\s*(?:[-+|&?]*=(?![=>])|\.(?:push|pop|shift|unshift|splice|sort|reverse|fill)\b))"
+_SET = re.compile(rf"(?<![\w$.])([\w$]++)(?={_ALTERS})")
 _CONTINUES = re.compile(r"[-+*/.,?:=|&<>]|=>|[=!]==?|\?[.?]|const|let|var|return")
 
 
@@ -21,18 +23,16 @@ class JsBlock:
         self.exports: dict[str, range] = {}
         self.returned: range | None = None
         self.others: list[range] = []  # the statements that are none of these
-        self.texts: dict[str, str] = defaultdict(
-            str
-        )  # by each name in lower case, the statements that have a say in it
+        self.texts: dict[str, str] = defaultdict(str)  # by each name in lower case, the statements that affect it
         for statement in _statements(tokens, part):
             self._read(statement)
-        code = tokens.written(part)
+        settings = Counter(_SET.findall(tokens.written(part)))
+        naming = grouped((word, each) for each in self.others for word in {tokens[index] for index in each})
         for name in self.names:
-            altering = [each for each in self.others if name in map(tokens.__getitem__, each)]
+            altering = naming.get(name, [])
             self.texts[name.lower()] += "\n".join(["", *map(tokens.written, altering)])
-            settings = re.findall(rf"(?<![\w$.]){re.escape(name)}{_ALTERS}", code)
             is_object = name in self.values and tokens[self.values[name].start] in ("[", "{")  # a call may alter it
-            if len(settings) > 1 or (altering and is_object):
+            if settings[name] > 1 or (altering and is_object):
                 self.values.pop(name, None)
 
     def _read(self, statement: range) -> None:
@@ -61,6 +61,17 @@ def entries_of(tokens: BracketedTokens, brace: int) -> dict[str, range]:
     """The expression of each key of an object. One that spreads another is under `...`."""
     items = tokens.split(tokens.inside(brace))
     return {tokens[each.start].strip("\"'"): each[2:] if tokens[each.start + 1] == ":" else each for each in items}
+
+
+def local_names(tokens: BracketedTokens) -> set[str]:
+    """The parameters of a file's functions, and what it declares within brackets. Each may hide a constant."""
+    outermost, groups = set(tokens.outermost(tokens.whole)), []
+    for index in tokens.whole:
+        is_parameters = tokens[index] == "(" and tokens[tokens.after(index)] == "{"
+        is_declared = tokens[index - 1] in _DECLARES and index not in outermost
+        if is_parameters or is_declared or tokens[tokens.after(index)] == "=>":
+            groups.append(range(index, tokens.after(index)))
+    return {tokens[index] for group in groups for index in group}
 
 
 def _statements(tokens: BracketedTokens, part: range) -> Iterator[range]:

@@ -1,16 +1,19 @@
 """Dataform behind the `Format` protocol. Files of JavaScript are left to the text search."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import ClassVar
 
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.dataform.actions import DECLARATION, DataformAction, DataformProject
+from cascade_action.repair.dataform.blocks import JsBlock
 from cascade_action.repair.dataform.model import SqlxModel
 from cascade_action.repair.dataform.moves import declaration_edits, line_of
 from cascade_action.repair.dataform.rules import written
 from cascade_action.repair.dataform.settings import SETTINGS_FILES
+from cascade_action.repair.dataform.syntax import SqlxFile
 from cascade_action.repair.explanations import SQL_STATEMENT, HitsInModel
 from cascade_action.repair.format import Claim, Explanation, Hits
 from cascade_action.repair.frameworks.format import FrameworkFormat, enclosing
@@ -23,14 +26,18 @@ from cascade_action.sql.models import Model, Target
 from cascade_action.sql.moves.binder import Move, MoveBinder
 from cascade_action.sql.names import Name, Table
 from cascade_action.sql.schema_diff import SchemaDiff
-from cascade_action.sql.text import has_word, line_at, lowered, text_of
+from cascade_action.sql.text import WORD, has_word, line_at, lowered, text_of
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
 _TABLE_BY_CODE = re.compile(
     r"""\b(?:from|join)\s+[\w.`-]*\$\{(?!\s*(?:ctx\.)?(?:self\(|(?:ref|resolve)\([\w\s"',-]*["']\s*\)))"""
 )
-_DECLARES = re.compile(r"""\bconfig\s*+\{[^{}]*?(?<!// )\btype\s*:\s*["']declaration["']""")
+_DECLARES = re.compile(  # in the config with which the file begins, outside its comments and strings
+    r"""(?:\s|(?:--|//)[^\n]*+)*+config\s*+\{(?>//[^\n]*|/\*.*?\*/|"[^"]*"|'[^']*'|`[^`]*`|[^{}])*?"""
+    r"""\btype\s*:\s*["']declaration["']""",
+    re.DOTALL,
+)
 _REF = re.compile(r"\b(?:ref|resolve)\s*\([^()]*\)")
 
 
@@ -44,7 +51,7 @@ class DataformFormat(FrameworkFormat):
         by_root = grouped((enclosing(path, roots) or path.rpartition("definitions/")[0], path) for path in own)
         self._workflows = [DataformProject(files, root, each, target) for root, each in by_root.items()]
         self._models = {path: SqlxModel(path, each) for each in self._workflows for path in each.paths}
-        self.models = {path: each for path, each in self._models.items() if not _DECLARES.search(lowered(files[path]))}
+        self.models = {path: each for path, each in self._models.items() if not _DECLARES.match(lowered(files[path]))}
         self.claims = dict.fromkeys(own, Claim.SEARCHED)
 
     def tables_called(self, name: str) -> list[Table]:
@@ -120,16 +127,26 @@ def _stale_inputs(workflow: DataformProject, binder: ProjectBinder, diff: Schema
 
 
 def _outside_sql(binder: ProjectBinder, model: SqlxModel, hits: Hits) -> Iterator[int]:
-    """The hits in a `ref`, in comments of JavaScript, and in the config, which names the model's own columns."""
+    """The hits in a `ref`, in comments of JavaScript, and where the model's own columns are named, as in its config."""
     file = model.file({hits.path: hits.text})
     stretches = [range(*found.span()) for found in _REF.finditer(hits.text)]
     for tokens in file.code["js"]:
         stretches += (range(end, start) for (_, end), (start, _) in zip(tokens.spans, tokens.spans[1:], strict=False))
     is_changed = bool(hits.change.column) and not hits.diff.built and binder.built_as(hits.diff) == model.table
-    for tokens in file.code["config"]:
-        if not (is_changed or _has_query(tokens.written(tokens.whole))):
-            stretches.append(range(*tokens.extent(tokens.whole)))
+    own = [range(*tokens.extent(tokens.whole)) for tokens in file.code["config"]]
+    own += _only_for_config(file, hits.text)
+    own += (part for each in file.statements.get("incremental_where", ()) for part in each if isinstance(part, range))
+    stretches += (each for each in own if not (is_changed or _has_query(hits.text[each.start : each.stop])))
     return (offset for offset in hits.offsets if any(offset in each for each in stretches))
+
+
+def _only_for_config(file: SqlxFile, text: str) -> Iterator[range]:
+    """The values of the constants that nothing but the config uses."""
+    in_config = Counter(tokens[index] for tokens in file.code["config"] for index in tokens.whole)
+    in_file = Counter(WORD.findall(text))
+    for tokens in file.code["js"]:
+        values = JsBlock(tokens, tokens.inside(0)).values.items()
+        yield from (range(*tokens.extent(each)) for name, each in values if 0 < in_config[name] == in_file[name] - 1)
 
 
 def _has_query(config: str) -> bool:

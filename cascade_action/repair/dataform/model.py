@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from cascade_action.repair.dataform.actions import DECLARATION, PARTS, DataformAction, DataformProject
+from cascade_action.repair.dataform.actions import DECLARATION, PARTS, DataformAction, DataformProject, with_older_keys
 from cascade_action.repair.dataform.blocks import JsBlock
 from cascade_action.repair.dataform.javascript import JsReader
 from cascade_action.repair.dataform.rules import SqlxRules
@@ -132,7 +132,8 @@ def _parts_of(given: Sequence[JsValue]) -> list[str]:
     """From `ref("raw", "orders")`, `ref(["raw", "orders"])` or `ref({schema: "raw", name: "orders"})`."""
     first = given[0] if given else []
     if isinstance(first, Mapping):
-        parts = [str(as_text(first[key]())) if key in first else "" for key in PARTS]
+        entries = with_older_keys(first)
+        parts = [str(as_text(entries[key]())) if key in entries else "" for key in PARTS]
     else:
         parts = [str(as_text(each)) for each in (first if isinstance(first, list) else given)]
     if not (parts and parts[-1]):

@@ -8,7 +8,7 @@ from collections import ChainMap
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from cascade_action.repair.dataform.actions import PARTS, DataformAction, DataformProject, literal
+from cascade_action.repair.dataform.actions import PARTS, DataformAction, DataformProject, config_of, literal
 from cascade_action.repair.dataform.blocks import entries_of
 from cascade_action.repair.frameworks.tokens import BracketedTokens
 from cascade_action.sql.editing.splices import Splice, applied, line_break
@@ -62,7 +62,7 @@ def _mention(tokens: BracketedTokens, given: list[range]) -> WrittenRef | None:
         given = tokens.split(tokens.inside(given[0].start))
     parts = dict(enumerate(given, 3 - len(given)))
     if given and tokens.is_group(given[0], "{"):
-        parts = {PARTS.index(key): each for key, each in entries_of(tokens, given[0].start).items() if key in PARTS}
+        parts = {PARTS.index(key): each for key, each in config_of(tokens, given[0].start).items() if key in PARTS}
     is_plain = TABLE in parts and all(len(each) == 1 and literal(tokens[each.start]) for each in parts.values())
     return WrittenRef(tokens, {position: each.start for position, each in parts.items()}) if is_plain else None
 

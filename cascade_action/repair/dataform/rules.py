@@ -7,13 +7,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from cascade_action.repair.dataform.actions import literal
-from cascade_action.repair.dataform.blocks import entries_of
+from cascade_action.repair.dataform.blocks import JsBlock, entries_of
 from cascade_action.repair.dataform.syntax import SqlxFile, SqlxStatement
+from cascade_action.repair.frameworks.hidden_code import with_definitions
 from cascade_action.repair.frameworks.tokens import BracketedTokens
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.rules import ModelRules, RowHistory
-from cascade_action.sql.text import Overlay, words_of
+from cascade_action.sql.text import WORD, Overlay, words_of
 
 if TYPE_CHECKING:
     from cascade_action.repair.dataform.model import SqlxModel
@@ -53,7 +54,8 @@ class SqlxRules(ModelRules):
         for key, value in ((key, value) for key, value in action.entries.items() if key not in _NO_COLUMNS):
             is_listed = key == "columns" and action.tokens.is_group(value, "{")
             names = " ".join(entries_of(action.tokens, value.start)) if is_listed else "..."
-            code = workflow.code_reached_by(action.tokens.written(value)) if "..." in names else names
+            code = with_definitions(action.tokens.written(value), _definitions(model.file({})))
+            code = workflow.code_reached_by(code) if "..." in names else names
             pinned |= dict.fromkeys(words_of(code), f"`{key}` in its config")
         return pinned
 
@@ -63,7 +65,7 @@ class SqlxRules(ModelRules):
             before, after = self._model.file({}), self._model.file(patched)
         except CannotTell as problem:
             return problem.reason
-        if _config(before) != _config(after):
+        if _config(before) != _config(after) or _reached_by_config(before) != _reached_by_config(after):
             return "its config would change"
         if _code(before) != _code(after):
             return "its JavaScript would change"
@@ -95,6 +97,18 @@ def _config(file: SqlxFile) -> list[tuple[str, list[str]]]:
         for tokens, key, value in entries
         if key != "dependencies"
     ]
+
+
+def _reached_by_config(file: SqlxFile) -> list[str]:
+    """The words of the `js` blocks' constants and functions that the config uses."""
+    names = " ".join(
+        each[at] for each in file.code["config"] for at in each.whole if each[at + 1] != ":" and each[at].isidentifier()
+    )
+    return WORD.findall(with_definitions(names, _definitions(file)))
+
+
+def _definitions(file: SqlxFile) -> dict[str, str]:
+    return {name: text for each in file.code["js"] for name, text in JsBlock(each, each.inside(0)).texts.items()}
 
 
 def _code(file: SqlxFile) -> Counter[str]:

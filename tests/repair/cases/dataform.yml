@@ -775,3 +775,128 @@
       publish("more").query(ctx => `select 1 from ${ctx.ref("orders")}`);
   manual:
     - 'definitions/orders.sqlx:1: definitions/more.js may name it'
+
+- name: a constant that the config uses is not edited
+  plain: true
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    definitions/m.sqlx: |
+      config { type: "table", bigquery: {clusterBy: [KEY]} }
+      js { const KEY = "user_id"; }
+      select ${KEY} + 0 as user_id from ${ref("orders")}
+  edits:
+    definitions/m.sqlx:
+    - ['${ref("orders")}', '(select * rename (customer_id as user_id) from ${ref("orders")}) as orders']
+
+- name: propagate stops at a constant of the config
+  plain: true
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    definitions/m.sqlx: |
+      config { type: "table", columns: DOCS }
+      js { const DOCS = {user_id: "The buyer"}; }
+      select user_id from ${ref("orders")}
+  strategy: propagate
+  edits:
+    definitions/m.sqlx:
+    - [select user_id, select customer_id as user_id]
+
+- name: incremental_where names its own columns
+  plain: true
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    definitions/m.sqlx: |
+      config { type: "incremental" }
+      select user_id from ${ref("orders")}
+      incremental_where { user_id > 10 }
+  edits:
+    definitions/m.sqlx:
+    - [select user_id, select customer_id as user_id]
+
+- name: a view that was once a declaration
+  plain: true
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    definitions/m.sqlx: |
+      config {
+        //type: "declaration",
+        type: "view", description: "It had type: 'declaration'"
+      }
+      select user_id from ${ref("orders")}
+  edits:
+    definitions/m.sqlx:
+    - [select user_id, select customer_id as user_id]
+
+- name: a declaration with project and dataset
+  plain: true
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", project: "wh", dataset: "raw", name: "orders" }
+    definitions/m.sqlx: |
+      config { type: "view" }
+      select user_id from ${ref("orders")}
+  edits:
+    definitions/m.sqlx:
+    - [select user_id, select customer_id as user_id]
+
+- name: a declaration whose dataset is not the default
+  plain: true
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: raw
+    definitions/orders.sqlx: |
+      config { type: "declaration", dataset: "legacy", name: "orders" }
+    definitions/m.sqlx: |
+      config { type: "view" }
+      select user_id from ${ref("orders")}
+
+- name: a move edits the dataset
+  plain: true
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", project: "wh", dataset: "raw", name: "orders" }
+    definitions/m.sqlx: |
+      config { type: "view" }
+      select user_id from ${ref("orders")}
+  move_to: wh.landing.orders
+  edits:
+    definitions/orders.sqlx:
+    - [raw, landing]
+
+- name: a parameter hides a constant of its file
+  plain: true
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/sources.js: |
+      const schema = "raw";
+      function source(schema, name) { declare({schema, name}); }
+      source("legacy", "orders");
+    definitions/m.sqlx: |
+      config { type: "view" }
+      select user_id from ${ref("orders")}
+  manual: ['definitions/m.sqlx:2: its table may be wh.raw.orders']

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 import sqlglot
 from sqlglot import exp
@@ -27,7 +28,9 @@ def with_cast_names(pieces: list[Piece], dialect: Dialect) -> list[Piece]:
     if not _CAST.search(rendering.sql):
         return pieces
     tokens, position, named = sql_tokens(rendering.sql, dialect), 0, list[Piece]()
-    names = sorted((tokens.extent(item)[1], _name_of(tokens.written(item), dialect)) for item in _bare_casts(tokens))
+    names = sorted(
+        (tokens.extent(item)[1], _name_of(tokens.written(item), dialect.grammar)) for item in _bare_casts(tokens)
+    )
     for end, name in (each for each in names if each[1]):
         last = rendering.origin(end - 1, end)
         named += [*rendering.between(position, end), output(_AS + name, last._replace(start=last.end))]
@@ -54,12 +57,13 @@ def _bare_casts(tokens: BracketedTokens) -> Iterator[range]:
         yield from (each for each in items if tokens.find(each, "as") is None and _CAST.search(tokens.written(each)))
 
 
-def _name_of(item: str, dialect: Dialect) -> str:
+@lru_cache(maxsize=4096)  # each attempt at a repair renders the model again
+def _name_of(item: str, grammar: str) -> str:
     """Empty unless the item is a cast of one column. SQL that does not parse is reported when it is bound."""
     with suppress(SqlglotError):
-        node = outer = sqlglot.parse_one(f"select {item}", read=dialect.grammar).expressions[0]
+        node = outer = sqlglot.parse_one(f"select {item}", read=grammar).expressions[0]
         while isinstance(node, exp.Cast | exp.Paren):
             node = node.this
         if node is not outer and isinstance(node, exp.Column) and isinstance(node.this, exp.Identifier):
-            return node.this.sql(dialect.grammar)
+            return node.this.sql(grammar)
     return ""

@@ -50,7 +50,9 @@ class SqlMeshFormat(FrameworkFormat):
                 root = enclosing(path, configured) or re.split(r"(?<![^/])(?:models|audits)/|[^/]*$", path)[0]
                 project = self._projects.setdefault(root, MeshProject(files, root, paths, target.production))
                 is_audit = header[1].lower() == "audit"
-                self._models[path] = MeshModel(files, path, target, project, self._checks_of, is_audit)
+                self._models[path] = MeshModel(
+                    files, path, target, project, self._checks_of, self._arguments_of, is_audit
+                )
         roots = ((path, enclosing(path, self._projects)) for path in paths if self._projects)
         described = [path for path, root in roots if root is not None and _YAML.fullmatch(path.removeprefix(root))]
         macros = (path for each in self._projects.values() for path in each.paths_under("macros"))
@@ -69,7 +71,7 @@ class SqlMeshFormat(FrameworkFormat):
         return [self.models[path] for path in self._words.having(words) | self._matching(_TABLE_BY_MACRO)]
 
     def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Proposals:
-        return MeshProposals(binder, baseline, maps, self._yaml)
+        return MeshProposals(binder, baseline, maps, self._models[baseline.model.path], self._yaml)
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
         stale = (each for diff in binder.diffs.values() for each in self._stale_types(diff, binder))
@@ -102,6 +104,15 @@ class SqlMeshFormat(FrameworkFormat):
             for text in self._audits.get(name, ()):
                 columns |= dict.fromkeys(words_of(text), f"the audit {name}")
         return Checks(columns, ctes)
+
+    def _arguments_of(self, audit: str) -> list[dict[str, str]]:
+        """Those that models give to an audit, each once."""
+        found = []
+        for path in sorted(self._words.having(longest_words([audit]))):
+            for header in self._models[path].headers:
+                tokens, listed = header.tokens, header.properties.get("audits", range(0))
+                found += [header.arguments(index + 1) for index in listed if tokens[index].lower() == audit]
+        return list({repr(each): each for each in found}.values())
 
     def _stale_types(self, diff: SchemaDiff, binder: ProjectBinder) -> Iterator[Leftover]:
         """SQLMesh casts a model's outputs to the types that its header lists."""

@@ -37,23 +37,25 @@ class MeshModel(FrameworkModel):
         target: Target,
         project: MeshProject,
         checks_of: Callable[["MeshModel"], Checks],
+        arguments_of: Callable[[str], list[dict[str, str]]],
         is_audit: bool,
     ) -> None:
         super().__init__(files, path, target)
         self.project = project
         self.is_audit = is_audit
         self.rules = MeshRules(self)
-        self._checks_of = checks_of
+        self._checks_of, self._arguments_of = checks_of, arguments_of
 
     def render(self, overlay: Overlay, state: RenderState) -> Statements:
         found = Statements([], [])
         if self.seed_path:
             raise CannotTell("it is a seed")
-        for header in self.headers_of(overlay):
+        for header, arguments in ((each, given) for each in self.headers_of(overlay) for given in self._uses(each)):
             self._check_dialect(header)
             renderer, query = HeaderRenderer(self.path, header, self.project, self.target.dialect, state), header.query
             name = _AUDITED_MODEL if header.is_audit else self._name_in(renderer)
             renderer.set_this_model(name)
+            renderer.set_parameters(arguments)
             state.tables[Name.of(name)] = Table(self.target.completed(Name.of(name)), is_earlier_build=True)
             if not header.is_audit and self.table.name == state.tables[Name.of(name)].name:
                 state.tables[Name.of(name)] = replace(self.table, is_earlier_build=True)
@@ -63,7 +65,7 @@ class MeshModel(FrameworkModel):
                 is_own = statement == query and not header.is_audit
                 (found.own if statement == query else found.side).append(pieces if text_in(pieces).strip() else [])
                 found.side.extend(renderer.tested_cte(pieces, cte) for cte in (self.checks.ctes if is_own else ()))
-        if self.is_audit:  # its parameters are given by the models that use it, whose headers are searched
+        if self.is_audit:  # a parameter that no model gives can name no column
             state.harmless.update(hole for hole, name in state.values.holes.items() if name.isidentifier())
         return found
 
@@ -116,18 +118,28 @@ class MeshModel(FrameworkModel):
             return posixpath.normpath(posixpath.join(folder, path.removeprefix("$root/")))
         return ""
 
+    def _uses(self, header: Header) -> list[dict[str, str]]:
+        """An audit is rendered once with the arguments of each model that uses it."""
+        if not header.is_audit:
+            return [{}]
+        defaults = header.arguments(header.properties.get("defaults", range(0)).start)
+        return [defaults | each for each in self._arguments_of(unquoted(header.written("name")).lower()) or [{}]]
+
     def _name_in(self, renderer: HeaderRenderer) -> str:
         """With `infer_names`, it is the file's path below `models`."""
         folders = PurePosixPath(self.path.removeprefix(self.project.root)).with_suffix("").parts[1:]
         return renderer.name() or ".".join(folders[-3:])
 
-    def _check_dialect(self, header: Header) -> None:
-        """SQLMesh translates a model for the warehouse. `"x"` may then be a name in one and a string in the other."""
+    def other_dialect(self, header: Header) -> str:
+        """The one from which SQLMesh translates it; empty if it is written for the warehouse."""
         written = (unquoted(header.written("dialect")) or self.project.default("dialect")).partition(",")[0].strip()
-        own, read_as, tokens = dialect_of(written), self.target.dialect, header.tokens
-        if not written or (own and dialect_for(own).grammar == read_as.grammar):
-            return
-        for index in (index for statement in header.statements for index in statement):
+        own = dialect_of(written)
+        return "" if own and dialect_for(own).grammar == self.target.dialect.grammar else written
+
+    def _check_dialect(self, header: Header) -> None:
+        """`"x"` may be a name in one dialect and a string in another."""
+        written, read_as, tokens = self.other_dialect(header), self.target.dialect, header.tokens
+        for index in (index for statement in header.statements if written for index in statement):
             if _DEPENDS_ON_DIALECT.search(tokens[index]):
                 reason = f"it is written for {written}, whose quotes may mean something else than in {read_as.name}"
                 raise CannotTell(reason, line_at(tokens.text, tokens.spans[index][0]))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from cascade_action.repair.sqlmesh.cast_names import written_out
+from cascade_action.repair.sqlmesh.model import MeshModel
 from cascade_action.repair.sqlmesh.yaml_files import MeshYaml
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -17,8 +18,11 @@ from cascade_action.sql.text import words_of
 class MeshProposals(Proposals):
     """SQLMesh expands a `*` by the external model. To list it out by the catalog could add columns to the model."""
 
-    def __init__(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps, described: MeshYaml) -> None:
+    def __init__(
+        self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps, model: MeshModel, described: MeshYaml
+    ) -> None:
         super().__init__(binder, baseline, maps)
+        self._other_dialect = next(filter(None, map(model.other_dialect, model.headers)), "")
         self._unlisted: set[str] = set()
         for diff in baseline.diffs.values():
             if listed := described.external_columns(diff.name):
@@ -33,6 +37,8 @@ class MeshProposals(Proposals):
         return self._checked(super().around_tables())
 
     def _checked(self, proposals: Iterable[list[Splice]]) -> Iterator[list[Splice]]:
+        if self._other_dialect and self.baseline.derived:  # `a / b` rounds in one dialect, and not in another
+            raise CannotTell(f"it is written for {self._other_dialect}, where the expression may mean something else")
         for splices in proposals:
             if added := self._unlisted & words_of(" ".join(splice.text for splice in splices)):
                 raise CannotTell(

@@ -2,6 +2,7 @@
 
 import re
 from collections import ChainMap
+from collections.abc import Mapping
 from dataclasses import replace
 
 from cascade_action.repair.frameworks.hidden_code import HiddenCode
@@ -36,6 +37,16 @@ class HeaderRenderer:
     def set_this_model(self, name: str) -> None:
         self._this_model = name
         self._scope["this_model"] = MacroValue([output(name, self._span(self._header.part))])
+
+    def set_parameters(self, arguments: Mapping[str, str]) -> None:
+        """Those of an audit. They are written in a header, and so cannot be edited."""
+        span = self._span(self._header.part[:1])
+        for name, text in arguments.items():
+            tokens = sql_tokens(text, self._dialect)
+            listed = tokens.split(tokens.inside(0)) if tokens.is_group(tokens.whole, "[", "(") else []
+            items = [MacroValue([output(tokens.written(each), span)]) for each in listed]
+            if "@" not in text:
+                self._scope[name] = MacroValue([output(text, span)], items or None)
 
     def pieces(self, part: range) -> list[Piece]:
         if not part:

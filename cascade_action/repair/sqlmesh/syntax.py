@@ -58,6 +58,10 @@ class Header:
         is_list = self.tokens.is_group(value, "(", "[")
         return self.tokens.split(self.tokens.inside(value.start) if is_list else value)
 
+    def arguments(self, bracket: int) -> dict[str, str]:
+        """The text of each `key := value` of a list."""
+        return {key: self.tokens.written(value) for key, value in properties_in(self.tokens, bracket).items()}
+
     @property
     def kind(self) -> str:
         """In upper case; empty if it is left to the project's default."""

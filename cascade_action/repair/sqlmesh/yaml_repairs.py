@@ -78,6 +78,7 @@ class YamlRepairer:
             return
         for mapping in mappings:
             self._follow_keys(mapping, diff, is_row=mapping is not mappings[0])
+        self._follow_keys(declaration.entry.child("column_descriptions"), diff, is_row=False)
         self._follow_types(declaration.types, diff)
         self._report_text(declaration, diff)
 

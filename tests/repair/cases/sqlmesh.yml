@@ -999,3 +999,68 @@
         columns: {user_id: INT}
   manual:
     - 'models/m.sql:2: which was dropped'
+
+- name: an audit is given the column by a model, or by its defaults
+  plain: true
+  files:
+    config.yaml: "model_defaults: {dialect: duckdb}\n"
+    models/m.sql: |
+      MODEL (name marts.m, audits (has_order(own := id, other := user_id), is_buyer, is_order(own := user_id)));
+      select 10 as id, 1 as user_id
+    audits/given.sql: |
+      AUDIT (name has_order);
+      select * from \@this_model where \@own not in (select \@other from wh.raw.orders)
+    audits/default.sql: |
+      AUDIT (name is_buyer, defaults (other = user_id));
+      select * from \@this_model where id not in (select \@other from wh.raw.orders)
+    audits/own.sql: |
+      AUDIT (name is_order);
+      select * from \@this_model where \@own not in (select order_id from wh.raw.orders)
+  after:
+    audits/given.sql: |
+      AUDIT (name has_order);
+      select * from \@this_model where \@own not in (select \@other from (select * rename (customer_id as user_id) from wh.raw.orders) as orders)
+    audits/default.sql: |
+      AUDIT (name is_buyer, defaults (other = user_id));
+      select * from \@this_model where id not in (select \@other from (select * rename (customer_id as user_id) from wh.raw.orders) as orders)
+
+- name: a derived column's expression is not written into another dialect
+  plain: true
+  derive: {user_id: amount / 2}
+  files:
+    models/m.sql: |
+      MODEL (name marts.m, dialect postgres);
+      select user_id from wh.raw.orders
+  manual: ["models/m.sql:2: it is written for postgres"]
+
+- name: the descriptions of an external model follow
+  plain: true
+  files:
+    config.yaml: "model_defaults: {dialect: duckdb}\n"
+    models/m.sql: |
+      MODEL (name marts.m);
+      select order_id from wh.raw.orders
+    external_models.yaml: |
+      - name: wh.raw.orders
+        columns: {order_id: INT, user_id: INT}
+        column_descriptions: {user_id: The buyer}
+  after:
+    external_models.yaml: |
+      - name: wh.raw.orders
+        columns: {order_id: INT, customer_id: INT}
+        column_descriptions: {customer_id: The buyer}
+
+- name: models in Python are repaired or reported
+  plain: true
+  files:
+    models/by_name.py: |
+      \@model("marts.a", columns={"user_id": "int"})
+      def execute(context, **kwargs):
+          return context.fetchdf("select user_id from wh.raw.orders")
+    models/built.py: |
+      \@model("marts.b", is_sql=True)
+      def entrypoint(evaluator):
+          return exp.select("user_id").from_("wh.raw.orders")
+  edits:
+    models/by_name.py: [[select user_id, select customer_id as user_id]]
+  searched: ["models/built.py:3"]

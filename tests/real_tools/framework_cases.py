@@ -14,21 +14,14 @@ create table raw.orders as from (values
 create table raw.users as from (values (10, 'Ann'), (12, 'Bo'), (13, 'Cy')) t(user_id, name);
 create table legacy.orders as from (values (90, 77, 1)) t(order_id, user_id, amount);
 """
-_NOT_RUN = (
-    "manual",
-    "drop",
-    "derive",
-    "begins",
-    "ends",
-    "production",
-    "table",
-)  # these change results, or need settings
+# These change results, or need settings or a person.
+_NOT_RUN = ("manual", "searched", "outputs", "drop", "derive", "begins", "ends", "production", "table")
 
 
 def runnable(group):
     """The cases whose patch must leave every result as it is."""
-    specs = (spec for spec in shop.case_specs() if spec["name"].startswith(f"{group}/") and "after" in spec)
-    return [spec for spec in specs if spec.keys().isdisjoint(_NOT_RUN) and "outputs" not in spec]
+    specs = (spec for spec in shop.case_specs() if spec["name"].startswith(f"{group}/"))
+    return [spec for spec in specs if spec.keys() & {"after", "edits"} and spec.keys().isdisjoint(_NOT_RUN)]
 
 
 def sides(spec):

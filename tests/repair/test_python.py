@@ -46,16 +46,36 @@ def test_files_that_name_no_changed_table_are_not_parsed():
         "a = 'ab'\n" + "a = a + a\n" * 60,
         "a = ['b']\n" + "a = a + a\n" * 60,
         "a = [1] * 2 + [2, 3, 4, 5, 6, 7, 8, 9]\nb = [0 " + "for _ in a " * 9 + "]\n",
+        "a = ['b']\n" + "a = a + a\n" * 14 + "b = a + ['c']\n" * 5000,
+        "a = 'b' if c else d\n" + "".join(f"if c:\n    a = a.replace('b', 'b{n}')\n" for n in range(60)),
         "a = " + "(" * 5000 + ")" * 5000,
         "a = b" + ".c()" * 2000,
         "a = '\0'",
     ],
-    ids=["size", "string", "list", "steps", "brackets", "chain", "nul"],
+    ids=["size", "string", "list", "steps", "copies", "options", "brackets", "chain", "nul"],
 )
 def test_past_a_limit_the_search_reports_the_file(rest):
     edited, places = outcome({"job.py": QUERY + "#\n" * 4000 + rest})
 
     assert (edited, places) == ({}, ["job.py:1"])
+
+
+@pytest.mark.parametrize("change", ["found.append('a{}')", "found.update(a{}=1)"], ids=["list", "dict"])
+def test_conditions_that_add_to_a_container_which_may_be_unknown_do_not_multiply(change):
+    start = f"found = {'[]' if 'append' in change else '{}'} if c else load()\n"
+    rest = start + "".join(f"if c{n}:\n    {change.format(n)}\n" for n in range(60))
+
+    assert outcome({"job.py": QUERY + rest}) == ({"job.py": REPAIRED + rest}, [])
+
+
+def test_past_the_limit_for_a_folder_the_search_reports_the_rest(monkeypatch):
+    monkeypatch.setattr(limits, "PYTHON_FOLDER_STEPS", 300)
+    files = {f"job{n}.py": QUERY + "a = b\n" * 100 for n in range(6)}
+
+    edited, places = outcome(files)
+
+    assert 0 < len(edited) < len(files)
+    assert places == [f"{path}:1" for path in files if path not in edited]
 
 
 def test_many_optional_filters_are_each_proved():

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cascade_action.repair.python.code import functions, library, strings
+from cascade_action.repair.python.code.budget import spend
 from cascade_action.repair.python.code.flow import Fate, Flow, Invocation, dotted
 from cascade_action.repair.python.code.module import MUTATORS, StringNode, parameters_of
 from cascade_action.repair.python.code.values import (
@@ -37,7 +38,7 @@ class Evaluator:
         self._module = flow.modules.module(frame.path)
 
     def value(self, node: ast.expr) -> Value:  # noqa: C901 - one case for each kind of node
-        self.flow.step()
+        spend()
         match node:
             case ast.Constant(value=str()) | ast.JoinedStr():
                 return self._string(node)
@@ -223,6 +224,7 @@ class Evaluator:
             yield
             return
         for item in self.items(loops[0].iter):
+            spend()
             self.assign(loops[0].target, item)
             for test in loops[0].ifs:
                 self.value(test)
@@ -266,6 +268,7 @@ class Evaluator:
         return any_of(self._apply(each, call, function) for each in callees), owner
 
     def _apply(self, callee: Value, call: Invocation, reference: ast.expr) -> Value:
+        spend()
         if isinstance(callee, FunctionValue | ClassValue):
             return functions.called(callee, replace(call, name=callee.node.name), reference, self.flow)
         call = replace(call, name=callee.name if isinstance(callee, Opaque) else "function")
@@ -279,6 +282,7 @@ class Evaluator:
 
     def _as_task(self, task: FunctionValue, call: Invocation, operator: ast.expr) -> None:
         """Airflow's PythonOperator calls it with `op_kwargs`, and with its own context."""
+        spend(len(self._module.nodes) // 4)
         calls = (node for node in self._module.nodes if isinstance(node, ast.Call) and node.func is operator)
         written = [each.value for node in calls for each in node.keywords if each.arg == "python_callable"]
         self.flow.sink(functions.called(task, call, (*written, operator)[0], self.flow), Fate.EXPOSED)
@@ -288,6 +292,7 @@ def _union(dicts: Sequence[Value], flow: Flow) -> DictValue:
     found = DictValue()
     for each in dicts:
         if isinstance(each, DictValue):
+            spend(len(each.entries))
             found.entries |= each.entries
             found.keys |= each.keys
         else:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
+from cascade_action.repair.python.code.budget import Budget
 from cascade_action.repair.python.code.module import PythonModule
 from cascade_action.repair.python.code.values import DictValue, EntryPoint, Frame, Opaque, Value, any_of
 from cascade_action.sql import limits
@@ -58,6 +59,7 @@ class Sink(NamedTuple):
 
 class Modules(Protocol):
     production: Production
+    budget: Budget
 
     def module(self, path: str) -> PythonModule:
         """Raises `CannotTell`."""
@@ -71,24 +73,19 @@ class Flow:
 
     def __init__(self, path: str, modules: Modules, execute: Callable[[Sequence[ast.stmt], Frame, "Flow"], bool]):
         self.path, self.modules = path, modules
+        self.budget = Budget("its Python", limits.PYTHON_STEPS)
         self.sinks: list[Sink] = []
         self.followed: set[ast.AST] = set()  # the references to functions that were followed with their arguments
         self.missed: set[ast.AST] = set()  # and those that at some time were not
         self.entries: tuple[EntryPoint, ...] = ()
         self.calls: list[ast.AST] = []  # the functions that are under way
         self.dag: DictValue | None = None
-        self.steps = 0
         self._execute = execute
         self._globals: dict[str, Frame] = {}
 
     def execute(self, body: Sequence[ast.stmt], frame: Frame) -> bool:
         """Whether it can come to its end."""
         return self._execute(body, frame, self)
-
-    def step(self) -> None:
-        self.steps += 1
-        if self.steps > limits.PYTHON_STEPS:
-            raise CannotTell(f"its Python takes more than the limit of {limits.PYTHON_STEPS:,} steps to follow")
 
     def sink(self, value: Value, fate: Fate, call: Invocation | None = None, name: str = "") -> None:
         if not isinstance(value, Opaque):

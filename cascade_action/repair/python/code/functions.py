@@ -39,7 +39,7 @@ def called(callee: FunctionValue | ClassValue, call: Invocation, reference: ast.
     given = ListValue((*call.arguments, *call.named.entries.values(), *defaults))
     has_strings = next(strings_in(given), None) is not None
     is_at_top = not flow.calls and callee.frame.path == flow.path  # where globals may still change
-    has_room = len(flow.calls) < limits.PYTHON_CALL_DEPTH and flow.steps < limits.PYTHON_STEPS // 2
+    has_room = len(flow.calls) < limits.PYTHON_CALL_DEPTH and flow.budget.steps < limits.PYTHON_STEPS // 2
     is_wanted = callee.frame.path == flow.path or _may_make_sql(callee, has_strings, flow)
     is_followed = (has_strings or is_at_top) and is_wanted and has_room and callee.node not in flow.calls
     (flow.followed if is_followed else flow.missed).add(reference)

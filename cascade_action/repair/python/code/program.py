@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from cascade_action.repair.placeholders.rendering import HOLE
+from cascade_action.repair.python.code.budget import Budget, charged_to, spend
 from cascade_action.repair.python.code.flow import Fate, Flow, Sink
 from cascade_action.repair.python.code.library import SQL_FILE
 from cascade_action.repair.python.code.module import PythonModule
@@ -60,6 +61,7 @@ class Program:
         production: Production,
     ) -> None:
         self.sources, self.production = sources, production
+        self.budget = Budget("the folder's Python", limits.PYTHON_FOLDER_STEPS)
         self.overlay: Overlay = {}
         self._original: Program | None = None
         self.path_of = sources.path_of
@@ -114,7 +116,8 @@ class Program:
         paths, found, doubt = [literal.path], list[StringUse](), ""
         for path in paths:
             try:
-                own = [*dict.fromkeys(self._uses_in(path, literal))]
+                with charged_to(Budget("its Python", limits.PYTHON_STEPS), self.budget):
+                    own = [*dict.fromkeys(self._uses_in(path, literal))]
                 found += own
                 paths += sorted({each for use in own for each in self._further_modules(path, use)}.difference(paths))
             except CannotTell as problem:
@@ -128,17 +131,20 @@ class Program:
     def _uses_in(self, path: str, literal: LiteralId) -> Iterator[StringUse]:
         for string, sinks in self._index(path).get(literal, ()):
             options = [each for each in expanded(string.parts) if any(piece.literal == literal for piece in each)]
+            spend(len(sinks) * len(options))
             yield from (StringUse(each, sink) for sink in sinks for each in options)
 
     def _sinks_by_literal(self, path: str) -> dict[LiteralId, list[tuple[StringValue, list[Sink]]]]:
-        if self._original and self._original._flows.get(path) is self.flow(path):
+        flow = self.flow(path)
+        if self._original and self._original._flows.get(path) is flow:
             return self._original._index(path)
         found = defaultdict(list)
-        for sinks in grouped((id(sink.value), sink) for sink in self.flow(path).sinks).values():
-            distinct = list(dict.fromkeys(sinks))
-            for string in strings_in(sinks[0].value):
-                for literal in {piece.literal for piece in leaves(string.parts) if piece.literal}:
-                    found[literal].append((string, distinct))
+        with charged_to(flow.budget, self.budget):
+            for sinks in grouped((id(sink.value), sink) for sink in flow.sinks).values():
+                distinct = list(dict.fromkeys(sinks))
+                for string in strings_in(sinks[0].value):
+                    for literal in {piece.literal for piece in leaves(string.parts) if piece.literal}:
+                        found[literal].append((string, distinct))
         return found
 
     def _further_modules(self, path: str, use: StringUse) -> Iterator[str]:

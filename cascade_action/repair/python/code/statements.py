@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from cascade_action.repair.python.code import functions
+from cascade_action.repair.python.code.budget import charged_to, spend
 from cascade_action.repair.python.code.expressions import Evaluator
 from cascade_action.repair.python.code.flow import Fate, Flow, Modules, dotted
 from cascade_action.repair.python.code.module import FunctionNode
@@ -24,7 +25,8 @@ def flow_of(path: str, modules: Modules) -> Flow:
     """The whole pass over one module. Raises `CannotTell`."""
     flow = Flow(path, modules, _execute)
     try:
-        functions.close(flow.globals_of(path), flow)
+        with charged_to(flow.budget, modules.budget):
+            functions.close(flow.globals_of(path), flow)
     except RecursionError:
         raise CannotTell("its Python is nested too deeply") from None
     return flow
@@ -42,6 +44,7 @@ def _is_text(node: ast.stmt) -> bool:
 class _Statements(Evaluator):
     def block(self, body: Sequence[ast.stmt]) -> bool:
         """Whether it can come to its end. What follows a `return` is seen all the same."""
+        spend(len(body))
         return all([self._statement(each) for each in body])  # noqa: C419
 
     def _statement(self, node: ast.stmt) -> bool:  # noqa: C901 - one case for each kind of node
@@ -103,6 +106,7 @@ class _Statements(Evaluator):
     def _arms(self, arms: Sequence[Callable[[], bool]]) -> bool:
         before, outcomes = self.frame.names, []
         for arm in arms:
+            spend(len(before) // 4)
             self.frame.names = dict(before)
             if arm():
                 outcomes.append(self.frame.names)

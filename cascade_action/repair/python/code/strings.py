@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, count
 
 from cascade_action.repair.placeholders.rendering import hole_for
+from cascade_action.repair.python.code.budget import spend
 from cascade_action.repair.python.code.literals import BRACES, PERCENT, Escapes
 from cascade_action.repair.python.code.values import (
     NONE,
@@ -176,6 +177,7 @@ def _filled(
         cutter = Cutter(tuple(p._replace(span=p.span._replace(escapes=escapes + p.span.escapes)) for p in pieces))
         done, position = 0, count()
         for found in fields.finditer(cutter.text):
+            spend()
             yield from cutter.cut(done, found.start())
             tag, done = cutter.span(*found.span()), found.end()
             if found["name"] is None and found[0] == found[0][0] * 2:

@@ -3,15 +3,18 @@
 import ast
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
 
 from cascade_action.repair.placeholders.rendering import within_limit
+from cascade_action.repair.python.code.budget import spend
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.source_map import Span
 
 Part = TypeVar("Part")
 _PART_WEIGHT = 40  # in characters, towards the limit of a value's size
+_CHARACTERS_PER_PART = 200  # that take as long to copy or search
 
 
 class LiteralId(NamedTuple):
@@ -47,7 +50,8 @@ class StringValue:
     parts: tuple[TextPiece | Fork[TextPiece], ...] = ()
 
     def __post_init__(self) -> None:
-        within_limit(sum(len(piece.text) + _PART_WEIGHT for piece in leaves(self.parts)))
+        size = within_limit(sum(len(piece.text) + _PART_WEIGHT for piece in leaves(self.parts)))
+        spend(size // _CHARACTERS_PER_PART)
 
     @property
     def known(self) -> str | None:
@@ -90,6 +94,7 @@ class DictValue:
     def updated(self, other: "Value") -> "DictValue":
         if not isinstance(other, DictValue):
             return DictValue(self.entries, self.keys, is_open=True)
+        spend(len(self.entries) + len(other.entries))
         return DictValue(self.entries | other.entries, self.keys | other.keys, self.is_open or other.is_open)
 
 
@@ -187,6 +192,7 @@ def options_of(value: Value) -> tuple[Value, ...]:
 def any_of(values: Iterable[Value]) -> Value:
     """Of several unknown values, one stands for all."""
     found = dict.fromkeys(option for value in values for option in options_of(value))
+    spend(len(found))
     unknown = [each for each in found if isinstance(each, Opaque)] if len(found) > 1 else []
     options = (
         tuple(each for each in found if not isinstance(each, Opaque) or each is unknown[0]) if unknown else (*found,)
@@ -207,10 +213,16 @@ def merged(key: object, first: Value, second: Value) -> Value:
         for name in first.entries.keys() & second.entries.keys():
             both.entries[name] = merged(key, first.entries[name], second.entries[name])
         return both
-    return any_of((first, second))
+    options = options_of(any_of((first, second)))
+    for kind in (ListValue, DictValue):  # or each `if` that adds to a container which may be unknown would double them
+        if len(alike := [each for each in options if isinstance(each, kind)]) > 1:
+            joint = reduce(lambda one, other: merged(object(), one, other), cast(list[Value], alike))
+            options = (joint, *(each for each in options if not isinstance(each, kind)))
+    return any_of(options)
 
 
 def leaves(parts: Sequence[Part | Fork[Part]]) -> Iterator[Part]:
+    spend(len(parts) + 1)
     for part in parts:
         if isinstance(part, Fork):
             for option in cast(Fork[Part], part).options:
@@ -240,6 +252,7 @@ def strings_in(value: Value) -> Iterator[StringValue]:
     """At any depth."""
     pending, seen = [value], set[int]()
     for each in pending:
+        spend(2)
         if id(each) in seen:
             continue
         seen.add(id(each))
@@ -264,6 +277,7 @@ def _forked(key: object, first: tuple[Any, ...], second: tuple[Any, ...]) -> tup
 
 
 def _flat(parts: Sequence[Part | Fork[Part]], chosen: Mapping[object, int], met: dict[object, int]) -> Iterator[Part]:
+    spend(len(parts) + 1)
     for part in parts:
         if isinstance(part, Fork):
             met[part.key] = len(part.options)

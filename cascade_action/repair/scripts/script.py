@@ -31,6 +31,7 @@ _CREATE = re.compile(
 _WRITE = re.compile(rf"\b(?:insert|merge)\s+(?:into|overwrite)\s+(?:table\s+)?({_PART}(?:\.{_PART})*)", re.IGNORECASE)
 _QUERY = re.compile(r"(?:\A|;)[\s(]*(?:select|with)\b", re.IGNORECASE)
 _TABLE_BY_PLACEHOLDER = re.compile(r"\b(?:from|join|into|update|using)\s+[\w.`\"]*(?:\$?\{|\$\()")
+_ALIAS = re.compile(r"\s+(?:as\s+)?(\w+)")
 _OPEN_TABLE = re.compile(rf"""\b(?:from|join|into|update|using)\s+([\w."`-]*{HOLE.pattern}[\w"`]*+)(?!\.)""")
 
 
@@ -86,7 +87,7 @@ class SqlScript(Model):
             for branch in binder.bind(self, BEFORE) if self.may_fill_in(diff) else ():
                 for item in branch.bound.unparsed:
                     text = item.text.lower()
-                    names = [Name.of(name) for name in _OPEN_TABLE.findall(text)]
+                    names = [Name.of(each[1]) for each in _OPEN_TABLE.finditer(text) if not _is_another(each, diff)]
                     old = [each for each in sorted(diff.old_names) if has_word(text, each)]
                     old = [each for each in old if each in diff.drops or not diff.is_followed_in(text, each)]
                     if old and any(binder.is_changed_by(diff, Table(name)) for name in names):
@@ -155,6 +156,18 @@ class SqlScript(Model):
     @cached_property
     def _variants(self) -> list[ScriptVariant]:
         return variants_of(self.path, self.text({}), self.target)
+
+
+def _is_another(table: re.Match[str], diff: SchemaDiff) -> bool:
+    """Whether a statement takes a column from a table, by its alias, that the changed one has never had."""
+    text = table.string
+    is_wrapped = text.endswith("(select * ", 0, table.start()) and text.startswith(")", table.end())
+    alias = _ALIAS.match(text, table.end() + is_wrapped)
+    if diff.before.has_more or not alias or len(re.findall(rf"\b{alias[1]}\b(?!\.)", text)) > 1:
+        return False
+    own = {each.name.lower().partition(".")[0] for each in (*diff.before.columns, *diff.columns_after())}
+    taken = re.findall(rf"(?<![\w.]){alias[1]}\.([a-z]\w*+)(?![$(.])", text)
+    return any(name not in own and UNKNOWN not in name for name in taken)
 
 
 class _ScriptRules(ModelRules):

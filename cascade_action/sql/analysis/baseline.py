@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from cascade_action.sql.analysis.name_resolver import Fit
 from cascade_action.sql.analysis.project_binder import BEFORE, Found, ProjectBinder, Side
-from cascade_action.sql.binding.values import Entry, Field, Origin, reads_of
+from cascade_action.sql.binding.values import Entry, Field, Origin, Relation, reads_of
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
@@ -90,7 +90,8 @@ def baseline_of(binder: ProjectBinder, model: Model, overlay: Overlay | None = N
     branches = binder.bind(model, BEFORE, overlay)
     found = binder.diffs_read_by(branches)
     is_ruled_out = not found and model.rules.has_name_patterns
-    if all(each.is_any_table for each in found.values()) and not any(map(_uses_changed_column, branches)):
+    added = {column.name.lower() for each in found.values() for column in each.diff.added}
+    if all(each.is_any_table for each in found.values()) and not any(_uses_changed_column(b, added) for b in branches):
         found = {}
     tables = () if found or is_ruled_out else (table for branch in branches for table in branch.tables.values())
     if any(UNKNOWN_VALUE in table.name.table for table in tables):
@@ -109,11 +110,23 @@ def source_maps_of(binder: ProjectBinder, baseline: Baseline) -> SourceMaps:
     return baseline.model.source_maps(binder.warehouse_on(baseline.side), baseline.words)
 
 
-def _uses_changed_column(branch: BoundBranch) -> bool:
+def _uses_changed_column(branch: BoundBranch, added: set[str]) -> bool:
     """By name, and with no column that the changed table lacks, which would show that it reads another."""
-    lacks = any(isinstance(key, tuple) and key[0] == "unbound" for key in branch.notes.faults)
+    lacking = {key[1] for key in branch.notes.faults if isinstance(key, tuple) and key[0] == "unbound"} - added
     is_named = any(isinstance(touch.node, exp.Identifier | exp.Column) for touch in branch.notes.touches)
-    return is_named and not (lacks and len(branch.tables) == 1)
+    fitting = [(node, relation) for node, relation in branch.notes.tables if lacking and reads_of(relation.entries)]
+    are_others = bool(fitting) and all(_asked_of(*each) & lacking for each in fitting)
+    return is_named and not (lacking and (len(branch.tables) == 1 or are_others))
+
+
+def _asked_of(table: exp.Expr, relation: Relation) -> set[str]:
+    """The columns that a table lacks, and that are taken by its alias or that of a `(select * from …)` around it."""
+    select, own = table.parent_select, {field.name.lower() for field in relation.fields}
+    if select and isinstance(select.parent, exp.Subquery) and select == exp.select("*").from_(table.copy()):
+        table, select = select.parent, select.parent_select
+    columns = (each for each in select.find_all(exp.Column) if each.parent_select is select) if select else ()
+    names = {each.name.lower() for each in columns if each.table and each.table.lower() == table.alias.lower()}
+    return {name for name in names - own if UNKNOWN_VALUE not in name}
 
 
 def _adopted_by_name(diff: SchemaDiff, model: Model, branches: list[BoundBranch], overlay: Overlay) -> Iterator[Origin]:

@@ -25,7 +25,7 @@ import sqlglot
 from jinja2.sandbox import SandboxedEnvironment
 from sqlglot import exp
 from sqlglot.optimizer.qualify import qualify
-from sqlglot.optimizer.scope import traverse_scope
+from sqlglot.optimizer.scope import find_all_in_scope, traverse_scope
 
 from cascade_action.model.change import Change, Kind, Strategy, TableChange
 from cascade_action.model.schema import Column
@@ -97,7 +97,7 @@ class Judge:
                     yield column, self.name(source)
 
     def meaning(self, tree, columns, table, names):
-        """With every column qualified and every output named, and the table's columns called by `names`."""
+        """With every column qualified and every output named. `names` are for the columns that an INSERT lists."""
         tree, schema = tree.copy(), {}
         for name in {self.name(each) for each in tree.find_all(exp.Table)} & columns.keys():
             database, own, last = name.rsplit(".", 2)
@@ -114,14 +114,32 @@ class Judge:
         place = {"dialect": self.options.dialect, "db": self.options.schema, "catalog": self.options.database}
         lenient = {"validate_qualify_columns": False, "allow_partial_qualification": True, "quote_identifiers": False}
         tree = qualify(tree, schema=schema, **place, **lenient)
-        for column, source in list(self.reads(tree)):
-            if source == table and column.name.lower() in names:
-                column.set("this", exp.to_identifier(names[column.name.lower()]))
-        for part in tree.find_all(exp.Alias):  # nothing reads the name of a subquery that is a value
-            is_set = isinstance(part.parent, exp.Select) and part.parent.meta.get("is_write")
-            if is_set or (isinstance(part.parent, exp.Select) and _is_nameless(part.parent)):
-                part.set("alias", exp.to_identifier("_"))
+        self._by_position(tree, table, columns[table])
         return tree.sql(self.options.dialect, comments=False).lower()
+
+    def _by_position(self, tree, table, own):
+        """Calls the columns of the table and of each subquery by their places, as no reader sees their names."""
+        scopes = traverse_scope(tree)
+        for select in (scope.expression for scope in scopes if isinstance(scope.expression, exp.Select)):
+            items = {each.alias: each.this for each in select.expressions if isinstance(each, exp.Alias)}
+            for clause in filter(None, map(select.args.get, ("order", "distinct"))):
+                for each in [each for each in clause.find_all(exp.Column) if not each.table and each.name in items]:
+                    each.replace(items[each.name].copy())
+        places = []
+        for scope in scopes:
+            for column in find_all_in_scope(scope.expression, exp.Column):
+                source = _source_of(column, scope)
+                if isinstance(source, exp.Table):
+                    names = own if self.name(source) == table else []
+                else:
+                    names = [each.lower() for each in _outputs(source.expression)] if source else []
+                if column.name.lower() in names:
+                    places.append((column, names.index(column.name.lower())))
+        for column, place in places:
+            column.set("this", exp.to_identifier(f"_{place}"))
+        for select in (each for each in tree.find_all(exp.Select) if _is_nameless(each)):
+            select.set("expressions", [each.unalias() for each in select.expressions])
+        _unwrap(tree, [f"_{place}" for place in range(len(own))])
 
     def verdict(self, files, after, reported, columns, table, old, new):
         renamed = columns | {table: [new if each == old else each for each in columns[table]]}
@@ -151,12 +169,37 @@ def _written_columns(tree):
             yield merge.this if merge else each.this.this, list(each.this.expressions)
 
 
+def _unwrap(tree, whole):
+    """A subquery that only passes on all of a table's columns is that table."""
+    for subquery in list(tree.find_all(exp.Subquery)):
+        select = subquery.this
+        if {key for key, value in select.args.items() if value} == {"expressions", "from_"}:
+            source = select.args["from_"].this
+            if (
+                isinstance(source, exp.Table)
+                and [isinstance(e, exp.Column) and e.name for e in select.selects] == whole
+            ):
+                source.set("alias", subquery.args.get("alias"))
+                subquery.replace(source)
+
+
+def _source_of(column, scope):
+    while scope and column.table not in scope.sources:
+        scope = scope.parent
+    return scope and scope.sources[column.table]
+
+
+def _outputs(query):
+    """Empty if a star is left, as their places are then not known."""
+    return query.named_selects if isinstance(query, exp.Query) and not query.is_star else []
+
+
 def _is_nameless(select):
+    """Whether its columns are taken by their places."""
     while isinstance(select.parent, exp.SetOperation) and select.arg_key == "this":
         select = select.parent
-    holder = select.parent
-    is_value = isinstance(holder, exp.Subquery) and not isinstance(holder.parent, exp.From | exp.Join)
-    return is_value or isinstance(holder, exp.SetOperation | exp.Exists | exp.Insert | exp.Any | exp.Array)
+    is_result = select.parent is None or isinstance(select.parent, exp.Create)
+    return select.meta.get("is_write") or not (is_result or select.is_star)
 
 
 def main():

@@ -47,7 +47,7 @@ def _explanation(
     module = queries.program.module(hits.path)
     by_literal = grouped((module.literal_at(offset), offset) for offset in wanted)
     explained = set(_in_code(module, hits, by_literal.pop(None, [])))
-    heads, shared = set[LiteralId](), set[int]()
+    heads, shared, table = set[LiteralId](), set[int](), hits.diff.name.table
     for node, offsets in by_literal.items():
         assert node
         role = queries.role(module.literals[node])
@@ -55,10 +55,11 @@ def _explanation(
         written = {offset for offset in offsets if any(span.holds(hits.path, offset) for span in pieces)}
         passed = role.having(Fate.PASSED, Fate.EXPOSED)
         given = [use for use in passed if hits.change.kind is not Kind.MOVE_TABLE and _fills_template(use, module)]
+        is_label = bool(passed) and all(_is_label(use, table) for use in passed)
         heads.update(role.queries)
-        if role.doubt or any(use not in given and not _is_sentence(use) for use in passed):
+        if role.doubt or any(use not in given and may_be_name(use, table) for use in passed):
             shared |= written
-        elif not role.queries and (given or _is_no_name(role)):
+        elif not role.queries and (given or _is_no_name(role) or is_label):
             explained |= written
     found = explain_models(binder, filter(None, map(model_of, sorted(heads))), hits)
     return replace(found, explained=frozenset((found.explained | explained) - shared), is_rest_unread=True)
@@ -83,6 +84,16 @@ def _is_no_name(role: LiteralRole) -> bool:
     if all(_is_sentence(use) for use in role.others):
         return bool(role.others)
     return bool(role.having(Fate.PROSE, Fate.KEY)) and all(map(_is_key_or_sentence, role.having(Fate.GLOBAL)))
+
+
+def may_be_name(use: StringUse, table: str) -> bool:
+    """Whether unknown code may take the string for this table, or find the table in it."""
+    return not (_is_sentence(use) or _is_label(use, table))
+
+
+def _is_label(use: StringUse, table: str) -> bool:
+    """As `orders-chart` is, which a page makes from its own name."""
+    return table in use.text.lower().split("-") and re.fullmatch(r"\w+(?:-\w+)+", use.text) is not None
 
 
 def _is_key_or_sentence(use: StringUse) -> bool:

@@ -15,6 +15,7 @@ from cascade_action.repair.python.code.program import Program
 from cascade_action.repair.python.code.sources import PythonFiles, own_python
 from cascade_action.repair.python.code.values import LiteralId
 from cascade_action.repair.python.explanations import explain_python
+from cascade_action.repair.python.loose_ends import LooseEnds
 from cascade_action.repair.python.model import QueryModel
 from cascade_action.repair.python.queries import Queries
 from cascade_action.repair.word_index import longest_words
@@ -83,7 +84,7 @@ class PythonFormat:
     proposals = Proposals
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
-        return []
+        return [*self._loose_ends(binder)]
 
     def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
         return []
@@ -123,6 +124,13 @@ class PythonFormat:
             if head.path in self.claims and head in self._unedited.role(head).queries:
                 return QueryModel(self, head, self._target)
         return None
+
+    def _loose_ends(self, binder: ProjectBinder) -> Iterator[Repair]:
+        for diff in (each for each in binder.diffs.values() if each.is_breaking and self.claims):
+            words = longest_words([diff.name.table])
+            naming = self._literals_with(words, self._sources.words.having(words))
+            for each in LooseEnds(self._unedited, binder, diff, naming).leftovers(self.claims):
+                yield Repair(each.causes, leftovers=(each,))
 
     def _literals_with(self, words: Collection[str], paths: Collection[str]) -> Iterator[LiteralId]:
         pattern = re.compile(rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, words))})(?![a-z])", re.IGNORECASE)

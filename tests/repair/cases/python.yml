@@ -140,7 +140,7 @@
           filters = ["true"]
           narrow(filters)
           return db.execute("select order_id from raw.orders where " + " and ".join(filters))
-  manual: ["job.py:6: may name user_id"]
+  manual: ["job.py:2: looks like SQL", "job.py:6: may name user_id"]
 - name: a fragment that two tables share is left as it is
   files:
     job.py: |

@@ -168,6 +168,8 @@ class Evaluator:
         if name.endswith("environ"):
             return library.setting(index, None, self._module.span(node), self.flow)
         self.flow.sink(ListValue((owner, index)), Fate.PASSED)
+        if isinstance(node.slice, ast.Slice) and node.slice.lower and library.is_query(owner):
+            return strings.altered(owner, self._module.span(node))
         return Opaque(f"{name}.{key_of(index) or 'item'}")
 
     def _store(self, target: ast.Subscript, value: Value) -> None:
@@ -176,7 +178,11 @@ class Evaluator:
             self.flow.sink(ListValue((owner, index)), Fate.PASSED)
             self.flow.sink(value, Fate.EXPOSED if isinstance(value, DictValue) else Fate.PASSED)
         if isinstance(owner, DictValue) or (isinstance(owner, Opaque) and isinstance(value, DictValue)):
-            self._rebind(target.value, DictValue().updated(owner).updated(self._entry(index, value)))
+            entry = self._entry(index, value)
+            self._rebind(
+                target.value,
+                owner.stored(entry) if isinstance(owner, DictValue) else DictValue(is_open=True).updated(entry),
+            )
         elif isinstance(owner, ListValue):
             owner.is_open = True
 

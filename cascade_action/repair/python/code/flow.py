@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from cascade_action.repair.python.code.budget import Budget
 from cascade_action.repair.python.code.module import PythonModule
+from cascade_action.repair.python.code.sources import module_name
 from cascade_action.repair.python.code.values import DictValue, EntryPoint, Frame, Opaque, Value, any_of
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
@@ -55,6 +56,7 @@ class Sink(NamedTuple):
     entries: tuple[EntryPoint, ...]  # it happens only if these are called with unknown arguments
     call: Invocation | None = None
     name: str = ""  # of the argument or the global
+    path: str = ""  # of the module whose pass came to it
 
 
 class Modules(Protocol):
@@ -66,6 +68,9 @@ class Modules(Protocol):
 
     def path_of(self, dotted: str, importer: str) -> str | None:
         """The file that an import means, if it is at hand."""
+
+    def is_set_outside(self, owner: str, name: str) -> bool:
+        """Whether any file assigns to this attribute of a module or a class."""
 
 
 class Flow:
@@ -89,7 +94,7 @@ class Flow:
 
     def sink(self, value: Value, fate: Fate, call: Invocation | None = None, name: str = "") -> None:
         if not isinstance(value, Opaque):
-            self.sinks.append(Sink(value, fate, self.entries, call, name))
+            self.sinks.append(Sink(value, fate, self.entries, call, name, self.path))
 
     def span(self, node: ast.expr, frame: Frame) -> Span:
         return self.modules.module(frame.path).span(node)
@@ -123,6 +128,7 @@ class Flow:
                 value = self.resolved(scope.names[name], seen)
                 is_shared = scope is not frame or not scope.outer
                 is_unstable = is_shared and name in self.modules.module(scope.path).unstable
+                is_unstable |= not scope.outer and self.modules.is_set_outside(module_name(scope.path), name)
                 return any_of((value, Opaque(name))) if is_unstable else value
             for module in reversed(scope.starred):
                 wanted = Opaque(dotted(module.name, name), module.importer)

@@ -101,6 +101,7 @@ def member_of(owner: InstanceValue | ClassValue, name: str, flow: Flow) -> Value
             found = attributes[name] = _bound(found, owner)
         return for_any_caller(found, flow) if found.decorators & {"property", "cached_property"} else found
     is_unstable = any(f".{name}" in flow.modules.module(each.frame.path).unstable for each in _lineage(own))
+    is_unstable |= any(flow.modules.is_set_outside(each.node.name, name) for each in _lineage(own))
     return any_of((found, Opaque(name))) if found and is_unstable else found
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from typing import TypeGuard
 
 from cascade_action.repair.placeholders.rendering import Values
 from cascade_action.repair.python.code import strings
@@ -19,6 +21,7 @@ from cascade_action.repair.python.code.values import (
     any_of,
     key_of,
     leaves,
+    text_in,
 )
 from cascade_action.sql.source_map import Span
 
@@ -34,6 +37,8 @@ _LABELS = re.compile(
 _SAME_TEXT = frozenset(("dedent", "cleandoc", "text", "SQL", "Template", "from_string", "str", "Param", "Path"))
 _SAME_ITEMS = frozenset(("list", "tuple", "set", "frozenset", "sorted", "reversed", "copy", "deepcopy", "tqdm"))
 _KEEPS_TEXT = frozenset(("encode", "decode", "as_string", "as_posix", "resolve", "bindparams", "execution_options"))
+_QUERY = re.compile(r"[\s(]*(?:select|with|insert|update|delete|merge|create)\s", re.IGNORECASE)
+_LAYOUT = re.compile(r"(?:\\[snrt]|[\s\[\]+*^$,]|\{\d,\})+|--.*|/\\\*.*")  # a pattern of spaces or comments
 _SETTING = re.compile(r"(?:^|\.)(?:getenv|environ\.get|Variable\.get)\Z")
 
 
@@ -46,13 +51,18 @@ def known_function(call: Invocation, flow: Flow) -> Value | None:
         flow.dag = call.named
         unknown_function(call, flow)
         return Opaque(name, arguments=call.named)
+    if call.name == "re.sub" and first and (query := call.get(2, "string")) and is_query(query):
+        unknown_function(call, flow)
+        return Opaque(name) if _LAYOUT.fullmatch(str(key_of(first))) else strings.altered(query, call.span)
     if name == "dict":
         return DictValue().updated(first or DictValue()).updated(call.named) if _is_dict(first) else None
     if name in ("render_template", "render_string") and isinstance(first, StringValue):
         return _rendered(first, DictValue().updated(call.get(1, "context") or NONE), call, flow)
     if isinstance(first, ListValue | DictValue) and len(call.arguments) == 1 and name in _SAME_ITEMS:
         flow.sink(first, Fate.KEY if name == "sorted" else Fate.PART)  # an edit could change the order
-        return ListValue(tuple(items_of(first))) if isinstance(first, DictValue) and "copy" not in name else first
+        return (
+            ListValue(tuple(items_of(first))) if isinstance(first, DictValue) and "copy" not in name else replace(first)
+        )
     if name == "enumerate" and isinstance(first, ListValue):
         return ListValue(tuple(ListValue((Opaque("index"), each)) for each in first.items))
     if first and (call.name.endswith("path.join") or (name == "Path" and len(call.arguments) > 1)):
@@ -107,7 +117,7 @@ def container_method(container: ListValue | DictValue, call: Invocation, flow: F
     """Its result, and the container afterwards."""
     name, first = call.last_name, call.get(0) or DictValue()
     if name == "copy":
-        return container, container
+        return replace(container), container
     if isinstance(container, ListValue):
         if name in ("append", "add", "extend"):
             return NONE, extended(container, first if name == "extend" else ListValue((first,)))
@@ -119,7 +129,7 @@ def container_method(container: ListValue | DictValue, call: Invocation, flow: F
             (found, default)
         ), container
     if name == "update":
-        return NONE, container.updated(first).updated(call.named)
+        return NONE, container.stored(DictValue().updated(first).updated(call.named))
     rows: dict[str, Callable[[Value, Value], Value]] = {
         "keys": lambda key, _: key,
         "values": lambda _, value: value,
@@ -158,6 +168,10 @@ def item_of(container: ListValue | DictValue, index: Value, flow: Flow) -> Value
     if key is not None:
         return container.entries.get(key, Opaque(str(key)))
     return any_of([*container.entries.values(), *[Opaque("item")] * (container.is_open or not container.entries)])
+
+
+def is_query(value: Value) -> TypeGuard[StringValue]:
+    return isinstance(value, StringValue) and _QUERY.match(text_in(leaves(value.parts))) is not None
 
 
 def names_sql_file(string: StringValue) -> bool:

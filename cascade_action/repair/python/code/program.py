@@ -50,6 +50,7 @@ class StringUse(NamedTuple):
 class LiteralUses:
     uses: Sequence[StringUse]
     doubt: str = ""  # why there may be others
+    unfollowed: Sequence[str] = ()  # the modules that may have them
 
 
 class Program:
@@ -81,6 +82,9 @@ class Program:
             if isinstance(flow, Flow) and overlay.keys().isdisjoint(flow.paths)
         }
         return other
+
+    def is_set_outside(self, owner: str, name: str) -> bool:
+        return (owner.lower(), name.lower()) in self.sources.set_attributes
 
     def text(self, path: str) -> str:
         return self.overlay[path] if path in self.overlay else text_of(self.sources.files[path], limits.PYTHON_BYTES)
@@ -114,6 +118,7 @@ class Program:
     def _uses(self, literal: LiteralId) -> LiteralUses:
         """Raises `CannotTell` if its own module cannot be followed."""
         paths, found, doubt = [literal.path], list[StringUse](), ""
+        unfollowed = []
         for path in paths:
             try:
                 with charged_to(Budget("its Python", limits.PYTHON_STEPS), self.budget):
@@ -123,10 +128,11 @@ class Program:
             except CannotTell as problem:
                 if not found and path == literal.path:
                     raise
+                unfollowed.append(path)
                 doubt = doubt or f"{path} may use it, and {problem.reason}"
         # A pass with unknown arguments shows nothing if every call was followed with its own.
         real = [use for use in found if not any(_is_open(use, e) and self._is_covered(e) for e in use.sink.entries)]
-        return LiteralUses(real or found, doubt)
+        return LiteralUses(real or found, doubt, unfollowed)
 
     def _uses_in(self, path: str, literal: LiteralId) -> Iterator[StringUse]:
         for string, sinks in self._index(path).get(literal, ()):

@@ -17,12 +17,18 @@ from cascade_action.util.lazy import cached_property
 CodeOf = Callable[[str, str], Rendering]  # from a file's path and text to its Python. It may raise `CannotTell`
 
 _NOT_OWN = re.compile(r"^\.\./|(?:^|/)(?:node_modules|dbt_packages|dbt_modules|site-packages|\.venv|\.terraform)/")
+_SETS_ATTRIBUTE = re.compile(r"\n[ \t]*+(?:\w++\.)*?(\w++)\.(\w++) *\+?=(?!=)")
 _ON_THE_PATH = ("dags", "plugins", "src", "include", "lib")
 
 
 def own_python(paths: Iterable[str]) -> list[str]:
     """The `.py` files among these, but for installed packages."""
     return sorted(path for path in paths if path.endswith(".py") and not _NOT_OWN.search(path))
+
+
+def module_name(path: str) -> str:
+    """The last part of the name by which a file is imported."""
+    return posixpath.basename(path.removesuffix("/__init__.py").removesuffix(".py"))
 
 
 class PythonFiles:
@@ -42,6 +48,11 @@ class PythonFiles:
     def parsed(self, path: str, text: str) -> PythonModule | CannotTell:
         return _parsed(path, text, self._code_of)
 
+    @cached_property
+    def set_attributes(self) -> set[tuple[str, str]]:
+        """The owner and the name in each `config.TABLE = …`, in lower case."""
+        return {each for text in self.words.texts.values() for each in _SETS_ATTRIBUTE.findall(text)}
+
     def _having(self, name: str) -> list[str]:
         """The files with this word, in this letter case."""
         return sorted(path for path in self.words.having([name.lower()]) if name.encode() in self.files[path])
@@ -50,7 +61,7 @@ class PythonFiles:
         """The other files that may import a module's global, also by way of a module that imports it."""
         found = [path]
         for home in found:
-            word = posixpath.basename(home.removesuffix("/__init__.py").removesuffix(".py"))
+            word = module_name(home)
             inside = (each for each in self.paths if each.startswith(home.removesuffix("__init__.py")))
             near = {*self.having(word), *(inside if home.endswith("/__init__.py") else ())}
             named = near.intersection(self.having(name))

@@ -15,10 +15,15 @@ from cascade_action.repair.python.code.values import (
     FunctionValue,
     ListValue,
     Opaque,
+    StringValue,
     Value,
+    leaves,
     merged,
+    strings_in,
 )
 from cascade_action.sql.limits import CannotTell
+
+_Names = dict[str, Value]
 
 
 def flow_of(path: str, modules: Modules) -> Flow:
@@ -36,12 +41,23 @@ def _execute(body: Sequence[ast.stmt], frame: Frame, flow: Flow) -> bool:
     return _Statements(frame, flow).block(body)
 
 
+def _is_made_from(value: Value, string: StringValue) -> bool:
+    if value is string:
+        return True
+    own = {piece.literal for piece in leaves(string.parts) if piece.literal}
+    return not own or any(piece.literal in own for each in strings_in(value) for piece in leaves(each.parts))
+
+
 def _is_text(node: ast.stmt) -> bool:
     is_string = isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, ast.Constant | ast.JoinedStr)
     return is_string and not ast.unparse(node).startswith("_")
 
 
 class _Statements(Evaluator):
+    def __init__(self, frame: Frame, flow: Flow) -> None:
+        super().__init__(frame, flow)
+        self._jumps: list[tuple[ast.stmt, _Names]] = []  # out of the current turn of a loop
+
     def block(self, body: Sequence[ast.stmt]) -> bool:
         """Whether it can come to its end. What follows a `return` is seen all the same."""
         spend(len(body))
@@ -67,14 +83,16 @@ class _Statements(Evaluator):
                 for said in filter(None, (node.exc,) if isinstance(node, ast.Raise) else (node.test, node.msg)):
                     self.flow.sink(self.value(said), Fate.PROSE)
                 return isinstance(node, ast.Assert)
-            case ast.If() | ast.While():
+            case ast.If():
                 self.value(node.test)
                 return self._arms([partial(self.block, node.body), partial(self.block, node.orelse)])
+            case ast.While():
+                self.value(node.test)
+                return self._arms([partial(self._loop, node, [Opaque("turn")]), lambda: True])
             case ast.For() | ast.AsyncFor():
-                for item in self.items(node.iter):
-                    self.assign(node.target, item)
-                    self.block(node.body)
-                self.block(node.orelse)
+                self._loop(node, self.items(node.iter))
+            case ast.Break() | ast.Continue():
+                self._jumps.append((node, dict(self.frame.names)))
             case ast.With() | ast.AsyncWith():
                 for each in node.items:
                     value = self.value(each.context_expr)
@@ -82,8 +100,7 @@ class _Statements(Evaluator):
                         self.assign(each.optional_vars, value)
                 return self.block(node.body)
             case ast.Try() | ast.TryStar():
-                arms = [[*node.body, *node.orelse], *(handler.body for handler in node.handlers)]
-                return self._arms([partial(self.block, arm) for arm in arms]) & self.block(node.finalbody)
+                return self._try(node)
             case ast.Match():
                 self.flow.sink(self.value(node.subject), Fate.PASSED)
                 return self._arms([*(partial(self._case, each) for each in node.cases), lambda: True])
@@ -120,6 +137,56 @@ class _Statements(Evaluator):
             names = other | names | {n: merged(key, names[n], v) for n, v in other.items() if names.get(n, v) is not v}
         self.frame.names = names
         return bool(outcomes)
+
+    def _loop(self, node: ast.For | ast.AsyncFor | ast.While, items: Sequence[Value]) -> bool:
+        """An unknown item stands for any number of turns, so a string that one turn replaces gets a second."""
+        outer, broken = self._jumps, list[_Names]()
+
+        def turn(item: Value) -> None:
+            self._jumps = []
+            if not isinstance(node, ast.While):
+                self.assign(node.target, item)
+            self.block(node.body)
+            self._or_as_in([names for jump, names in self._jumps if isinstance(jump, ast.Continue)])
+            broken.extend(names for jump, names in self._jumps if isinstance(jump, ast.Break))
+
+        for item in items:
+            before = [dict(self.frame.names)] if isinstance(item, Opaque) else []
+            turn(item)
+            if self._or_as_in(before):
+                turn(item)
+                self._or_as_in(before)
+        self._jumps = outer
+        self.block(node.orelse)
+        self._or_as_in(broken)
+        return True
+
+    def _try(self, node: ast.Try | ast.TryStar) -> bool:
+        """A handler may take over after any statement."""
+        states = list[_Names]()
+
+        def attempt() -> bool:
+            can_end = True
+            for each in node.body:
+                states.append(dict(self.frame.names))
+                can_end &= self.block([each])
+            return can_end & self.block(node.orelse)
+
+        def handle(handler: ast.ExceptHandler) -> bool:
+            self._or_as_in(states)
+            return self.block(handler.body)
+
+        return self._arms([attempt, *(partial(handle, each) for each in node.handlers)]) & self.block(node.finalbody)
+
+    def _or_as_in(self, states: Sequence[_Names]) -> bool:
+        """Adds to each variable the string that it held then, unless it is made from that. Whether any was added."""
+        names, is_added = self.frame.names, False
+        for state in states:
+            spend(len(state) // 4)
+            for name, was in state.items():
+                if isinstance(was, StringValue) and not _is_made_from(names.get(name, was), was):
+                    names[name], is_added = merged(object(), names[name], was), True
+        return is_added
 
     def _case(self, case: ast.match_case) -> bool:
         names = (getattr(each, "name", None) for each in ast.walk(case.pattern))

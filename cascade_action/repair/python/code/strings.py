@@ -79,6 +79,12 @@ def as_string(value: Value, span: Span, name: str = "") -> StringValue:
     return StringValue((TextPiece(hole_for(name), span, hole=name),))
 
 
+def altered(string: StringValue, span: Span) -> StringValue:
+    """What unknown code makes of a string. It is no SQL, so its literals are not edited unless it is only a message."""
+    unknown = as_string(Opaque("altered"), span)
+    return concatenated((unknown, string, unknown))
+
+
 def either(options: Iterable[Parts]) -> StringValue:
     distinct = tuple(dict.fromkeys(options))
     return StringValue(distinct[0] if len(distinct) == 1 else (Fork(object(), distinct),))

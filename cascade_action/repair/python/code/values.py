@@ -97,6 +97,13 @@ class DictValue:
         spend(len(self.entries) + len(other.entries))
         return DictValue(self.entries | other.entries, self.keys | other.keys, self.is_open or other.is_open)
 
+    def stored(self, other: "Value") -> "DictValue":
+        """`updated`, for a change in place. Whatever else holds this dict may see the old values or the new."""
+        result = self.updated(other)
+        both = ((key, old, result.entries[key]) for key, old in self.entries.items())
+        self.entries = {key: old if old is new else any_of((old, new)) for key, old, new in both}
+        return result
+
 
 @dataclass(frozen=True)
 class Constant:

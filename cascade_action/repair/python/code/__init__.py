@@ -4,6 +4,6 @@ module, literals    a file's syntax tree, and where each character of its string
 values, strings     what an expression may be, and the operations that make one string from others
 budget              the limits on the work of following them
 flow                the state of one pass over a module, and the places where values leave the code that is followed
-statements, expressions, functions, library     that pass
+statements, expressions, callees, functions, library     that pass
 program             a folder's modules, and all uses of one literal among them
 """

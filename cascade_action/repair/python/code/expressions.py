@@ -6,16 +6,15 @@ from dataclasses import replace
 
 from cascade_action.repair.python.code import functions, library, strings
 from cascade_action.repair.python.code.budget import spend
-from cascade_action.repair.python.code.flow import Fate, Flow, Invocation, dotted
-from cascade_action.repair.python.code.module import MUTATORS, StringNode, parameters_of
+from cascade_action.repair.python.code.callees import Callees
+from cascade_action.repair.python.code.flow import Fate, Flow, Invocation
+from cascade_action.repair.python.code.module import StringNode, parameters_of
 from cascade_action.repair.python.code.values import (
     NONE,
-    ClassValue,
     Constant,
     DictValue,
     Fork,
     Frame,
-    FunctionValue,
     InstanceValue,
     ListValue,
     Opaque,
@@ -36,6 +35,7 @@ class Evaluator:
     def __init__(self, frame: Frame, flow: Flow) -> None:
         self.frame, self.flow = frame, flow
         self._module = flow.modules.module(frame.path)
+        self._callees = Callees(frame, flow)
 
     def value(self, node: ast.expr) -> Value:  # noqa: C901 - one case for each kind of node
         spend()
@@ -47,7 +47,7 @@ class Evaluator:
             case ast.Name():
                 return self.flow.lookup(node.id, self.frame) or Opaque(node.id)
             case ast.Attribute():
-                return any_of(self._attribute(each, node.attr) for each in options_of(self.value(node.value)))
+                return any_of(self._callees.attribute(each, node.attr) for each in options_of(self.value(node.value)))
             case ast.Subscript():
                 index = self.value(node.slice)
                 return any_of(self._item(each, index, node) for each in options_of(self.value(node.value)))
@@ -148,19 +148,6 @@ class Evaluator:
         string = strings.in_field(self._part(field.value), tag, is_quoted=field.conversion == ord("r"))
         return strings.with_pieces(string, lambda piece: piece if piece.literal else piece._replace(span=tag))
 
-    def _attribute(self, owner: Value, name: str) -> Value:
-        if isinstance(owner, InstanceValue | ClassValue):
-            return self.flow.resolved(functions.member_of(owner, name, self.flow) or Opaque(name))
-        if isinstance(owner, Opaque):
-            return self.flow.resolved(Opaque(dotted(owner.name, name), owner.importer))
-        if isinstance(owner, StringValue) and name == "value":  # a member of an Enum
-            return owner
-        self.flow.sink(owner, Fate.PASSED)
-        return Opaque(name)
-
-    def _member(self, owner: Value, name: str) -> Value:
-        return owner.entries.get(name, Opaque(name)) if isinstance(owner, DictValue) else self._attribute(owner, name)
-
     def _item(self, owner: Value, index: Value, node: ast.Subscript) -> Value:
         if isinstance(owner, ListValue | DictValue) and not isinstance(node.slice, ast.Slice):
             return library.item_of(owner, index, self.flow)
@@ -252,46 +239,12 @@ class Evaluator:
             "", self._module.span(node), arguments, _union(named, self.flow), given.is_open, self.flow.dag
         )
         if not isinstance(function, ast.Attribute) or owner is None:
-            return any_of(self._apply(each, call, function) for each in options_of(self.value(function)))
+            return any_of(self._callees.apply(each, call, function) for each in options_of(self.value(function)))
         owners = [each for each in options_of(owner) if each != NONE] or [Opaque("value")]
-        results = [self._method(each, replace(call, name=function.attr), function) for each in owners]
+        results = [self._callees.method(each, replace(call, name=function.attr), function) for each in owners]
         if any(after is not each for each, (_, after) in zip(owners, results, strict=True)):
             self._rebind(function.value, any_of(after for _, after in results))
         return any_of(result for result, _ in results)
-
-    def _method(self, owner: Value, call: Invocation, function: ast.Attribute) -> tuple[Value, Value]:
-        """Its result, and the owner afterwards."""
-        if isinstance(owner, StringValue) and (result := library.string_method(owner, call, self._member, self.flow)):
-            return result, owner
-        if isinstance(owner, ListValue | DictValue):
-            if outcome := library.container_method(owner, call, self.flow):
-                return outcome
-            owner.is_open |= call.name in MUTATORS
-        if isinstance(owner, FunctionValue) and call.name == "override":  # of a task in Airflow
-            return owner, owner
-        method = functions.inherited(self.frame, call.name) if owner == Opaque("super") else None
-        callees = options_of(method or self._attribute(owner, call.name))
-        return any_of(self._apply(each, call, function) for each in callees), owner
-
-    def _apply(self, callee: Value, call: Invocation, reference: ast.expr) -> Value:
-        spend()
-        if isinstance(callee, FunctionValue | ClassValue):
-            return functions.called(callee, replace(call, name=callee.node.name), reference, self.flow)
-        call = replace(call, name=callee.name if isinstance(callee, Opaque) else "function")
-        if result := library.known_function(call, self.flow):
-            return result
-        task = call.get(None, "python_callable")
-        if isinstance(task, FunctionValue) and isinstance(named := call.get(None, "op_kwargs"), DictValue):
-            self._as_task(task, replace(call, arguments=(), named=named), reference)
-            call = replace(call, named=call.named.updated(DictValue({"op_kwargs": NONE})))
-        return library.unknown_function(call, self.flow)
-
-    def _as_task(self, task: FunctionValue, call: Invocation, operator: ast.expr) -> None:
-        """Airflow's PythonOperator calls it with `op_kwargs`, and with its own context."""
-        spend(len(self._module.nodes) // 4)
-        calls = (node for node in self._module.nodes if isinstance(node, ast.Call) and node.func is operator)
-        written = [each.value for node in calls for each in node.keywords if each.arg == "python_callable"]
-        self.flow.sink(functions.called(task, call, (*written, operator)[0], self.flow), Fate.EXPOSED)
 
 
 def _union(dicts: Sequence[Value], flow: Flow) -> DictValue:

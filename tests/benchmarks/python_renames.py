@@ -74,6 +74,8 @@ class Judge:
     def _as_query(self, tree):
         """An UPDATE or a DELETE as a SELECT of all that it names, since the optimizer has no scope for those."""
         if isinstance(tree, exp.Update | exp.Delete) and isinstance(tree.this, exp.Table):
+            for assigned in (each.this for each in tree.expressions if isinstance(each.this, exp.Column)):
+                assigned.set("table", exp.to_identifier(tree.this.alias_or_name))
             query = exp.select(*tree.expressions or ["1"]).from_(tree.this)
             using = tree.args.get("using") or []
             for other in [tree.args["from_"].this] if tree.args.get("from_") else using:

@@ -26,7 +26,8 @@ def test_from_the_list_to_the_passport(page):
     expect(page.locator("nav")).to_contain_text("Demo data")
     page.get_by_role("link", name="warehouse.raw.orders").click()
     expect(page.locator("#repo-analytics .added").first).to_contain_text("customer_id as user_id")
-    expect(page.locator("#repo-finance mark")).to_have_text(["user_id", "customer_id"])
+    renamed = ["user_id", "customer_id"]  # in the model and the Looker view, with the DAG between them
+    expect(page.locator("#repo-finance mark")).to_have_text([*renamed, "customer_id as ", *renamed])
     expect(page.locator("#repo-finance")).to_contain_text("executed: passed")
     expect(page.locator(".lineage")).to_contain_text("churn-endpoint")
     expect(page.locator("#passport .badge")).to_have_text("VERIFIED")

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
+from cascade_action.repair.python.code.budget import Budget
 from cascade_action.repair.python.code.module import PythonModule
+from cascade_action.repair.python.code.sources import module_name
 from cascade_action.repair.python.code.values import DictValue, EntryPoint, Frame, Opaque, Value, any_of
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
@@ -54,10 +56,12 @@ class Sink(NamedTuple):
     entries: tuple[EntryPoint, ...]  # it happens only if these are called with unknown arguments
     call: Invocation | None = None
     name: str = ""  # of the argument or the global
+    path: str = ""  # of the module whose pass came to it
 
 
 class Modules(Protocol):
     production: Production
+    budget: Budget
 
     def module(self, path: str) -> PythonModule:
         """Raises `CannotTell`."""
@@ -65,12 +69,16 @@ class Modules(Protocol):
     def path_of(self, dotted: str, importer: str) -> str | None:
         """The file that an import means, if it is at hand."""
 
+    def is_set_outside(self, owner: str, name: str) -> bool:
+        """Whether any file assigns to this attribute of a module or a class."""
+
 
 class Flow:
     """One pass over a module, and over as much of other modules as that uses."""
 
     def __init__(self, path: str, modules: Modules, execute: Callable[[Sequence[ast.stmt], Frame, "Flow"], bool]):
         self.path, self.modules = path, modules
+        self.budget = Budget("its Python", limits.PYTHON_STEPS)
         self.sinks: list[Sink] = []
         self.followed: set[ast.AST] = set()  # the references to functions that were followed with their arguments
         self.missed: set[ast.AST] = set()  # and those that at some time were not
@@ -78,7 +86,6 @@ class Flow:
         self.calls: list[ast.AST] = []  # the functions that are under way
         self.dag: DictValue | None = None
         self.widgets: dict[object, Value | None] = {}  # those of Databricks, each with its default
-        self.steps = 0
         self._execute = execute
         self._globals: dict[str, Frame] = {}
 
@@ -86,14 +93,9 @@ class Flow:
         """Whether it can come to its end."""
         return self._execute(body, frame, self)
 
-    def step(self) -> None:
-        self.steps += 1
-        if self.steps > limits.PYTHON_STEPS:
-            raise CannotTell(f"its Python takes more than the limit of {limits.PYTHON_STEPS:,} steps to follow")
-
     def sink(self, value: Value, fate: Fate, call: Invocation | None = None, name: str = "") -> None:
         if not isinstance(value, Opaque):
-            self.sinks.append(Sink(value, fate, self.entries, call, name))
+            self.sinks.append(Sink(value, fate, self.entries, call, name, self.path))
 
     def span(self, node: ast.expr, frame: Frame) -> Span:
         return self.modules.module(frame.path).span(node)
@@ -127,6 +129,7 @@ class Flow:
                 value = self.resolved(scope.names[name], seen)
                 is_shared = scope is not frame or not scope.outer
                 is_unstable = is_shared and name in self.modules.module(scope.path).unstable
+                is_unstable |= not scope.outer and self.modules.is_set_outside(module_name(scope.path), name)
                 return any_of((value, Opaque(name))) if is_unstable else value
             for module in reversed(scope.starred):
                 wanted = Opaque(dotted(module.name, name), module.importer)

@@ -39,7 +39,7 @@ def called(callee: FunctionValue | ClassValue, call: Invocation, reference: ast.
     given = ListValue((*call.arguments, *call.named.entries.values(), *defaults))
     has_strings = next(strings_in(given), None) is not None
     is_at_top = not flow.calls and callee.frame.path == flow.path  # where globals may still change
-    has_room = len(flow.calls) < limits.PYTHON_CALL_DEPTH and flow.steps < limits.PYTHON_STEPS // 2
+    has_room = len(flow.calls) < limits.PYTHON_CALL_DEPTH and flow.budget.steps < limits.PYTHON_STEPS // 2
     is_wanted = callee.frame.path == flow.path or _may_make_sql(callee, has_strings, flow)
     is_followed = (has_strings or is_at_top) and is_wanted and has_room and callee.node not in flow.calls
     (flow.followed if is_followed else flow.missed).add(reference)
@@ -101,6 +101,7 @@ def member_of(owner: InstanceValue | ClassValue, name: str, flow: Flow) -> Value
             found = attributes[name] = _bound(found, owner)
         return for_any_caller(found, flow) if found.decorators & {"property", "cached_property"} else found
     is_unstable = any(f".{name}" in flow.modules.module(each.frame.path).unstable for each in _lineage(own))
+    is_unstable |= any(flow.modules.is_set_outside(each.node.name, name) for each in _lineage(own))
     return any_of((found, Opaque(name))) if found and is_unstable else found
 
 

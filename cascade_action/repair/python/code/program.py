@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from cascade_action.repair.placeholders.rendering import HOLE
+from cascade_action.repair.python.code.budget import Budget, charged_to, spend
 from cascade_action.repair.python.code.flow import Fate, Flow, Sink
 from cascade_action.repair.python.code.library import SQL_FILE
 from cascade_action.repair.python.code.module import PythonModule
@@ -49,6 +50,7 @@ class StringUse(NamedTuple):
 class LiteralUses:
     uses: Sequence[StringUse]
     doubt: str = ""  # why there may be others
+    unfollowed: Sequence[str] = ()  # the modules that may have them
 
 
 class Program:
@@ -60,6 +62,7 @@ class Program:
         production: Production,
     ) -> None:
         self.sources, self.production = sources, production
+        self.budget = Budget("the folder's Python", limits.PYTHON_FOLDER_STEPS)
         self.overlay: Overlay = {}
         self._original: Program | None = None
         self.path_of = sources.path_of
@@ -79,6 +82,9 @@ class Program:
             if isinstance(flow, Flow) and overlay.keys().isdisjoint(flow.paths)
         }
         return other
+
+    def is_set_outside(self, owner: str, name: str) -> bool:
+        return (owner.lower(), name.lower()) in self.sources.set_attributes
 
     def text(self, path: str) -> str:
         return self.overlay[path] if path in self.overlay else self.sources.text(path)
@@ -112,33 +118,39 @@ class Program:
     def _uses(self, literal: LiteralId) -> LiteralUses:
         """Raises `CannotTell` if its own module cannot be followed."""
         paths, found, doubt = [literal.path], list[StringUse](), ""
+        unfollowed = []
         for path in paths:
             try:
-                own = [*dict.fromkeys(self._uses_in(path, literal))]
+                with charged_to(Budget("its Python", limits.PYTHON_STEPS), self.budget):
+                    own = [*dict.fromkeys(self._uses_in(path, literal))]
                 found += own
                 paths += sorted({each for use in own for each in self._further_modules(path, use)}.difference(paths))
             except CannotTell as problem:
                 if not found and path == literal.path:
                     raise
+                unfollowed.append(path)
                 doubt = doubt or f"{path} may use it, and {problem.reason}"
         # A pass with unknown arguments shows nothing if every call was followed with its own.
         real = [use for use in found if not any(_is_open(use, e) and self._is_covered(e) for e in use.sink.entries)]
-        return LiteralUses(real or found, doubt)
+        return LiteralUses(real or found, doubt, unfollowed)
 
     def _uses_in(self, path: str, literal: LiteralId) -> Iterator[StringUse]:
         for string, sinks in self._index(path).get(literal, ()):
             options = [each for each in expanded(string.parts) if any(piece.literal == literal for piece in each)]
+            spend(len(sinks) * len(options))
             yield from (StringUse(each, sink) for sink in sinks for each in options)
 
     def _sinks_by_literal(self, path: str) -> dict[LiteralId, list[tuple[StringValue, list[Sink]]]]:
-        if self._original and self._original._flows.get(path) is self.flow(path):
+        flow = self.flow(path)
+        if self._original and self._original._flows.get(path) is flow:
             return self._original._index(path)
         found = defaultdict(list)
-        for sinks in grouped((id(sink.value), sink) for sink in self.flow(path).sinks).values():
-            distinct = list(dict.fromkeys(sinks))
-            for string in strings_in(sinks[0].value):
-                for literal in {piece.literal for piece in leaves(string.parts) if piece.literal}:
-                    found[literal].append((string, distinct))
+        with charged_to(flow.budget, self.budget):
+            for sinks in grouped((id(sink.value), sink) for sink in flow.sinks).values():
+                distinct = list(dict.fromkeys(sinks))
+                for string in strings_in(sinks[0].value):
+                    for literal in {piece.literal for piece in leaves(string.parts) if piece.literal}:
+                        found[literal].append((string, distinct))
         return found
 
     def _further_modules(self, path: str, use: StringUse) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, count
 
 from cascade_action.repair.placeholders.rendering import hole_for
+from cascade_action.repair.python.code.budget import spend
 from cascade_action.repair.python.code.literals import BRACES, PERCENT, Escapes
 from cascade_action.repair.python.code.values import (
     NONE,
@@ -76,6 +77,12 @@ def as_string(value: Value, span: Span, name: str = "") -> StringValue:
         return either(as_string(each, span, name).parts for each in value.options if each != NONE)
     name = name or (value.name if isinstance(value, Opaque) else "value")
     return StringValue((TextPiece(hole_for(name), span, hole=name),))
+
+
+def altered(string: StringValue, span: Span) -> StringValue:
+    """What unknown code makes of a string. It is no SQL, so its literals are not edited unless it is only a message."""
+    unknown = as_string(Opaque("altered"), span)
+    return concatenated((unknown, string, unknown))
 
 
 def either(options: Iterable[Parts]) -> StringValue:
@@ -176,6 +183,7 @@ def _filled(
         cutter = Cutter(tuple(p._replace(span=p.span._replace(escapes=escapes + p.span.escapes)) for p in pieces))
         done, position = 0, count()
         for found in fields.finditer(cutter.text):
+            spend()
             yield from cutter.cut(done, found.start())
             tag, done = cutter.span(*found.span()), found.end()
             if found["name"] is None and found[0] == found[0][0] * 2:

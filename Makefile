@@ -1,7 +1,7 @@
 # Each target sets up what it needs in .venv. To choose the interpreter: make test PYTHON=python3.12
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
-PYTEST_ARGS ?= -n 2 --dist worksteal
+PYTEST_ARGS ?= -n 3 --dist worksteal
 BIN := .venv/bin
 
 # Kills at every write, slow repositories, random histories, the repair cases on MariaDB and ClickHouse,
@@ -15,6 +15,7 @@ QUICK_TOOL_TESTS := $(addprefix tests/real_tools/test_,airflow.py lookml.py)
 
 # The release that DataHub's ingestion extras pin, compiled as they have it.
 PINNED_SQLGLOT := sqlglot[c]==30.12.0
+SQL_TESTS := $(addprefix tests/repair/test_,cases.py dialects.py expressions.py proof.py) tests/execution
 
 # For the end-to-end test and the real tools. Each has an environment of its own, as at a company, so that its pins do not bind Cascade.
 # dbt 1.12 does not install without access to GitHub.
@@ -52,7 +53,7 @@ test-real-tools: setup setup-end-to-end $(patsubst %,.venv/%.stamp,airflow sqlme
 	$(BIN)/pytest $(PYTEST_ARGS) tests/real_tools
 
 test-pinned-sqlglot: setup .venv/pinned-sqlglot
-	PYTHONPATH="$(CURDIR)/.venv/pinned-sqlglot" $(BIN)/pytest $(PYTEST_ARGS) tests/repair tests/execution
+	PYTHONPATH="$(CURDIR)/.venv/pinned-sqlglot" $(BIN)/pytest $(PYTEST_ARGS) $(SQL_TESTS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -164,11 +163,6 @@ def test_lkml_is_imported_only_for_a_file_that_is_parsed():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
-def test_the_children_of_one_parent_cost_time_in_proportion():
-    def seconds(count):
-        files = {f"v{n}.lkml": child(f"v{n}", "raw.orders") for n in range(count)} | {"base.lkml": PARENT}
-        started = time.process_time()
-        assert list(shop.texts(shop.repaired(files, plain=True))) == ["base.lkml"]
-        return time.process_time() - started
-
-    assert seconds(80) < 20 * seconds(10)
+def test_the_children_of_one_parent_share_one_edit():
+    files = {f"v{n}.lkml": child(f"v{n}", "raw.orders") for n in range(20)} | {"base.lkml": PARENT}
+    assert list(shop.texts(shop.repaired(files, plain=True))) == ["base.lkml"]

@@ -92,7 +92,10 @@ class PythonFormat:
     proposals = Proposals
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
-        return [*self._reads.repairs(binder), *self._loose_ends(binder)]
+        reads = self._reads.repairs(binder)
+        told = {(each.path, each.line) for repair in reads for each in repair.leftovers}
+        loose = self._loose_ends(binder)
+        return reads + [repair for repair in loose if not told >= {(each.path, each.line) for each in repair.leftovers}]
 
     def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
         return []

@@ -1,8 +1,11 @@
+from contextlib import suppress
+
 import pytest
 
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Column
-from cascade_action.sql.expressions import checked_expression
+from cascade_action.sql.dialects import dialect_for
+from cascade_action.sql.expressions import checked_expression, scalar_tree
 
 COLUMNS = tuple(map(Column, ("first_name", "last_name", "cents", "day", "seen_at", "doc", "address", "address.city")))
 
@@ -38,7 +41,6 @@ def test_a_scalar_expression_is_stored_as_written(dialect, text):
     [
         ("duckdb", " ", "empty"),
         ("duckdb", "cents" + " + 1" * 300, "longer than 1000"),
-        ("duckdb", "(" * 400 + "1" + ")" * 400, "does not parse"),
         ("duckdb", "cents +", "does not parse"),
         ("duckdb", "cents) or (1", "does not parse"),
         ("duckdb", "cents, 1", "does not parse"),
@@ -87,3 +89,8 @@ def test_a_scalar_expression_is_stored_as_written(dialect, text):
 def test_anything_else_is_refused_with_the_reason(dialect, text, reason):
     with pytest.raises(CascadeError, match=reason):
         checked_expression(text, COLUMNS, dialect)
+
+
+def test_deep_nesting_is_refused_or_read_but_never_a_crash():
+    with suppress(CascadeError):  # only sqlglot's compiled parser has no limit on depth
+        assert scalar_tree("(" * 400 + "1" + ")" * 400, dialect_for("duckdb")).unnest().name == "1"

@@ -15,7 +15,7 @@ from cascade_action.sql.text import has_quoted, has_table, has_word
 from cascade_action.util.text import lossy_text
 
 _CALL = re.compile(r"""\b(ref|source)\s*\(\s*(?:["']([^"']*)["']\s*,\s*)?["']([^"']*)["']\s*\)""")
-_VARIABLE = re.compile(r"\b(?:env_)?var\s*\(")
+_VARIABLE_IN_NAME = re.compile(r"\bref\s*\([^()]*var\s*\(")
 _VERSION = re.compile(r"(?<=\w)[._]v\d[\d._]*$")
 
 
@@ -78,7 +78,7 @@ def _names_its_place(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
 def _may_compute_ref(inventory: Inventory, model: DbtNode, text: str, diff: SchemaDiff) -> bool:
     """dbt must know each `ref()` when it parses, before there is a graph or a query's result to take a name from."""
     builders = inventory.builders_of(Name.of(diff.table).table) if "ref(" in text else ()
-    is_from_outside = bool(builders) and _VARIABLE.search(text) is not None
+    is_from_outside = bool(builders and _VARIABLE_IN_NAME.search(text))
     return is_from_outside or any(model.path in inventory.search.able_to_spell(each.name.lower()) for each in builders)
 
 

@@ -27,7 +27,7 @@
   rename: {title: label}
   files:
     macros/cols.sql: >-
-      {% macro cols(m) %}{% for c in graph.nodes['model.shop.' ~ m]['columns'] %}{{ c }}, {% endfor %}{{
+      {% macro cols(m) %}{% for c in graph.nodes['model.shop.' ~ m]['columns'] %}{{ c }}, {% endfor %}'{{ env_var('SALT') }}', {{
       dbt_utils.star(from=ref(m)) }}{% endmacro %}
     snapshots/plans.sql: >-
       {% snapshot plans %}{{ config(target_schema='snapshots', strategy='check', check_cols='all', unique_key='id') }}

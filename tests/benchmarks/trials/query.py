@@ -100,6 +100,9 @@ class Query:
         while clause.parent is not select:
             clause = clause.parent
         aliases = [each for each in select.selects if each.alias == column and each is not clause]
+        if not aliases and isinstance(clause, exp.Order):  # `* rename (new as old)` gives an alias too
+            stars = (each for item in select.selects if item.is_star for each in item.find_all(exp.Alias))
+            aliases = [each for each in stars if each.alias == column]
         if not aliases:
             return origin, is_certain
         is_plain = isinstance(aliases[0].this, exp.Column)

@@ -375,6 +375,10 @@
   sql: "{{ config(post_hook='{{ publish() }}') }} select user_id from @orders"
   patched: "{{ config(post_hook='{{ publish() }}') }} select customer_id as user_id from @orders"
 
+- name: config_that_is_set_one_key_at_a_time
+  sql: "{{ config.set('materialized', 'table') }} select user_id, '{{ config.get('materialized') }}' as m from @orders"
+  edits: {models/model.sql: [[user_id, customer_id as user_id]]}
+
 - name: macro_that_picks_the_table_for_each_of_its_callers
   files:
     macros/buyers.sql: "{% macro buyers(name) %}select max(user_id) as m from {{ source('shop', name ~ 's') }}{% endmacro %}"

@@ -272,6 +272,9 @@ class _Config:
 
     require = get
 
+    def set(self, name: str, value: Any) -> str:
+        return self({name: value})
+
     def __getitem__(self, name: str) -> Any:
         """Jinja tries this for `model.config.materialized`."""
         return self.get(name, "view" if name == "materialized" else None)

@@ -8,6 +8,7 @@ from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import Package
 from cascade_action.repair.dbt.project.nodes import DbtNode
 from cascade_action.repair.dbt.project.redirects import redirected_to
+from cascade_action.repair.dbt.project.search import pieces_of
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import Name, Table
 from cascade_action.sql.schema_diff import SchemaDiff
@@ -49,7 +50,7 @@ def may_read(
         return _may_look_further(own_text.lower(), rest, problem.fruitless_listings, diff)
     if has_table(rest, names):
         return True
-    if not (_names_its_place(inventory, rest, diff) or _may_compute_ref(inventory, model, rest, diff)):
+    if not (_names_its_place(inventory, rest, diff) or _may_compute_ref(inventory, rest, diff)):
         return False
     if has_quoted(rest, names):
         return True
@@ -75,11 +76,11 @@ def _names_its_place(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
     return is_listed or any(has_word(text, place) for place in places if place)
 
 
-def _may_compute_ref(inventory: Inventory, model: DbtNode, text: str, diff: SchemaDiff) -> bool:
+def _may_compute_ref(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
     """dbt must know each `ref()` when it parses, before there is a graph or a query's result to take a name from."""
     builders = inventory.builders_of(Name.of(diff.table).table) if "ref(" in text else ()
     is_from_outside = bool(builders and _VARIABLE_IN_NAME.search(text))
-    return is_from_outside or any(model.path in inventory.search.able_to_spell(each.name.lower()) for each in builders)
+    return is_from_outside or any(all(piece.rstrip("s") in text for piece in pieces_of(each.name)) for each in builders)
 
 
 def tables_named(inventory: Inventory, package: Package, text: str) -> list[Table]:

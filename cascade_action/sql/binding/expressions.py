@@ -9,7 +9,7 @@ from cascade_action.model.change import Overlap
 from cascade_action.model.patch import Role
 from cascade_action.sql.binding.base_tables import note_unlisted
 from cascade_action.sql.binding.lookup import Lookup
-from cascade_action.sql.binding.scope import ExpressionSite, Visible, columns_of, known
+from cascade_action.sql.binding.scope import ExpressionSite, Visible, known
 from cascade_action.sql.binding.values import (
     Field,
     Meaning,
@@ -133,7 +133,7 @@ class Expressions:
             path = tuple(part.name.lower() for part in node.parts[:-1])
             for scope in place.scope.outwards():
                 if source := scope.source_named(path):
-                    return columns_of(source)
+                    return source.starred
         return None
 
     def opened_struct(self, node: exp.Expr, place: ExpressionSite) -> Value:

@@ -59,10 +59,16 @@ class Source:
     node: exp.Expr
     pseudo_column: Callable[[str], Field | None] | None = None  # only a table has them
     shows_all_of: frozenset[Meaning] = frozenset()  # as in `Relation`
+    without_keys: list["Visible"] | None = None  # its columns, once a USING has taken some away
     _index: _ColumnIndex = field(default_factory=_ColumnIndex, init=False, repr=False)
 
     def columns_near(self, name: str) -> list["Visible"]:
         return self._index.near(name, self.entries, lambda: columns_of(self))
+
+    @property
+    def starred(self) -> list["Visible"]:
+        """What `t.*` lists."""
+        return columns_of(self) if self.without_keys is None else self.without_keys
 
     @property
     def is_table(self) -> bool:

@@ -38,7 +38,6 @@ from cascade_action.sql.binding.values import (
     reads_of,
     tagged,
 )
-from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import UNKNOWN
 
 _TABLE_NAME = ("this", "db", "catalog", "alias", "joins", "laterals", "pivots", "with_")
@@ -247,10 +246,6 @@ class Sources:
         return options, join.method if join.method != "NATURAL" else "", condition, rest
 
     def _using(self, join: exp.Join, source: Source, place: ExpressionSite) -> list[object]:
-        selected = join.parent.expressions if isinstance(join.parent, exp.Select) else []
-        is_table_starred = any(isinstance(each, exp.Column) and each.is_star for each in selected)
-        if self._lookup.dialect.using_takes_keys and is_table_starred:
-            raise CannotTell(f"a table's `*` over a join with USING has other columns in {self._lookup.dialect.name}")
         left, right = place.scope.columns, columns_of(source)
         names = [_identifier(name) for name in join.args.get("using") or self._shared_names(left, right)]
         condition: list[object] = ["the last is an inequality"] * (join.method == "ASOF")
@@ -264,6 +259,8 @@ class Sources:
                 condition.append(self._expressions.equality(ours.field.value, theirs.field.value))
                 self._notes.touch(reads_of([ours.field, theirs.field]), Role.SHAPES, name if name.meta else join)
         self._notes.usings.append(Using(join, pairs))
+        for each in {column.source for column in left + right} if self._lookup.dialect.using_takes_keys else ():
+            each.without_keys = _without_keys(each.starred, pairs)
         merged = [_merged(join, ours, theirs, source) for _, ours, theirs in pairs]
         others = _without_keys(left + right, pairs)
         place.scope.columns = (

@@ -107,14 +107,14 @@
   patched: select customer_id as user_id from {{ plural('order') }}
 
 - name: computed_table_in_sql_that_cannot_be_bound
-  dialect: trino
+  dialect: clickhouse
   files:
     macros/joined.sql: >-
       {% macro joined(kind) %}select o.*, user_id from {{ source('sh' + 'op', kind + 's') }} o
-      join {{ source('sh' + 'op', 'ticket' + 's') }} t using (order_id) union all select a.* from a join b using (id){% endmacro %}
+      join {{ source('sh' + 'op', 'ticket' + 's') }} t using (order_id) order by amount with fill interpolate (status){% endmacro %}
   sql: "{{ joined('order') }}"
   manual:
-    - "models/model.sql:1: a table's `*` over a join with USING"
+    - "models/model.sql:1: does not follow INTERPOLATE"
 
 - name: parameter_whose_default_is_written_as_null
   files:

@@ -303,9 +303,15 @@
 
 - name: trino_star_over_using
   dialect: trino
-  sql: select o.* from @orders o join @payments p using (order_id)
-  manual:
-    - "models/model.sql:1: a table's `*` over a join with USING has other columns in trino"
+  sql: |
+    with joined as (select o.*, order_id from @orders o join @payments p using (order_id))
+    select order_id, user_id from joined
+  edits: {models/model.sql: [[user_id from, customer_id as user_id from]]}
+
+- name: trino_star_over_using_lacks_a_renamed_key
+  dialect: trino
+  sql: select o.*, user_id as buyer from (select user_id, status from @orders) o join @payments p using (user_id)
+  edits: {models/model.sql: [["(select user_id", "(select customer_id as user_id"]]}
 
 - name: trino_bare_star_over_using
   dialect: trino

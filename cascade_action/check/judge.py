@@ -10,24 +10,20 @@ from cascade_action.analysis.snapshot import RepoAnalysis
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.candidate import Candidate
 from cascade_action.check.consumers import Consumers, TableFinding
-from cascade_action.check.ddl import DdlReader
 from cascade_action.check.differences import Difference, edited, with_downstream
+from cascade_action.check.migrations.tables import after_migrations, read_migrations
 from cascade_action.check.revision import Revision
 from cascade_action.check.runs import Results, run_models
 from cascade_action.config.settings import Config
-from cascade_action.detect import apply_changes
 from cascade_action.errors import CascadeError
 from cascade_action.impact import AnalysedRepo
 from cascade_action.model.check import Breach, Evidence, Rule
 from cascade_action.model.incident import Stage
 from cascade_action.model.patch import Patch
-from cascade_action.model.schema import Schema
 from cascade_action.model.urns import DBT, dataset_key
-from cascade_action.repair import KnownTable, TableLookup, dialect_of
+from cascade_action.repair import dialect_of
 from cascade_action.report.check import describe_measurement
-from cascade_action.sql.execution.query import matching_name
 from cascade_action.util import clock
-from cascade_action.util.text import decode
 
 _PACKAGE_FILES = ("packages.yml", "dependencies.yml", "package-lock.yml")
 _NAMES_TO_TRY = 20  # to learn the warehouse from the catalog
@@ -48,10 +44,11 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
     snapshot = RepoSnapshot(candidate.repo, candidate.head, candidate.after, config, tables)
     head = Revision(snapshot.codebase())
 
-    migration, unreadable = _read_ddl(candidate, base, head, tables)
-    altered = [Difference(t.table, path, changes=t.changes, before=t.before) for path, t in migration.changes]
+    altered, migration_gaps = read_migrations(candidate, base, head, resolver)
     if altered:
-        snapshot = RepoSnapshot(candidate.repo, candidate.head, candidate.after, config, _after_ddl(tables, altered))
+        snapshot = RepoSnapshot(
+            candidate.repo, candidate.head, candidate.after, config, after_migrations(tables, altered)
+        )
         head = Revision(snapshot.codebase())
 
     changed = _changed_in_project(candidate, base, head)
@@ -71,7 +68,7 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
     found = [consumers.of(each, moved[each.path]) for each in subjects]
 
     progress = list(consumers.whole.progress(Stage.MANUAL))  # until a pull request is opened
-    gaps = [*candidate.gaps, *unreadable, *migration.gaps, *_package_gaps(changed), *_gaps(reached, results, found)]
+    gaps = [*candidate.gaps, *migration_gaps, *_package_gaps(changed), *_gaps(reached, results, found)]
     evidence = Evidence(
         candidate.repo.name,
         candidate.base,
@@ -107,50 +104,6 @@ def _with_dialect(candidate: Candidate, catalog: Catalog) -> Candidate:
         if len(dialects := built or {dialect_of(key.platform) for key in keys} - {None}) == 1 and None not in dialects:
             return replace(candidate, repo=candidate.repo.model_copy(update={"dialect": dialects.pop()}))
     raise CascadeError(f"the catalog does not show which SQL dialect {candidate.repo.name} is in; set its `dialect`")
-
-
-def _read_ddl(candidate: Candidate, base: Revision, head: Revision, tables: TableLookup) -> tuple[DdlReader, list[str]]:
-    """With a gap for each file that is no text."""
-    compared = {
-        base.nodes[key].relation for key in base.nodes.keys() & head.nodes.keys() if not base.nodes[key].unique_id
-    }
-
-    def columns_of(table: str) -> Schema | None:
-        found = [each for each in tables(table) if each.columns and each.is_table]
-        return found[0].columns if len({each.full_name for each in found}) == 1 else None
-
-    migration, unreadable = DdlReader(head.dialect, columns_of, compared), []
-    for path in sorted(candidate.changed):
-        if path.lower().endswith(".sql") and candidate.within(path) not in base.templates | head.templates:
-            try:
-                migration.read(
-                    path, *(decode(files.get(path, b""), path) for files in (candidate.before, candidate.after))
-                )
-            except CascadeError as error:
-                unreadable.append(str(error))
-    return migration, unreadable
-
-
-def _after_ddl(tables: TableLookup, altered: Sequence[Difference]) -> TableLookup:
-    changes = {each.table: each.changes for each in altered}
-
-    def after(table: KnownTable) -> KnownTable:
-        own = changes.get(matching_name(table.full_name, changes) or "", ())
-        return replace(table, columns=table.columns and apply_changes(table.columns, own))
-
-    def moved(table: KnownTable, to: str) -> KnownTable:
-        kept = table.full_name.split(".")[: -len(to.split("."))]
-        return replace(after(table), full_name=".".join([*kept, to.lower()]), urns=frozenset(), ids=frozenset())
-
-    arrived = [moved(table, each.moved_to) for each in altered if each.moved_to for table in tables(each.table)]
-
-    def lookup(name: str) -> list[KnownTable]:
-        return [
-            *map(after, tables(name)),
-            *(table for table in arrived if matching_name(name.lower(), [table.full_name])),
-        ]
-
-    return lookup
 
 
 def _other_values(difference: Difference, results: Results) -> list[str]:

@@ -72,6 +72,7 @@ class Rule(StrEnum):
 
     BROKEN_CONSUMER = "broken_consumer"
     BROKEN_MODEL = "broken_model"
+    DBT_REFUSES = "dbt_refuses"
     REPAIR_REQUIRED = "repair_required"
 
 

@@ -1,0 +1,1 @@
+"""Reads the migrations of a change, without running them."""

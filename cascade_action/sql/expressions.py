@@ -11,7 +11,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Schema
 from cascade_action.sql.dialects import Dialect, dialect_named
-from cascade_action.sql.syntax.scalar_nodes import CONVERSIONS, SCALAR_NODES
+from cascade_action.sql.syntax.scalar_nodes import CONVERSIONS, SCALAR_NODES, TIME_NODES
 
 MAX_LENGTH = 1000
 
@@ -33,17 +33,23 @@ _REFUSED_NODES: dict[type[exp.Expr], str] = {  # only for the wording, as whatev
     exp.Placeholder: "a placeholder",
     exp.Alias: "an alias",
 }
+_CLOCK_WORD = re.compile(r"\b(?:now|today|tomorrow|yesterday)\b", re.IGNORECASE)
+_TIME_TYPE = re.compile(r"date|time|^$", re.IGNORECASE)  # an unknown type may be one
 _DATE_PARTS = {part.lower() for pair in Grammar.DATE_PART_MAPPING.items() for part in pair}
 
 
 def checked_expression(text: str, columns: Schema, dialect_name: str) -> str:
     """The expression as it is to be stored. Raises `CascadeError` unless it is a scalar one over these columns."""
     dialect = dialect_named(dialect_name)
-    for column in scalar_tree(text.strip(), dialect).find_all(exp.Column):
-        if not any(_is_called(each.name, column, dialect) for each in columns):
+    tree, types = scalar_tree(text.strip(), dialect), []
+    for column in tree.find_all(exp.Column):
+        if found := [each.type for each in columns if _is_called(each.name, column, dialect)]:
+            types += found
+        else:
             name = ".".join(part.name for part in column.parts)
             hint = "; write its columns without the table's name" if column.table else ""
             raise CascadeError(f"the expression reads {name}, which is not a column that the table has now{hint}")
+    _check_clock(tree, types)
     return text.strip()
 
 
@@ -103,11 +109,29 @@ def _checked_tree(text: str, dialect: Dialect) -> exp.Expr:
         is_own_type = isinstance(node, exp.DataType) and node.this is exp.DataType.Type.USERDEFINED
         is_in_table = isinstance(node, exp.In) and not node.expressions
         is_conversion = isinstance(node, exp.Anonymous) and node.name.lower() in CONVERSIONS
+        if isinstance(node, exp.Tuple) and not _is_compared(node):
+            raise _refusal("a row of several values, as a column holds one")
+        if isinstance(node, exp.Var) and not re.fullmatch(r"[\w ]+", node.name):
+            raise _refusal(f"a variable or a stage, such as `{node.name}`")
         if not (type(node).__name__ in SCALAR_NODES or is_conversion) or is_own_type or is_in_table:
             kind = next((words for refused, words in _REFUSED_NODES.items() if isinstance(node, refused)), "")
             shown = node.sql(dialect.grammar)[:60]
             raise _refusal(kind or f"`{shown}`, which is not among the scalar functions and operators that are allowed")
     return tree
+
+
+def _is_compared(row: exp.Tuple) -> bool:
+    return isinstance(row.parent, exp.In | exp.EQ | exp.NEQ | exp.NullSafeEQ | exp.NullSafeNEQ)
+
+
+def _check_clock(tree: exp.Expr, column_types: list[str]) -> None:
+    """Warehouses read `'now'` as the clock wherever they expect a time, so it is text only where none is in sight."""
+    words = (each.name for each in tree.find_all(exp.Literal, exp.RawString, exp.National))
+    if word := next(filter(_CLOCK_WORD.search, words), None):
+        types = [*(column_types or [""]), *(each.sql() for each in tree.find_all(exp.DataType))]
+        has_time = any(type(node).__name__ in TIME_NODES or isinstance(node, exp.Anonymous) for node in tree.walk())
+        if has_time or any(map(_TIME_TYPE.search, types)):
+            raise _refusal(f"`'{word}'`, which a warehouse may read as the present time")
 
 
 def _check_unplaced(text: str, tokens: list[Token], tree: exp.Expr, dialect: Dialect) -> None:

@@ -8,6 +8,7 @@ from cascade_action.sql.dialects import dialect_for
 from cascade_action.sql.expressions import checked_expression, scalar_tree
 
 COLUMNS = tuple(map(Column, ("first_name", "last_name", "cents", "day", "seen_at", "doc", "address", "address.city")))
+COLUMNS += (Column("due", "text"), Column("paid_at", "timestamp"))
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,8 @@ COLUMNS = tuple(map(Column, ("first_name", "last_name", "cents", "day", "seen_at
         ("postgres", "(cents / 100.0)::numeric(10, 2)"),
         ("postgres", "seen_at at time zone 'UTC' + interval '1 day'"),
         ("postgres", "trim(both ' ' from first_name) || to_char(seen_at, 'HH24:MI')"),
+        ("postgres", "(first_name, last_name) in (('a', 'b'))"),
+        ("postgres", "case when due = 'today' then 1 end"),
         ("postgres", "extract(epoch from seen_at)"),
         ("snowflake", 'iff("CENTS" > 0, dateadd(dd, 1, seen_at), to_timestamp(doc:a.b::string))'),
         ("bigquery", "safe_divide(`cents`, 100) + date_diff(date(seen_at), `day`, day)"),
@@ -71,6 +74,15 @@ def test_a_scalar_expression_is_stored_as_written(dialect, text):
         ("duckdb", "cents + ?", "placeholder"),
         ("postgres", "cents + :x", "placeholder"),
         ("sqlserver", "@x", "parameter"),
+        ("snowflake", "@x", "variable"),
+        ("snowflake", "first_name || @~/x", "variable"),
+        ("postgres", "(first_name, last_name)", "several values"),
+        ("duckdb", "coalesce((cents, 1), null)", "several values"),
+        ("postgres", "'now'::timestamp", "present time"),
+        ("postgres", "'now'", "present time"),
+        ("postgres", "paid_at < 'Today 10:00'", "present time"),
+        ("postgres", "date(coalesce(due, 'tomorrow'))", "present time"),
+        ("databricks", "cast(coalesce(due, 'yesterday') as date)", "present time"),
         ("duckdb", "concat(*)", "star"),
         ("duckdb", "sum(cents)", "aggregate"),
         ("duckdb", "lag(cents) over ()", "window"),

@@ -31,6 +31,7 @@ SCALAR_NODES = frozenset(
     for names in (_OPERANDS, _TYPES, _OPERATORS, _CONDITIONS, _NUMBERS, _TEXT, _TIMES, _NESTED)
     for name in names.split()
 )
+TIME_NODES = frozenset(_TIMES.split())
 
 # sqlglot has a node for these only if it can tell the argument's type.
 CONVERSIONS = frozenset(["to_timestamp", "to_timestamp_ntz", "to_timestamp_ltz", "to_timestamp_tz"])

@@ -21,7 +21,7 @@ COMMANDS = (
     *("fix", "check", "plan"),
 )
 NEEDS_PERSON = 3  # the exit status
-_ALLOCATIONS_PER_COLLECTION = 100_000  # at Python's default, a sixth of a run goes on searching live syntax trees
+_ALLOCATIONS_PER_COLLECTION = 1_000_000  # at Python's default, a sixth of a run goes on searching live syntax trees
 
 
 class _Commands(click.Group):

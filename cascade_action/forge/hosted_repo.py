@@ -43,12 +43,13 @@ class HostedRepo:
         """Whether merging one of Cascade's commits would make these edits of `base`, and no others."""
         checkout, wanted = self.checkout, {self._from_root(edit.path): edit.after for edit in edits}
         parent = checkout.parent(commit)
-        if parent is None or not checkout.is_ancestor(parent, base):
+        if parent is None or (parent != base and not checkout.is_ancestor(parent, base)):
             return False
         if set(checkout.changed_paths(parent, commit)) != wanted.keys():
             return False
-        ours, common, theirs = map(checkout.files, (base, parent, commit))
-        moved = set(checkout.changed_paths(parent, base)) if parent != base else ()
+        moved = wanted.keys() & checkout.changed_paths(parent, base) if parent != base else ()
+        ours, common = map(checkout.files, (base, parent)) if moved else ({}, {})
+        theirs = checkout.files(commit)
         return all(
             after == theirs.get(path)
             if path not in moved

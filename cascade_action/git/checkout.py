@@ -75,9 +75,6 @@ class Checkout(GitRepository):
         """A commit in the form that `git am` and `git apply` take."""
         return self._run("diff-tree", "--patch", "--binary", "--root", "--pretty=email", self.resolve(commit)).data
 
-    def message(self, commit: str) -> str:
-        return self._run("cat-file", "commit", self.resolve(commit)).text.partition("\n\n")[2]
-
     def written(self, parent: str, commit: str) -> dict[str, tuple[objects.TreeEntry, bytes]]:
         """The files that a commit adds or changes, by their paths from the root."""
         everything = self._entries(commit, ".")

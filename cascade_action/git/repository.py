@@ -1,7 +1,9 @@
 """Reads commits without a working tree. Shared by Cascade's own checkouts and a user's working copy."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
@@ -12,20 +14,21 @@ from cascade_action.util.files import file_errors
 
 T = TypeVar("T")
 
+_FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
 
 class GitRepository:
     def __init__(self, git: Git, name: str) -> None:
         self._git = git
         self._name = name  # for errors
+        self._resolve_id = lru_cache(maxsize=16)(self._resolve)  # unlike a branch, an id names one commit for good
 
     def has(self, commit: str) -> bool:
         return self._lookup(commit) is not None
 
     def resolve(self, revision: str) -> str:
         """The commit that a branch, tag or abbreviation names."""
-        if commit := self._lookup(revision):
-            return commit
-        raise CascadeError(f"{self._name} has no commit or branch {revision!r}; check the name, or fetch it first")
+        return (self._resolve_id if _FULL_ID.fullmatch(revision) else self._resolve)(revision)
 
     def tree(self, commit: str) -> str:
         """The id of a commit's files, which commits with the same files share."""
@@ -93,6 +96,11 @@ class GitRepository:
 
     def _blobs(self, blobs: Collection[str]) -> dict[str, bytes]:
         return self._read(lambda git: objects.read_blobs(git, blobs))
+
+    def _resolve(self, revision: str) -> str:
+        if commit := self._lookup(revision):
+            return commit
+        raise CascadeError(f"{self._name} has no commit or branch {revision!r}; check the name, or fetch it first")
 
     def _lookup(self, revision: str) -> str | None:
         found = self._ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")

@@ -1,14 +1,16 @@
 """Finds the lines of a comment that are commands, as against those that only show or quote one."""
 
 import re
+from functools import cache
+from typing import TYPE_CHECKING
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 _COMMAND = re.compile(r"/cascade(?!\S)", re.IGNORECASE)
 _QUOTING_TAG = re.compile(r"<(/?)(?:blockquote|code|details|pre|q)\b", re.IGNORECASE)
 _GITLAB_QUOTE = re.compile(r"^>>>+[ \t]*\n.*?(?:^>>>+[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
-_MARKDOWN = MarkdownIt("commonmark")
 
 
 def command_lines(body: str) -> list[str]:
@@ -16,7 +18,7 @@ def command_lines(body: str) -> list[str]:
     if not _COMMAND.search(body):
         return []
     depth, found = 0, list[str]()
-    tokens = _MARKDOWN.parse(_own_text(body))
+    tokens = _markdown().parse(_own_text(body))
     for opening, token in zip((None, *tokens), tokens, strict=False):
         if token.type == "html_block":
             depth = _depth_after(token, depth)
@@ -34,7 +36,7 @@ def is_addressed(body: str) -> bool:
     lines = text.split("\n")
     running_on = (
         token.map
-        for token in _MARKDOWN.parse(text)
+        for token in _markdown().parse(text)
         if token.map and ((token.type == "inline" and token.level > 1) or token.content.startswith("<img"))
     )
     return bool(command_lines(body)) or any(
@@ -46,7 +48,7 @@ def _own_text(body: str) -> str:
     return _GITLAB_QUOTE.sub("", body.replace("\r\n", "\n"))
 
 
-def _in_paragraph(paragraph: Token, depth: int) -> tuple[int, list[str]]:
+def _in_paragraph(paragraph: "Token", depth: int) -> tuple[int, list[str]]:
     """The commands as they were typed, since Markdown would take the `_` and `*` out of a name."""
     typed = [line for line in map(str.strip, paragraph.content.split("\n")) if _COMMAND.match(line)]
     shown, is_line_start = 0, True
@@ -59,5 +61,13 @@ def _in_paragraph(paragraph: Token, depth: int) -> tuple[int, list[str]]:
     return depth, typed if shown == len(typed) else []
 
 
-def _depth_after(html: Token, depth: int) -> int:
+def _depth_after(html: "Token", depth: int) -> int:
     return max(0, depth + sum(-1 if closes else 1 for closes in _QUOTING_TAG.findall(html.content)))
+
+
+@cache
+def _markdown() -> "MarkdownIt":
+    """Imported on first use, as most runs read no comment."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark")

@@ -66,7 +66,10 @@ class Format(Protocol):
     models: dict[str, Model]  # by key; see also `FindsModels`
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
-        """`paths` are the files with its suffixes that are still unclaimed, sorted. It parses as little as it can."""
+        """`paths` are the files with its suffixes that are still unclaimed, sorted, and never none.
+
+        It parses as little as it can.
+        """
 
     def tables_called(self, name: str) -> list[Table]:
         """The tables with this last part of a name that it builds, or declares as its sources."""

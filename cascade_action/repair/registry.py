@@ -60,9 +60,10 @@ class MixedProject:
             unclaimed = (
                 path for path in offered if path.lower().endswith(kind.suffixes) and path not in self.format_of
             )
-            found = kind(files, sorted(unclaimed), target)
-            self.formats.append(found)
-            self.format_of |= dict.fromkeys(found.claims, found)
+            if paths := sorted(unclaimed):
+                found = kind(files, paths, target)
+                self.formats.append(found)
+                self.format_of |= dict.fromkeys(found.claims, found)
         listed = sorted(item for each in self.formats for item in each.models.items())
         self.models: dict[str, Model] = _Models(listed, self.models_in)
 

@@ -1,6 +1,7 @@
 """Notes the tables that SQL reaches where no name can be bound: through a function, a string or a row type."""
 
 import re
+from collections.abc import Iterable
 
 from sqlglot import exp
 
@@ -23,9 +24,9 @@ def note_table_function(node: exp.Expr, place: ExpressionSite, tables: Tables, n
             _note_query(text, call, tables, notes)
 
 
-def note_expressions(statement: exp.Expr, dialect: Dialect, tables: Tables, notes: Notes) -> None:
-    """As in `query_to_xml('select …')`, `table_to_xml('orders')` and `null::orders`."""
-    for node in statement.find_all(exp.Anonymous, exp.DataType):
+def note_expressions(nodes: Iterable[exp.Expr], dialect: Dialect, tables: Tables, notes: Notes) -> None:
+    """Of a statement's calls and types, as in `query_to_xml('select …')`, `table_to_xml('t')` and `null::orders`."""
+    for node in nodes:
         if isinstance(node, exp.Anonymous):
             for text in filter(_STATEMENT.match, table_functions.queries_given(node)):
                 _note_query(text, node, tables, notes)

@@ -46,7 +46,7 @@ class Projections:
     def _projection(self, node: exp.Expr, place: ExpressionSite) -> list[Entry]:
         if star := star_of(node):
             return self._star(node, star, place)
-        if node.find(exp.Columns):
+        if not isinstance(node, exp.Column) and node.find(exp.Columns):
             value = self._expressions.value(node, place)
             return [Rest(value.meaning, reads=value.reads)]
         if isinstance(node, exp.Alias):

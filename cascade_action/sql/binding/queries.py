@@ -118,7 +118,8 @@ class Binder:
         if not entries:
             self.notes.fault("empty", "a select list would be empty", select)
         rows = scope.rows
-        counting = [node for node in select.expressions if _changes_row_count(node)]
+        computed = [node for node in select.expressions if not isinstance(node, exp.Column)]
+        counting = [node for node in computed if _changes_row_count(node)]
         if counting and not select.args.get("group"):
             rows = meaning(rows, "aggregated or unnested")
         if multiplying := [node for node in counting if node.find(exp.UDTF, exp.GenerateSeries)]:
@@ -133,7 +134,7 @@ class Binder:
         note_subqueries(select, scope, self.notes.references[first_name:], self.lookup.dialect, self.notes)
         if self.notes.derivations and _has_subtotals(select):
             result = result._replace(entries=tuple(map(detached, result.entries)))
-        if self._exact and clauses and any(node.find(exp.Window) for node in select.expressions):
+        if self._exact and clauses and any(node.find(exp.Window) for node in computed):
             # A window sees only the rows that this SELECT keeps, unlike one in a subquery below the same filter.
             return result._replace(entries=tuple(tagged(entry, result.rows) for entry in result.entries))
         return result

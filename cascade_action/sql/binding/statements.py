@@ -73,7 +73,7 @@ def bind(sql: str, dialect: Dialect, tables: Tables, exact: bool = True) -> Boun
         for start, end, node in parsed:
             if isinstance(node, exp.Expr):
                 statement = _statement(node, binder)
-                note_expressions(node, dialect, find, binder.notes)
+                note_expressions(_calls_and_types(sql, dialect)[start], dialect, find, binder.notes)
                 statements.append(replace(statement, start=start, end=end))
                 built[statement.builds] = statement.result
     except RecursionError:
@@ -128,6 +128,13 @@ def offset_of(node: exp.Expr) -> int | None:
             return int(min(starts))
         around = around.parent
     return None
+
+
+@lru_cache(maxsize=256)
+def _calls_and_types(sql: str, dialect: Dialect) -> dict[int, list[exp.Expr]]:
+    """By where each statement starts. One text is bound many times, and a search of its tree is an eighth of that."""
+    trees = ((start, node) for start, _, node in _parse(sql, dialect) if isinstance(node, exp.Expr))
+    return {start: list(node.find_all(exp.Anonymous, exp.DataType)) for start, node in trees}
 
 
 @lru_cache(maxsize=256)

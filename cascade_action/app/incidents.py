@@ -5,8 +5,6 @@ from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
-import psutil
-
 from cascade_action.app import runs, wiring
 from cascade_action.catalog.writer import read_passport
 from cascade_action.config.pipeline_file import PipelineFile
@@ -18,6 +16,7 @@ from cascade_action.model.change import Change
 from cascade_action.model.incident import Incident, Moment
 from cascade_action.model.record import HumanDecision, Verb
 from cascade_action.report.audit import Audit, audit
+from cascade_action.util.user import user_name
 
 
 class JournalStatus(NamedTuple):
@@ -50,9 +49,7 @@ def decide(config: Config, id_prefixes: Sequence[str], verb: Verb, answers: Sequ
         for prefix in id_prefixes:
             with refusals.boundary(prefix):
                 decision = checked_decision(journal.find(prefix), verb, pairs, expressions)
-                decisions[decision.incident] = (
-                    replace(decision, author=psutil.Process().username()) if expressions else decision
-                )
+                decisions[decision.incident] = replace(decision, author=user_name()) if expressions else decision
         if refusals and len(id_prefixes) == 1:
             raise refusals[id_prefixes[0]]
         if refusals:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from cascade_action.catalog import stored_changes
 from cascade_action.catalog.edges import strings_at
 from cascade_action.catalog.goals import Goal, Key, created
 from cascade_action.catalog.protocol import ABSENT, Catalog, Upsert, Versioned, Write
@@ -48,6 +49,7 @@ def document_goal(passport: Passport, phase: WritebackPhase, extras: Mapping[str
     """The passport as a document. Text and phase share an aspect, so no new text shows under an old VERIFIED."""
     urn, name = document_key(passport.incident)
     properties = {"incident": passport.incident, "state": str(passport.state), "writeback": phase.value}
+    change = stored_changes.as_properties(passport.change)
 
     def plan(current: Versioned) -> Write | None:
         old = current.value or {
@@ -55,11 +57,13 @@ def document_goal(passport: Passport, phase: WritebackPhase, extras: Mapping[str
             "source": {"sourceType": "NATIVE"},
             "created": _stamp(passport.created),
         }
-        kept = {key: value for key, value in custom_properties(old).items() if key != UNMARKED}
+        kept = {
+            key: value for key, value in custom_properties(old).items() if key not in (UNMARKED, stored_changes.KEY)
+        }
         new = old | {
             "title": passport.title,
             "contents": {"text": passport.text},
-            "customProperties": {**kept, **properties, "seal": passport.seal, **extras},
+            "customProperties": {**kept, **properties, "seal": passport.seal, **change, **extras},
             "relatedAssets": _related_assets(passport, old),
         }
         if new == old:

@@ -7,6 +7,8 @@ from cascade_action.catalog.protocol import Edge
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import field_urn
 
+RELATED_ASSET = "RelatedAsset"
+
 _JOBS = {"trainingJobs": "TrainedBy", "downstreamJobs": "UsedBy"}
 _ASSERTED = (
     "datasetAssertion.dataset",
@@ -43,6 +45,7 @@ RELATIONSHIPS: dict[str, dict[str, str]] = {
     "dataProcessInfo": {"inputs": "Consumes", "outputs": "Consumes"},
     "dataProcessInstanceInput": {"inputs": "Consumes", "inputEdges.destinationUrn": "DataProcessInstanceConsumes"},
     "dataProcessInstanceOutput": {"outputs": "Produces", "outputEdges.destinationUrn": "DataProcessInstanceProduces"},
+    "documentInfo": {"relatedAssets.asset": RELATED_ASSET},
     "incidentInfo": {"entities": "IncidentOn"},
     "inputFields": {"fields.schemaFieldUrn": "consumesField"},
     "metricInfo": {"semanticModel": "ModeledBy"},

@@ -12,8 +12,10 @@ from pathlib import Path
 
 from cascade_action.check.csv_tables import CsvTable, load_csv, read_sample
 from cascade_action.check.differences import Difference
+from cascade_action.check.incident_tables import Age, IncidentTables
 from cascade_action.check.measure import BuiltTable, describe
 from cascade_action.check.revision import Revision
+from cascade_action.check.sides import Sides
 from cascade_action.detect import apply_changes
 from cascade_action.errors import CascadeError
 from cascade_action.model.change import Kind
@@ -25,7 +27,7 @@ from cascade_action.sql.execution.fields import Condition, GeneratedField, table
 from cascade_action.sql.execution.hints import gather_hints
 from cascade_action.sql.execution.loading import load, reshaped
 from cascade_action.sql.execution.query import Query, matching_name
-from cascade_action.sql.execution.sandbox import CannotRun, Sandbox, quoted
+from cascade_action.sql.execution.sandbox import CannotRun, QueryFailed, Sandbox, quoted
 from cascade_action.sql.execution.values import Filling, fill
 
 _SHARED_KEYS = 8  # values that generated rows take from a real column which they are joined to
@@ -44,12 +46,11 @@ class Built:
 
 
 class ModelBuilder:
-    def __init__(
-        self, box: Sandbox, sides: tuple[Revision, Revision], reached: Sequence[Difference], samples: Mapping[str, Path]
-    ) -> None:
-        self._box = box
-        self._base, self._head = sides
-        self._reached = {each.key for each in reached if each.key}
+    def __init__(self, box: Sandbox, sides: Sides, reached: Sequence[Difference], samples: Mapping[str, Path]) -> None:
+        self._box, self._sides = box, sides
+        self._base, self._head = sides.base, sides.head
+        self._incident_tables = IncidentTables(box, sides)
+        self._reached = sides.with_passing_on({each.key for each in reached if each.key})
         self._altered = {each.table: each for each in reached if not each.key}
         self._moved = {each.moved_to.lower(): each for each in reached if each.moved_to}
         self._samples = {name.lower(): path for name, path in samples.items()}
@@ -79,7 +80,17 @@ class ModelBuilder:
             except CascadeError as error:
                 raise CannotRun(str(error)) from None
         query, reads = self._parsed(side, key, branch)
-        inputs = {name: self._input(side, read) for name, read in reads.items()}
+        first, *others = self._incident_tables.ages(side, reads.values())
+        try:
+            return self._run(side, query, reads, first)
+        except QueryFailed as error:
+            for age in others if error.is_unbound else ():
+                with suppress(QueryFailed):
+                    return self._run(side, query, reads, age)
+            raise
+
+    def _run(self, side: Revision, query: Query, reads: Mapping[str, Read], age: Age) -> Built:
+        inputs = {name: self._input(side, read, age) for name, read in reads.items()}
         table = self._create(query.for_duckdb({name: built.table.name for name, built in inputs.items()}))
         rows_from = frozenset(source for built in inputs.values() for source in built.rows_from)
         generated = frozenset(relation for built in inputs.values() for relation in built.generated)
@@ -87,16 +98,19 @@ class ModelBuilder:
 
     def _parsed(self, side: Revision, key: str, branch: Branch) -> tuple[Query, dict[str, Read]]:
         """A table that DDL moves is read under one name, so that both sides get the same rows."""
-        query, reads = _parsed(side, key, branch)
+        query, reads = self._sides.parsed(side, key, branch)
         moved = self._moved if side is self._head else {each.table: each for each in self._moved.values()}
         for name, read in reads.items():
             if found := matching_name(read.relation, moved):
                 reads[name] = replace(read, relation=moved[found].table)
         return query, reads
 
-    def _input(self, side: Revision, read: Read) -> Built:
+    def _input(self, side: Revision, read: Read, age: Age) -> Built:
         if read.is_this:
             return self._earlier_build(read.node)
+        if read.node not in self._reached and (name := self._incident_tables.name_of(side, read)):
+            table = self._incident_tables.loaded(name, age, self._fillings)
+            return Built(table, frozenset([RowSource.GENERATED]), generated=frozenset([name]))
         if read.node not in self._reached:
             return self._real_input(read) or self._generate(read.relation, self._field(side, read))
         try:
@@ -126,7 +140,8 @@ class ModelBuilder:
 
     def _has_real_inputs(self, key: str) -> bool:
         variant = self._base.definition(key).variants.get(DEFAULT, Variant("", {}))
-        return all(self._real_input(read) for read in variant.reads.values())
+        reads = variant.reads.values()
+        return all(not self._sides.earlier_table(read.relation) and self._real_input(read) for read in reads)
 
     def _plan_rows(self) -> dict[GeneratedField, Filling]:
         """Reads every query on both sides first, so that the generated rows suit them all."""
@@ -144,13 +159,13 @@ class ModelBuilder:
         for (_, relation), table in self._fields.items():
             if real := self._real[relation]:
                 self._share_keys(table, real.table)
-        return fill(list(dict.fromkeys(self._fields.values())))
+        return fill(list(dict.fromkeys((*self._fields.values(), *self._incident_tables.all_fields))))
 
     def _traced(self, side: Revision, read: Read) -> GeneratedField | Query:
-        return _parsed(side, read.node, DEFAULT)[0] if self._is_query(side, read) else self._field(side, read)
-
-    def _is_query(self, side: Revision, read: Read) -> bool:
-        return read.node in self._reached and not side.is_seed(read.node)
+        if read.node in self._reached and not side.is_seed(read.node):
+            return self._sides.parsed(side, read.node, DEFAULT)[0]
+        name = self._incident_tables.name_of(side, read)
+        return self._incident_tables.fields(name, side) if name else self._field(side, read)
 
     def _field(self, side: Revision, read: Read) -> GeneratedField:
         """The fields of an input table. Both sides share them, under new names where DDL changes them."""
@@ -195,15 +210,6 @@ class ModelBuilder:
 
     def _new_name(self) -> str:
         return f"table {next(self._numbers)}"
-
-
-def _parsed(side: Revision, key: str, branch: Branch) -> tuple[Query, dict[str, Read]]:
-    definition = side.definition(key)
-    if definition.doubt:
-        raise CannotRun(definition.doubt)
-    variant = definition.variants[branch]
-    query = Query(variant.sql, side.dialect)
-    return query, {name: variant.reads.get(name) or Read(name, "", None) for name in query.tables}
 
 
 def _after(table: GeneratedField, altered: Difference, dialect: str) -> GeneratedField:

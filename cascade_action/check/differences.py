@@ -1,7 +1,7 @@
 """What reading the SQL shows: which nodes a change edits, which lie downstream, and whose columns change."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -58,24 +58,41 @@ def edited(base: Revision, head: Revision, changed: Collection[str]) -> list[Dif
     return found
 
 
-def with_downstream(base: Revision, head: Revision, starts: Sequence[Difference]) -> list[Difference]:
-    """These and all that depend on them, each after those that it reads."""
+def with_downstream(
+    base: Revision, head: Revision, starts: Sequence[Difference], levels: Mapping[str, int] = {}
+) -> list[Difference]:
+    """These and the readers of each table whose columns change, each after those that it reads.
+
+    `levels` adds as many levels of readers below some nodes, by key. The rest of a large project is never read.
+    """
     altered = [each for each in starts if not each.key]
     found = {each.key: _of(each.key, base, head) for each in starts if each.key}
-    pending = [*altered, *found.values()]
-    for parent in pending:
+    pending = [(each, 1) for each in altered] + [(each, 0) for each in found.values()]
+    followed: dict[str, int] = {}  # the levels, by key or else by table
+    while pending:
+        parent, depth = pending.pop()
+        depth = max(depth, levels.get(parent.key, 0), _has_other_columns(parent.key, base, head))
+        if depth <= followed.get(parent.key or parent.table, 0):
+            continue
+        followed[parent.key or parent.table] = depth
         now_called = head.nodes[parent.key].relation if parent.key in head.nodes else parent.table
         for key in (*head.readers(now_called), *(head.readers(parent.moved_to.lower()) if parent.moved_to else ())):
-            if key not in found:
-                found[key] = replace(_of(key, base, head), edited=False)
-                pending.append(found[key])
-            if key != parent.key:
-                found[key].parents.append(parent)
+            reader = found.setdefault(key, replace(_of(key, base, head), edited=False))
+            if key != parent.key and not any(each is parent for each in reader.parents):
+                reader.parents.append(parent)
+            pending.append((reader, depth - 1))
     ordered = _upstream_first(found)
     for difference in ordered:
         if difference.edited or any(parent.changes for parent in difference.parents):
             _compare(difference, base, head)
     return [*altered, *ordered]
+
+
+def _has_other_columns(key: str, base: Revision, head: Revision) -> bool:
+    """A seed counts as having them, since only its readers are run."""
+    if key not in base.nodes or key not in head.nodes or head.is_seed(key):
+        return key in base.nodes or head.is_seed(key)
+    return base.column_names(key) != head.column_names(key)
 
 
 def _of(key: str, base: Revision, head: Revision) -> Difference:
@@ -85,12 +102,13 @@ def _of(key: str, base: Revision, head: Revision) -> Difference:
 
 
 def _edited(base: Revision, head: Revision, changed: Collection[str]) -> Iterator[str]:
-    paths = base.keys | head.keys
-    # A macro, a var or a setting can change any model.
-    suspects = {paths[path] for path in changed} if paths.keys() >= set(changed) else {*base.nodes, *head.nodes}
+    suspects = {key for side in (base, head) for path in changed for key in side.dependents(path)}
+    suspects |= base.nodes.keys() ^ head.nodes.keys()
     for key in sorted(suspects):
         if key not in base.nodes or key not in head.nodes or _is_moved(key, base, head):
             yield key
+            continue
+        if base.rendering(key) == head.rendering(key):
             continue
         old, new = base.definition(key), head.definition(key)
         is_opaque = new.doubt and base.project.files[base.nodes[key].path] != head.project.files[head.nodes[key].path]

@@ -1,5 +1,6 @@
 # Checks each merge request with Cascade. Running the manual job `cascade-stack` has the repair opened
-# as a merge request on top of it. Add this file to .gitlab-ci.yml:
+# as a merge request on top of it. After a comment `/cascade accept REASON`, run `cascade-check` again.
+# Add this file to .gitlab-ci.yml:
 #
 #   include:
 #     - local: .gitlab/cascade.yml

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from cascade_action.analysis import RepoSnapshot, Resolver
 from cascade_action.analysis.fetching import fetch_snapshots
+from cascade_action.analysis.open_changes import OpenChanges
 from cascade_action.analysis.snapshot import RepoAnalysis
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.candidate import Candidate
 from cascade_action.check.consumers import Consumers, TableFinding
-from cascade_action.check.differences import Difference, edited, with_downstream
+from cascade_action.check.differences import Difference, edited
+from cascade_action.check.earlier_tables import as_they_were, earlier_tables
 from cascade_action.check.migrations.tables import after_migrations, read_migrations
 from cascade_action.check.revision import Revision
-from cascade_action.check.runs import Results, run_models
+from cascade_action.check.runs import Results, Say, run_models
+from cascade_action.check.sides import Sides
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.impact import AnalysedRepo
@@ -22,6 +26,7 @@ from cascade_action.model.incident import Stage
 from cascade_action.model.patch import Patch
 from cascade_action.model.urns import DBT, dataset_key
 from cascade_action.repair import dialect_of
+from cascade_action.report import words
 from cascade_action.report.check import describe_measurement
 from cascade_action.util import clock
 
@@ -34,38 +39,43 @@ class Judgement:
     evidence: Evidence
     patch: Patch  # what the repository that was checked needs on top of the change
     repo: RepoAnalysis  # from which that comes
+    code: Sequence[str]  # of the edited nodes that give other values, without layout and comments
 
 
-def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
+def judge(
+    candidate: Candidate, config: Config, catalog: Catalog, incidents: OpenChanges, say: Say = lambda _: None
+) -> Judgement:
+    say("Reading the change")
     candidate = _with_dialect(candidate, catalog)
     resolver = Resolver(catalog, config)
     tables = resolver.tables
-    base = Revision(RepoSnapshot(candidate.repo, candidate.base, candidate.before, config, tables).codebase())
-    snapshot = RepoSnapshot(candidate.repo, candidate.head, candidate.after, config, tables)
-    head = Revision(snapshot.codebase())
+    before_change = partial(RepoSnapshot, candidate.repo, candidate.base, candidate.before, config)
+    after_change = partial(RepoSnapshot, candidate.repo, candidate.head, candidate.after, config)
+    start, snapshot = before_change(tables), after_change(tables)
+    base, head = Revision(start.codebase()), Revision(snapshot.codebase())
 
     altered, migration_gaps = read_migrations(candidate, base, head, resolver)
     if altered:
-        snapshot = RepoSnapshot(
-            candidate.repo, candidate.head, candidate.after, config, after_migrations(tables, altered)
-        )
+        snapshot = after_change(after_migrations(tables, altered))
         head = Revision(snapshot.codebase())
 
     changed = _changed_in_project(candidate, base, head)
-    reached = [*altered, *edited(base, head, changed)]
-    results = run_models(base, head, reached, config.check)
-    # Most of a large project can lie below one model, so it is read only if something there could differ.
-    if results.moved or any(each.changes or head.is_seed(each.key) for each in reached):
-        reached = with_downstream(base, head, reached)
-        results = run_models(base, head, reached, config.check)
+    edits = edited(base, head, changed)
+    if earlier := earlier_tables(start, (base, head), edits, incidents):
+        base = Revision(before_change(as_they_were(tables, earlier)).codebase())
+        edits = edited(base, head, changed)
+    results = run_models(Sides(base, head, earlier), [*altered, *edits], config.check, say)
+    reached = results.reached
 
-    moved = {difference.path: _other_values(difference, results) for difference in reached}
-    subjects = [each for each in reached if each.changes or moved[each.path]]
+    moved = {path: _other_values(path, results) for path in results.causes}
+    subjects = [each for each in reached if each.changes or each.path in moved]
+    if subjects:
+        say(f"Finding the consumers of {words.count(len(subjects), 'table')}")
     other_repos = [repo for repo in config.repos if subjects and repo.name != candidate.repo.name]
     others, unread = fetch_snapshots(other_repos, config, tables)
     before, after = AnalysedRepo(candidate.repo, base.project), AnalysedRepo(candidate.repo, head.project)
     consumers = Consumers(config, catalog, before, after, [snapshot, *others], unread, resolver, reached)
-    found = [consumers.of(each, moved[each.path]) for each in subjects]
+    found = [consumers.of(each, moved.get(each.path, ())) for each in subjects]
 
     progress = list(consumers.whole.progress(Stage.MANUAL))  # until a pull request is opened
     gaps = [*candidate.gaps, *migration_gaps, *_package_gaps(changed), *_gaps(reached, results, found)]
@@ -80,8 +90,11 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog) -> Judgement:
         gaps=tuple(dict.fromkeys(gaps)),
         repairs=tuple(each for each in progress if each.stage is Stage.MANUAL),
         searched=tuple(each for each in progress if each.stage is not Stage.MANUAL),
+        incidents=tuple(each.given for each in earlier),
     )
-    return Judgement(evidence, consumers.own_patch, consumers.whole.repos[candidate.repo.name])
+    causing = (each.key for each in edits if each.path in results.moved or head.is_seed(each.key))
+    code = sorted(repr(sql) for key in causing for sql in head.definition(key).words.values())
+    return Judgement(evidence, consumers.own_patch, consumers.whole.repos[candidate.repo.name], code)
 
 
 def _changed_in_project(candidate: Candidate, base: Revision, head: Revision) -> list[str]:
@@ -106,8 +119,8 @@ def _with_dialect(candidate: Candidate, catalog: Catalog) -> Candidate:
     raise CascadeError(f"the catalog does not show which SQL dialect {candidate.repo.name} is in; set its `dialect`")
 
 
-def _other_values(difference: Difference, results: Results) -> list[str]:
-    runs = (run for run in results.runs if run.path == difference.path)
+def _other_values(path: str, results: Results) -> list[str]:
+    runs = (run for run in results.runs if run.path == path)
     return list(dict.fromkeys(each.column for run in runs for each in run.measurements if each.breached))
 
 
@@ -118,9 +131,9 @@ def _breaches(reached: Sequence[Difference], results: Results, found: Sequence[T
     for each in reached:
         if each.path in results.unbound and each.path not in explained:
             yield Breach(Rule.BROKEN_MODEL, each.table, f"it no longer runs: {results.unbound[each.path]}")
-    for run in results.runs:
-        for measurement in (each for each in run.measurements if each.breached):
-            yield Breach(measurement.metric, run.table, describe_measurement(measurement), measurement)
+    for each in reached:
+        for measurement in results.causes.get(each.path, ()):
+            yield Breach(measurement.metric, each.table, describe_measurement(measurement), measurement)
 
 
 def _gaps(reached: Sequence[Difference], results: Results, found: Sequence[TableFinding]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Compares two tables in the sandbox. Only aggregates leave it."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from cascade_action.sql.execution.sandbox import Sandbox, quoted
 
 _FEWEST_TO_SHOW = 5  # a sum of fewer private values could give one of them away
 _PLACES = 9  # floating point arithmetic in another order moves a figure by less than this
+_KEY_NAME = re.compile(r"(?:^|_)(?:id|key|[pfs]k|uuid|guid)$|^id_")
 _NUMBERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "FLOAT", "DOUBLE", "DECIMAL")
 
 
@@ -40,7 +42,16 @@ def is_number(kind: str) -> bool:
 
 
 class TableComparison:
-    def __init__(self, box: Sandbox, before: BuiltTable, after: BuiltTable, renamed: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        box: Sandbox,
+        before: BuiltTable,
+        after: BuiltTable,
+        renamed: Mapping[str, str],
+        keys: Collection[str] = (),
+    ) -> None:
+        """`keys` are the columns that are known to identify something, beside those whose names say so."""
+        self._keys = keys
         self._box = box
         self._before = before
         self._after = after
@@ -64,17 +75,26 @@ class TableComparison:
             found.append(Measurement(Metric.PAIRING, "", None, None, moved, limits.distribution))
         return found
 
+    def columns_with_other_values(self) -> set[str]:
+        """Those in which the smaller table has a value that the larger has not."""
+        return {old for old, new in self.pairs.items() if self._unmatched({old: new}) > max(self._lost_rows, 0)}
+
+    @property
+    def _lost_rows(self) -> int:
+        return self._before.rows - self._after.rows
+
     def _column(self, column: str, limits: CheckConfig, private: bool) -> Iterator[Measurement]:
         numeric = self._is_numeric(column)
         old, new = self._side(self._before, column, numeric), self._side(self._after, self.pairs[column], numeric)
         moved = round(abs(new.null_rate - old.null_rate), _PLACES)
         yield Measurement(Metric.NULL_RATE, column, old.null_rate, new.null_rate, moved, limits.null_rate)
-        if numeric:
+        is_quantity = numeric and not (column in self._keys or _KEY_NAME.search(column))
+        if is_quantity:
             hidden = private and min(old.filled, new.filled) < _FEWEST_TO_SHOW
             before, after = (None, None) if hidden else (old.sum, new.sum)
             yield Measurement(Metric.SUM, column, before, after, _relative(old.sum, new.sum), limits.sum)
         if old.filled and new.filled:
-            distance = round(min(1.0, self._distance(old, new, numeric)), _PLACES)
+            distance = round(min(1.0, self._distance(old, new, is_quantity)), _PLACES)
             yield Measurement(Metric.DISTRIBUTION, column, None, None, distance, limits.distribution)
 
     def _is_numeric(self, column: str) -> bool:
@@ -87,7 +107,7 @@ class TableComparison:
         return _Side(values, filled, 1 - filled / table.rows if table.rows else 0.0, total or 0.0, size or 0.0)
 
     def _distance(self, old: _Side, new: _Side, numeric: bool) -> float:
-        """For numbers, how far the values have to move, as a share of their size. Else, the share that must change."""
+        """For quantities, how far the values must move, as a share of their size. Else, the share that must change."""
         surplus = f"""
             select value, count_if(is_old) / {old.filled} - count_if(not is_old) / {new.filled} as surplus
             from (select value, true as is_old from ({old.values}) union all select value, false from ({new.values}))

@@ -1,5 +1,7 @@
 """The project on one side of the change: the tables that it builds, from SQL or from seeds."""
 
+from functools import cache
+
 from cascade_action.check.csv_tables import CsvTable, read_csv
 from cascade_action.errors import CascadeError
 from cascade_action.repair import Codebase, Definitions, Output, Outputs
@@ -10,6 +12,7 @@ class Revision(Definitions):
     def __init__(self, project: Codebase) -> None:
         super().__init__(project)
         self.project = project
+        self.outputs = cache(self._outputs)
 
     @cached_property
     def templates(self) -> set[str]:
@@ -25,7 +28,10 @@ class Revision(Definitions):
         delimiter, types = str(settings.get("delimiter") or ","), settings.get("column_types")
         return read_csv(self.project.files[node.path], node.path, delimiter, types if isinstance(types, dict) else {})
 
-    def outputs(self, key: str) -> Outputs:
+    def column_names(self, key: str) -> list[str]:
+        return [output.name for output in self.outputs(key).columns]
+
+    def _outputs(self, key: str) -> Outputs:
         if not self.is_seed(key):
             return self.project.outputs(self.nodes[key].key)
         try:

@@ -1,20 +1,24 @@
 """Runs the models that a change reaches, before and after it, and measures how far their values move."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 from cascade_action.check.builder import Built, InputNotRun, ModelBuilder
-from cascade_action.check.differences import Difference
+from cascade_action.check.differences import Difference, with_downstream
 from cascade_action.check.measure import BuiltTable, TableComparison
-from cascade_action.check.revision import Revision
+from cascade_action.check.sides import Sides
 from cascade_action.config.settings import CheckConfig
 from cascade_action.detect import in_order, retype, same_family
 from cascade_action.model.change import Change, Kind
-from cascade_action.model.check import RowSource, Run
+from cascade_action.model.check import Measurement, RowSource, Run
 from cascade_action.repair import DEFAULT
 from cascade_action.repair import BranchKey as Branch
+from cascade_action.report import words
 from cascade_action.sql.execution.sandbox import CannotRun, QueryFailed, Sandbox, sandbox
 from cascade_action.sql.execution.values import OTHER_COLUMN
+
+Say = Callable[[str], None]  # tells a person who waits which step has begun
 
 MOST_BRANCHES = 16  # of one model
 _SECONDS = 60.0
@@ -23,32 +27,49 @@ _BEFORE_ANY_ROW = ("Binder", "Catalog", "Parser", "NotImplemented")  # errors wh
 
 @dataclass
 class Results:
+    reached: Sequence[Difference]
     runs: list[Run] = field(default_factory=list)
     gaps: dict[str, list[str]] = field(default_factory=dict)  # by path
     unbound: dict[str, str] = field(default_factory=dict)  # by path: why a model that used to run no longer can
     moved: set[str] = field(default_factory=set)  # the paths of those with other values, types or order of columns
+    causes: dict[str, list[Measurement]] = field(default_factory=dict)  # by path: the breaches that no other explains
+    follows: dict[str, set[str]] = field(default_factory=dict)  # by path: those with causes, at or above it
 
 
-def run_models(base: Revision, head: Revision, reached: Sequence[Difference], limits: CheckConfig) -> Results:
-    """Also adds to each difference the changes of columns that only a run can show."""
-    with sandbox(_SECONDS) as box:
-        runner = _Runner(box, base, head, reached, limits)
-        for difference in reached:
-            runner.visit(difference)
-    return runner.results
+def run_models(sides: Sides, starts: Sequence[Difference], limits: CheckConfig, say: Say) -> Results:
+    """Goes as far down as values or columns differ, but only one level below a breach that an edit causes.
+
+    Generated rows suit the queries that are run, so each round that goes further starts afresh, with twice the levels.
+    """
+    levels: dict[str, int] = {}
+    for depth in (2**number for number in count()):
+        reached = with_downstream(sides.base, sides.head, starts, levels)
+        say(f"Running {words.count(sum(bool(each.key) for each in reached), 'model')} before and after")
+        with sandbox(_SECONDS) as box:
+            runner = _Runner(box, sides, reached, limits)
+            for difference in reached:
+                runner.visit(difference)
+        results, read = runner.results, {parent.key for each in reached for parent in each.parents}
+        moved = (each for each in reached if each.path in results.moved and each.key not in read)
+        further = [each.key for each in moved if each.edited or not results.follows[each.path]]
+        if not any(sides.readers(key) for key in further if key not in levels):
+            break
+        levels |= dict.fromkeys(further, depth)
+    return results
 
 
 class _Runner:
-    def __init__(
-        self, box: Sandbox, base: Revision, head: Revision, reached: Sequence[Difference], limits: CheckConfig
-    ) -> None:
-        self._box, self._base, self._head, self._limits = box, base, head, limits
-        self._builder = ModelBuilder(box, (base, head), reached, limits.samples)
+    """Also adds to each difference the changes of columns that only a run can show."""
+
+    def __init__(self, box: Sandbox, sides: Sides, reached: Sequence[Difference], limits: CheckConfig) -> None:
+        self._box, self._base, self._head, self._limits = box, sides.base, sides.head, limits
+        self._builder = ModelBuilder(box, sides, reached, limits.samples)
         self._steady: set[str] = set()  # the paths of those that give their readers just what they did before
-        self.results = Results()
+        self.results = Results(reached)
 
     def visit(self, difference: Difference) -> None:
-        key = difference.key
+        key, follows = difference.key, self.results.follows
+        follows[difference.path] = {path for parent in difference.parents for path in follows.get(parent.path, ())}
         if key not in self._head.nodes or self._head.is_seed(key):
             return
         if key not in self._base.nodes:
@@ -104,14 +125,32 @@ class _Runner:
         if not run.branch:
             difference.changes = in_order([*difference.changes, *_changes_when_run(difference, old.table, new.table)])
         rows_from = tuple(source for source in RowSource if source in old.rows_from | new.rows_from)
-        comparison = TableComparison(self._box, old.table, new.table, difference.renamed)
+        comparison = TableComparison(self._box, old.table, new.table, difference.renamed, self._keys(difference.key))
         if comparison.is_empty():
             raise CannotRun(f"it gives no values on {' and '.join(rows_from) or 'its own'}; give it samples")
         measurements = comparison.measure(self._limits, private=RowSource.SAMPLES in rows_from)
+        if any(each.breached for each in measurements) and (difference.edited or not self.results.follows[run.path]):
+            self._note_causes(run.path, measurements, comparison)
         kept = [(name, kind) for name, kind in new.table.types.items() if name in old.table.types]
         if kept != list(old.table.types.items()) or any(measurement.moved for measurement in measurements):
             self.results.moved.add(run.path)
         return replace(run, rows_from=rows_from, measurements=tuple(measurements))
+
+    def _keys(self, key: str) -> set[str]:
+        """The names that are keys in the tables which a model reads."""
+        reads = self._base.definition(key).variants[DEFAULT].reads.values()
+        return {column.name.lower() for read in reads for column in read.columns or () if column.key}
+
+    def _note_causes(self, path: str, measurements: Sequence[Measurement], comparison: TableComparison) -> None:
+        """One for each column. Where rows come or go, that explains each column that has no other values."""
+        changed = comparison.columns_with_other_values() if measurements[0].moved else None
+        breached = [each for each in measurements if each.breached]
+        own = [each for each in breached if changed is None or not each.column or each.column in changed]
+        causes = self.results.causes.setdefault(path, [])
+        for measurement in own or breached[:1]:
+            if all(each.column != measurement.column for each in causes):
+                causes.append(measurement)
+        self.results.follows[path].add(path)
 
     def _not_run(self, run: Run, error: CannotRun, when: str = "") -> Run:
         reason = _without_data(error)

@@ -1,5 +1,6 @@
 # Checks each pull request with Cascade. Someone with write access can comment `/cascade stack`
-# to have the repair opened as a pull request on top of it.
+# to have the repair opened as a pull request on top of it, or `/cascade accept REASON` to pass
+# values that are meant to change.
 #
 # Set the repository variable CASCADE_SOURCE to what pip installs Cascade from: a git URL pinned to
 # a commit (git+https://HOST/OWNER/NAME@COMMIT), or a path on the default branch (./tools/cascade).
@@ -14,8 +15,9 @@ name: Cascade
 
 on:
   pull_request:
+  merge_group:
   issue_comment:
-    types: [created]
+    types: [created, deleted]
 
 permissions: {}
 
@@ -23,7 +25,9 @@ jobs:
   allowed:
     if: >-
       (github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name == github.repository)
-      || (github.event.issue.pull_request && startsWith(github.event.comment.body, '/cascade stack'))
+      || github.event_name == 'merge_group'
+      || (github.event.issue.pull_request && !startsWith(github.event.comment.body, '<!-- cascade:')
+      && (startsWith(github.event.comment.body, '/cascade stack') || contains(github.event.comment.body, '/cascade accept')))
     runs-on: ubuntu-latest
     timeout-minutes: 5
     permissions:
@@ -38,12 +42,12 @@ jobs:
         run: |
           permission=$(gh api "repos/$GITHUB_REPOSITORY/collaborators/$COMMENTER/permission" --jq .permission)
           if [ "$permission" != admin ] && [ "$permission" != write ]; then
-            echo "::error::/cascade stack needs write access"
+            echo "::error::Cascade's commands need write access"
             exit 1
           fi
           source=$(gh api "repos/$GITHUB_REPOSITORY/pulls/$NUMBER" --jq .head.repo.full_name)
           if [ "$source" != "$GITHUB_REPOSITORY" ]; then
-            echo "::error::/cascade stack does not work on a pull request from a fork"
+            echo "::error::Cascade's commands do not work on a pull request from a fork"
             exit 1
           fi
 
@@ -51,7 +55,7 @@ jobs:
     needs: allowed
     runs-on: ubuntu-latest
     timeout-minutes: 20
-    concurrency: cascade-${{ github.event.pull_request.number || github.event.issue.number }}
+    concurrency: cascade-${{ github.event.pull_request.number || github.event.issue.number || github.sha }}
     permissions:
       contents: write
       pull-requests: write
@@ -74,8 +78,21 @@ jobs:
           DATAHUB_GMS_URL: ${{ vars.DATAHUB_GMS_URL }}
           DATAHUB_GMS_TOKEN: ${{ secrets.DATAHUB_GMS_TOKEN }}
           NUMBER: ${{ github.event.pull_request.number || github.event.issue.number }}
-          STACK: ${{ github.event_name == 'issue_comment' && '--stack' || '' }}
-        run: cascade check -c cascade.yaml --pr "$NUMBER" --evidence "$RUNNER_TEMP/evidence.json" ${STACK:+"$STACK"}
+          STACK: ${{ github.event.action == 'created' && startsWith(github.event.comment.body, '/cascade stack') }}
+          QUEUE_REF: ${{ github.event.merge_group.head_ref }}
+          QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
+          QUEUE_HEAD: ${{ github.event.merge_group.head_sha }}
+        run: |
+          options=()
+          if [ -n "$QUEUE_REF" ]; then
+            # refs/heads/gh-readonly-queue/BRANCH/pr-NUMBER-COMMIT
+            entry=${QUEUE_REF##*/pr-}
+            NUMBER=${entry%%-*}
+            options=(--queued "$QUEUE_BASE" "$QUEUE_HEAD")
+          elif [ "$STACK" = true ]; then
+            options=(--stack)
+          fi
+          cascade check -c cascade.yaml --pr "$NUMBER" --evidence "$RUNNER_TEMP/evidence.json" "${options[@]}"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

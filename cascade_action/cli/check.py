@@ -1,18 +1,23 @@
 """`cascade check`: judges a change before it merges."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from cascade_action.cli import NEEDS_PERSON
 from cascade_action.cli.options import config_option, console, json_option, print_json
-
-if TYPE_CHECKING:
-    from cascade_action.model.check import Evidence
+from cascade_action.cli.progress import steps_shown
+from cascade_action.model.check import LONGEST_REASON, Evidence
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
+
+
+def _reason(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    if text is not None and not 0 < len(text.strip()) <= LONGEST_REASON:
+        raise click.BadParameter(f"give a reason of at most {LONGEST_REASON} characters")
+    return text and " ".join(text.split())
 
 
 @click.command()
@@ -30,6 +35,9 @@ _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 @click.option("--diff", type=_FILE, help="Judge this output of `git diff`, applied to the base.")
 @click.option("--manifests", type=_FILE, nargs=2, metavar="BASE HEAD", help="Judge two compiled dbt manifests.")
 @click.option("--pr", type=click.IntRange(1), metavar="N", help="Judge a pull request; in apply mode, report on it.")
+@click.option("--queued", nargs=2, metavar="BASE HEAD", help="Judge the commits that a merge queue made for --pr.")
+@click.option("--accept", metavar="REASON", callback=_reason, help="Pass values that are meant to change.")
+@click.option("--accept-gaps", metavar="REASON", callback=_reason, help="Pass what could not be checked.")
 @click.option("--stack", is_flag=True, help="Open the repair as a pull request on top of --pr.")
 @click.option("--require-repair", is_flag=True, help="Fail a high risk that no open repair brings down.")
 @click.option("--passport", is_flag=True, help="Also record the check in the catalog.")
@@ -49,6 +57,7 @@ def check(config_path: Path, as_json: bool, **options: Any) -> None:
       cascade check --diff change.patch --json
       cascade check --manifests prod/manifest.json target/manifest.json
       cascade check --pr 42 --stack
+      cascade check --accept "Void orders no longer count"
     """
     _refuse_clashes(**options)
 
@@ -58,7 +67,8 @@ def check(config_path: Path, as_json: bool, **options: Any) -> None:
 
     pipeline = pipeline_file.load(config_path)
     run = Check(pipeline, CheckRequest(**options))
-    evidence, saved = run.judge()
+    with steps_shown() as say:
+        evidence, saved = run.judge(say)
     if as_json:
         print_json(to_json(evidence))
     else:
@@ -78,11 +88,13 @@ def _refuse_clashes(base: object, head: object, diff: object, manifests: object,
         raise click.UsageError("--manifests takes the base as its first file; leave out --base")
     if pr and (diff or manifests):
         raise click.UsageError("--pr judges the pull request's own commits; leave out --diff and --manifests")
+    if others["queued"] and (not pr or base or head or others["stack"]):
+        raise click.UsageError("--queued needs --pr, and goes with none of --base, --head and --stack")
     if others["stack"] and not pr:
         raise click.UsageError("--stack needs --pr, the pull request to stack the repair on")
 
 
-def _show(evidence: "Evidence", saved: Path) -> None:
+def _show(evidence: Evidence, saved: Path) -> None:
     from rich.table import Table
     from rich.text import Text
 
@@ -96,7 +108,7 @@ def _show(evidence: "Evidence", saved: Path) -> None:
         if lines:
             out.print(Text(f"\n{title}", "bold"))
             out.print("\n".join(f"  {visible(line)}" for line in lines), soft_wrap=True)
-    if moved := wording.moved(evidence.runs):
+    if moved := wording.moved(evidence):
         table = Table(*wording.MEASUREMENT_HEADINGS, box=None, padding=(0, 0, 0, 2))
         for column in table.columns:
             column.overflow = "fold"

@@ -2,7 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from rich.status import Status
 
     from cascade_action.config.settings import Config
+
+_QUIET_SECONDS = 2
 
 
 class _Narrator(logging.Handler):
@@ -48,6 +51,24 @@ def narrated(task: str) -> Iterator[None]:
         logger.propagate = False  # the DataHub SDK gives the root logger a handler of its own
         stack.callback(logger.removeHandler, narrator)
         yield
+
+
+@contextmanager
+def steps_shown() -> Iterator[Callable[[str], None]]:
+    """Gives a function that shows each step: beside a spinner on a terminal, and else as a line once it takes long."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+
+        with Console(stderr=True).status("") as spinner:
+            yield spinner.update
+        return
+    start = time.monotonic()
+
+    def say(step: str) -> None:
+        if (seconds := time.monotonic() - start) >= _QUIET_SECONDS:
+            click.echo(f"{step} ({seconds:.0f} s)", err=True)
+
+    yield say
 
 
 def print_outcome(config: "Config") -> None:

@@ -27,6 +27,7 @@ from cascade_action.model.urns import dataset_key, short_name
 from cascade_action.util.files import local_path
 
 _DBT_TEMPORARY_TABLES = ("*__dbt_tmp", "*__dbt_tmp[0-9_]*", "*__dbt_backup")
+JOURNAL_FILE = "journal.db"  # in `state_dir`
 PUBLIC_APIS = {"github": "https://api.github.com", "gitlab": "https://gitlab.com/api/v4"}
 
 

@@ -1,5 +1,6 @@
 """The forge of a dry run: what would be pushed and opened is kept in `state_dir`, and the remote is only read."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -7,7 +8,10 @@ from cascade_action.errors import Conflict
 from cascade_action.forge.local import LocalForge
 from cascade_action.forge.protocol import Forge
 from cascade_action.git.checkout import Checkout
+from cascade_action.model.comment import Comment
 from cascade_action.model.pull_request import PullRequest, PullState
+
+logger = logging.getLogger("datahub_actions.cascade")
 
 # One file holds a branch's commit id and, after a newline, its git objects; the checkout is a cache and may lose them.
 _HEAD = ".head"
@@ -40,6 +44,15 @@ class DryRunForge(LocalForge):
 
     def head_ref(self, number: int) -> str:
         return self._real.head_ref(number)
+
+    def discussion(self, pull: PullRequest, topic: str) -> tuple[str, list[Comment]]:
+        return self._real.discussion(pull, topic)
+
+    def may_write(self, comment: Comment) -> bool:
+        return self._real.may_write(comment)
+
+    def ensure_reply(self, comment: Comment, body: str) -> None:
+        logger.info("Reply to %s: %s", comment.url, body)
 
     def probe(self) -> list[str]:
         return self._real.probe()

@@ -60,6 +60,11 @@ class HostedForge(Branches, ABC):
         ]
         return sorted(found, key=lambda comment: (comment.time, comment.id))
 
+    def discussion(self, pull: PullRequest, topic: str) -> tuple[str, list[Comment]]:
+        found = sorted(self._comments_with_edits(Thread(self._number(pull))), key=lambda comment: comment.id)
+        own = next((as_stored(comment.body) for comment in found if self._is_own(comment, marker(topic))), "")
+        return own, [comment for comment in found if not starts_with_marker(comment.body)]
+
     def ensure_reply(self, comment: Comment, body: str) -> None:
         mark = marker("reply", comment.id)
         if self._own_comment(comment.thread, mark) is None:
@@ -86,7 +91,11 @@ class HostedForge(Branches, ABC):
 
     @abstractmethod
     def _comments_on(self, thread: Thread) -> Iterable[Comment]:
-        """All of them, the oldest first."""
+        """All of them, the oldest first. One that was edited may not say so."""
+
+    @abstractmethod
+    def _comments_with_edits(self, thread: Thread) -> Iterable[Comment]:
+        """All of them, each saying whether it was edited, which may take further requests."""
 
     @abstractmethod
     def _recent_comments(self, threads: Collection[Thread], since: int) -> Iterable[Comment]:

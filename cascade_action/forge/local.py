@@ -58,6 +58,9 @@ class LocalForge(Branches):
     def comments(self, threads: Collection[Thread], since: int) -> list[Comment]:
         return []
 
+    def discussion(self, pull: PullRequest, topic: str) -> tuple[str, list[Comment]]:
+        return "", []
+
     def may_write(self, comment: Comment) -> bool:
         raise Refused("a forge of `type: local` knows no accounts")
 

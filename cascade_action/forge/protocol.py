@@ -56,6 +56,9 @@ class Forge(Protocol):
         It is polled, so it takes as few requests as the forge allows.
         """
 
+    def discussion(self, pull: PullRequest, topic: str) -> tuple[str, list[Comment]]:
+        """Cascade's own comment on this topic, which may be empty, and all that people have written there."""
+
     def may_write(self, comment: Comment) -> bool:
         """Whether its author has write access to the repository. Raises `Refused` if the forge will not say."""
 

@@ -40,6 +40,11 @@ class GitRepository:
     def message(self, commit: str) -> str:
         return self._run("cat-file", "commit", self.resolve(commit)).text.partition("\n\n")[2]
 
+    def branch_name(self, revision: str) -> str:
+        """Empty unless the revision is a branch, or a `HEAD` that is on one."""
+        ref = self._ask("rev-parse", "--quiet", "--verify", "--symbolic-full-name", "--end-of-options", revision) or ""
+        return ref.split("/", 2)[2] if ref.startswith(("refs/heads/", "refs/remotes/")) else ""
+
     def objects_folder(self) -> Path:
         return Path(self._run("rev-parse", "--path-format=absolute", "--git-path", "objects").text)
 

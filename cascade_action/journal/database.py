@@ -10,6 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from cascade_action.config.settings import JOURNAL_FILE
 from cascade_action.errors import CascadeError, JournalDown
 from cascade_action.journal import tables
 from cascade_action.journal.appender import Appender
@@ -24,7 +25,7 @@ class Database:
     def __init__(self, state_dir: Path, url: str | None) -> None:
         self._state_dir = state_dir
         self._shared = url is not None
-        file = state_dir / "journal.db"
+        file = state_dir / JOURNAL_FILE
         self.engine = _postgres(url) if url else _sqlite(file)
         try:
             state_dir.mkdir(parents=True, exist_ok=True)

@@ -8,14 +8,17 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_COMMAND = re.compile(r"/cascade(?!\S)", re.IGNORECASE)
+_ACCEPTING = r"[ \t]+accept(?:-gaps)?(?!\S)"
+ACCEPT = re.compile(rf"/cascade{_ACCEPTING}", re.IGNORECASE)
+# The daemon's commands. Those for `cascade check` may stand on its pull requests too.
+_COMMAND = re.compile(rf"/cascade(?!\S|{_ACCEPTING}|[ \t]+stack(?!\S))", re.IGNORECASE)
 _QUOTING_TAG = re.compile(r"<(/?)(?:blockquote|code|details|pre|q)\b", re.IGNORECASE)
 _GITLAB_QUOTE = re.compile(r"^>>>+[ \t]*\n.*?(?:^>>>+[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
 
 
-def command_lines(body: str) -> list[str]:
-    """Each line that starts with `/cascade`, in a paragraph outside any quote, list, code or HTML comment."""
-    if not _COMMAND.search(body):
+def command_lines(body: str, command: re.Pattern[str] = _COMMAND) -> list[str]:
+    """Each line that starts with a command, in a paragraph outside any quote, list, code or HTML comment."""
+    if not command.search(body):
         return []
     depth, found = 0, list[str]()
     tokens = _markdown().parse(_own_text(body))
@@ -23,7 +26,7 @@ def command_lines(body: str) -> list[str]:
         if token.type == "html_block":
             depth = _depth_after(token, depth)
         elif token.type == "inline":
-            depth, own = _in_paragraph(token, depth)
+            depth, own = _in_paragraph(token, depth, command)
             found += own if token.level == 1 and opening and opening.type == "paragraph_open" else ()
     return found
 
@@ -48,14 +51,14 @@ def _own_text(body: str) -> str:
     return _GITLAB_QUOTE.sub("", body.replace("\r\n", "\n"))
 
 
-def _in_paragraph(paragraph: "Token", depth: int) -> tuple[int, list[str]]:
+def _in_paragraph(paragraph: "Token", depth: int, command: re.Pattern[str]) -> tuple[int, list[str]]:
     """The commands as they were typed, since Markdown would take the `_` and `*` out of a name."""
-    typed = [line for line in map(str.strip, paragraph.content.split("\n")) if _COMMAND.match(line)]
+    typed = [line for line in map(str.strip, paragraph.content.split("\n")) if command.match(line)]
     shown, is_line_start = 0, True
     for part in paragraph.children or ():
         if part.type == "html_inline":
             depth = _depth_after(part, depth)
-        shown += bool(part.type == "text" and is_line_start and not depth and _COMMAND.match(part.content))
+        shown += bool(part.type == "text" and is_line_start and not depth and command.match(part.content))
         is_line_start = part.type in ("softbreak", "hardbreak")
     # Where code or a tag spans lines, it is not known which of them are meant.
     return depth, typed if shown == len(typed) else []

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from cascade_action.model.change import Change
+from cascade_action.model.change import Change, TableChange
 from cascade_action.model.impact import Impact, Risk
 from cascade_action.model.incident import Progress
+
+LONGEST_REASON = 300  # characters, of an acceptance
 
 
 class Verdict(StrEnum):
@@ -84,6 +86,33 @@ class Breach:
     measurement: Measurement | None = None
 
 
+class Scope(StrEnum):
+    """What a person can accept. A broken consumer or model is neither."""
+
+    BREACHES = "breaches"  # values that move further than a limit allows
+    GAPS = "gaps"
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    """A person's word that a change may merge as it is."""
+
+    scope: Scope
+    by: str
+    reason: str  # empty if their comment gave none
+    fingerprint: str  # of what they accepted; it lapses when that changes
+    url: str = ""  # of their comment
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """What an acceptance took out of a check's breaches or gaps."""
+
+    acceptance: Acceptance
+    breaches: tuple[Breach, ...] = ()
+    gaps: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Evidence:
     repo: str
@@ -97,6 +126,20 @@ class Evidence:
     repairs: tuple[Progress, ...] = ()  # what Cascade can repair, in each repository that needs it
     searched: tuple[Progress, ...] = ()  # the other repositories: clean, or out of reach
     pull_request: str = ""  # the URL of the one that was checked
+    subject: str = ""  # the branch that was checked, or else the first line of its commit's message
+    incidents: tuple[TableChange, ...] = ()  # that the base has not followed, so that it ran on the earlier tables
+    accepted: tuple[Accepted, ...] = ()
+    lapsed: tuple[Acceptance, ...] = ()  # of other breaches or gaps than there are now
+
+    @property
+    def acceptable(self) -> tuple[Breach, ...]:
+        """The breaches that an intended change has: other values, the risk of those, and a need for a full refresh."""
+        breaking = {each.table for each in self.tables if any(change.breaking for change in each.changes)}
+        return tuple(
+            each
+            for each in self.breaches
+            if each.measurement or (each.rule is Rule.REPAIR_REQUIRED and each.table not in breaking)
+        )
 
     @property
     def verdict(self) -> Verdict:

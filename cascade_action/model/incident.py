@@ -95,6 +95,16 @@ class Incident:
 
 
 @dataclass(frozen=True)
+class MadeChange:
+    """What an incident says has happened to a table, for those who judge a further change."""
+
+    incident: str
+    opened: int
+    is_open: bool
+    change: TableChange  # without schemas
+
+
+@dataclass(frozen=True)
 class Moment:
     """One line of an incident's timeline."""
 

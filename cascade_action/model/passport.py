@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from cascade_action.model.change import TableChange
 from cascade_action.model.schema import Column
 
 
@@ -38,6 +39,7 @@ class Passport:
     created: int
     updated: int
     related: tuple[str, ...] = ()  # any URNs; the writer keeps those that a document can point to
+    change: TableChange | None = None  # once it has been made in the warehouse
 
 
 @dataclass(frozen=True)

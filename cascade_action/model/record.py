@@ -1,14 +1,14 @@
 """What the worker remembers of a dataset and its incidents. `lifecycle` makes each new value from the last."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
 from cascade_action.model.change import Change, Kind, TableChange, move_among
 from cascade_action.model.dataset import ViewFacts
 from cascade_action.model.impact import Impact, Risk
-from cascade_action.model.incident import Incident, Instruction, Progress, Stage, State
+from cascade_action.model.incident import Incident, Instruction, MadeChange, Progress, Stage, State
 from cascade_action.model.move import Identity, Presence
 from cascade_action.model.passport import Writeback
 from cascade_action.model.patch import Coverage, Findings
@@ -292,6 +292,11 @@ class IncidentRecord:
             instructions=self.instructions,
             successor=self.net.successor,
         )
+
+    @property
+    def made_change(self) -> MadeChange | None:
+        change = replace(self.incident.table_change, before=None, after=None)
+        return MadeChange(self.id, self.opened, self.is_open, change) if self.is_made and change.changes else None
 
     def is_due(self, now: int) -> bool:
         return self.schedule.due is not None and self.schedule.due <= now

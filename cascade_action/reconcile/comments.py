@@ -11,8 +11,9 @@ from typing import Any
 
 from cascade_action import report
 from cascade_action.config.settings import RepoConfig
-from cascade_action.errors import CascadeError, Failures, Refused
+from cascade_action.errors import Failures, Refused
 from cascade_action.forge.hosted_repo import HostedRepo
+from cascade_action.forge.permissions import MOST_REFUSALS, why_not_allowed
 from cascade_action.lifecycle.command_lines import command_lines, is_addressed
 from cascade_action.lifecycle.commands import decisions_in
 from cascade_action.lifecycle.decisions import described
@@ -29,11 +30,6 @@ logger = logging.getLogger("datahub_actions.cascade")
 
 _FIRST_LOOK_BACK = DAY
 _WATCHED_AFTER = 3 * DAY  # all is over, so that a late command is at least told so
-_MOST_REFUSALS = 10  # on one thread, after which strangers cannot use up the forge's allowance for writes
-
-
-class _NotAllowed(CascadeError):
-    """The comment's author may not give commands."""
 
 
 class CommentReconciler:
@@ -96,11 +92,9 @@ class CommentReconciler:
     def _handle(self, comment: Comment, lines: Sequence[str]) -> None:
         watched = next(each for each in self._log.threads if each.thread == comment.thread)
         decisions: Sequence[HumanDecision] = ()
-        try:
-            self._check_author(comment)
-        except _NotAllowed as error:
+        if objection := why_not_allowed(comment, self._forge, self._config):
             watched = replace(watched, refused=watched.refused + 1)
-            reply = reply_refused(comment.author, str(error)) if watched.refused <= _MOST_REFUSALS else ""
+            reply = reply_refused(comment.author, objection) if watched.refused <= MOST_REFUSALS else ""
         else:
             decisions, reply = self._decided(comment, lines, watched)
         logger.info("%s: %s", comment.url, reply or "refused")
@@ -110,19 +104,6 @@ class CommentReconciler:
             handled={**self._log.handled, str(comment.id): comment.time},
             unsent=self._log.unsent + ((Reply(replace(comment, body=""), reply),) if reply else ()),
         )
-
-    def _check_author(self, comment: Comment) -> None:
-        """A forge that is down raises `Unavailable`, so that the comment is read again."""
-        listed = {user.removeprefix("@").lower() for user in self._config.allowed_users}
-        # A login may be all digits, and must not pass for someone else's id.
-        if str(comment.author_id) in listed or (comment.author.lower() in listed and not comment.author.isdecimal()):
-            return
-        try:
-            if not self._forge.may_write(comment):
-                raise _NotAllowed("commands count only from people with write access to this repository")
-        except Refused as error:
-            advice = "an operator can list the account under forge.allowed_users"
-            raise _NotAllowed(f"Cascade cannot tell who has write access ({error}); {advice}") from None
 
     def _decided(self, comment: Comment, lines: Sequence[str], on: WatchedThread) -> tuple[list[HumanDecision], str]:
         if comment.edited:  # others can edit it too, so its author may not have written the command

@@ -97,9 +97,9 @@ class Codebase:
 
     def read(self, key: str, columns: Mapping[str, Collection[str]]) -> Reading:
         """How a model uses these columns of these tables. No columns means the whole table."""
-        diffs = [watching(table, names, self._unchanged.shape_named(table)) for table, names in columns.items()]
+        diffs = [watching(table, names, self.unchanged.shape_named(table)) for table, names in columns.items()]
         whole = [table for table, names in columns.items() if not names]
-        binder = self.binder(diffs=diffs)
+        binder = self.watcher(diffs)
         return joint_reading([read_watched(binder, model, whole) for model in self.models_at(key)])
 
     def naming(self, table: str) -> list[str]:
@@ -123,19 +123,19 @@ class Codebase:
 
     def ids_of(self, change: TableChange) -> tuple[str, ...]:
         """Those of the model that builds the changed table, if one does for certain."""
-        binder = self._unchanged
+        binder = self.unchanged
         built = binder.built_as(SchemaDiff(change.table, (), Shape(), platform=change.platform))
         return built.ids if built else ()
 
     def readers(self, table: str) -> list[str]:
         """The models that read, or may read, a table or another model's relation directly."""
-        diff = self._unchanged.identified(SchemaDiff(table, (), self._unchanged.shape_named(table)))
-        binder = self.binder(diffs=[diff])
+        diff = self.unchanged.identified(SchemaDiff(table, (), self.unchanged.shape_named(table)))
+        binder = self.watcher([diff])
         return list(readers_of(binder, diff, binder.project.candidates(diff), lambda model: binder.bind(model, BEFORE)))
 
     def outputs(self, key: str) -> Outputs:
         """A model's columns in its default branch."""
-        binder, (model, *others) = self._unchanged, self.models_at(key)
+        binder, (model, *others) = self.unchanged, self.models_at(key)
         if others:
             return Outputs(doubt="it is not one query")
         try:
@@ -166,6 +166,10 @@ class Codebase:
             self._resolvers[name] = NameResolver(Matcher(project, self.tables, self.settings.reach))
         return ProjectBinder(self._resolvers[name], diffs)
 
+    def watcher(self, diffs: Iterable[SchemaDiff] = ()) -> ProjectBinder:
+        """For this package, and for diffs that change nothing."""
+        return ProjectBinder(self.unchanged.resolver, diffs, self.unchanged)
+
     @cached_property
     def _scripts_by_table(self) -> dict[str, list[str]]:
         """A script may fill a table that it does not declare."""
@@ -176,7 +180,8 @@ class Codebase:
         return found
 
     @cached_property
-    def _unchanged(self) -> ProjectBinder:
+    def unchanged(self) -> ProjectBinder:
+        """For this package."""
         return self.binder()
 
 
@@ -187,6 +192,8 @@ def _has_dataset(model: Model) -> bool:
 def read_watched(binder: ProjectBinder, model: Model, whole: Collection[str]) -> Reading:
     """How a model uses the columns that the binder watches. To read one of the tables in `whole` is a use too."""
     try:
+        if not binder.may_reach_change(model):
+            return Reading(model.path, model.relation)
         baseline = baseline_of(binder, model)
         maps = source_maps_of(binder, baseline)
         reading = reading_of(binder, baseline, maps)

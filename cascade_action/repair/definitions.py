@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 import sqlglot
 from sqlglot.errors import SqlglotError
 
 from cascade_action.model.schema import Column, Schema
 from cascade_action.repair.codebase import Codebase, readers_of
+from cascade_action.repair.format import KnowsDependents
 from cascade_action.sql.analysis.project_binder import BEFORE, parse_problem
 from cascade_action.sql.binding.expressions import OPAQUE_CALL
 from cascade_action.sql.binding.statements import query_text
@@ -39,6 +41,30 @@ class Variant:
 
 
 @dataclass(frozen=True)
+class _Tokens:
+    """SQL that equals any other which differs only in layout and comments."""
+
+    sql: str
+    dialect: str
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Tokens) and (self.sql == other.sql or self._found == other._found)
+
+    def __hash__(self) -> int:
+        return hash(self._found)
+
+    def __repr__(self) -> str:
+        return repr(self._found)
+
+    @cached_property
+    def _found(self) -> object:
+        try:
+            return tuple((token.token_type, token.text) for token in sqlglot.tokenize(self.sql, read=self.dialect))
+        except SqlglotError:
+            return self.sql
+
+
+@dataclass(frozen=True)
 class NodeDefinition:
     variants: Mapping[BranchKey, Variant] = field(default_factory=dict)
     doubt: str = ""  # why it cannot be run
@@ -52,9 +78,10 @@ class Definitions:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self._project = codebase.project()
-        self._binder = codebase.binder()
+        self._binder = codebase.unchanged
         self._bound: dict[str, list[BoundBranch] | CannotTell] = {}
         self._definitions: dict[str, NodeDefinition] = {}
+        self.readers = cache(self._readers)
         self.dialect = self._binder.dialect.grammar
 
     @cached_property
@@ -68,17 +95,36 @@ class Definitions:
         """From each node's key among the models, which is its path unless it shares its file, to its id."""
         return {node.key: key for key, node in self.nodes.items()}
 
-    def readers(self, relation: str) -> list[str]:
+    def _readers(self, relation: str) -> list[str]:
         """The ids of the nodes that read, or may read, a table directly."""
         diff = SchemaDiff(relation, (), Shape())
         keys = (each.key if each.key in self.keys else each.path for each in self._project.candidates(diff))
         models = (self._project.models[key] for key in dict.fromkeys(keys) if key in self.keys)
-        return [self.keys[key] for key in readers_of(self._codebase.binder(diffs=[diff]), diff, models, self._bind)]
+        return [self.keys[key] for key in readers_of(self._codebase.watcher([diff]), diff, models, self._bind)]
 
     def definition(self, key: str) -> NodeDefinition:
         if key not in self._definitions:
             self._definitions[key] = self._define(self.nodes[key])
         return self._definitions[key]
+
+    def dependents(self, path: str) -> set[str]:
+        """The ids of the nodes whose definitions may depend on a file."""
+        if path in self.keys:
+            return {self.keys[path]}
+        formats = self._project.formats
+        found = (each.dependents(path) if isinstance(each, KnowsDependents) else each.models for each in formats)
+        return {self.keys[key] for keys in found for key in keys if key in self.keys}
+
+    def rendering(self, key: str) -> object:
+        """Equal only for nodes with the same definition. It parses no SQL, and so is far quicker than that."""
+        node = self.nodes[key]
+        if node.rules.is_csv:
+            return self.definition(key)
+        try:
+            branches = node.unchecked_branches(self._binder.warehouse_on(BEFORE), {})
+        except CannotTell as problem:
+            return problem.reason, node.files[node.path], node.rules.included_code({})
+        return [(each.sql, each.flipped) for each in branches], node.rules.build_settings(branches[0].config)
 
     def _define(self, node: Model) -> NodeDefinition:
         data = node.files[node.path]
@@ -122,11 +168,7 @@ class Definitions:
         return Read(table.name.dotted, key, columns if shape.is_listed else None, table.is_earlier_build)
 
     def _words(self, sql: str) -> object:
-        try:
-            tokens = sqlglot.tokenize(sql, read=self.dialect)
-        except SqlglotError:
-            return sql
-        return tuple((token.token_type, token.text) for token in tokens)
+        return _Tokens(sql, self.dialect)
 
     def _builds_a_table(self, model: Model) -> bool:
         if model.unique_id or not model.relation:

@@ -111,3 +111,11 @@ class FindsModels(Protocol):
 
     def models_in(self, path: str) -> Sequence[Model]:
         """For a file that it claims. Each one's key is the path, a `#`, and a word."""
+
+
+@runtime_checkable
+class KnowsDependents(Protocol):
+    """A format that can tell which of its models a file may alter. In any other, each is compared."""
+
+    def dependents(self, path: str) -> Collection[str]:
+        """Their keys, for any file, also one that is not there."""

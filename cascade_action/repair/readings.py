@@ -17,7 +17,7 @@ class ModelReadings:
     """Columns are given in order, and none means the whole table."""
 
     def __init__(self, codebase: Codebase) -> None:
-        self._codebase, self._unchanged = codebase, codebase.binder()
+        self._codebase, self._unchanged = codebase, codebase.unchanged
         self.outputs = cache(codebase.outputs)
         self.of_table = cache(self._read_table)
         self.of_input = cache(self._read_input)
@@ -58,7 +58,7 @@ class ModelReadings:
         return {column.name.lower() for column in self._unchanged.shape(table).columns}.issuperset(columns)
 
     def _read(self, key: str, inputs: Iterable[str], columns: tuple[str, ...]) -> Reading:
-        models, binder = self._codebase.models, self._codebase.binder()
+        models, binder = self._codebase.models, self._codebase.watcher()
         tables = ((models[each].relation, self._inputs(key)[each]) for each in inputs)
         diffs = [replace(watching(name, columns, self._unchanged.shape(table)), built=table) for name, table in tables]
         binder.propagate((), diffs)

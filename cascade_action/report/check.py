@@ -2,7 +2,18 @@
 
 from collections.abc import Sequence
 
-from cascade_action.model.check import Breach, ChangedTable, Evidence, Measurement, Metric, Run, Verdict, short_revision
+from cascade_action.model.check import (
+    Acceptance,
+    Breach,
+    ChangedTable,
+    Evidence,
+    Measurement,
+    Metric,
+    Run,
+    Scope,
+    Verdict,
+    short_revision,
+)
 from cascade_action.model.impact import Asset
 from cascade_action.model.incident import Progress
 from cascade_action.model.passport import Passport
@@ -16,8 +27,11 @@ from cascade_action.report.seal import sealed
 from cascade_action.report.view import repairs_of
 
 MEASUREMENT_HEADINGS = ("Model", "Column", "Measure", "Before", "After", "Moved", "Limit")
+IN_QUEUE = "In the merge queue, on top of what merges first, this did not pass. Rebase it to see the same here."
 
 _ROWS = 40
+_SCOPES = {Scope.BREACHES: "the other values", Scope.GAPS: "what was not checked"}
+_HOW_TO_ACCEPT = "someone with write access can comment `/cascade {} REASON`"
 _HOW_TO_STACK = (
     "Ask for the patch with `--stack`: on GitHub comment `/cascade stack`, and on GitLab run the job `cascade-stack`."
 )
@@ -35,9 +49,41 @@ def summary(evidence: Evidence) -> str:
     reasons = [_breach(breach) for breach in evidence.breaches] or evidence.gaps
     if reasons:
         return quoting.plain(reasons[0]) + (f" (and {len(reasons) - 1:,} more)" if len(reasons) > 1 else "")
+    if evidence.accepted:
+        return quoting.plain("; ".join(acceptance(each.acceptance) for each in evidence.accepted))
     measured = {run.table for run in evidence.runs}
     stayed = f"{words.count(len(measured), 'model')} ran within the limits"
     return f"No consumer breaks, and {stayed}" if measured else "No consumer breaks, and no model's SQL changes"
+
+
+def acceptance(given: Acceptance, quote: words.Quote = quoting.name, say: words.Quote = str) -> str:
+    return f"{quote(given.by)} accepted {_SCOPES[given.scope]}" + (f": {say(given.reason)}" if given.reason else "")
+
+
+def acceptances(evidence: Evidence, quote: words.Quote = quoting.name, say: words.Quote = str) -> list[str]:
+    """Who accepted what, each followed by those things."""
+    lines = []
+    for each in evidence.accepted:
+        lines += [acceptance(each.acceptance, quote, say), *(_breach(breach, quote, say) for breach in each.breaches)]
+        lines += map(say, each.gaps)
+    return lines + [f"What {quote(each.by)} accepted has changed since, so that has lapsed" for each in evidence.lapsed]
+
+
+def earlier_tables(evidence: Evidence, quote: words.Quote = quoting.name) -> list[str]:
+    """One line for each table that the base was run on as it used to be."""
+    return [
+        f"The base ran on {quote(each.table)} as it was before incident {words.series(each.causes)}: "
+        + words.describe_changes(each.changes, quote, most=8)
+        for each in evidence.incidents
+    ]
+
+
+def ways_through(evidence: Evidence, command: str) -> list[str]:
+    """`command` has a place for `accept` or `accept-gaps`."""
+    ways = [f"If the other values are intended, {command.format('accept')}."] if evidence.acceptable else []
+    if evidence.gaps and len(evidence.acceptable) == len(evidence.breaches):
+        ways.append(f"If you have checked the rest yourself, {command.format('accept-gaps')}.")
+    return ways
 
 
 def _breach(breach: Breach, quote: words.Quote = quoting.name, say: words.Quote = str) -> str:
@@ -58,10 +104,16 @@ def figures(measurement: Measurement) -> tuple[str, str, str, str, str]:
     return _METRICS[measurement.metric], before, after, _share(measurement.moved), _share(measurement.limit)
 
 
-def moved(runs: Sequence[Run]) -> list[tuple[Run, Measurement]]:
-    """The measurements that are not the same on both sides, the breaches first."""
-    found = [(run, measurement) for run in runs for measurement in run.measurements if measurement.moved]
-    return sorted(found, key=lambda pair: not pair[1].breached)
+def moved(evidence: Evidence) -> list[tuple[Run, Measurement]]:
+    """The measurements that are causes, and then one for each other run whose values moved."""
+    breaches = (*evidence.breaches, *(breach for each in evidence.accepted for breach in each.breaches))
+    wanted, causes, others = {(each.table, each.measurement) for each in breaches}, [], []
+    for run in evidence.runs:
+        own = [(run, each) for each in run.measurements if (run.table, each) in wanted]
+        first = max((each for each in run.measurements if each.moved), key=lambda each: each.breached, default=None)
+        causes += own
+        others += [(run, first)] if first and not own else []
+    return causes + others
 
 
 def run_name(run: Run, quote: words.Quote = quoting.name) -> str:
@@ -101,10 +153,12 @@ def outline(evidence: Evidence) -> dict[str, list[str]]:
         ],
         "What breaks": [_breach(breach) for breach in evidence.breaches if breach.measurement is None],
         "Not checked": list(evidence.gaps),
+        "Accepted": acceptances(evidence),
+        "Next": ways_through(evidence, "run this again with --{} REASON"),
         "Affected assets": [affected(asset) for asset in assets.affected(evidence.tables)],
         "Risk": [risk] if (risk := _highest_risk(evidence.tables)) else [],
         "Repair": [*map(repaired, repairs.needed), *map(sections.searched, repairs.searched)],
-        "Models run": [f"{run_name(run)}: {_how_run(run)}" for run in evidence.runs],
+        "Models run": [*earlier_tables(evidence), *(f"{run_name(run)}: {_how_run(run)}" for run in evidence.runs)],
     }
 
 
@@ -143,8 +197,10 @@ def _report(evidence: Evidence, catalog_url: str | None) -> str:
             prose(words.sentence(summary(evidence))),
             markdown.section("What breaks", markdown.bullets(faults, lambda each: _breach(each, code, prose), rows)),
             markdown.section("Not checked", markdown.bullets(evidence.gaps, prose, rows)),
+            markdown.section("Accepted", markdown.bullets(acceptances(evidence, code, prose), str, rows)),
+            *ways_through(evidence, _HOW_TO_ACCEPT),
             markdown.section("Changes", markdown.bullets(_with_changes(evidence), _changes, rows)),
-            _measurements(evidence.runs, rows),
+            _measurements(evidence, rows),
             _impact(evidence.tables, catalog_url, rows),
             _repairs(evidence, rows),
         )
@@ -182,7 +238,7 @@ def _changes(table: ChangedTable) -> str:
     return f"{code(table.table)}: {words.describe_changes(table.changes, code, most=8)}"
 
 
-def _measurements(runs: Sequence[Run], rows: int) -> str:
+def _measurements(evidence: Evidence, rows: int) -> str:
     def row(pair: tuple[Run, Measurement]) -> list[str]:
         run, measurement = pair
         *rest, distance, limit = figures(measurement)
@@ -191,8 +247,9 @@ def _measurements(runs: Sequence[Run], rows: int) -> str:
 
     return markdown.section(
         "Before and after",
-        markdown.table(MEASUREMENT_HEADINGS, moved(runs), row, rows),
-        markdown.bullets(runs, lambda run: f"{run_name(run, code)}: {prose(_how_run(run))}", rows),
+        *map(words.sentence, earlier_tables(evidence, code)),
+        markdown.table(MEASUREMENT_HEADINGS, moved(evidence), row, rows),
+        markdown.bullets(evidence.runs, lambda run: f"{run_name(run, code)}: {prose(_how_run(run))}", rows),
     )
 
 

@@ -1,5 +1,6 @@
 """The executed proof: a model's SQL before and after its patch, run on the same made-up rows."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cascade_action.model.patch import Outcome, RunResult
@@ -52,20 +53,15 @@ def _alias_hides_column(branch: BoundBranch) -> bool:
 
 
 def _input(binder: ProjectBinder, parts: tuple[str, ...], table: Table) -> "Input":
-    from cascade_action.sql.execution import Input
+    from cascade_action.sql.execution import Input, changed_input
 
     found = binder.diff_of(table)
     shape = found[0].before if found else binder.shape(table)
     columns = shape.columns if shape.is_listed and not shape.has_more else None
     if found is None:
         return Input(".".join(parts), columns)
-    diff = found[0]
-    ended = diff.ended
-    renamed = {old: diff.new_path(old) for old in diff.renames if old not in ended}
-    derived = diff.expressions | {old: binder.dialect.quoted(new) for old, new in ended.items()}
-    successors = {name.lower() for name in diff.overlapping.values()}
-    added = tuple(column for column in diff.added if (derived or successors) and column.name.lower() not in successors)
-    return Input(".".join(parts), columns, renamed, diff.drops.union(ended), derived, added, diff.overlapping)
+    changed = changed_input(".".join(parts), columns, found[0], binder.dialect)
+    return changed if changed.derived or changed.overlapping else replace(changed, added=())
 
 
 def _selected(branch: BoundBranch, statement: Statement) -> list[Field]:

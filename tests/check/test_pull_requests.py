@@ -67,6 +67,7 @@ def test_a_stacked_repair_turns_the_verdict_once_it_is_merged(shop, github, repo
     check(shop)
     assert github.writes == writes
 
+    assert shop.json("--name", "analytics", "--pr", stacked.number)["verdict"] == "pass"
     repo.merge(stacked)
     assert check(shop)["verdict"] == "pass"
 

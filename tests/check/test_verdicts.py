@@ -46,7 +46,7 @@ def test_impact_names_owners_and_risk_in_another_repository(shop):
 
 
 def test_other_values_are_followed_to_their_consumers(shop):
-    [discounts, _] = shop.check(LOST_DIVISION)["tables"]
+    [discounts] = shop.check(LOST_DIVISION)["tables"]
     assert discounts["other_values"] == ["rate"]
     assert [asset["file"] for asset in discounts["impact"]["assets"]] == ["models/revenue.sql"]
 

@@ -35,3 +35,25 @@ def test_who_may_ask_for_a_stacked_repair(tmp_path, permission, source, status):
     variables = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}", "GITHUB_REPOSITORY": "acme/dbt"}
     script = JOBS["allowed"]["steps"][0]["run"]
     assert subprocess.run([needs.program("bash"), "-ec", script], env=variables, check=False).returncode == status
+
+
+@pytest.mark.parametrize(
+    ("event", "arguments"),
+    [
+        ({"NUMBER": "7"}, "--pr 7 --evidence /evidence.json"),
+        ({"NUMBER": "7", "STACK": "true"}, "--pr 7 --evidence /evidence.json --stack"),
+        (
+            {
+                "QUEUE_REF": "refs/heads/gh-readonly-queue/team/pr-1/pr-42-0a1b",
+                "QUEUE_BASE": "0a1b",
+                "QUEUE_HEAD": "2c",
+            },
+            "--pr 42 --evidence /evidence.json --queued 0a1b 2c",
+        ),
+    ],
+)
+def test_the_command_for_each_event(event, arguments):
+    [step] = [step for step in JOBS["check"]["steps"] if step.get("name") == "Check"]
+    script = f'cascade() {{ echo "$@"; }}\n{step["run"]}'
+    done = subprocess.run([needs.program("bash"), "-ec", script], env=event, capture_output=True, text=True, check=True)
+    assert done.stdout == f"check -c cascade.yaml {arguments}\n"

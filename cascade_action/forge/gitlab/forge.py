@@ -152,6 +152,9 @@ class GitLabForge(HostedForge):
     def _comments_on(self, thread: Thread) -> Iterable[Comment]:
         return self._notes.on(thread)
 
+    def _comments_with_edits(self, thread: Thread) -> Iterable[Comment]:
+        return self._notes.recent([thread], since=0)
+
     def _recent_comments(self, threads: Collection[Thread], since: int) -> Iterable[Comment]:
         return self._notes.recent(threads, since)
 

@@ -185,8 +185,15 @@ class RestForge(HostedForge):
         return None
 
     def _comments_on(self, thread: Thread) -> Iterable[Comment]:
-        listed = self._api.each(self._path("issues", thread.number, "comments"), list[IssueComment])
-        return (comment.summary(thread) for comment in listed)
+        return (comment.summary(thread) for comment in self._listed_comments(thread))
+
+    def _comments_with_edits(self, thread: Thread) -> Iterable[Comment]:
+        found = list(self._listed_comments(thread))
+        edited = self._edited_at_once([comment for comment in found if not starts_with_marker(comment.body or "")])
+        return (comment.summary(thread, comment.id in edited) for comment in found)
+
+    def _listed_comments(self, thread: Thread) -> Iterable[IssueComment]:
+        return self._api.each(self._path("issues", thread.number, "comments"), list[IssueComment])
 
     def _recent_comments(self, threads: Collection[Thread], since: int) -> Iterable[Comment]:
         by_number: dict[int | None, Thread] = {thread.number: thread for thread in threads}

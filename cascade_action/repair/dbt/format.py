@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar, cast
 
 from cascade_action.model.schema import Schema
+from cascade_action.repair.dbt.dependents import dependents
 from cascade_action.repair.dbt.explanations import aliases, explain
 from cascade_action.repair.dbt.functions import FunctionBody
 from cascade_action.repair.dbt.moves.sources import source_repairs
@@ -66,6 +67,9 @@ class DbtFormat:
 
     def with_constraints(self, table: Table, columns: Schema) -> Schema:
         return with_constraints(self.inventory, table, columns)
+
+    def dependents(self, path: str) -> set[str]:
+        return dependents(self.inventory, path)
 
     def aliases(self, name: str) -> set[str]:
         return aliases(self.inventory, name)

@@ -55,7 +55,11 @@ class _Changes(NamedTuple):
 class ProjectBinder:
     """Binds the models of a project, given some changes to its tables."""
 
-    def __init__(self, resolver: NameResolver, diffs: Iterable[SchemaDiff] = ()) -> None:
+    def __init__(
+        self, resolver: NameResolver, diffs: Iterable[SchemaDiff] = (), unchanged: "ProjectBinder | None" = None
+    ) -> None:
+        """If the diffs only watch columns, `unchanged` gives the shapes, so that many binders work them out once."""
+        self._unchanged = unchanged
         self.resolver = resolver
         self.matcher = resolver.matcher
         self.project = resolver.matcher.project
@@ -239,6 +243,8 @@ class ProjectBinder:
         table = replace(table, is_earlier_build=False)
         if table in self._shapes:
             return self._shapes[table]
+        if self._unchanged:
+            return self._shapes.setdefault(table, self._unchanged.shape(table))
         if table in self._following or len(self._following) >= limits.UPSTREAM_DEPTH:
             return listed(self.matcher.columns(table))
         shape = self._shape_from_sql(table) if table.model else Shape()

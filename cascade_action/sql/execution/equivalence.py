@@ -3,32 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
 from cascade_action.model.patch import Outcome, RunResult
-from cascade_action.model.schema import Schema
-from cascade_action.sql.execution.fields import GeneratedField, table_of
+from cascade_action.sql.execution.changing_table import ChangingTable, Input, lowered
 from cascade_action.sql.execution.hints import gather_hints
-from cascade_action.sql.execution.loading import derive, load, reshaped, split_by_age
 from cascade_action.sql.execution.query import Query, matching_name
 from cascade_action.sql.execution.sandbox import CannotRun, QueryFailed, Rows, Sandbox, quoted, sandbox
 from cascade_action.sql.execution.values import fill
-
-
-@dataclass(frozen=True)
-class Input:
-    """A table that the query reads, and what happens to it. A nested field's name is dotted."""
-
-    name: str  # dotted, as in the SQL
-    columns: Schema | None  # before the change; None to infer them from the SQL
-    renamed: Mapping[str, str] = field(default_factory=dict)
-    dropped: frozenset[str] = frozenset()
-    derived: Mapping[str, str] = field(default_factory=dict)  # SQL over the new columns that gives each old one
-    added: Schema = ()  # the new columns, where either of these two is given
-    overlapping: Mapping[str, str] = field(default_factory=dict)  # old columns that stay beside their successors
-    new_names: tuple[str, ...] = field(default=(), kw_only=True)  # as in the patched SQL, if the table has moved
 
 
 def same_rows(
@@ -51,9 +34,9 @@ def same_rows(
                 if stage.is_to_blame(error):
                     return RunResult(Outcome.FAILED, f"the patched query does not bind: {error.message}")
                 raise
-            expected = _expected(old, _lowered(renamed_outputs), {name.lower() for name in dropped_outputs})
+            expected = _expected(old, lowered(renamed_outputs), {name.lower() for name in dropped_outputs})
             new = _expected(new, {}, stage.gained - set(expected.columns))
-            names = stage.names(before) | set(_lowered(renamed_outputs).values()) if before.names_matter else set()
+            names = stage.names(before) | set(lowered(renamed_outputs).values()) if before.names_matter else set()
             if difference := _other_columns(expected, new, names):
                 return RunResult(Outcome.FAILED, difference)
             if Counter(expected.values) != Counter(new.values):
@@ -71,13 +54,14 @@ class _Stage:
 
     def __init__(self, box: Sandbox, query: Query, inputs: Sequence[Input], dialect: str) -> None:
         self._box = box
-        given = {re.sub(r'["`]', "", each.name).lower(): _in_lower_case(each) for each in inputs}
-        self._inputs = given | {name: Input(name, None) for name in query.tables if not matching_name(name, given)}
-        self._tables = {name: _table(each, dialect) for name, each in self._inputs.items()}
-        gather_hints(query, {name: self._tables[self._known_as(name)] for name in query.tables})
-        self._derived = {name: _derived(each, self._tables[name], dialect) for name, each in self._inputs.items()}
-        self.gained = {name for each in given.values() for name in _gained(each)}
-        self._fillings = fill(self._tables.values())
+        given = {re.sub(r'["`]', "", each.name).lower(): each for each in inputs}
+        given |= {name: Input(name, None) for name in query.tables if not matching_name(name, given)}
+        self._tables = {name: ChangingTable(each, dialect) for name, each in given.items()}
+        self._inputs = {name: table.source for name, table in self._tables.items()}
+        self._fields = [table.fields for table in self._tables.values()]
+        gather_hints(query, {name: self._tables[self._known_as(name)].fields for name in query.tables})
+        self.gained = {name for table in self._tables.values() for name in table.gained}
+        self._fillings = fill(self._fields)
         self._loaded: set[str] = set()
 
     def run(self, query: Query, changed: bool) -> Rows:
@@ -89,12 +73,12 @@ class _Stage:
         """The names that an output can have been given. DuckDB makes up the others, and not as warehouses do."""
         written = {identifier.name for identifier in query.tree.find_all(exp.Identifier)}
         renamed = {name for each in self._inputs.values() for name in each.renamed.values()}
-        return written | renamed | {name for table in self._tables.values() for name in table.members}
+        return written | renamed | {name for table in self._fields for name in table.members}
 
     def is_to_blame(self, error: QueryFailed) -> bool:
         """Whether an error of the patched query is its own fault, and not that of a guess about the columns."""
         gone = [name.rpartition(".")[2] for each in self._inputs.values() for name in (*each.renamed, *each.dropped)]
-        guessed = any(table.open for table in self._tables.values())
+        guessed = any(table.open for table in self._fields)
         named = any(quoted(name) in error.message for name in gone)
         return error.is_unbound and (named or not guessed)
 
@@ -115,54 +99,12 @@ class _Stage:
         raise CannotRun(f"it reads {name}, which is not one of its inputs")
 
     def _load(self, name: str, changed: bool) -> str:
-        source, table = self._inputs[name], self._tables[name]
-        changed = changed and bool(source.renamed or source.dropped or source.overlapping)
+        changed = changed and self._tables[name].changes
         local_name = f"{name} ({'after' if changed else 'before'})"
         if local_name not in self._loaded:
-            shape = reshaped(table, source.renamed, source.dropped) if changed else table
-            load(self._box, local_name, shape, self._fillings)
-            if changed and source.overlapping:
-                split_by_age(self._box, local_name, source.overlapping)
-            elif (self._derived[name] or source.added) and not changed:
-                added = [column.name.lower() for column in source.added]
-                derive(self._box, local_name, self._derived[name], source.renamed, added)
+            self._tables[name].load(self._box, local_name, self._fillings, changed)
             self._loaded.add(local_name)
         return local_name
-
-
-def _lowered(names: Mapping[str, str]) -> dict[str, str]:
-    return {old.lower(): new.lower() for old, new in names.items()}
-
-
-def _in_lower_case(source: Input) -> Input:
-    dropped, overlapping = frozenset(map(str.lower, source.dropped)), _lowered(source.overlapping)
-    return replace(source, renamed=_lowered(source.renamed), dropped=dropped, overlapping=overlapping)
-
-
-def _gained(source: Input) -> list[str]:
-    """The columns that a `*` gains."""
-    return [*(column.name.lower() for column in source.added), *source.overlapping.values()]
-
-
-def _derived(source: Input, table: GeneratedField, dialect: str) -> dict[str, str]:
-    """Each expression for DuckDB. How it uses its columns tells their types, as a query's own SQL does."""
-    found = {}
-    for name, text in source.derived.items():
-        query = Query(f"select {text} from changed", dialect)
-        gather_hints(query, {"changed": reshaped(table, source.renamed, ())})
-        for column in query.tree.find_all(exp.Column):
-            if column.parts[0].name not in source.renamed.values():
-                table.member(column.parts[0].name)
-        found[name.lower()] = query.tree.selects[0].sql("duckdb", identify=True)
-    return found
-
-
-def _table(source: Input, dialect: str) -> GeneratedField:
-    table = table_of(source.columns, dialect)
-    table.members |= table_of(source.added, dialect).members
-    for name in (*source.renamed, *sorted(source.dropped), *source.overlapping):
-        table.at(name)
-    return table
 
 
 def _expected(old: Rows, renamed: Mapping[str, str], dropped: Collection[str]) -> Rows:

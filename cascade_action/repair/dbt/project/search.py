@@ -90,8 +90,8 @@ class Search:
         return found
 
     def able_to_spell(self, name: str) -> set[str]:
-        """The files that have each piece of a name in their own text, or in a macro or var that they use."""
-        found = set(self._index.texts)
+        """Those of `_spelling_names` that have each piece of a name, in their text or in a macro or var."""
+        found = set(self._spelling_names)
         for piece in sorted(pieces_of(name), key=len, reverse=True)[:_PIECES]:
             if piece not in self._with_piece:
                 self._with_piece[piece] = self._find_piece(piece)
@@ -104,7 +104,13 @@ class Search:
         pattern = re.compile(rf"""{piece}|["'_ .](?:{starts or piece})(?:["']|\{{)""")
         sign = piece[:2]
         variables = [name for name, value in self._variables if sign in value and pattern.search(value)]
-        return self._where(lambda text: sign in text and pattern.search(text)) | self.using(variables)
+        found = self._where(lambda text: piece in text or (sign in text and pattern.search(text)), self._spelling_names)
+        return found | self.using(variables)
+
+    @cached_property
+    def _spelling_names(self) -> set[str]:
+        """The files that may put a table's name together."""
+        return self.computing_tables | self.reading_variables
 
     @cached_property
     def listing_tables(self) -> set[str]:
@@ -137,9 +143,9 @@ class Search:
         unwritten = self.reading_variables | self.computing_tables
         return (unwritten and unwritten & self.taking_values) | self._where(_OTHER_PROJECT.search)
 
-    def _where(self, holds: Callable[[str], object]) -> set[str]:
+    def _where(self, holds: Callable[[str], object], paths: Iterable[str] | None = None) -> set[str]:
         """The files of whose text, or of whose macros' text, this holds."""
-        own = {path for path, text in self._index.texts.items() if holds(text)}
+        own = {path for path in (self._index.texts if paths is None else paths) if holds(self.text(path))}
         macros = [macro for macro in self._macros if holds(macro.definition.source.lower())]
         return own | self.using(name for macro in macros for name in macro.called_as)
 

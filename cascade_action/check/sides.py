@@ -1,0 +1,51 @@
+"""The project before and after a change."""
+
+from collections.abc import Collection, Sequence
+from functools import cache
+
+from cascade_action.check.earlier_tables import EarlierTable
+from cascade_action.check.revision import Revision
+from cascade_action.repair import BranchKey, Read
+from cascade_action.sql.execution.query import Query, matching_name
+from cascade_action.sql.execution.sandbox import CannotRun
+
+
+class Sides:
+    def __init__(self, base: Revision, head: Revision, earlier: Sequence[EarlierTable] = ()) -> None:
+        """The base sees the tables in `earlier` as they were."""
+        self.base, self.head, self.earlier = base, head, earlier
+        self._by_name = {name: each for each in earlier for name in (each.name, each.now.full_name)}
+        self._query = cache(self._parse)  # most SQL is the same on both sides
+
+    def readers(self, key: str) -> list[str]:
+        return [each for each in self.head.readers(self.head.nodes[key].relation) if each != key]
+
+    def earlier_table(self, relation: str) -> EarlierTable | None:
+        return self._by_name.get(matching_name(relation, self._by_name) or "")
+
+    def parsed(self, side: Revision, key: str, branch: BranchKey) -> tuple[Query, dict[str, Read]]:
+        """A node's query, and what it reads under each name. Raises `CannotRun` if it has none."""
+        definition = side.definition(key)
+        if definition.doubt:
+            raise CannotRun(definition.doubt)
+        variant = definition.variants[branch]
+        if isinstance(query := self._query(variant.sql), CannotRun):
+            raise query
+        return query, {name: variant.reads.get(name) or Read(name, "", None) for name in query.tables}
+
+    def with_passing_on(self, keys: Collection[str]) -> set[str]:
+        """These nodes, and those above them that pass an incident's change on through `*`."""
+        found, pending = set(keys), [key for key in keys if self.earlier and key in self.base.nodes]
+        for key in pending:
+            reads = (read for variant in self.base.definition(key).variants.values() for read in variant.reads.values())
+            for node in {read.node for read in reads if read.node in self.head.nodes} - found:
+                if self.base.column_names(node) != self.head.column_names(node):
+                    found.add(node)
+                    pending.append(node)
+        return found
+
+    def _parse(self, sql: str) -> Query | CannotRun:
+        try:
+            return Query(sql, self.base.dialect)
+        except CannotRun as reason:
+            return reason

@@ -8,8 +8,8 @@ from cascade_action.model.change import Strategy
 from cascade_action.repair import repair
 from cascade_action.repair.placeholders.rendering import Rendering
 from cascade_action.repair.python.code import sources
+from cascade_action.repair.python.code.pieces import LiteralId
 from cascade_action.repair.python.code.program import Program
-from cascade_action.repair.python.code.values import LiteralId
 from cascade_action.repair.reformatting import prove_reformatting
 from cascade_action.repair.text_search import TextSearch
 from cascade_action.repair.witness import Witness

@@ -14,7 +14,7 @@ from cascade_action.repair.notebooks.code import notebook_of
 from cascade_action.repair.notebooks.model import NotebookModel, NotebookQueries
 from cascade_action.repair.notebooks.session import NotebookSettings
 from cascade_action.repair.notebooks.sources import SUFFIXES, notebooks_among
-from cascade_action.repair.python.code.values import LiteralId
+from cascade_action.repair.python.code.pieces import LiteralId
 from cascade_action.repair.python.format import PythonFormat
 from cascade_action.repair.python.model import QueryModel
 from cascade_action.sql import limits

@@ -6,7 +6,8 @@ from cascade_action.repair.notebooks.code import RUNS_SQL, Notebook, notebook_of
 from cascade_action.repair.notebooks.magics import Passage
 from cascade_action.repair.notebooks.session import NotebookSession, NotebookSettings
 from cascade_action.repair.python.code.flow import Invocation
-from cascade_action.repair.python.code.values import LiteralId, TextPiece, key_of
+from cascade_action.repair.python.code.pieces import LiteralId, TextPiece
+from cascade_action.repair.python.code.values import key_of
 from cascade_action.repair.python.frames.queries import QueriesAndReads
 from cascade_action.repair.python.model import QueryModel, QueryOwner
 from cascade_action.repair.python.queries import LiteralRole, PythonQuery

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from cascade_action.repair.placeholders.context import code_only
 from cascade_action.repair.python.code.flow import Fate, Invocation, Sink
+from cascade_action.repair.python.code.pieces import Pieces, expanded
 from cascade_action.repair.python.code.program import Program
-from cascade_action.repair.python.code.values import Pieces, StringValue, expanded, key_of
+from cascade_action.repair.python.code.values import StringValue, key_of
 from cascade_action.repair.python.session import ModuleSession
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.names import Name, Table

@@ -8,19 +8,16 @@ from cascade_action.repair.placeholders.rendering import HOLE, Caller
 from cascade_action.repair.python.code import strings
 from cascade_action.repair.python.code.flow import Invocation
 from cascade_action.repair.python.code.library import items_of
+from cascade_action.repair.python.code.pieces import Pieces, expanded, leaves, text_in
 from cascade_action.repair.python.code.values import (
     AnyOf,
     Constant,
     DictValue,
     ListValue,
     Opaque,
-    Pieces,
     StringValue,
     Value,
-    expanded,
-    leaves,
     strings_in,
-    text_in,
 )
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell

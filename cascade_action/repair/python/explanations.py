@@ -15,8 +15,9 @@ from cascade_action.repair.python import airflow
 from cascade_action.repair.python.code.flow import Fate
 from cascade_action.repair.python.code.library import names_sql_file
 from cascade_action.repair.python.code.module import PythonModule
+from cascade_action.repair.python.code.pieces import LiteralId, TextPiece, expanded
 from cascade_action.repair.python.code.program import StringUse
-from cascade_action.repair.python.code.values import LiteralId, TextPiece, expanded, strings_in
+from cascade_action.repair.python.code.values import strings_in
 from cascade_action.repair.python.queries import LiteralRole, Queries, head_of
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.models import Model

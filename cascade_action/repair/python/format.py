@@ -12,9 +12,9 @@ from cascade_action.repair.migrations import Migrations
 from cascade_action.repair.notebooks.sources import PythonAndNotebooks
 from cascade_action.repair.placeholders.rendering import HOLE
 from cascade_action.repair.python.code.flow import Fate
+from cascade_action.repair.python.code.pieces import LiteralId
 from cascade_action.repair.python.code.program import Program
 from cascade_action.repair.python.code.sources import own_python
-from cascade_action.repair.python.code.values import LiteralId
 from cascade_action.repair.python.explanations import explain_python
 from cascade_action.repair.python.frames.queries import QueriesAndReads
 from cascade_action.repair.python.frames.readers import NamedReaders

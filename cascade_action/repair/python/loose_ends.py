@@ -9,8 +9,8 @@ from contextlib import suppress
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.python import airflow
 from cascade_action.repair.python.code.flow import Fate
+from cascade_action.repair.python.code.pieces import LiteralId
 from cascade_action.repair.python.code.program import StringUse
-from cascade_action.repair.python.code.values import LiteralId
 from cascade_action.repair.python.explanations import may_be_name
 from cascade_action.repair.python.queries import LiteralRole, Queries
 from cascade_action.repair.word_index import longest_words

@@ -11,7 +11,7 @@ from cascade_action.repair.placeholders.source_maps import ScriptSourceMaps
 from cascade_action.repair.placeholders.variants import of_all_callers
 from cascade_action.repair.python import airflow
 from cascade_action.repair.python.code.flow import Fate
-from cascade_action.repair.python.code.values import LiteralId, TextPiece, text_in
+from cascade_action.repair.python.code.pieces import LiteralId, TextPiece, text_in
 from cascade_action.repair.python.later_views import views_made_after
 from cascade_action.repair.python.queries import PythonQuery, Queries
 from cascade_action.repair.python.session import ModuleSession

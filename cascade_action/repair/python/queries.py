@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from cascade_action.repair.python import airflow
 from cascade_action.repair.python.code.flow import Fate, Invocation
+from cascade_action.repair.python.code.pieces import LiteralId, Pieces, text_in
 from cascade_action.repair.python.code.program import Program, StringUse
 from cascade_action.repair.python.code.strings import Cutter
-from cascade_action.repair.python.code.values import LiteralId, Pieces, text_in
 from cascade_action.sql.limits import CannotTell
 
 _BEFORE = r"(?:\s|\(|--[^\n]*|/\*.*?\*/|\{%.*?%\}|\{#.*?#\}|#(?:standard|legacy)sql)*+"

@@ -11,9 +11,10 @@ from cascade_action.repair.placeholders.rendering import HOLE, Caller
 from cascade_action.repair.python import airflow
 from cascade_action.repair.python.code.flow import Fate, Invocation
 from cascade_action.repair.python.code.library import SQL_FILE
+from cascade_action.repair.python.code.pieces import expanded, text_in
 from cascade_action.repair.python.code.program import Program, StringUse
 from cascade_action.repair.python.code.sources import PythonFiles, own_python
-from cascade_action.repair.python.code.values import expanded, strings_in, text_in
+from cascade_action.repair.python.code.values import strings_in
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.production import Production

@@ -8,8 +8,8 @@ from itertools import groupby
 from cascade_action.repair.placeholders.context import SqlContext, code_only, ends_operand
 from cascade_action.repair.placeholders.rendering import Caller, hole_for
 from cascade_action.repair.placeholders.variants import ScriptVariant, variants_of
+from cascade_action.repair.python.code.pieces import Pieces, TextPiece, text_in
 from cascade_action.repair.python.code.strings import Cutter, without_doubled_percents
-from cascade_action.repair.python.code.values import Pieces, TextPiece, text_in
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.models import Target
 from cascade_action.sql.source_map import PieceKind, Region

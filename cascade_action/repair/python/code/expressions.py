@@ -9,17 +9,16 @@ from cascade_action.repair.python.code.budget import spend
 from cascade_action.repair.python.code.callees import Callees
 from cascade_action.repair.python.code.flow import Fate, Flow, Invocation
 from cascade_action.repair.python.code.module import StringNode, parameters_of
+from cascade_action.repair.python.code.pieces import Fork, TextPiece
 from cascade_action.repair.python.code.values import (
     NONE,
     Constant,
     DictValue,
-    Fork,
     Frame,
     InstanceValue,
     ListValue,
     Opaque,
     StringValue,
-    TextPiece,
     Value,
     any_of,
     key_of,

@@ -9,19 +9,16 @@ from typing import TypeGuard
 from cascade_action.repair.placeholders.rendering import Values
 from cascade_action.repair.python.code import strings
 from cascade_action.repair.python.code.flow import Fate, Flow, Invocation
+from cascade_action.repair.python.code.pieces import Fork, TextPiece, leaves, text_in
 from cascade_action.repair.python.code.values import (
     NONE,
     DictValue,
-    Fork,
     ListValue,
     Opaque,
     StringValue,
-    TextPiece,
     Value,
     any_of,
     key_of,
-    leaves,
-    text_in,
 )
 from cascade_action.sql.source_map import Span
 

@@ -11,7 +11,7 @@ from itertools import accumulate
 
 from cascade_action.repair.placeholders.rendering import Rendering
 from cascade_action.repair.python.code.literals import Escapes, stretches_of
-from cascade_action.repair.python.code.values import LiteralId, TextPiece
+from cascade_action.repair.python.code.pieces import LiteralId, TextPiece
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.source_map import PieceKind, Span
 from cascade_action.util.lazy import cached_property

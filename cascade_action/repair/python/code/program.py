@@ -13,18 +13,10 @@ from cascade_action.repair.python.code.budget import Budget, charged_to, spend
 from cascade_action.repair.python.code.flow import Fate, Flow, Sink
 from cascade_action.repair.python.code.library import SQL_FILE
 from cascade_action.repair.python.code.module import PythonModule
+from cascade_action.repair.python.code.pieces import LiteralId, Pieces, expanded, leaves, text_in
 from cascade_action.repair.python.code.sources import PythonFiles
 from cascade_action.repair.python.code.statements import flow_of
-from cascade_action.repair.python.code.values import (
-    EntryPoint,
-    LiteralId,
-    Pieces,
-    StringValue,
-    expanded,
-    leaves,
-    strings_in,
-    text_in,
-)
+from cascade_action.repair.python.code.values import EntryPoint, StringValue, strings_in
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.production import Production

@@ -9,6 +9,7 @@ from cascade_action.repair.python.code.budget import charged_to, spend
 from cascade_action.repair.python.code.expressions import Evaluator
 from cascade_action.repair.python.code.flow import Fate, Flow, Modules, dotted
 from cascade_action.repair.python.code.module import FunctionNode
+from cascade_action.repair.python.code.pieces import leaves
 from cascade_action.repair.python.code.values import (
     ClassValue,
     Frame,
@@ -17,7 +18,6 @@ from cascade_action.repair.python.code.values import (
     Opaque,
     StringValue,
     Value,
-    leaves,
     merged,
     strings_in,
 )

@@ -8,22 +8,18 @@ from itertools import accumulate, count
 from cascade_action.repair.placeholders.rendering import hole_for
 from cascade_action.repair.python.code.budget import spend
 from cascade_action.repair.python.code.literals import BRACES, PERCENT, Escapes
+from cascade_action.repair.python.code.pieces import Fork, Pieces, TextPiece, expanded, text_in
 from cascade_action.repair.python.code.values import (
     NONE,
     AnyOf,
     Constant,
     DictValue,
-    Fork,
     ListValue,
     Opaque,
-    Pieces,
     StringValue,
-    TextPiece,
     Value,
     any_of,
-    expanded,
     options_of,
-    text_in,
 )
 from cascade_action.sql.source_map import Span
 

@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from cascade_action.repair.python.code import strings
 from cascade_action.repair.python.code.flow import Fate, Invocation
+from cascade_action.repair.python.code.pieces import LiteralId, Pieces, TextPiece, expanded, text_in
 from cascade_action.repair.python.code.program import StringUse
-from cascade_action.repair.python.code.values import NONE, ListValue, LiteralId, Pieces, TextPiece, expanded, text_in
+from cascade_action.repair.python.code.values import NONE, ListValue
 from cascade_action.repair.python.frames.reads import SIGNS, Library, NamedRead, reads_in
 from cascade_action.repair.python.queries import LiteralRole, PythonQuery, Queries
 from cascade_action.sql.limits import CannotTell

@@ -8,7 +8,8 @@ from dataclasses import replace
 from cascade_action.model.change import Kind
 from cascade_action.model.patch import Leftover, Proof, Reading, Role, Use
 from cascade_action.repair.python.code.module import FunctionNode
-from cascade_action.repair.python.code.values import StringValue, expanded, options_of, strings_in, text_in
+from cascade_action.repair.python.code.pieces import expanded, text_in
+from cascade_action.repair.python.code.values import StringValue, options_of, strings_in
 from cascade_action.repair.python.frames.bridges import FrameBridge, has_qualifier
 from cascade_action.repair.python.frames.feast import FeastBridge
 from cascade_action.repair.python.frames.proof import prove_read

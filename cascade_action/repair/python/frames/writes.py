@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from cascade_action.repair.python.code.flow import Fate, Invocation
-from cascade_action.repair.python.code.values import expanded, strings_in, text_in
+from cascade_action.repair.python.code.pieces import expanded, text_in
+from cascade_action.repair.python.code.values import strings_in
 from cascade_action.repair.python.frames.reads import reads_in
 from cascade_action.repair.python.frames.site import ReadSite
 from cascade_action.repair.python.frames.usage import Usage

@@ -30,6 +30,7 @@ _READS_NO_ROWS = re.compile(
     r"|call (?:\S+\.)?(?:alter|grant|revoke|vacuum|analy[sz]e|optimize)(?:_\w+)?"
     r"|call (?:\S+\.)?system\.(?:\w+_(?:files|manifests|metadata|cache|stats|partition)|expire_snapshots))\b"
 )
+_LOADS_FILES = re.compile(r"copy into [^\s@']+ from [@']")  # by position, unless it says otherwise
 _LEAVES_COLUMNS_ALONE = re.compile(
     r"(?:\b(?:update|delete from|references|truncate|(?:truncate|alter|lock|drop) table|exists|analy[sz]e)"
     r"|\b(?:insert|update|delete|truncate) on|\bas) @|@ \."
@@ -58,6 +59,8 @@ def may_be_affected(sql: str, diff: SchemaDiff) -> bool:
         return False
     if any(has_word(code, word) for word in diff.words):
         return True
+    if _LOADS_FILES.match(code):
+        return "match_by_column_name" in code and not re.search(r"match_by_column_name = '?none\b", code)
     return not (_OWN_UPKEEP.match(code) or _READS_NO_ROWS.match(code)) and _may_pass_on(tokens, table)
 
 

@@ -75,9 +75,7 @@ class _MoveLayer:
         for key, result in results.items():
             for span in (span for span in result.shared if any(span.holds(s.path, s.start) for s in result.splices)):
                 try:
-                    users = [
-                        user for user in result.shared[span]() if not (user in results and results[user].leftovers)
-                    ]
+                    users = [user for user in result.shared[span]() if not self._is_left_as_it_was(user, results)]
                 except CannotTell as problem:
                     yield key, f"an edit to {span.path} cannot be proved for all that use it: {problem.reason}"
                     continue
@@ -85,7 +83,13 @@ class _MoveLayer:
                 for user in [user for user in users if failures[user]][:1]:
                     yield key, f"an edit to {span.path} cannot be proved for {user}: {failures[user]}"
 
+    def _is_left_as_it_was(self, key: str, results: Mapping[str, Repair]) -> bool:
+        """Only in a framework. Elsewhere a shared value may name further tables, and no later run would see that."""
+        return key in results and bool(results[key].leftovers and self._readers[key].model.unique_id)
+
     def _objection(self, key: str, patched: Mapping[str, str]) -> str:
+        if key not in self._project.models and not self._project.models_in(key.rpartition("#")[0]):
+            return "Cascade does not read that file's SQL"
         try:
             prove_move(self.before, self._after, self._project.models[key], patched)
         except Disproved as objection:

@@ -37,6 +37,7 @@ def prove_move(before: MoveBinder, after: MoveBinder, model: Model, patched: Ove
     for ours, theirs in {(b.rendered.sql, a.rendered.sql): (b, a) for b, a in pairs}.values():
         was, now = references_in(before, ours), references_in(after, theirs)
         _check_none_is_left(after, theirs, now)
+        _compare_tables(before, after, ours, theirs)
         _compare_statements(ours, theirs, was, now)
         _compare_texts(ours, theirs, was, now)
     for ours, theirs in pairs:
@@ -85,6 +86,16 @@ def _check_none_is_left(binder: MoveBinder, branch: BoundBranch, references: lis
     named = (each.table for each in references if each.found and not is_built_by_framework(each.table))
     if table := next(named, None) or next(old_tables(binder, branch), None):
         raise Disproved(f"it would still name {table.name.pattern}, by way of a template, a placeholder or a string")
+
+
+def _compare_tables(before: MoveBinder, after: MoveBinder, ours: BoundBranch, theirs: BoundBranch) -> None:
+    """Such an edit would not be proved anyway. This gives the plainer reason."""
+    was, now = (
+        {binder.identity(table): ".".join(parts) for parts, table in branch.tables.items() if not binder.diff_of(table)}
+        for binder, branch in ((before, ours), (after, theirs))
+    )
+    for old, new in zip(sorted(was.keys() - now), sorted(now.keys() - was), strict=False):
+        raise Disproved(f"it would also put {now[new]} in place of {was[old]}, which has not moved")
 
 
 def _compare_statements(

@@ -112,6 +112,8 @@ class SourceMaps:
     A format whose SQL is put together from pieces overrides `regions`.
     """
 
+    map_type = SourceMap
+
     def __init__(self, path: str, text: str, offset: int = 0) -> None:
         self.path = path
         self.texts = {path: text}  # of each file that an edit may touch
@@ -123,7 +125,7 @@ class SourceMaps:
     def of(self, branch: BoundBranch) -> SourceMap:
         rendered = branch.rendered
         if rendered.flipped not in self._maps:
-            self._maps[rendered.flipped] = SourceMap(self.path, rendered.sql, self.texts, self.regions(rendered))
+            self._maps[rendered.flipped] = self.map_type(self.path, rendered.sql, self.texts, self.regions(rendered))
         return self._maps[rendered.flipped]
 
     def regions(self, branch: Branch) -> list[Region]:

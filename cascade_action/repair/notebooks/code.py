@@ -15,6 +15,7 @@ from cascade_action.repair.notebooks.databricks import databricks_cells, databri
 from cascade_action.repair.notebooks.jupyter import jupyter_cells, jupyter_source
 from cascade_action.repair.notebooks.magics import Passage, comments_in, passages_of
 from cascade_action.repair.placeholders.rendering import Rendering, Replacement
+from cascade_action.repair.placeholders.variables import TABLE_BY_VARIABLE
 from cascade_action.repair.python.code.module import PythonModule
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.source_map import PieceKind, Span
@@ -150,7 +151,8 @@ def _fields(cell: NotebookCell, passage: Passage, sql: str, variables: Collectio
     if cell.is_one_magic or not passage.magic.startswith("%sql"):
         return []
     found = [(each, each[each.lastindex or 0]) for each in _FIELD.finditer(sql)]
-    variables = {name for each, name in found if each["dollar"] or name in variables}
+    own = set(TABLE_BY_VARIABLE.findall(sql))  # the warehouse's, unless Python sets them
+    variables = {name for each, name in found if (each["dollar"] and name not in own) or name in variables}
     if "{%" in sql or not variables:  # Jinja may set a name itself
         return []
     return [

@@ -15,6 +15,7 @@ from cascade_action.repair.notebooks.model import NotebookModel, NotebookQueries
 from cascade_action.repair.notebooks.session import NotebookSettings
 from cascade_action.repair.notebooks.sources import SUFFIXES, notebooks_among
 from cascade_action.repair.python.code.pieces import LiteralId
+from cascade_action.repair.python.editable import editable_python
 from cascade_action.repair.python.format import PythonFormat
 from cascade_action.repair.python.model import QueryModel
 from cascade_action.sql import limits
@@ -49,7 +50,7 @@ class NotebookFormat(PythonFormat):
         return self._tables.get(name, [])
 
     def is_claimed(self, path: str) -> bool:
-        return path in self.claims or path in PythonFormat(self._files, [path], self._target).claims
+        return path in self.claims or bool(editable_python(self._files, [path]))
 
     def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Proposals:  # type: ignore[override]
         if any(diff.reuses_names and diff.renames for diff in baseline.diffs.values()):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from cascade_action.repair.placeholders.context import code_only
+from cascade_action.repair.placeholders.variables import TABLE_BY_VARIABLE
 from cascade_action.repair.python.code.flow import Fate, Invocation, Sink
 from cascade_action.repair.python.code.pieces import Pieces, expanded
 from cascade_action.repair.python.code.program import Program
@@ -46,7 +47,7 @@ class NotebookSettings:
         self.code = "\n".join(each.code for each in modules)
         statements = ((each, node) for each in modules for node in each.tree.body)
         self._plain = {each.span(node.value) for each, node in statements if isinstance(node, ast.Expr | ast.Assign)}
-        self._positions = {sink.call: index for index, sink in enumerate(sinks)}
+        self._positions = {sink.call: index for index, sink in reversed(list(enumerate(sinks)))}
         self._settings = grouped((one.subject, one) for each in enumerate(sinks) for one in self._in_sink(*each))
 
     @cached_property
@@ -58,6 +59,13 @@ class NotebookSettings:
     def takes_results(self) -> bool:
         """Whether some code may take the rows that a cell of SQL shows."""
         return bool(_TAKES_LAST_RESULT.search(self.code))
+
+    @cached_property
+    def table_variables(self) -> frozenset[str]:
+        """Those whose every use is as in `identifier($name)`."""
+        code = self.code.lower()
+        others = re.findall(r"[$:@]\{?(\w+)", TABLE_BY_VARIABLE.sub("", code))
+        return frozenset(TABLE_BY_VARIABLE.findall(code)).difference(others)
 
     @cached_property
     def connects_to_sqlite(self) -> bool:
@@ -118,6 +126,7 @@ class NotebookSession(ModuleSession):
 
     def __init__(self, settings: NotebookSettings, calls: Collection[Invocation | None], sql: str) -> None:
         super().__init__(settings.code)
+        self._settings = settings
         self._shared, self._opening = settings.text_session, settings.opening(calls, sql)
 
     @cached_property
@@ -127,6 +136,9 @@ class NotebookSession(ModuleSession):
     @cached_property
     def opening(self) -> str:
         return self._opening
+
+    def later_tables(self, sql: str) -> frozenset[str]:
+        return self._settings.table_variables if _MAY_SET.search(sql) else frozenset()
 
     def doubt(self, bare: Collection[str]) -> str:
         return self._shared.doubt(bare) if bare else ""

@@ -1,7 +1,7 @@
 """Jinja in a plain script, as Airflow and schemachange use it. Its tags are parsed and looked at, and never run."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -45,14 +45,16 @@ class _Part:
 
 
 class ScriptChoices:
-    """The outcomes of one branch's conditions. Each is true unless it is flipped."""
+    """The outcomes of one branch's conditions. Each is true unless it is flipped or settled."""
 
-    def __init__(self, flipped: frozenset[str]) -> None:
-        self.flipped = flipped
+    def __init__(self, flipped: frozenset[str], settled: Mapping[str, bool] | None = None) -> None:
+        self.flipped, self._settled = flipped, settled or {}
         self.met: dict[str, None] = {}
 
     def holds(self, condition: str) -> bool:
         key = " ".join(condition.split())
+        if key in self._settled:
+            return self._settled[key]
         if negated := re.fullmatch(r"not ([\w.]+)", key):
             return not self.holds(negated[1])
         self.met.setdefault(key)
@@ -129,7 +131,7 @@ class _Run:
                     yield from self._loop(part)
                 elif part.keyword == "set":
                     name, _, code = part.code.partition("=")
-                    self._names[name.strip()] = self._value(_expression(code), code)
+                    self._names[name.strip()] = self._value(expression_of(code), code)
 
     def _step(self) -> None:
         self._steps += 1
@@ -138,7 +140,7 @@ class _Run:
 
     def _output(self, part: _Part) -> str:
         code = part.code if part.keyword == "output" else f"include {part.code}"
-        value = self._value(_expression(code), code)
+        value = self._value(expression_of(code), code)
         return str(value) if isinstance(value, str | int | float) else self._values.hole(code)
 
     def _holds(self, condition: str) -> bool:
@@ -151,7 +153,7 @@ class _Run:
         if part.otherwise and not self._choices.holds(code):
             yield from self.pieces([part.otherwise])
             return
-        items, names, outer = self._value(_expression(code), code), re.findall(r"\w+", targets), self._names
+        items, names, outer = self._value(expression_of(code), code), re.findall(r"\w+", targets), self._names
         rows = [[item] for item in items] if isinstance(items, list) and len(names) == 1 else []
         rows = rows or [[self._values.hole(name) for name in names]]
         for index, row in enumerate(rows):
@@ -181,12 +183,12 @@ class _Run:
                 value = self._value(node.node, code)
                 return _CASES[node.name](value) if isinstance(value, str) and not self._has_hole(value) else value
             case nodes.Filter(name="default" | "d", args=[nodes.Const(value=default), *_]):
-                return self._variable(_name(node.node), default, code)
+                return self._variable(name_in(node.node), default, code)
             case nodes.Or(right=nodes.Const(value=default)):
-                return self._variable(_name(node.left), default, code)
+                return self._variable(name_in(node.left), default, code)
             case nodes.Call(args=[_, nodes.Const(value=default)]):
-                return self._variable(_name(node), default, code)
-        return self._variable(_name(node), None, code)
+                return self._variable(name_in(node), default, code)
+        return self._variable(name_in(node), None, code)
 
     def _variable(self, name: str, default: object, code: str) -> object:
         if not name or (name not in self._names and name.partition(".")[0] in self._names):
@@ -205,7 +207,7 @@ class _Run:
 
 
 @lru_cache(maxsize=1024)
-def _expression(code: str) -> nodes.Expr | None:
+def expression_of(code: str) -> nodes.Expr | None:
     try:
         parser = Parser(_PARSING, code, state="variable")
         node = parser.parse_tuple()
@@ -214,7 +216,7 @@ def _expression(code: str) -> nodes.Expr | None:
     return node if parser.stream.eos else None
 
 
-def _name(node: nodes.Node | None) -> str:
+def name_in(node: nodes.Node | None) -> str:
     """`params.table` for that, for `params['table']` and for `params.get('table')`; empty for anything else."""
     match node:
         case nodes.Name():
@@ -226,7 +228,7 @@ def _name(node: nodes.Node | None) -> str:
             | nodes.Getitem(node=owner, arg=nodes.Const(value=str(key)))
             | nodes.Call(node=nodes.Getattr(node=owner, attr="get"), args=[nodes.Const(value=str(key)), *_])
         ):
-            return f"{outer}.{key}" if (outer := _name(owner)) else ""
+            return f"{outer}.{key}" if (outer := name_in(owner)) else ""
     return ""
 
 
@@ -238,7 +240,7 @@ def _condition(node: nodes.CondExpr, code: str) -> str:
 
 def _is_array(code: str) -> bool:
     """PostgreSQL writes `'{{1,2},{3,4}}'`, and Python's `format` doubles each brace of JSON."""
-    return isinstance(_expression(code), nodes.Tuple | None)
+    return isinstance(expression_of(code), nodes.Tuple | None)
 
 
 def _is_assignment(part: _Part) -> bool:

@@ -66,6 +66,14 @@ class Rendering:
             index += 1
 
 
+class GivenText(NamedTuple):
+    """A value that is written out in a caller's code."""
+
+    key: str
+    text: str
+    regions: tuple[Region, ...]  # of `text`
+
+
 @dataclass(frozen=True)
 class Caller:
     """What the code that runs a template gives it, such as the `params` of a task in Airflow."""
@@ -73,6 +81,14 @@ class Caller:
     values: Mapping[str, object] = field(default_factory=dict)  # text, numbers, and lists and dicts of them
     holes: Mapping[str, str] = field(default_factory=dict)  # in those or in the template, each with its name
     defaults: frozenset[str] = frozenset()
+    outcomes: Mapping[str, bool] = field(default_factory=dict)  # of the conditions that its values settle
+    written: tuple[GivenText, ...] = ()
+    later_tables: frozenset[str] = frozenset()  # the variables that later SQL takes, and only as a table's name
+
+    @property
+    def key(self) -> str:
+        """Equal for two that give a template the same SQL."""
+        return repr((self.values, self.outcomes))
 
 
 @dataclass

@@ -11,14 +11,23 @@ from cascade_action.sql.binding.statements import offset_of
 from cascade_action.sql.binding.values import reads_of
 from cascade_action.sql.branches import BoundBranch, Branch
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.source_map import Region, SourceMaps
+from cascade_action.sql.source_map import PieceKind, Region, SourceMap, SourceMaps, Span
 from cascade_action.sql.text import line_at, words_of
 
 _TABLE_TO_FOLLOW = re.compile(r"""\b(?:from|join)\s+(?:['"]\s*(?:\|\||\+|,)|%[si]\b)""", re.IGNORECASE)
+_ADDS_COLUMNS = re.compile(r"\balter\s+table\s+\S+\s+add\s+column\b[^;]*", re.IGNORECASE)
 _STANDS_FOR = {Place.COLUMN: "a column", Place.CLAUSE: "a clause"}
 
 
+class _ScriptMap(SourceMap):
+    def after(self, offset: int) -> Span | None:
+        """An alias goes after a placeholder, and not into its value."""
+        tags = (region.span for region in self._outputs if region.start < region.end == offset)
+        return next((tag._replace(start=tag.end) for tag in tags), None) or super().after(offset)
+
+
 class ScriptSourceMaps(SourceMaps):
+    map_type = _ScriptMap
     advice = "give its value in the repository's `production`"
 
     def __init__(self, path: str, text: str, variants: list[ScriptVariant]) -> None:
@@ -26,7 +35,23 @@ class ScriptSourceMaps(SourceMaps):
         self._variants = {variant.branch.flipped: variant for variant in variants}
 
     def regions(self, branch: Branch) -> list[Region]:
-        return self._variants[branch.flipped].regions
+        variant = self._variants[branch.flipped]
+        if not variant.written:
+            return variant.regions
+        return [each for region in variant.regions for each in (region, *self._within(region, variant))]
+
+    @property
+    def given_spans(self) -> set[Span]:
+        """Where its callers' values are written."""
+        return {each.span for variant in self._variants.values() for text in variant.written for each in text.regions}
+
+    def _within(self, tag: Region, variant: ScriptVariant) -> list[Region]:
+        """Those of the caller's value that a placeholder gives. Of equal values, it is the one whose key it has."""
+        text = variant.branch.sql[tag.start : tag.end].lower() if tag.kind is PieceKind.OUTPUT else None
+        equal = [each for each in variant.written if each.text.lower() == text]
+        words = words_of(self.texts[tag.span.path][tag.span.start : tag.span.end]) if equal else ()
+        regions = next((each.regions for each in sorted(equal, key=lambda each: each.key not in words)), ())
+        return [each._replace(start=tag.start + each.start, end=tag.start + each.end) for each in regions]
 
     def unreached(self, branches: Sequence[BoundBranch], names: Collection[str]) -> Iterator[CannotTell]:
         found = {each for b in branches for each in (*self._placeholders(b, names), *self._dynamic_sql(b, names))}
@@ -65,3 +90,4 @@ def _reading_no_changed_table(branch: BoundBranch) -> Iterator[range]:
         if not any(each.start <= offset < each.end for offset in reading):
             end = sql.find(";", each.end)
             yield range(sql.rfind(";", 0, each.start) + 1, len(sql) if end < 0 else end)
+    yield from (range(each.start(), each.end() + 1) for each in _ADDS_COLUMNS.finditer(sql))

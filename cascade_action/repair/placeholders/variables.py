@@ -1,6 +1,7 @@
 """The variables of SQL clients and of Python's string formatting, and the statements with which a script sets them."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from cascade_action.repair.placeholders.context import BEFORE_NAME, SqlContext, ends_operand
@@ -30,6 +31,7 @@ _ASSIGNMENT = (
     rf"(?:\s+(?!default\b)\w+(?:\(\d+\))?)?\s*(?::?=|\bdefault\b)(?P<value>{_STATEMENT_VALUE})"
 )
 _DIRECTIVE = r"^[ \t]*(?P<directive>\\(?:if|elif|else|endif)\b|!set\b|:on\s+error\b|\\unset\b)[^\r\n]*"
+TABLE_BY_VARIABLE = re.compile(r"\b(?:identifier|table)\s*\(\s*[$:](\w+)\s*\)", re.IGNORECASE)
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _ANY_PLACEHOLDER = re.compile(_PLACEHOLDER, _FLAGS)
 _ANYTHING = re.compile("|".join((_DIRECTIVE, _ASSIGNMENT, _NAME_IN_STRING, _PLACEHOLDER)), _FLAGS)
@@ -61,10 +63,12 @@ class Substitution:
         )
         self._conditional = range(first.start(), ends[-1]) if first and ends else range(0)
 
-    def replacements(self) -> list[Replacement]:
+    def replacements(self, used_later: Collection[str] = ()) -> list[Replacement]:
         position = 0
         while found := _ANYTHING.search(self._context.sql, position):
             position = self._take(found) or found.start() + 1
+        for name in self._variables.keys() & used_later:
+            self._variable(name)
         kept: list[Replacement] = []
         for each in sorted(self._replacements, key=lambda each: (each.start, -each.end)):
             if not kept or each.start >= kept[-1].end:

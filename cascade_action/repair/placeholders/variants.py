@@ -8,10 +8,18 @@ from cascade_action.repair.migrations import applied_changesets
 from cascade_action.repair.placeholders.context import SqlContext
 from cascade_action.repair.placeholders.holes import Hole, Place, holes_in
 from cascade_action.repair.placeholders.jinja import ScriptChoices, ScriptTemplate
-from cascade_action.repair.placeholders.rendering import HOLE, Caller, Rendering, Replacement, Values, within_limit
+from cascade_action.repair.placeholders.rendering import (
+    HOLE,
+    Caller,
+    GivenText,
+    Rendering,
+    Replacement,
+    Values,
+    within_limit,
+)
 from cascade_action.repair.placeholders.variables import Substitution
 from cascade_action.sql import limits
-from cascade_action.sql.branches import Branch
+from cascade_action.sql.branches import Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
 from cascade_action.sql.names import UNKNOWN, Name, Table
@@ -26,6 +34,7 @@ class ScriptVariant:
     branch: Branch
     regions: list[Region]
     holes: dict[Hole, Span]  # each with where its placeholder is written
+    written: tuple[GivenText, ...] = ()
 
     @property
     def open_names(self) -> set[Name]:
@@ -53,11 +62,20 @@ def variants_of(path: str, text: str, target: Target, caller: Caller | None = No
         raise CannotTell("its Jinja is nested too deeply") from None
 
 
-def of_all_callers(groups: Iterable[Sequence[ScriptVariant]]) -> list[ScriptVariant]:
-    """The variants for each caller, as the branches of one model. An edit must then be right for all of them."""
-    found, seen = list[ScriptVariant](), set[tuple[str, ...]]()
-    for number, variants in enumerate(groups):
-        if (key := tuple(each.branch.sql for each in variants)) in seen:
+def is_move(warehouse: WarehouseFacts) -> bool:
+    """Whether the change is to whole tables, and to no column."""
+    return not any(warehouse.words)
+
+
+def of_all_callers(groups: Iterable[Sequence[ScriptVariant]], warehouse: WarehouseFacts) -> list[ScriptVariant]:
+    """The variants for each caller, as the branches of one model. An edit must then be right for all of them.
+
+    Only a move edits the callers' values, so only then do two callers count that write the same in different places.
+    """
+    found, seen = list[ScriptVariant](), set[object]()
+    for number, given in enumerate(groups):
+        variants = given if is_move(warehouse) else [replace(each, written=()) for each in given]
+        if (key := tuple((each.branch.sql, each.written) for each in variants)) in seen:
             continue
         seen.add(key)
         own = {f"caller {number}"} if number else set()
@@ -75,9 +93,9 @@ def as_written(text: str, span: Span) -> str:
 def _each_variant(template: ScriptTemplate, text: str, target: Target, caller: Caller) -> Iterator[ScriptVariant]:
     pending, size = [(frozenset[str](), 0)], 0
     for flipped, settled in pending:
-        choices = ScriptChoices(flipped)
+        choices = ScriptChoices(flipped, caller.outcomes)
         values = Values(target.production, set(caller.defaults), dict(caller.holes), caller.values)
-        rendering = _with_variables(template.render(choices, values), values, target)
+        rendering = _with_variables(template.render(choices, values), values, target, caller)
         pending += [(flipped | {key}, index + 1) for index, key in enumerate(choices.met) if index >= settled]
         if len(pending) > limits.BRANCHES:
             raise CannotTell(f"its Jinja has more than the limit of {limits.BRANCHES} branches")
@@ -86,15 +104,17 @@ def _each_variant(template: ScriptTemplate, text: str, target: Target, caller: C
         holes = {hole: rendering.origin(hole.start, hole.end) for hole in found}
         rendering = rendering.replaced([each for hole in holes if (each := hole.replacement)])
         branch = Branch(rendering.sql, conditions=tuple(choices.met), flipped=flipped, defaults=values.defaults)
-        yield ScriptVariant(replace(branch, tables=_whole_names(holes, text, values)), rendering.regions, holes)
+        branch = replace(branch, tables=_whole_names(holes, text, values))
+        yield ScriptVariant(branch, rendering.regions, holes, caller.written)
 
 
-def _with_variables(rendering: Rendering, values: Values, target: Target) -> Rendering:
+def _with_variables(rendering: Rendering, values: Values, target: Target, caller: Caller) -> Rendering:
     applied = applied_changesets(rendering.sql)
     rendering = rendering.replaced([Replacement(start, end, ";") for start, end in applied])
-    if not _MAY_HAVE_VARIABLE.search(rendering.sql):
+    if not (caller.later_tables or _MAY_HAVE_VARIABLE.search(rendering.sql)):
         return rendering
-    return rendering.replaced(Substitution(SqlContext(rendering.sql, target.dialect), values).replacements())
+    substitution = Substitution(SqlContext(rendering.sql, target.dialect), values)
+    return rendering.replaced(substitution.replacements(caller.later_tables))
 
 
 def _whole_names(holes: dict[Hole, Span], text: str, values: Values) -> dict[Name, Table]:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import accumulate, islice, product
 
-from cascade_action.repair.placeholders.rendering import HOLE, Caller
+from cascade_action.repair.placeholders.rendering import HOLE, Caller, GivenText
 from cascade_action.repair.python.code import strings
 from cascade_action.repair.python.code.flow import Invocation
 from cascade_action.repair.python.code.library import items_of
 from cascade_action.repair.python.code.pieces import Pieces, expanded, leaves, text_in
 from cascade_action.repair.python.code.values import (
+    NONE,
     AnyOf,
     Constant,
     DictValue,
@@ -17,53 +18,80 @@ from cascade_action.repair.python.code.values import (
     Opaque,
     StringValue,
     Value,
+    options_of,
     strings_in,
 )
+from cascade_action.repair.python.conditions import CONDITION, outcomes_in
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.source_map import PieceKind, Region
 from cascade_action.sql.text import words_of
 
 TEMPLATE_VALUES = ("params", "hiveconfs", "context", "user_defined_macros", "default_args")
 
-_CONDITION = re.compile(r"\{%[-+]?\s*(?:el)?if\b.{0,2000}?%\}", re.DOTALL)  # both its outcomes are taken anyway
 _TASK = re.compile(r"(?:Operator|Sensor)(?:Async)?(?:\.partial)?\Z")
 _CHECK = re.compile(r"(?:Column|Table|Interval)CheckOperator\Z")
 
 
+def is_task(call: Invocation) -> bool:
+    return _TASK.search(call.name) is not None
+
+
 def dag_of(call: Invocation | None) -> DictValue:
     """The arguments of a task's DAG; empty for any other call."""
-    if call is None or not _TASK.search(call.name):
-        return DictValue()
+    if call is None or not is_task(call):
+        return DictValue(is_open=True)
     own = call.get(None, "dag")
-    return (own.arguments if isinstance(own, Opaque) else call.dag) or DictValue()
+    return (own.arguments if isinstance(own, Opaque) else call.dag) or DictValue(is_open=True)
+
+
+def template_of(call: Invocation) -> Value:
+    """What a task runs, if it is SQL or a command."""
+    return (call.get(None, "sql", "hql", "configuration", "bash_command") if is_task(call) else None) or NONE
 
 
 def callers_in(call: Invocation | None, template: str) -> list[Caller]:
     """One for each combination of the values that the template may get."""
     if call is None:
         return [Caller()]
-    dag = dag_of(call)
-    holders = (dag, _dict(dag, "default_args"), _dict(call.named, "default_args"), call.named)
-    params = DictValue({name: value for each in holders for name, value in _dict(each, "params").entries.items()})
-    given = _dict(dag, "user_defined_macros").updated(DictValue({"params": params}))
-    given = given.updated(_dict(call.named, "hiveconfs")).updated(_dict(call.named, "context"))
-    if call.last_name == "partial" or _is_open(call.get(None, "params")):  # what it lacks may hide the DAG's
-        given = given.updated(DictValue({"params": _dict(call.named, "params")}))
+    given, words = _values_in(call), words_of(CONDITION.sub("", template))
     pieces = [piece for string in strings_in(given) for piece in leaves(string.parts)]
     holes = {piece.text: piece.hole for piece in pieces if piece.hole}
     defaults = frozenset(piece.text.lower() for piece in pieces if piece.is_default)
-    return [
-        Caller(each, holes, defaults)
-        for each in _plain(given, words_of(_CONDITION.sub("", template)))
-        if isinstance(each, dict)
-    ]
+    outcomes, written = outcomes_in(template, given), tuple(_written("", given, words))
+    return [Caller(each, holes, defaults, outcomes, written) for each in _plain(given, words) if isinstance(each, dict)]
+
+
+def _values_in(call: Invocation) -> DictValue:
+    dag = dag_of(call)
+    holders = [dag, _dict(dag, "default_args"), _dict(call.named, "default_args"), call.named]
+    is_hidden = call.last_name == "partial" or _is_open(call.get(None, "params"))  # what it lacks may hide the DAG's
+    is_open = is_hidden or any(each.is_open or _is_open(each.entries.get("params")) for each in holders)
+    is_open |= any(_is_open(each.entries.get("default_args")) for each in (dag, call.named))
+    entries = (item for each in holders[-1 if is_hidden else 0 :] for item in _dict(each, "params").entries.items())
+    given = _dict(dag, "user_defined_macros").updated(DictValue({"params": DictValue(dict(entries), is_open=is_open)}))
+    return given.updated(_dict(call.named, "hiveconfs")).updated(_dict(call.named, "context"))
+
+
+def _written(key: str, value: Value, words: frozenset[str]) -> Iterator[GivenText]:
+    """The strings that a template with these words may take."""
+    for option in options_of(value):
+        if isinstance(option, DictValue):
+            names = ((str(name).lower(), each) for name, each in option.entries.items())
+            yield from (one for name, each in names if name in words for one in _written(name, each, words))
+            continue
+        for pieces in (each for string in strings_in(option) for each in expanded(string.parts)):
+            ends = zip(accumulate(len(piece.text) for piece in pieces), pieces, strict=True)
+            own = tuple(Region(end - len(p.text), end, PieceKind.TEXT, p.span) for end, p in ends if p.is_verbatim)
+            yield from [GivenText(key, text_in(pieces), own)] * bool(own)
 
 
 def session_of_task(call: Invocation | None) -> list[Pieces]:
     """A USE for the database and the schema that a task chooses; several if they may have several values."""
     if call is None:
         return [()]
-    given = _dict(dag_of(call), "default_args").updated(call.named) if "Snowflake" in call.name else DictValue()
+    is_snowflake = "Snowflake" in call.name and not call.name.endswith("Source")  # Feast's is a part of the name
+    given = _dict(dag_of(call), "default_args").updated(call.named) if is_snowflake else DictValue()
     given = given.updated(_dict(call.named, "hook_params"))
     parts = (
         (strings.made(f"use {kind} ", call.span), _unwritten(given.entries[kind], call), strings.made(";\n", call.span))

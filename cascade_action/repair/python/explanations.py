@@ -6,7 +6,9 @@ Once each mention of the table is explained, the column's name can only be that 
 import ast
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from cascade_action.model.change import Kind
 from cascade_action.repair.explanations import explain_models
@@ -18,8 +20,10 @@ from cascade_action.repair.python.code.module import PythonModule
 from cascade_action.repair.python.code.pieces import LiteralId, TextPiece, expanded
 from cascade_action.repair.python.code.program import StringUse
 from cascade_action.repair.python.code.values import strings_in
+from cascade_action.repair.python.literal_users import LiteralUsers
 from cascade_action.repair.python.queries import LiteralRole, Queries, head_of
 from cascade_action.sql.analysis.project_binder import ProjectBinder
+from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
 from cascade_action.sql.text import WORD
 from cascade_action.util.groups import grouped
@@ -35,14 +39,17 @@ _QUERY_WITHIN = re.compile(r"""["'(=]\s*select\b|\s--?[a-z]""", re.IGNORECASE)
 _READS_PARAMS = re.compile(r"""params["']?\]?(?:\[|\.get\()""")
 
 
-def explain_python(binder: ProjectBinder, queries: Queries, model_of: ModelOf, hits: Hits) -> Explanation:
+def explain_python(
+    binder: ProjectBinder, queries: Queries, users: LiteralUsers, model_of: ModelOf, hits: Hits
+) -> Explanation:
     """Raises `CannotTell` if the module cannot be followed."""
-    found = _explanation(binder, queries, model_of, hits, hits.tables)
-    return found if hits.tables <= found.explained else _explanation(binder, queries, model_of, hits, hits.offsets)
+    explain = partial(_explanation, binder, queries, users, model_of, hits)
+    found = explain(hits.tables)
+    return found if hits.tables <= found.explained else explain(hits.offsets)
 
 
 def _explanation(
-    binder: ProjectBinder, queries: Queries, model_of: ModelOf, hits: Hits, wanted: frozenset[int]
+    binder: ProjectBinder, queries: Queries, users: LiteralUsers, model_of: ModelOf, hits: Hits, wanted: frozenset[int]
 ) -> Explanation:
     """Only the literals at the `wanted` offsets are followed."""
     module = queries.program.module(hits.path)
@@ -55,7 +62,10 @@ def _explanation(
         pieces = [each.span for each in module.parts(node) if isinstance(each, TextPiece)]
         written = {offset for offset in offsets if any(span.holds(hits.path, offset) for span in pieces)}
         passed = role.having(Fate.PASSED, Fate.EXPOSED)
-        given = [use for use in passed if hits.change.kind is not Kind.MOVE_TABLE and _fills_template(use, module)]
+        if hits.change.kind is Kind.MOVE_TABLE:
+            given = passed if passed and _is_only_for_sql(users, module.literals[node]) else []
+        else:
+            given = [use for use in passed if _fills_template(use, module)]
         is_label = bool(passed) and all(_is_label(use, table) for use in passed)
         heads.update(role.queries)
         if role.doubt or any(use not in given and may_be_name(use, table) for use in passed):
@@ -103,6 +113,13 @@ def _is_key_or_sentence(use: StringUse) -> bool:
 
 def _is_sentence(use: StringUse) -> bool:
     return bool(_SENTENCE.match(use.text)) and not _QUERY_WITHIN.search(use.text)
+
+
+def _is_only_for_sql(users: LiteralUsers, literal: LiteralId) -> bool:
+    """Then each of its templates says for itself whether it still names the table."""
+    with suppress(CannotTell):
+        return bool(users.keys(literal))
+    return False
 
 
 def _fills_template(use: StringUse, module: PythonModule) -> bool:

@@ -8,21 +8,24 @@ from typing import ClassVar
 
 from cascade_action.model.schema import Schema
 from cascade_action.repair.format import Claim, Explanation, Hits
-from cascade_action.repair.migrations import Migrations
 from cascade_action.repair.notebooks.sources import PythonAndNotebooks
 from cascade_action.repair.placeholders.rendering import HOLE
 from cascade_action.repair.python.code.flow import Fate
+from cascade_action.repair.python.code.library import SQL_FILE
 from cascade_action.repair.python.code.pieces import LiteralId
 from cascade_action.repair.python.code.program import Program
-from cascade_action.repair.python.code.sources import own_python
+from cascade_action.repair.python.editable import editable_python
 from cascade_action.repair.python.explanations import explain_python
 from cascade_action.repair.python.frames.queries import QueriesAndReads
 from cascade_action.repair.python.frames.readers import NamedReaders
+from cascade_action.repair.python.literal_users import LiteralUsers
 from cascade_action.repair.python.loose_ends import LooseEnds
 from cascade_action.repair.python.model import QueryModel
 from cascade_action.repair.python.queries import Queries
+from cascade_action.repair.python.split_names import literals_with_parts
+from cascade_action.repair.python.sql_files import SqlFileCallers
+from cascade_action.repair.python.whole_tables import WholeTables
 from cascade_action.repair.word_index import longest_words
-from cascade_action.sql import limits
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.proposals import Proposals
@@ -30,17 +33,14 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.moves.binder import Move, MoveBinder
-from cascade_action.sql.names import Name, Table
+from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.text import Overlay
 from cascade_action.util.lazy import cached_property
 
-_GENERATED = re.compile(
-    rb"\A(?:.*\n){0,9}#.*(?:@generated|generated(?:.*\n){0,2}.*do not (?:edit|modify)|auto-?generated)", re.I
-)
 _BEFORE_TABLE = r"""\b(?:from|join|into|update|using)\s+[\w."`-]*"""
-_TABLE_TO_FOLLOW = re.compile(rf"""{_BEFORE_TABLE}(?:\$?\{{|%[s(]|["']\s*\+)""")
-_OPEN_TABLE = re.compile(rf"{_BEFORE_TABLE}(?:\$?\{{|%[s(]|{HOLE.pattern})", re.IGNORECASE)
+_TABLE_TO_FOLLOW = re.compile(rf"""{_BEFORE_TABLE}(?:\$?\{{|%[s(]|["']\s*\+|\(\s*[$:])""")
+_OPEN_TABLE = re.compile(rf"{_BEFORE_TABLE}(?:\$?\{{|%[s(]|\(\s*[$:]|{HOLE.pattern})", re.IGNORECASE)
 
 
 class PythonFormat:
@@ -50,10 +50,7 @@ class PythonFormat:
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         self._files, self._target = files, target
-        migrations = Migrations(files)
-        small = (path for path in own_python(paths) if len(files[path]) <= limits.PYTHON_BYTES)
-        live = (path for path in small if not migrations.is_history(path) and not _GENERATED.match(files[path][:2000]))
-        self.claims = dict.fromkeys(live, Claim.SEARCHED)
+        self.claims = dict.fromkeys(editable_python(files, paths), Claim.SEARCHED)
         self.models: dict[str, Model] = {}
         self.models_in = cache(self._models_in)
         self._model_of = cache(self._make_model)
@@ -68,6 +65,12 @@ class PythonFormat:
     def is_claimed(self, path: str) -> bool:
         return path in self.claims or path in self._sources.notebooks
 
+    @cached_property
+    def users(self) -> LiteralUsers:
+        scripts = [path for path in self._files if SQL_FILE.search(path)]
+        callers = SqlFileCallers(self._files, scripts, lambda: self._unedited.program)
+        return LiteralUsers(self._unedited, callers, self.is_claimed)
+
     def tables_called(self, name: str) -> list[Table]:
         return []
 
@@ -76,12 +79,12 @@ class PythonFormat:
 
     def _naming(self, diff: SchemaDiff) -> list[QueryModel]:
         """The queries that a literal with the table's name is part of, and those whose table may come another way."""
-        words, index = longest_words([Name.of(diff.table).table]), self._sources.words
-        naming = index.having(words)
+        index = self._sources.words
+        naming = index.having(longest_words([diff.name.table]))
         with_column = index.having(longest_words(map(diff.leaf, diff.columns)))
         near = naming | {path for path in with_column if _TABLE_TO_FOLLOW.search(index.texts[path])}
         heads = set[LiteralId]()
-        for literal in self._literals_with(words, naming):
+        for literal in self._literals_naming(diff):
             with suppress(CannotTell):  # the text search reports its file
                 role = self._unedited.role(literal)
                 heads.update(role.queries)
@@ -121,7 +124,7 @@ class PythonFormat:
 
     def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
         try:
-            return explain_python(binder, self._unedited, self._model_of, hits)
+            return explain_python(binder, self._unedited, self.users, self._model_of, hits)
         except CannotTell:
             return Explanation(is_rest_unread=True)
 
@@ -138,15 +141,17 @@ class PythonFormat:
 
     def _loose_ends(self, binder: ProjectBinder) -> Iterator[Repair]:
         for diff in (each for each in binder.diffs.values() if each.is_breaking and self.claims):
-            words = longest_words([diff.name.table])
-            naming = self._literals_with(words, self._sources.words.having(words))
-            for each in LooseEnds(self._unedited, binder, diff, naming).leftovers(self.claims):
-                yield Repair(each.causes, leftovers=(each,))
+            naming = list(self._literals_naming(diff))
+            for search in (LooseEnds, WholeTables):
+                found = search(self._unedited, binder, diff, naming).leftovers(self.claims)
+                yield from (Repair(each.causes, leftovers=(each,)) for each in found)
 
-    def _literals_with(self, words: Collection[str], paths: Collection[str]) -> Iterator[LiteralId]:
+    def _literals_naming(self, diff: SchemaDiff) -> Iterator[LiteralId]:
+        words, program = longest_words([diff.name.table]), self._unedited.program
         pattern = re.compile(rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, words))})(?![a-z])", re.IGNORECASE)
-        for path in sorted(paths):
-            yield from self._unedited.program.literals(path, pattern)
+        for path in sorted(self._sources.words.having(words)):
+            yield from program.literals(path, pattern)
+        yield from literals_with_parts(program, diff.name.table)
 
     def _queries_with(self, overlay: tuple[tuple[str, str], ...]) -> Queries:
         return self._queries_type(self._unedited.program.patched(dict(overlay)))

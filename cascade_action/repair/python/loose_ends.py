@@ -3,28 +3,26 @@
 import ast
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.python import airflow
 from cascade_action.repair.python.code.flow import Fate
-from cascade_action.repair.python.code.pieces import LiteralId
 from cascade_action.repair.python.code.program import StringUse
+from cascade_action.repair.python.code.values import key_of
 from cascade_action.repair.python.explanations import may_be_name
-from cascade_action.repair.python.queries import LiteralRole, Queries
+from cascade_action.repair.python.frames.queries import ReadQuery
+from cascade_action.repair.python.frames.writes import WRITERS
+from cascade_action.repair.python.queries import LiteralRole, PythonQuery
+from cascade_action.repair.python.table_literals import TABLE_NAME, TableLiterals
 from cascade_action.repair.word_index import longest_words
-from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.names import Name, Table
-from cascade_action.sql.schema_diff import SchemaDiff
-from cascade_action.sql.text import has_word, line_at, lowered
+from cascade_action.sql.text import line_at, lowered
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
-_NAME = r"""[\w$."`-]+"""
-_READ = re.compile(rf"(?:\A\s*(?={_NAME}\s*\Z)|\b(?:from|join|update|into)\s+)({_NAME})", re.IGNORECASE)
-_CREATED = re.compile(rf"\bcreate\s+table\s+(?:if\s+not\s+exists\s+)?({_NAME})\s*\(([^;]*)", re.IGNORECASE)
+_CREATED = re.compile(rf"\bcreate\s+table\s+(?:if\s+not\s+exists\s+)?({TABLE_NAME})\s*\(([^;]*)", re.IGNORECASE)
 _SQL_FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]+\.[hs]ql\b")
 _CLAUSE = (
     r"""(?:\A[\s{{}}]*(?:where|and|or|having|qualify|on|set|(?:order|group)\s+by)[\s(]+(?:\w+\.)?"?{column}\b"""
@@ -33,19 +31,18 @@ _CLAUSE = (
 _TAKES_RESULT = frozenset(("query", "eval", "filter", "where", "expr", "selectExpr"))  # methods of a DataFrame
 
 
-class LooseEnds:
-    """For one changed table. `naming` are the literals with its name."""
-
-    def __init__(self, queries: Queries, binder: ProjectBinder, diff: SchemaDiff, naming: Iterable[LiteralId]) -> None:
-        self._queries, self._program, self._binder, self._diff = queries, queries.program, binder, diff
-        self._roles = dict(self._with_roles(naming))
-
+class LooseEnds(TableLiterals):
     def leftovers(self, claimed: Collection[str]) -> Iterator[Leftover]:
         """One for each column in each of these files."""
         for column in sorted({*self._diff.old_names, *self._diff.retypes} - {""}):
             paths = self._program.sources.words.having(longest_words([self._diff.leaf(column)]))
             for path in sorted(each for each in paths if each in claimed):
-                found = (*self._definitions(path, column), *self._clauses(path, column), *self._beside(path, column))
+                found = (
+                    *self._definitions(path, column),
+                    *self._clauses(path, column),
+                    *self._beside(path, column),
+                    *self._writes(path, column),
+                )
                 yield from (Leftover(path, line, reason, self._diff.causes) for line, reason in found[:1])
 
     def _definitions(self, path: str, column: str) -> Iterator[tuple[int, str]]:
@@ -79,6 +76,22 @@ class LooseEnds:
             lines = [line_at(text, text.find(word))]
         yield from ((line, reason) for line in lines)
 
+    def _writes(self, path: str, column: str) -> Iterator[tuple[int, str]]:
+        """A query's result keeps its old names, and so no longer fits the table if it is written back."""
+        is_stale = column in self._diff.old_names and self._is_stale(self._program.sources.words.texts[path], column)
+        for role in self._roles.values() if is_stale and path in self._querying else ():
+            for use in role.having(Fate.PASSED):
+                call = use.sink.call
+                if call and call.span.path == path and call.last_name in WRITERS and self._is_target(use):
+                    reason = (
+                        f"this writes a frame to {self._diff.table}, and the frame may have the old column {column}"
+                    )
+                    yield line_at(self._program.text(path), call.span.start), reason
+
+    def _is_target(self, use: StringUse) -> bool:
+        schema = use.sink.call.get(None, "schema") if use.sink.call else None
+        return self._is_changed(".".join(filter(None, (str(key_of(schema) or "") if schema else "", use.text))))
+
     def _lines_with(self, path: str, word: str) -> Iterator[int]:
         """As an attribute, a keyword, or in a string that is neither a query nor a message."""
         for node in self._program.module(path).nodes:
@@ -99,7 +112,7 @@ class LooseEnds:
                 found += ((path, literal.path) for path in self._modules_of(use))
             if self._has_table(self._program.module(literal.path).written(literal)):
                 found += ((path, literal.path) for path in self._program.uses(literal).unfollowed)
-        return {path: home for path, home in found if path != home}
+        return {path: home for path, home in found if path != home or not self._is_spelled_in(path)}
 
     def _modules_of(self, use: StringUse) -> Iterator[str]:
         """Where it happens; and after a call such as `db.table(…)`, the callers of the function, who may get rows."""
@@ -113,7 +126,7 @@ class LooseEnds:
     @cached_property
     def _querying(self) -> set[str]:
         """The modules that handle a query of the table."""
-        own = (literal for literal, role in self._roles.items() if role.queries)
+        own = (literal for literal, role in self._roles.items() if any(map(_is_sql, role.queries.values())))
         uses = (use for literal in own for use in self._program.uses(literal).uses)
         return {use.sink.path for use in uses if self._has_table(use.text)}
 
@@ -134,25 +147,10 @@ class LooseEnds:
         call = f"{use.sink.call.name if use.sink.call else ''} {use.sink.name}".lower()
         return self._has_table(use.text) and (not use.text.isidentifier() or "table" in call or "sql" in call)
 
-    def _has_table(self, text: str) -> bool:
-        return any(map(self._is_changed, _READ.findall(text)))
 
-    def _is_changed(self, written: str) -> bool:
-        name = self._binder.project.target.completed(Name.of(written))
-        return name.table == self._diff.name.table and self._binder.is_changed_by(self._diff, Table(name))
-
-    def _is_stale(self, text: str, column: str) -> bool:
-        is_followed = column in self._diff.successors and self._diff.is_followed_in(text, column)
-        return has_word(text, self._diff.leaf(column)) and not is_followed
-
-    def _with_roles(self, literals: Iterable[LiteralId]) -> Iterator[tuple[LiteralId, LiteralRole]]:
-        for literal in literals:
-            with suppress(CannotTell):  # the text search reports its file
-                yield literal, self._queries.role(literal)
-
-    def _line(self, literal: LiteralId) -> int:
-        module = self._program.module(literal.path)
-        return line_at(self._program.text(literal.path), module.span(module.strings[literal.number]).start)
+def _is_sql(queries: list[PythonQuery]) -> bool:
+    """Not a read by name, whose frame gets its old columns back."""
+    return not all(isinstance(each, ReadQuery) for each in queries)
 
 
 def _is_message(role: LiteralRole) -> bool:
@@ -163,4 +161,5 @@ def _may_join_query(role: LiteralRole) -> bool:
     """Not if it filters a result, whose columns keep their names, or fills a template, with which it is bound."""
     sinks = [use.sink for use in role.having(Fate.PASSED)]
     known = [s for s in sinks if s.call and (s.call.last_name in _TAKES_RESULT or s.name in airflow.TEMPLATE_VALUES)]
-    return not _is_message(role) and not (sinks and len(known) == len(sinks))
+    is_only_compared = bool(role.others) and len(role.having(Fate.KEY)) == len(role.others)
+    return not (_is_message(role) or is_only_compared) and not (sinks and len(known) == len(sinks))

@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Protocol
 
 from cascade_action.repair.placeholders.source_maps import ScriptSourceMaps
-from cascade_action.repair.placeholders.variants import of_all_callers
+from cascade_action.repair.placeholders.variants import is_move, of_all_callers
 from cascade_action.repair.python import airflow
-from cascade_action.repair.python.code.flow import Fate
 from cascade_action.repair.python.code.pieces import LiteralId, TextPiece, text_in
+from cascade_action.repair.python.conditions import settled
 from cascade_action.repair.python.later_views import views_made_after
+from cascade_action.repair.python.literal_users import LiteralUsers, key_for
 from cascade_action.repair.python.queries import PythonQuery, Queries
 from cascade_action.repair.python.session import ModuleSession
 from cascade_action.repair.python.variants import QueryTemplate
@@ -25,10 +26,12 @@ from cascade_action.sql.rules import ModelRules
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps, Span
 from cascade_action.sql.text import Overlay, has_table, line_at
+from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
 _BARE_TABLE = re.compile(r"""\b(?:from|join|into|update)\s+["`]?(\w+)\b(?!["`]?[.(-])""", re.IGNORECASE)
 _CTE = re.compile(r"(\w+)\s+as\s*\(", re.IGNORECASE)
+_SUBQUERY = re.compile(r"\s*\(.*\)\s*(?:as\s+)?\w+\s*", re.IGNORECASE | re.DOTALL)  # as JDBC takes one for a table
 _session = lru_cache(maxsize=16)(ModuleSession)
 
 
@@ -39,9 +42,8 @@ class QueryOwner(Protocol):
 
     def is_claimed(self, path: str) -> bool: ...
 
-
-def key_for(head: LiteralId) -> str:
-    return f"{head.path}#{head.number}"
+    @property
+    def users(self) -> LiteralUsers: ...
 
 
 class QueryModel(Model):
@@ -55,7 +57,7 @@ class QueryModel(Model):
     def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
         if overlay and (doubt := self.doubt_about(warehouse.changed)):
             raise CannotTell(doubt)
-        variants = of_all_callers(each.variants for each in self.templates(overlay))
+        variants = of_all_callers((each.variants for each in self.templates(overlay)), warehouse)
         branches = (variant.given(warehouse.changed) for variant in variants)
         return [replace(each, tables={**each.tables, **self._views}) for each in branches]
 
@@ -65,11 +67,11 @@ class QueryModel(Model):
 
     def source_maps(self, warehouse: WarehouseFacts, words: Collection[str]) -> SourceMaps:
         program, templates = self._queries.program, self.templates({})
-        maps = _QueryMaps(self.path, self.text({}), of_all_callers(each.in_files(words) for each in templates))
+        variants = of_all_callers((each.in_files(words, is_move(warehouse)) for each in templates), warehouse)
+        maps = _QueryMaps(self.path, self.text({}), variants)
         pieces = [piece for each in templates for piece in each.pieces]
         maps.texts |= {path: program.text(path) for path in {piece.span.path for piece in pieces}}
-        for literal in {piece.literal for piece in pieces if piece.literal}:
-            maps.shared[self._extent(literal)] = partial(self._users_of, literal)
+        self._owner.users.share(maps, (piece.literal for piece in pieces if piece.literal))
         return maps
 
     def built_tables(self, branch: BoundBranch) -> dict[tuple[str, ...], Table]:
@@ -111,32 +113,23 @@ class QueryModel(Model):
         try:
             return list(self._templates_of(self.uses))
         except CannotTell as problem:  # whose line is one of the string
-            raise CannotTell(problem.reason, line_at(self.text({}), self._extent(self.head).start)) from None
+            raise CannotTell(
+                problem.reason, line_at(self.text({}), self._owner.users.extent(self.head).start)
+            ) from None
 
     def _templates_of(self, uses: list[PythonQuery]) -> Iterator[QueryTemplate]:
-        seen = set()
-        for pieces, call, _ in uses:
-            start = pieces[0].span._replace(end=pieces[0].span.start)
-            for opening in airflow.session_of_task(call):
-                own = opening or ((TextPiece(self._session.opening, start),) if self._session.opening else ())
-                for caller in airflow.callers_in(call, text_in(pieces)):
-                    if (key := (text_in(own), pieces, repr(caller.values))) not in seen:
+        for pieces, calls in grouped((each.pieces, each.call) for each in uses).items():
+            text, start = text_in(pieces), pieces[0].span._replace(end=pieces[0].span.start)
+            given = [(call, caller) for call in calls for caller in airflow.callers_in(call, text)]
+            lead = (TextPiece("select * from ", start),) if _SUBQUERY.fullmatch(text) else ()
+            seen = set()
+            for (call, _), caller in zip(given, settled(text, [caller for _, caller in given]), strict=True):
+                for opening in airflow.session_of_task(call):
+                    own = opening or ((TextPiece(self._session.opening, start),) if self._session.opening else ())
+                    if (key := (text_in(own), caller.key, caller.written)) not in seen:
                         seen.add(key)
-                        yield QueryTemplate((*own, *pieces), caller, self.target)
-
-    def _extent(self, literal: LiteralId) -> Span:
-        module = self._queries.program.module(literal.path)
-        return Span(*module.span(module.strings[literal.number])[:3])
-
-    def _users_of(self, literal: LiteralId) -> list[str]:
-        """The keys of the queries that have a literal. Raises `CannotTell` if anything else may depend on it."""
-        role = self._queries.role(literal)
-        paths = {literal.path, *(head.path for head in role.queries)}
-        if role.doubt:
-            raise CannotTell(role.doubt)
-        if role.having(Fate.PASSED, Fate.EXPOSED, Fate.KEY) or not all(map(self._owner.is_claimed, paths)):
-            raise CannotTell("other code than SQL uses that string too")
-        return [key_for(head) for head in sorted(role.queries)]
+                        later = self._session.later_tables(text)
+                        yield QueryTemplate((*own, *lead, *pieces), replace(caller, later_tables=later), self.target)
 
     def _reason_not_to_edit(self) -> str:
         if any(each.is_check for each in self.uses):

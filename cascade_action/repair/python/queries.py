@@ -22,7 +22,7 @@ _STATEMENT = re.compile(
       | update(?=\s+\S.{{0,200}}?\sset\s) | delete(?=\s+(?:\w+\s+)?from\s)
       | (?:merge|replace)(?=\s+\S.{{0,200}}?\s(?:using|select)\b)
       | (?:create|drop|alter)(?=\s+(?:\w+\s+){{0,5}}?{_OBJECT}) | truncate(?=\s+\S)
-      | (?:copy|unload)(?=\s*\(|\s+into\s)
+      | (?:copy|unload)(?=\s*\(|\s+into\s|\s[^;]{{1,2000}}?\s(?:to|from)\s+(?:stdin|stdout|program|'))
       | (?:begin|start|declare|set|use)(?=\b[^;]{{0,500}};\s*\S)
     )""".replace("#", r"\#"),
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
@@ -32,6 +32,7 @@ _KEYWORD = re.compile(  # at the start of a literal, perhaps after fields
     r"|unload|begin|start|declare|set|use)\b",
     re.IGNORECASE | re.DOTALL,
 )
+_FROM_FIRST = re.compile(r"\A\s*(?:from|FROM)\s+(?![\w.]+\s+import\b)\S")
 _NO_SENTENCE = re.compile(r"[*=_]|\w\.\w|\b(?:From|FROM)\b")
 _QUOTES_A_QUERY = re.compile(r"(?i:explain)\b|[A-Z][a-z]+[ :]")  # as in "Running {sql}"
 _KEPT = (Fate.EXPOSED, Fate.GLOBAL, Fate.LOCAL)
@@ -63,7 +64,8 @@ class Queries:
     def heads_in(self, path: str) -> list[LiteralId]:
         """None in a module that cannot be followed."""
         with suppress(CannotTell):
-            found = [each for each in self.program.literals(path, _KEYWORD) if each in self.role(each).queries]
+            starts = (*self.program.literals(path, _KEYWORD), *self.program.literals(path, _FROM_FIRST))
+            found = [each for each in starts if each in self.role(each).queries]
             calls = {sink.call for sink in self.program.flow(path).sinks} if b"CheckOp" in self._data(path) else ()
             return sorted({*found, *(head for call in calls for head, _ in _checks(call) if head.path == path)})
         return []
@@ -71,7 +73,17 @@ class Queries:
     def _head(self, pieces: Pieces) -> LiteralId | None:
         """Only one that `heads_in` finds. The rest of a literal that was cut in two is not followed."""
         head = head_of(pieces)
+        if not head and pieces and _FROM_FIRST.match(text_in(pieces)) and (first := pieces[0].literal):
+            return first if self._is_from_first(first) else None
         return head if head and _KEYWORD.match(self.program.module(head.path).written(head)) else None
+
+    def _is_from_first(self, literal: LiteralId) -> bool:
+        """DuckDB's `from raw.orders` is a whole query, if it is never put after anything."""
+        module = self.program.module(literal.path)
+        if "duckdb" not in module.code or not _FROM_FIRST.match(module.written(literal)):
+            return False
+        uses = self.program.uses(literal).uses
+        return any(use.sink.fate is Fate.PASSED for use in uses) and all(_FROM_FIRST.match(use.text) for use in uses)
 
     def _data(self, path: str) -> bytes:
         return self.program.sources.files[path]

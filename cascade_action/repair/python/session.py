@@ -49,6 +49,10 @@ class ModuleSession:
         """The statements with which it chooses a database or a schema, where it leaves no doubt of them."""
         return "" if self._is_unsettled else "".join(f"{each};\n" for each in self._choices)
 
+    def later_tables(self, sql: str) -> frozenset[str]:
+        """The variables that this SQL may set for later queries, which take them only as a table's name."""
+        return frozenset()
+
     def doubt(self, bare: Collection[str]) -> str:
         """Why one of these tables, which a query names without a schema, may not be the warehouse's; or empty."""
         own = self._names(_CREATED) | (self._names(_VARIABLE) if "duckdb" in self._code else set())

@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, lru_cache
 
 from cascade_action.repair.placeholders.rendering import HOLE, Caller
 from cascade_action.repair.python import airflow
@@ -13,11 +13,11 @@ from cascade_action.repair.python.code.flow import Fate, Invocation
 from cascade_action.repair.python.code.library import SQL_FILE
 from cascade_action.repair.python.code.pieces import expanded, text_in
 from cascade_action.repair.python.code.program import Program, StringUse
-from cascade_action.repair.python.code.sources import PythonFiles, own_python
-from cascade_action.repair.python.code.values import strings_in
+from cascade_action.repair.python.code.values import ListValue, strings_in
+from cascade_action.repair.python.conditions import settled
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.production import Production
+from cascade_action.sql.text import Overlay, text_of
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
@@ -26,25 +26,59 @@ _MADE_UP_NAME = re.compile(r"""(?:\}|%s|\+\s*["'])\w*\.[hs]ql\b""")
 
 
 class SqlFileCallers:
-    def __init__(self, files: Mapping[str, bytes], scripts: Collection[str], production: Production) -> None:
-        self._files, self._production = files, production
-        self._namesakes = grouped((posixpath.basename(path), path) for path in scripts)
+    def __init__(self, files: Mapping[str, bytes], scripts: Collection[str], program: Callable[[], Program]) -> None:
+        self._files, self._scripts, self._make_program = files, scripts, program
         self._uses_in = cache(self._find_uses)
         self.calls = cache(self._find_calls)
+        self._patched = lru_cache(maxsize=4)(self._with_texts)
 
-    def any_has(self, words: Collection[str]) -> bool:
-        """Whether any Python has one of these words, and so may give it to a template."""
-        return bool(self._program.sources.words.having(words))
+    @cached_property
+    def program(self) -> Program:
+        return self._make_program()
+
+    def patched(self, overlay: Overlay) -> "SqlFileCallers":
+        """With the Python as `overlay` leaves it."""
+        others = (
+            item for item in overlay.items() if item[0] not in self._namesakes.get(posixpath.basename(item[0]), ())
+        )
+        python = tuple(item for item in others if item[0] in self.program.sources.paths)
+        return self._patched(python) if python else self
 
     def callers(self, path: str, template: str) -> list[Caller]:
         """At least one. If nothing is known to run the file, or there are too many, that one gives no values."""
-        found = [each for call in self.calls(path) or [None] for each in airflow.callers_in(call, template)]
-        distinct = list({repr(each.values): each for each in found}.values())
-        return distinct if len(distinct) <= limits.TEMPLATE_CALLERS else [Caller()]
+        found = settled(
+            template, [one for call in self.calls(path) or [None] for one in airflow.callers_in(call, template)]
+        )
+        if len({each.key for each in found}) > limits.TEMPLATE_CALLERS:
+            return [Caller()]
+        return list({(each.key, each.written): each for each in found}.values())
+
+    def run_by(self, call: Invocation) -> list[str]:
+        """The files that a call gets. Raises `CannotTell` unless each is at hand and has its callers' values."""
+        given = strings_in(ListValue((*call.arguments, call.named)))
+        names = [_INCLUDE.sub(r"\1", text_in(each)) for string in given for each in expanded(string.parts)]
+        found = []
+        for name in filter(SQL_FILE.search, names):
+            pattern = _glob(posixpath.basename(name))
+            fitting = (path for base, paths in self._namesakes.items() if fnmatchcase(base, pattern) for path in paths)
+            own = [path for path in fitting if any(each and each.span == call.span for each in self.calls(path))]
+            if not own or any(self.callers(path, text_of(self._files[path])) == [Caller()] for path in own):
+                raise CannotTell(
+                    f"{HOLE.sub('*', name)} may use that value too, and is not found or has too many callers"
+                )
+            found += own
+        return found
+
+    def _with_texts(self, overlay: tuple[tuple[str, str], ...]) -> "SqlFileCallers":
+        return SqlFileCallers(self._files, self._scripts, lambda: self.program.patched(dict(overlay)))
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[str]]:
+        return grouped((posixpath.basename(path), path) for path in self._scripts)
 
     def _find_calls(self, path: str) -> list[Invocation | None]:
         """The calls that get the file. None stands for one that is not known."""
-        index, name = self._program.sources.words, posixpath.basename(path)
+        index, name = self.program.sources.words, posixpath.basename(path)
         naming = (each for each in self._with_suffix if name.lower() in index.texts[each])
         found: list[Invocation | None] = []
         is_certain = False
@@ -60,8 +94,8 @@ class SqlFileCallers:
     def _find_uses(self, module: str) -> list[StringUse | None]:
         """Of the strings that end as a file of SQL does. None stands for those that cannot be followed."""
         with suppress(CannotTell):
-            self._program.flow(module)
-            found = [self._program.uses(literal) for literal in self._program.literals(module, SQL_FILE)]
+            self.program.flow(module)
+            found = [self.program.uses(literal) for literal in self.program.literals(module, SQL_FILE)]
             return [use for each in found for use in each.uses if SQL_FILE.search(use.text)]
         return [None]
 
@@ -83,15 +117,11 @@ class SqlFileCallers:
 
     @cached_property
     def _with_suffix(self) -> list[str]:
-        return [path for path, text in self._program.sources.words.texts.items() if ".sql" in text or ".hql" in text]
+        return [path for path, text in self.program.sources.words.texts.items() if ".sql" in text or ".hql" in text]
 
     @cached_property
     def _making_names(self) -> list[str]:
-        return [path for path in self._with_suffix if _MADE_UP_NAME.search(self._program.sources.words.texts[path])]
-
-    @cached_property
-    def _program(self) -> Program:
-        return Program(PythonFiles(self._files, own_python(self._files)), self._production)
+        return [path for path in self._with_suffix if _MADE_UP_NAME.search(self.program.sources.words.texts[path])]
 
 
 def _search_path(call: Invocation | None) -> Iterator[str]:

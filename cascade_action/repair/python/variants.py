@@ -20,6 +20,7 @@ PARAMETER = re.compile(r"%(?:\([^()]*\))?[sdbt]\b|(?<![:\w\\]):\w+|[$@]\w+|\?")
 _PERCENT_STYLE = re.compile(r"%(?:\(\w+\))?s\b")
 _BY_POSITION = re.compile(r"\?(?![|&])|(?<![\w:\]\[)])(?P<name>:\d+)\b|%(?:\(\w+\))?[sd]\b")
 _ROWS = re.compile(r"(?<!\w)(?:in|values)\s*\Z", re.IGNORECASE)
+_NAME = re.compile(r"""[\w$."`-]+""")
 _NAMED_LIST = re.compile(r"(?<=\bin\s)\s*(:\w+)", re.IGNORECASE)
 
 
@@ -31,16 +32,16 @@ class QueryTemplate:
         self.pieces = pieces = _with_parameters(pieces, target.dialect)
         holes = {piece.text: piece.hole for piece in pieces if piece.hole}
         defaults = {piece.text.lower() for piece in pieces if piece.is_default}
-        caller = Caller(caller.values, {**caller.holes, **holes}, caller.defaults | defaults)
+        caller = replace(caller, holes={**caller.holes, **holes}, defaults=caller.defaults | defaults)
         self.variants = variants_of("", text_in(pieces), target, caller)
 
-    def in_files(self, words: Collection[str]) -> list[ScriptVariant]:
+    def in_files(self, words: Collection[str], is_move: bool) -> list[ScriptVariant]:
         """With their regions and holes where they are written. `words` are the names that an edit may touch."""
         cutter = Cutter(tuple(_editable(self.pieces, words)))
         return [
             replace(
                 each,
-                regions=[one for region in each.regions for one in _regions(region, cutter)],
+                regions=[one for region in each.regions for one in _regions(region, cutter, is_move)],
                 holes={hole: cutter.span(span.start, span.end) for hole, span in each.holes.items()},
             )
             for each in self.variants
@@ -74,12 +75,17 @@ def _editable(pieces: Sequence[TextPiece], words: Collection[str]) -> Iterator[T
         yield from [TextPiece(text, tag)] if tag and is_name else own
 
 
-def _regions(region: Region, cutter: Cutter) -> Iterator[Region]:
+def _regions(region: Region, cutter: Cutter, is_move: bool) -> Iterator[Region]:
+    """For a move, a placeholder that gives a name has a region around those of its value."""
     start, end = region.span.start, region.span.end
     if region.kind is not PieceKind.TEXT:
         yield region._replace(span=cutter.span(start, end))
         return
     position = region.start
-    for piece in cutter.cut(start, end):
-        kind = PieceKind.TEXT if piece.is_verbatim else PieceKind.OUTPUT
-        yield Region(position, position := position + len(piece.text), kind, piece.span)
+    for tag, group in groupby(cutter.cut(start, end), lambda piece: piece.tag):
+        pieces = list(group)
+        if is_move and tag and _NAME.fullmatch(text := text_in(pieces)):
+            yield Region(position, position + len(text), PieceKind.OUTPUT, tag)
+        for piece in pieces:
+            kind = PieceKind.TEXT if piece.is_verbatim else PieceKind.OUTPUT
+            yield Region(position, position := position + len(piece.text), kind, piece.span)

@@ -8,7 +8,7 @@ from cascade_action.model.schema import Schema
 from cascade_action.repair.explanations import explain_model
 from cascade_action.repair.format import SQL_SUFFIXES, Claim, Explanation, Hits
 from cascade_action.repair.migrations import Migrations
-from cascade_action.repair.python.sql_files import SqlFileCallers
+from cascade_action.repair.scripts.callers import ScriptCallers
 from cascade_action.repair.scripts.script import SqlScript
 from cascade_action.repair.scripts.stored_readers import StoredReaders
 from cascade_action.repair.word_index import WordIndex, longest_words
@@ -33,7 +33,7 @@ class ScriptFormat:
         migrations = Migrations(files)
         self._stored = StoredReaders(migrations, target)
         live = (path for path in paths if not path.startswith("../") and not migrations.is_history(path))
-        self._callers = SqlFileCallers(files, paths, target.production)
+        self._callers = ScriptCallers(files, paths, target.production)
         self._scripts = [SqlScript(files, path, target, self._callers) for path in live]
         self.models: dict[str, Model] = {script.key: script for script in self._scripts}
         self.claims = {path: Claim.SEARCHED if path in self.models else Claim.IGNORED for path in paths}
@@ -45,7 +45,7 @@ class ScriptFormat:
         words = longest_words([Name.of(diff.table).table])
         filling = {script.key for script in self._templated if script.may_fill_in(diff)}
         open_ended = [script for script in self._templated if script.has_open_table]
-        if open_ended and self._callers.any_has(words):
+        if open_ended and self._callers.may_give(diff.name.table):
             filling |= {script.key for script in open_ended if script.is_given(words)}
         return [self.models[path] for path in self._words.having(words) | filling]
 

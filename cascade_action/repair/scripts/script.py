@@ -11,7 +11,7 @@ from cascade_action.repair.placeholders.context import code_only
 from cascade_action.repair.placeholders.rendering import HOLE
 from cascade_action.repair.placeholders.source_maps import ScriptSourceMaps
 from cascade_action.repair.placeholders.variants import ScriptVariant, of_all_callers, variants_of
-from cascade_action.repair.python.sql_files import SqlFileCallers
+from cascade_action.repair.scripts.callers import ScriptCallers
 from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
 from cascade_action.sql.binding.statements import TOO_DEEP
 from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
@@ -39,18 +39,27 @@ class SqlScript(Model):
     """Of Liquibase's formatted SQL, only the changesets that run again are its SQL."""
 
     def __init__(
-        self, files: Mapping[str, bytes], path: str, target: Target, callers: SqlFileCallers | None = None
+        self, files: Mapping[str, bytes], path: str, target: Target, callers: ScriptCallers | None = None
     ) -> None:
         super().__init__(files, path, target)
         self._callers = callers
         self.rules = _ScriptRules(self)
 
     def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
-        variants = self._as_called(overlay[self.path]) if self.path in overlay else self._called
-        return [variant.given(warehouse.changed) for variant in variants]
+        groups = self._as_called(overlay) if overlay else self._by_caller
+        return [variant.given(warehouse.changed) for variant in of_all_callers(groups, warehouse)]
 
     def source_maps(self, warehouse: WarehouseFacts, words: Collection[str]) -> SourceMaps:
-        return ScriptSourceMaps(self.path, self.text({}), self._called)
+        maps = ScriptSourceMaps(self.path, self.text({}), of_all_callers(self._by_caller, warehouse))
+        if self._callers and maps.given_spans:
+            self._callers.users.share(maps)
+        return maps
+
+    def keeps_callers(self, patched: Overlay) -> bool:
+        """Whether the Python that runs it would change only in the text of its strings."""
+        with suppress(CannotTell):
+            return not self._callers or self._callers.keeps_shape(patched)
+        return False
 
     @property
     def relation(self) -> str:
@@ -115,16 +124,21 @@ class SqlScript(Model):
     def returns_to_python(self) -> bool:
         return bool(_QUERY.search(self._code) and self._callers and self._callers.calls(self.path))
 
-    def _as_called(self, text: str) -> list[ScriptVariant]:
+    def _as_called(self, overlay: Overlay) -> list[list[ScriptVariant]]:
+        """Its variants for each caller, for which their Python has to be parsed."""
+        text = self.text(overlay)
         if not (self._callers and self.has_placeholders):
-            return variants_of(self.path, text, self.target)
-        callers = self._callers.callers(self.path, text)
-        return of_all_callers(variants_of(self.path, text, self.target, each) for each in callers)
+            return [variants_of(self.path, text, self.target)]
+        callers = self._callers.patched(overlay).callers(self.path, text)
+        return [variants_of(self.path, text, self.target, each) for each in callers]
 
     @cached_property
+    def _by_caller(self) -> list[list[ScriptVariant]]:
+        return self._as_called({}) if self.has_placeholders else [self._variants]
+
+    @property
     def _called(self) -> list[ScriptVariant]:
-        """With its callers' values, for which their Python has to be parsed."""
-        return self._as_called(self.text({})) if self.has_placeholders else self._variants
+        return [variant for variants in self._by_caller for variant in variants]
 
     @cached_property
     def _words(self) -> frozenset[str]:
@@ -194,5 +208,7 @@ class _ScriptRules(ModelRules):
         before, after = script.text({}), script.text(patched)
         if after.lower().count(UNKNOWN) > before.lower().count(UNKNOWN):
             return "it would have to repeat a name that a placeholder gives"
+        if not script.keeps_callers(patched):
+            return "its callers' Python would change in more than the text of its strings"
         was, now = ([text[start:end] for start, end in applied_changesets(text)] for text in (before, after))
         return "" if was == now else "it would alter a changeset that has been applied"

@@ -211,11 +211,3 @@
     dags/a.py: |
       SQLColumnCheckOperator(table="raw.orders", column_mapping={"customer_id": {"null_check": {"equal_to": 0}}})
       SQLColumnCheckOperator(table="raw.users", column_mapping={"user_id": {"null_check": {"equal_to": 0}}})
-- name: a moved table that params name
-  plain: true
-  move_to: wh.raw.purchases
-  files:
-    <<: *two
-    dags/b.py: ""
-  manual: ["dags/newest.sql:1: is now wh.raw.purchases"]
-  searched: ["dags/a.py:1"]

@@ -69,9 +69,7 @@ def known_function(call: Invocation, flow: Flow) -> Value | None:
     if call.name.endswith("sql.Identifier"):
         quote, gap = strings.made('"', call.span), strings.made('"."', call.span)
         return strings.concatenated((quote, strings.joined(gap, ListValue(tuple(call.arguments)), call.span), quote))
-    if isinstance(first, StringValue) and not _LOGS.search(call.name):
-        return first if name in _SAME_TEXT or (name == "open" and names_sql_file(first)) else None
-    return None
+    return _same_text(first, call, flow) if isinstance(first, StringValue) and not _LOGS.search(call.name) else None
 
 
 def unknown_function(call: Invocation, flow: Flow) -> Value:
@@ -176,6 +174,12 @@ def is_query(value: Value) -> TypeGuard[StringValue]:
 def names_sql_file(string: StringValue) -> bool:
     last = [piece.text for piece in leaves(string.parts)][-1:]
     return bool(last and SQL_FILE.search(last[0]))
+
+
+def _same_text(string: StringValue, call: Invocation, flow: Flow) -> StringValue | None:
+    if call.last_name == "Param" and call.get(None, "enum", "const", "pattern", "oneOf"):
+        flow.sink(string, Fate.KEY)  # Airflow compares it with those
+    return string if call.last_name in _SAME_TEXT or (call.last_name == "open" and names_sql_file(string)) else None
 
 
 def _widget(name: Value, call: Invocation, flow: Flow) -> Value:

@@ -28,6 +28,7 @@ class Arguments:
     made: list[str] = field(default_factory=list)
     has_all: bool = False  # they have `*` or the like
     is_open: bool = False  # they may name columns that cannot be seen here
+    has_variable: bool = False  # where a value is usual, and a Column may stand
 
     def of_call(self, call: ast.Call, skipped: Collection[object] = ()) -> "Arguments":
         """`skipped` are arguments, and keywords, that do not concern the frame."""
@@ -68,6 +69,7 @@ class Arguments:
             case ast.Compare():
                 for each in (node.left, *node.comparators):
                     self.add(None if each is not node.left and self._is_value(each) else each)
+                    self.has_variable |= _is_variable(each)
             case ast.Call():
                 self._call(node)
             case ast.Attribute(value=ast.Name(id=owner)) | ast.Subscript(value=ast.Name(id=owner)):
@@ -94,6 +96,7 @@ class Arguments:
         elif name in _TAKES_VALUES and not is_function:
             for each in (one for given in call.args for one in getattr(given, "elts", [given])):
                 self.add(None if isinstance(each, ast.Name | ast.Starred) or self._is_value(each) else each)
+                self.has_variable |= _is_variable(each)
         else:
             is_selector = name in _PICKS_COLUMNS or name_of(owner or call) in ("cs", "selectors")
             self.has_all |= is_function and is_selector
@@ -110,3 +113,7 @@ class Arguments:
 
     def _make(self, node: ast.AST | None) -> None:
         self.made.append(string_of(node))
+
+
+def _is_variable(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name | ast.Starred | ast.Attribute | ast.Subscript)

@@ -20,7 +20,9 @@ class FrameBridge:
         self._site, self._dialect = site, dialect
         self._diff, self._read, self._library = site.diff, site.read, site.read.library
         columns = {each.name.lower() for each in site.diff.before.columns}
-        self._finder = UsageFinder(site.module, site.read, columns, lambda name: bool(self._importers(name)))
+        self._finder = UsageFinder(
+            site.program, site.module, site.read, columns, lambda name: bool(self._importers(name))
+        )
         self._renames: dict[str, str] = {}  # new to old
         self._steps: list[str] = []  # further methods
 

@@ -8,7 +8,7 @@ from cascade_action.repair.python.code import strings
 from cascade_action.repair.python.code.flow import Fate, Invocation
 from cascade_action.repair.python.code.pieces import LiteralId, Pieces, TextPiece, expanded, text_in
 from cascade_action.repair.python.code.program import StringUse
-from cascade_action.repair.python.code.values import NONE, ListValue
+from cascade_action.repair.python.code.values import NONE, ListValue, key_of
 from cascade_action.repair.python.frames.reads import SIGNS, Library, NamedRead, reads_in
 from cascade_action.repair.python.queries import LiteralRole, PythonQuery, Queries
 from cascade_action.sql.limits import CannotTell
@@ -75,12 +75,14 @@ def _names(read: NamedRead, call: Invocation) -> Iterator[Pieces]:
     given = [call.get(position, *keywords) or NONE for position, keywords in read.parts]
     if given[-1] == NONE:
         return
+    dots = str(key_of(given[-1]) or "").count(".") if read.takes_dotted_table else 0
+    given = [*given[: max(0, len(given) - 1 - dots)], given[-1]]
     if len(given) == 3 and given[0] != NONE and given[1] == NONE:
         given[1] = strings.made("public", call.span)  # Feast's default
     parts = [strings.as_string(each, call.span) for each in given if each != NONE]
     for pieces in expanded(strings.joined(strings.made(".", call.span), ListValue(tuple(parts)), call.span).parts):
         text = text_in(pieces).replace("`", "") if read.library is Library.SPARK else text_in(pieces)
-        has_own_dots = len(read.parts) > 1 and text.count(".") >= len(parts)
+        has_own_dots = len(read.parts) > 1 and text.count(".") >= len(parts) + dots
         if _WHOLE_NAME.fullmatch(text) and not has_own_dots and ("." in text or not read.needs_schema):
             yield pieces
 

@@ -40,6 +40,7 @@ class NamedRead:
     naming: ast.Call  # that gets the name: `node`, or a call within it
     parts: tuple[Argument, ...]  # of the name, the table last
     needs_schema: bool = False  # as the schema of a bare name is in options that are not followed
+    takes_dotted_table: bool = False  # whose parts then stand in for the other arguments
 
 
 @lru_cache(maxsize=64)
@@ -94,7 +95,7 @@ def _sessions(module: PythonModule) -> Iterator[str]:
 def _read(call: ast.Call, sessions: set[str]) -> NamedRead | None:
     name = name_of(call)
     if name.endswith("Source") and (parts := _FEAST_SOURCES.get(name.removesuffix("Source"))):
-        return NamedRead(Library.FEAST, call, call, parts)
+        return NamedRead(Library.FEAST, call, call, parts, takes_dotted_table=name == "RedshiftSource")
     if name == "read_sql_table":
         return NamedRead(Library.PANDAS, call, call, ((2, ("schema",)), (0, ("table_name",))))
     return _of_polars(call) or (_of_spark(call, sessions) if name in ("table", "load", "jdbc") else None)

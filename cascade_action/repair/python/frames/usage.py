@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cascade_action.repair.python.code.module import FunctionNode, PythonModule
+from cascade_action.repair.python.code.program import Program
 from cascade_action.repair.python.frames.arguments import Arguments
+from cascade_action.repair.python.frames.columns import has_loose_column
 from cascade_action.repair.python.frames.reads import (
     Library,
     NamedRead,
@@ -33,6 +35,7 @@ _PROJECTS = frozenset(("select", "selectExpr", "agg"))
 _JOINS = frozenset(("join", "crossJoin", "merge"))
 _ONLY_FILTERS = re.compile(r"(?:left_?)?(?:semi|anti)")
 _GIVES_FRAME = _KEEPS_COLUMNS | _USES_ALL_BY_DEFAULT | _PROJECTS | _JOINS | {"table", "sql", "read", "readStream"}
+_FRAME_METHODS = _GIVES_FRAME | _GROUPS
 _SHOWS = frozenset(("show", "display", "print", "printSchema", "glimpse"))
 _ENDS = frozenset(("isEmpty", "is_empty", "len", "height", "unpersist"))
 _SPARK_ATTRIBUTES = frozenset(("columns", "dtypes", "schema", "rdd", "na", "stat", "plot"))
@@ -62,11 +65,16 @@ class _State(NamedTuple):
 
 class UsageFinder:
     def __init__(
-        self, module: PythonModule, read: NamedRead, columns: Collection[str], is_imported: Callable[[str], bool]
+        self,
+        program: Program,
+        module: PythonModule,
+        read: NamedRead,
+        columns: Collection[str],
+        is_imported: Callable[[str], bool],
     ) -> None:
         """`columns` are the table's, in lower case. `is_imported` says whether other files may use a global."""
         self._module, self._read, self._columns, self._is_imported = module, read, columns, is_imported
-        self._parents = parents_in(module)
+        self._program, self._parents = program, parents_in(module)
         self._functions = _library_names(module)
         calls = [each for each in module.nodes if isinstance(each, ast.Assign) and isinstance(each.value, ast.Call)]
         self._results = {name_of(target) for each in calls for target in each.targets}
@@ -155,7 +163,9 @@ class UsageFinder:
         bare = {one for each in keys for one in getattr(each, "elts", [each])}
         for text, node in given.read:
             self._name(text, node, state if node in bare else state._replace(is_mixed=True))
-        if given.is_open or (name_of(call) == "merge" and not given.read):  # pandas then joins on all common columns
+        if self._may_hide(given, state) or (
+            name_of(call) == "merge" and not given.read
+        ):  # pandas then joins on all common columns
             self._lose(call)
         how = string_of(keyword_of(call, "how") or next(iter(call.args[2:]), None))
         if other_side == "right_on" or not _ONLY_FILTERS.fullmatch(how):
@@ -197,8 +207,11 @@ class UsageFinder:
     def _note(self, given: Arguments, place: ast.expr, state: _State) -> None:
         for text, node in given.read:
             self._name(text, node, state)
-        if given.is_open and not state.is_projected:
+        if not state.is_projected and self._may_hide(given, state):
             self._lose(place)
+
+    def _may_hide(self, given: Arguments, state: _State) -> bool:
+        return given.is_open or (given.has_variable and has_loose_column(self._program, state.names[0], _FRAME_METHODS))
 
     def _name(self, text: str, node: ast.expr, state: _State) -> None:
         for name in state.names:

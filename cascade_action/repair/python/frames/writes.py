@@ -11,7 +11,7 @@ from cascade_action.repair.python.frames.site import ReadSite
 from cascade_action.repair.python.frames.usage import Usage
 from cascade_action.sql.names import Name
 
-_WRITERS = ("saveAsTable", "insertInto", "writeTo", "toTable", "mergeInto", "forName", "to_sql", "write_database")
+WRITERS = ("saveAsTable", "insertInto", "writeTo", "toTable", "mergeInto", "forName", "to_sql", "write_database")
 _TAKE_NO_ROWS = ("tableExists", "listColumns", "getTable", "refreshTable", "cacheTable", "uncacheTable", "has_table")
 _WRITTEN_BY_SQL = re.compile(r"\b(?:into|overwrite|replace\s+table)\s+(?:table\s+)?([\w.`]+)", re.IGNORECASE)
 _WITH_SCHEMA = re.compile(r"[\w`:-]+(?:\.[\w`-]+)+")
@@ -33,7 +33,7 @@ def _targets(site: ReadSite, call: Invocation, text: str, is_passed_on: bool) ->
     """The tables that a call may write, by one string that it gets."""
     yield from _WRITTEN_BY_SQL.findall(text)
     may_take_rows = is_passed_on and call.last_name not in _TAKE_NO_ROWS
-    if call.last_name in _WRITERS:
+    if call.last_name in WRITERS:
         yield text
     elif may_take_rows and _WITH_SCHEMA.fullmatch(text) and not _is_read(site, call):
         yield text.replace(":", ".")  # BigQuery's `project:dataset.table`

@@ -236,7 +236,7 @@ def main():
     settings = Settings(options.dialect, options.database, options.schema, production)
     codebase = Codebase(files, settings, lambda name: [t for t in known if f".{t.full_name}".endswith(f".{name}")])
     search, counts, start = TextSearch(files, codebase.owners), Counter(), time.process_time()
-    named = [(table, column) for table, own in columns.items() for column in own]
+    named = [(table, column) for table, own in columns.items() if ".information_schema." not in table for column in own]
     for table, old in random.Random(options.seed).sample(named, min(options.samples, len(named))):
         changes = [TableChange(table, (Change(Kind.RENAME, old, f"{old}_v2"),), platform=options.dialect)]
         patch = repair(codebase, changes, Strategy.BRIDGE)

@@ -80,3 +80,10 @@ def test_it_may_be_affected(sql):
 )
 def test_it_is_safe(sql):
     assert not may_be_affected(sql, RENAME)
+
+
+def test_the_kind_of_an_object_is_not_the_table_of_that_name():
+    rename = diff_of(shop.table_change({"table": "wh.raw.task"}), Shape())
+
+    assert not may_be_affected("create or replace task nightly as call refresh()", rename)
+    assert may_be_affected("create or replace task nightly as call refresh('task')", rename)

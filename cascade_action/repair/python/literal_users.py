@@ -19,6 +19,7 @@ from cascade_action.sql.text import text_of
 
 _TAG = re.compile(r"\{[^{}]*\}|\$\w+")
 _JINJA = re.compile(r"\{[{%].*?[%}]\}")
+_ASSIGNED = re.compile(r"%[-+\s]*(?:set|for)\s+(\w+)")
 _PLAIN_TAG = re.compile(  # whose value the proof sees
     r"""\$\w+|\{[-+%\s]*(?:set\s+\w+\s*=|for\s+\w+\s+in\s)?\s*[\w:]+(?:\.get\(["']\w+["'](?:,[^()]*)?\)|[\w.\[\]"'])*"""
     r"(?:\s*\|\s*(?:lower|upper|trim|safe|string))*[-+%\s]*\}"
@@ -137,7 +138,11 @@ def _names_of(value: Value, literal: LiteralId) -> Iterator[str]:
 
 def _takes_plainly(template: str, mention: re.Pattern[str], path: str) -> bool:
     """Whether it takes the value at all. Raises `CannotTell` if a condition, a call or another template does."""
-    tags = [tag for tag in _TAG.findall(template) if mention.search(tag) and not tag.startswith("{#")]
-    for tag in (tag for tag in tags if re.search(_MAY_TAKE_ANY, tag) or not _PLAIN_TAG.fullmatch(tag)):
-        raise CannotTell(f"`{tag.strip('{%-+ }')[:80]}` in {path} may depend on that value too")
+    tags = []
+    for tag in (tag for tag in _TAG.findall(template) if not tag.startswith("{#")):
+        if mention.search(tag):
+            if re.search(_MAY_TAKE_ANY, tag) or not _PLAIN_TAG.fullmatch(tag):
+                raise CannotTell(f"`{tag.strip('{%-+ }')[:80]}` in {path} may depend on that value too")
+            tags.append(tag)
+            mention = re.compile("|".join((mention.pattern, *(rf"\b{name}\b" for name in _ASSIGNED.findall(tag)))))
     return bool(tags)

@@ -161,5 +161,5 @@ def _may_join_query(role: LiteralRole) -> bool:
     """Not if it filters a result, whose columns keep their names, or fills a template, with which it is bound."""
     sinks = [use.sink for use in role.having(Fate.PASSED)]
     known = [s for s in sinks if s.call and (s.call.last_name in _TAKES_RESULT or s.name in airflow.TEMPLATE_VALUES)]
-    is_only_compared = bool(role.others) and len(role.having(Fate.KEY)) == len(role.others)
+    is_only_compared = len(role.having(Fate.KEY)) == len(role.others)
     return not (_is_message(role) or is_only_compared) and not (sinks and len(known) == len(sinks))

@@ -31,7 +31,8 @@ from cascade_action.util.lazy import cached_property
 
 _BARE_TABLE = re.compile(r"""\b(?:from|join|into|update)\s+["`]?(\w+)\b(?!["`]?[.(-])""", re.IGNORECASE)
 _CTE = re.compile(r"(\w+)\s+as\s*\(", re.IGNORECASE)
-_SUBQUERY = re.compile(r"\s*\(.*\)\s*(?:as\s+)?\w+\s*", re.IGNORECASE | re.DOTALL)  # as JDBC takes one for a table
+# As JDBC takes one in place of a table.
+_SUBQUERY = re.compile(r"\s*\(.*\)\s*(?:as\s+)?(?!(?:asc|desc)\b)\w+\s*", re.IGNORECASE | re.DOTALL)
 _session = lru_cache(maxsize=16)(ModuleSession)
 
 

@@ -17,8 +17,9 @@ from cascade_action.sql.text import has_word, line_at
 _Finding = tuple[str, int, str]  # a path, a line and a reason
 
 _ALL_COLUMNS = re.compile(
-    r"(?:(?:\bselect\s+(?:distinct\s+)?|\w\.)\*[^;]{0,2000}?\b(?:from|join)"
-    rf"""|\A\s*(?:from|table)|\\copy)\s+({TABLE_NAME})(?<!["'])(?!\s+import\b)""",
+    r"(?:(?:\bselect\s+(?:distinct\s+)?|\w\.)\*[^;]{0,2000}?\b(?:from|join)|\\copy"
+    r"|\A\s*(?-i:from|FROM|table|TABLE)(?=\s+\S+\s*(?:;|\Z|\s(?:where|order|limit|join|as)\s)))"
+    rf"""\s+({TABLE_NAME})(?<!["'])""",
     re.IGNORECASE,
 )
 _FROM_FRAME = re.compile(

@@ -22,6 +22,7 @@ _TAKES_EVERY_COLUMN = re.compile(
     r"|\* (?:,|from\b|except\b|exclude\b|replace\b|rename\b)|[$#] \d"
     rf"|\b(?:natural|pivot|unpivot|match_recognize|columns \()|{UNKNOWN}(?:value|call)"
 )
+_OBJECT_KIND = re.compile(r"\A(?:create(?: or replace)?|alter|drop) \w+ ")  # as in `create task`, which is no table
 _OWN_UPKEEP = re.compile(r"(?:alter table|grant|revoke|truncate|vacuum|comment|lock|drop)\b")
 _READS_NO_ROWS = re.compile(
     r"(?:analy[sz]e|optimize|refresh|reindex|cluster|msck|repair|show|desc|describe|explain|use|undrop|restore|fsck"
@@ -55,7 +56,9 @@ def may_be_affected(sql: str, diff: SchemaDiff) -> bool:
         return False
     tokens = _tokens(text)
     code = " ".join(tokens)
-    if not has_word(code, table) or (_OWN_UPKEEP.match(code) and not diff.built):  # its migrations are no readers
+    if not has_word(_OBJECT_KIND.sub("", code), table) or (
+        _OWN_UPKEEP.match(code) and not diff.built
+    ):  # its migrations are no readers
         return False
     if any(has_word(code, word) for word in diff.words):
         return True

@@ -211,3 +211,29 @@
     dags/a.py: |
       SQLColumnCheckOperator(table="raw.orders", column_mapping={"customer_id": {"null_check": {"equal_to": 0}}})
       SQLColumnCheckOperator(table="raw.users", column_mapping={"user_id": {"null_check": {"equal_to": 0}}})
+- name: each caller's params settle a condition
+  files:
+    dags/a.py: |
+      SQLExecuteQueryOperator(sql="a.sql", params={"table": "raw.orders", "kind": "new"})
+      SQLExecuteQueryOperator(sql="a.sql", params={"table": "legacy.orders", "kind": "old"})
+    dags/a.sql: "select 1 from {{ params.table }} where {% if params.kind == 'new' %}user_id > 1{% else %}user_id > 2{% endif %}\n"
+  edits:
+    dags/a.sql: [["new' %}user_id > 1", "new' %}customer_id > 1"]]
+- name: a clause that params leave out
+  job: |
+    with DAG("a"):
+        SQLExecuteQueryOperator(params={"filter": None}, sql="""
+            select user_id from raw.orders {% if params.filter %} where {{ params.filter }} {% endif %}
+            {% if params.get('order') %} order by {{ params.order }} {% endif %}""")
+  edits:
+    job.py: [["select user_id", "select customer_id as user_id"]]
+- name: an arm that only a triggered run takes is repaired too
+  job: |
+    with DAG("a", params={"buyer": None}):
+        SQLExecuteQueryOperator(sql="select 1 from raw.orders {% if params.buyer %} where user_id = {{ params.buyer }} {% endif %}")
+  edits:
+    job.py: [["where user_id", "where customer_id"]]
+- name: a clause that an unknown DAG may give
+  job: |
+    SQLExecuteQueryOperator(dag=shared, sql="select 1 from raw.orders {% if params.filter %} where {{ params.filter }} {% endif %}")
+  manual: ["job.py:1: may name user_id; Cascade cannot work out its value"]

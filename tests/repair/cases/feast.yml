@@ -118,3 +118,21 @@
     from feast import *
     s = SparkSource(table="raw.orders", field_mapping={"order_id": "user_id"})
     FeatureView(name="v", schema=[Field(name="user_id")], source=s)
+- name: Redshift's dotted table
+  plain: true
+  move_to: wh.sales.purchases
+  job: |
+    from feast import *
+    RedshiftSource(name="a", database="wh", table="raw.orders")
+    RedshiftSource(name="b", table="wh.raw.orders")
+  edits:
+    job.py: [["\"raw.orders", "\"sales.purchases"], ["wh.raw.orders", "wh.sales.purchases"]]
+- name: a move on Snowflake
+  plain: true
+  move_to: wh.landing.purchases
+  dialect: snowflake
+  job: |
+    from feast import SnowflakeSource
+    s = SnowflakeSource(database="WH", schema="RAW", table="ORDERS", timestamp_field="ORDERED_AT")
+  edits:
+    job.py: [["\"RAW\", table=\"ORDERS", "\"LANDING\", table=\"PURCHASES"]]

@@ -291,3 +291,37 @@
   settings: {database: wh, schema: raw}
   job: pd.read_sql_table("orders", db)
   manual: ["job.py:1: no edit could be proved"]
+- name: a Column as a parameter
+  job: |
+    from pyspark.sql.functions import col
+    def matching(other):
+        return spark.table("raw.orders").filter(col("order_id") == other).count()
+    matching(col("user_id"))
+  edits:
+    job.py: [[".filter", ".withColumnRenamed(\"customer_id\", \"user_id\").filter"]]
+- name: a Column within between
+  plain: true
+  drop: [user_id]
+  files:
+    bounds.py: "from pyspark.sql import functions as F\nLEAST = F.col('user_id')\n"
+    job.py: |
+      from bounds import LEAST, F
+      spark.table("raw.orders").filter(F.col("amount").between(LEAST, 9)).count()
+  manual: ["job.py:2: here a frame of that table is passed on"]
+- name: a value as a parameter
+  job: |
+    from pyspark.sql.functions import col
+    def matching(other):
+        spark.table("raw.users").select(col("user_id")).show()
+        return spark.table("raw.orders").filter(col("order_id") == other).count()
+- name: a pipeline's expectation sees the old name
+  plain: true
+  dialect: databricks
+  job: |
+    import dlt
+    \@dlt.table
+    \@dlt.expect_or_drop("valid", "user_id is not null")
+    def clean():
+        return spark.readStream.table("raw.orders")
+  edits:
+    job.py: [["orders\")", "orders\").withColumnRenamed(\"customer_id\", \"user_id\")"]]

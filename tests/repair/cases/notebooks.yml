@@ -342,3 +342,25 @@
   dialect: databricks
   files: {book.py: "# Databricks notebook source\r\nx = 'é'\r\n\r\n# COMMAND ----------\r\n\r\n# MAGIC %sql\r\n# MAGIC select user_id\r\n# MAGIC from raw.orders"}
   edits: {book.py: [[user_id, customer_id as user_id]]}
+- name: Snowflake's variable for a table, in a magic
+  dialect: snowflake
+  cells: ["%%sql\nset t='raw.orders';\nselect user_id from identifier($t)"]
+  edits:
+    book.ipynb: [["select user_id", "select customer_id as user_id"]]
+- name: Snowflake's variable from an earlier cell
+  dialect: snowflake
+  kernel: sql
+  cells: ["set t='raw.orders';", "select user_id from identifier($t)"]
+  edits:
+    book.ipynb: [["select user_id", "select customer_id as user_id"]]
+- name: Snowflake's variable within its cell
+  dialect: snowflake
+  kernel: sql
+  cells: ["set t='raw.orders';\nselect user_id from identifier($t)"]
+  edits:
+    book.ipynb: [["select user_id", "select customer_id as user_id"]]
+- name: a variable that other SQL takes too
+  dialect: snowflake
+  kernel: sql
+  cells: ["set t='raw.orders';", "select amount from identifier($t)", "call archive($t)"]
+  manual: ["book.ipynb:6: cannot be read as snowflake: SET T='RAW.ORDERS' is not"]

@@ -359,3 +359,22 @@
   move_to: wh.raw.purchases
   files: {job.py: "T = 'orders'\nrun(f'select 1 from raw.{T}').to_csv(f'{T}.csv')\n"}
   manual: ["job.py:2: other code than SQL uses"]
+- name: a subquery for JDBC
+  dialect: postgres
+  job: |
+    df = spark.read.format("jdbc").option("dbtable", "(select user_id from raw.orders) t").load()
+  edits:
+    job.py: [["select user_id", "select customer_id as user_id"]]
+- name: a query in parentheses with an order
+  job: |
+    run("(select user_id from raw.orders) order by (user_id) desc")
+  edits:
+    job.py: [["select user_id", "select customer_id as user_id"]]
+- name: a statement that is only compared joins no query
+  job: |
+    run("select amount from raw.orders")
+    assert last_sql() == "delete from raw.users where user_id > 1"
+- name: a placeholder for columns that are added
+  dialect: snowflake
+  job: |
+    run(f"alter table raw.orders add column {new_columns}")

@@ -22,7 +22,7 @@ from cascade_action.repair.python.literal_users import LiteralUsers
 from cascade_action.repair.python.loose_ends import LooseEnds
 from cascade_action.repair.python.model import QueryModel
 from cascade_action.repair.python.queries import Queries
-from cascade_action.repair.python.split_names import literals_with_parts
+from cascade_action.repair.python.split_names import SplitNames
 from cascade_action.repair.python.sql_files import SqlFileCallers
 from cascade_action.repair.python.whole_tables import WholeTables
 from cascade_action.repair.word_index import longest_words
@@ -151,10 +151,14 @@ class PythonFormat:
         pattern = re.compile(rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, words))})(?![a-z])", re.IGNORECASE)
         for path in sorted(self._sources.words.having(words)):
             yield from program.literals(path, pattern)
-        yield from literals_with_parts(program, diff.name.table)
+        yield from self._split_names.literals(diff.name.table)
 
     def _queries_with(self, overlay: tuple[tuple[str, str], ...]) -> Queries:
         return self._queries_type(self._unedited.program.patched(dict(overlay)))
+
+    @cached_property
+    def _split_names(self) -> SplitNames:
+        return SplitNames(self._unedited.program)
 
     @cached_property
     def _unedited(self) -> Queries:

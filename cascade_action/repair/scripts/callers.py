@@ -7,7 +7,7 @@ from cascade_action.repair.python.code.program import Program
 from cascade_action.repair.python.editable import editable_python
 from cascade_action.repair.python.frames.queries import QueriesAndReads
 from cascade_action.repair.python.literal_users import LiteralUsers
-from cascade_action.repair.python.split_names import files_with_parts
+from cascade_action.repair.python.split_names import SplitNames
 from cascade_action.repair.python.sql_files import SqlFileCallers
 from cascade_action.repair.word_index import longest_words
 from cascade_action.sql.production import Production
@@ -27,8 +27,11 @@ class ScriptCallers(SqlFileCallers):
 
     def may_give(self, table: str) -> bool:
         """Whether any Python has this name, and so may give it to a template."""
-        index = self.program.sources.words
-        return bool(index.having(longest_words([table])) or files_with_parts(index, table))
+        return bool(self.program.sources.words.having(longest_words([table])) or self._split_names.files(table))
+
+    @cached_property
+    def _split_names(self) -> SplitNames:
+        return SplitNames(self.program)
 
     def keeps_shape(self, patched: Overlay) -> bool:
         """Whether the Python stays as it is but for the text of its strings. Raises `CannotTell`."""

@@ -378,3 +378,12 @@
   dialect: snowflake
   job: |
     run(f"alter table raw.orders add column {new_columns}")
+- name: the name of a command's argument is no table
+  job: |
+    parser.add_argument("orders", help="the table to load")
+    print(reply["user_id"])
+- name: but its default may be
+  job: |
+    parser.add_argument("--table", default="raw.orders")
+    print(reply["user_id"])
+  searched: ["job.py:2"]

@@ -31,6 +31,7 @@ _LOGS = re.compile(
 _LABELS = re.compile(
     r"doc(?:_\w+)?|help|description|title|label|message|msg|subject|comment|tags|owner|(?:task|dag|group|\w*conn)_id"
 )
+_NAMES_OPTION = re.compile(r"(?:\.add_argument|click\.(?:argument|option))\Z")  # of a command line
 _SAME_TEXT = frozenset(("dedent", "cleandoc", "text", "SQL", "Template", "from_string", "str", "Param", "Path"))
 _SAME_ITEMS = frozenset(("list", "tuple", "set", "frozenset", "sorted", "reversed", "copy", "deepcopy", "tqdm"))
 _KEEPS_TEXT = frozenset(("encode", "decode", "as_string", "as_posix", "resolve", "bindparams", "execution_options"))
@@ -76,7 +77,8 @@ def unknown_function(call: Invocation, flow: Flow) -> Value:
     is_log = _LOGS.search(call.name) is not None
     named = ((str(name), value) for name, value in call.named.entries.items())
     for name, value in (*(("", each) for each in call.arguments), *named):
-        flow.sink(value, Fate.PROSE if is_log or _LABELS.fullmatch(name) else Fate.PASSED, call, name)
+        is_label = _LABELS.fullmatch(name) if name else _NAMES_OPTION.search(call.name)
+        flow.sink(value, Fate.PROSE if is_log or is_label else Fate.PASSED, call, name)
     return Opaque(call.name)
 
 

@@ -46,12 +46,12 @@ class SqlFileCallers:
 
     def callers(self, path: str, template: str) -> list[Caller]:
         """At least one. If nothing is known to run the file, or there are too many, that one gives no values."""
-        found = settled(
-            template, [one for call in self.calls(path) or [None] for one in airflow.callers_in(call, template)]
-        )
-        if len({each.key for each in found}) > limits.TEMPLATE_CALLERS:
-            return [Caller()]
-        return list({(each.key, each.written): each for each in found}.values())
+        return self._within_limit(path, template) or [Caller()]
+
+    def _within_limit(self, path: str, template: str) -> list[Caller]:
+        given = [each for call in self.calls(path) or [None] for each in airflow.callers_in(call, template)]
+        found = {(each.key, each.written): each for each in settled(template, given)}
+        return list(found.values()) if len({key for key, _ in found}) <= limits.TEMPLATE_CALLERS else []
 
     def run_by(self, call: Invocation) -> list[str]:
         """The files that a call gets. Raises `CannotTell` unless each is at hand and has its callers' values."""
@@ -62,7 +62,7 @@ class SqlFileCallers:
             pattern = _glob(posixpath.basename(name))
             fitting = (path for base, paths in self._namesakes.items() if fnmatchcase(base, pattern) for path in paths)
             own = [path for path in fitting if any(each and each.span == call.span for each in self.calls(path))]
-            if not own or any(self.callers(path, text_of(self._files[path])) == [Caller()] for path in own):
+            if not own or not all(self._within_limit(path, text_of(self._files[path])) for path in own):
                 raise CannotTell(
                     f"{HOLE.sub('*', name)} may use that value too, and is not found or has too many callers"
                 )

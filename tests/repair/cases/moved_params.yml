@@ -257,3 +257,33 @@
     for table in ["orders", "users"]:
         SQLExecuteQueryOperator(task_id=f"count_{table}", sql=f"select count(*) from raw.{table}")
   manual: ["job.py:2: a task_id is made from that string too"]
+- name: a DAG whose other file takes no value
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    dags/a.py: |
+      with DAG("a", params={"table": "raw.orders"}):
+          SQLExecuteQueryOperator(sql="a.sql")
+          SQLExecuteQueryOperator(sql="b.sql")
+    dags/a.sql: "select 1 from {{ params.table }}\n"
+    dags/b.sql: "select 2 from raw.users\n"
+  edits: {dags/a.py: [[raw.orders, raw.purchases]]}
+- name: one of two tasks was fixed by hand
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    dags/a.py: |
+      SQLExecuteQueryOperator(sql="a.sql", params={"table": "raw.purchases"})
+      SQLExecuteQueryOperator(sql="a.sql", params={"table": "raw.orders"})
+    dags/a.sql: "select 1 from {{ params.table }}\n"
+  edits: {dags/a.py: [[raw.orders, raw.purchases]]}
+- name: more callers than the limit
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    dags/a.py: |
+      SQLExecuteQueryOperator(sql="a.sql", params={"table": "raw.orders"})
+      for name in "a b c d e f g h i j k l m n o p q r s t u v w x y z aa ab ac ad ae af".split(" "):
+          SQLExecuteQueryOperator(sql="a.sql", params={"table": name})
+    dags/a.sql: "select 1 from {{ params.table }}\n"
+  searched: ["dags/a.py:1"]

@@ -269,6 +269,9 @@ def _returned(node: exp.Expr, target: Source, binder: Binder, place: ExpressionS
 
 def _action(action: exp.Expr, targets: list[Source], binder: Binder, place: ExpressionSite) -> object:
     shape = binder.expressions.shape
+    if isinstance(action, exp.When) and not action.args.get("matched"):  # only one side has a row, and bare names
+        own = [each for each in place.scope.columns if (each.source in targets) == bool(action.args.get("source"))]
+        place = place._replace(scope=Scope(None, place.scope.sources, own))
     when = [shape(action.args.get(key), place) for key in ("matched", "source", "condition")]
     then = action.args.get("then") or action
     if isinstance(then, exp.Insert) and isinstance(then.this, exp.Tuple):

@@ -308,3 +308,21 @@
     b.SQL: insert into mart.o by name select * from raw.orders;
   after:
     b.SQL: insert into mart.o by name select * rename (customer_id as user_id) from raw.orders;
+- name: where a merge has no match, a bare name is of the side that has a row
+  dialect: bigquery
+  plain: true
+  files:
+    m.sql: |
+      merge wh.raw.orders dest using wh.tmp.news source on false
+      when not matched and user_id > 1 then insert (order_id, user_id) values (order_id, user_id)
+      when not matched by source and user_id > 2 then delete
+  edits: {m.sql: [["insert (order_id, user_id)", "insert (order_id, customer_id)"], [user_id > 2, customer_id > 2]]}
+- name: and so of the changed table if that is its source
+  dialect: bigquery
+  plain: true
+  files:
+    m.sql: |
+      merge wh.legacy.orders dest using wh.raw.orders source on false
+      when not matched and user_id > 1 then insert (order_id) values (order_id)
+      when not matched by source and user_id > 2 then delete
+  edits: {m.sql: [[user_id > 1, customer_id > 1]]}

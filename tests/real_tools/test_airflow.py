@@ -19,6 +19,8 @@ create table raw.orders as from (values
 create table legacy.orders as select 7 as order_id, 70 as user_id, 9 as amount;
 """
 RENAME = "alter table raw.orders rename column user_id to customer_id"
+MOVE = "alter table raw.orders rename to purchases"
+CHANGES = {name: MOVE if "move_to" in spec else RENAME for name, spec in SPECS.items()}
 
 
 @pytest.fixture(scope="module")
@@ -52,14 +54,14 @@ def test_the_patched_tasks_give_the_same_columns_and_rows(rendered, name):
     before = results(rendered[name, "before"])
 
     assert before[-1][1]
-    assert results(rendered[name, "after"], RENAME) == before
+    assert results(rendered[name, "after"], CHANGES[name]) == before
 
 
 @pytest.mark.parametrize("name", SPECS)
 def test_without_the_patch_they_do_not(rendered, name):
     try:
-        after = results(rendered[name, "before"], RENAME)
-    except duckdb.BinderException:
+        after = results(rendered[name, "before"], CHANGES[name])
+    except (duckdb.BinderException, duckdb.CatalogException):
         after = None
 
     assert after != results(rendered[name, "before"])

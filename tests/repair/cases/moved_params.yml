@@ -1,5 +1,6 @@
 # A moved table whose name a template gets from its caller, or a query from a constant.
 - name: a table in a task's params, for a file
+  rendered: true
   plain: true
   move_to: wh.raw.purchases
   files:

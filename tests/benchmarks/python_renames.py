@@ -165,6 +165,9 @@ class Judge:
 
 
 def _written_columns(tree):
+    """Those that an INSERT lists, and those of a WHEN NOT MATCHED BY SOURCE, where only the target has a row."""
+    for each in (each for each in tree.find_all(exp.When) if each.args.get("source")):
+        yield each.find_ancestor(exp.Merge).this, list(each.find_all(exp.Column))
     for each in tree.find_all(exp.Insert):
         merge = each.find_ancestor(exp.Merge)
         if each.this and each.this.expressions:

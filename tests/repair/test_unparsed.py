@@ -17,6 +17,7 @@ RENAME = diff_of(shop.table_change({}), Shape())
         "from raw.orders insert overwrite table a select amount",
         "copy raw.orders to stdout",
         "copy into @stage from raw.orders",
+        "copy into raw.orders from @stage match_by_column_name = case_insensitive",
         "create table a clone raw.orders",
         "create stream s on table raw.orders",
         "create publication p for table raw.orders",
@@ -66,6 +67,7 @@ def test_it_may_be_affected(sql):
         "explain select * from raw.orders",
         "copy raw.orders from stdin",
         "copy into raw.orders from @stage",
+        "copy into raw.orders from @stage/cascade__value_1 pattern = '.*[.]csv' match_by_column_name = none",
         "create trigger t after insert on raw.orders execute function f()",
         "unload ('select amount from raw.orders where status = ''paid''') to 's3://b'",
         "do $$ begin select count(*), sum(amount * 2) into n, m from raw.orders o where o.amount > 1; end $$",
@@ -78,3 +80,10 @@ def test_it_may_be_affected(sql):
 )
 def test_it_is_safe(sql):
     assert not may_be_affected(sql, RENAME)
+
+
+def test_the_kind_of_an_object_is_not_the_table_of_that_name():
+    rename = diff_of(shop.table_change({"table": "wh.raw.task"}), Shape())
+
+    assert not may_be_affected("create or replace task nightly as call refresh()", rename)
+    assert may_be_affected("create or replace task nightly as call refresh('task')", rename)

@@ -22,6 +22,7 @@ _TAKES_EVERY_COLUMN = re.compile(
     r"|\* (?:,|from\b|except\b|exclude\b|replace\b|rename\b)|[$#] \d"
     rf"|\b(?:natural|pivot|unpivot|match_recognize|columns \()|{UNKNOWN}(?:value|call)"
 )
+_OBJECT_KIND = re.compile(r"\A(?:create(?: or replace)?|alter|drop) \w+ ")  # as in `create task`, which is no table
 _OWN_UPKEEP = re.compile(r"(?:alter table|grant|revoke|truncate|vacuum|comment|lock|drop)\b")
 _READS_NO_ROWS = re.compile(
     r"(?:analy[sz]e|optimize|refresh|reindex|cluster|msck|repair|show|desc|describe|explain|use|undrop|restore|fsck"
@@ -30,6 +31,7 @@ _READS_NO_ROWS = re.compile(
     r"|call (?:\S+\.)?(?:alter|grant|revoke|vacuum|analy[sz]e|optimize)(?:_\w+)?"
     r"|call (?:\S+\.)?system\.(?:\w+_(?:files|manifests|metadata|cache|stats|partition)|expire_snapshots))\b"
 )
+_LOADS_FILES = re.compile(r"copy into [^\s@']+ from [@']")  # by position, unless it says otherwise
 _LEAVES_COLUMNS_ALONE = re.compile(
     r"(?:\b(?:update|delete from|references|truncate|(?:truncate|alter|lock|drop) table|exists|analy[sz]e)"
     r"|\b(?:insert|update|delete|truncate) on|\bas) @|@ \."
@@ -54,10 +56,14 @@ def may_be_affected(sql: str, diff: SchemaDiff) -> bool:
         return False
     tokens = _tokens(text)
     code = " ".join(tokens)
-    if not has_word(code, table) or (_OWN_UPKEEP.match(code) and not diff.built):  # its migrations are no readers
+    if not has_word(_OBJECT_KIND.sub("", code), table) or (
+        _OWN_UPKEEP.match(code) and not diff.built
+    ):  # its migrations are no readers
         return False
     if any(has_word(code, word) for word in diff.words):
         return True
+    if _LOADS_FILES.match(code):
+        return "match_by_column_name" in code and not re.search(r"match_by_column_name = '?none\b", code)
     return not (_OWN_UPKEEP.match(code) or _READS_NO_ROWS.match(code)) and _may_pass_on(tokens, table)
 
 

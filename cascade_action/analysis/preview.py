@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cascade_action.analysis.analyse import Analysis, analyse
 from cascade_action.analysis.fetching import fetch_snapshots
+from cascade_action.analysis.open_changes import open_changes
 from cascade_action.analysis.resolver import Resolver
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.config.settings import Config
@@ -29,9 +30,10 @@ def preview(
     incident = Incident(digest(dataset, changes), dataset, now, now, State.PLANNED, "", schemas, tuple(changes))
     incident = replace(incident, platform=facts.platform, is_planned=True)
     change = DatasetChange(dataset, incident.table_change, (incident.table_change,))
+    change = open_changes(config, catalog).with_lagging_readers(change)
 
     snapshots, unread = fetch_snapshots(config.repos, config, Resolver(catalog, config).tables, suggest)
     analysis = analyse([change], snapshots, catalog, config, unread)
     impact = analysis.impact(change)
-    risk = analysis.risk(change.change, impact, analysis.exposed(change, impact))
+    risk = analysis.risk(incident.table_change, impact, analysis.exposed(change, impact))
     return replace(incident, impact=impact, risk=risk, progress=tuple(analysis.progress(Stage.PROPOSED))), analysis

@@ -57,8 +57,7 @@ class Check:
 
     def judge(self, say: Say = lambda _: None) -> tuple[Evidence, Path]:
         """The evidence, and the file in `state_dir` that now holds it."""
-        incidents = wiring.open_changes(self._config, self._catalog, may_be_in_ci=True)
-        judgement = judge(self._candidate, self._config, self._catalog, incidents, say)
+        judgement = judge(self._candidate, self._config, self._catalog, say)
         evidence = replace(
             judgement.evidence, subject=self._subject(), pull_request=self._pull.url if self._pull else ""
         )

@@ -1,15 +1,12 @@
 """Builds the adapters that a configuration asks for. Imports are late, so each command loads only what it uses."""
 
-from contextlib import closing
 from typing import TYPE_CHECKING
 
 from cascade_action.catalog.protocol import Catalog
-from cascade_action.config.settings import JOURNAL_FILE, Config, Mode
+from cascade_action.config.settings import Config, Mode
 from cascade_action.errors import CascadeError
-from cascade_action.model.incident import State
 
 if TYPE_CHECKING:
-    from cascade_action.analysis.open_changes import OpenChanges
     from cascade_action.catalog.embedded import EmbeddedCatalog
     from cascade_action.config.pipeline_file import PipelineFile
     from cascade_action.journal import Journal
@@ -19,17 +16,6 @@ def open_journal(config: Config) -> "Journal":
     from cascade_action.journal import Journal
 
     return Journal(config.state_dir, config.journal_url.get_secret_value() if config.journal_url else None)
-
-
-def open_changes(config: Config, catalog: Catalog, may_be_in_ci: bool = False) -> "OpenChanges":
-    """A run in CI leaves a shared journal alone, since opening it with a later release would upgrade it."""
-    from cascade_action.analysis.open_changes import OpenChanges
-
-    has_journal = not may_be_in_ci if config.journal_url else (config.state_dir / JOURNAL_FILE).exists()
-    if not has_journal:
-        return OpenChanges(catalog)
-    with closing(open_journal(config)) as journal:
-        return OpenChanges(catalog, journal.records_on(journal.datasets_in(*(each for each in State if each.open))))
 
 
 def open_embedded(config: Config, has_server: bool) -> "EmbeddedCatalog | None":

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from cascade_action.analysis import RepoSnapshot, Resolver
 from cascade_action.analysis.fetching import fetch_snapshots
-from cascade_action.analysis.open_changes import OpenChanges
+from cascade_action.analysis.open_changes import open_changes
 from cascade_action.analysis.snapshot import RepoAnalysis
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.candidate import Candidate
@@ -42,13 +42,11 @@ class Judgement:
     code: Sequence[str]  # of the edited nodes that give other values, without layout and comments
 
 
-def judge(
-    candidate: Candidate, config: Config, catalog: Catalog, incidents: OpenChanges, say: Say = lambda _: None
-) -> Judgement:
+def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lambda _: None) -> Judgement:
     say("Reading the change")
     candidate = _with_dialect(candidate, catalog)
     resolver = Resolver(catalog, config)
-    tables = resolver.tables
+    tables, incidents = resolver.tables, open_changes(config, catalog, may_be_in_ci=True)
     before_change = partial(RepoSnapshot, candidate.repo, candidate.base, candidate.before, config)
     after_change = partial(RepoSnapshot, candidate.repo, candidate.head, candidate.after, config)
     start, snapshot = before_change(tables), after_change(tables)

@@ -61,9 +61,8 @@ class HostedForge(Branches, ABC):
         return sorted(found, key=lambda comment: (comment.time, comment.id))
 
     def discussion(self, pull: PullRequest, topic: str) -> tuple[str, list[Comment]]:
-        found = sorted(self._comments_with_edits(Thread(self._number(pull))), key=lambda comment: comment.id)
-        own = next((as_stored(comment.body) for comment in found if self._is_own(comment, marker(topic))), "")
-        return own, [comment for comment in found if not starts_with_marker(comment.body)]
+        own = self._own_comment(thread := Thread(self._number(pull)), marker(topic))
+        return as_stored(own and own.body), sorted(self._peoples_comments(thread), key=lambda comment: comment.id)
 
     def ensure_reply(self, comment: Comment, body: str) -> None:
         mark = marker("reply", comment.id)
@@ -94,8 +93,8 @@ class HostedForge(Branches, ABC):
         """All of them, the oldest first. One that was edited may not say so."""
 
     @abstractmethod
-    def _comments_with_edits(self, thread: Thread) -> Iterable[Comment]:
-        """All of them, each saying whether it was edited, which may take further requests."""
+    def _peoples_comments(self, thread: Thread) -> Iterable[Comment]:
+        """Those without a marker, each saying whether it was edited, which may take further requests."""
 
     @abstractmethod
     def _recent_comments(self, threads: Collection[Thread], since: int) -> Iterable[Comment]:

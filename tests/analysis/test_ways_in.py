@@ -170,3 +170,13 @@ def test_an_unreachable_repository_keeps_a_check_from_passing(company):
     evidence = by_check(company, Change(Kind.DROP, "coupon"))
     assert evidence.verdict == "inconclusive"
     assert any(gap.startswith("analytics was not searched") for gap in evidence.gaps)
+
+
+@pytest.mark.parametrize("way", [by_plan, by_what_if, by_check])
+def test_a_drop_reaches_the_readers_whose_repairs_are_still_open(company, way):
+    opened = by_the_daemon(company, RENAMED)
+    found = way(company, Change(Kind.DROP, "customer_id"))
+    [found] = getattr(found, "tables", [found])
+    assert {asset.urn for asset in found.impact.assets} == {asset.urn for asset in opened.impact.assets} != set()
+    assert found.risk.residual == found.risk.original > 0
+    assert any(gap.startswith(f"incident {opened.id} is open") for gap in found.impact.gaps)

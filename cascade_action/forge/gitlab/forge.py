@@ -152,7 +152,7 @@ class GitLabForge(HostedForge):
     def _comments_on(self, thread: Thread) -> Iterable[Comment]:
         return self._notes.on(thread)
 
-    def _comments_with_edits(self, thread: Thread) -> Iterable[Comment]:
+    def _peoples_comments(self, thread: Thread) -> Iterable[Comment]:
         return self._notes.recent([thread], since=0)
 
     def _recent_comments(self, threads: Collection[Thread], since: int) -> Iterable[Comment]:

@@ -187,9 +187,9 @@ class RestForge(HostedForge):
     def _comments_on(self, thread: Thread) -> Iterable[Comment]:
         return (comment.summary(thread) for comment in self._listed_comments(thread))
 
-    def _comments_with_edits(self, thread: Thread) -> Iterable[Comment]:
-        found = list(self._listed_comments(thread))
-        edited = self._edited_at_once([comment for comment in found if not starts_with_marker(comment.body or "")])
+    def _peoples_comments(self, thread: Thread) -> Iterable[Comment]:
+        found = [comment for comment in self._listed_comments(thread) if not starts_with_marker(comment.body or "")]
+        edited = self._edited_at_once(found)
         return (comment.summary(thread, comment.id in edited) for comment in found)
 
     def _listed_comments(self, thread: Thread) -> Iterable[IssueComment]:

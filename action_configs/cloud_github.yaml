@@ -3,7 +3,7 @@
 #   cascade doctor -c action_configs/cloud_github.yaml
 #   datahub actions -c action_configs/cloud_github.yaml
 #
-# Change `repos` first. docs/operations.md has the privileges that the token needs.
+# Change `repos` first. docs/deployment.md has the privileges that the token needs.
 name: cascade  # the source saves its position in DataHub under this name
 
 source:

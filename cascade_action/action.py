@@ -46,9 +46,9 @@ class CascadeAction(Action):
             return
         since = round(config.since.timestamp() * 1000) if config.since else self._journal.first_start(clock.now())
         self._intake = Intake(config, self._journal, embedded, since)
-        if config.metrics_port:
-            metrics.serve(config.metrics_host, config.metrics_port)
         self._worker = Worker(reconciler, on_death=_exit)
+        if config.metrics_port:
+            metrics.serve(config.metrics_host, config.metrics_port, self._worker.problem)
         self._worker.start()
         atexit.register(BUILDS.stop)  # the framework does not always call `close`
         logger.info("Cascade is watching, in %s mode, with %d repositories", config.mode, len(config.repos))

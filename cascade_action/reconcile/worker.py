@@ -24,11 +24,12 @@ from cascade_action.reconcile.requester import Patience, Requester
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.steps import run_pass
 from cascade_action.util import clock, metrics
-from cascade_action.util.clock import DAY, HOUR, SECOND
+from cascade_action.util.clock import DAY, HOUR, MINUTE, SECOND
 
 logger = logging.getLogger("datahub_actions.cascade")
 
 HEARTBEAT = 15 * SECOND
+_LONGEST_SILENCE, _LONGEST_PASS = 2 * MINUTE, HOUR  # of a healthy daemon
 _POLL = 0.5  # seconds
 _JOURNAL_RETRY = 5.0
 _GRACE = 15.0  # for a pass to end on shutdown; cutting it short loses nothing
@@ -136,6 +137,7 @@ class Worker:
         self._reconciler = reconciler
         self._on_death = on_death
         self._stopping = threading.Event()
+        self._last_beat = self._last_round = clock.now()
         self._next_maintenance = clock.now() + HOUR
         self._readers = threading.Semaphore(reconciler.config.parallel_repos)
         self._threads = [
@@ -160,6 +162,14 @@ class Worker:
             thread.join(_GRACE)
         return have_ended and not any(thread.is_alive() for thread in self._threads)
 
+    def problem(self) -> str:
+        """Why a restart may help; empty if none would. An outage of DataHub or a forge is no such reason."""
+        if (silence := clock.now() - self._last_beat) > _LONGEST_SILENCE:
+            return f"the journal has not been reached for {silence // MINUTE} minutes"
+        if (duration := clock.now() - self._last_round) > _LONGEST_PASS:
+            return f"one pass has gone on for {duration // MINUTE} minutes"
+        return ""
+
     def _thread(self, name: str, task: Callable[[], object], pause: float) -> threading.Thread:
         # A daemon thread, because the framework does not always call `close`, and would then never exit.
         return threading.Thread(target=self._repeat, args=(task, pause), name=f"cascade-{name}", daemon=True)
@@ -180,7 +190,7 @@ class Worker:
                 raise
 
     def _work(self) -> None:
-        now = clock.now()
+        self._last_round = now = clock.now()
         if schedule.in_burst(self._reconciler.journal.arrival_span(), now, self._reconciler.config):
             return
         if now >= self._next_maintenance:
@@ -198,6 +208,7 @@ class Worker:
     def _pulse(self) -> None:
         journal, now = self._reconciler.journal, clock.now()
         journal.beat(now)
+        self._last_beat = now
         for state, count in journal.counts().items():
             metrics.INCIDENTS.labels(state.value).set(count)
         metrics.OLDEST_WORK.set(max(now - (journal.waiting_since() or now), 0) / SECOND)

@@ -1,8 +1,14 @@
-"""Prometheus metrics. They join the default registry, beside those of the Actions framework."""
+"""The health endpoint, and Prometheus metrics, which join those of the Actions framework."""
 
-from prometheus_client import Counter, Gauge, Histogram, start_http_server
+from collections.abc import Callable, Iterable
+from typing import cast
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from prometheus_client import Counter, Gauge, Histogram, make_wsgi_app, start_http_server
 
 from cascade_action.errors import CascadeError
+
+HEALTH_PATH = "/health"
 
 EVENTS = Counter("cascade_events", "Events received, by what became of them.", ["outcome"])
 API_CALLS = Counter("cascade_api_calls", "HTTP requests sent.", ["service"])
@@ -18,8 +24,18 @@ EVENT_TO_PULL_REQUEST = Histogram(
 )
 
 
-def serve(host: str, port: int) -> None:
+def serve(host: str, port: int, problem: Callable[[], str]) -> None:
+    """The metrics, and at `HEALTH_PATH` a 503 with the `problem` while there is one."""
+    metrics = make_wsgi_app()
+
+    def respond(request: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        if request["PATH_INFO"] != HEALTH_PATH:
+            return cast(Iterable[bytes], metrics(request, start))
+        found = problem()
+        start("503 Service Unavailable" if found else "200 OK", [("Content-Type", "text/plain; charset=utf-8")])
+        return [f"{found or 'ok'}\n".encode()]
+
     try:
-        start_http_server(port, host)
+        start_http_server(port, host)[0].set_app(respond)
     except OSError as error:
         raise CascadeError(f"metrics_port: cannot listen on {host}:{port}: {error.strerror}") from None

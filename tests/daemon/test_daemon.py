@@ -63,6 +63,7 @@ def test_the_daemon_repairs_reports_and_stops_cleanly_in_mid_work(company, broke
         broker.produce(envelope(company.ingest(ORDERS, "schemaMetadata", schema_aspect(RENAMED))), partition=0)
         until(lambda: company.passports() == [("proposed", "VERIFIED")])
         metrics = requests.get(f"http://127.0.0.1:{port}/metrics", timeout=10).text
+        health = requests.get(f"http://127.0.0.1:{port}/health", timeout=10)
         status = subprocess.run(
             [PROGRAMS / "cascade", "status", "-c", pipeline], capture_output=True, text=True, check=True
         )
@@ -80,6 +81,7 @@ def test_the_daemon_repairs_reports_and_stops_cleanly_in_mid_work(company, broke
     assert 'cascade_events_total{outcome="journalled"} 1.0' in metrics
     assert 'cascade_events_total{outcome="ignored"} 1.0' in metrics
     assert "cascade_event_to_pull_request_seconds_count 2.0" in metrics
+    assert (health.status_code, health.text) == (200, "ok\n")
     assert "heartbeat was" in status.stdout
     assert f"[{company.incident().id}] opened" in process.log()
     assert company.github.token not in process.log()

@@ -18,7 +18,7 @@ from cascade_action.sql.moves.binder import TABLE, Move, MoveBinder
 from cascade_action.sql.moves.proof import is_built_by_framework, prove_move
 from cascade_action.sql.moves.readers import MovedReader
 from cascade_action.sql.names import Table
-from cascade_action.sql.proof import Disproved
+from cascade_action.sql.proof import Disproved, same_branches
 from cascade_action.sql.text import bytes_like, line_at, lowered, text_of
 
 
@@ -75,20 +75,22 @@ class _MoveLayer:
         for key, result in results.items():
             for span in (span for span in result.shared if any(span.holds(s.path, s.start) for s in result.splices)):
                 try:
-                    users = [
-                        user for user in result.shared[span]() if not (user in results and results[user].leftovers)
-                    ]
+                    users = result.shared[span]()
                 except CannotTell as problem:
                     yield key, f"an edit to {span.path} cannot be proved for all that use it: {problem.reason}"
                     continue
-                failures |= {user: self._objection(user, patched) for user in users if user not in failures}
+                failures |= {u: self._objection(u, results.get(u), patched) for u in users if u not in failures}
                 for user in [user for user in users if failures[user]][:1]:
                     yield key, f"an edit to {span.path} cannot be proved for {user}: {failures[user]}"
 
-    def _objection(self, key: str, patched: Mapping[str, str]) -> str:
+    def _objection(self, key: str, own: Repair | None, patched: Mapping[str, str]) -> str:
+        model = self._project.models[key]
         try:
-            prove_move(self.before, self._after, self._project.models[key], patched)
-        except Disproved as objection:
+            if own and own.leftovers:  # it may mean another table, so no edit is known to be right for it
+                is_same = same_branches(self.before, model, patched)
+                return "" if is_same else "that is left to a person, and the edit would alter it"
+            prove_move(self.before, self._after, model, patched)
+        except (CannotTell, Disproved) as objection:
             return objection.reason
         return ""
 

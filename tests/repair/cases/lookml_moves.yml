@@ -356,3 +356,14 @@
       }
     manifest.lkml: |
       constant: S { value: "raw" }
+
+- name: a constant that a view in doubt uses too
+  plain: true
+  move_to: wh.raw.purchases
+  files:
+    manifest.lkml: |
+      constant: T { value: "orders" }
+    m.model.lkml: |
+      view: a { sql_table_name: raw.\@{T} ;; }
+      view: b { derived_table: { sql: select 1 as x from {{ _user_attributes['s'] }}.\@{T} ;; } }
+  manual: ['m.model.lkml:1: the edit would alter it', 'm.model.lkml:2: this may be that table']

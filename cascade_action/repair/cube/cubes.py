@@ -1,7 +1,7 @@
 """The cubes of a folder, and where each has SQL. A file is parsed only when a question needs it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +9,7 @@ from functools import cache
 from yaml import ScalarNode
 
 from cascade_action.repair.documents import Cursor, Document
+from cascade_action.repair.frameworks.graphs import reached
 from cascade_action.repair.word_index import WordIndex
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import line_at, text_of, words_of
@@ -16,6 +17,7 @@ from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
 JINJA_OUTPUT = re.compile(r"\{\{(?:(?!\{\{).)*?\}\}")
+ONE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)  # Cube puts its alias before an expression that is only that
 SQL_KEYS = ("sql", "sql_table", "sqlTable")
 _JINJA_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 _OF_MEMBERS = ("dimensions", "measures", "segments", "joins")
@@ -74,6 +76,23 @@ class Cube:
         """The name of the cube that it extends, or empty."""
         return re.sub(r"\W", "", self.entry.child("extends").text)
 
+    @property
+    def joins(self) -> list[str]:
+        """The names of the cubes that it joins."""
+        return [each.child("name").text for each in self.entry.child("joins").items()]
+
+    def member_of(self, value: Cursor) -> tuple[str, str]:
+        """For one of `member_sql`: the key of the list that holds it, and its name."""
+        depth = len(self.entry.keys)
+        while value.parent is not None and len(value.keys) > depth + 2:
+            value = value.parent
+        return str(value.keys[depth]), value.child("name").text
+
+    def joined_by(self, value: Cursor) -> str:
+        """The name of the other cube, if this is the SQL of a join; else empty."""
+        kind, name = self.member_of(value)
+        return name if kind == "joins" else ""
+
     @cached_property
     def _sql(self) -> list[Cursor]:
         values = self.entry.walk(lambda value: value.keys[-1] != "meta")
@@ -95,17 +114,32 @@ class CubeIndex:
         self._files, self._paths = files, paths
         self.in_file = cache(self._in_file)
         self.naming = cache(self._naming)
+        self.joinable = cache(self._joinable)
         self._by_word = cache(self._by_word_in)
 
     @cached_property
     def words(self) -> WordIndex:
         return WordIndex(self._files, self._paths)
 
+    def called(self, name: str) -> list[Cube]:
+        return [each for each in self.naming(name) if each.name == name]
+
+    def having(self, words: Iterable[str]) -> list[Cube]:
+        """Those with any of these words in their SQL, and those that inherit their rows."""
+        found = [each for word in sorted(filter(None, words)) for each in self.naming(word)]
+        heirs = (each for cube in found for each, is_same in self.descendants(cube) if is_same)
+        return list(dict.fromkeys((*found, *heirs)))
+
+    def _joinable(self, cube: Cube) -> set[Cube]:
+        """Those that can be in one query with it: joins lead from some cube to both."""
+        roots = reached([cube], lambda one: (each for each in self.naming(one.name) if one.name in each.joins))
+        return reached(roots, lambda one: (each for name in one.joins for each in self.called(name)))
+
     def lineage(self, cube: Cube) -> list[Cube]:
         """It, the cube that it extends, and so on."""
         found = [cube]
         while parent := found[-1].parent:
-            called = [each for each in self.naming(parent) if each.name == parent]
+            called = self.called(parent)
             if len(called) != 1 or called[0] in found:
                 line = cube.entry.child("extends").line
                 raise CannotTell(f"Cascade cannot tell which cube {parent} is, which {cube.name} extends", line)
@@ -124,7 +158,7 @@ class CubeIndex:
 
     def unreadable_naming(self, name: str) -> Iterator[str]:
         """In lower case, the files with the name whose cubes are made by Jinja or JavaScript, or do not parse."""
-        yield from map(self._scripts.texts.__getitem__, self._scripts.having([name.lower()]))
+        yield from map(self.scripts.texts.__getitem__, self.scripts.having([name.lower()]))
         for path in self.words.having([name.lower()]):
             try:
                 self.in_file(path)
@@ -135,7 +169,7 @@ class CubeIndex:
         return cubes_in(path, text_of(self._files[path]))
 
     def _naming(self, name: str) -> list[Cube]:
-        """Those that are called so, extend it, or have it in their SQL."""
+        """Those that are called so, extend or join it, or have it in their SQL."""
         found = []
         for path in sorted(self.words.having([name.lower()])):
             with suppress(CannotTell):  # see `unreadable_naming`
@@ -143,10 +177,11 @@ class CubeIndex:
         return found
 
     def _by_word_in(self, path: str) -> dict[str, list[Cube]]:
-        cubes = self.in_file(path)
-        return grouped((word, each) for each in cubes for word in words_of(f"{each.name} {each.parent} {each.all_sql}"))
+        texts = {each: " ".join((each.name, each.parent, *each.joins, each.all_sql)) for each in self.in_file(path)}
+        return grouped((word, each) for each, text in texts.items() for word in words_of(text))
 
     @cached_property
-    def _scripts(self) -> WordIndex:
+    def scripts(self) -> WordIndex:
+        """Of the files of JavaScript that make a cube."""
         scripts = (path for path in self._files if path.endswith(".js") and "node_modules/" not in path)
         return WordIndex(self._files, (path for path in scripts if _IN_CODE.search(self._files[path])))

@@ -7,16 +7,18 @@ from typing import ClassVar
 
 from cascade_action.repair.cube.cubes import CubeIndex, cubes_in
 from cascade_action.repair.cube.model import CubeFile
+from cascade_action.repair.cube.neighbours import Neighbours
 from cascade_action.repair.cube.proposals import CubeProposals
 from cascade_action.repair.cube.scalars import extent_of
 from cascade_action.repair.explanations import explain_models
 from cascade_action.repair.format import Claim, Explanation, Hits
-from cascade_action.repair.frameworks.format import FrameworkFormat
+from cascade_action.repair.frameworks.format import FrameworkFormat, left_to_a_person
 from cascade_action.repair.word_index import longest_words
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
@@ -45,6 +47,10 @@ class CubeFormat(FrameworkFormat):
 
     def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Proposals:
         return CubeProposals(binder, baseline, maps, self._models[baseline.model.path])
+
+    def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
+        diffs = (diff for diff in binder.diffs.values() if diff.is_breaking)
+        return left_to_a_person(each for diff in diffs for each in Neighbours(self._index, binder, diff).leftovers())
 
     def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
         """Outside SQL, a word is the name of a cube or of a member, or is prose."""

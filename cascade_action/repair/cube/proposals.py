@@ -1,8 +1,8 @@
 """The engine's edits, as Cube and YAML need them written."""
 
-import re
 from collections.abc import Iterator
 
+from cascade_action.repair.cube.cubes import ONE_NAME
 from cascade_action.repair.cube.model import CubeFile
 from cascade_action.repair.cube.scalars import edited, extent_of, in_yaml
 from cascade_action.repair.documents import Cursor
@@ -13,8 +13,6 @@ from cascade_action.sql.editing.renames import Bridges, Renaming, Style
 from cascade_action.sql.editing.splices import Splice
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.util.groups import grouped
-
-_QUALIFIED_BY_CUBE = re.compile(r"[A-Za-z_]\w*", re.ASCII)  # Cube puts its alias before an expression that is one name
 
 
 class CubeProposals(Proposals):
@@ -36,9 +34,7 @@ class CubeProposals(Proposals):
             for value in (each for each in self._members if each in by_value):
                 if self.baseline.derived:
                     del by_value[value]
-                elif self._has_joins and not _QUALIFIED_BY_CUBE.fullmatch(
-                    edited(value, self._text(value), by_value[value])
-                ):
+                elif self._has_joins and not ONE_NAME.fullmatch(edited(value, self._text(value), by_value[value])):
                     by_value[value] = qualified.get(value, [])  # a joined cube may have a column of the new name
             yield self._written(by_value)
 

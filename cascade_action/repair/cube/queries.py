@@ -52,9 +52,10 @@ class CubeQuery:
         """Each with its cube, and with whether it can be edited for this one."""
         for cube in self._family:
             yield from ((cube, each, not self._is_inherited) for each in self._current(cube).member_sql)
-        own = {_member(each) for each in self._cube.member_sql}
+        own = set(map(self._cube.member_of, self._cube.member_sql))
         for cube in self._index.lineage(self._cube)[1:]:
-            yield from ((cube, each, False) for each in self._current(cube).member_sql if _member(each) not in own)
+            values = self._current(cube).member_sql
+            yield from ((cube, each, False) for each in values if cube.member_of(each) not in own)
         for cube in self._others:
             if cube not in self._family:
                 values = self._current(cube).member_sql
@@ -171,13 +172,6 @@ def _is_anchored(value: Cursor) -> bool:
 
 def _fixed(pieces: list[Piece]) -> list[Piece]:
     return [output(text, span._replace(quote="", escapes=())) for text, _, span in pieces]
-
-
-def _member(value: Cursor) -> tuple[object, str]:
-    """The list that holds it, and its name."""
-    while value.parent is not None and len(value.keys) > 4:
-        value = value.parent
-    return value.keys[2], value.child("name").text
 
 
 def _word(code: str) -> str:

@@ -13,7 +13,7 @@ from cascade_action.repair.dataform.javascript import JsReader
 from cascade_action.repair.dataform.settings import WorkflowSettings
 from cascade_action.repair.dataform.syntax import SqlxFile, js_tokens, sqlx_of
 from cascade_action.repair.dataform.values import JsScope, NotText, as_text, not_text
-from cascade_action.repair.frameworks.hidden_code import with_definitions
+from cascade_action.repair.frameworks.hidden_code import names_leading_to, with_definitions
 from cascade_action.repair.frameworks.model import RenderState
 from cascade_action.repair.frameworks.tokens import BracketedTokens
 from cascade_action.repair.placeholders.jinja import ScriptChoices
@@ -87,6 +87,11 @@ class DataformProject:
 
     def name_in_ref(self, table: str) -> str:
         return table.removeprefix(f"{self.settings['tablePrefix'].lower()}_")
+
+    def words_leading_to(self, table: str) -> set[str]:
+        """Those of its name, and the vars and the names in `includes/` that may give one of them."""
+        words = longest_words([table, self.name_in_ref(table)])
+        return words.union(*(names_leading_to(word, self.settings.texts) for word in words))
 
     def _called(self, name: str) -> list[DataformAction]:
         paths = self.words.having(longest_words([name])) | set(self._by_stem.get(name, ())) | self._named_by_code

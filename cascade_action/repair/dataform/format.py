@@ -1,9 +1,10 @@
-"""Dataform behind the `Format` protocol. Files of JavaScript are left to the text search."""
+"""Dataform behind the `Format` protocol. Actions in JavaScript are only reported."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import ClassVar
 
 from cascade_action.model.patch import Leftover
@@ -12,12 +13,12 @@ from cascade_action.repair.dataform.blocks import JsBlock
 from cascade_action.repair.dataform.model import SqlxModel
 from cascade_action.repair.dataform.moves import declaration_edits, line_of
 from cascade_action.repair.dataform.rules import written
+from cascade_action.repair.dataform.scripts import script_leftovers
 from cascade_action.repair.dataform.settings import SETTINGS_FILES
 from cascade_action.repair.dataform.syntax import SqlxFile
 from cascade_action.repair.explanations import SQL_STATEMENT, HitsInModel
 from cascade_action.repair.format import Claim, Explanation, Hits
-from cascade_action.repair.frameworks.format import FrameworkFormat, enclosing
-from cascade_action.repair.word_index import longest_words
+from cascade_action.repair.frameworks.format import FrameworkFormat, enclosing, left_to_a_person
 from cascade_action.sql.analysis.name_resolver import Fit
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.limits import CannotTell
@@ -61,19 +62,15 @@ class DataformFormat(FrameworkFormat):
     def candidates(self, diff: SchemaDiff) -> list[Model]:
         paths = set(self._with_computed_tables)
         for workflow in self._workflows:
-            words = longest_words([diff.name.table, workflow.name_in_ref(diff.name.table)])
-            texts = workflow.settings.texts
-            if any(word in text.lower() for word in words for text in texts.values()):
-                words |= {name for name in texts if any(word in workflow.code_reached_by(name) for word in words)}
-            paths |= workflow.words.having(words)
+            paths |= workflow.words.having(workflow.words_leading_to(diff.name.table))
         return [self.models[path] for path in paths if path in self.models]
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
-        diffs = [diff for diff in binder.diffs.values() if diff.old_names]
-        stale = (
-            each for diff in diffs for workflow in self._workflows for each in _stale_inputs(workflow, binder, diff)
-        )
-        return [Repair(each.causes, leftovers=(each,)) for each in stale]
+        found: list[Leftover] = []
+        for workflow, diff in product(self._workflows, binder.diffs.values()):
+            found += _stale_inputs(workflow, binder, diff) if diff.old_names else ()
+            found += script_leftovers(workflow, binder, diff) if diff.is_breaking else ()
+        return left_to_a_person(found)
 
     def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
         moves = ((workflow, move) for workflow in self._workflows for move in binder.moves if move not in held)

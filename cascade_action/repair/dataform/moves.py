@@ -17,6 +17,8 @@ from cascade_action.sql.moves.binder import TABLE, Move
 from cascade_action.sql.names import Name
 from cascade_action.sql.text import bytes_like, has_quoted, line_at, text_of
 
+_YAML_NAME = re.compile(r"\b(?:name|dataset):[ \t]+([\w-]+)")  # in `actions.yaml`, where a string needs no quotes
+
 
 class WrittenRef(NamedTuple):
     """A table's name in plain strings."""
@@ -84,6 +86,7 @@ def _in_config(action: DataformAction, move: Move) -> Iterator[Splice]:
 
 def _in_file(workflow: DataformProject, path: str, action: DataformAction, move: Move) -> Iterator[Splice]:
     text, name = workflow.words.texts[path], action.written.table
+    text = _YAML_NAME.sub(r'"\1"', text) if path.endswith(".yaml") else text
     mentions = (
         [each for each in mentions_in(workflow, path) if each.name.table == name] if path in workflow.paths else []
     )

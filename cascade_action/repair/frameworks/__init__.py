@@ -1,1 +1,1 @@
-"""What SQLMesh, Dataform and Cube share: SQL that is put together from pieces, beside code that is never run."""
+"""What the SQL frameworks share: SQL that is put together from pieces, beside code that is never run."""

@@ -1,7 +1,8 @@
 """The answers that a format gives unless its framework says more."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
+from cascade_action.model.patch import Leftover
 from cascade_action.model.schema import Schema
 from cascade_action.repair.format import Claim
 from cascade_action.sql.analysis.baseline import Baseline
@@ -42,6 +43,10 @@ class FrameworkFormat:
 
     def aliases(self, name: str) -> set[str]:
         return set()
+
+
+def left_to_a_person(leftovers: Iterable[Leftover]) -> list[Repair]:
+    return [Repair(each.causes, leftovers=(each,)) for each in dict.fromkeys(leftovers)]
 
 
 def enclosing(path: str, folders: Collection[str]) -> str | None:

@@ -34,3 +34,10 @@ def with_definitions(code: str, definitions: Mapping[str, str]) -> str:
         seen.update(used)
         texts += map(definitions.__getitem__, used)
     return "\n".join(texts).lower()
+
+
+def names_leading_to(word: str, definitions: Mapping[str, str]) -> set[str]:
+    """Those of the definitions that have the word, or use one that has."""
+    if not any(word in text.lower() for text in definitions.values()):
+        return set()
+    return {name for name in definitions if word in with_definitions(name, definitions)}

@@ -5,14 +5,17 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from typing import ClassVar
 
+from cascade_action.model.patch import Leftover
 from cascade_action.model.schema import Schema
 from cascade_action.repair.format import Claim, Explanation, Hits
+from cascade_action.repair.frameworks.format import left_to_a_person
 from cascade_action.repair.lookml.elsewhere import leftovers_elsewhere
 from cascade_action.repair.lookml.explanations import explained
 from cascade_action.repair.lookml.heirs import Heirs
 from cascade_action.repair.lookml.layout import LookmlLayout
 from cascade_action.repair.lookml.model import LookmlModel
 from cascade_action.repair.lookml.moves import named_table
+from cascade_action.repair.lookml.neighbours import JoinedViews
 from cascade_action.repair.lookml.outline import Named
 from cascade_action.repair.lookml.proof import objection_to_file
 from cascade_action.repair.lookml.proposals import LookmlProposals
@@ -59,11 +62,17 @@ class LookmlFormat:
         return LookmlProposals(binder, baseline, maps, self._heirs)
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
-        found = []
-        for model in dict.fromkeys(model for diff in binder.diffs.values() for model in self._candidates(diff)):
+        found: list[Leftover] = []
+        candidates = [(diff, self._candidates(diff)) for diff in binder.diffs.values()]
+        for model in dict.fromkeys(model for _, models in candidates for model in models):
             with suppress(CannotTell):  # the engine reports that
-                found += [Repair(each.causes, leftovers=(each,)) for each in leftovers_elsewhere(binder, model)]
-        return found
+                found += leftovers_elsewhere(binder, model)
+        for diff, models in (each for each in candidates if each[0].is_breaking and each[1]):
+            joined = JoinedViews(self._layout, binder, diff)
+            for model in models:
+                with suppress(CannotTell):
+                    found += joined.leftovers(model)
+        return left_to_a_person(found)
 
     def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
         views = self._called({("view", move.old.name.table) for move in binder.moves})

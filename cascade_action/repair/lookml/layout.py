@@ -1,9 +1,10 @@
 """The LookML files of a folder: their declarations, and which of those may depend on which."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
+from cascade_action.repair.frameworks.graphs import reached
 from cascade_action.repair.lookml.includes import Includes
 from cascade_action.repair.lookml.outline import (
     LookmlDeclaration,
@@ -79,11 +80,11 @@ class LookmlLayout:
 
     def descendants(self, names: Iterable[Named]) -> set[Named]:
         """These, and all that may extend them, directly or not."""
-        return _reached(names, lambda name: self.children.get(name, ()))
+        return reached(names, lambda name: self.children.get(name, ()))
 
     def dependants(self, names: Iterable[Named]) -> set[Named]:
         """These, and all whose SQL may have a part of theirs."""
-        return _reached(names, lambda name: self._readers.get(name, ()))
+        return reached(names, lambda name: self._readers.get(name, ()))
 
     def readers(self, names: Iterable[Named]) -> set[Named]:
         """Their dependants, and the views whose fields may name one of those as a table of the same explore."""
@@ -135,7 +136,7 @@ class LookmlLayout:
 
     def family(self, names: Iterable[Named]) -> list[LookmlDeclaration]:
         """Those with these names, and all that they may extend."""
-        family = _reached(names, lambda name: (p for each in self.by_name.get(name, ()) for p in each.parents))
+        family = reached(names, lambda name: (p for each in self.by_name.get(name, ()) for p in each.parents))
         return [each for name in family for each in self.by_name.get(name, ())]
 
     @cached_property
@@ -158,13 +159,3 @@ class LookmlLayout:
 
 def in_other_file(path: str, problem: CannotTell) -> CannotTell:
     return CannotTell(f"it depends on {path}:{problem.line}, and {problem.reason}")
-
-
-def _reached(starts: Iterable[Named], following: Callable[[Named], Iterable[Named]]) -> set[Named]:
-    found = set(starts)
-    pending = list(found)
-    while pending:
-        new = set(following(pending.pop())) - found
-        found |= new
-        pending += new
-    return found

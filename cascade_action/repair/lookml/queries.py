@@ -96,6 +96,11 @@ class LookmlQueries:
         """What `${TABLE}` stands for in its fields."""
         return {self.substituter.spelled(alias) for alias, _ in self._sources}
 
+    def table_of(self, view: Joined) -> str:
+        """The SQL for the table of one of an explore's views, with its constants filled in."""
+        pieces = self.substituter.table(view.view, self.owner.layers[0].span, view.block.get("sql_table_name"))
+        return "".join(text for text, _, _ in pieces).strip()
+
     def _of_field(self, snippet: Snippet) -> Iterator[list[Piece]]:
         """The call makes the field a computed value, so that the editor gives it no alias and never removes it."""
         place, name = snippet.place, self._dialect.quoted(snippet.block.value)
@@ -138,7 +143,7 @@ class LookmlQueries:
         for views, own in special:
             needed = [each for each in views if each is own or (own.clause and self._is_needed(each, own, views))]
             found.append((own.alias, partial(self._from, needed)))
-        if has_own_table(view) or not special or len(special) < len(self._all_uses):
+        if has_own_table(view) or not special or len(special) < len(self.all_uses):
             found.insert(
                 0, (view.name, partial(self._from, [Joined(view.name, view.name, LookmlNode("", view.node.span))]))
             )
@@ -148,7 +153,7 @@ class LookmlQueries:
         return other is views[0] or other.alias.lower() in qualifiers_in(own.block.text("sql"))
 
     @cached_property
-    def _all_uses(self) -> list[tuple[list[Joined], Joined]]:
+    def all_uses(self) -> list[tuple[list[Joined], Joined]]:
         return self._uses(self.resolution.layout.explores_with(self.owner.home.named))
 
     def _uses(self, names: Iterable[Named]) -> list[tuple[list[Joined], Joined]]:
@@ -161,7 +166,7 @@ class LookmlQueries:
     def _named_beside(self, qualifiers: set[str]) -> list[list[Joined]]:
         """The other views that a field names by their aliases in SQL, for each way in which explores join those."""
         found = {}
-        for views, _ in self._all_uses if qualifiers else ():
+        for views, _ in self.all_uses if qualifiers else ():
             if named := [each for each in views if each.alias.lower() in qualifiers and not each.clause]:
                 found[tuple((each.alias, each.view) for each in named)] = named
         return list(found.values()) or [[]]

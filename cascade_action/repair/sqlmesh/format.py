@@ -7,7 +7,7 @@ from typing import ClassVar, cast
 
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.format import Claim, Explanation, Hits
-from cascade_action.repair.frameworks.format import FrameworkFormat, enclosing
+from cascade_action.repair.frameworks.format import FrameworkFormat, enclosing, left_to_a_person
 from cascade_action.repair.sqlmesh.explanations import explain_sql
 from cascade_action.repair.sqlmesh.model import MeshModel
 from cascade_action.repair.sqlmesh.project import CONFIGS, MeshProject
@@ -75,7 +75,7 @@ class SqlMeshFormat(FrameworkFormat):
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
         stale = (each for diff in binder.diffs.values() for each in self._stale_types(diff, binder))
-        return [*self._yaml.column_repairs(binder), *(Repair(each.causes, leftovers=(each,)) for each in stale)]
+        return [*self._yaml.column_repairs(binder), *left_to_a_person(stale)]
 
     def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
         repairs = self._yaml.move_repairs(binder, held)

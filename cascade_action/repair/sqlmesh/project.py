@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from cascade_action.repair.documents import load_text
-from cascade_action.repair.frameworks.hidden_code import with_definitions
+from cascade_action.repair.frameworks.hidden_code import names_leading_to, with_definitions
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.production import Production
 from cascade_action.util.lazy import cached_property
@@ -64,9 +64,7 @@ class MeshProject:
 
     def names_leading_to(self, word: str) -> set[str]:
         """The macros and variables that have the word, or use one that has."""
-        if not any(word in text.lower() for text in self._definitions.values()):
-            return set()
-        return {name for name in self._definitions if word in self.with_code_used(name)}
+        return names_leading_to(word, self._definitions)
 
     @cached_property
     def _definitions(self) -> dict[str, str]:

@@ -714,3 +714,166 @@
               sql: user_id
   rename: {user_id: 'a{b}'}
   manual: ['model/orders.yml:8: no edit could be proved']
+
+- name: a bare column in another cube's join
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - {name: state, sql: status}
+    tickets.yml: |
+      cubes:
+        - name: tickets
+          sql_table: raw.tickets
+          joins:
+            - name: orders
+              sql: "{CUBE}.customer_id = user_id"
+  manual: ['tickets.yml:6: write {orders}.customer_id']
+
+- name: a bare name in a joined cube becomes ambiguous
+  plain: true
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          dimensions:
+            - {name: state, sql: status}
+    tickets.yml: |
+      cubes:
+        - name: tickets
+          sql_table: raw.tickets
+          joins:
+            - name: orders
+              sql: "{CUBE}.order_id = {orders}.order_id"
+          dimensions:
+            - {name: a, sql: customer_id}
+            - {name: b, sql: "coalesce(customer_id, 0)"}
+  manual: ['tickets.yml:9: is not qualified, and the cube orders']
+
+- name: a cube in JavaScript joins another
+  plain: true
+  files:
+    model/Orders.js: |
+      cube(`Orders`, { sql: `SELECT * FROM raw.orders`, measures: {count: {type: `count`}} });
+    model/Users.js: |
+      cube(`Users`, { sql_table: `raw.users`, joins: { Orders: { sql: `${CUBE}.id = ${Orders}.user_id` } } });
+  manual: ['model/Users.js:1: by way of the cube in JavaScript']
+
+- name: a join to a cube in JavaScript
+  plain: true
+  files:
+    model/sales.js: |
+      cube(`sales`, { sql_table: `raw.orders` });
+    model/users.yml: |
+      cubes:
+        - name: users
+          sql_table: raw.users
+          joins:
+            - {name: sales, sql: "{CUBE}.referrer_id = {sales}.user_id"}
+  manual: ['model/users.yml:5: by way of the cube in JavaScript']
+
+- name: a bare column of the joined cube, in the same file
+  plain: true
+  table: wh.raw.users
+  rename: {referrer_id: ref_id}
+  files:
+    m.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          joins: [{name: users, sql: "{CUBE}.user_id = referrer_id"}]
+        - name: users
+          sql_table: raw.users
+  manual: ['m.yml:4: write {users}.ref_id']
+
+- name: names that are qualified, one word, in a subquery, in a string or a part of a date need nothing
+  plain: true
+  rename: {user_id: day}
+  dialect: snowflake
+  files:
+    orders.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+    users.yml: |
+      cubes:
+        - name: users
+          sql: select *, 1 as day from raw.users
+          joins:
+            - {name: orders, sql: "{CUBE}.user_id = {orders}.order_id"}
+          dimensions:
+            - {name: a, sql: day}
+            - {name: b, sql: "{CUBE}.day + {day} + user_id"}
+            - {name: c, sql: "(select max(day) from calendar) || 'day'"}
+            - {name: d, sql: "dateadd(day, 1, {CUBE}.born)"}
+    apart.yml: |
+      cubes:
+        - name: apart
+          sql_table: raw.calendar
+          dimensions:
+            - {name: a, sql: day + 1}
+
+- name: a name becomes ambiguous between two cubes that a third joins
+  plain: true
+  files:
+    m.yml: |
+      cubes:
+        - name: users
+          sql_table: raw.users
+          joins:
+            - {name: orders, sql: "{CUBE}.referrer_id = {orders}.order_id"}
+            - {name: tickets, sql: "{CUBE}.user_id = {tickets}.customer_id"}
+        - name: orders
+          sql: select * from raw.orders
+        - name: tickets
+          sql_table: raw.tickets
+          segments:
+            - {name: known, sql: customer_id > 0}
+  manual: ['m.yml:12: is not qualified, and the cube orders']
+
+- name: a bare name in its own join becomes ambiguous
+  plain: true
+  files:
+    m.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+          joins:
+            - {name: tickets, sql: "{CUBE}.order_id = customer_id"}
+        - name: tickets
+          sql_table: raw.tickets
+  manual: ['m.yml:5: is not qualified, and the cube orders']
+
+- name: a bare name in a join that was fixed by hand, or whose cube restores the name
+  plain: true
+  files:
+    m.yml: |
+      cubes:
+        - name: orders
+          sql_table: raw.orders
+        - name: bridged
+          sql_table: (select * rename (customer_id as user_id) from raw.orders)
+        - name: payments
+          sql_table: raw.payments
+          joins:
+            - {name: orders, sql: "{CUBE}.payment_id = customer_id"}
+        - name: tickets
+          sql_table: raw.tickets
+          joins:
+            - {name: bridged, sql: "{CUBE}.ticket_id = user_id"}
+
+- name: a cube in JavaScript that another extends, and one that lists its columns
+  plain: true
+  files:
+    base.js: |
+      cube(`sales`, { sqlTable: `${schema()}.raw.orders` });
+      cube(`old`, { sql_table: `legacy.orders` });
+    heir.js: |
+      cube(`buyers`, { extends: sales, dimensions: { buyer: { sql: `user_id` } } });
+    other.js: |
+      cube(`users`, { sql_table: `raw.users`, joins: { old: { sql: `${CUBE}.user_id = ${old}.user_id` } } });
+  manual: ['heir.js:1: by way of the cube in JavaScript']

@@ -900,3 +900,155 @@
       config { type: "view" }
       select user_id from ${ref("orders")}
   manual: ['definitions/m.sqlx:2: its table may be wh.raw.orders']
+
+- name: an action in JavaScript selects all
+  plain: true
+  dialect: bigquery
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    definitions/copy.js: |
+      publish("copy").query(ctx => `select * from ${ctx.ref("orders")}`);
+    definitions/m.sqlx: |
+      config { type: "table" }
+      select user_id from ${ref("copy")}
+  manual: ['definitions/copy.js:1: by `*`']
+
+- name: a loop in JavaScript selects all
+  plain: true
+  dialect: bigquery
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    definitions/stg.js: |
+      const tables = ["users", "orders"];
+      tables.forEach(t => {
+        publish(`stg_${t}`, {type: "view"}).query(ctx => `SELECT t.* FROM ${ctx.ref(t)} t`);
+      });
+  manual: ['definitions/stg.js:2: by `*`']
+
+- name: an included function selects all
+  plain: true
+  dialect: bigquery
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    includes/lib.js: |
+      function latest(table) { return `select * from ${table} qualify row_number() over (partition by order_id) = 1`; }
+      module.exports = { latest };
+    definitions/m.sqlx: |
+      config { type: "table" }
+      ${lib.latest(ref("orders"))}
+    definitions/n.js: |
+      publish("n").query(ctx => lib.latest(ctx.ref("orders")));
+  manual: ['definitions/m.sqlx:2: would be called customer_id', 'definitions/n.js:1: by `*`']
+
+- name: an action in JavaScript has the column from an include
+  plain: true
+  dialect: bigquery
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    includes/cols.js: |
+      module.exports = { KEY: "user_id" };
+    definitions/n.js: |
+      publish("n").query(ctx => `select ${cols.KEY} from ${ctx.ref("orders")}`);
+  manual: ['definitions/n.js:1: may read user_id']
+
+- name: an action in JavaScript has the table from an include
+  plain: true
+  dialect: bigquery
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    includes/tables.js: |
+      module.exports = { SALES: "orders" };
+    definitions/n.js: |
+      publish("n").query(ctx => `select user_id from ${ctx.ref(tables.SALES)}`);
+  manual: ['definitions/n.js:1: may read user_id']
+
+- name: a move that actions.yaml would not follow
+  plain: true
+  move_to: wh.raw.purchases
+  dialect: bigquery
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    definitions/actions.yaml: |
+      actions:
+        - table:
+            filename: a.sql
+            dependencyTargets: [{name: orders, dataset: raw}]
+    definitions/a.sql: |
+      select user_id from raw.orders
+  edits:
+    definitions/a.sql:
+      - [select user_id from raw.orders, select user_id from raw.purchases]
+  manual: ['definitions/orders.sqlx:1: actions.yaml may name it']
+
+- name: stars in JavaScript that do not take the column
+  plain: true
+  dialect: bigquery
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    definitions/legacy.js: |
+      declare({schema: "legacy", name: "orders"});
+      publish("a").query(ctx => `select * from ${ctx.ref("legacy", "orders")}`);
+    definitions/counts.js: |
+      publish("b").query(ctx => `with n as (select status, count(*) c, 2 * amount a from ${ctx.ref("raw", "orders")}) select * from n`);
+      publish("c").query(ctx => `select * from ${ctx.ref("users")}`);
+    definitions/fixed.js: |
+      publish("d").query(ctx => `select * except (customer_id), customer_id as user_id from ${ctx.ref("raw", "orders")}`);
+
+- name: a list of declarations beside a star over another table
+  plain: true
+  dialect: bigquery
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      select 1 as n
+    definitions/all.js: |
+      ["orders", "users"].forEach(name => declare({schema: "raw", name}));
+      publish("people").query(ctx => `select * from ${ctx.ref("users")}`);
+    definitions/direct.js: |
+      // Not user_id.
+      publish("copy").query("select * from `wh.raw.orders`");
+  manual: ['definitions/direct.js:2: by `*`']
+
+- name: a star in JavaScript after a drop
+  plain: true
+  drop: [coupon]
+  dialect: bigquery
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    definitions/copy.js: |
+      publish("copy").query(ctx => `select * from ${ctx.ref("orders")}`);
+  manual: ['definitions/copy.js:1: by `*`']

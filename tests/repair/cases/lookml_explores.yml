@@ -531,3 +531,48 @@
         view_name: orders
         sql_always_where: orders.customer_id > 0 ;;
       }
+
+- name: a bare name in a joined view becomes ambiguous
+  plain: true
+  files:
+    m.model.lkml: |
+      view: orders { sql_table_name: raw.orders ;; dimension: id { sql: ${TABLE}.order_id ;; } }
+      view: tickets { sql_table_name: raw.tickets ;; dimension: id { sql: ${TABLE}.order_id ;; } dimension: c { sql: customer_id ;; } }
+      explore: tickets { join: orders { sql_on: ${tickets.id} = ${orders.id} ;; } }
+  manual: ['m.model.lkml:2: now has a column of that name']
+
+- name: a bare column that only the joined view has
+  plain: true
+  files:
+    m.model.lkml: |
+      view: orders { sql_table_name: raw.orders ;; dimension: id { sql: ${TABLE}.order_id ;; } }
+      view: tickets { sql_table_name: raw.tickets ;; dimension: id { sql: ${TABLE}.order_id ;; } dimension: c { sql: user_id ;; } }
+      explore: tickets { join: orders { sql_on: ${tickets.id} = ${orders.id} ;; } }
+  manual: ['m.model.lkml:2: it is the changed column']
+
+- name: bare names beside the changed view that need nothing
+  plain: true
+  files:
+    m.model.lkml: |
+      view: orders { derived_table: { sql: select order_id, customer_id as user_id from raw.orders ;; } }
+      view: sales { sql_table_name: raw.orders ;; }
+      view: tickets { sql_table_name: raw.tickets ;; dimension: c { sql: customer_id ;; } }
+      view: users {
+        sql_table_name: raw.users ;;
+        dimension: u { sql: user_id ;; }
+        dimension: customer_id { sql: ${TABLE}."customer_id" || 'customer_id' ;; }
+        dimension: twice { sql: ${customer_id} * 2 ;; }
+      }
+      explore: tickets { join: orders { sql_on: 1 = 1 ;; } }
+      explore: users { join: sales { sql_on: 1 = 1 ;; } }
+
+- name: a star of a derived table makes an inherited bare name ambiguous
+  plain: true
+  files:
+    m.model.lkml: |
+      view: facts { derived_table: { sql: select * from raw.orders ;; } }
+      view: base { extension: required dimension: c { sql: coalesce(customer_id, 0) ;; } }
+      view: tickets { extends: [base] sql_table_name: raw.tickets ;; }
+      explore: tickets { join: f { from: facts sql_on: 1 = 1 ;; } }
+  manual: ['m.model.lkml:2: now has a column of that name']
+  outputs: [facts__derived]

@@ -8,7 +8,7 @@ from cascade_action.impact.hits import AffectedPart
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.model.change import TableChange
 from cascade_action.model.impact import Asset, Basis, Impact, below
-from cascade_action.model.urns import LOOKER, platform_of
+from cascade_action.repair.registry import semantic_type
 
 
 def union(first_sight: Impact, now: Impact) -> Impact:
@@ -107,7 +107,7 @@ class _Exposure:
             return direct or bool(altered)
         if place is None or not place.exists:  # a dbt test, which follows its YAML, or a model that was deleted
             return False
-        if any(platform_of(each.urn) == LOOKER for each in altered):  # no patch follows a field that was renamed
+        if any(semantic_type(each.urn) for each in altered):  # no patch follows a field that was renamed
             return True
         # A repository's patch answers for its own models, but not for a change that it was not shown.
         unshown = (each for each in altered if each.repo != asset.repo and not self._was_shown(place, each))
@@ -151,7 +151,7 @@ def _takes(consumer: Asset, affected: AffectedPart) -> bool:
 
 def _keys(asset: Asset) -> list[str]:
     """A model that only its repository knew may have a dataset by now. A file of LookML may hold many."""
-    is_whole_file = asset.file and platform_of(asset.urn) != LOOKER
+    is_whole_file = asset.file and not semantic_type(asset.urn)
     return [asset.urn, *asset.siblings, *([f"{asset.repo}/{asset.file}"] if is_whole_file else [])]
 
 

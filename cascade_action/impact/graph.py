@@ -15,7 +15,8 @@ from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo, RepoFile
 from cascade_action.impact.runs import training_runs
 from cascade_action.model.change import TableChange
-from cascade_action.model.urns import LOOKER, dataset_key, entity_type, platform_of
+from cascade_action.model.urns import dataset_key, entity_type, platform_of
+from cascade_action.repair.registry import semantic_type
 from cascade_action.util.lazy import cached_property
 
 
@@ -44,8 +45,8 @@ class Node:
 
     @property
     def is_semantic(self) -> bool:
-        """Whether it is a view or an explore, which no SQL reads by its name."""
-        return bool(self.file and self.file.semantic) or platform_of(self.entity.urn) == LOOKER
+        """Whether it is a view, an explore or a cube, which no SQL reads by its name."""
+        return bool((self.file and self.file.semantic) or semantic_type(self.entity.urn))
 
 
 class Graph:

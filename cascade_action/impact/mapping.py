@@ -9,7 +9,8 @@ from cascade_action.config.settings import matches
 from cascade_action.impact.entity import Entity
 from cascade_action.impact.reader import Reader
 from cascade_action.impact.repository import AnalysedRepo, RepoFile, package_of, tidy_path
-from cascade_action.model.urns import DBT, LOOKER, dataset_key, platform_of, short_name
+from cascade_action.model.urns import DBT, dataset_key, platform_of, short_name
+from cascade_action.repair.registry import semantic_type
 from cascade_action.repair.semantic_model import SemanticModel
 
 
@@ -35,8 +36,8 @@ def locate(entity: Entity, repositories: Sequence[AnalysedRepo], platform: str) 
     claiming = [each for each in repositories if any(matches(urn, each.config.datasets) for urn in entity.members)]
     candidates = claiming or [each for each in repositories if not each.config.datasets]
     finders = [_by_unique_id, _by_file_path, _by_url]
-    if platform_of(entity.urn) == LOOKER:
-        finders, candidates = [_in_lookml], claiming or list(repositories)  # `datasets` is for a warehouse's tables
+    if semantic_type(entity.urn):
+        finders, candidates = [_by_identity], claiming or list(repositories)  # `datasets` is for a warehouse's tables
     elif claiming or not platform or platform == DBT or platform_of(entity.urn) in (platform, DBT):
         finders.append(_by_name)
     for find in finders:
@@ -75,7 +76,7 @@ def _candidates(reader: Reader, file: RepoFile, envs: Collection[str]) -> list[s
 def _listed(entity: Entity, repository: AnalysedRepo) -> str | None:
     spellings = (spelling.lower() for urn in entity.members for spelling in (urn, short_name(urn)))
     paths = [path for spelling in spellings for path in repository.listed_paths.get(spelling, ())]
-    views = (model.key for model in _called_in_lookml(entity, repository)[0] if model.path in paths)
+    views = (model.key for model in _semantic_models(entity, repository)[0] if model.path in paths)
     return next((key for key in (*paths, *views) if key in repository.codebase.models), None)
 
 
@@ -103,22 +104,20 @@ def _by_url(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:
                     yield relative
 
 
-def _in_lookml(entity: Entity, repository: AnalysedRepo) -> list[str]:
-    """The view or explore of this name. DataHub gives its file from its project's root, which may be any folder."""
-    models, path = _called_in_lookml(entity, repository)
+def _by_identity(entity: Entity, repository: AnalysedRepo) -> list[str]:
+    models, path = _semantic_models(entity, repository)
     whole = ((model.key, f"/{repository.config.prefix}{model.path}") for model in models)
     return [key for key, own in whole if not path or own.endswith(f"/{tidy_path(path)}")]
 
 
-def _called_in_lookml(entity: Entity, repository: AnalysedRepo) -> tuple[list[SemanticModel], str]:
-    """The models with a Looker dataset's kind and name, and its file. Its URN may follow any pattern."""
-    properties = entity.properties()
-    *_, kind, name = "", *entity.table.split(".")
-    if path := properties.get("looker.file.path", ""):
-        kind, name = "view", (*entity.strings("datasetProperties", "name"), name)[0]
-    elif explore := properties.get("looker.explore.name"):
-        kind, name, path = "explore", explore, properties.get("looker.explore.file", "")
-    return repository.index.semantic.get((platform_of(entity.urn), kind, name.lower()), []), path
+def _semantic_models(entity: Entity, repository: AnalysedRepo) -> tuple[list[SemanticModel], str]:
+    """Those with a dataset's platform, kind and name; and the end of the path of its file, if the catalog has that."""
+    semantic = semantic_type(entity.urn)
+    if semantic is None:
+        return [], ""
+    title = next(iter(entity.strings("datasetProperties", "name")), "")
+    kind, name, path = semantic.identity_of(entity.table, title, entity.properties())
+    return repository.index.semantic.get((semantic.platform, kind, name.lower()), []), path
 
 
 def _by_name(entity: Entity, repository: AnalysedRepo) -> Iterator[str]:

@@ -94,7 +94,7 @@ class RepoFile:
 
     @property
     def semantic(self) -> SemanticModel | None:
-        """Its model, if that is a view or an explore."""
+        """Its model, if that is a view, an explore or a cube."""
         model = self.repository.codebase.models.get(self.key)
         return model if isinstance(model, SemanticModel) else None
 

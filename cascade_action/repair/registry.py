@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from cascade_action.model.urns import platform_of
+from cascade_action.repair.cube.datasets import CubeDataset
 from cascade_action.repair.cube.format import CubeFormat
 from cascade_action.repair.data_checks import is_data_check
 from cascade_action.repair.dataform.format import DataformFormat
@@ -9,9 +11,11 @@ from cascade_action.repair.dbt.format import DbtFormat
 from cascade_action.repair.dbt.project import outside
 from cascade_action.repair.format import FindsModels, Format
 from cascade_action.repair.lookml.format import LookmlFormat
+from cascade_action.repair.lookml.model import LookmlModel
 from cascade_action.repair.notebooks.format import NotebookFormat
 from cascade_action.repair.python.format import PythonFormat
 from cascade_action.repair.scripts.format import ScriptFormat
+from cascade_action.repair.semantic_model import SemanticModel
 from cascade_action.repair.sqlmesh.format import SqlMeshFormat
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.names import Table
@@ -31,10 +35,18 @@ FORMATS: tuple[type[Format], ...] = (
     LookmlFormat,
 )
 
+_SEMANTIC_MODELS: tuple[type[SemanticModel], ...] = (CubeDataset, LookmlModel)
+
 SUFFIXES = tuple(dict.fromkeys(suffix for kind in FORMATS for suffix in kind.suffixes))
 
 # Only dbt names files outside its own folder.
 outside_places, settings_of_sharers = outside.outside_places, outside.settings_of_sharers
+
+
+def semantic_type(urn: str) -> type[SemanticModel] | None:
+    """That of the models which the datasets of this one's platform stand for; None if they are tables."""
+    platform = platform_of(urn)
+    return next((each for each in _SEMANTIC_MODELS if each.platform == platform), None)
 
 
 class _Models(dict[str, Model]):

@@ -1,8 +1,8 @@
-"""A model that builds no table, yet is a dataset in the catalog, such as a view or an explore of Looker."""
+"""A model that builds no table, yet is a dataset in the catalog, such as a view of Looker or a cube."""
 
 from abc import abstractmethod
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import ClassVar, NamedTuple
 
 from cascade_action.model.impact import Grade
 from cascade_action.sql.models import Model
@@ -13,12 +13,25 @@ class BrokenPart(NamedTuple):
     whole: Grade | None = None  # how surely every query of it fails
 
 
-class SemanticModel(Model):
-    """Its SQL's outputs are called like its fields. No SQL reads it by its dataset's name."""
+class DatasetIdentity(NamedTuple):
+    """The model that a dataset stands for."""
 
-    platform: str  # as the catalog has it
-    kind: str  # "view" or "explore"
+    kind: str
     name: str
+    path: str  # from its project's root, which may be any folder; empty if the catalog does not say
+
+
+class SemanticModel(Model):
+    """No SQL reads it by its dataset's name."""
+
+    platform: ClassVar[str]  # as the catalog has it
+    kind: str  # such as "view" or "explore"
+    name: str
+
+    @staticmethod
+    @abstractmethod
+    def identity_of(dataset: str, title: str, properties: Mapping[str, str]) -> DatasetIdentity:
+        """For a dataset of its platform, from the name in its URN, the name that it shows and its custom properties."""
 
     @abstractmethod
     def is_ingested(self) -> bool:

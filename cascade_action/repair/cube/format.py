@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from cascade_action.repair.cube.cubes import CubeIndex, cubes_in
+from cascade_action.repair.cube.datasets import CubeDataset, only_cube_in
 from cascade_action.repair.cube.model import CubeFile
 from cascade_action.repair.cube.neighbours import Neighbours
 from cascade_action.repair.cube.proposals import CubeProposals
@@ -36,7 +37,10 @@ class CubeFormat(FrameworkFormat):
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         own = [path for path in paths if not path.startswith("../") and _is_cube(lossy_text(files[path]))]
         self._index = CubeIndex(files, own)
-        self._models = {path: CubeFile(files, path, target, self._index) for path in own}
+        self._models: dict[str, CubeFile] = {}
+        for path in own:
+            given, name = (files, path, target, self._index), only_cube_in(lossy_text(files[path]))
+            self._models[path] = CubeDataset(*given, name) if name else CubeFile(*given)
         self.models = dict(self._models)
         self.claims = dict.fromkeys(own, Claim.SEARCHED)
 

@@ -30,6 +30,7 @@ _NOT_COLUMNS = re.compile(r"\b(?:filter_params|security_context|compile_context)
 _FILTER = re.compile(r"""\.(?:filter|required_?filter)\(\s*(["'])([^{}\\]*?)\1\s*\)""", re.IGNORECASE)
 _VARIABLE = re.compile(r"""\s*env_var\(\s*["'](\w+)["']\s*(?:,\s*["']([^"']*)["']\s*)?\)\s*(?:\|\s*safe\s*)?""")
 _OWN = ("CUBE", "TABLE")
+_OF = "__of__"  # in the name of an output, before that of its member
 
 
 class CubeQuery:
@@ -64,12 +65,13 @@ class CubeQuery:
     def statement(self, state: RenderState) -> list[Piece]:
         pieces, inherited = [output("select 1 as one", self._span)], self._index.lineage(self._cube)[1:]
         items = (
-            item if is_editable and not _is_anchored(value) else _fixed(item)
+            (self._member(cube, value), item if is_editable and not _is_anchored(value) else _fixed(item))
             for cube, value, is_editable in self.expressions()
             for item in self._items(cube, value, cube in (*self._family, *inherited), state)
         )
-        for number, item in enumerate(items):
-            pieces += [output(", coalesce(", self._span), *item, output(f"\n, null) as {UNKNOWN}{number}", self._span)]
+        for number, (member, item) in enumerate(items):
+            closing = f"\n, null) as {UNKNOWN}{number}{_OF}{member}"
+            pieces += [output(", coalesce(", self._span), *item, output(closing, self._span)]
         return [*pieces, *self._from(state)]
 
     def side_statements(self, state: RenderState) -> Iterator[list[Piece]]:
@@ -78,6 +80,10 @@ class CubeQuery:
             yield [output("select *", self._span), *self._from(state)]
         for cube in self._family:
             yield from (self._sql(cube, each, state) for each in self._current(cube).queries)
+
+    def _member(self, cube: Cube, value: Cursor) -> str:
+        """Its name as a word; empty for a join, and for a member of another cube."""
+        return _word(cube.member_of(value)[1]) if cube is self._cube and not cube.joined_by(value) else ""
 
     def _is_read_elsewhere(self) -> bool:
         names = "|".join(re.escape(name) for name in sorted(self._names))
@@ -164,6 +170,11 @@ class CubeQuery:
 
     def _current(self, cube: Cube) -> Cube:
         return self._edited.get((cube.path, cube.entry.keys), cube)
+
+
+def member_given_by(column: str) -> str:
+    """For an output of a cube's statement; empty if it is not that of one of the cube's own members."""
+    return column.partition(_OF)[2]
 
 
 def _is_anchored(value: Cursor) -> bool:

@@ -6,7 +6,6 @@ from functools import partial
 from itertools import starmap
 
 from cascade_action.model.impact import Grade
-from cascade_action.model.urns import LOOKER
 from cascade_action.repair.lookml.fields import broken_part, names_in
 from cascade_action.repair.lookml.layout import LookmlLayout, in_other_file
 from cascade_action.repair.lookml.outline import LookmlDeclaration, Named
@@ -19,7 +18,7 @@ from cascade_action.repair.lookml.statements import BadLiquid, RenderedStatement
 from cascade_action.repair.lookml.substitution import derived_table
 from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.repair.placeholders.rendering import within_limit
-from cascade_action.repair.semantic_model import BrokenPart, SemanticModel
+from cascade_action.repair.semantic_model import BrokenPart, DatasetIdentity, SemanticModel
 from cascade_action.repair.word_index import longest_words
 from cascade_action.sql.binding.statements import TOO_DEEP
 from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
@@ -38,7 +37,7 @@ _SEPARATOR = "\n;\n"
 
 
 class LookmlModel(SemanticModel):
-    platform = LOOKER
+    platform = "looker"
 
     def __init__(
         self,
@@ -82,6 +81,16 @@ class LookmlModel(SemanticModel):
             if problem.reason != TOO_DEEP and self._mapped(diff.words, {}):
                 return False  # it was bound, and the holes in its tables' names were found not to be that table
         return self.home.named in self.layout.dependants(self.layout.having(longest_words([diff.name.table])))
+
+    @staticmethod
+    def identity_of(dataset: str, title: str, properties: Mapping[str, str]) -> DatasetIdentity:
+        """Its URN may follow any pattern, so that counts only where the properties are missing."""
+        *_, kind, name = "", *dataset.split(".")
+        if path := properties.get("looker.file.path"):
+            return DatasetIdentity("view", title or name, path)
+        if explore := properties.get("looker.explore.name"):
+            return DatasetIdentity("explore", explore, properties.get("looker.explore.file", ""))
+        return DatasetIdentity(kind, name, "")
 
     def is_ingested(self) -> bool:
         """DataHub leaves out a view that no explore has, and gets explores from Looker's API."""

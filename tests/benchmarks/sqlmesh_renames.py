@@ -17,7 +17,7 @@ import yaml
 from cascade_action.model.change import Change, Kind, Strategy, TableChange
 from cascade_action.model.schema import Column
 from cascade_action.repair import Codebase, KnownTable, Settings, repair
-from cascade_action.repair.text_search import TextSearch
+from cascade_action.repair.text_search import TextSearch, is_excluded
 from cascade_action.repair.witness import Witness
 
 
@@ -46,12 +46,13 @@ def main():
     parser.add_argument("project", type=Path)
     parser.add_argument("--python", required=True, help="that of an environment with SQLMesh")
     parser.add_argument("--no-catalog", action="store_true")
+    parser.add_argument("--exclude", action="append", default=[], metavar="GLOB", help="as a repository's `exclude`")
     parser.add_argument("--samples", default="30")
     parser.add_argument("--seed", default="0")
     options = parser.parse_args()
     paths = (path for path in options.project.rglob("*") if path.is_file())
     files = {path.relative_to(options.project).as_posix(): path.read_bytes() for path in paths}
-    files = {path: data for path, data in files.items() if not path.startswith(".")}
+    files = {path: data for path, data in files.items() if not is_excluded(path, [".*", *options.exclude])}
     call = [
         options.python,
         Path(__file__).with_name("sqlmesh_judge.py"),
@@ -71,7 +72,7 @@ def main():
             verdict = "wrong" if broken.keys() & edits.keys() - reported else "missed" if silent else ""
             verdict = verdict or ("needs a person" if broken else "false alarm" if reported else "right")
             if verdict == "false alarm" and not any(path.endswith((".sql", ".yaml")) for path in reported):
-                verdict = "only the text search reports another file"
+                verdict = "reports a file that SQLMesh does not run"
             counts.update([verdict, *["files edited"] * len(edits)])
             if verdict != "right":
                 print(verdict, ".".join(sample), silent, [f"{e.path}:{e.line}: {e.reason}" for e in leftovers[:2]])

@@ -18,8 +18,8 @@ class JsBlock:
 
     def __init__(self, tokens: BracketedTokens, part: range) -> None:
         self.tokens = tokens
-        self.names: list[str] = []
         self.values: dict[str, range] = {}  # the expression of each that is set once and never altered
+        self.declarations: dict[str, range] = {}  # the statement of each, whether or not it is altered
         self.exports: dict[str, range] = {}
         self.returned: range | None = None
         self.others: list[range] = []  # the statements that are none of these
@@ -28,7 +28,7 @@ class JsBlock:
             self._read(statement)
         settings = Counter(_SET.findall(tokens.written(part)))
         naming = grouped((word, each) for each in self.others for word in {tokens[index] for index in each})
-        for name in self.names:
+        for name in self.declarations:
             altering = naming.get(name, [])
             self.texts[name.lower()] += "\n".join(["", *map(tokens.written, altering)])
             is_object = name in self.values and tokens[self.values[name].start] in ("[", "{")  # a call may alter it
@@ -43,7 +43,7 @@ class JsBlock:
         if first in _DECLARES:
             pattern = range(statement.start + 1, tokens.after(statement.start + 1))
             for declared in re.findall(r"[\w$]+", tokens.written(pattern)):
-                self.names.append(declared)
+                self.declarations[declared] = statement
                 self.texts[declared.lower()] += written
             if first == "function" or (tokens[statement.start + 2] == "=" and name not in ("{", "[")):
                 self.values[name] = statement if first == "function" else value

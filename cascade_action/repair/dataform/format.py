@@ -13,7 +13,7 @@ from cascade_action.repair.dataform.blocks import JsBlock
 from cascade_action.repair.dataform.model import SqlxModel
 from cascade_action.repair.dataform.moves import declaration_edits, line_of
 from cascade_action.repair.dataform.rules import written
-from cascade_action.repair.dataform.scripts import script_leftovers
+from cascade_action.repair.dataform.scripts import ScriptActions
 from cascade_action.repair.dataform.settings import SETTINGS_FILES
 from cascade_action.repair.dataform.syntax import SqlxFile
 from cascade_action.repair.explanations import SQL_STATEMENT, HitsInModel
@@ -69,7 +69,7 @@ class DataformFormat(FrameworkFormat):
         found: list[Leftover] = []
         for workflow, diff in product(self._workflows, binder.diffs.values()):
             found += _stale_inputs(workflow, binder, diff) if diff.old_names else ()
-            found += script_leftovers(workflow, binder, diff) if diff.is_breaking else ()
+            found += ScriptActions(workflow, binder, diff).leftovers() if diff.is_breaking else ()
         return left_to_a_person(found)
 
     def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:

@@ -48,7 +48,7 @@ class JsReader:
         def value_of(name: str) -> JsValue:
             return self.value(block.tokens, block.values.get(name, range(0)), scope)
 
-        scope = outer.with_names({name: cache(partial(value_of, name)) for name in block.names}, block.texts)
+        scope = outer.with_names({name: cache(partial(value_of, name)) for name in block.declarations}, block.texts)
         return scope
 
     def placeholder(self, tokens: BracketedTokens, index: int, scope: JsScope, quote: str = "") -> list[Piece]:

@@ -2,79 +2,112 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice, pairwise
 
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.dataform.actions import DataformProject
 from cascade_action.repair.dataform.blocks import JsBlock
-from cascade_action.repair.dataform.syntax import js_tokens
-from cascade_action.repair.frameworks.hidden_code import with_definitions
+from cascade_action.repair.frameworks.graphs import reached
 from cascade_action.repair.frameworks.unbound_sql import STAR, reads_table
 from cascade_action.sql.analysis.project_binder import ProjectBinder
-from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import Name
 from cascade_action.sql.schema_diff import SchemaDiff
-from cascade_action.sql.text import has_quoted, has_word, line_at, text_of
+from cascade_action.sql.text import has_quoted, has_word, line_at
 
 _ACTION = re.compile(r"\b(?:publish|operate|assert)\s*\(")
-_DECLARATION = re.compile(r"\bdeclare\s*\(\s*\{[^{}]*\}")
+_DEFINES = re.compile(rf"""\bdeclare\s*\(\s*\{{[^{{}}]*\}}|{_ACTION.pattern}\s*["'][^"']*["']|\btags\s*:[^\]]*""")
 _REF = re.compile(r"""\b(?:ref|resolve)\s*\(((?:\s*["'][\w-]+["']\s*,?)+)\s*\)""")
-# A star that counts for nothing, or that is over a subquery or a CTE alone, which has its own columns or its own star.
-_OTHER_STAR = re.compile(
-    r"\bexists\s*\(\s*select\s+\*|\*(?=\s+(?:except\s*\([^()]*\)\s*)?from\s+(?:\(|\w++(?![.-]))(?![^;]*\bjoin\s+[$`\\]))"
-)
+_COMPUTED_TABLE = re.compile(r"""\b(?:from|join)\s+[\w.\\`-]*(?:\$\{(?!\s*(?:\w+\.)?(?:\}|self\())|["']\s*\+)""")
+_EXISTS = re.compile(r"\bexists\s*\(\s*select\s+\*")
+_CLAUSE = re.compile(r"[();]|\b(?:from|where|union|intersect|qualify|(?:group|order)\s+by)\b")
+
+_Code = tuple[JsBlock, range]
 
 
-def script_leftovers(workflow: DataformProject, binder: ProjectBinder, diff: SchemaDiff) -> Iterator[Leftover]:
-    """One for each file in `definitions/` that has the column by `*`, or one of the two names from other code."""
-    paths, folder = workflow.words.having(workflow.words_leading_to(diff.name.table)), f"{workflow.root}definitions/"
-    for path in sorted(each for each in paths if each.startswith(folder) and each.endswith(".js")):
-        with suppress(CannotTell):  # the text search covers a file that does not parse
-            text = _without_comments(text_of(workflow.files[path])).lower()
-            searched = text if _reads(text, workflow, binder, diff, by_any_string=False) else ""
-            found = (
-                Leftover(path, line, f"{reason}, and Cascade does not edit JavaScript", diff.causes)
-                for line, code in _actions(workflow, text)
-                if _reads(code, workflow, binder, diff, by_any_string=True)
-                for reason in _reasons(code, searched, diff)
-            )
-            yield from islice(found, 1)
+class ScriptActions:
+    """Those in one project's `definitions/`, for one changed table."""
+
+    def __init__(self, workflow: DataformProject, binder: ProjectBinder, diff: SchemaDiff) -> None:
+        self._workflow, self._binder, self._diff = workflow, binder, diff
+        self._name = workflow.name_in_ref(diff.name.table)
+
+    def leftovers(self) -> Iterator[Leftover]:
+        """One for each file that has the column by `*`, or one of the two names from other code."""
+        workflow, folder = self._workflow, f"{self._workflow.root}definitions/"
+        paths = workflow.words.having(workflow.words_leading_to(self._diff.name.table))
+        for path in sorted(each for each in paths if each.startswith(folder) and each.endswith(".js")):
+            if block := workflow.settings.block(path):  # the text search covers a file that does not parse
+                for line, reason in islice(self._findings(block), 1):
+                    yield Leftover(path, line, f"{reason}, and Cascade does not edit JavaScript", self._diff.causes)
+
+    def _findings(self, block: JsBlock) -> Iterator[tuple[int, str]]:
+        tokens = block.tokens
+        whole = _text((block, tokens.whole))
+        searched = whole if self._names_table(whole) else ""
+        for part in sorted((*block.others, *block.declarations.values()), key=lambda each: each.start):
+            code = ";\n".join(sorted(map(_text, reached([(block, part)], self._used_by))))
+            if _ACTION.search(code) and self._may_name_table(code := _DEFINES.sub("", code)):
+                line = line_at(tokens.text, tokens.extent(part)[0])
+                yield from ((line, reason) for reason in self._reasons(code, searched))
+
+    def _used_by(self, code: _Code) -> Iterator[_Code]:
+        """The declarations of its own file and the exports of `includes/` that it names."""
+        (block, part), settings = code, self._workflow.settings
+        for index in (index for index in part if block.tokens[index - 1] != "."):
+            name = block.tokens[index]
+            if name in block.declarations:
+                yield block, block.declarations[name]
+            if name in settings.includes and (included := settings.block(settings.includes[name])):
+                member = block.tokens[index + 2] if block.tokens[index + 1] == "." else ""
+                yield from ((included, each) for key, each in included.exports.items() if member in ("", key))
+
+    def _reasons(self, code: str, searched: str) -> Iterator[str]:
+        """The text search reports a column that is in `searched`."""
+        diff = self._diff
+        for old in sorted(diff.old_names.union(name for name, change in diff.retypes.items() if change.breaking)):
+            word = diff.leaf(old)
+            if has_word(searched, word) or (old in diff.successors and diff.is_followed_in(code, old)):
+                continue
+            if has_word(code, word):
+                yield f"this may read {old} of {diff.table}"
+            elif old in diff.old_names and any(map(self._may_be_table, _under_stars(code))):
+                yield f"this may take {old} of {diff.table} by `*`"
+
+    def _may_be_table(self, clause: str) -> bool:
+        return self._names_table(clause) or _COMPUTED_TABLE.search(_REF.sub("", clause)) is not None
+
+    def _names_table(self, code: str) -> bool:
+        """In SQL or in a `ref`."""
+        names = (Name.of("", *re.findall(r"[\w-]+", parts)) for parts in _REF.findall(code))
+        return any(map(self._is_changed, names)) or reads_table(code, self._diff, self._binder)
+
+    def _may_name_table(self, code: str) -> bool:
+        """Also by a string that may reach a `ref`, such as an item of a list."""
+        is_quoted = has_quoted(_REF.sub("", code), [self._name]) and _COMPUTED_TABLE.search(_REF.sub("", code))
+        return self._names_table(code) or bool(is_quoted and self._is_changed(Name.of(self._name)))
+
+    def _is_changed(self, name: Name) -> bool:
+        actions = (each for each in self._workflow.called(self._name) if each.written.agrees_with(name))
+        return any(self._binder.is_changed_by(self._diff, each.table) for each in actions)
 
 
-def _without_comments(text: str) -> str:
-    """With the same lines."""
-    spans = js_tokens(text).spans
-    gaps = (re.sub(r"\S", " ", text[end:start]) for (_, end), (start, _) in pairwise([(0, 0), *spans]))
-    return "".join(gap + text[start:end] for gap, (start, end) in zip(gaps, spans, strict=True))
+def _text(code: _Code) -> str:
+    """In lower case, without comments."""
+    tokens, part = code[0].tokens, code[1]
+    spans = [(0, 0), *tokens.spans[part.start : part.stop]]
+    return "".join(" " * (end < start) + tokens.text[start:stop] for (_, end), (start, stop) in pairwise(spans)).lower()
 
 
-def _actions(workflow: DataformProject, text: str) -> Iterator[tuple[int, str]]:
-    """The line of each statement that makes some, and its code with all that it uses."""
-    tokens = js_tokens(text)
-    block = JsBlock(tokens, tokens.whole)
-    for part in sorted((*block.others, *block.values.values()), key=lambda each: each.start):
-        code = workflow.code_reached_by(with_definitions(tokens.written(part), block.texts))
-        if _ACTION.search(code):
-            yield line_at(text, tokens.extent(part)[0]), _DECLARATION.sub("", code)
-
-
-def _reads(code: str, workflow: DataformProject, binder: ProjectBinder, diff: SchemaDiff, by_any_string: bool) -> bool:
-    """By its name in SQL or in a `ref`; or by a string that may reach a `ref`, such as an item of a list."""
-    name = workflow.name_in_ref(diff.name.table)
-    named = [Name.of("", *re.findall(r"[\w-]+", parts)) for parts in _REF.findall(code)]
-    named += [Name.of(name)] * (by_any_string and has_quoted(_REF.sub("", code), [name]))
-    actions = (action for action in workflow.called(name) if any(map(action.written.agrees_with, named)))
-    return any(binder.is_changed_by(diff, each.table) for each in actions) or reads_table(code, diff, binder)
-
-
-def _reasons(code: str, searched: str, diff: SchemaDiff) -> Iterator[str]:
-    """The text search reports a column that is in `searched`."""
-    for old in sorted(diff.old_names.union(name for name, change in diff.retypes.items() if change.breaking)):
-        word = diff.leaf(old)
-        if has_word(searched, word) or (old in diff.successors and diff.is_followed_in(code, old)):
-            continue
-        if has_word(code, word):
-            yield f"this may read {old} of {diff.table}"
-        elif old in diff.old_names and STAR.search(_OTHER_STAR.sub("", code)):
-            yield f"this may take {old} of {diff.table} by `*`"
+def _under_stars(code: str) -> Iterator[str]:
+    """The FROM clause of each query with a star, without its subqueries."""
+    code = _EXISTS.sub("(", code)
+    for star in STAR.finditer(code):
+        depth, start, end = 0, None, len(code)
+        for found in _CLAUSE.finditer(code, star.end()):
+            depth += {"(": 1, ")": -1}.get(found[0], 0)
+            if depth == 0 and found[0] == "from" and start is None:
+                start = found.start()
+            elif depth < 0 or (depth == 0 and found[0] != ")"):
+                end = found.start()
+                break
+        yield "" if start is None else re.sub(r"(?s)\(\s*select\b.*\)", "", code[start:end])

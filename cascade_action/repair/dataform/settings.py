@@ -33,7 +33,7 @@ _TO_FILL_IN = re.compile(r"\[\w+\]|<[\w -]+>|\$\{?\w+\}?")  # as samples and dep
 class WorkflowSettings:
     def __init__(self, files: Mapping[str, bytes], root: str) -> None:
         self._files, self._root = files, root
-        self._block = cache(self._parsed)
+        self.block = cache(self._parsed)
 
     def __getitem__(self, key: str) -> str:
         """By its name in `dataform.json`; empty if it is not set."""
@@ -55,7 +55,7 @@ class WorkflowSettings:
         """As in `JsBlock`. A file's own name stands for what in it has a say in no one name."""
         texts = {name.lower(): f'"{value}"' for name, value in self.variables.items()}
         for name, path in self.includes.items():
-            block, whole = self._block(path), lossy_text(self._files[path])
+            block, whole = self.block(path), lossy_text(self._files[path])
             own = {name.lower(): "\n".join(map(block.tokens.written, block.others)) if block else whole}
             for key, text in (*own.items(), *(block.texts.items() if block else ())):
                 texts[key] = f"{texts.get(key, '')}\n{text}"
@@ -68,7 +68,7 @@ class WorkflowSettings:
             return reader.text(values.text(name, self.variables.get(name) or None))
 
         def exports(included: str) -> JsValue:
-            if (block := self._block(included)) is None:
+            if (block := self.block(included)) is None:
                 raise NotText
             inner = reader.declaring(block, JsScope(included, names, self.texts))
             return {key: partial(reader.value, block.tokens, part, inner) for key, part in block.exports.items()}

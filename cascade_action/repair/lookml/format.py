@@ -6,9 +6,8 @@ from functools import lru_cache, partial
 from typing import ClassVar
 
 from cascade_action.model.patch import Leftover
-from cascade_action.model.schema import Schema
 from cascade_action.repair.format import Claim, Explanation, Hits
-from cascade_action.repair.frameworks.format import left_to_a_person
+from cascade_action.repair.frameworks.format import FrameworkFormat, left_to_a_person
 from cascade_action.repair.lookml.elsewhere import leftovers_elsewhere
 from cascade_action.repair.lookml.explanations import explained
 from cascade_action.repair.lookml.heirs import Heirs
@@ -28,12 +27,11 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.moves.binder import Move, MoveBinder
-from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
 
 
-class LookmlFormat:
+class LookmlFormat(FrameworkFormat):
     name: ClassVar[str] = "LookML"
     suffixes: ClassVar[tuple[str, ...]] = (".lkml", ".dashboard.lookml")
 
@@ -49,9 +47,6 @@ class LookmlFormat:
         self._heirs: Heirs | None = None
         self.models: dict[str, Model] = dict(self._models)
         self.claims = dict.fromkeys(own, Claim.SEARCHED)
-
-    def tables_called(self, name: str) -> list[Table]:
-        return []
 
     def candidates(self, diff: SchemaDiff) -> list[Model]:
         return list(self._candidates(diff))
@@ -82,12 +77,6 @@ class LookmlFormat:
 
     def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
         return list(self._called(self._layout.dependants(self._declared_in(path))))
-
-    def with_constraints(self, table: Table, columns: Schema) -> Schema:
-        return columns
-
-    def aliases(self, name: str) -> set[str]:
-        return set()
 
     def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
         if _is_dashboard(hits.path):

@@ -1052,3 +1052,24 @@
     definitions/copy.js: |
       publish("copy").query(ctx => `select * from ${ctx.ref("orders")}`);
   manual: ['definitions/copy.js:1: by `*`']
+
+- name: an action in JavaScript takes only what it names from the includes
+  plain: true
+  dialect: bigquery
+  files:
+    workflow_settings.yaml: |
+      defaultProject: wh
+      defaultDataset: marts
+    definitions/orders.sqlx: |
+      config { type: "declaration", schema: "raw", name: "orders" }
+    includes/constants.js: |
+      const known = "user_id is not null";
+      const day = "2026-01-01";
+      const copy = (table) => `select * from ${table}`;
+      module.exports = { known, day, copy };
+    definitions/n.js: |
+      publish("n", {tags: ["known"]}).query(ctx => `
+        with a as (select status as copy from ${ctx.ref("orders")} where ordered_at > '${constants.day}')
+        select * from a join ${ctx.ref("users")} on true`);
+    definitions/orders_log.js: |
+      publish("log", {tags: ["orders"]}).query(ctx => constants.copy(ctx.ref("users")));

@@ -135,6 +135,10 @@ def reads(tree):
 
 def meaning(sql, dialect, table, names):
     """The SQL with a mark for each column in `names`, which gives its name before the change. None if it fails."""
+    for new, old in list(names.items()):
+        restoring = rf'\(\s*select\s+\*\s+rename\s*\("?{new}"?\s+as\s+"?{old}"?\)\s+from\s+([\w."]+)\s*\)'
+        sql, count = re.subn(restoring, r"\1", sql, flags=re.I)
+        names = {old: old} if count else names  # behind that subquery, the table is as it was
     tree = parsed(sql, dialect)
     if tree is None:
         return None

@@ -68,7 +68,7 @@ class LookmlModel(SemanticModel):
                     heirs = partial(self._keys, self.layout.descendants, view.home.named)
                     maps.shared |= dict.fromkeys((layer.span for layer in view.layers), heirs)
             for span, named in variant.substituter.sources.items():
-                maps.shared[span] = partial(self._keys, self.layout.dependants, named)
+                maps.shared[span] = partial(self._keys, self.layout.readers, named)
         return maps
 
     def built_tables(self, branch: BoundBranch) -> dict[tuple[str, ...], Table]:

@@ -41,10 +41,12 @@ class LookmlProposals(Proposals):
         return self._placed(proposals)
 
     def around_tables(self) -> Iterator[list[Splice]]:
-        """Looker documents no subquery as a `sql_table_name`, so none is put there."""
+        """Looker takes a subquery as a `sql_table_name` but does not document it, so only a whole row gets one."""
         if self.suits_readers_to_propagate():
             yield from self._bridged()
-        names = [span for each in self._model.variants for span in each.substituter.sources]
+        variants = self._model.variants
+        own = {view.home.named for each in variants if each.takes_whole_row for view in each.owner.lineage()}
+        names = [span for each in variants for span, owner in each.substituter.sources.items() if owner not in own]
         for splices in super().around_tables():
             yield from self._placed(
                 [[s for s in splices if not (s.path.startswith(IMPLIED) or any(n.holds(*s[:2]) for n in names))]]

@@ -36,6 +36,8 @@ _WHOLE_ROW = "whole_row"
 # What may take a column without its name: a subquery, a template, a star, the row, or a hole in a name.
 _MAY_TAKE_ANY = re.compile(rf"\b(?:from|join)\b|\{{[{{%]|\.\s*\*|\(\s*\*|{_WHOLE_ROW}(?!\s*\.)|[\w.]{UNKNOWN_VALUE}")
 
+_TAKES_ROW = re.compile(rf"\.\s*\*|(?<!count)\(\s*\*|{_WHOLE_ROW}(?!\s*\.)")
+
 Clause = Callable[[Span], list[Piece]]  # what follows FROM, given the place to which its own words lead
 
 
@@ -68,6 +70,11 @@ class LookmlQueries:
             for slot, text in ((slot, text.lower()) for slot, text in self.texts.items())
             if is_table_open or _MAY_TAKE_ANY.search(text) or any(has_word(text, word) for word in words)
         }
+
+    @property
+    def takes_whole_row(self) -> bool:
+        """Whether it is a view with a field such as `object_construct(*)`."""
+        return self.owner.home.kind == "view" and any(_TAKES_ROW.search(each.lower()) for each in self.texts.values())
 
     def derived_tables(self) -> list[RenderedStatement]:
         """One for each branch; none if the view has no query."""

@@ -65,7 +65,9 @@ class Substituter:
         view = self._owner if ("view", name.lower()) == self._owner.home.named else self._resolution.named("view", name)
         written = given or (view and view.node.get("sql_table_name"))
         if written:
-            self.sources[written.span] = ("view", name.lower())
+            lineage = view.lineage() if view else ()
+            holders = (each for each in lineage if any(layer.span.holds(*written.span[:2]) for layer in each.layers))
+            self.sources[written.span] = next((each.home.named for each in holders), ("view", name.lower()))
             return self.pieces(written, "")
         if view and view.node.get("derived_table"):
             table = derived_table(view)

@@ -576,3 +576,35 @@
       explore: tickets { join: f { from: facts sql_on: 1 = 1 ;; } }
   manual: ['m.model.lkml:2: now has a column of that name']
   outputs: [facts__derived]
+
+- name: a whole row whose column another view names
+  plain: true
+  dialect: snowflake
+  files:
+    m.model.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: properties { sql: object_construct(*) ;; }
+      }
+      view: users { sql_table_name: raw.users ;; dimension: buyer { sql: orders.user_id ;; } }
+      explore: orders { join: users { sql_on: 1 = 1 ;; } }
+  edits:
+    m.model.lkml:
+      - ['view: users { sql_table_name: raw.users ;; dimension: buyer { sql: orders.user_id ;; } }', 'view: users { sql_table_name: raw.users ;; dimension: buyer { sql: orders.customer_id ;; } }']
+  manual: ['m.model.lkml:3: cannot be proved for all that use it']
+
+- name: a whole row whose column a join names
+  plain: true
+  dialect: snowflake
+  files:
+    m.model.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: properties { sql: object_construct(*) ;; }
+      }
+      view: users { sql_table_name: raw.users ;; }
+      explore: orders { join: users { sql_on: orders.user_id = users.user_id ;; } }
+  edits:
+    m.model.lkml:
+      - ['explore: orders { join: users { sql_on: orders.user_id = users.user_id ;; } }', 'explore: orders { join: users { sql_on: orders.customer_id = users.user_id ;; } }']
+  manual: ['m.model.lkml:3: cannot be proved for all that use it']

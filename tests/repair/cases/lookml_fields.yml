@@ -282,8 +282,8 @@
 
 - name: a field that takes the whole row
   plain: true
-  manual:
-    - 'orders.view.lkml:3: would hold something else'
+  edits:
+    orders.view.lkml: [[raw.orders, (select * rename (customer_id as user_id) from raw.orders)]]
   files:
     orders.view.lkml: |
       view: orders {
@@ -694,7 +694,7 @@
   rename: {user_id: amount, amount: user_id}
   manual:
     - 'views.view.lkml:3: a whole file or not at all'
-    - 'views.view.lkml:7: would hold something else'
+    - 'views.view.lkml:7: may stand for'
   files:
     views.view.lkml: |
       view: orders {
@@ -703,5 +703,43 @@
       }
       view: sales {
         sql_table_name: raw.orders ;;
-        dimension: buyer { sql: to_json(${TABLE}) ;; }
+        dimension: buyer { sql: ${TABLE}.{% parameter pick %} ;; }
       }
+
+- name: a field that takes the whole row keeps its keys
+  plain: true
+  dialect: snowflake
+  tables: {wh.raw.orders: null}
+  files:
+    m.model.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: user_id {}
+        dimension: properties { sql: object_construct(orders.*) ;; }
+        dimension: buyer { sql: ${properties}:"USER_ID" ;; }
+      }
+      view: users { sql_table_name: raw.users ;; dimension: user_id {} }
+      explore: orders { join: users { sql_on: ${orders.user_id} = ${users.user_id} ;; } }
+  edits:
+    m.model.lkml:
+      - ['sql_table_name: raw.orders ;;', 'sql_table_name: (select * rename (customer_id as user_id) from raw.orders) ;;']
+
+- name: a whole row that a fix by hand has let change
+  plain: true
+  dialect: snowflake
+  files:
+    m.model.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: user_id { sql: ${TABLE}.customer_id ;; }
+        dimension: properties { sql: object_construct(*) ;; }
+      }
+
+- name: a whole row whose columns cannot be listed
+  plain: true
+  dialect: postgres
+  tables: {wh.raw.orders: null}
+  files:
+    m.model.lkml: |
+      view: orders { sql_table_name: raw.orders ;; dimension: j { sql: row_to_json(${TABLE}) ;; } }
+  manual: ['m.model.lkml:1: would hold something else']

@@ -868,3 +868,33 @@
           sql: ${TABLE}.user_id ;;
         }
       }
+
+- name: a whole row whose table a child and a derived table read
+  plain: true
+  dialect: snowflake
+  files:
+    m.model.lkml: |
+      view: orders {
+        sql_table_name: raw.orders ;;
+        dimension: properties { sql: object_construct(*) ;; }
+      }
+      view: kid { extends: [orders] dimension: user_id {} }
+      view: f { derived_table: { sql: select user_id from ${orders.SQL_TABLE_NAME} as o ;; } }
+  edits:
+    m.model.lkml:
+      - ['view: f { derived_table: { sql: select user_id from ${orders.SQL_TABLE_NAME} as o ;; } }', 'view: f { derived_table: { sql: select customer_id as user_id from ${orders.SQL_TABLE_NAME} as o ;;
+          } }']
+  manual: ['m.model.lkml:3: cannot be proved for all that use it']
+
+- name: a child inherits the table and a whole row
+  plain: true
+  dialect: snowflake
+  files:
+    m.model.lkml: |
+      view: orders { sql_table_name: raw.orders ;; dimension: j { sql: object_construct(*) ;; } }
+      view: kid { extends: [orders] dimension: user_id {} }
+      view: old { extends: [orders] sql_table_name: legacy.orders ;; }
+  edits:
+    m.model.lkml:
+      - ['view: orders { sql_table_name: raw.orders ;; dimension: j { sql: object_construct(*) ;; } }', 'view: orders { sql_table_name: (select * rename (customer_id as user_id) from raw.orders) ;; dimension:
+          j { sql: object_construct(*) ;; } }']

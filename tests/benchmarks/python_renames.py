@@ -165,6 +165,9 @@ class Judge:
 
 
 def _written_columns(tree):
+    """Those that an INSERT lists, and those of a WHEN NOT MATCHED BY SOURCE, where only the target has a row."""
+    for each in (each for each in tree.find_all(exp.When) if each.args.get("source")):
+        yield each.find_ancestor(exp.Merge).this, list(each.find_all(exp.Column))
     for each in tree.find_all(exp.Insert):
         merge = each.find_ancestor(exp.Merge)
         if each.this and each.this.expressions:
@@ -236,7 +239,7 @@ def main():
     settings = Settings(options.dialect, options.database, options.schema, production)
     codebase = Codebase(files, settings, lambda name: [t for t in known if f".{t.full_name}".endswith(f".{name}")])
     search, counts, start = TextSearch(files, codebase.owners), Counter(), time.process_time()
-    named = [(table, column) for table, own in columns.items() for column in own]
+    named = [(table, column) for table, own in columns.items() if ".information_schema." not in table for column in own]
     for table, old in random.Random(options.seed).sample(named, min(options.samples, len(named))):
         changes = [TableChange(table, (Change(Kind.RENAME, old, f"{old}_v2"),), platform=options.dialect)]
         patch = repair(codebase, changes, Strategy.BRIDGE)

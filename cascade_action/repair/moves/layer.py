@@ -84,15 +84,17 @@ class _MoveLayer:
                     yield key, f"an edit to {span.path} cannot be proved for {user}: {failures[user]}"
 
     def _objection(self, key: str, own: Repair | None, patched: Mapping[str, str]) -> str:
-        model = self._project.models[key]
+        if key not in self._project.models and not self._project.models_in(key.rpartition("#")[0]):
+            return "Cascade does not read that file's SQL"
+        model, is_left = self._project.models[key], bool(own and own.leftovers)
         try:
-            if own and own.leftovers:  # it may mean another table, so no edit is known to be right for it
-                is_same = same_branches(self.before, model, patched)
-                return "" if is_same else "that is left to a person, and the edit would alter it"
+            if is_left and same_branches(self.before, model, patched):
+                return ""
             prove_move(self.before, self._after, model, patched)
         except (CannotTell, Disproved) as objection:
             return objection.reason
-        return ""
+        # The proof takes a table that only may be the moved one for that table.
+        return "that is left to a person, and the edit would alter it" * is_left
 
     def _of_unreadable(self, model: Model, problem: CannotTell) -> Repair | None:
         """A model that reads the table only through a declaration needs nothing, unless it uses the table's name."""

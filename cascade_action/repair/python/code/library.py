@@ -9,19 +9,16 @@ from typing import TypeGuard
 from cascade_action.repair.placeholders.rendering import Values
 from cascade_action.repair.python.code import strings
 from cascade_action.repair.python.code.flow import Fate, Flow, Invocation
+from cascade_action.repair.python.code.pieces import Fork, TextPiece, leaves, text_in
 from cascade_action.repair.python.code.values import (
     NONE,
     DictValue,
-    Fork,
     ListValue,
     Opaque,
     StringValue,
-    TextPiece,
     Value,
     any_of,
     key_of,
-    leaves,
-    text_in,
 )
 from cascade_action.sql.source_map import Span
 
@@ -34,6 +31,7 @@ _LOGS = re.compile(
 _LABELS = re.compile(
     r"doc(?:_\w+)?|help|description|title|label|message|msg|subject|comment|tags|owner|(?:task|dag|group|\w*conn)_id"
 )
+_NAMES_OPTION = re.compile(r"(?:\.add_argument|click\.(?:argument|option))\Z")  # of a command line
 _SAME_TEXT = frozenset(("dedent", "cleandoc", "text", "SQL", "Template", "from_string", "str", "Param", "Path"))
 _SAME_ITEMS = frozenset(("list", "tuple", "set", "frozenset", "sorted", "reversed", "copy", "deepcopy", "tqdm"))
 _KEEPS_TEXT = frozenset(("encode", "decode", "as_string", "as_posix", "resolve", "bindparams", "execution_options"))
@@ -72,16 +70,15 @@ def known_function(call: Invocation, flow: Flow) -> Value | None:
     if call.name.endswith("sql.Identifier"):
         quote, gap = strings.made('"', call.span), strings.made('"."', call.span)
         return strings.concatenated((quote, strings.joined(gap, ListValue(tuple(call.arguments)), call.span), quote))
-    if isinstance(first, StringValue) and not _LOGS.search(call.name):
-        return first if name in _SAME_TEXT or (name == "open" and names_sql_file(first)) else None
-    return None
+    return _same_text(first, call, flow) if isinstance(first, StringValue) and not _LOGS.search(call.name) else None
 
 
 def unknown_function(call: Invocation, flow: Flow) -> Value:
     is_log = _LOGS.search(call.name) is not None
     named = ((str(name), value) for name, value in call.named.entries.items())
     for name, value in (*(("", each) for each in call.arguments), *named):
-        flow.sink(value, Fate.PROSE if is_log or _LABELS.fullmatch(name) else Fate.PASSED, call, name)
+        is_label = _LABELS.fullmatch(name) if name else _NAMES_OPTION.search(call.name)
+        flow.sink(value, Fate.PROSE if is_log or is_label else Fate.PASSED, call, name)
     return Opaque(call.name)
 
 
@@ -179,6 +176,12 @@ def is_query(value: Value) -> TypeGuard[StringValue]:
 def names_sql_file(string: StringValue) -> bool:
     last = [piece.text for piece in leaves(string.parts)][-1:]
     return bool(last and SQL_FILE.search(last[0]))
+
+
+def _same_text(string: StringValue, call: Invocation, flow: Flow) -> StringValue | None:
+    if call.last_name == "Param" and call.get(None, "enum", "const", "pattern", "oneOf"):
+        flow.sink(string, Fate.KEY)  # Airflow compares it with those
+    return string if call.last_name in _SAME_TEXT or (call.last_name == "open" and names_sql_file(string)) else None
 
 
 def _widget(name: Value, call: Invocation, flow: Flow) -> Value:

@@ -60,7 +60,7 @@ class Format(Protocol):
     """The files of one kind in one folder. It hands its SQL to the engine as models, and never edits SQL itself."""
 
     name: ClassVar[str]  # as reports show it
-    suffixes: ClassVar[tuple[str, ...]]  # of the files that it may claim, in lower case
+    suffixes: ClassVar[tuple[str, ...]]  # of the files that it may claim or report, in lower case
 
     claims: dict[str, Claim]  # by path
     models: dict[str, Model]  # by key; see also `FindsModels`

@@ -32,10 +32,11 @@ _TABLE_BY_JINJA = re.compile(r"""\b(?:sql_?table:|from|join)\s+[\w."'`]*\{\{(?![
 
 class CubeFormat(FrameworkFormat):
     name: ClassVar[str] = "Cube"
-    suffixes: ClassVar[tuple[str, ...]] = (".yml", ".yaml", ".yml.jinja", ".yaml.jinja")
+    suffixes: ClassVar[tuple[str, ...]] = (".yml", ".yaml", ".yml.jinja", ".yaml.jinja", ".js")
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
-        own = [path for path in paths if not path.startswith("../") and _is_cube(lossy_text(files[path]))]
+        in_yaml = (path for path in paths if not (path.startswith("../") or path.lower().endswith(".js")))
+        own = [path for path in in_yaml if _is_cube(lossy_text(files[path]))]
         self._index = CubeIndex(files, own)
         self._models: dict[str, CubeFile] = {}
         for path in own:

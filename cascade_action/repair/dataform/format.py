@@ -44,13 +44,15 @@ _REF = re.compile(r"\b(?:ref|resolve)\s*\([^()]*\)")
 
 class DataformFormat(FrameworkFormat):
     name: ClassVar[str] = "Dataform"
-    suffixes: ClassVar[tuple[str, ...]] = (".sqlx",)
+    suffixes: ClassVar[tuple[str, ...]] = (".sqlx", ".js")
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
-        own = [path for path in paths if not path.startswith("../")]
-        roots = {p.removesuffix(name) for p in files if own for name in SETTINGS_FILES if f"/{p}".endswith(f"/{name}")}
+        own = [path for path in paths if path.lower().endswith(".sqlx") and not path.startswith("../")]
+        roots = {p.removesuffix(name) for p in files for name in SETTINGS_FILES if f"/{p}".endswith(f"/{name}")}
         by_root = grouped((enclosing(path, roots) or path.rpartition("definitions/")[0], path) for path in own)
-        self._workflows = [DataformProject(files, root, each, target) for root, each in by_root.items()]
+        self._workflows = [
+            DataformProject(files, each, by_root.get(each, []), target) for each in sorted({*roots, *by_root})
+        ]
         self._models = {path: SqlxModel(path, each) for each in self._workflows for path in each.paths}
         self.models = {path: each for path, each in self._models.items() if not _DECLARES.match(lowered(files[path]))}
         self.claims = dict.fromkeys(own, Claim.SEARCHED)

@@ -1073,3 +1073,13 @@
         select * from a join ${ctx.ref("users")} on true`);
     definitions/orders_log.js: |
       publish("log", {tags: ["orders"]}).query(ctx => constants.copy(ctx.ref("users")));
+
+- name: a project that has only JavaScript
+  plain: true
+  dialect: bigquery
+  files:
+    dataform.json: '{"defaultDatabase": "wh", "defaultSchema": "marts"}'
+    definitions/all.js: |
+      declare({schema: "raw", name: "orders"});
+      publish("copy").query(ctx => `select * from ${ctx.ref("orders")}`);
+  manual: ['definitions/all.js:2: by `*`']

@@ -36,6 +36,8 @@ _WHOLE_ROW = "whole_row"
 # What may take a column without its name: a subquery, a template, a star, the row, or a hole in a name.
 _MAY_TAKE_ANY = re.compile(rf"\b(?:from|join)\b|\{{[{{%]|\.\s*\*|\(\s*\*|{_WHOLE_ROW}(?!\s*\.)|[\w.]{UNKNOWN_VALUE}")
 
+_TAKES_ROW = re.compile(rf"\.\s*\*|(?<!count)\(\s*\*|{_WHOLE_ROW}(?!\s*\.)")
+
 Clause = Callable[[Span], list[Piece]]  # what follows FROM, given the place to which its own words lead
 
 
@@ -69,6 +71,11 @@ class LookmlQueries:
             if is_table_open or _MAY_TAKE_ANY.search(text) or any(has_word(text, word) for word in words)
         }
 
+    @property
+    def takes_whole_row(self) -> bool:
+        """Whether it is a view with a field such as `object_construct(*)`."""
+        return self.owner.home.kind == "view" and any(_TAKES_ROW.search(each.lower()) for each in self.texts.values())
+
     def derived_tables(self) -> list[RenderedStatement]:
         """One for each branch; none if the view has no query."""
         query = derived_query(self.owner)
@@ -95,6 +102,11 @@ class LookmlQueries:
     def aliases(self) -> set[str]:
         """What `${TABLE}` stands for in its fields."""
         return {self.substituter.spelled(alias) for alias, _ in self._sources}
+
+    def table_of(self, view: Joined) -> str:
+        """The SQL for the table of one of an explore's views, with its constants filled in."""
+        pieces = self.substituter.table(view.view, self.owner.layers[0].span, view.block.get("sql_table_name"))
+        return "".join(text for text, _, _ in pieces).strip()
 
     def _of_field(self, snippet: Snippet) -> Iterator[list[Piece]]:
         """The call makes the field a computed value, so that the editor gives it no alias and never removes it."""
@@ -138,7 +150,7 @@ class LookmlQueries:
         for views, own in special:
             needed = [each for each in views if each is own or (own.clause and self._is_needed(each, own, views))]
             found.append((own.alias, partial(self._from, needed)))
-        if has_own_table(view) or not special or len(special) < len(self._all_uses):
+        if has_own_table(view) or not special or len(special) < len(self.all_uses):
             found.insert(
                 0, (view.name, partial(self._from, [Joined(view.name, view.name, LookmlNode("", view.node.span))]))
             )
@@ -148,7 +160,7 @@ class LookmlQueries:
         return other is views[0] or other.alias.lower() in qualifiers_in(own.block.text("sql"))
 
     @cached_property
-    def _all_uses(self) -> list[tuple[list[Joined], Joined]]:
+    def all_uses(self) -> list[tuple[list[Joined], Joined]]:
         return self._uses(self.resolution.layout.explores_with(self.owner.home.named))
 
     def _uses(self, names: Iterable[Named]) -> list[tuple[list[Joined], Joined]]:
@@ -161,7 +173,7 @@ class LookmlQueries:
     def _named_beside(self, qualifiers: set[str]) -> list[list[Joined]]:
         """The other views that a field names by their aliases in SQL, for each way in which explores join those."""
         found = {}
-        for views, _ in self._all_uses if qualifiers else ():
+        for views, _ in self.all_uses if qualifiers else ():
             if named := [each for each in views if each.alias.lower() in qualifiers and not each.clause]:
                 found[tuple((each.alias, each.view) for each in named)] = named
         return list(found.values()) or [[]]

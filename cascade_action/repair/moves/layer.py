@@ -18,7 +18,7 @@ from cascade_action.sql.moves.binder import TABLE, Move, MoveBinder
 from cascade_action.sql.moves.proof import is_built_by_framework, prove_move
 from cascade_action.sql.moves.readers import MovedReader
 from cascade_action.sql.names import Table
-from cascade_action.sql.proof import Disproved
+from cascade_action.sql.proof import Disproved, same_branches
 from cascade_action.sql.text import bytes_like, line_at, lowered, text_of
 
 
@@ -75,26 +75,26 @@ class _MoveLayer:
         for key, result in results.items():
             for span in (span for span in result.shared if any(span.holds(s.path, s.start) for s in result.splices)):
                 try:
-                    users = [user for user in result.shared[span]() if not self._is_left_as_it_was(user, results)]
+                    users = result.shared[span]()
                 except CannotTell as problem:
                     yield key, f"an edit to {span.path} cannot be proved for all that use it: {problem.reason}"
                     continue
-                failures |= {user: self._objection(user, patched) for user in users if user not in failures}
+                failures |= {u: self._objection(u, results.get(u), patched) for u in users if u not in failures}
                 for user in [user for user in users if failures[user]][:1]:
                     yield key, f"an edit to {span.path} cannot be proved for {user}: {failures[user]}"
 
-    def _is_left_as_it_was(self, key: str, results: Mapping[str, Repair]) -> bool:
-        """Only in a framework. Elsewhere a shared value may name further tables, and no later run would see that."""
-        return key in results and bool(results[key].leftovers and self._readers[key].model.unique_id)
-
-    def _objection(self, key: str, patched: Mapping[str, str]) -> str:
+    def _objection(self, key: str, own: Repair | None, patched: Mapping[str, str]) -> str:
         if key not in self._project.models and not self._project.models_in(key.rpartition("#")[0]):
             return "Cascade does not read that file's SQL"
+        model, is_left = self._project.models[key], bool(own and own.leftovers)
         try:
-            prove_move(self.before, self._after, self._project.models[key], patched)
-        except Disproved as objection:
+            if is_left and same_branches(self.before, model, patched):
+                return ""
+            prove_move(self.before, self._after, model, patched)
+        except (CannotTell, Disproved) as objection:
             return objection.reason
-        return ""
+        # The proof takes a table that only may be the moved one for that table.
+        return "that is left to a person, and the edit would alter it" * is_left
 
     def _of_unreadable(self, model: Model, problem: CannotTell) -> Repair | None:
         """A model that reads the table only through a declaration needs nothing, unless it uses the table's name."""

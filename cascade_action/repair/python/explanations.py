@@ -36,6 +36,7 @@ _SENTENCE = re.compile(
     re.IGNORECASE,
 )
 _QUERY_WITHIN = re.compile(r"""["'(=]\s*select\b|\s--?[a-z]""", re.IGNORECASE)
+_LOOKUP = re.compile(r"""(?<![\w.])(\w+)\[["'](\w+)["']\]""")
 _READS_PARAMS = re.compile(r"""params["']?\]?(?:\[|\.get\()""")
 
 
@@ -54,7 +55,7 @@ def _explanation(
     """Only the literals at the `wanted` offsets are followed."""
     module = queries.program.module(hits.path)
     by_literal = grouped((module.literal_at(offset), offset) for offset in wanted)
-    explained = set(_in_code(module, hits, by_literal.pop(None, [])))
+    explained = {*_in_code(module, hits, by_literal.pop(None, [])), *_keys_of_own_dicts(module, hits)}
     heads, shared, table = set[LiteralId](), set[int](), hits.diff.name.table
     for node, offsets in by_literal.items():
         assert node
@@ -73,7 +74,7 @@ def _explanation(
         elif not role.queries and (given or _is_no_name(role) or is_label):
             explained |= written
     found = explain_models(binder, filter(None, map(model_of, sorted(heads))), hits)
-    return replace(found, explained=frozenset((found.explained | explained) - shared), is_rest_unread=True)
+    return replace(found, explained=frozenset((found.explained - shared) | explained), is_rest_unread=True)
 
 
 def _in_code(module: PythonModule, hits: Hits, offsets: list[int]) -> Iterator[int]:
@@ -88,6 +89,25 @@ def _in_code(module: PythonModule, hits: Hits, offsets: list[int]) -> Iterator[i
         is_variable = before.endswith(("self.", "source=")) or (word and word[0] in own and not before.endswith("."))
         if is_comment or (offset in hits.tables and is_variable):
             yield offset
+
+
+def _keys_of_own_dicts(module: PythonModule, hits: Hits) -> Iterator[int]:
+    """The key in `names["orders"]`, if `names` is only ever a dict that is written here. Its value names the table."""
+    lookups = [each for each in _LOOKUP.finditer(hits.text) if each.start(2) in hits.tables]
+    for lookup in lookups:
+        name, values = lookup[1], list[ast.expr | None]()
+        for node in module.nodes:
+            if isinstance(node, ast.arguments):
+                pairs = zip([*node.posonlyargs, *node.args][::-1], node.defaults[::-1], strict=False)
+                pairs_by_name = zip(node.kwonlyargs, node.kw_defaults, strict=True)
+                values += (default for each, default in (*pairs, *pairs_by_name) if each.arg == name)
+            elif isinstance(node, ast.Assign):
+                values += (node.value for each in node.targets if getattr(each, "id", "") == name)
+        stores = (node for node in module.nodes if isinstance(getattr(node, "ctx", None), ast.Store))
+        count = sum(getattr(each, "id", "") == name for each in stores)
+        count += sum(isinstance(each, ast.arg) and each.arg == name for each in module.nodes)
+        if count and count == sum(isinstance(each, ast.Dict) for each in values):
+            yield lookup.start(2)
 
 
 def _is_no_name(role: LiteralRole) -> bool:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.python import airflow
 from cascade_action.repair.python.code.flow import Fate
+from cascade_action.repair.python.code.pieces import text_in
 from cascade_action.repair.python.code.program import StringUse
 from cascade_action.repair.python.code.values import key_of
 from cascade_action.repair.python.explanations import may_be_name
@@ -47,8 +48,11 @@ class LooseEnds(TableLiterals):
 
     def _definitions(self, path: str, column: str) -> Iterator[tuple[int, str]]:
         """As a test's fixture has. Its queries are repaired, so they would no longer fit the table that it makes."""
-        for literal in (each for each in self._roles if each.path == path and column in self._diff.old_names):
-            for name, body in _CREATED.findall(self._program.module(path).written(literal).lower()):
+        texts = [(each, self._program.module(path).written(each)) for each in self._roles if each.path == path]
+        queries = (each for role in self._roles.values() for each in role.queries.items())
+        texts += ((head, text_in(use.pieces)) for head, uses in queries if head.path == path for use in uses)
+        for literal, text in texts if column in self._diff.old_names else ():
+            for name, body in _CREATED.findall(text.lower()):
                 if self._is_changed(name) and self._is_stale(body, column):
                     yield self._line(literal), f"it creates {self._diff.table} with the old column {column}"
 

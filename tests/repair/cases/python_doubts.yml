@@ -203,3 +203,44 @@
   files:
     any.sql: select e.user_id, e.topic from {{ events }} as e
   manual: ["any.sql:1: its table may be"]
+
+- name: a command line gives only its own options, so another schema's namesake needs nothing
+  plain: true
+  job: |
+    def main(day, schema="legacy", names={"orders": "orders"}):
+        return db.sql(f"select user_id from {schema}.{names['orders']} where ordered_at = '{day}'")
+
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--day")
+    main(**vars(parser.parse_args()))
+
+- name: an option of the command line may give another schema
+  plain: true
+  job: |
+    def main(day, raw_schema="legacy"):
+        return db.sql(f"select user_id from {raw_schema}.orders")
+
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--raw-schema")
+    main(**vars(parser.parse_args()))
+  manual: ["job.py:2: its table may be wh.raw.orders"]
+
+- name: other code may add options to a parser
+  plain: true
+  job: |
+    def main(schema="legacy"):
+        return db.sql(f"select user_id from {schema}.orders")
+
+    parser = argparse.ArgumentParser()
+    add_common_options(parser)
+    main(**vars(parser.parse_args()))
+  manual: ["job.py:2: its table may be wh.raw.orders"]
+
+- name: a script creates the table by a name that it is given
+  plain: true
+  job: |
+    def create(table):
+        db.sql(f"create table if not exists {table} (order_id int, user_id int)")
+
+    create("raw.orders")
+  manual: ["job.py:2: it creates wh.raw.orders with the old column"]

@@ -1064,3 +1064,14 @@
   edits:
     models/by_name.py: [[select user_id, select customer_id as user_id]]
   searched: ["models/built.py:3"]
+
+- name: a model in Python resolves its table
+  plain: true
+  files:
+    models/p.py: |
+      \@model("marts.p", columns={"user_id": "int"})
+      def execute(context, **kwargs):
+          table = context.resolve_table("raw.orders")
+          return context.fetchdf(f"select user_id from {table}")
+  edits:
+    models/p.py: [[select user_id, select customer_id as user_id]]

@@ -8,6 +8,7 @@ from typing import TypeGuard
 
 from cascade_action.repair.placeholders.rendering import Values
 from cascade_action.repair.python.code import strings
+from cascade_action.repair.python.code.command_line import options_in
 from cascade_action.repair.python.code.flow import Fate, Flow, Invocation
 from cascade_action.repair.python.code.pieces import Fork, TextPiece, leaves, text_in
 from cascade_action.repair.python.code.values import (
@@ -31,8 +32,10 @@ _LOGS = re.compile(
 _LABELS = re.compile(
     r"doc(?:_\w+)?|help|description|title|label|message|msg|subject|comment|tags|owner|(?:task|dag|group|\w*conn)_id"
 )
+_SAME_TEXT = frozenset(
+    ("dedent", "cleandoc", "text", "SQL", "Template", "from_string", "str", "Param", "Path", "resolve_table")
+)
 _NAMES_OPTION = re.compile(r"(?:\.add_argument|click\.(?:argument|option))\Z")  # of a command line
-_SAME_TEXT = frozenset(("dedent", "cleandoc", "text", "SQL", "Template", "from_string", "str", "Param", "Path"))
 _SAME_ITEMS = frozenset(("list", "tuple", "set", "frozenset", "sorted", "reversed", "copy", "deepcopy", "tqdm"))
 _KEEPS_TEXT = frozenset(("encode", "decode", "as_string", "as_posix", "resolve", "bindparams", "execution_options"))
 _QUERY = re.compile(r"[\s(]*(?:select|with|insert|update|delete|merge|create)\s", re.IGNORECASE)
@@ -54,6 +57,8 @@ def known_function(call: Invocation, flow: Flow) -> Value | None:
     if call.name == "re.sub" and first and (query := call.get(2, "string")) and is_query(query):
         unknown_function(call, flow)
         return Opaque(name) if _LAYOUT.fullmatch(str(key_of(first))) else strings.altered(query, call.span)
+    if name in ("parse_args", "vars"):
+        return _command_line(call, flow)
     if name == "dict":
         return DictValue().updated(first or DictValue()).updated(call.named) if _is_dict(first) else None
     if name in ("render_template", "render_string") and isinstance(first, StringValue):
@@ -182,6 +187,14 @@ def _same_text(string: StringValue, call: Invocation, flow: Flow) -> StringValue
     if call.last_name == "Param" and call.get(None, "enum", "const", "pattern", "oneOf"):
         flow.sink(string, Fate.KEY)  # Airflow compares it with those
     return string if call.last_name in _SAME_TEXT or (call.last_name == "open" and names_sql_file(string)) else None
+
+
+def _command_line(call: Invocation, flow: Flow) -> Value | None:
+    if call.last_name == "parse_args":
+        unknown_function(call, flow)
+        return Opaque(call.name, arguments=options_in(flow.modules.module(call.span.path)))
+    parsed = call.get(0)
+    return DictValue().updated(parsed.arguments) if isinstance(parsed, Opaque) and parsed.arguments else None
 
 
 def _widget(name: Value, call: Invocation, flow: Flow) -> Value:

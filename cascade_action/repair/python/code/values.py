@@ -87,7 +87,7 @@ class Opaque:
 
     name: str
     importer: str = ""  # the path of the module that imported it by this name, which may begin with dots
-    arguments: DictValue | None = None  # those that made it, if it is a DAG
+    arguments: DictValue | None = None  # those that made it, if it is a DAG or a parsed command line
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 import pytest
 
-from cascade_action.check.ddl import DdlReader
+from cascade_action.check.migrations.ddl import DdlReader
 from cascade_action.model.change import Retyping
 from cascade_action.model.schema import Column
 

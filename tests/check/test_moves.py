@@ -2,7 +2,7 @@
 
 import pytest
 
-from cascade_action.check.ddl import DdlReader
+from cascade_action.check.migrations.ddl import DdlReader
 from tests.check.test_ddl import ORDERS, changes
 from tests.check.test_verdicts import reasons
 

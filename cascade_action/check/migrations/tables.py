@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from cascade_action.analysis import Resolver
 from cascade_action.check.candidate import Candidate
-from cascade_action.check.ddl import DdlReader
 from cascade_action.check.differences import Difference
+from cascade_action.check.migrations.ddl import DdlReader
 from cascade_action.check.revision import Revision
 from cascade_action.detect import apply_changes
 from cascade_action.errors import CascadeError

@@ -10,9 +10,9 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.tokenizer_core import Token
 
-from cascade_action.check.ddl_forms import procedure_as_ddl, standard_actions
-from cascade_action.check.ddl_moves import Renaming, renamings
-from cascade_action.check.ddl_tables import Contents, Namespace
+from cascade_action.check.migrations.ddl_forms import procedure_as_ddl, standard_actions
+from cascade_action.check.migrations.ddl_moves import Renaming, renamings
+from cascade_action.check.migrations.namespace import Contents, Namespace
 from cascade_action.detect import NOT_NULL, NULLABLE, retype
 from cascade_action.model.change import Change, Kind, Retyping, TableChange
 from cascade_action.model.schema import Column, Schema

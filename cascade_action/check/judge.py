@@ -44,7 +44,7 @@ class Judgement:
 
 def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lambda _: None) -> Judgement:
     say("Reading the change")
-    candidate = _with_dialect(candidate, catalog)
+    as_configured, candidate = candidate, _with_dialect(candidate, catalog)
     resolver = Resolver(catalog, config)
     tables, incidents = resolver.tables, open_changes(config, catalog, may_be_in_ci=True)
     before_change = partial(RepoSnapshot, candidate.repo, candidate.base, candidate.before, config)
@@ -52,7 +52,7 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lam
     start, snapshot = before_change(tables), after_change(tables)
     base, head = Revision(start.codebase()), Revision(snapshot.codebase())
 
-    altered, migration_gaps = read_migrations(candidate, base, head, resolver)
+    altered, migration_gaps = read_migrations(as_configured, base, head, resolver)
     if altered:
         snapshot = after_change(after_migrations(tables, altered))
         head = Revision(snapshot.codebase())

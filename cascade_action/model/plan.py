@@ -43,6 +43,7 @@ class Migration:
     rollback: Script
     losses: tuple[str, ...] = ()  # in words: the data that the rollback cannot bring back
     bridge: Bridge | None = None
+    views: tuple[str, ...] = ()  # that must be dropped for it and made again, in the order of their making
 
 
 @dataclass(frozen=True)

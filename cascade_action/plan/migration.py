@@ -11,19 +11,30 @@ from cascade_action.plan.bridge import bridge
 from cascade_action.plan.column_types import is_type
 from cascade_action.plan.moves import moving, new_name
 from cascade_action.plan.table import PlanTable, TableKind
+from cascade_action.plan.view_ddl import around_views
+from cascade_action.plan.views import DependentView
 from cascade_action.plan.warehouses import Warehouse
 
 _ORDER = (Kind.DROP, Kind.RETYPE, Kind.RENAME, Kind.MOVE_TABLE)  # each uses the names that the later ones change
 _WITHOUT_MEMBERS = ("array", "map", "struct", "record", "row")
 
 
-def migration(table: PlanTable, changes: Sequence[Change], warehouse: Warehouse | None) -> Migration:
+def migration(
+    table: PlanTable, changes: Sequence[Change], warehouse: Warehouse | None, views: Sequence[DependentView] = ()
+) -> Migration:
     view = bridge(table, changes, warehouse) if warehouse and table.kind is not TableKind.EPHEMERAL else None
     if warehouse and table.kind is TableKind.TABLE:
         ordered = sorted(changes, key=lambda change: _ORDER.index(change.kind))
         alterations = _Alterations(table, warehouse)
-        forward = _joined(map(alterations.make, ordered))
-        rollback = _joined(map(alterations.take_back, reversed(ordered)))
+        # The views come back before any rename, which they then follow.
+        refused = [change for change in ordered if views and change.kind in warehouse.views_refuse]
+        others = [change for change in ordered if change not in refused]
+        new = {view.name: view.new_query for view in views if view.new_query}
+        old = {view.name: view.query for view in views if view.new_query}
+        made = around_views(_joined(map(alterations.make, refused)), views, new, warehouse)
+        taken_back = around_views(_joined(map(alterations.take_back, reversed(refused))), views, old, warehouse)
+        forward = _joined([made, *map(alterations.make, others)])
+        rollback = _joined([*map(alterations.take_back, reversed(others)), taken_back])
     else:
         forward = Script(by_hand=(_why_no_ddl(table),))
         rollback = Script(by_hand=("Take the change back in the way that it was made.",))
@@ -35,6 +46,7 @@ def migration(table: PlanTable, changes: Sequence[Change], warehouse: Warehouse 
         rollback=_atomic(rollback, warehouse),
         losses=tuple(filter(None, (_loss(change, table) for change in changes))),
         bridge=view,
+        views=tuple(each.name for each in views),
     )
 
 

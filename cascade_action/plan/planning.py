@@ -18,11 +18,13 @@ from cascade_action.plan.migration import migration
 from cascade_action.plan.moves import refuse_taken_name
 from cascade_action.plan.steps import steps
 from cascade_action.plan.table import PlanTable, find_table
+from cascade_action.plan.views import dependent_views
 from cascade_action.plan.warehouses import WAREHOUSES, Warehouse, warehouse_of
 from cascade_action.plan.wording import Intention, read_wording
 from cascade_action.sql.dialects import dialect_named
 
 _EVIDENCE = ("a person planned it with `cascade plan`",)
+_ONLY_VIEWS = "no reader needs an edit, but views have to be dropped and made again"
 _PHRASINGS = """say it as one of these, or use --table with --rename, --drop, --retype or --move-to:
   rename email to contact_email in customers
   drop fax and pager from customers
@@ -58,12 +60,15 @@ def make_plan(request: Request, config: Config, catalog: Catalog) -> Plan:
     # The catalog may not know that the table is a model.
     if file := locate_dataset(catalog, table.urn, list(analysis.repos.values())):
         table = table.built_from(f"{file.path} in {file.repository.config.name}")
-    scripts = migration(table, changes, warehouse)
+    views = dependent_views(catalog, table, changes, warehouse)
+    scripts = migration(table, changes, warehouse, views)
+    if views and previewed.risk and not (previewed.impact and previewed.impact.assets):
+        previewed = replace(previewed, risk=replace(previewed.risk, reason=_ONLY_VIEWS))
     return Plan(
         preview=previewed,
         migration=scripts,
         deprecations=deprecations(table, changes),
-        steps=tuple(steps(previewed, scripts)),
+        steps=tuple(steps(previewed, scripts, views)),
         by_language_model=intention is None,
     )
 

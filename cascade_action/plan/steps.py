@@ -1,17 +1,19 @@
 """The order in which a migration is carried out, and whose each step is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cascade_action.model.change import Kind, move_among
 from cascade_action.model.impact import Impact
 from cascade_action.model.incident import Incident, Progress
 from cascade_action.model.plan import Migration, PlanFile, Step, patch_file
+from cascade_action.plan.view_ddl import in_order
+from cascade_action.plan.views import DependentView
 from cascade_action.report import assets, sections
 from cascade_action.report.merge_order import goes_first, in_merge_order
 from cascade_action.report.words import series
 
 
-def steps(preview: Incident, migration: Migration) -> Iterator[Step]:
+def steps(preview: Incident, migration: Migration, views: Sequence[DependentView] = ()) -> Iterator[Step]:
     """Patches merge before a drop. After any other change, since they use what it brings."""
     impact, bridge = preview.impact or Impact(), migration.bridge
     shielded = {risk.urn for risk in preview.risk.assets if risk.shielded} if preview.risk else set()
@@ -30,6 +32,8 @@ def steps(preview: Incident, migration: Migration) -> Iterator[Step]:
     yield from (Step(text, owners[each.repo]) for each in repos for text in _preparing(each, each in early))
     if exposed:
         yield Step(f"Agree on a time with the owners of what no patch shields: {names}.", assets.owners(exposed))
+    if views:
+        yield Step(_about_views(views), tuple(dict.fromkeys(owner for view in views for owner in view.owners)))
 
     when = "and let its models run before you go on"
     yield from (Step(text, owners[each.repo]) for each in early for text in _merging(each, when))
@@ -43,6 +47,15 @@ def steps(preview: Incident, migration: Migration) -> Iterator[Step]:
     yield Step(ingest, impact.owners)
     if bridge:
         yield Step(f"Drop the view {bridge.name} once nothing reads it.", impact.owners)
+
+
+def _about_views(views: Sequence[DependentView]) -> str:
+    edited = [view.name for view in views if view.new_query]
+    return (
+        f"Agree on a time with the owners of the views that are in the way. The change drops {in_order(views[::-1])}, "
+        "and makes them again in the opposite order."
+        + (f" Review the new definition of {series(edited)} in {PlanFile.MIGRATION}." if edited else "")
+    )
 
 
 def _preparing(repo: Progress, is_early: bool) -> Iterator[str]:

@@ -49,18 +49,21 @@ def find_table(catalog: Catalog, config: Config, name: str) -> PlanTable:
     urns = sorted({*table.members, *facts.siblings})
     known = catalog.aspects(urns, ("datasetProperties", "subTypes"))
     entity = Entity.of({urn: known.get(urn, {}) for urn in urns})
-    # A URN may be in lower case, and may begin with a platform instance.
-    qualified = entity.strings("datasetProperties", "qualifiedName")
-    spellings = [name for name in qualified if "." in name and ends_with(entity.table, name)]
     return PlanTable(
         urn=facts.urn,
-        name=spellings[0] if spellings else entity.table,
+        name=spelled_name(entity),
         platform=entity.warehouse,
         schema=table.schema,
         kind=_kind(entity, facts),
         file=str(entity.properties().get("dbt_file_path", "")),
         siblings=facts.sibling_schemas,
     )
+
+
+def spelled_name(entity: Entity) -> str:
+    """The name in a URN may be in lower case, and may begin with a platform instance."""
+    qualified = entity.strings("datasetProperties", "qualifiedName")
+    return next((name for name in qualified if "." in name and ends_with(entity.table, name)), entity.table)
 
 
 def _kind(entity: Entity, facts: DatasetFacts) -> TableKind:

@@ -48,6 +48,9 @@ class Warehouse:
     spellings: Mapping[str, str] = field(default_factory=dict)  # for other warehouses' names of types
     cautions: Mapping[Kind, str] = field(default_factory=dict)
     refusals: Mapping[Kind, str] = field(default_factory=dict)  # why a kind of change gets no DDL
+    views_refuse: tuple[Kind, ...] = ()  # what fails while a view reads the column
+    view_binds: Callable[[str], bool] = lambda _: True  # whether a view of this definition, in lower case, does that
+    remakes_views: bool = False  # the script can drop those and make them again
 
     def identifier(self, name: str) -> str:
         """A name from the catalog, as SQL."""
@@ -146,7 +149,7 @@ def _scale(type_: str) -> int:
     return sizes[1] if len(sizes) > 1 else 0
 
 
-_DEPENDENT_VIEWS = "It fails while a view reads the column: drop such views first, and make them again afterwards."
+_DEPENDENT_VIEWS = "It fails while a view that the catalog does not know reads the column."
 _COLUMN_MAPPING = "A Delta table needs `delta.columnMapping.mode` set to `name`, which older readers cannot follow."
 _ALL = (Kind.RENAME, Kind.DROP, Kind.RETYPE)
 _TO_WHOLE_NAME = "ALTER TABLE {table} RENAME TO {moved}"
@@ -199,6 +202,8 @@ _SQLSERVER = Warehouse(
     change_schema="ALTER SCHEMA {schema} TRANSFER {table}",
     names_database=False,
     longest_name=128,
+    views_refuse=_ALL,
+    view_binds=lambda sql: "schemabinding" in sql,
     cautions={
         Kind.RENAME: "It fails while a computed column, a check or a schema-bound view reads the column.",
         Kind.DROP: "It fails while a default, an index or a constraint depends on the column.",
@@ -248,6 +253,8 @@ WAREHOUSES = {
             "ClickHouse",
             _in_clickhouse,
             retype_column="MODIFY COLUMN {column} {type}",
+            views_refuse=(Kind.DROP,),
+            view_binds=lambda sql: "materialized view" in sql,
             rename_table=_RENAME_TABLE,
             rename_reaches=Reach.SCHEMA,
             cautions=dict.fromkeys(_ALL, "It fails for a column in the table's keys. On a cluster, add ON CLUSTER.")
@@ -293,6 +300,8 @@ WAREHOUSES = {
             names_database=False,
             change_schema="ALTER TABLE {table} SET SCHEMA {schema}",
             retypes_by_cast=True,
+            views_refuse=(Kind.DROP, Kind.RETYPE),
+            remakes_views=True,
             longest_name=63,
             transactional=True,
             as_text="CAST({} AS text)",
@@ -317,6 +326,8 @@ WAREHOUSES = {
             retype_column="ALTER COLUMN {column} TYPE {type}",
             names_database=False,
             longest_name=127,
+            views_refuse=(Kind.DROP, Kind.RETYPE),
+            view_binds=lambda sql: "no schema binding" not in sql,
             cautions={
                 Kind.DROP: "It fails for a distribution key or a sort key, and while a view reads the column.",
                 Kind.RETYPE: "It fails within a transaction, and for a column with a default or a key.",

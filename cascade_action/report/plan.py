@@ -45,6 +45,7 @@ def plan_data(plan: Plan, folder: str, incident: Incident | None) -> Json:
         "migration": _script_data(migration.forward),
         "rollback": _script_data(migration.rollback) | {"losses": list(migration.losses)},
         "compatibility_view": migration.bridge and migration.bridge.name,
+        "dependent_views": list(migration.views),
         "steps": [{"text": step.text, "owners": list(step.owners)} for step in plan.steps],
         "folder": folder,
         "approved": incident is not None,
@@ -58,7 +59,7 @@ def plan_story(plan: Plan) -> RenderableType:
     return Group(
         Text(visible(words.headline(preview)), "bold"),
         terminal.part("What will change", (*_lines(_clauses(plan)), *_lines(doubt, "yellow"))),
-        terminal.part("What it reaches", terminal.impact(preview, _SHOWN)),
+        terminal.part("What it reaches", _reached(plan)),
         terminal.part("The repair", terminal.repairs(preview)),
         terminal.part("Needs a person", _lines((task.text for task in incident_view(preview).tasks), "yellow")),
         terminal.part("Risk", terminal.risk(preview)),
@@ -66,6 +67,13 @@ def plan_story(plan: Plan) -> RenderableType:
         terminal.part("The rollback", (*_shown(plan.migration.rollback), *_lines(_losses(plan.migration), "red"))),
         terminal.part("Steps", [terminal.grid((f"{n}.", _owned(step)) for n, step in enumerate(plan.steps, 1))]),
     )
+
+
+def _reached(plan: Plan) -> Iterator[RenderableType]:
+    impact = plan.preview.impact
+    if not plan.migration.views or (impact and (impact.assets or impact.gaps)):
+        yield from terminal.impact(plan.preview, _SHOWN)
+    yield from _lines((f"The view {name} has to be dropped and made again." for name in plan.migration.views), "yellow")
 
 
 def _scripts(plan: Plan) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """The change to be judged: a project's files before and after it, from two commits or from a diff."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -26,8 +26,9 @@ class Candidate:
     head: str
     before: Files  # by path from the repository's root, since migrations are often kept beside the project
     after: Files
-    changed: tuple[str, ...]
+    changed: tuple[str, ...]  # of the kinds that a format reads
     gaps: tuple[str, ...] = ()
+    changed_otherwise: tuple[str, ...] = ()  # of any other kind, which may be migrations
 
     def within(self, path: str) -> str:
         """A path from the root as one from `project_dir`, which starts with `../` if the file lies outside."""
@@ -37,8 +38,9 @@ class Candidate:
 def from_commits(repo: RepoConfig, git: GitRepository, base: str, head: str) -> Candidate:
     """Starts where the two parted, so that what `base` gained since is not taken for something that `head` undoes."""
     base, head = git.merge_base(base, head), git.resolve(head)
-    changed = tuple(filter(_matters, git.changed_paths(base, head)))
-    return Candidate(repo, base, head, git.files(base), git.files(head), changed)
+    return _with_changed(
+        Candidate(repo, base, head, git.files(base), git.files(head), ()), git.changed_paths(base, head)
+    )
 
 
 def from_diff(repo: RepoConfig, git: WorkingCopy, base: str, diff_file: Path) -> Candidate:
@@ -50,7 +52,10 @@ def from_diff(repo: RepoConfig, git: WorkingCopy, base: str, diff_file: Path) ->
         raise CascadeError(f"cannot read {diff_file}: {error.strerror}") from None
     base = git.resolve(base)
     before, after = git.files(base), git.files_with_diff(base, diff)
-    return Candidate(repo, base, digest(diff), before, after, changed_between(before, after))
+    # Other files are read only if the diff has their suffix, which git never escapes.
+    paths = sorted(path for path in {*before, *after} if _matters(path) or Path(path).suffix.encode() in diff)
+    changed = [path for path in paths if before.get(path) != after.get(path)]
+    return _with_changed(Candidate(repo, base, digest(diff), before, after, ()), changed)
 
 
 def changed_between(before: Files, after: Files) -> tuple[str, ...]:
@@ -77,6 +82,11 @@ def repo_of(config: Config, git: WorkingCopy) -> RepoConfig:
         how_many = "more than one" if fitting else "no"
         raise CascadeError(f"the remotes of {git.root} match {how_many} configured repository; {_choices(config)}")
     return fitting[0]
+
+
+def _with_changed(candidate: Candidate, paths: Sequence[str]) -> Candidate:
+    others = (path for path in paths if not _matters(path) and (path in candidate.before or path in candidate.after))
+    return replace(candidate, changed=tuple(filter(_matters, paths)), changed_otherwise=tuple(others))
 
 
 def _matters(path: str) -> bool:

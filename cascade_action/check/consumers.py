@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from cascade_action.analysis import Ambiguous, Analysis, RepoSnapshot, Resolver, analyse
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.differences import Difference
+from cascade_action.check.migrations.copies import Loading, unlinked_copies
+from cascade_action.check.migrations.tables import AlteredTable
+from cascade_action.config.dialect_names import dialect_of
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.impact import AnalysedRepo, RepoFile, dataset_of
@@ -13,6 +16,8 @@ from cascade_action.model.change import Change, DatasetChange, Kind, Retyping, T
 from cascade_action.model.check import Breach, ChangedTable, Rule
 from cascade_action.model.impact import Asset, Grade, Impact
 from cascade_action.model.patch import Patch
+from cascade_action.model.urns import platform_of
+from cascade_action.report.words import series
 from cascade_action.util.lazy import cached_property
 
 
@@ -40,7 +45,9 @@ class Consumers:
         """What each repository needs in order to follow all of the change."""
         own = self.head.config.name
         return self._analyse(
-            DatasetChange("", each.table_change, self._parts(each.table_change), {own: self._parts(each.own_change)})
+            DatasetChange(
+                "", each.table_change, self._parts(each.table_change, each), {own: self._parts(each.own_change, each)}
+            )
             for each in self.reached
         )
 
@@ -50,12 +57,25 @@ class Consumers:
 
     def of(self, difference: Difference, other_values: Collection[str]) -> TableFinding:
         """`other_values` are the columns whose values move too far. An empty name stands for the rows as a whole."""
+        found = self._finding(difference, other_values, frozenset())
+        is_breaking = any(change.breaking for change in difference.changes)
+        copies = unlinked_copies(difference, found.table.impact, self.resolver) if is_breaking else ()
+        gaps = (
+            f"no lineage leads from {difference.table} to {copy.table}, but if that is its loaded copy, {reason}"
+            for copy in copies
+            for finding in [self._finding(copy, (), frozenset())]
+            for reason in (*(breach.detail for breach in finding.breaches), *finding.gaps)
+        )
+        return replace(found, gaps=(*found.gaps, *gaps))
+
+    def _finding(self, difference: Difference, other_values: Collection[str], above: frozenset[str]) -> TableFinding:
+        """`above` are the datasets that it is loaded from."""
         dataset = self._dataset(difference)
         is_breaking = any(change.breaking for change in difference.changes)
         change = DatasetChange(
             dataset or RepoFile(self.head, difference.path).made_up_urn,
             difference.table_change if is_breaking else _as_if_retyped(difference, other_values),
-            parts=self._parts(difference.table_change) if is_breaking else (),
+            parts=self._parts(difference.table_change, difference) if is_breaking else (),
             former_readers={self.head.config.name: self.base.codebase.readers(difference.table)},
         )
         analysis = self._analyse([change])
@@ -67,7 +87,21 @@ class Consumers:
         risk = analysis.risk(difference.table_change, impact, exposed)
         columns = tuple(name for name in other_values if name)
         table = ChangedTable(difference.table, difference.path, dataset, difference.changes, columns, impact, risk)
-        return self._judge(table, analysis.repos[self.head.config.name].patch) if is_breaking else TableFinding(table)
+        if not is_breaking:
+            return TableFinding(table)
+        loading = Loading.of(difference, impact, self.catalog, above)
+        own = self._judge(table, loading.direct, analysis.repos[self.head.config.name].patch, difference)
+        if not loading.copies:
+            return own
+        below = [self._finding(copy, (), above | {change.dataset}) for copy in loading.copies]
+        whole = loading.impact_with([each.table for each in below])
+        unshielded = {asset.urn for each in below for asset in each.table.impact.assets}
+        return TableFinding(
+            replace(table, impact=whole, risk=analysis.risk(difference.table_change, whole, exposed | unshielded)),
+            (*own.breaches, *(_through_copy(breach, each.table, table) for each in below for breach in each.breaches)),
+            tuple(gap for each in (own, *below) for gap in each.gaps),
+            own.broken.union(*(each.broken for each in below)),
+        )
 
     def _analyse(self, changes: Iterable[DatasetChange]) -> Analysis:
         analysis = analyse(list(changes), self.snapshots, self.catalog, self.config, self.unread)
@@ -75,19 +109,22 @@ class Consumers:
             raise analysis.failures[self.head.config.name]
         return analysis
 
-    def _parts(self, table: TableChange) -> tuple[TableChange, ...]:
-        """The change, in the checked repository's warehouse; nothing if it needs no edits."""
-        is_relevant = any(change.may_need_edits for change in table.changes)
-        return (replace(table, platform=self.head.config.dialect or ""),) if is_relevant else ()
+    def _parts(self, table: TableChange, difference: Difference) -> tuple[TableChange, ...]:
+        """The change, on its dataset's platform or else in the checked repository's; nothing if it needs no edits."""
+        own = platform_of(difference.dataset) if isinstance(difference, AlteredTable) and difference.dataset else ""
+        platform = own if dialect_of(own) else self.head.config.dialect or ""
+        return (replace(table, platform=platform),) if any(each.may_need_edits for each in table.changes) else ()
 
-    def _judge(self, table: ChangedTable, patch: Patch) -> TableFinding:
-        direct = [
-            asset for asset in table.impact.assets if asset.distance == 1 and not self._only_passes_on(asset, table)
-        ]
+    def _judge(
+        self, table: ChangedTable, nearest: Sequence[Asset], patch: Patch, difference: Difference
+    ) -> TableFinding:
+        direct = [asset for asset in nearest if not self._only_passes_on(asset, table)]
         broken = [asset for asset in direct if asset.grade is Grade.CONFIRMED]
         details = [f"{asset.name} {asset.reason}" for asset in broken] + list(self._stale_yaml(patch))
         gaps = [f"{asset.name} may break: it {asset.reason}" for asset in direct if asset not in broken]
-        if table.dataset is None:
+        if isinstance(difference, AlteredTable) and difference.doubt:
+            gaps.append(difference.doubt)
+        elif table.dataset is None:
             gaps.append(f"the catalog does not have {table.table}, so only the repositories were searched for readers")
         return TableFinding(
             table,
@@ -125,6 +162,8 @@ class Consumers:
         return names == [column.name for column in difference.before] and not difference.own_change.changes
 
     def _dataset(self, difference: Difference) -> str | None:
+        if isinstance(difference, AlteredTable):
+            return difference.dataset
         was = self.base.codebase.models
         if difference.key and (path := next((p for p in was if was[p].relation == difference.table), None)):
             return dataset_of(self.catalog, self.base, path, self.config.envs)
@@ -133,6 +172,16 @@ class Consumers:
         except Ambiguous:
             return None
         return table.urn if table else None
+
+
+def _through_copy(breach: Breach, copy: ChangedTable, table: ChangedTable) -> Breach:
+    if any(change.kind is Kind.DROP_TABLE for change in copy.changes):
+        effect = "which gets no more rows"
+    elif gone := [change.column for change in copy.changes if change.kind is not Kind.RETYPE]:
+        effect = f"where {series(gone)} will be NULL in new rows"
+    else:
+        effect = "which gets the new type"
+    return replace(breach, table=table.table, detail=f"{breach.detail}, through the loaded copy {copy.table}, {effect}")
 
 
 def _as_if_retyped(difference: Difference, columns: Collection[str]) -> TableChange:

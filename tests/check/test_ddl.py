@@ -7,9 +7,22 @@ from cascade_action.model.schema import Column
 ORDERS = (Column("id", "integer"), Column("user_id", "integer"), Column("note", "varchar(20)"))
 
 
-def migrate(after, before="", dialect="postgres", path="migrations/0002.sql"):
-    migration = DdlReader(dialect, {"orders": ORDERS}.get)
-    migration.read(path, before, after)
+class Earlier:
+    """A database in which these tables have the columns of ORDERS, and any other may exist."""
+
+    def __init__(self, *tables):
+        self.columns = dict.fromkeys(tables, ORDERS).get
+
+    def identity(self, name):
+        return name
+
+    def may_exist(self, name):
+        return True
+
+
+def migrate(after, before="", dialect="postgres"):
+    migration = DdlReader(dialect, Earlier("orders"))
+    migration.read("migrations/0002.sql", before, after)
     return migration
 
 
@@ -51,6 +64,12 @@ RENAMED = [("orders", "rename", "user_id", "buyer")]
             "drop table orders; create table orders (id int, user_id int)",
             [("orders", "drop", "note", None)],
         ),
+        ("postgres", "create table if not exists orders (id int); alter table orders rename user_id to buyer", RENAMED),
+        ("postgres", "set search_path to raw, public; alter table t drop a", [("raw.t", "drop", "a", None)]),
+        ("postgres", "alter table t drop key, drop comment", [("t", "drop", c, None) for c in ("comment", "key")]),
+        ("postgres", "alter table orders alter id type bigint using id * 100", [("orders", "retype", "id", "BIGINT")]),
+        ("postgres", "--changeset a:1\nselect 1\n--changeset a:2\nalter table orders rename user_id to buyer", RENAMED),
+        ("clickhouse", "alter table orders on cluster main drop column note", [("orders", "drop", "note", None)]),
         ("postgres", "create table scratch (a int); drop table scratch", []),
         ("postgres", "create index i on orders (id); grant select on orders to bi; alter table orders owner to x", []),
         ("postgres", "-- +goose Up\nselect 1;\n-- +goose Down\nalter table orders drop note;", []),
@@ -84,8 +103,32 @@ def test_an_edited_create_table_is_compared_with_the_old_one():
     assert changes(migrate("create table t (a int)", "create table t (a int, b text)")) == [("t", "drop", "b", None)]
 
 
-def test_a_rollback_file_is_not_what_the_merge_runs():
-    assert changes(migrate("alter table orders drop note", path="migrations/0002.down.sql")) == []
+@pytest.mark.parametrize(
+    ("dialect", "sql"),
+    [
+        ("postgres", "create table if not exists orders (id int)"),
+        ("postgres", "create table orders_2030 partition of orders for values from (1) to (9)"),
+        ("postgres", "create temp table t as select 1 as a; update t set a = 2; drop table t"),
+        ("postgres", "alter table orders add x int; update orders set x = id; alter table orders alter x set not null"),
+        ("postgres", "alter table only orders add constraint c check (id < 9) not valid, alter note set default ''"),
+        ("postgres", "alter table orders add exclude using gist (id with =), replica identity full"),
+        ("postgres", "alter table orders alter id type bigint using id::bigint"),
+        ("postgres", "comment on column orders.note is 'drop table x'; create index concurrently i on orders (id)"),
+        ("postgres", "create type mood as enum ('a'); alter type mood add value 'b'; select setval('s', 1)"),
+        ("postgres", "create function f() returns void as $$ delete from orders $$ language sql"),
+        (
+            "postgres",
+            "do $$ begin alter table orders add constraint k foreign key (id) references t on delete cascade;"
+            "exception when duplicate_object then null; end $$",
+        ),
+        ("postgres", "alter table ${schema}.orders add x int"),
+        ("mysql", "alter table orders drop foreign key k, drop index i, add unique key u (id), algorithm=inplace"),
+        ("mysql", "alter table orders comment = 'All of them'"),
+    ],
+)
+def test_what_breaks_nothing(dialect, sql):
+    migration = migrate(sql, dialect=dialect)
+    assert [c for _, table in migration.changes for c in table.changes if c.breaking] + migration.gaps == []
 
 
 @pytest.mark.parametrize(
@@ -97,6 +140,14 @@ def test_a_rollback_file_is_not_what_the_merge_runs():
         "drop schema raw cascade",
         "exec sp_rename 'orders.by_user', 'by_buyer', 'INDEX'",
         "select 'unfinished",
+        "alter table orders drop note, add note varchar(20)",
+        "alter table orders add x int; update orders set x = 1, note = ''",
+        "with old as (select 1) delete from orders",
+        "insert into orders values (1) on conflict (id) do update set note = ''",
+        "drop type mood cascade",
+        "alter type mood rename value 'a' to 'b'",
+        "select archive_orders()",
+        "\\i other.sql",
     ],
 )
 def test_what_cannot_be_judged_is_a_gap(sql):

@@ -3,7 +3,7 @@
 import pytest
 
 from cascade_action.check.migrations.ddl import DdlReader
-from tests.check.test_ddl import ORDERS, changes
+from tests.check.test_ddl import Earlier, changes
 from tests.check.test_verdicts import reasons
 
 RENAME = "alter table raw.orders rename to purchases;"
@@ -11,7 +11,7 @@ AWAY = "alter table raw.orders rename to old;"
 
 
 def migrate(sql, dialect="postgres"):
-    migration = DdlReader(dialect, dict.fromkeys(("raw.orders", "wh.raw.orders", "raw.ready"), ORDERS).get)
+    migration = DdlReader(dialect, Earlier("raw.orders", "wh.raw.orders", "raw.ready"))
     migration.read("migrations/2.sql", "", sql)
     return migration
 

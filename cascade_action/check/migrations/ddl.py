@@ -1,133 +1,167 @@
-"""The schema changes that new or edited DDL makes: ALTER TABLE, renames of tables, DROP and CREATE."""
+"""The schema changes that migrations make: their SQL, and the operations that other tools' files stand for."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Protocol
 
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
-from sqlglot.tokenizer_core import Token
 
-from cascade_action.check.migrations.ddl_forms import procedure_as_ddl, standard_actions
+from cascade_action.check.migrations import ddl_kinds as kinds
+from cascade_action.check.migrations import operations as ops
+from cascade_action.check.migrations.ddl_actions import changes_of, column_of, name_of
+from cascade_action.check.migrations.ddl_forms import procedure_as_ddl
 from cascade_action.check.migrations.ddl_moves import Renaming, renamings
 from cascade_action.check.migrations.namespace import Contents, Namespace
-from cascade_action.detect import NOT_NULL, NULLABLE, retype
-from cascade_action.model.change import Change, Kind, Retyping, TableChange
+from cascade_action.check.migrations.statements import DdlStatement, one_action_each, statements_in
+from cascade_action.model.change import TableChange
 from cascade_action.model.schema import Column, Schema
 from cascade_action.sql.dialects import dialect_for
-from cascade_action.sql.syntax.tokens import statements_of, tokens_of
+from cascade_action.sql.execution.query import matching_name
 
-_ROLLBACK_FILE = re.compile(r"(^|[/._-])(down|undo|rollback)\.sql$|(^|/)(U\d[^/]*__[^/]*|revert/.*)$")
-_ROLLBACK_PART = re.compile(r"^--\s*(\+goose down|\+migrate down|migrate:down)", re.IGNORECASE | re.MULTILINE)
-_RELATION = r"(external |materialized |transient |foreign |online |ignore )*(table|view|schema|database)\b"
-_OF_INTEREST = re.compile(rf"(alter|drop|create( or (replace|alter))?) {_RELATION}", re.IGNORECASE)
-_UNJUDGED = re.compile(
-    r"(begin )?(update|delete|truncate|merge|do|call|exec|execute|declare|rename|sp_rename|exchange|detach)\b",
-    re.IGNORECASE,
-)
-_HARMLESS = re.compile(r"alter .* (owner to|row level security|validate constraint)\b", re.IGNORECASE)
-_VERBS = (
-    "add",
-    "drop",
-    "rename",
-    "alter",
-    "modify",
-    "change",
-    "set",
-    "unset",
-    "owner",
-    "enable",
-    "disable",
-    "validate",
-)
-_BARE_COLUMN = re.compile(r"^(rename(?= \S+ to )|drop(?= (if exists )?\S+( cascade| restrict)?$))", re.IGNORECASE)
-_NEW_TABLE_NAME = re.compile(r"rename (to |as )?\S+( \. \S+)*", re.IGNORECASE)
-_NO_CHANGE = (exp.AddConstraint, exp.AlterSet, exp.AlterIndex, exp.AlterSortKey, exp.AlterDistStyle, exp.Cluster)
+_CANNOT_TELL = "is DDL whose effect Cascade cannot tell"
 
 
-@dataclass(frozen=True)
-class DdlStatement:
-    pieces: tuple[str, ...]  # its tokens, as they are written
-    line: int
+class EarlierTables(Protocol):
+    """The database before the migrations. Names are dotted and in lower case."""
 
-    @property
-    def words(self) -> str:
-        """The statement without comments or layout."""
-        return " ".join(self.pieces)
+    def columns(self, name: str) -> Schema | None: ...
+
+    def identity(self, name: str) -> str:
+        """The same for all names of one table, such as `orders` and `public.orders`."""
+
+    def may_exist(self, name: str) -> bool: ...
 
 
 class DdlReader:
     """Takes files in the order that they run, and keeps each table's net change."""
 
-    def __init__(self, dialect: str, columns_of: Callable[[str], Schema | None], models: Collection[str] = ()) -> None:
-        """`models` are the tables whose queries are compared as models, and so are passed over here."""
-        self._dialect = dialect
-        self._columns_of = columns_of
+    def __init__(self, dialect: str, earlier: EarlierTables, models: Mapping[str, str] = {}) -> None:
+        """`models` has the file of each table that is compared as a model, whose CREATE and DROP do not count."""
+        self._dialect, self._earlier, self._models = dialect, earlier, models
         self._tables = Namespace(self._before, dialect)
         self._declared: dict[str, Schema] = {}  # by a CREATE TABLE that the change replaces
-        self._models = set(models)
+        self._names: dict[str, str] = {}  # by identity, the first name that a table was given
         self._gaps: list[str] = []
+        self._path = self._schema = ""  # of the file that is being read
 
     @property
     def changes(self) -> list[tuple[str, TableChange]]:
         """Each with the first file that changes the table."""
-        return [(path, table) for path, table in self._tables.changes() if table.table not in self._models]
+        return list(self._tables.changes())
 
     @property
     def gaps(self) -> list[str]:
-        return [*self._gaps, *self._tables.gaps(but_for=self._models)]
+        return list(dict.fromkeys([*self._gaps, *self._tables.gaps()]))
+
+    def has_altered(self, table: str, column: str) -> bool:
+        """Whether a migration names the column in a change, or has taken the table from its name."""
+        return self._tables.has_altered(self._key(table), column)
 
     def read(self, path: str, before: str, after: str) -> None:
-        if _ROLLBACK_FILE.search(path):
-            return
+        """Runs the statements that a file of SQL gains."""
+        self._path, self._schema = path, ""
         try:
-            old, new = _statements(before, self._dialect), _statements(after, self._dialect)
+            old, new = statements_in(before, self._dialect), statements_in(after, self._dialect)
         except SqlglotError:
             self._gaps.append(f"{path} cannot be read as {self._dialect} SQL")
             return
-        for statement in _only_in(old, new):
+        for statement in ops.only_in(old, new):
             tree = self._parse(statement)
             if isinstance(tree, exp.Create) and (columns := self._columns(tree)):
-                self._declared[_name(tree.this.this)] = columns
-        for statement in _only_in(new, old):
-            renaming = procedure_as_ddl(statement.words)
-            if renaming and self._apply(path, replace(statement, pieces=(renaming,))):
-                continue
-            if self._move(path, statement):
-                continue
-            if _UNJUDGED.match(statement.words):
-                self._gaps.append(f"{path}:{statement.line} changes data or runs a program, which Cascade cannot judge")
-            elif _OF_INTEREST.match(statement.words) and not all(
-                self._apply(path, each) for each in _one_action_each(statement, self._dialect)
-            ):
-                self._gaps.append(f"{path}:{statement.line} is DDL whose effect Cascade cannot tell")
+                self._declared[self._key(tree.this.this)] = columns
+        gained = {id(statement) for statement in ops.only_in(new, old)}
+        for statement in new:
+            if id(statement) in gained or kinds.session_schema(statement.words) is not None:
+                self._run(statement)
 
-    def _apply(self, path: str, statement: DdlStatement) -> bool:
+    def apply(self, path: str, operations: Iterable[ops.Operation]) -> None:
+        self._path, self._schema = path, ""
+        for operation in operations:
+            match operation:
+                case ops.CreateTable(_, table, columns):
+                    self._tables.create_unless_there(path, self._key(table), Contents(columns))
+                case ops.DropTable(_, table):
+                    self._tables.drop(path, self._key(table))
+                case ops.RenameTable(_, table, to):
+                    self._tables.move(path, self._key(table), self._key(to), to)
+                case ops.AlterColumn(_, table, change):
+                    self._tables.alter(path, self._key(table), [change])
+                case ops.RunSql(line, sql, is_certain=True):
+                    self._run_text(line, sql)
+                case ops.RunSql():
+                    self._try(operation)
+                case ops.Unjudged(line, reason):
+                    self._note(line, reason)
+
+    def _try(self, operation: ops.RunSql) -> None:
+        """SQL that may not run is applied only if it can break nothing."""
+        trial = DdlReader(self._dialect, self._earlier)
+        trial.apply(self._path, [replace(operation, is_certain=True)])
+        if any(change.breaking for _, table in trial.changes for change in table.changes):
+            self._note(operation.line, ops.UNDER_A_CONDITION)
+        else:
+            self._run_text(operation.line, operation.sql)
+
+    def _run_text(self, line: int, sql: str) -> None:
+        try:
+            statements = statements_in(sql, self._dialect)
+        except SqlglotError:
+            self._note(line, f"cannot be read as {self._dialect} SQL")
+            return
+        for statement in statements:
+            self._run(replace(statement, line=line))
+
+    def _run(self, statement: DdlStatement) -> None:
+        words, renaming = statement.words, procedure_as_ddl(statement.words)
+        if (schema := kinds.session_schema(words)) is not None:
+            self._schema = schema
+        elif (renaming and self._apply(replace(statement, pieces=(renaming,)))) or self._move(statement):
+            return
+        elif kinds.runs_a_program(words):
+            if not self._only_fills_what_is_new(statement):
+                self._note(statement.line, ops.RUNS_A_PROGRAM)
+        elif kinds.is_of_relation(words):
+            if [each for each in one_action_each(statement, self._dialect) if not self._apply(each)]:
+                self._note(statement.line, _CANNOT_TELL)
+        elif kinds.hides_ddl(words):
+            self._note(statement.line, _CANNOT_TELL)
+
+    def _note(self, line: int, reason: str) -> None:
+        self._gaps.append(f"{self._path}:{line} {reason}")
+
+    def _apply(self, statement: DdlStatement) -> bool:
         """Whether the statement was understood."""
-        if _HARMLESS.match(statement.words) or self._move(path, statement):
+        if kinds.changes_no_column(statement.action) or self._move(statement):
             return True
         tree = self._parse(statement)
         if isinstance(tree, exp.Alter):
-            steps = [self._action(_name(tree.this), action) for action in tree.actions]
+            steps = [changes_of(action, self._dialect) for action in tree.actions]
             for step in filter(None, steps):
-                self._tables.alter(path, _name(tree.this), step)
+                self._tables.alter(self._path, self._key(tree.this), step)
             return None not in steps
         if isinstance(tree, exp.Drop) and tree.kind in ("TABLE", "VIEW"):
-            for table in tree.find_all(exp.Table):
-                self._tables.drop(path, _name(table))
+            for name in map(self._key, tree.find_all(exp.Table)):
+                may_be_there = self._tables.has_touched(name) or self._earlier.may_exist(name)
+                if not self._is_own_model(name) and (may_be_there or not tree.args.get("exists")):
+                    self._tables.drop(self._path, name)
             return True
-        return isinstance(tree, exp.Create) and self._create(path, tree)
+        if isinstance(tree, exp.Create):
+            return self._create(tree)
+        return kinds.makes_new_relation(statement.words) or kinds.only_adds(statement.action)
 
-    def _create(self, path: str, tree: exp.Create) -> bool:
-        if tree.kind not in ("TABLE", "VIEW"):
+    def _create(self, tree: exp.Create) -> bool:
+        if tree.kind not in ("TABLE", "VIEW") or self._is_own_model(name := self._key(tree.this.find(exp.Table))):
             return True
-        name, columns = _name(tree.this.find(exp.Table)), self._columns(tree)
-        is_replaced = self._before(name) and self._tables.get(name) and name not in self._models
-        if is_replaced and not columns:
+        columns = self._columns(tree)
+        contents = Contents(columns) if columns else self._copy(tree)
+        if not tree.args.get("replace") and name not in self._declared:
+            self._tables.create_unless_there(self._path, name, contents)
+        elif columns or not (self._before(name) and self._tables.get(name)):
+            self._tables.create(self._path, name, contents)
+        else:
             return False  # its rows may be others, which only the query that it replaces would tell
-        self._tables.create(path, name, Contents(columns) if columns else self._copy(tree))
         return True
 
     def _copy(self, tree: exp.Create) -> Contents:
@@ -136,7 +170,7 @@ class DdlReader:
         query = tree.expression.unnest() if tree.expression else None
         is_plain = isinstance(query, exp.Select) and {*filter(query.args.get, query.args)} == {"expressions", "from_"}
         table = model.this if model else query.args["from_"].this if query and is_plain else None
-        source = self._tables.get(_name(table)) if isinstance(table, exp.Table) else None
+        source = self._tables.get(self._key(table)) if isinstance(table, exp.Table) else None
         if source is None or (isinstance(tree.this, exp.Schema) and len(tree.this.expressions) > bool(model)):
             return Contents(None)
         selected = query.expressions if query and not model else [exp.Star()]
@@ -153,119 +187,53 @@ class DdlReader:
             tuple(Column(each.output_name, types.get(each.unalias().name.lower(), "")) for each in selected)
         )
 
-    def _move(self, path: str, statement: DdlStatement) -> bool:
+    def _only_fills_what_is_new(self, statement: DdlStatement) -> bool:
+        """Whether it is an UPDATE of columns that these migrations add, and that nothing can be reading yet."""
+        tree = self._tree(statement) if statement.pieces[0].lower() == "update" else None
+        if not (isinstance(tree, exp.Update) and isinstance(tree.this, exp.Table)) or tree.this.args.get("joins"):
+            return False
+        targets = [each.this for each in tree.expressions]
+        table = self._key(tree.this)
+        return all(isinstance(each, exp.Column) and self._tables.is_new(table, each.name) for each in targets)
+
+    def _move(self, statement: DdlStatement) -> bool:
         """Whether it is a statement that gives tables other names."""
         found = renamings(statement.words, dialect_for(self._dialect))
         if not all(map(self._is_of_table, found)):
             return False
         for each in found:
             if each.is_swap:
-                self._tables.swap(path, each.old, each.new.lower())
+                self._tables.swap(self._path, self._key(each.old), self._key(each.new))
             else:
-                self._tables.move(path, each.old, each.new)
-            self._gaps += [f"{path}:{statement.line} {each.doubt}"] if each.doubt else []
+                self._tables.move(self._path, self._key(each.old), self._key(each.new), each.new)
+            if each.doubt:
+                self._note(statement.line, each.doubt)
         return bool(found)
 
     def _is_of_table(self, renaming: Renaming) -> bool:
-        name = renaming.old
+        name = self._key(renaming.old)
         return not renaming.may_be_column or self._tables.has_touched(name) or bool(self._before(name))
 
-    def _action(self, table: str, action: exp.Expr) -> list[Change] | None:
-        if isinstance(action, exp.RenameColumn):
-            old = _name(action.this)
-            new = old[: old.rfind(".") + 1] + action.args["to"].name
-            return [Change(Kind.RENAME, old, new, evidence=("ALTER TABLE renames it",))]
-        if isinstance(action, exp.Drop):
-            return [Change(Kind.DROP, name) for name in _dropped_columns(action)]
-        if isinstance(action, exp.ColumnDef | exp.Schema):
-            added = map(self._column, action.find_all(exp.ColumnDef))
-            return [Change(Kind.ADD, column.name, type=column.type) for column in added]
-        if isinstance(action, exp.AlterColumn):
-            return list(self._alteration(table, action))
-        return [] if isinstance(action, _NO_CHANGE) else None
+    def _is_own_model(self, name: str) -> bool:
+        return matching_name(name, [table for table, path in self._models.items() if path == self._path]) is not None
 
-    def _alteration(self, table: str, action: exp.AlterColumn) -> Iterator[Change]:
-        if kind := action.args.get("dtype"):
-            current = contents.columns if (contents := self._tables.get(table)) else None
-            was = next((column.type for column in current or () if column.name.lower() == action.name.lower()), "")
-            now = kind.sql(self._dialect)
-            unknown = Change(Kind.RETYPE, action.name, now, retyping=Retyping.UNKNOWN)
-            yield from retype(action.name, was, now, platform=self._dialect) if was else [unknown]
-        if (nullable := action.args.get("allow_null")) is not None:
-            yield Change(Kind.NULLABILITY, action.name, NULLABLE if nullable else NOT_NULL)
+    def _key(self, table: exp.Expr | str) -> str:
+        name = (table if isinstance(table, str) else name_of(table)).lower()
+        name = name if "." in name else ops.qualified(self._schema, name)
+        return self._names.setdefault(self._earlier.identity(name), name)
 
     def _before(self, name: str) -> Schema | None:
-        return self._declared.get(name) or self._columns_of(name)
+        return self._declared.get(name) or self._earlier.columns(name)
 
     def _columns(self, tree: exp.Create) -> Schema:
         listed = tree.this.expressions if isinstance(tree.this, exp.Schema) else []
-        return tuple(self._column(each) for each in listed if isinstance(each, exp.ColumnDef))
-
-    def _column(self, definition: exp.ColumnDef) -> Column:
-        return Column(definition.name, definition.kind.sql(self._dialect) if definition.kind else "")
+        return tuple(column_of(each, self._dialect) for each in listed if isinstance(each, exp.ColumnDef))
 
     def _parse(self, statement: DdlStatement) -> exp.Expr | None:
-        if not _OF_INTEREST.match(statement.words):
-            return None
+        return self._tree(statement) if kinds.is_of_relation(statement.words) else None
+
+    def _tree(self, statement: DdlStatement) -> exp.Expr | None:
         try:
             return sqlglot.parse_one(statement.words, read=self._dialect)
         except (SqlglotError, RecursionError):
             return None
-
-
-def _statements(text: str, dialect: str) -> list[DdlStatement]:
-    """The statements before any rollback part, unparsed, so that one that sqlglot does not know hides no other."""
-    text = _ROLLBACK_PART.split(text)[0]
-    return [DdlStatement(_pieces(text, run, dialect), run[0].line) for run in statements_of(text, dialect_for(dialect))]
-
-
-def _pieces(text: str, run: list[Token], dialect: str) -> tuple[str, ...]:
-    """sqlglot makes one token of all that follows a word such as RENAME, so that is read again."""
-    if len(run) == 2 and run[0].text.lower() in ("rename", "exchange"):
-        rest = text[run[0].end + 1 : run[1].end + 1]
-        return run[0].text, *(rest[token.start : token.end + 1] for token in tokens_of(rest, dialect_for(dialect)))
-    return tuple(text[token.start : token.end + 1] for token in run)
-
-
-def _one_action_each(statement: DdlStatement, dialect: str) -> Iterator[DdlStatement]:
-    """An ALTER as one statement for each action, with COLUMN spelled out: sqlglot misreads some shorter forms."""
-    pieces = statement.pieces
-    start = next((n for n in range(3, len(pieces)) if pieces[n].lower() in _VERBS and pieces[n - 1] != "."), None)
-    if pieces[0].lower() != "alter" or start is None:
-        yield statement
-        return
-    actions: list[list[str]] = [[]]
-    depth = 0
-    for piece in pieces[start:]:
-        depth += (piece in ("(", "<")) - (piece in (")", ">"))
-        if piece == "," and not depth:
-            actions.append([])
-        else:
-            actions[-1].append(piece)
-    verb = ""
-    # The other actions name the table as it was.
-    for action in sorted(filter(None, actions), key=lambda each: bool(_NEW_TABLE_NAME.fullmatch(" ".join(each)))):
-        verb = action.pop(0) if action[0].lower() in _VERBS else verb  # as in `drop column a, b`
-        for text in standard_actions(" ".join([verb, *action]), dialect):
-            yield DdlStatement((*pieces[:start], _BARE_COLUMN.sub(r"\1 column", text)), statement.line)
-
-
-def _only_in(statements: list[DdlStatement], others: list[DdlStatement]) -> Iterator[DdlStatement]:
-    seen = Counter(statement.words for statement in others)
-    for statement in statements:
-        seen[statement.words] -= 1
-        if seen[statement.words] < 0:
-            yield statement
-
-
-def _dropped_columns(action: exp.Drop) -> list[str]:
-    if action.kind not in ("COLUMN", "COLUMNS"):
-        return []
-    nodes = action.walk(prune=lambda node: isinstance(node, exp.Column))
-    return [_name(node) for node in nodes if isinstance(node, exp.Column | exp.Identifier)]
-
-
-def _name(node: exp.Expr) -> str:
-    if isinstance(node, exp.Table):
-        return ".".join(part.name for part in node.parts).lower()
-    return ".".join(part.name for part in node.parts) if isinstance(node, exp.Column) else node.name

@@ -1,10 +1,10 @@
 """Which table each name stands for as a migration runs, and what the readers of each name get in the end."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cascade_action.detect import Hints, apply_changes, compose, net_changes
-from cascade_action.model.change import Change, Kind, TableChange
+from cascade_action.detect import Hints, apply_changes, compose, net_changes, retype
+from cascade_action.model.change import Change, Kind, Retyping, TableChange
 from cascade_action.model.schema import Schema
 
 
@@ -16,6 +16,7 @@ class Contents:
     origin: str = ""  # the name before the migration of the table that it is or copies; empty if it is made anew
     changes: tuple[Change, ...] = ()  # to the columns of that table
     is_copy: bool = False
+    dropped: frozenset[str] = frozenset()  # that table's columns whose values are gone, in lower case
 
 
 class Namespace:
@@ -25,6 +26,7 @@ class Namespace:
         self._now: dict[str, Contents | None] = {}  # None once a name is given up
         self._paths: dict[str, str] = {}  # the first file that touches each name that was there before
         self._spellings: dict[str, str] = {}  # of new names
+        self._altered: set[tuple[str, str]] = set()  # tables and columns, also where nothing changes in the end
 
     def get(self, name: str) -> Contents | None:
         return self._now[name] if name in self._now else Contents(self._columns_of(name), name)
@@ -32,11 +34,32 @@ class Namespace:
     def has_touched(self, name: str) -> bool:
         return name in self._now
 
+    def has_altered(self, name: str, column: str) -> bool:
+        now = self.get(name)
+        return now is None or now.origin != name or (name, column.lower()) in self._altered
+
+    def is_new(self, name: str, column: str) -> bool:
+        """Whether the migration makes the column or its table, so that it has no reader yet."""
+        contents, before = self._now.get(name), self._columns_of(name)
+        if contents is None or column.lower() in (each.name.lower() for each in before or ()):
+            return False
+        added = (change.column.lower() for change in contents.changes if change.kind is Kind.ADD)
+        return column.lower() in added or not (contents.origin or name in self._paths)
+
     def alter(self, path: str, name: str, step: Sequence[Change]) -> None:
         if old := self.get(name):
+            self._altered |= {(name, change.column.lower()) for change in step}
+            step = [each for change in step for each in self._judged(change, old.columns or ())]
             changes = compose(old.changes, step)
             columns = old.columns and apply_changes(old.columns, step)
-            self._put(path, name, replace(old, columns=columns, changes=changes))
+            dropped = old.dropped | {change.column.lower() for change in changes if change.kind is Kind.DROP}
+            self._put(path, name, replace(old, columns=columns, changes=changes, dropped=dropped))
+
+    def create_unless_there(self, path: str, name: str, contents: Contents) -> None:
+        """A CREATE that cannot replace does nothing to a table that is there, whether it fails or not."""
+        present = self.get(name)
+        if present is None or not (present.columns or self.has_touched(name)):
+            self.create(path, name, contents)
 
     def drop(self, path: str, name: str) -> None:
         self._put(path, name, None)
@@ -47,11 +70,11 @@ class Namespace:
             self._paths.setdefault(name, path)
         self._now[name] = contents
 
-    def move(self, path: str, name: str, spelled: str) -> None:
+    def move(self, path: str, name: str, to: str, spelled: str) -> None:
         if contents := self.get(name):
             self.drop(path, name)
-            self.create(path, spelled.lower(), contents)
-            self._spellings[spelled.lower()] = spelled
+            self.create(path, to, contents)
+            self._spellings[to] = spelled
 
     def swap(self, path: str, one: str, other: str) -> None:
         first, second = self.get(one), self.get(other)
@@ -69,10 +92,24 @@ class Namespace:
             if changes := (*moves, *(self._differences(name, now) or ())):
                 yield path, TableChange(name, changes, self._columns_of(name), now.columns if now else None)
 
-    def gaps(self, but_for: Collection[str]) -> Iterator[str]:
+    def gaps(self) -> Iterator[str]:
         for name, path in self._paths.items():
-            if name not in but_for and self._differences(name, self._now[name]) is None:
+            now = self._now[name]
+            if self._differences(name, now) is None:
                 yield f"{path} puts another table in the place of {name}, and their columns cannot be compared"
+            elif now and now.origin == name:
+                gone = {change.column.lower() for change in now.changes if change.kind is Kind.DROP}
+                for column in sorted(now.dropped - gone):
+                    yield f"{path} drops {name}.{column} and makes it anew, so its values may be lost or changed"
+
+    def _judged(self, change: Change, columns: Schema) -> list[Change]:
+        """A retype with how it changes the type, or nothing if the type stays."""
+        if change.kind is not Kind.RETYPE or change.retyping:
+            return [change]
+        was = change.was or next((each.type for each in columns if each.name.lower() == change.column.lower()), "")
+        if not was:
+            return [replace(change, retyping=Retyping.UNKNOWN)]
+        return retype(change.column, was, change.to or "", platform=self._dialect)
 
     def _put(self, path: str, name: str, contents: Contents | None) -> None:
         if name not in self._now:

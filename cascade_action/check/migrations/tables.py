@@ -1,51 +1,66 @@
 """The tables that a change's migrations alter, and the catalog as it will be after them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from cascade_action.analysis import Resolver
+from cascade_action.analysis.files import from_root
 from cascade_action.check.candidate import Candidate
 from cascade_action.check.differences import Difference
+from cascade_action.check.migrations.catalog_tables import MigratedTables
 from cascade_action.check.migrations.ddl import DdlReader
+from cascade_action.check.migrations.files import ChangedMigrations
 from cascade_action.check.revision import Revision
 from cascade_action.detect import apply_changes
-from cascade_action.errors import CascadeError
-from cascade_action.model.schema import Schema
+from cascade_action.model.change import TableChange
 from cascade_action.repair import KnownTable, TableLookup
 from cascade_action.sql.execution.query import matching_name
-from cascade_action.util.text import decode
+
+
+@dataclass
+class AlteredTable(Difference):
+    """A table that a migration changes."""
+
+    dataset: str | None = None  # None unless exactly one of the catalog's tables fits
+    doubt: str = ""  # why several fit, or only those that it cannot be
 
 
 def read_migrations(
     candidate: Candidate, base: Revision, head: Revision, resolver: Resolver
 ) -> tuple[list[Difference], list[str]]:
-    """The tables that the change's migrations alter, and the gaps."""
-    compared = {
-        base.nodes[key].relation for key in base.nodes.keys() & head.nodes.keys() if not base.nodes[key].unique_id
-    }
+    """The tables that the change's migrations alter, each an `AlteredTable`, and the gaps.
 
-    def columns_of(table: str) -> Schema | None:
-        found = [each for each in resolver.tables(table) if each.columns and each.is_table]
-        return found[0].columns if len({each.full_name for each in found}) == 1 else None
+    A `dialect` in `candidate.repo` rules out the tables of other platforms, so it must not be a guess.
+    """
+    scripts = (head.nodes[key] for key in base.nodes.keys() & head.nodes.keys() if not head.nodes[key].unique_id)
+    models = {script.relation: from_root(candidate.repo, script.path) for script in scripts}
+    tables = MigratedTables(candidate.repo, candidate.before, resolver)
+    reader, templates = DdlReader(head.dialect, tables, models), base.templates | head.templates
+    gaps = ChangedMigrations(candidate, tables, reader).read(lambda path: candidate.within(path) in templates)
+    return [_altered(path, change, tables) for path, change in reader.changes], gaps
 
-    migration, unreadable = DdlReader(head.dialect, columns_of, compared), []
-    for path in sorted(candidate.changed):
-        if path.lower().endswith(".sql") and candidate.within(path) not in base.templates | head.templates:
-            try:
-                migration.read(
-                    path, *(decode(files.get(path, b""), path) for files in (candidate.before, candidate.after))
-                )
-            except CascadeError as error:
-                unreadable.append(str(error))
-    altered = [Difference(t.table, path, changes=t.changes, before=t.before) for path, t in migration.changes]
-    return altered, [*unreadable, *migration.gaps]
+
+def _altered(path: str, change: TableChange, tables: MigratedTables) -> Difference:
+    """Under its whole name, if the one in the migration would also lead to the readers of other tables."""
+    name, known = change.table, tables.table(change.table)
+    is_clear = "." in name and "${" not in name and len(tables.namesakes(name)) == 1
+    return AlteredTable(
+        known.full_name if known and not is_clear else name,
+        path,
+        changes=change.changes,
+        before=change.before,
+        dataset=tables.dataset(name),
+        doubt=tables.doubt(name),
+    )
 
 
 def after_migrations(tables: TableLookup, altered: Sequence[Difference]) -> TableLookup:
     changes = {each.table: each.changes for each in altered}
+    datasets = {each.table: each.dataset for each in altered if isinstance(each, AlteredTable) and each.dataset}
 
     def after(table: KnownTable) -> KnownTable:
-        own = changes.get(matching_name(table.full_name, changes) or "", ())
+        name = matching_name(table.full_name, changes) or ""
+        own = changes.get(name, ()) if name not in datasets or datasets[name] in table.urns else ()
         return replace(table, columns=table.columns and apply_changes(table.columns, own))
 
     def moved(table: KnownTable, to: str) -> KnownTable:

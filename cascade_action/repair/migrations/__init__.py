@@ -1,6 +1,13 @@
-"""Versioned migrations. Once applied they are history: an edit would change a checksum and nothing in the warehouse."""
-
-from cascade_action.repair.migrations.liquibase import applied_changesets
+from cascade_action.repair.migrations.liquibase import applied_changesets, is_changelog
 from cascade_action.repair.migrations.recognition import Migrations, has_migration_marks, is_usual_place
+from cascade_action.repair.migrations.timeline import MigrationOrder, way_up
 
-__all__ = ["Migrations", "applied_changesets", "has_migration_marks", "is_usual_place"]
+__all__ = [
+    "MigrationOrder",
+    "Migrations",
+    "applied_changesets",
+    "has_migration_marks",
+    "is_changelog",
+    "is_usual_place",
+    "way_up",
+]

@@ -55,7 +55,7 @@ class Changelogs:
         self._count = 0
         roots = [path for path in files if _MAY_BE_ROOT.search(path) and is_changelog(lossy_text(files[path][:8000]))]
         steps = {path: self._steps(path) for path in sorted(roots)}
-        included = {other for path, own in steps.items() for step in own for other in self._included(path, step)}
+        included = {other for path, own in steps.items() for step in own for other in self.included(path, *step[:2])}
         for path in sorted(steps, key=lambda path: path in included):
             self._follow(path)
 
@@ -67,7 +67,7 @@ class Changelogs:
         for step in self._steps(path):
             self._count += 1
             self.steps[path].append((self._count, step))
-            for other in self._included(path, step):
+            for other in self.included(path, *step[:2]):
                 if step.is_rollback:
                     self.rollbacks.update({other}.difference(self.order))
                 elif step.is_live:
@@ -83,16 +83,17 @@ class Changelogs:
                 return list(_of_data("", load_text(lossy_text(self._files[path]).expandtabs())))
         return []
 
-    def _included(self, changelog: str, step: ChangelogStep) -> list[str]:
-        named = step.settings.get("file") or step.settings.get("path")
-        if not isinstance(named, str) or step.kind == "loadData":
+    def included(self, changelog: str, kind: str, settings: Mapping[str, object]) -> list[str]:
+        """The files that an element such as `include` or `sqlFile` names."""
+        named = settings.get("file") or settings.get("path")
+        if not isinstance(named, str) or kind == "loadData":
             return []
         named = re.sub(r"^classpath\*?:", "", named.replace("\\", "/")).strip("/")
         # Unless it is relative, a path starts at a search path, which is usually some folder around the changelog.
         folders = [changelog[: found.end()] for found in re.finditer("^|/", changelog)]
         for folder in reversed(folders):
             path = posixpath.normpath(folder + named)
-            if found := self._below.get(path) if step.kind == "includeAll" else [path] * (path in self._files):
+            if found := self._below.get(path) if kind == "includeAll" else [path] * (path in self._files):
                 return found
         return []
 

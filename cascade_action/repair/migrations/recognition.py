@@ -26,7 +26,7 @@ _IN_SQL = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _IN_CODE = re.compile(
-    r"^down_revision\b"  # Alembic
+    r"^(?:revision, )?down_revision\b"  # Alembic
     r"|^class Migration\(migrations\.Migration\)"  # Django
     r"|^class \S+ < (?:ActiveRecord|Gitlab::Database)::Migration\b|^Sequel\.migration\b"
     r"|^[ \t]*use Ecto\.Migration\b|^[ \t]*goose\.AddMigration|^from yoyo import .*\bstep\b"
@@ -36,6 +36,10 @@ _IN_CODE = re.compile(
 )
 _SIGNS_IN_CODE = ("Migration", "migration", "down_revision", "yoyo")  # each of those has one, which is quick to find
 _REPEATABLE = re.compile(rf"(?:^|/)(?:[RA]__|(?:before|after)[A-Z]\w*(?={_SQL}))[^/]*$")  # and Flyway's callbacks
+_ROLLBACK = re.compile(
+    r"/U\d[^/]*$|/(?:revert|verify|rollbacks?|undo|down)/[^/]*$|[/.](?:down|undo|rollback)(?:\.[^/]+)?\.sql$"
+)
+_MAY_BE_ROLLBACK = re.compile(r"(.*)([_-])(?:down|undo|rollback)\.sql")
 _NUMBERED = re.compile(r"\d[^/]*$")
 _BESIDE_NUMBERED = ("atlas.sum", "meta/_journal.json", "tern.conf")  # Atlas, Drizzle, tern
 _OF_SQITCH = re.compile(r"(?:^|(?<=/))(?:deploy|revert|verify)/")
@@ -64,6 +68,15 @@ class Migrations:
     def is_repeatable(self, path: str) -> bool:
         """Whether its tool runs it again when it changes."""
         return bool(_REPEATABLE.search(path)) or (path.lower().endswith(".sql") and path in self.changelogs.live)
+
+    def is_rollback(self, path: str) -> bool:
+        """Whether it is not run on the way up. `7_scale_down.sql` is, unless it has a counterpart."""
+        if found := _MAY_BE_ROLLBACK.fullmatch(path):
+            start, joint = found.groups()
+            if any(f"{start}{end}.sql" in self.files for end in ("", f"{joint}up", f"{joint}do")):
+                return True
+        is_undo_of_sqitch = self.sqitch_change(path) and "/deploy/" not in f"/{path}"
+        return bool(_ROLLBACK.search(f"/{path}") or is_undo_of_sqitch) or path in self.changelogs.rollbacks
 
     def sqitch_change(self, path: str) -> tuple[str, str] | None:
         """The path of the plan that has this script, and its change's name."""

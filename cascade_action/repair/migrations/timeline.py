@@ -13,9 +13,12 @@ from cascade_action.util.text import lossy_text
 
 _CODE = (".py", ".rb", ".js", ".cjs", ".mjs", ".ts", ".go", ".java", ".kt", ".cs", ".php", ".exs")
 _DEFINES = re.compile(rb"view|function|proc|trigger|cascade")  # for lower case, as IGNORECASE takes six times as long
-_UNDOES = re.compile(r"(?:^|/)(?:U\d[^/]*|(?:revert|verify)/.*)$|(?:^|[/._-])(?:down|undo|rollback)(?:\.[^/]+)?\.sql$")
+_SQL_WAY_DOWN = re.compile(
+    r"^(?:--|#)[ \t]*(?:\+(?:goose|migrate)[ \t]+down|migrate:down|down migration|--- !downs|//@undo|-- create above)",
+    re.IGNORECASE | re.MULTILINE,
+)
 _WAY_DOWN = re.compile(
-    r"^(?:--|#)[ \t]*(?:\+(?:goose|migrate)[ \t]+down|migrate:down|down migration|--- !downs|//@undo|-- create above)"
+    rf"{_SQL_WAY_DOWN.pattern}"
     r"|^[\w \t.]*\b(?:def|func|function|async|void|fn) (?:self\.)?down(?:grade)?\w*\b"
     r"|^[\w \t.]*\bdown\b\s*(?:[=:(]|do\b)",
     re.IGNORECASE | re.MULTILINE,
@@ -40,14 +43,19 @@ class AppliedSql(NamedTuple):
     is_live: bool = False  # it is run again when it changes, so it is repaired where it stands
 
 
+def way_up(sql: str) -> str:
+    """The part of a file before a mark such as `-- +goose Down`."""
+    return _SQL_WAY_DOWN.split(sql)[0]
+
+
 def timelines(migrations: Migrations) -> list[list[AppliedSql]]:
     """One for each folder of migrations, as each may serve another database. Only files that define something."""
     files, changelogs = migrations.files, migrations.changelogs
     suffixes = (".sql", ".sql.jinja", *_CODE)
     found: dict[str, list[tuple[tuple[bool, list[int]], AppliedSql]]] = {}
-    order = _Order(migrations)
-    for path in (path for path in files if path.endswith(suffixes) and not _UNDOES.search(path)):
-        if path not in changelogs.rollbacks and _DEFINES.search((data := files[path]).lower()):
+    order = MigrationOrder(migrations)
+    for path in (path for path in files if path.endswith(suffixes) and not migrations.is_rollback(path)):
+        if _DEFINES.search((data := files[path]).lower()):
             for each in _applied_in(migrations, path, data):
                 found.setdefault(order.folder(path), []).append(((each.is_live, order.key(path)), each))
     for path, steps in changelogs.steps.items():
@@ -95,7 +103,7 @@ def _sql_of(step: ChangelogStep) -> str:
     return step.text.strip() if step.kind in ("sql", "createView", "createProcedure") else ""
 
 
-class _Order:
+class MigrationOrder:
     """By a changelog, a plan or a chain of revisions where the tool has one, and else by version."""
 
     def __init__(self, migrations: Migrations) -> None:

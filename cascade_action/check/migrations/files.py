@@ -1,0 +1,113 @@
+"""Gives each changed file to the reader for its tool, in the order that the migrations run."""
+
+import posixpath
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from cascade_action.check.candidate import Candidate
+from cascade_action.check.migrations import operations as ops
+from cascade_action.check.migrations.alembic import alembic_operations, is_revision
+from cascade_action.check.migrations.catalog_tables import MigratedTables
+from cascade_action.check.migrations.ddl import DdlReader
+from cascade_action.check.migrations.django import django_operations, is_django_migration
+from cascade_action.check.migrations.liquibase import liquibase_operations
+from cascade_action.check.migrations.other_tools import is_other_migration, possible_tables
+from cascade_action.check.migrations.prisma import prisma_losses
+from cascade_action.check.migrations.python_code import HelperModules
+from cascade_action.errors import CascadeError
+from cascade_action.repair.migrations import MigrationOrder, Migrations, is_changelog
+from cascade_action.report.words import series
+from cascade_action.sql.text import line_at
+from cascade_action.util.text import decode, lossy_text
+
+# What SQLAlchemy, Django and Liquibase call a dialect.
+_DATABASES = {
+    "postgres": "postgresql",
+    "mysql": "mysql",
+    "mariadb": "mariadb",
+    "sqlserver": "mssql",
+    "oracle": "oracle",
+}
+_CHANGELOGS = (".xml", ".yml", ".yaml", ".json")
+
+
+class ChangedMigrations:
+    def __init__(self, candidate: Candidate, tables: MigratedTables, reader: DdlReader) -> None:
+        self._candidate, self._tables, self._reader = candidate, tables, reader
+        self._before, self._after = Migrations(candidate.before), Migrations(candidate.after)
+        self._modules = HelperModules(candidate.before), HelperModules(candidate.after)
+        self._database = _DATABASES.get(candidate.repo.dialect or "", "")
+        self._gaps: list[str] = []
+
+    def read(self, is_template: Callable[[str], bool]) -> list[str]:
+        """Has the reader apply them, and returns all gaps. `is_template` tells a framework's files, such as dbt's."""
+        candidate = self._candidate
+        changed = [path for path in (*candidate.changed, *candidate.changed_otherwise) if not is_template(path)]
+        new = self._to_run(changed)
+        of_django = [path for path in new if path.endswith(".py") and is_django_migration(self._text(path))]
+        for path in (path for path in new if path not in of_django):
+            try:
+                self._read_file(path)
+            except CascadeError as error:
+                self._gaps.append(str(error))
+            except RecursionError:
+                self._gaps.append(f"{path} is nested too deeply to be read")
+        for path, found in django_operations(of_django, *self._modules, self._database) if of_django else ():
+            self._reader.apply(path, found)
+        return [*sorted(self._gaps), *self._reader.gaps, *self._prisma_gaps(changed)]
+
+    def _to_run(self, changed: Sequence[str]) -> list[str]:
+        """Without those that only move to another folder, and with those that a changelog now includes."""
+        before, after = self._candidate.before, self._candidate.after
+        moved = {(posixpath.basename(path), before[path]) for path in changed if path in before and path not in after}
+        paths = [p for p in changed if p in after and not (moved and (posixpath.basename(p), after[p]) in moved)]
+        if any(map(self._is_changelog, paths)):
+            included = self._after.changelogs.order.keys() - self._before.changelogs.order.keys()
+            paths += included.difference(changed)
+        order = MigrationOrder(self._after)
+        return sorted(paths, key=lambda path: (order.folder(path), order.key(path), path))
+
+    def _read_file(self, path: str) -> None:
+        if self._after.is_rollback(path):
+            return
+        is_edited = self._candidate.before.get(path, data := self._candidate.after[path]) != data
+        if path.lower().endswith(".sql"):
+            old = decode(self._candidate.before[path], path) if is_edited else ""
+            self._reader.read(path, old, decode(data, path))
+        elif path.endswith(".py") and is_revision(self._text(path)):
+            earlier = alembic_operations(path, self._modules[0], self._database) if is_edited else []
+            self._apply(path, alembic_operations(path, self._modules[1], self._database), earlier)
+        elif self._is_changelog(path):
+            earlier = liquibase_operations(path, self._before, self._database) if is_edited else []
+            self._apply(path, liquibase_operations(path, self._after, self._database), earlier)
+        elif is_other_migration(path, text := self._text(path), self._after):
+            named = {name: place for name, place in possible_tables(text) if self._tables.namesakes(name)}
+            if named:
+                where = f"{path}:{line_at(text, min(named.values()))}"
+                self._gaps.append(f"{where} is a migration that Cascade cannot read, and names {series(list(named))}")
+
+    def _apply(self, path: str, operations: Sequence[ops.Operation], earlier: Sequence[ops.Operation]) -> None:
+        """Only what an edit adds counts. Of code that cannot be read, it is not known what that is."""
+        self._reader.apply(path, ops.only_in(operations, (e for e in earlier if not isinstance(e, ops.Unjudged))))
+
+    def _prisma_gaps(self, changed: Collection[str]) -> Iterator[str]:
+        """For what a schema loses although no migration takes it from the database."""
+        folders = {posixpath.dirname(path) for path in changed if path.endswith(".prisma")}
+        if not folders:
+            return
+        before, after = (
+            {path: files[path] for path in files if path.endswith(".prisma") and posixpath.dirname(path) in folders}
+            for files in (self._candidate.before, self._candidate.after)
+        )
+        for loss in prisma_losses(before, after):
+            table, column = loss.table.lower(), loss.column.lower()
+            columns = [each.name.lower() for each in self._tables.columns(table) or ()]
+            is_gone = bool(column and columns) and column not in columns
+            if not is_gone and not self._reader.has_altered(table, column):
+                what = ops.qualified(loss.table, loss.column)
+                yield f"{loss.path}:{loss.line} {loss.verb} {what} without a migration, as `prisma db push` does"
+
+    def _is_changelog(self, path: str) -> bool:
+        return path.lower().endswith(_CHANGELOGS) and is_changelog(self._text(path)[:8000])
+
+    def _text(self, path: str) -> str:
+        return lossy_text(self._candidate.after[path])

@@ -1,4 +1,4 @@
-"""How Cascade reads a project's migrations, beside what each does to a throwaway PostgreSQL. It runs the project's code.
+"""How Cascade reads a project's migrations, beside what each does to a throwaway PostgreSQL, on which it runs them.
 
     python -m tests.benchmarks.migration_history PYTHON ROOT alembic FOLDER_OF_VERSIONS
     python -m tests.benchmarks.migration_history PYTHON ROOT django APP... ['{"SETTING": "value"}']

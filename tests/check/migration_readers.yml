@@ -47,10 +47,20 @@ code that is not followed:
 a session:
   upgrade: |
     from app.models import Order
-    session = sa.orm.Session(bind=op.get_bind())
-    for order in session.query(Order):
+    for order in sa.orm.Session(bind=op.get_bind()).query(Order):
         order.note = ""
-  gaps: [":7 changes data"]
+  gaps: [":6 changes data"]
+other ways to an operation:
+  upgrade: |
+    from alembic.operations import Operations
+    Operations(op.get_context()).drop_column("orders", "note")
+    drop_table("orders")
+  gaps: [":6 changes data", ":7 calls drop_table"]
+a table that is made anew:
+  upgrade: |
+    op.drop_table("orders")
+    op.create_table("orders", sa.Column("id", sa.Integer), sa.Column("user_id", sa.Integer), sa.Column("note"))
+  gaps: [drops orders and makes it anew]
 a helper without end:
   upgrade: |
     def again():
@@ -106,6 +116,14 @@ a squash does not run where its migrations have:
       class Migration(migrations.Migration):
           replaces = [("shop", "0001_a")]
           operations = [migrations.RunSQL("alter table orders drop note")]
+a squash of migrations that were never merged runs:
+  new:
+    shop/migrations/0001_squashed.py: |
+      from django.db import migrations
+      class Migration(migrations.Migration):
+          replaces = [("shop", "0001_a")]
+          operations = [migrations.RunSQL("alter table orders drop note")]
+  changes: [orders drop note]
 
 Liquibase in XML:
   old: {db/changelog.xml: "<databaseChangeLog/>", db/late.sql: alter table orders drop id}

@@ -61,7 +61,7 @@ RENAMED = [("orders", "rename", "user_id", "buyer")]
         ("postgres", "alter table orders rename to old_orders", [("orders", "move_table", "", "old_orders")]),
         (
             "postgres",
-            "drop table orders; create table orders (id int, user_id int)",
+            "create or replace table orders (id int, user_id int)",
             [("orders", "drop", "note", None)],
         ),
         ("postgres", "create table if not exists orders (id int); alter table orders rename user_id to buyer", RENAMED),
@@ -144,6 +144,8 @@ def test_what_breaks_nothing(dialect, sql):
         "alter table orders add x int; update orders set x = 1, note = ''",
         "with old as (select 1) delete from orders",
         "insert into orders values (1) on conflict (id) do update set note = ''",
+        "drop table orders; create table orders (id int, user_id int, note varchar(20))",
+        "create table n as select * from orders; drop table orders cascade; alter table n rename to orders",
         "drop type mood cascade",
         "alter type mood rename value 'a' to 'b'",
         "select archive_orders()",

@@ -20,13 +20,10 @@ def outcomes(root, printed):
     """`printed` is the driver's output. Each migration is judged as the one new file, among those that ran before."""
     steps = [json.loads(line) for line in printed.splitlines() if line.startswith('{"path"')]
     history = {Path(step["path"]).resolve() for step in steps}
-    folders = {path.parents[up] for path in history for up in range(3) if root in path.parents[up].parents}
-    others = {path for folder in folders for path in folder.glob("*.py")} - history
-    files = {
-        path.relative_to(root).as_posix(): path.read_bytes()
-        for path in others
-        if path.parent.name != "migrations" or not path.name[0].isdigit()
-    }
+    folders = {folder for path in history for folder in path.parents[:3] if folder.is_relative_to(root)}
+    # Their helpers and `apps.py`, without the migrations that a squashed one has stood in for.
+    others = {path for folder in folders for path in folder.glob("*.py") if not path.name[0].isdigit()} - history
+    files = {path.relative_to(root).as_posix(): path.read_bytes() for path in others}
     before = {}
     for step in steps:
         path, after = Path(step["path"]).resolve(), step["tables"]

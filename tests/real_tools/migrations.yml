@@ -99,6 +99,7 @@ django:
       m.RunSQL("alter table orders rename text to body", state_operations=[m.RenameField("order", "text", "body")]),
   - shop: m.RemoveField("order", "body"), m.RemoveField("order", "watchers"),
   - crm: m.DeleteModel("Legacy"), m.DeleteModel("Staff"),
-  - shop: m.AlterModelOptions("label", {"managed": False}),
+  - shop: |
+      m.AlterModelOptions("label", {"managed": False}),
   - shop: m.DeleteModel("Order"),
   - shop: m.DeleteModel("Label"),

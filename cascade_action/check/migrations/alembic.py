@@ -23,8 +23,8 @@ _NO_CHANGE = re.compile(
     r"(?:create|drop)_(?:index|constraint|\w+_constraint|foreign_key|primary_key|table_comment)"
     r"|f|get_bind|get_context|batch_alter_table|bulk_insert|inline_literal"
 )
-_RUNS_SQL = ("execute", "exec_driver_sql", "scalar", "scalars")
-_WRITES = ("update", "delete", "drop_all", "merge", "bulk_update_mappings", "bulk_save_objects", "query", "run_async")
+_RUNS_SQL = ("execute", "executemany", "exec_driver_sql", "scalar", "scalars")
+_WRITES = ("drop_all", "Session", "run_async")
 _STARTS_A_PROGRAM = re.compile(r"builtins\.(?:exec|eval|getattr|map|__import__)$|os\.system|subprocess\.|importlib\.")
 _LIBRARIES = frozenset({"alembic", "sqlalchemy", "builtins", "structlog", *sys.stdlib_module_names})
 _TYPES = {  # SQLAlchemy's generic types, and those that are named as in SQL
@@ -91,7 +91,7 @@ def _of_call(call: LibraryCall, is_argument: bool) -> Iterator[ops.Operation]:
         given = parts_of([*call.arguments, *call.keywords.values()])
         if any(map(_reaches_database, given)) or not (is_argument or is_class or is_of_log):
             raise NotReadable(f"calls {call.name}, which Cascade cannot follow")
-    elif _STARTS_A_PROGRAM.match(callee.path) or (callee.package == "sqlalchemy" and _writes(call)):
+    elif _STARTS_A_PROGRAM.match(callee.path) or _writes(call):
         raise NotReadable(ops.RUNS_A_PROGRAM)
 
 
@@ -144,7 +144,6 @@ def _alterations(call: LibraryCall, column: str) -> Iterator[Change]:
 
 
 def _of_sql(call: LibraryCall) -> Iterator[ops.Operation]:
-    """A statement that SQLAlchemy builds is judged by the call that begins it, such as `update`."""
     sql = call.argument(0, "sqltext", "statement")
     while isinstance(sql, LibraryCall) and sql.callee.owner and sql.name in ("bindparams", "execution_options"):
         sql = sql.callee.owner
@@ -169,9 +168,10 @@ def _only_reads_or_adds(statement: object) -> bool:
 
 
 def _writes(call: LibraryCall) -> bool:
-    """An enum's `drop` fails while a column has the type, so only a table's counts."""
+    """Other than through `op` or `execute`. An enum's `drop` does not: it fails while a column has the type."""
     owner = call.callee.owner
-    return call.name in _WRITES or (call.name == "drop" and owner is not None and owner.name == "Table")
+    is_operation = call.callee.package == "alembic" and call.name.startswith(("drop_", "alter_", "rename_"))
+    return is_operation or call.name in _WRITES or (call.name == "drop" and owner is not None and owner.name == "Table")
 
 
 def _reaches_database(value: object) -> bool:

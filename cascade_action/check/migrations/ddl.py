@@ -81,7 +81,7 @@ class DdlReader:
         for operation in operations:
             match operation:
                 case ops.CreateTable(_, table, columns):
-                    self._tables.create_unless_there(path, self._key(table), Contents(columns))
+                    self._tables.create_unless_there(path, self._key(table), Contents(columns, is_empty=True))
                 case ops.DropTable(_, table):
                     self._tables.drop(path, self._key(table))
                 case ops.RenameTable(_, table, to):
@@ -145,7 +145,7 @@ class DdlReader:
             for name in map(self._key, tree.find_all(exp.Table)):
                 may_be_there = self._tables.has_touched(name) or self._earlier.may_exist(name)
                 if not self._is_own_model(name) and (may_be_there or not tree.args.get("exists")):
-                    self._tables.drop(self._path, name)
+                    self._tables.drop(self._path, name, cascades=bool(tree.args.get("cascade")))
             return True
         if isinstance(tree, exp.Create):
             return self._create(tree)
@@ -155,7 +155,7 @@ class DdlReader:
         if tree.kind not in ("TABLE", "VIEW") or self._is_own_model(name := self._key(tree.this.find(exp.Table))):
             return True
         columns = self._columns(tree)
-        contents = Contents(columns) if columns else self._copy(tree)
+        contents = Contents(columns, is_empty=not tree.expression) if columns else self._copy(tree)
         if not tree.args.get("replace") and name not in self._declared:
             self._tables.create_unless_there(self._path, name, contents)
         elif columns or not (self._before(name) and self._tables.get(name)):

@@ -69,7 +69,8 @@ def django_operations(
         project = {(labels[folder], each.name): each for folder in (*others, *group) for each in by_folder[folder]}
         state = DjangoState(database)
         for (app, _), migration in _in_order(project):
-            old = _read(migration.path, before, database) if migration.path in changed else migration
+            is_history = migration.path not in changed or _replaces_any(migration, before.files)
+            old = migration if is_history else _read(migration.path, before, database)
             if found := list(_run(state, app, migration, old)):
                 yield migration.path, found
 
@@ -90,8 +91,8 @@ def _read(path: str, modules: HelperModules, database: str) -> _DjangoMigration:
     if not isinstance(found, LocalClass):
         return _DjangoMigration(path, problem="has no class Migration that Cascade can read")
     own = found.attributes
-    keys = [_keys(own.get(name, [])) for name in ("dependencies", "replaces", "run_before")]
-    migration = _DjangoMigration(path, items_of(own.get("operations", [])), *keys)
+    dependencies, replaces, run_before = (_keys(own.get(key, [])) for key in ("dependencies", "replaces", "run_before"))
+    migration = _DjangoMigration(path, items_of(own.get("operations", [])), dependencies, replaces, run_before)
     is_plain = all(isinstance(base, Symbol) and base.package == "django" for base in found.bases)
     if own.keys() & {"__init__", "apply", "mutate_state"} or not (is_plain or "operations" in own):
         migration.problem = "chooses its operations as it runs, which Cascade cannot follow"
@@ -141,9 +142,15 @@ def _in_order(project: dict[MigrationKey, _DjangoMigration]) -> list[tuple[Migra
     return [(key, project[key]) for key in kept if key in graph]
 
 
+def _replaces_any(squash: _DjangoMigration, files: Mapping[str, bytes]) -> bool:
+    """Whether these files have what it replaces, perhaps within an earlier squash. Then it is not run."""
+    beside = (path for path in files if squash.replaces and posixpath.dirname(path) == posixpath.dirname(squash.path))
+    return any(name in path or name.encode() in files[path] for path in beside for _, name in squash.replaces)
+
+
 def _run(state: DjangoState, app: str, migration: _DjangoMigration, old: _DjangoMigration) -> Iterator[ops.Operation]:
-    """A database that has the migrations which a squash replaces does not run the squash."""
-    is_history = migration is old or bool(migration.replaces)
+    """`old` is the migration before the change, whose operations only change the state."""
+    is_history = migration is old
     known = Counter(map(repr, () if is_history else old.operations))
     if migration.problem and not is_history:
         yield ops.Unjudged(1, migration.problem)

@@ -9,7 +9,7 @@ from cascade_action.check.migrations.python_values import LibraryCall, NotReadab
 
 ModelKey = tuple[str, str]  # the app's label and the model's name, in lower case
 
-_LONGEST_NAME = {"postgresql": 63, "mysql": 64, "oracle": 30}
+_LONGEST_NAME = {"postgresql": 63, "mysql": 64, "mariadb": 64, "oracle": 30}
 _LENGTHS = {"CharField": None, "EmailField": 254, "URLField": 200, "SlugField": 50}
 _LENGTHS |= dict.fromkeys(("FileField", "ImageField", "FilePathField"), 100)
 _TYPES = {

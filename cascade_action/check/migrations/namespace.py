@@ -16,6 +16,7 @@ class Contents:
     origin: str = ""  # the name before the migration of the table that it is or copies; empty if it is made anew
     changes: tuple[Change, ...] = ()  # to the columns of that table
     is_copy: bool = False
+    is_empty: bool = False  # it is made without rows
     dropped: frozenset[str] = frozenset()  # that table's columns whose values are gone, in lower case
 
 
@@ -26,6 +27,9 @@ class Namespace:
         self._now: dict[str, Contents | None] = {}  # None once a name is given up
         self._paths: dict[str, str] = {}  # the first file that touches each name that was there before
         self._spellings: dict[str, str] = {}  # of new names
+        self._dropped: set[str] = set()
+        self._emptied: dict[str, str] = {}  # the file that makes each dropped table again, without rows
+        self._cascaded: dict[str, str] = {}  # the file that drops each table together with the views on it
         self._altered: set[tuple[str, str]] = set()  # tables and columns, also where nothing changes in the end
 
     def get(self, name: str) -> Contents | None:
@@ -58,10 +62,15 @@ class Namespace:
     def create_unless_there(self, path: str, name: str, contents: Contents) -> None:
         """A CREATE that cannot replace does nothing to a table that is there, whether it fails or not."""
         present = self.get(name)
+        if name in self._dropped and contents.is_empty and self._columns_of(name):
+            self._emptied[name] = path
         if present is None or not (present.columns or self.has_touched(name)):
             self.create(path, name, contents)
 
-    def drop(self, path: str, name: str) -> None:
+    def drop(self, path: str, name: str, cascades: bool = False) -> None:
+        self._dropped.add(name)
+        if cascades and (gone := self.get(name)) and not gone.is_copy and self._columns_of(gone.origin):
+            self._cascaded[gone.origin] = path
         self._put(path, name, None)
 
     def create(self, path: str, name: str, contents: Contents) -> None:
@@ -72,7 +81,7 @@ class Namespace:
 
     def move(self, path: str, name: str, to: str, spelled: str) -> None:
         if contents := self.get(name):
-            self.drop(path, name)
+            self._put(path, name, None)
             self.create(path, to, contents)
             self._spellings[to] = spelled
 
@@ -93,6 +102,11 @@ class Namespace:
                 yield path, TableChange(name, changes, self._columns_of(name), now.columns if now else None)
 
     def gaps(self) -> Iterator[str]:
+        for name, path in self._cascaded.items():
+            if self._now.get(name):
+                yield f"{path} drops {name} with CASCADE, and the views on it do not come back with it"
+        for name, path in self._emptied.items():
+            yield f"{path} drops {name} and makes it anew, so its rows may be lost"
         for name, path in self._paths.items():
             now = self._now[name]
             if self._differences(name, now) is None:

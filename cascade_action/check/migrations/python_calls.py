@@ -11,6 +11,7 @@ from typing import Any
 
 from cascade_action.check.migrations.python_expressions import ExpressionReader
 from cascade_action.check.migrations.python_values import (
+    NOT_FOLLOWED,
     UNKNOWN,
     LibraryCall,
     LocalClass,
@@ -20,8 +21,6 @@ from cascade_action.check.migrations.python_values import (
     items_of,
 )
 from cascade_action.sql import limits
-
-NOT_FOLLOWED = "?"  # the package of a callee that is not known
 
 _FUNCTIONS: dict[str, Callable[..., object]] = {
     "builtins.str": str,
@@ -36,6 +35,7 @@ _OF_TEXT = frozenset(
     {"format", "join", "lower", "upper", "strip", "lstrip", "rstrip", "split", "startswith", "endswith"}
     | {"removeprefix", "removesuffix", "replace"}
 )
+_OF_CONTAINERS = frozenset({"get", "items", "keys", "values", "append", "extend"})
 
 
 class CallReader(ExpressionReader):
@@ -67,6 +67,8 @@ class CallReader(ExpressionReader):
         callee = self.attribute(owner, method) if method else owner
         if isinstance(callee, LocalFunction) and not is_spread and self._depth < limits.PYTHON_CALL_DEPTH:
             return self.follow(callee, arguments, keywords)
+        if owner is UNKNOWN and method in _OF_TEXT | _OF_CONTAINERS:
+            return UNKNOWN
         if not isinstance(callee, Symbol):
             name = callee.name if isinstance(callee, LocalClass) else method or ast.unparse(node.func)
             callee = Symbol(f"{NOT_FOLLOWED}.{name}")

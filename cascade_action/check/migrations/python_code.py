@@ -24,6 +24,7 @@ from cascade_action.sql import limits
 from cascade_action.util.lazy import cached_property
 
 _LIBRARIES = ("alembic", "builtins", "django", "sqlalchemy")
+_SAME_IN_BOTH = ("postgresql", "mysql", "oracle")  # the dialects for which SQLAlchemy and Django have one name
 _DIALECT_NAME = re.compile(r"(?:^|\.)(?:dialect|engine)\.name$|^django\.db\.connection\.vendor$")
 
 
@@ -58,7 +59,7 @@ class HelperModules:
 
 class MigrationCode(CallReader):
     def __init__(self, path: str, modules: HelperModules, database: str = "") -> None:
-        """`database` is what SQLAlchemy and Django call the dialect, if that is known. Raises `NotReadable`."""
+        """`database` is SQLAlchemy's name for the dialect, if that is known. Raises `NotReadable`."""
         super().__init__()
         self._own_path, self._modules, self._database = path, modules, database
         self._loaded: dict[str, Variables] = {}
@@ -69,7 +70,7 @@ class MigrationCode(CallReader):
         self.line = node.lineno if self.path == self._own_path else self.line
 
     def member(self, symbol: Symbol) -> object:
-        if self._database and _DIALECT_NAME.search(symbol.path):
+        if self._database in _SAME_IN_BOTH and _DIALECT_NAME.search(symbol.path):
             return self._database
         module = symbol.path.rpartition(".")[0]
         if symbol.owner or symbol.package in _LIBRARIES or not (path := self._modules.path_of(module)):
@@ -97,6 +98,8 @@ class MigrationCode(CallReader):
                     self.assign(each, item, variables)
             case ast.Starred(inner):
                 self.assign(inner, UNKNOWN, variables)
+            case ast.Attribute(owner, name) if isinstance(found := self.value(owner, variables), LocalClass):
+                found.attributes[name] = value if self.is_certain else UNKNOWN
             case ast.Subscript(owner):
                 forget(self.value(owner, variables))
 

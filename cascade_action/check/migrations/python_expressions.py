@@ -1,6 +1,7 @@
 """Works out the expressions of a migration's Python from its syntax tree. Nothing is imported or run."""
 
 import ast
+import builtins
 import operator
 import re
 from abc import ABC, abstractmethod
@@ -10,6 +11,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from cascade_action.check.migrations.python_values import (
+    NOT_FOLLOWED,
     UNKNOWN,
     LibraryCall,
     LocalClass,
@@ -62,7 +64,7 @@ class ExpressionReader(ABC):
             case ast.Constant(constant):
                 return constant
             case ast.Name(name):
-                found = variables.get(name, Symbol(f"builtins.{name}"))
+                found = variables.get(name, Symbol(f"{'builtins' if hasattr(builtins, name) else NOT_FOLLOWED}.{name}"))
                 return self.member(found) if isinstance(found, Symbol) else found
             case ast.Attribute(owner, name):
                 return self.attribute(self.value(owner, variables), name)

@@ -11,6 +11,7 @@ class _NotKnown(Enum):
 
 
 UNKNOWN = _NotKnown.UNKNOWN  # only running the code would tell
+NOT_FOLLOWED = "?"  # the package of a name whose origin is not known
 
 Variables = MutableMapping[str, object]
 

@@ -8,6 +8,7 @@ A column is listed by its number and a table with its oid, which PostgreSQL keep
 """
 
 import json
+import re
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -58,7 +59,10 @@ def with_django(url, *apps):
 
 
 def with_sql(url, folder):
-    for path in sorted(Path(folder).rglob("*.sql")):
+    def version(path):
+        return [int(number) for number in re.findall(r"\d+", str(path.relative_to(folder)).partition("__")[0])]
+
+    for path in sorted(filter(version, Path(folder).rglob("*.sql")), key=version):
         with psycopg.connect(url, autocommit=True) as connection:
             connection.execute(path.read_text())
         yield path

@@ -32,6 +32,31 @@ what an application does daily:
     db/2_notes.down.sql: alter table orders drop user_id;
     db/migrations/meta/0002_snapshot.json: '{"tables": {"orders": {}}}'
   verdict: pass
+a dump of the schema follows its migration:
+  files: &dump
+    db/schema.sql: |
+      SELECT pg_catalog.set_config('search_path', '', false);
+      CREATE TABLE public.orders (id integer, user_id integer, coupon varchar(20), status varchar(9));
+      INSERT INTO public.schema_migrations (version) VALUES ('1');
+  edits:
+    db/migrations/2_a.sql: "-- migrate:up\nalter table orders drop coupon, add gift boolean; create table notes (id int);"
+    db/schema.sql: [" coupon varchar(20), status varchar(9));", " status varchar(9), gift boolean);\nCREATE TABLE public.notes (id integer);"]
+  verdict: pass
+a dump does not hide a rename:
+  files: *dump
+  edits:
+    db/migrations/2_a.sql: alter table orders rename user_id to buyer_id;
+    db/schema.sql: [user_id, buyer_id]
+  verdict: fail
+  changes: [shop.public.orders rename user_id buyer_id]
+a script no longer creates a table:
+  files: {db/tables.sql: "create table orders (id int); create table notes (id int);"}
+  edits: {db/tables.sql: create table notes (id int);}
+  verdict: inconclusive
+  says: db/tables.sql no longer creates orders
+a new table in a script of no known tool:
+  edits: {sql/002_notes.sql: "create table notes (id serial primary key);"}
+  verdict: pass
 a folder of migrations moves:
   files: {db/V1__a.sql: alter table orders drop user_id;}
   edits: {db/V1__a.sql: null, sql/V1__a.sql: alter table orders drop user_id;}

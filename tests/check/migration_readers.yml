@@ -74,6 +74,12 @@ text that doubles:
         for _ in [1, 2, 3, 4, 5, 6, 7, 8]:
             text += text
   gaps: [more than the limit]
+a list that holds itself:
+  upgrade: |
+    names = []
+    names.append(names)
+    op.drop_column("orders", str(names))
+  gaps: [more than the limit]
 no Python: {upgrade: "op.drop_table(", gaps: [is not Python that Cascade can parse]}
 several databases:
   new:
@@ -104,6 +110,19 @@ what Django cannot be followed in:
               migrations.RemoveField("order", "note"),
           ]
   gaps: [":6 changes data", ":7 uses Tidy", ":8 changes order, a model that no earlier"]
+an edited Django migration:
+  old:
+    shop/migrations/0001_a.py: |
+      from django.db import migrations as m
+      class Migration(m.Migration):
+          operations = [m.RunSQL("alter table orders drop note"), m.RunPython(lambda a, b: a)]
+  new:
+    shop/migrations/0001_a.py: |
+      from django.db import migrations as m
+      class Migration(m.Migration):
+          operations = [m.RunSQL("alter table orders drop note"), m.RunPython(lambda a, b: a)]
+          operations += [m.RunSQL("alter table orders drop id")]
+  changes: [orders drop id]
 a squash does not run where its migrations have:
   old:
     shop/migrations/0001_a.py: |

@@ -22,7 +22,7 @@ WAREHOUSE = {
 }
 RENAME = {"db/V2__buyer.sql": "alter table orders rename user_id to buyer_id;"}
 DROP = {"db/V2__coupon.sql": "alter table orders drop coupon;"}
-READER = "user_id in models/stg_orders.sql:1, through the loaded copy wh.raw.orders, where user_id will be NULL"
+READER = "user_id in models/stg_orders.sql:1, through the loaded copy wh.raw.orders, where"
 
 
 def application(folder, lineage="tables", copy=f"{COLUMNS} _loaded_at:timestamp"):
@@ -56,6 +56,7 @@ def test_only_the_readers_of_the_copy_count(tmp_path, lineage):
     evidence = shop.check({"db/V2__both.sql": "".join([*RENAME.values(), *DROP.values()])})
     assert reasons(application(tmp_path / "other", lineage).check(DROP)) == ""
     assert READER in reasons(evidence)
+    assert "coupon and user_id will be NULL in new rows" in reasons(evidence)
     assert (len(evidence["breaches"]), evidence["gaps"]) == (1, [])
 
 

@@ -47,10 +47,10 @@ def alembic_operations(path: str, modules: HelperModules, database: str) -> list
         code = MigrationCode(path, modules, database)
         upgrades = {name: each for name, each in code.variables.items() if _UPGRADE.fullmatch(name)}
         calls = _calls_of(code, upgrades)
+        # The result of such a call is only an argument, as a column's type or default is.
+        nested = {id(part) for call in calls for part in parts_of([*call.arguments, *call.keywords.values()])}
     except NotReadable as error:
         return [ops.Unjudged(1, str(error))]
-    # The result of such a call is only an argument, as a column's type or default is.
-    nested = {id(part) for call in calls for part in parts_of([*call.arguments, *call.keywords.values()])}
     return [each for call in calls for each in _operations(call, id(call) in nested)]
 
 

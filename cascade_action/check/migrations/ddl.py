@@ -42,6 +42,7 @@ class DdlReader:
         self._dialect, self._earlier, self._models = dialect, earlier, models
         self._tables = Namespace(self._before, dialect)
         self._declared: dict[str, Schema] = {}  # by a CREATE TABLE that the change replaces
+        self._declared_in: dict[str, str] = {}
         self._names: dict[str, str] = {}  # by identity, the first name that a table was given
         self._gaps: list[str] = []
         self._path = self._schema = ""  # of the file that is being read
@@ -53,7 +54,11 @@ class DdlReader:
 
     @property
     def gaps(self) -> list[str]:
-        return list(dict.fromkeys([*self._gaps, *self._tables.gaps()]))
+        undeclared = (name for name in self._declared if not self._tables.has_touched(name))
+        lost = [
+            f"{self._declared_in[name]} no longer creates {name}" for name in undeclared if self._earlier.columns(name)
+        ]
+        return list(dict.fromkeys([*self._gaps, *self._tables.gaps(), *lost]))
 
     def has_altered(self, table: str, column: str) -> bool:
         """Whether a migration names the column in a change, or has taken the table from its name."""
@@ -69,8 +74,9 @@ class DdlReader:
             return
         for statement in ops.only_in(old, new):
             tree = self._parse(statement)
-            if isinstance(tree, exp.Create) and (columns := self._columns(tree)):
-                self._declared[self._key(tree.this.this)] = columns
+            columns = self._columns(tree) if isinstance(tree, exp.Create) else ()
+            if tree and columns and not self._is_own_model(name := self._key(tree.this.this)):
+                self._declared[name], self._declared_in[name] = columns, path
         gained = {id(statement) for statement in ops.only_in(new, old)}
         for statement in new:
             if id(statement) in gained or kinds.session_schema(statement.words) is not None:

@@ -88,6 +88,8 @@ def _read(path: str, modules: HelperModules, database: str) -> _DjangoMigration:
         found = MigrationCode(path, modules, database).variables.get("Migration")
     except NotReadable as error:
         return _DjangoMigration(path, problem=str(error))
+    except RecursionError:
+        return _DjangoMigration(path, problem="is nested too deeply to be read")
     if not isinstance(found, LocalClass):
         return _DjangoMigration(path, problem="has no class Migration that Cascade can read")
     own = found.attributes
@@ -151,15 +153,14 @@ def _replaces_any(squash: _DjangoMigration, files: Mapping[str, bytes]) -> bool:
 def _run(state: DjangoState, app: str, migration: _DjangoMigration, old: _DjangoMigration) -> Iterator[ops.Operation]:
     """`old` is the migration before the change, whose operations only change the state."""
     is_history = migration is old
-    known = Counter(map(repr, () if is_history else old.operations))
+    gained = {id(each) for each in migration.operations if not is_history and each not in old.operations}
     if migration.problem and not is_history:
         yield ops.Unjudged(1, migration.problem)
     for operation in migration.operations:
-        if not is_history and known[text := repr(operation)] == 0:
-            yield from _operations(state, app, operation)
-        else:
-            known.subtract([] if is_history else [text])
+        if is_history or id(operation) not in gained:
             _remember(state, app, operation)
+        else:
+            yield from _operations(state, app, operation)
 
 
 def _remember(state: DjangoState, app: str, operation: object) -> None:

@@ -67,7 +67,7 @@ class ChangedMigrations:
         return sorted(paths, key=lambda path: (order.folder(path), order.key(path), path))
 
     def _read_file(self, path: str) -> None:
-        if self._after.is_rollback(path):
+        if self._after.is_rollback(path) or self._after.is_dump(path):
             return
         is_edited = self._candidate.before.get(path, data := self._candidate.after[path]) != data
         if path.lower().endswith(".sql"):

@@ -218,5 +218,5 @@ def _parsed(source: bytes, path: str) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):  # of escapes such as `\d` in its strings
             return ast.parse(source)
-    except (SyntaxError, ValueError) as error:
+    except (SyntaxError, ValueError, MemoryError) as error:
         raise NotReadable(f"cannot be read: {path} is not Python that Cascade can parse ({error})") from None

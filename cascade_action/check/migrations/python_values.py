@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
+from cascade_action.sql import limits
+
 
 class _NotKnown(Enum):
     UNKNOWN = 0
@@ -72,8 +74,11 @@ class LocalFunction:
     variables: Variables = field(repr=False)  # around its definition
     path: str = field(repr=False)
 
-    def __repr__(self) -> str:
-        return ast.dump(self.node)
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LocalFunction) and ast.dump(self.node) == ast.dump(other.node)
+
+    def __hash__(self) -> int:
+        return hash(self.path)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,10 +94,12 @@ class NotReadable(Exception):
 
 def parts_of(value: object) -> Iterator[object]:
     """The value, and all that its lists, tuples and dicts hold."""
-    yield value
-    if isinstance(value, list | tuple | dict):
-        for part in value.items() if isinstance(value, dict) else value:
-            yield from parts_of(part)
+    parts = [value]
+    for part in parts:
+        yield part
+        parts += part.items() if isinstance(part, dict) else part if isinstance(part, list | tuple) else ()
+        if len(parts) > limits.PYTHON_STEPS:  # a list may hold itself
+            raise NotReadable(f"has a value of more than the limit of {limits.PYTHON_STEPS:,} parts")
 
 
 def is_plain(value: object) -> bool:

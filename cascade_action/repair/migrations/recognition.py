@@ -40,6 +40,7 @@ _ROLLBACK = re.compile(
     r"/U\d[^/]*$|/(?:revert|verify|rollbacks?|undo|down)/[^/]*$|[/.](?:down|undo|rollback)(?:\.[^/]+)?\.sql$"
 )
 _MAY_BE_ROLLBACK = re.compile(r"(.*)([_-])(?:down|undo|rollback)\.sql")
+_DUMP = re.compile(r"(?:^|[/_])(?:schema|structure)\.sql$")
 _NUMBERED = re.compile(r"\d[^/]*$")
 _BESIDE_NUMBERED = ("atlas.sum", "meta/_journal.json", "tern.conf")  # Atlas, Drizzle, tern
 _OF_SQITCH = re.compile(r"(?:^|(?<=/))(?:deploy|revert|verify)/")
@@ -62,8 +63,14 @@ class Migrations:
 
     def is_history_by_path(self, path: str) -> bool:
         """By its name, or by a file that lists it. Only then is it read, for changesets that run again."""
-        is_named = _BY_PATH.search(f"/{path}") or (re.search(_SQL, path) and self._is_listed(path))
+        is_named = (
+            _BY_PATH.search(f"/{path}") or (re.search(_SQL, path) and self._is_listed(path)) or self.is_dump(path)
+        )
         return bool(is_named) and not self.is_repeatable(path) and not has_live_changeset(lossy_text(self.files[path]))
+
+    def is_dump(self, path: str) -> bool:
+        """Whether it is the schema as Rails or dbmate writes it out after each migration."""
+        return bool(_DUMP.search(path)) and b"schema_migrations" in self.files[path]
 
     def is_repeatable(self, path: str) -> bool:
         """Whether its tool runs it again when it changes."""

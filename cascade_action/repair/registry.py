@@ -60,7 +60,8 @@ class MixedProject:
             unclaimed = (
                 path for path in offered if path.lower().endswith(kind.suffixes) and path not in self.format_of
             )
-            if paths := sorted(unclaimed):
+            # Scripts also report the views that migrations in other languages define.
+            if (paths := sorted(unclaimed)) or kind is ScriptFormat:
                 found = kind(files, paths, target)
                 self.formats.append(found)
                 self.format_of |= dict.fromkeys(found.claims, found)

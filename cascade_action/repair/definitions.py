@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 import sqlglot
+from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from cascade_action.model.schema import Column, Schema
@@ -174,9 +175,15 @@ class Definitions:
         if model.unique_id or not model.relation:
             return bool(model.relation)
         try:  # a script with no statement to follow is read as a migration instead
-            return any(branch.bound.unparsed or branch.own_statements for branch in self._bind(model))
+            return any(branch.bound.unparsed or _writes_rows(branch) for branch in self._bind(model))
         except CannotTell:
             return True
+
+
+def _writes_rows(branch: BoundBranch) -> bool:
+    """Whether it does more than to list a table's columns, or to insert rows that it spells out."""
+    nodes = (statement.node for statement in branch.own_statements)
+    return any(not isinstance(node, exp.Create | exp.Insert) or node.find(exp.Query) for node in nodes)
 
 
 def _queries(branch: BoundBranch) -> list[str]:

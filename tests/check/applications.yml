@@ -54,8 +54,17 @@ a script no longer creates a table:
   edits: {db/tables.sql: create table notes (id int);}
   verdict: inconclusive
   says: db/tables.sql no longer creates orders
+nor does one that is removed:
+  files: {db/orders.sql: create table orders (id int);}
+  edits: {db/orders.sql: null}
+  verdict: inconclusive
+  says: db/orders.sql no longer creates orders
+a script declares fewer columns:
+  files: {db/orders.sql: "create table orders (id int, user_id int);"}
+  edits: {db/orders.sql: create table orders (id int);}
+  verdict: fail
 a new table in a script of no known tool:
-  edits: {sql/002_notes.sql: "create table notes (id serial primary key);"}
+  edits: {sql/002_notes.sql: "create table notes (id serial primary key); insert into notes values (1);"}
   verdict: pass
 a folder of migrations moves:
   files: {db/V1__a.sql: alter table orders drop user_id;}

@@ -43,6 +43,8 @@ class ChangedMigrations:
         candidate = self._candidate
         changed = [path for path in (*candidate.changed, *candidate.changed_otherwise) if not is_template(path)]
         new = self._to_run(changed)
+        for path in (path for path in changed if path.lower().endswith(".sql") and self._is_removed_script(path)):
+            self._reader.read(path, lossy_text(candidate.before[path]), "")
         of_django = [path for path in new if path.endswith(".py") and is_django_migration(self._text(path))]
         for path in (path for path in new if path not in of_django):
             try:
@@ -65,6 +67,14 @@ class ChangedMigrations:
             paths += included.difference(changed)
         order = MigrationOrder(self._after)
         return sorted(paths, key=lambda path: (order.folder(path), order.key(path), path))
+
+    def _is_removed_script(self, path: str) -> bool:
+        """Such a file may have declared a table. A migration that is removed undoes nothing."""
+        before, after = self._candidate.before, self._candidate.after
+        name = posixpath.basename(path)
+        if path in after or path not in before or self._before.is_history(path):
+            return False
+        return not any(each in after for each in self._candidate.changed if posixpath.basename(each) == name)
 
     def _read_file(self, path: str) -> None:
         if self._after.is_rollback(path) or self._after.is_dump(path):

@@ -48,7 +48,7 @@ def _altered(path: str, change: TableChange, tables: MigratedTables) -> Differen
         known.full_name if known and not is_clear else name,
         path,
         changes=change.changes,
-        before=change.before,
+        before=tables.columns(name) or change.before,
         dataset=tables.dataset(name),
         doubt=tables.doubt(name),
     )

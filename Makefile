@@ -11,7 +11,7 @@ LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py side_by_side.py any_h
 	tests/end_to_end/test_moved_tables.py
 
 # Patches confirmed by the tools whose files they edit. The others take too long to install for CI.
-QUICK_TOOL_TESTS := $(addprefix tests/real_tools/test_,airflow.py lookml.py)
+QUICK_TOOL_TESTS := $(addprefix tests/real_tools/test_,airflow.py lookml.py migrations.py)
 
 # The release that DataHub's ingestion extras pin, compiled as they have it.
 PINNED_SQLGLOT := sqlglot[c]==30.12.0
@@ -23,6 +23,7 @@ dbt_PACKAGES := 'dbt-core<1.12' dbt-postgres
 dlt_PACKAGES := 'dlt[duckdb]'
 ingestion_PACKAGES := 'acryl-datahub[dbt,lookml,postgres]>=1.7.0.16'
 airflow_PACKAGES := 'apache-airflow>=3.1' apache-airflow-providers-common-sql
+migrations_PACKAGES := alembic django 'psycopg[binary]'
 sqlmesh_PACKAGES := 'sqlmesh==0.236.*'
 frames_PACKAGES := polars pyarrow pandas duckdb feast nbformat nbclient ipykernel jupysql duckdb-engine
 spark_PACKAGES := pyspark duckdb
@@ -45,11 +46,11 @@ demo: .venv/run.stamp
 test: setup setup-end-to-end
 	$(BIN)/pytest $(PYTEST_ARGS) $(addprefix --ignore ,$(LONG_TESTS) tests/real_tools)
 
-test-long: setup setup-end-to-end .venv/airflow.stamp
+test-long: setup setup-end-to-end .venv/airflow.stamp .venv/migrations.stamp
 	$(BIN)/pytest $(PYTEST_ARGS) $(LONG_TESTS) $(QUICK_TOOL_TESTS)
 
 # Also needs Node.js and Java 17.
-test-real-tools: setup setup-end-to-end $(patsubst %,.venv/%.stamp,airflow sqlmesh frames spark dataform cube)
+test-real-tools: setup setup-end-to-end $(patsubst %,.venv/%.stamp,airflow migrations sqlmesh frames spark dataform cube)
 	$(BIN)/pytest $(PYTEST_ARGS) tests/real_tools
 
 test-pinned-sqlglot: setup .venv/pinned-sqlglot
@@ -91,7 +92,7 @@ $(BIN)/uv:
 	npm install --silent --ignore-scripts --prefix .venv/$* $($*_PACKAGES)
 	@touch $@
 
-$(patsubst %,.venv/%.stamp,dbt dlt ingestion airflow sqlmesh frames spark): .venv/%.stamp: Makefile | $(BIN)/uv
+$(patsubst %,.venv/%.stamp,dbt dlt ingestion airflow migrations sqlmesh frames spark): .venv/%.stamp: Makefile | $(BIN)/uv
 	@echo "Installing the tests' $* into .venv/$*"
 	@$(BIN)/python -m venv .venv/$*
 	@$(call install_into,.venv/$*,$($*_PACKAGES))

@@ -65,7 +65,8 @@ def open_changes(config: Config, catalog: Catalog, may_be_in_ci: bool = False) -
         return OpenChanges(catalog)
     from cascade_action.journal import Journal
 
-    with closing(Journal(config.state_dir, config.journal_url and config.journal_url.get_secret_value())) as journal:
+    url = config.journal_url.get_secret_value() if config.journal_url else None
+    with closing(Journal(config.state_dir, url)) as journal:
         return OpenChanges(catalog, journal.records_on(journal.datasets_in(*(each for each in State if each.open))))
 
 

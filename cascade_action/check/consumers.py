@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from cascade_action.analysis import Ambiguous, Analysis, RepoSnapshot, Resolver, analyse
+from cascade_action.analysis.open_changes import OpenChanges
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.differences import Difference
 from cascade_action.check.migrations.copies import Loading, unlinked_copies
@@ -38,6 +39,7 @@ class Consumers:
     snapshots: Sequence[RepoSnapshot]  # of the head, and of the other repositories
     unread: Mapping[str, CascadeError]
     resolver: Resolver
+    incidents: OpenChanges
     reached: Sequence[Difference]
 
     @cached_property
@@ -78,6 +80,7 @@ class Consumers:
             parts=self._parts(difference.table_change, difference) if is_breaking else (),
             former_readers={self.head.config.name: self.base.codebase.readers(difference.table)},
         )
+        change = self.incidents.with_lagging_readers(change) if is_breaking and dataset else change
         analysis = self._analyse([change])
         impact = self._without_own_tests(analysis.impact(change)) if change.change.changes else Impact()
         if not is_breaking:
@@ -95,9 +98,9 @@ class Consumers:
             return own
         below = [self._finding(copy, (), above | {change.dataset}) for copy in loading.copies]
         whole = loading.impact_with([each.table for each in below])
-        unshielded = {asset.urn for each in below for asset in each.table.impact.assets}
+        unprotected = {asset.urn for each in below for asset in each.table.impact.assets}
         return TableFinding(
-            replace(table, impact=whole, risk=analysis.risk(difference.table_change, whole, exposed | unshielded)),
+            replace(table, impact=whole, risk=analysis.risk(difference.table_change, whole, exposed | unprotected)),
             (*own.breaches, *(_through_copy(breach, each.table, table) for each in below for breach in each.breaches)),
             tuple(gap for each in (own, *below) for gap in each.gaps),
             own.broken.union(*(each.broken for each in below)),

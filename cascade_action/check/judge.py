@@ -72,7 +72,7 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lam
     other_repos = [repo for repo in config.repos if subjects and repo.name != candidate.repo.name]
     others, unread = fetch_snapshots(other_repos, config, tables)
     before, after = AnalysedRepo(candidate.repo, base.project), AnalysedRepo(candidate.repo, head.project)
-    consumers = Consumers(config, catalog, before, after, [snapshot, *others], unread, resolver, reached)
+    consumers = Consumers(config, catalog, before, after, [snapshot, *others], unread, resolver, incidents, reached)
     found = [consumers.of(each, moved.get(each.path, ())) for each in subjects]
 
     progress = list(consumers.whole.progress(Stage.MANUAL))  # until a pull request is opened

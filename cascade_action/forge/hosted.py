@@ -62,7 +62,9 @@ class HostedForge(Branches, ABC):
 
     def discussion(self, pull: PullRequest, topic: str) -> tuple[str, list[Comment]]:
         own = self._own_comment(thread := Thread(self._number(pull)), marker(topic))
-        return as_stored(own and own.body), sorted(self._peoples_comments(thread), key=lambda comment: comment.id)
+        return as_stored(own.body if own else ""), sorted(
+            self._peoples_comments(thread), key=lambda comment: comment.id
+        )
 
     def ensure_reply(self, comment: Comment, body: str) -> None:
         mark = marker("reply", comment.id)

@@ -13,14 +13,14 @@ from cascade_action.repair.semantic_model import SemanticModel
 from cascade_action.sql.analysis.baseline import baseline_of, source_maps_of
 from cascade_action.sql.analysis.known_tables import Reach, TableLookup
 from cascade_action.sql.analysis.matching import Matcher
-from cascade_action.sql.analysis.name_resolver import NameResolver
+from cascade_action.sql.analysis.name_resolver import Fit, NameResolver
 from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder, catalog_name, parse_problem, result_for
 from cascade_action.sql.analysis.uses import reading_of, table_lines
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.dialects import DEFAULT_DIALECT, dialect_for
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model, Target
-from cascade_action.sql.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, Name
+from cascade_action.sql.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, Name, Table
 from cascade_action.sql.production import Production
 from cascade_action.sql.schema_diff import SchemaDiff, Shape, watching
 from cascade_action.util.lazy import cached_property
@@ -123,9 +123,18 @@ class Codebase:
 
     def ids_of(self, change: TableChange) -> tuple[str, ...]:
         """Those of the model that builds the changed table, if one does for certain."""
-        binder = self._unchanged
-        built = binder.built_as(SchemaDiff(change.table, (), Shape(), platform=change.platform))
+        built = self._unchanged.built_as(_named(change))
         return built.ids if built else ()
+
+    def builder_of(self, change: TableChange) -> str:
+        """The key of the model or CSV file that builds the changed table; empty unless one does for certain."""
+        built = self._unchanged.built_as(_named(change))
+        return built.model or built.csv if built else ""
+
+    def is_table(self, written: str, change: TableChange) -> bool:
+        """Whether a dotted name in this codebase's SQL is the changed table for certain."""
+        table = Table(self.project().target.completed(Name.of(written)))
+        return self._unchanged.resolver.match(table, _named(change)).fit is Fit.YES
 
     def readers(self, table: str) -> list[str]:
         """The models that read, or may read, a table or another model's relation directly."""
@@ -178,6 +187,10 @@ class Codebase:
     @cached_property
     def _unchanged(self) -> ProjectBinder:
         return self.binder()
+
+
+def _named(change: TableChange) -> SchemaDiff:
+    return SchemaDiff(change.table, (), Shape(), platform=change.platform)
 
 
 def _has_dataset(model: Model) -> bool:

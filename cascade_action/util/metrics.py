@@ -8,6 +8,7 @@ EVENTS = Counter("cascade_events", "Events received, by what became of them.", [
 API_CALLS = Counter("cascade_api_calls", "HTTP requests sent.", ["service"])
 REPAIRS = Counter("cascade_repairs", "Repairs of a repository that were worked out, and not found in the cache.")
 WALKS = Counter("cascade_walks", "Lineage walks that were made, and not spared by the cache.")
+MERGE_READINGS = Counter("cascade_merge_readings", "Searches of merged commits that were not spared by the cache.")
 INCIDENTS = Gauge("cascade_incidents", "Incidents in the journal.", ["state"])
 OLDEST_WORK = Gauge("cascade_oldest_work_seconds", "Age of the oldest event or incident that waits for Cascade.")
 LAST_PASS = Gauge("cascade_last_pass_timestamp_seconds", "When the worker last finished a pass.")

@@ -1,9 +1,10 @@
 """What is known about a table beyond its column lists."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from cascade_action.detect.precedents import Precedents
+from cascade_action.model.merges import MergedFate
 
 Origins = Mapping[str, frozenset[str]]  # a column's name to the URNs of the upstream columns it is made from
 Samples = Mapping[str, tuple[str, ...]]  # a column's folded name to some of its values
@@ -16,6 +17,7 @@ class Hints:
     in_place: bool = True  # false for views, dbt models and other rebuilt tables, where order misleads
     declared: Mapping[str, str] = field(default_factory=dict)  # old name to new name, from the config or a plan
     answers: Mapping[str, str | None] = field(default_factory=dict)  # a person's; None says that it was dropped
+    merged: Sequence[MergedFate] = field(default=(), kw_only=True)  # they count after answers and declarations
     origins_before: Origins = field(default_factory=dict)
     origins_after: Origins = field(default_factory=dict)
     added_earlier: Collection[str] = ()  # by a recent event, so they may replace columns that are dropped now

@@ -13,7 +13,7 @@ from cascade_action.detect.readings import comparable
 from cascade_action.detect.splits import with_splits_in_doubt
 from cascade_action.detect.types import around_fields
 from cascade_action.model.change import Change, Kind
-from cascade_action.model.rename_evidence import NAME_BETWEEN, OTHER_TIME, THERE_ALREADY
+from cascade_action.model.rename_evidence import NAME_BETWEEN, NO_SUCCESSOR, OTHER_TIME, THERE_ALREADY
 from cascade_action.model.schema import Schema, same_names
 
 Links = dict[str, Link]  # by the column's name in the first schema
@@ -30,7 +30,7 @@ def net_changes(schemas: Sequence[Schema], hints: Hints) -> tuple[Change, ...]:
     links = _with_statements(links, ends, hints)
     _extend(links, _staged_renames(links, trees, ends, hints), ends, hints)
     flat = {name for tree in (trees[0], trees[-1]) for name in tree.columns if tree.is_flat(name)}
-    changes = [*_changes_of_old_columns(links, ends), *_additions(links, ends)]
+    changes = [*_changes_of_old_columns(links, ends, hints), *_additions(links, ends)]
     _, dropped = step.stated([name for name in ends.before.columns if name not in links], (), hints)
     return marked_flat(with_splits_in_doubt(changes, dropped), flat)
 
@@ -118,8 +118,9 @@ def _same_parent(old: str, new: str, links: Links, ends: SchemaComparison) -> bo
     return parent in links and links[parent].new == ends.after.parent(new)
 
 
-def _changes_of_old_columns(links: Links, ends: SchemaComparison) -> Iterator[Change]:
+def _changes_of_old_columns(links: Links, ends: SchemaComparison, hints: Hints) -> Iterator[Change]:
     """What became of each old column. A struct's drop or rename is not repeated for its fields."""
+    drops = {each.old: each.evidence for each in hints.merged if each.new is None}
     pending = [(column, True) for column in ends.before.children(ROOT)]
     while pending:
         old, certain = pending.pop()
@@ -131,7 +132,7 @@ def _changes_of_old_columns(links: Links, ends: SchemaComparison) -> Iterator[Ch
             yield from _differences(link, certain, links, ends)
             pending += [(child, certain) for child in ends.before.children(old.name)]
         else:
-            yield Change(Kind.DROP, old.name, type=old.type, evidence=("no column took its place",))
+            yield Change(Kind.DROP, old.name, type=old.type, evidence=drops.get(old.name, (NO_SUCCESSOR,)))
 
 
 def _differences(link: Link, certain: bool, links: Links, ends: SchemaComparison) -> Iterator[Change]:

@@ -36,16 +36,17 @@ def link_fields(parent: Link, comparison: SchemaComparison, hints: Hints) -> lis
 
 
 def stated(went: Iterable[str], came: Iterable[str], hints: Hints) -> tuple[list[Link], set[str]]:
-    """The renames that people stated and that fit these names, and the columns that they said were dropped."""
+    """The renames that people or their merged commits stated and that fit these names, and the stated drops."""
     gone, free = list(went), set(came)
     links, dropped = [], set()
-    for statements, evidence in ((hints.answers, ANSWERED), (hints.declared, DECLARED)):
+    merged = (({each.old: each.new}, each.evidence) for each in hints.merged)
+    for statements, evidence in ((hints.answers, (ANSWERED,)), (hints.declared, (DECLARED,)), *merged):
         for spelt, old in same_names(statements, gone).items():
             target = statements[spelt]
             if target is None:
                 dropped.add(old)
             elif new := same_names([target], free).get(target):
-                links.append(Link(old, new, True, (evidence,)))
+                links.append(Link(old, new, True, evidence))
                 free.remove(new)
             else:
                 continue

@@ -101,7 +101,10 @@ def _match(old: SeenTable, new: SeenTable) -> _Match | None:
     is_alike = share == 1 or (is_telling and share >= (_ALIKE_NAMESAKES if is_namesake else _ALIKE))
     if not (identity or (is_alike and _came_for(old, new))):
         return None
-    doubts = [*_doubts_about_name(old, new), *(() if identity or is_telling else ["many tables have such columns"])]
+    doubts = [
+        *doubts_about_name(old.local_name, new.local_name),
+        *(() if identity or is_telling else ["many tables have such columns"]),
+    ]
     columns = "the same columns" if share == 1 else f"{len(shared)} of the {len(old.columns)} columns"
     evidence = identity or (
         f"it appeared when the old table went, and has {columns}",
@@ -170,11 +173,12 @@ def _is_one_table(one: SeenTable, other: SeenTable) -> bool:
     return _came_for(first, second) and first.presence.went < second.presence.went
 
 
-def _doubts_about_name(old: SeenTable, new: SeenTable) -> Iterator[str]:
-    if _COPY_WORDS & (set(words(new.local_name)) - set(words(old.local_name))):
-        yield "it is named like a copy"
-    elif _NUMBERED.search(_last(new)) and _NUMBERED.findall(_last(new)) != _NUMBERED.findall(_last(old)):
-        yield "it is named like a shard or a dated copy"
+def doubts_about_name(old: str, new: str) -> list[str]:
+    """Why the new name may be that of a copy. Both are dotted."""
+    if _COPY_WORDS & (words(new) - words(old)):
+        return ["it is named like a copy"]
+    was, now = (_NUMBERED.findall(name.rpartition(".")[2]) for name in (old, new))
+    return ["it is named like a shard or a dated copy"] if now and now != was else []
 
 
 def _share(old: SeenTable, new: SeenTable) -> float:

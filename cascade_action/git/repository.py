@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from cascade_action.errors import CascadeError
-from cascade_action.git import objects
+from cascade_action.git import history, objects
 from cascade_action.git.command import Git, GitOutput
 from cascade_action.util.files import file_errors
 
@@ -60,6 +60,10 @@ class GitRepository:
     def changed_paths(self, old: str, new: str) -> list[str]:
         """The paths that differ, from the repository's root. A moved file is listed under both of its names."""
         return self._run("diff-tree", "-r", "-z", "--name-only", self.resolve(old), self.resolve(new)).records
+
+    def merges(self, head: str, names: Collection[str], since: int = 0, after: str = "") -> list[history.Merge]:
+        """See `history.merges`. `since` is a time, and `after` a commit."""
+        return self._read(lambda git: history.merges(git, head, names, since, after))
 
     def export(self, commit: str, into: Path) -> None:
         """Writes a commit's files, byte for byte, to an empty folder. Links that lead out of it are left out."""

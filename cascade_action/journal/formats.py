@@ -182,6 +182,7 @@ class _Unsettled(_Stored):
     removed: bool
     vouched_for: bool
     hold: str
+    waits_for: str = ""
 
 
 class _Held(_Stored):
@@ -193,6 +194,12 @@ class _Held(_Stored):
 class _GivenExpression(_Stored):
     text: str
     author: str
+
+
+class _MergedFate(_Stored):
+    old: str
+    new: str | None
+    evidence: list[str]
 
 
 class _NetChange(_Stored):
@@ -207,6 +214,7 @@ class _NetChange(_Stored):
     successor: str = ""
     successor_schemas: int = 0
     is_unlikely: bool = False
+    merged: list[_MergedFate] = []
 
 
 class _DerivedChange(_Stored):
@@ -278,6 +286,7 @@ class _IncidentRecord(_Stored):
     copies: list[str] = []
     unasked: list[str] = []
     rebases: dict[str, int] = {}
+    merges_awaited: int = 0
 
 
 class _Question(_Stored):
@@ -351,6 +360,7 @@ class _UpstreamRename(_Stored):
     new: str
     table: str
     incident: str
+    evidence: list[str] = []
 
 
 class _TrackedDataset(_Stored):
@@ -367,6 +377,7 @@ class _TrackedDataset(_Stored):
     identity: _Identity = Field(default_factory=_Identity)
     same_as: str = ""
     upstream: list[_UpstreamRename] = []
+    overlaps: dict[str, str] = {}
 
 
 class _Outage(_Stored):

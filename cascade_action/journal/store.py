@@ -26,9 +26,11 @@ from cascade_action.model.event import Event
 from cascade_action.model.incident import Incident, Moment, State
 from cascade_action.model.proposal import Outage, Proposal
 from cascade_action.model.record import HumanDecision, IncidentRecord, RepoStatus, TrackedDataset
+from cascade_action.model.urns import DBT
 
 _EVENT_FIELDS = [field.name for field in fields(Event)]
 _ASPECTS = ("aspect", "previous")
+_DBT_NODES = f"urn:li:dataset:(urn:li:dataPlatform:{DBT},"
 
 
 class Arrival(NamedTuple):
@@ -195,7 +197,9 @@ class Journal:
         """The age of the oldest work that waits for Cascade rather than for a person."""
         columns = tables.records.c
         waiting = columns.state.in_([State.SETTLING.value, State.BLOCKED.value])
-        (oldest,) = self._rows(sa.select(sa.func.min(columns.updated)).where(waiting))[0]
+        is_quiet_node = columns.dataset.startswith(_DBT_NODES) & columns.heard.is_(None)
+        for_its_table = is_quiet_node & (columns.state == State.SETTLING.value)  # whose ingestion may be a day away
+        (oldest,) = self._rows(sa.select(sa.func.min(columns.updated)).where(waiting & ~for_its_table))[0]
         return min((time for time in (oldest, *(self.arrival_span() or ())) if time is not None), default=None)
 
     # Datasets and repositories

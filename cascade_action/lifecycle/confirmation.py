@@ -14,6 +14,7 @@ from cascade_action.detect import (
     samples_around,
     suspicion,
 )
+from cascade_action.lifecycle.dbt_nodes import GONE_ALONE, disagreement, waiting_for_table
 from cascade_action.lifecycle.expressions import with_expressions
 from cascade_action.lifecycle.flaps import held_as_flap, is_flapping, with_activity
 from cascade_action.lifecycle.folding import shape
@@ -84,7 +85,7 @@ def confirm(history: History, incident: str, known: Circumstances) -> History:
     if record.inbox is None or record.phase is Phase.PLANNED:
         return history
     if record.may_be_old and known.facts.warehouse_sibling:
-        return history.discard(record, "the dbt node is gone, but its table in the warehouse is not")
+        return history.discard(record, GONE_ALONE)
     history = with_activity(history, record, known.now)
     if record.is_confirmed and _must_split(history, record, known):
         history, record = split(history, record)
@@ -98,12 +99,14 @@ def confirm(history: History, incident: str, known: Circumstances) -> History:
         if not doubt and _is_unconfirmed_removal(record):
             doubt = mass_removal_doubt(known.removals)
     if not (doubt or inbox.vouched_for or record.is_confirmed):
-        doubt = _disagreement(changes, known.facts)
+        doubt = disagreement(changes, known.facts)
     doubted = tuple(schema for schema in inbox.schemas[-1:] if shape(schema) not in map(shape, schemas[-1:]))
     # What is held is not acted on, but people must see it.
     reported = _net_changes(history, record, schemas + doubted, known) if doubted and not inbox.removed else changes
     view = known.facts.view if inbox.removed else None
     record = replace(record, net=replace(record.net, platform=known.facts.platform), view=view)
+    if doubt and (waiting := waiting_for_table(record, known.facts, known.now)):
+        return history.put(replace(waiting, net=replace(record.net, changes=reported)))
     if flapping := held_as_flap(history, record, reported):
         return history.put(flapping)
     net = replace(record.net, schemas=schemas, successor_schemas=0, is_unlikely=False)
@@ -116,7 +119,10 @@ def confirm(history: History, incident: str, known: Circumstances) -> History:
 def split(history: History, record: IncidentRecord) -> tuple[History, IncidentRecord]:
     """Supersedes an incident, and returns the new one that takes over its inbox."""
     later = history.new_record(record.net.last_event, record.net.schemas[-1])
-    net, inbox = replace(later.net, run_ids=record.net.run_ids), replace(unconfirmed(record), hold="")
+    net, inbox = (
+        replace(later.net, run_ids=record.net.run_ids, merged=record.net.merged),
+        replace(unconfirmed(record), hold=""),
+    )
     later = replace(later, net=net, inbox=inbox, schedule=Schedule(record.schedule.due))
     note = f"the table changed again, which is incident {later.id}"
     return history.put(replace(record, phase=Phase.SUPERSEDED, inbox=None), note).put(later), later
@@ -195,7 +201,8 @@ def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...
 def _with_answers(history: History, incident: str, known: Circumstances) -> History:
     """An answer may have come together with the event that supersedes its incident."""
     record = history[incident]
-    if not any(change.column in record.net.answers and not change.certain for change in record.net.changes):
+    stated = {*record.net.answers, *(each.old for each in record.net.merged)}
+    if not any(change.column in stated and not change.certain for change in record.net.changes):
         return history
     return _accept(history, record, _net_changes(history, record, record.net.schemas, known))
 
@@ -237,6 +244,7 @@ def _net_changes(
         declared=known.declared,
         # An answer is remembered, and so is its reverse.
         answers={**{new: old for old, new in answered.items()}, **answered, **record.net.answers},
+        merged=record.net.merged,
         origins_before=known.facts.origins,
         origins_after=known.facts.origins,
         added_earlier={change.column for change in recent if change.kind is Kind.ADD},
@@ -263,25 +271,13 @@ def _weighed(record: IncidentRecord) -> tuple[tuple[Schema, ...], str]:
     inbox, believed, doubt = unconfirmed(record), list(record.net.own_schemas), None
     for position, schema in enumerate(inbox.schemas, 1):
         vouched_for = inbox.vouched_for and position == len(inbox.schemas)
-        doubt = None if vouched_for else suspicion(believed[-1], schema) if believed else _NO_PAST
+        doubt = None if vouched_for else suspicion(believed[-1], schema, record.net.merged) if believed else _NO_PAST
         if not doubt:
             shapes = [shape(known) for known in believed]
             # Coming back to an earlier schema undoes every step since.
             del believed[shapes.index(shape(schema)) if shape(schema) in shapes else len(believed) :]
             believed.append(schema)
     return tuple(believed), doubt or ""
-
-
-def _disagreement(changes: Sequence[Change], facts: DatasetFacts) -> str:
-    """How the warehouse contradicts a dbt node's change; empty if it does not."""
-    if facts.warehouse_sibling is None:
-        return ""
-    if _REMOVAL in changes:
-        return "the dbt node is gone, but its table in the warehouse is not"
-    present = {column.name.lower() for column in facts.sibling_schemas[facts.warehouse_sibling]}
-    gone = (each for each in changes if each.kind in (Kind.DROP, Kind.RENAME) and each.overlap is not Overlap.BEGINS)
-    kept = [each.column for each in gone if each.column.lower() in present]
-    return f"its table in the warehouse still has {', '.join(kept[:5])}" if kept else ""
 
 
 def _is_unconfirmed_removal(record: IncidentRecord) -> bool:

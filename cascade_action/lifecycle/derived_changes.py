@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from cascade_action.detect import invert
+from cascade_action.lifecycle.dbt_nodes import loses_columns, repeats_its_table
 from cascade_action.lifecycle.history import History, unconfirmed
-from cascade_action.lifecycle.moves import has_moved
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.impact import Asset
@@ -24,7 +24,7 @@ def without_duplicate(before: History, after: History, facts: DatasetFacts, sibl
         return after
     if not (was.is_confirmed or facts.removed) and (table := _missing_table(facts, siblings)):
         return after.discard(record, f"the dbt node has lost its columns only because {short_name(table)} is gone")
-    if not record.is_confirmed:
+    if not (record.is_confirmed or repeats_its_table(facts)):  # then a hold is its table's business too
         return after
     reason = _why_duplicate(record, facts, siblings, unconfirmed(was).vouched_for)
     return after.discard(record, reason) if reason and (record.id != was.id or not was.is_confirmed) else after
@@ -74,12 +74,8 @@ def _why_duplicate(
     record: IncidentRecord, facts: DatasetFacts, siblings: Mapping[str, History], vouched_for: bool
 ) -> str:
     table = facts.warehouse_sibling
-    vanishes = any(change.kind in (Kind.DROP, Kind.RENAME, Kind.DROP_TABLE) for change in record.net.changes)
-    if table and (siblings[table].dataset.schema is not None or not vanishes) and not vouched_for:
+    if table and (siblings[table].dataset.schema is not None or not loses_columns(record)) and not vouched_for:
         return f"{short_name(table)} in the warehouse speaks for this dbt node"
-    moved = [urn for urn, history in siblings.items() if platform_of(urn) != DBT and has_moved(history)]
-    if moved and not (table or vanishes) and platform_of(facts.urn) == DBT:
-        return f"the dbt node only follows {short_name(moved[0])}, which has moved"
     changes = relevant_changes(record)
     for other in (other for history in siblings.values() for other in history.records):
         is_open = other.is_confirmed and other.is_open

@@ -83,8 +83,7 @@ def incident_for(history: History, new_columns: Collection[str | None], now: int
 def loaded_changes(history: History, record: IncidentRecord, schemas: Sequence[Schema], hints: Hints) -> list[Change]:
     """`net_changes`, with what is known of a loader's renames."""
     before, after = ([column.name for column in schema] for schema in (schemas[0], schemas[-1]))
-    earlier = (change for other in history.before(record) if other.is_made for change in other.net.changes)
-    begun = {each.column: each.to for each in earlier if each.overlap is Overlap.BEGINS and each.certain and each.to}
+    begun = _begun(history, history.before(record))
     upstream = dict(_upstream(history, {*before, *after}))
     changes = _net_changes(schemas, hints, upstream, begun)
     new_ones = {change.column for change in changes if change.kind is Kind.ADD} | set(hints.added_earlier)
@@ -115,6 +114,14 @@ def with_renames_from(history: History, upstream: History, now: int) -> History:
     return history
 
 
+def with_renames_inherited(history: History, former: History) -> History:
+    """A table's history once it knows of the loader's renames from when it had another name or URN."""
+    own = history.dataset
+    upstream = tuple(dict.fromkeys((*former.dataset.upstream, *own.upstream)))[-_UPSTREAM_KEPT:]
+    overlaps = {**own.overlaps, **_begun(former, former.records)}
+    return replace(history, dataset=replace(own, upstream=upstream, overlaps=overlaps))
+
+
 def has_taken_over(history: History, record: IncidentRecord) -> bool:
     """Whether a copy's own incidents cover all that breaks in it through an upstream one."""
     own = {old: new for each in history.records if each.is_made for old, new in _certain_renames(each).items()}
@@ -124,12 +131,19 @@ def has_taken_over(history: History, record: IncidentRecord) -> bool:
     return bool(reaching) and all(change.kind is Kind.RENAME and old in own for change, old in reaching)
 
 
+def _begun(history: History, records: Sequence[IncidentRecord]) -> dict[str, str]:
+    """The new column that has come to stand beside each old one, by these incidents or before the table moved."""
+    changes = (change for record in records if record.is_made for change in record.net.changes)
+    own = {each.column: each.to for each in changes if each.overlap is Overlap.BEGINS and each.certain and each.to}
+    return {**history.dataset.overlaps, **own}
+
+
 def _upstream(history: History, columns: Collection[str]) -> Iterator[tuple[str, Link]]:
     """The renames upstream, in the copy's own spelling."""
     for each in history.dataset.upstream:
         if (old := as_loaded(each.old, columns)) and (new := as_loaded(each.new, columns)):
             evidence = f"{each.old} was renamed to {each.new} in {each.table}, which this table is loaded from"
-            yield old, Link(old, new, evidence=(evidence,))
+            yield old, Link(old, new, evidence=(evidence, *each.evidence))
 
 
 def _net_changes(

@@ -48,7 +48,7 @@ def last_columns(history: History) -> Schema | None:
 
 
 def stated_move(history: History, old: SeenTable, declared: str | None) -> StatedMove | None:
-    """What became of a table by the word of a person, or by what its incident has established."""
+    """What became of a table by the word of a person or a merged commit, or by what its incident has established."""
     net = record.net if (record := last_removal(history)) else NetChange()
     move, replacement = move_among(net.changes), old.identity.replacement
     if TABLE in net.answers:
@@ -57,6 +57,8 @@ def stated_move(history: History, old: SeenTable, declared: str | None) -> State
         return StatedMove(declared, ("`moves:` in the configuration says so",))
     if replacement and platform_of(replacement) == platform_of(old.urn):
         return StatedMove(short_name(replacement), ("its deprecation names the replacement",), replacement)
+    if merged := next((each for each in reversed(net.merged) if each.old == TABLE), None):
+        return StatedMove(merged.new, merged.evidence)
     if history.dataset.same_as:
         return StatedMove(short_name(history.dataset.same_as), (), history.dataset.same_as)
     return StatedMove(move.to, move.evidence, net.successor) if move and move.certain else None
@@ -115,7 +117,7 @@ def with_successor(record: IncidentRecord, own: tuple[Schema, ...], pairing: Pai
     later = net.schemas[len(net.own_schemas) :] if net.successor in (pairing.successor, *pairing.via) else ()
     doubt = ""
     if own and schema:
-        fault = suspicion((*own, *later)[-1], schema)
+        fault = suspicion((*own, *later)[-1], schema, net.merged)
         if fault and not later and pairing.certain:  # a later fault is the business of the successor's own incident
             doubt = f"it became {pairing.name}, but {fault}"
             doubt = "" if inbox.vouched_for and inbox.hold == doubt else doubt

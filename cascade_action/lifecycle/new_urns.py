@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from cascade_action.lifecycle.folding import shape
 from cascade_action.lifecycle.history import History, unconfirmed
+from cascade_action.lifecycle.loaders import with_renames_inherited
 from cascade_action.model.record import IncidentRecord, Unsettled
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import short_name
@@ -11,7 +12,7 @@ from cascade_action.model.urns import short_name
 
 def handed_over(old: History, new: History, removal: IncidentRecord, schema: Schema | None) -> tuple[History, History]:
     """Both histories once the new URN has the old one's open incidents. They keep their ids and pull requests."""
-    urn = new.dataset.urn
+    urn, new = new.dataset.urn, with_renames_inherited(new, old)
     old = replace(old, dataset=replace(old.dataset, same_as=urn))
     schemas = tuple(filter(None, (*unconfirmed(removal).schemas, schema)))
     if len({shape(each) for each in (*removal.net.own_schemas, *schemas)}) < 2 and removal.is_open:

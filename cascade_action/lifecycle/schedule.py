@@ -8,6 +8,7 @@ from cascade_action.model.passport import WritebackPhase
 from cascade_action.model.record import IncidentRecord, Schedule
 from cascade_action.util.clock import HOUR, MINUTE, SECOND
 
+WAIT_FOR_MERGES = 2 * MINUTE  # for a busy repository, before a person is asked what it may know
 _SECOND_LOOK = 10 * MINUTE  # by then the lineage index has caught up with the event
 _PATIENCE = 10  # times `settle_seconds`: the longest that a quiet dataset waits for the others
 _FIRST_RETRY = 30 * SECOND
@@ -52,6 +53,8 @@ def next_due(record: IncidentRecord, now: int, config: Config, untidy: bool, ret
         return Schedule(now + _SECOND_LOOK, rechecked=True)
     period = max(round(config.sync_seconds * SECOND), 1)
     tick = (now // period + 1) * period  # shared, so that open incidents are looked at together
+    if record.merges_awaited and now < record.merges_awaited + WAIT_FOR_MERGES:
+        tick = min(tick, record.merges_awaited + WAIT_FOR_MERGES)
     return Schedule(tick if state.open else None, rechecked=last.rechecked)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cascade_action.lifecycle.history import unconfirmed
 from cascade_action.lifecycle.mass_removals import awaits_search, released_if_unread
 from cascade_action.lifecycle.readers import has_readers
 from cascade_action.model.impact import Basis
@@ -35,7 +36,7 @@ def state_of(record: IncidentRecord) -> Standing:
     if record.hold:
         return Standing(State.HELD, record.hold)
     if not record.is_confirmed or record.risk is None:
-        return Standing(State.SETTLING)
+        return Standing(State.SETTLING, unconfirmed(record).waits_for)
     if waiting := _waiting(record):
         return waiting
     if awaited := [status.repo for status in record.repos if status.awaited]:

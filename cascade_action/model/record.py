@@ -9,6 +9,7 @@ from cascade_action.model.change import Change, Kind, TableChange, move_among
 from cascade_action.model.dataset import ViewFacts
 from cascade_action.model.impact import Impact, Risk
 from cascade_action.model.incident import Incident, Instruction, Progress, Stage, State
+from cascade_action.model.merges import MergedFate
 from cascade_action.model.move import Identity, Presence
 from cascade_action.model.passport import Writeback
 from cascade_action.model.patch import Coverage, Findings
@@ -33,7 +34,8 @@ class UpstreamRename:
     old: str
     new: str
     table: str
-    incident: str
+    incident: str  # that table's; or this one's, if it is known from a merged commit
+    evidence: tuple[str, ...] = ()  # which commits
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class TrackedDataset:
     identity: Identity = field(default_factory=Identity)  # as the catalog last gave it, since a hard delete erases it
     same_as: str = ""  # the URN that the table has had since this one was removed
     upstream: tuple[UpstreamRename, ...] = ()
+    overlaps: Mapping[str, str] = field(default_factory=dict)  # a loader's renames that began before the table moved
 
 
 class Phase(StrEnum):
@@ -71,6 +74,7 @@ class Unsettled:
     removed: bool = False
     vouched_for: bool = False  # a person said that it is no ingestion fault
     hold: str = ""  # an earlier hold, which stands until this is confirmed
+    waits_for: str = ""  # why it is not confirmed although the dataset is quiet
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,7 @@ class NetChange:
     successor: str = ""  # the URN of the dataset that a moved table became, or is suggested to have become
     successor_schemas: int = 0  # how many of the schemas, at the end, are that dataset's
     is_unlikely: bool = False  # the suggested move is too doubtful for a draft
+    merged: tuple[MergedFate, ...] = ()  # what the repositories' merged commits have shown
 
     @property
     def is_removal(self) -> bool:
@@ -241,6 +246,7 @@ class IncidentRecord:
     copies: tuple[str, ...] = ()  # the loaded tables whose own incidents follow its renames from there on
     unasked: tuple[str, ...] = ()  # the repositories in which a person closed the draft of the same question before
     rebases: Mapping[str, int] = field(default_factory=dict)  # when a person last asked for one, by branch
+    merges_awaited: int = 0  # since when a repository has been too busy to say what was merged
 
     @property
     def is_open(self) -> bool:

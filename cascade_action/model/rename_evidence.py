@@ -22,6 +22,8 @@ PLACE_BEFORE_KEYS = "it stands in the old column's place, but so would a new col
 PLACE_OF_SEVERAL = "it stands where several columns went, and could be another of them"
 NAME_BETWEEN = "it was called {} in between"
 
+NO_SUCCESSOR = "no column took its place"  # of a drop that is inferred from two schemas
+
 
 class Bearing(StrEnum):
     FOR = "for"

@@ -1,6 +1,6 @@
 """Decides what has changed, from the journal and the catalog as it is now. The rules are in `lifecycle`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from cascade_action.errors import CascadeError
@@ -17,6 +17,8 @@ from cascade_action.lifecycle.confirmation import (
 )
 from cascade_action.lifecycle.derived_changes import without_duplicate
 from cascade_action.lifecycle.folding import fold_catalog
+from cascade_action.lifecycle.history import unconfirmed
+from cascade_action.lifecycle.merges import Uncertainty, is_deferred
 from cascade_action.lifecycle.questions import (
     after_merge,
     is_denied,
@@ -34,6 +36,7 @@ from cascade_action.model.record import IncidentRecord, Phase
 from cascade_action.model.schema import Json
 from cascade_action.reconcile import moves
 from cascade_action.reconcile.incident_failures import IncidentFailures
+from cascade_action.reconcile.merges import AskRepos, settle_by_merges, wake_waiting
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.successors import SuccessorSearch
 from cascade_action.reconcile.unit_of_work import UnitOfWork
@@ -71,20 +74,29 @@ class Confirmer:
                 with self._failures.blocking(records[0].id):
                     moves.answer_for_schema(work, merged_answer(draft, records[0]), way)
 
-    def confirm(self, adoption: Callable[[IncidentRecord], Adoption]) -> None:
+    def confirm(self, adoption: Callable[[IncidentRecord], Adoption], ask: AskRepos) -> None:
+        wake_waiting(self._work)
         moves.wake_predecessors(self._work)
         work, settled = self._work, self._settled()
         facts = self._describe([record.id for record in settled])
         work.load(sibling for each in facts.values() for sibling in each.siblings)
+        self._wake_waiting_nodes(
+            facts[record.dataset] for record in settled if record.inbox and record.dataset in facts
+        )
         for record in settled:
             if record.phase in (Phase.NEW, Phase.ACTIVE) and (now := facts.get(record.dataset)):
                 with self._failures.blocking(record.id):
                     work.update(fold_catalog(work.history(record.dataset), now.schema, now.removed, work.now))
         pairings = self._pair(facts)
         facts |= self._describe([each.id for each in self._settled() if each.inbox and each.dataset not in facts])
-        settled = [record for record in self._settled() if record.inbox and record.dataset in facts]
+        apparent = self._apparent_changes(self._to_confirm(facts), facts)
+        if informed := settle_by_merges(
+            work, self._uncertainties(facts, apparent, pairings), facts, ask, self._failures
+        ):
+            pairings = self._pair(facts) if pairings.keys() & informed else pairings
+            apparent |= self._apparent_changes([each for each in self._to_confirm(facts) if each.id in informed], facts)
+        settled = [record for record in self._to_confirm(facts) if not is_deferred(record)]
         removals = count_removals(record for record in settled if record.id not in pairings)
-        apparent = self._apparent_changes(settled, facts)
         precedents = precedents_by_dataset(apparent, work)
         # Tables come before dbt nodes, whose incidents may then be known as duplicates.
         for record in sorted(settled, key=lambda record: facts[record.dataset].warehouse_sibling is not None):
@@ -95,6 +107,13 @@ class Confirmer:
                 known = replace(known, pairing=pairings.get(record.id))
                 self._confirm(record, replace(known, adoption=adoption(record), removals=removals))
         moves.drop_following_nodes(work, facts)
+
+    def _wake_waiting_nodes(self, changed: Iterable[DatasetFacts]) -> None:
+        """The dbt nodes that were ingested before these tables."""
+        work = self._work
+        for node in [work.history(urn).current for table in changed for urn in table.siblings]:
+            if node and node.arrived is None and unconfirmed(node).waits_for:
+                work.put(schedule.due_at(node, work.now))
 
     def _describe(self, incidents: Sequence[str]) -> dict[str, DatasetFacts]:
         """What the catalog says, by dataset. An incident whose dataset cannot be read is blocked."""
@@ -113,6 +132,19 @@ class Confirmer:
         found = self._failures.in_batch(removals, lambda ids: search.find({work[each].dataset for each in ids}))
         self._failures.block((*plans, *removals))
         return moves.take_pairings(work, [each for each in removals if each not in self._failures], found, facts)
+
+    def _uncertainties(
+        self,
+        facts: Mapping[str, DatasetFacts],
+        apparent: Mapping[str, Sequence[Change]],
+        pairings: Mapping[str, Pairing],
+    ) -> dict[str, Uncertainty]:
+        """Also of the incidents that are asking already, since the merge may be seen after the change."""
+        return {
+            each.id: Uncertainty(each, facts[urn], apparent.get(urn, each.net.changes), pairings.get(each.id))
+            for each in self._settled()
+            if (urn := each.dataset) in facts
+        }
 
     def _circumstances(self, facts: DatasetFacts) -> Circumstances:
         return Circumstances(facts, self._config.declared_renames(facts.urn), now=self._work.now)
@@ -144,9 +176,13 @@ class Confirmer:
         before = work.history(record.dataset)
         siblings = {urn: work.history(urn) for urn in facts.siblings}
         work.update(without_duplicate(before, confirm(before, record.id, known), facts, siblings))
+        moves.hand_on_loaders_renames(work, record.dataset)
         for other in (other for history in siblings.values() for other in history.records):
             if other.closed and other.published and other.published.moved:  # its move may wait for this schema
                 work.put(schedule.due_at(other, work.now))
+
+    def _to_confirm(self, facts: Mapping[str, DatasetFacts]) -> list[IncidentRecord]:
+        return [record for record in self._settled() if record.inbox and record.dataset in facts]
 
     def _settled(self) -> list[IncidentRecord]:
         """The open incidents that are due, and wait for no further event."""

@@ -6,7 +6,9 @@ from dataclasses import replace
 from cascade_action.detect.successors import WINDOW
 from cascade_action.lifecycle import moves as rules
 from cascade_action.lifecycle.confirmation import count_removals
+from cascade_action.lifecycle.dbt_nodes import without_followed_move
 from cascade_action.lifecycle.decisions import decide
+from cascade_action.lifecycle.loaders import with_renames_inherited
 from cascade_action.lifecycle.new_urns import handed_over
 from cascade_action.lifecycle.plans import awaits_its_view, with_successor_seen
 from cascade_action.lifecycle.schedule import due_at
@@ -15,7 +17,7 @@ from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.incident import State
 from cascade_action.model.move import Pairing
 from cascade_action.model.record import HumanDecision, IncidentRecord
-from cascade_action.model.urns import DBT, dataset_key, platform_of, short_name
+from cascade_action.model.urns import DBT, platform_of
 from cascade_action.reconcile.successors import SuccessorSearch
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 
@@ -59,14 +61,17 @@ def take_pairings(
 
 
 def drop_following_nodes(work: UnitOfWork, facts: Mapping[str, DatasetFacts]) -> None:
-    """A dbt source goes from the catalog once the repair of its table's move is merged, which is no news."""
     for record in [each for each in work if each.is_open and each.dataset in facts and each.arrived is None]:
-        key, known = dataset_key(record.dataset), facts[record.dataset]
-        if key and key.platform == DBT and record is rules.last_removal(work.history(record.dataset)):
-            tables = map(work.history, known.siblings or [key._replace(platform=known.platform).urn])
-            if table := next((each for each in tables if each.dataset.urn != key.urn and rules.has_moved(each)), None):
-                reason = f"the dbt node only follows {short_name(table.dataset.urn)}, which has moved"
-                work.update(work.history(record.dataset).discard(record, reason))
+        history = without_followed_move(record, facts[record.dataset], work.history)
+        if history is not work.history(record.dataset):
+            work.update(history)
+
+
+def hand_on_loaders_renames(work: UnitOfWork, dataset: str) -> None:
+    """To the table that this one has certainly become."""
+    record = rules.last_removal(history := work.history(dataset))
+    if record and record.is_made and record.net.is_move and record.net.successor and not record.net.is_move_in_doubt:
+        work.update(with_renames_inherited(work.history(record.net.successor), history))
 
 
 def follow_planned_moves(work: UnitOfWork, search: SuccessorSearch, incidents: Collection[str]) -> None:

@@ -17,15 +17,28 @@ from cascade_action.lifecycle.history import unconfirmed
 from cascade_action.lifecycle.required_changes import reuses_a_name
 from cascade_action.lifecycle.schedule import back_off
 from cascade_action.model.change import DatasetChange
+from cascade_action.model.merges import MergeQuery
 from cascade_action.model.proposal import Outage, Proposal
 from cascade_action.model.record import IncidentRecord, Unsettled
+from cascade_action.reconcile.merge_reading import last_read
+from cascade_action.reconcile.merges import MergeAnswers
 from cascade_action.reconcile.repairs import CachedRepairs
 from cascade_action.reconcile.repo_issues import plan_issue
 from cascade_action.reconcile.repository import last_fetched, last_proposed
 from cascade_action.reconcile.requester import Requester
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.statuses import Analysed, Statuses
-from cascade_action.reconcile.tasks import Analyse, Ending, Fetch, Propose, Proposed, Response, Task, record_key
+from cascade_action.reconcile.tasks import (
+    Analyse,
+    Ending,
+    Fetch,
+    Propose,
+    Proposed,
+    ReadMerges,
+    Response,
+    Task,
+    record_key,
+)
 from cascade_action.reconcile.unit_of_work import UnitOfWork
 
 logger = logging.getLogger("datahub_actions.cascade")
@@ -92,6 +105,12 @@ class Repositories:
             return Adoption.NO
         reading = self._each(lambda name: self._repairs[name].snapshot.reads_new_names(record.incident.table_change))
         return Adoption.UNKNOWN if self._failures or any(reading.values()) else Adoption.NO
+
+    def read_merges(self, queries: tuple[MergeQuery, ...]) -> MergeAnswers:
+        tasks = self._each(lambda name: ReadMerges(self._repairs[name].base, queries))
+        read = self._each(last := partial(last_read, services=self._services))
+        read |= self._each(last, self._ask({name: tasks[name] for name in read if not read[name].answers(tasks[name])}))
+        return MergeAnswers([each for name, each in read.items() if each.answers(tasks[name])], self.busy)
 
     def mark_unverifiable(self, required: Mapping[str, DatasetChange]) -> None:
         """After a swap of names, a file that was edited since its repair was offered may or may not have it."""

@@ -13,6 +13,7 @@ from cascade_action.lifecycle.proposals import retried
 from cascade_action.model.patch import Patch
 from cascade_action.model.proposal import ProposalState
 from cascade_action.reconcile.formatting import CachedFormatting
+from cascade_action.reconcile.merge_reading import read_merges
 from cascade_action.reconcile.proposer import Proposer, observed
 from cascade_action.reconcile.repairs import CachedRepairs
 from cascade_action.reconcile.repo_work import RepoWork
@@ -26,6 +27,7 @@ from cascade_action.reconcile.tasks import (
     Needs,
     Propose,
     Proposed,
+    ReadMerges,
     Response,
     TaskRequest,
     record_key,
@@ -59,9 +61,12 @@ class RepoReconciler:
                     self._fetch(task)
                     response = replace(response, retried=task.retried)
                 case Analyse() as task:
-                    if lent is None and not self._repo.checkout.has(task.base.commit):
-                        self._repo.refresh()
+                    if lent is None:
+                        self._ensure_fetched(task.base)
                     (lent or self._repairs_at(task.base)).make(task.changes, self._work.now)
+                case ReadMerges() as task:
+                    self._ensure_fetched(task.base)
+                    read_merges(self._repo, task, self._services, self._work)
                 case Propose() as task:
                     response = replace(response, proposed=self._propose(task))
         if isinstance(error := failures.get(self._repo.name), Interrupted):
@@ -70,6 +75,11 @@ class RepoReconciler:
             wait = error.retry_after if isinstance(error, Unavailable) else None
             response = Response(Ending.FAILED, error=str(error), retry_after=wait)
         return replace(response, finished=tuple(each for each in self._work.proposals if each.finished))
+
+    def _ensure_fetched(self, base: Base) -> None:
+        """Another replica may have fetched it."""
+        if not self._repo.checkout.has(base.commit):
+            self._repo.refresh()
 
     def _fetch(self, task: Fetch) -> None:
         repo, work, last = self._repo, self._work, last_fetched(self._repo.name, self._services)

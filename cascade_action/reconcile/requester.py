@@ -9,7 +9,7 @@ from cascade_action.journal import RequestState, pack, unpack
 from cascade_action.reconcile.repairs import CachedRepairs
 from cascade_action.reconcile.repo_workers import RepoWorkers, is_stale
 from cascade_action.reconcile.services import Services
-from cascade_action.reconcile.tasks import Analyse, Ending, Fetch, Response, Task, TaskRequest
+from cascade_action.reconcile.tasks import Analyse, Ending, Fetch, Propose, Response, Task, TaskRequest
 from cascade_action.util import clock
 
 _POLL = 0.1  # seconds
@@ -19,12 +19,12 @@ _POLL = 0.1  # seconds
 class Patience:
     """Seconds without any response, after which a pass goes on. A response that comes later starts another pass."""
 
-    fetch: float = 10
+    fetch: float = 10  # also for reading the merged commits
     analyse: float = 30
     propose: float = 10
 
     def with_task(self, task: Task) -> float:
-        return self.fetch if isinstance(task, Fetch) else self.analyse if isinstance(task, Analyse) else self.propose
+        return self.analyse if isinstance(task, Analyse) else self.propose if isinstance(task, Propose) else self.fetch
 
 
 class Requester:

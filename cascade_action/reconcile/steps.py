@@ -29,7 +29,7 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
     repos.fetch()
     confirmer.reverse_late_merges()
     confirmer.take_merged_answers(repos.took_up)
-    confirmer.confirm(repos.adoption)
+    confirmer.confirm(repos.adoption, repos.read_merges)
     incidents.choose_active()
     repos.mark_unverifiable(incidents.required())
 
@@ -38,7 +38,7 @@ def run_pass(services: Services, requester: Requester, now: int, everything: boo
     analysis = repos.analyse(analysed)
     incidents.find_impact(analysis, repos.basis)
     if incidents.tell_copies(confirmer.confirmed):  # and it alone shows which tables are loaded from a changed one
-        confirmer.confirm(repos.adoption)
+        confirmer.confirm(repos.adoption, repos.read_merges)
         analysis = repos.analyse(analysed := incidents.required())
         incidents.find_impact(analysis, repos.basis)
     incidents.hand_over_to_copies()

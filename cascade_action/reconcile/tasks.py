@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cascade_action.analysis.repo_repair import AnyChange, RepoChanges
 from cascade_action.journal import Keys, key_of
+from cascade_action.model.merges import MergedChange, MergeQuery
 from cascade_action.model.patch import Findings, Patch
 from cascade_action.model.proposal import Proposal
 from cascade_action.model.record import IncidentRecord, Schedule, Standing
@@ -40,6 +41,24 @@ class Analyse:
 
     base: Base
     changes: RepoChanges
+
+
+@dataclass(frozen=True)
+class ReadMerges:
+    """Find what the default branch's merged commits did to some tables. `MergesRead` goes to the cache."""
+
+    base: Base
+    queries: tuple[MergeQuery, ...]
+
+
+@dataclass(frozen=True)
+class MergesRead:
+    commit: str = ""
+    names: tuple[str, ...] = ()  # a later commit that has none of these changes no answer
+    found: Mapping[str, tuple[MergedChange, ...]] = field(default_factory=dict)  # by the query's key
+
+    def answers(self, task: ReadMerges) -> bool:
+        return self.commit == task.base.commit and all(key_of(query) in self.found for query in task.queries)
 
 
 class Related(NamedTuple):
@@ -99,7 +118,7 @@ class Propose:
 
 def record_key(record: IncidentRecord) -> str:
     """A digest of what a pull request takes from an incident."""
-    bare = replace(record, updated=0, inbox=None, repos=(), published=None, alerted="")
+    bare = replace(record, updated=0, inbox=None, repos=(), published=None, alerted="", merges_awaited=0)
     return key_of(replace(bare, schedule=Schedule(), shown=Standing()))
 
 
@@ -113,7 +132,7 @@ class Proposed:
     unrepaired: tuple[str, ...] = ()  # the incidents whose branch someone else pushed to, and that still needs a repair
 
 
-Task = Propose | Analyse | Fetch
+Task = Propose | Analyse | ReadMerges | Fetch
 
 
 @dataclass(frozen=True)

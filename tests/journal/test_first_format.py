@@ -38,7 +38,7 @@ def without_defaults(value):
         later += (("foreign_key", ""), ("successor", ""), ("alternatives", []), ("overlap", None), ("expression", ""))
         later += (("instructions", []), ("question", None), ("asks", {}), ("rebased", 0))
         later += (("presence", to_jsonable_python(Presence())), ("identity", to_jsonable_python(Identity())))
-        later += (("same_as", ""), ("upstream", []))
+        later += (("same_as", ""), ("upstream", []), ("overlaps", {}))
         later += (("checked", ""), ("after_merge", ""))
         return {key: without_defaults(each) for key, each in value.items() if (key, each) not in later}
     return list(map(without_defaults, value)) if isinstance(value, list) else value

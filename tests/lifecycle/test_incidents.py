@@ -139,7 +139,7 @@ def test_an_event_waits_for_quiet_and_a_look_at_the_catalog_does_not():
         "four tables gone": ((A, REMOVED, confirming(removals=4)), ["active -*"]),
         "five tables gone": ((A, REMOVED, confirming(removals=5)), ["new -* held"]),
         "and still held alone": ((A, REMOVED, confirming(removals=5), CONFIRM), ["new -* held"]),
-        "a dbt node that its table contradicts": ((A, B, as_dbt_node(A)), ["new a>b held"]),
+        "a dbt node ahead of its table": ((A, B, as_dbt_node(A)), ["new a>b unsettled"]),
         "until it agrees": ((A, B, as_dbt_node(A), as_dbt_node(B)), ["active a>b"]),
         "made again without a past": ((REMOVED, B, CONFIRM), ["new held"]),
     }

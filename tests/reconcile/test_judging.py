@@ -255,9 +255,26 @@ def test_a_source_whose_table_is_gone_shows_only_its_yaml_and_has_dropped_nothin
     assert (siblings.states(), siblings.states(DBT_ORDERS), siblings.branches()) == (["needs_person"], [], [])
 
 
-def test_a_dbt_node_is_held_until_its_table_agrees(siblings):
+@pytest.mark.parametrize("order", [(DBT_ORDERS, ORDERS), (ORDERS, DBT_ORDERS)], ids=["dbt first", "table first"])
+@pytest.mark.parametrize(("columns", "state"), [(RENAMED, "proposed"), ("order_id:int", "held")])
+def test_a_dbt_node_and_its_table_hours_apart_are_one_incident(siblings, webhook, order, columns, state):
+    for urn in order:
+        siblings.change(columns, urn)
+        siblings.settle()
+        if not siblings.states():
+            siblings.wait(5 * 3600)
+            assert (siblings.states(DBT_ORDERS), siblings.journal.waiting_since()) == (["settling"], None)
+            assert (siblings.passports(), webhook.messages) == ([], [])
+    assert (siblings.states(), siblings.states(DBT_ORDERS)) == ([state], [])
+    assert (siblings.passports(), len(webhook.messages)) == ([(state, "VERIFIED")], state == "held")
+
+
+def test_a_dbt_node_is_held_if_its_table_does_not_follow_within_two_days(siblings):
     siblings.change(RENAMED, DBT_ORDERS)
     siblings.settle()
+    siblings.wait(47 * 3600)
+    assert "waits for the warehouse's ingestion" in siblings.incident(DBT_ORDERS).reason
+    siblings.wait(2 * 3600)
     assert (siblings.states(DBT_ORDERS), siblings.branches()) == (["held"], [])
     siblings.change(RENAMED)
     siblings.settle()

@@ -14,6 +14,8 @@ from tests.support.company import (
     STAGING_SQL,
     lineage_aspect,
 )
+from tests.support.moves import PURCHASES, move
+from tests.support.schemas import brief
 
 APP = "urn:li:dataset:(urn:li:dataPlatform:mysql,shop.orders,PROD)"
 BOTH = f"{BEFORE} customer_id:int"
@@ -56,6 +58,21 @@ def test_a_rename_that_is_undone_upstream_is_not_waited_for(loaded):
         loaded.settle()
 
     assert (loaded.states(APP), loaded.states(), loaded.branches()) == (["cancelled"], ["harmless"], [])
+
+
+@pytest.mark.parametrize("new", [PURCHASES, ORDERS.replace("orders", "ORDERS")], ids=["moved", "new URN"])
+def test_a_loaders_rename_is_remembered_under_the_tables_new_name(loaded, new):
+    loaded.settings |= {"moves": {"raw.orders": "raw.purchases"}, "repos": []}
+    loaded.change(RENAMED, APP)
+    loaded.change(BOTH)
+    loaded.settle()
+    loaded.decide("dismiss")
+    move(loaded, new, BOTH)
+    loaded.settle()
+    loaded.change(BOTH.replace(" user_id:int", ""), new)
+    loaded.settle()
+
+    assert brief(loaded.incident(new).changes) == "user_id>customer_id(ends)"
 
 
 def test_a_twin_is_mentioned_pages_nobody_and_can_be_stated(company, webhook):

@@ -47,9 +47,8 @@ def test_when_dbt_comes_first_the_note_still_links_the_pull_request(paired):
         paired.settle()
     paired.sync()
     [entry] = entries(paired)
-    assert paired.states(NODE) == ["cancelled"]
+    assert paired.states(NODE) == []
     assert paired.incident().progress[0].pull_request.url in entry["description"]
-    assert "moved" not in paired.datahub.get(passport_urn(paired.incident(NODE).id), "documentInfo")["customProperties"]
 
 
 @pytest.mark.parametrize("ingested", [[ORDERS], [ORDERS, NODE]], ids=["dbt never followed", "dbt followed"])

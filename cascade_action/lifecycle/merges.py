@@ -15,7 +15,7 @@ from cascade_action.lifecycle.loaders import is_table_elsewhere, with_upstream
 from cascade_action.lifecycle.schedule import WAIT_FOR_MERGES
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.dataset import DatasetFacts
-from cascade_action.model.merges import MergedChange, MergedFate, MergeQuery
+from cascade_action.model.merges import MergedChange, MergedFate, MergeQuery, table_word
 from cascade_action.model.move import TABLE, Pairing
 from cascade_action.model.record import IncidentRecord, Phase, UpstreamRename
 from cascade_action.model.schema import Schema
@@ -43,7 +43,7 @@ class Uncertainty:
         query = MergeQuery(record.id, record.dataset, facts.platform, (), record.opened - _WINDOW, self._schemas[0])
         if unconfirmed(record).removed:
             if pairing and pairing.successor and (not pairing.certain or (self._went() and self._came())):
-                table = short_name(record.dataset).rpartition("_")[2]  # Django's `shop_order` is the model `Order`
+                table = table_word(short_name(record.dataset))
                 yield replace(query, names=(table, *self._went()), successor=pairing.successor)
             return
         is_open = may_hide_rename(self._changes) or self._looks_like_a_fault()
@@ -76,9 +76,9 @@ class Uncertainty:
     def _move(self, merges: Sequence[MergedChange]) -> Iterator[MergedFate]:
         """Only to a table that is a candidate. A rename to `orders_bak` is as likely a cautious drop."""
         if pairing := self._pairing:
-            old, names = [short_name(self._record.dataset)], (pairing.name, *pairing.alternatives)
-            found = merged_renames(as_column_renames(merges), old, old, names)
-            yield from (replace(each, old=TABLE) for each in found if not doubts_about_name(*old, each.new or ""))
+            old, names = short_name(self._record.dataset), (pairing.name, *pairing.alternatives)
+            found = merged_renames(as_column_renames(merges), [old], [old], names)
+            yield from (replace(each, old=TABLE) for each in found if not doubts_about_name(old, each.new or ""))
 
     def _upstream(self, query: MergeQuery, merges: Sequence[MergedChange]) -> Iterator[UpstreamRename]:
         """Also from a name in between, whose column the copy may have too."""
@@ -96,16 +96,16 @@ class Uncertainty:
         return self._record.inbox is not None and suspicion(self._schemas[0], self._schemas[-1]) is not None
 
 
-def with_wait(record: IncidentRecord, unread: Collection[str], would_ask: bool, now: int) -> IncidentRecord:
-    """The record, given the repositories that are still at work and have not said what was merged.
+def with_wait(record: IncidentRecord, is_unread: bool, builders: Collection[str], now: int) -> IncidentRecord:
+    """The record while a repository `is_unread`, as it is still at work. Once all have answered, the record as it was.
 
-    Only one that `would_ask` a person waits for them, and not for long. Any other is looked at again.
+    It is not confirmed while any of these, the `builders`, may define its table; but not for long.
     """
-    since = (record.merges_awaited or now) if unread else 0
+    since = (record.merges_awaited or now) if is_unread else 0
     inbox = unconfirmed(record)
-    is_news = would_ask and (inbox.schemas or (inbox.removed and not record.is_confirmed))
-    if since and now < since + WAIT_FOR_MERGES and is_news and not (inbox.hold or inbox.vouched_for):
-        reason = f"Cascade is still looking for the change among the merges of {', '.join(sorted(unread))}"
+    is_news = inbox.schemas or (inbox.removed and not record.is_confirmed)
+    if builders and now < since + WAIT_FOR_MERGES and is_news and not (inbox.hold or inbox.vouched_for):
+        reason = f"Cascade is still looking for the change among the merges of {', '.join(sorted(builders))}"
         return replace(record, merges_awaited=since, inbox=replace(inbox, waits_for=reason))
     if record.merges_awaited and inbox.waits_for:
         record = replace(record, inbox=replace(inbox, waits_for=""))

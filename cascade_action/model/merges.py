@@ -35,3 +35,8 @@ class MergedFate:
     old: str
     new: str | None  # None if it was dropped
     evidence: tuple[str, ...]
+
+
+def table_word(name: str) -> str:
+    """The part of a table's name that any migration of it has: Django's `shop_order` is the model `Order`."""
+    return name.rpartition(".")[2].strip("_").rpartition("_")[2]

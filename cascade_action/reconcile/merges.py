@@ -1,9 +1,10 @@
 """Has the repositories say what was merged, for the incidents that are in doubt. The rules are in `lifecycle`."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from heapq import merge as in_order
 from typing import NamedTuple
 
+from cascade_action.config.settings import RepoConfig, matches
 from cascade_action.journal import key_of
 from cascade_action.lifecycle.merges import Uncertainty, with_wait
 from cascade_action.lifecycle.schedule import due_at
@@ -16,7 +17,7 @@ from cascade_action.reconcile.unit_of_work import UnitOfWork
 
 class MergeAnswers(NamedTuple):
     read: Collection[MergesRead]
-    busy: Collection[str]  # the repositories that will answer later. One that has failed is in neither.
+    busy: Collection[RepoConfig]  # those that will answer later. One that has failed is in neither.
 
 
 AskRepos = Callable[[tuple[MergeQuery, ...]], MergeAnswers]
@@ -35,36 +36,39 @@ def settle_by_merges(
     facts: Mapping[str, DatasetFacts],
     ask: AskRepos,
     failures: IncidentFailures,
-) -> list[str]:
+) -> set[str]:
     """Returns the incidents that have learnt something."""
     queries: list[MergeQuery] = []
     for incident, uncertainty in incidents.items():
         with failures.blocking(incident):
             queries += uncertainty.queries()
     read, busy = ask(tuple(queries)) if queries else MergeAnswers((), ())
-    informed = [each.incident for each in queries if read and _take(work, incidents, each, read, failures)]
-    asking = {each.dataset for each in queries if each.dataset == work[each.incident].dataset}
-    # A dbt node waits with its table, or it would become an incident of its own meanwhile.
-    waiting = {*asking, *(sibling for urn in asking for sibling in facts[urn].siblings)}
-    looking = {each.incident for each in queries}
+    informed = set()
+    for query in queries:
+        key, before = key_of(query), work.history(work[query.incident].dataset)
+        merges = list(in_order(*(each.found[key] for each in read), key=lambda each: each.time))
+        with failures.blocking(query.incident):
+            if merges and (after := incidents[query.incident].answered(before, query, merges, work.now)) is not before:
+                work.update(after)
+                informed.add(query.incident)
+    builders, asking = _busy_builders(queries, work, facts, busy), {query.incident for query in queries}
     for record in [work[each] for each in incidents]:
-        unread = busy if record.id in looking or record.dataset in waiting else ()
-        if unread or record.merges_awaited:
-            work.put(with_wait(record, unread, record.dataset in waiting, work.now))
-    return list(dict.fromkeys(informed))
+        own = builders.get(record.dataset, set())
+        if (is_unread := bool(own or (busy and record.id in asking))) or record.merges_awaited:
+            work.put(with_wait(record, is_unread, own, work.now))
+    return informed
 
 
-def _take(
-    work: UnitOfWork,
-    incidents: Mapping[str, Uncertainty],
-    query: MergeQuery,
-    read: Collection[MergesRead],
-    failures: IncidentFailures,
-) -> bool:
-    key, before = key_of(query), work.history(work[query.incident].dataset)
-    merges = list(in_order(*(each.found[key] for each in read), key=lambda each: each.time))
-    with failures.blocking(query.incident):
-        if merges and (after := incidents[query.incident].answered(before, query, merges, work.now)) is not before:
-            work.update(after)
-            return True
-    return False
+def _busy_builders(
+    queries: Sequence[MergeQuery], work: UnitOfWork, facts: Mapping[str, DatasetFacts], busy: Collection[RepoConfig]
+) -> dict[str, set[str]]:
+    """For each dataset that would ask a person, the busy repositories that may define it or a table that it reads.
+
+    A dbt node waits with its table, or it would become an incident of its own meanwhile.
+    """
+    found: dict[str, set[str]] = {}
+    for own in (facts[each.dataset] for each in queries if busy and each.dataset == work[each.incident].dataset):
+        urns = (own.urn, *own.siblings, *own.upstreams)
+        names = {repo.name for repo in busy if not repo.datasets or any(matches(urn, repo.datasets) for urn in urns)}
+        found |= dict.fromkeys((own.urn, *own.siblings), names)
+    return found

@@ -110,7 +110,8 @@ class Repositories:
         tasks = self._each(lambda name: ReadMerges(self._repairs[name].base, queries))
         read = self._each(last := partial(last_read, services=self._services))
         read |= self._each(last, self._ask({name: tasks[name] for name in read if not read[name].answers(tasks[name])}))
-        return MergeAnswers([each for name, each in read.items() if each.answers(tasks[name])], self.busy)
+        current = [each for name, each in read.items() if each.answers(tasks[name])]
+        return MergeAnswers(current, [self._repos[name].config for name in self.busy])
 
     def mark_unverifiable(self, required: Mapping[str, DatasetChange]) -> None:
         """After a swap of names, a file that was edited since its repair was offered may or may not have it."""

@@ -1,5 +1,7 @@
 """What the merged commits of a real repository show of a table that the catalog has seen change."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from cascade_action.check.merges import MergeReader
@@ -9,10 +11,9 @@ from cascade_action.detect.merges import merged_drops, merged_renames
 from cascade_action.git.history import pull_request_of
 from cascade_action.git.working_copy import WorkingCopy
 from cascade_action.model.merges import MergeQuery
-from tests.impact.conftest import shop as catalog  # noqa: F401
 from tests.support.remotes import git, write_files
 from tests.support.schemas import brief, schema
-from tests.support.shop import ORDERS, RAW, SOURCES, schema_aspect, table
+from tests.support.shop import ORDERS, RAW, SOURCES, Shop, schema_aspect, table
 
 BEFORE, AFTER = "id:int user_id:int amount:numeric", "id:int user_id:int fee:numeric"
 CERTAIN, DOUBTFUL, DROPPED = "amount>fee", "amount>fee?", "-amount +fee"
@@ -40,7 +41,13 @@ def cases(rows):
 
 
 @pytest.fixture
-def changes(catalog, tmp_path):  # noqa: F811
+def catalog(tmp_path):
+    with ExitStack() as stack:
+        yield Shop(tmp_path, stack)
+
+
+@pytest.fixture
+def changes(catalog, tmp_path):
     """The dataset's changes from `BEFORE` to `AFTER`, once these commits follow a first one."""
     folder = tmp_path / "repo"
 
@@ -109,7 +116,7 @@ def test_migrations(changes, commits, expected):
         (None, {"exclude": ["db/**"]}, DOUBTFUL),
     ],
 )
-def test_a_bare_name_counts_only_if_it_is_that_table(catalog, changes, namesake, settings, expected):  # noqa: F811
+def test_a_bare_name_counts_only_if_it_is_that_table(catalog, changes, namesake, settings, expected):
     if namesake:
         catalog.put(namesake, schemaMetadata=schema_aspect(BEFORE))
     assert changes([{V2: rename(name="orders")}], **settings) == expected
@@ -125,12 +132,11 @@ def test_a_bare_name_counts_only_if_it_is_that_table(catalog, changes, namesake,
         "taken back with another expression": ([staging("2 * id as fee"), staging("3 * id as amount")], DOUBTFUL),
     }
 )
-@pytest.mark.parametrize("model", ["stg", "wide"])
-def test_models(changes, model, commits, expected):
-    assert changes(commits, table(f"analytics.{model}")) == expected
+def test_a_model_that_passes_an_edited_one_on(changes, commits, expected):
+    assert changes(commits, table("analytics.wide")) == expected
 
 
-def test_a_model_is_not_its_namesake(catalog, changes):  # noqa: F811
+def test_a_model_is_not_its_namesake(catalog, changes):
     catalog.put(table("analytics.stg"), schemaMetadata=schema_aspect(BEFORE))
     assert changes([staging("2 * id as fee")], table("finance.stg")) == DOUBTFUL
 

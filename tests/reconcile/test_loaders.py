@@ -63,10 +63,11 @@ def test_a_rename_that_is_undone_upstream_is_not_waited_for(loaded):
 @pytest.mark.parametrize("new", [PURCHASES, ORDERS.replace("orders", "ORDERS")], ids=["moved", "new URN"])
 def test_a_loaders_rename_is_remembered_under_the_tables_new_name(loaded, new):
     loaded.settings |= {"moves": {"raw.orders": "raw.purchases"}, "repos": []}
-    loaded.change(RENAMED, APP)
     loaded.change(BOTH)
     loaded.settle()
+    loaded.decide("answer", user_id="customer_id")
     loaded.decide("dismiss")
+    assert loaded.states() == ["resolved"]
     move(loaded, new, BOTH)
     loaded.settle()
     loaded.change(BOTH.replace(" user_id:int", ""), new)

@@ -92,6 +92,7 @@ def changes(catalog, tmp_path):
         "rewritten as a drop": ([{V2: rename()}, {V2: DROP + ADD}], DROPPED),
         "a drop and an addition": ([{V2: DROP + ADD}], DROPPED),
         "with a copy between": ([{V2: f"{ADD}update raw.orders set fee = amount;\n{DROP}"}], DOUBTFUL),
+        "as a generated column": ([{V2: ADD.replace(";", " generated always as (amount) stored;") + DROP}], DOUBTFUL),
         "in two releases": ([{V2: ADD}, {V3: DROP}], DOUBTFUL),
         "only in the rollback": ([{"db/2.down.sql": rename()}], DOUBTFUL),
         "in another schema": ([{V2: rename(name="archive.orders")}], DOUBTFUL),

@@ -1,5 +1,6 @@
 """What one merged commit changed, by its migrations and by its models."""
 
+import re
 from collections import ChainMap
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -11,6 +12,11 @@ from cascade_action.check.differences import Difference, edited, with_downstream
 from cascade_action.check.revision import Revision
 from cascade_action.model.change import Kind
 from cascade_action.model.rename_evidence import NO_SUCCESSOR
+
+# As SQL, SQLAlchemy, Django and Liquibase can fill a new column. A foreign key's ON UPDATE fills none.
+_FILLS = re.compile(
+    rb"(?<!\bon )\b(update|insert|merge|select)\b|\bas \(|runpython|computed|customchange|generatedfield", re.IGNORECASE
+)
 
 
 def standing_part(commit: Candidate, touched: Collection[str], now: Files) -> Candidate:
@@ -38,6 +44,11 @@ def rebuilt(
         reached = with_downstream(base, head, reached)
     # A column that is made in another way under a new name may still be the old one.
     return {each.key: with_drops(each, certain=False) for each in reached if each.changes}
+
+
+def may_copy_values(migration: bytes) -> bool:
+    """By its words alone, since a statement that fills a new column breaks nothing and so is no gap."""
+    return _FILLS.search(migration) is not None
 
 
 def with_drops(difference: Difference, certain: bool) -> Difference:

@@ -8,7 +8,7 @@ from cascade_action.analysis.files import from_project, from_root, searched_file
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.candidate import Files, from_commits
 from cascade_action.check.differences import Difference
-from cascade_action.check.merges.commits import rebuilt, standing_part, with_drops
+from cascade_action.check.merges.commits import may_copy_values, rebuilt, standing_part, with_drops
 from cascade_action.check.merges.earlier_catalog import EarlierResolver
 from cascade_action.check.migrations.tables import after_migrations, read_migrations
 from cascade_action.check.revision import Revision
@@ -81,11 +81,14 @@ class _MergeSearch:
                     yield query, MergedChange(merge.time, self._source(merge, path), changes)
 
     def _altered(self, merge: Merge) -> list[Difference]:
-        """A gap may be a statement that copies a column's values, so no drop beside one is certain."""
+        """No drop is certain beside a gap, or beside what may have copied the column to a new one."""
         commit = from_commits(self._repo, self._git, merge.parent, merge.commit)
-        standing = standing_part(commit, self._git.changed_paths(merge.parent, merge.commit), self._own_files)
+        touched = self._git.changed_paths(merge.parent, merge.commit)
+        standing = standing_part(commit, touched, self._own_files)
         altered, gaps = read_migrations(standing, self._project, self._project, self._resolver)
-        return [with_drops(each, certain=not gaps) for each in altered]
+        migrations = (standing.after[p] for p in touched if p in standing.after and self._may_be_migration(p))
+        is_plain = bool(altered) and not (gaps or any(map(may_copy_values, migrations)))
+        return [with_drops(each, certain=is_plain) for each in altered]
 
     def _asked_about(self, altered: Sequence[Difference]) -> Iterator[tuple[MergeQuery, tuple[str, Difference]]]:
         codebase = self._project.project.with_tables(self._resolver.tables)

@@ -10,7 +10,8 @@ from cascade_action.analysis.files import FileView
 from cascade_action.check.candidate import Candidate, Files
 from cascade_action.check.differences import Difference, edited, with_downstream
 from cascade_action.check.revision import Revision
-from cascade_action.model.change import Kind
+from cascade_action.detect import in_order
+from cascade_action.model.change import Change, Kind
 from cascade_action.model.rename_evidence import NO_SUCCESSOR
 
 # As SQL, SQLAlchemy, Django and Liquibase can fill a new column. A foreign key's ON UPDATE fills none.
@@ -33,17 +34,22 @@ def standing_part(commit: Candidate, touched: Collection[str], now: Files) -> Ca
 
 
 def rebuilt(
-    commit: Candidate, base: Revision, head: Revision, altered: Sequence[Difference], wanted: Collection[str]
+    base: Revision, head: Revision, paths: Collection[str], altered: Sequence[Difference], wanted: Collection[str]
 ) -> dict[str, Difference]:
-    """The nodes whose columns change, by id. Those downstream are read only if a `wanted` one may be among them."""
-    paths = (base.project.used_paths | head.project.used_paths).intersection(map(commit.within, commit.changed))
-    keys = [key for key, model in head.project.models.items() if model.path in paths]
-    reached = [each for each in (*altered, *edited(base, head, {*paths, *keys})) if each.changes]
-    is_plain = len(reached) == 1 and {reached[0].key} == set(wanted)
-    if reached and not is_plain:
-        reached = with_downstream(base, head, reached)
+    """Those of the `wanted` nodes whose columns change, by id. `paths` are the files that name such a column.
+
+    Comparing all of a large project takes minutes, so each step is taken only if the one before leaves a doubt.
+    """
+    listed = (_by_names(key, base, head) for key in wanted if key in base.nodes and key in head.nodes)
+    found = {each.key: each for each in listed if each.changes}
+    found |= {each.key: each for each in edited(base, head, [head.nodes[key].key for key in found]) if each.changes}
+    if not all(map(_is_plain, found.values())):
+        named = [node.key for node in head.nodes.values() if node.path in paths]
+        if starts := [each for each in (*altered, *edited(base, head, named)) if each.renamed]:
+            reached = with_downstream(base, head, starts)
+            found |= {each.key: each for each in reached if each.key in found and each.changes}
     # A column that is made in another way under a new name may still be the old one.
-    return {each.key: with_drops(each, certain=False) for each in reached if each.changes}
+    return {key: with_drops(each, certain=False) for key, each in found.items()}
 
 
 def may_copy_values(migration: bytes) -> bool:
@@ -60,6 +66,19 @@ def with_drops(difference: Difference, certain: bool) -> Difference:
         for each in difference.changes
     )
     return replace(difference, changes=tuple(changes))
+
+
+def _by_names(key: str, base: Revision, head: Revision) -> Difference:
+    """A node's columns that go and come, without any rename."""
+    old, new = ({output.name.lower() for output in side.outputs(key).columns} for side in (base, head))
+    went, came = (Change(Kind.DROP, name) for name in old - new), (Change(Kind.ADD, name) for name in new - old)
+    return Difference(base.nodes[key].relation, head.nodes[key].path, key, changes=in_order((*went, *came)))
+
+
+def _is_plain(difference: Difference) -> bool:
+    """Whether no column goes but by a certain rename."""
+    gone = (each for each in difference.changes if each.kind in (Kind.DROP, Kind.RENAME))
+    return all(each.column.lower() in difference.renamed for each in gone)
 
 
 def _has_lines(data: bytes, of: bytes) -> bool:

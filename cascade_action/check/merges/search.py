@@ -105,7 +105,7 @@ class _MergeSearch:
         commit, tables = from_commits(self._repo, self._git, merge.parent, merge.commit), self._resolver.tables
         base = self._revision(commit.base, commit.before, tables)
         head = self._revision(commit.head, commit.after, after_migrations(tables, altered))
-        changed = rebuilt(commit, base, head, altered, self._models.values())
+        changed = rebuilt(base, head, set(map(commit.within, merge.paths)), altered, set(self._models.values()))
         for query, key in self._models.items():
             if key in changed:
                 yield query, (from_root(self._repo, changed[key].path), changed[key])

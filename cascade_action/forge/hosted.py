@@ -60,6 +60,10 @@ class HostedForge(Branches, ABC):
         ]
         return sorted(found, key=lambda comment: (comment.time, comment.id))
 
+    def discussion(self, pull: PullRequest, topic: str) -> tuple[str, list[Comment]]:
+        own = self._own_comment(thread := Thread(self._number(pull)), marker(topic))
+        return as_stored(own and own.body), sorted(self._peoples_comments(thread), key=lambda comment: comment.id)
+
     def ensure_reply(self, comment: Comment, body: str) -> None:
         mark = marker("reply", comment.id)
         if self._own_comment(comment.thread, mark) is None:
@@ -86,7 +90,11 @@ class HostedForge(Branches, ABC):
 
     @abstractmethod
     def _comments_on(self, thread: Thread) -> Iterable[Comment]:
-        """All of them, the oldest first."""
+        """All of them, the oldest first. One that was edited may not say so."""
+
+    @abstractmethod
+    def _peoples_comments(self, thread: Thread) -> Iterable[Comment]:
+        """Those without a marker, each saying whether it was edited, which may take further requests."""
 
     @abstractmethod
     def _recent_comments(self, threads: Collection[Thread], since: int) -> Iterable[Comment]:

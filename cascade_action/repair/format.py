@@ -66,7 +66,10 @@ class Format(Protocol):
     models: dict[str, Model]  # by key; see also `FindsModels`
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
-        """`paths` are the files with its suffixes that are still unclaimed, sorted. It parses as little as it can."""
+        """`paths` are the files with its suffixes that are still unclaimed, sorted, and never none.
+
+        It parses as little as it can.
+        """
 
     def tables_called(self, name: str) -> list[Table]:
         """The tables with this last part of a name that it builds, or declares as its sources."""
@@ -108,3 +111,11 @@ class FindsModels(Protocol):
 
     def models_in(self, path: str) -> Sequence[Model]:
         """For a file that it claims. Each one's key is the path, a `#`, and a word."""
+
+
+@runtime_checkable
+class KnowsDependents(Protocol):
+    """A format that can tell which of its models a file may alter. In any other, each is compared."""
+
+    def dependents(self, path: str) -> Collection[str]:
+        """Their keys, for any file, also one that is not there."""

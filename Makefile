@@ -6,7 +6,7 @@ BIN := .venv/bin
 
 # Kills at every write, slow repositories, random histories, the repair cases on MariaDB and ClickHouse,
 # `cascade check` on GitLab and Gitea, and moved tables on real input.
-LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py side_by_side.py any_history.py move_histories.py) tests/warehouses \
+LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py side_by_side.py any_history.py move_histories.py merges.py) tests/warehouses \
 	$(addprefix tests/forge/test_,fronts.py contract.py gitea.py) tests/check/test_stack_rules.py \
 	tests/end_to_end/test_moved_tables.py
 

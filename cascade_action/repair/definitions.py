@@ -127,6 +127,10 @@ class Definitions:
             return problem.reason, node.files[node.path], node.rules.included_code({})
         return [(each.sql, each.flipped) for each in branches], node.rules.build_settings(branches[0].config)
 
+    def in_catalog(self, table: Table) -> Schema:
+        """The columns that a table had when it was last ingested; none if the catalog lacks it."""
+        return self._binder.matcher.columns(table) or ()
+
     def _define(self, node: Model) -> NodeDefinition:
         data = node.files[node.path]
         if node.rules.is_csv:
@@ -161,7 +165,7 @@ class Definitions:
     def _read(self, table: Table) -> Read:
         """A model's SQL knows its columns best, and the catalog their types."""
         shape = self._binder.shape(table)
-        typed = {column.name.lower(): column for column in self._binder.matcher.columns(table) or ()}
+        typed = {column.name.lower(): column for column in self.in_catalog(table)}
         columns = tuple(typed.get(column.name.lower()) or Column(column.name) for column in shape.columns)
         for each in self._project.formats if shape.is_listed else ():
             columns = each.with_constraints(table, columns)  # so that a join on a key does not multiply generated rows

@@ -10,7 +10,7 @@ from typing import Any
 
 from yaml import Node
 
-from cascade_action.repair.dbt.project.layout import FileKind, Layout, Package
+from cascade_action.repair.dbt.project.layout import FileKind, Layout, Package, ProjectFile
 from cascade_action.repair.dbt.project.macros import Macro, Macros, definitions
 from cascade_action.repair.dbt.project.nodes import DbtNode, Declaration
 from cascade_action.repair.dbt.project.overrides import GIVEN_TABLE, TableCall
@@ -86,11 +86,14 @@ class Inventory:
         self.layout = Layout(files, paths)
         self.properties = SchemaFiles(self.layout.properties, files)
         self.nodes = {
-            file.path: DbtNode(file, self._text_if_readable, self._declaration, self._locate)
+            file.path: self.node_of(file)
             for file in (*self.layout.code, *self.layout.seeds)
             if file.kind is not FileKind.MACRO
         }
         self._names = TableNames(target, self._render, self.variables, lambda: self.macros)
+
+    def node_of(self, file: ProjectFile) -> DbtNode:
+        return DbtNode(file, self._text_if_readable, self._declaration, self._locate)
 
     def text(self, path: str) -> str:
         return text_of(self.files[path])
@@ -194,13 +197,13 @@ class Inventory:
             if not model.version
             or (model.version.number == str(version) if version not in (None, "") else model.version.is_latest)
         ]
-        fitting = [model for model in fitting if package or _is_seen(model.package, caller)]
+        fitting = [model for model in fitting if package or is_seen(model.package, caller)]
         if len(fitting) > 1:
             fitting = [model for model in fitting if self._is_enabled(model)] or fitting
         return min(fitting, key=lambda model: _distance(model.package, caller), default=None)
 
     def _source(self, source: str, name: str, caller: Package) -> SourceTable | None:
-        fitting = (each for each in self.sources.get((source, name), ()) if _is_seen(each.entry.file.package, caller))
+        fitting = (each for each in self.sources.get((source, name), ()) if is_seen(each.entry.file.package, caller))
         return min(
             fitting, key=lambda each: (not each.is_enabled, _distance(each.entry.file.package, caller)), default=None
         )
@@ -341,7 +344,7 @@ def _distance(owner: Package, caller: Package) -> tuple[bool, bool]:
     return owner is not caller, owner.root is not caller.root
 
 
-def _is_seen(owner: Package, caller: Package) -> bool:
+def is_seen(owner: Package, caller: Package) -> bool:
     """Unrelated projects in one folder do not see each other's models."""
     return owner.root is caller.root or owner.importer is not None
 

@@ -16,9 +16,9 @@ from cascade_action.sql.text import text_of
 from cascade_action.util.lazy import cached_property
 
 PROJECT_FILE = "dbt_project.yml"
-_PACKAGE_LISTS = ("packages.yml", "dependencies.yml")
+PACKAGE_LISTS = ("packages.yml", "dependencies.yml")
 _VARS_FILE = "vars.yml"
-SETTINGS_FILES = (PROJECT_FILE, _VARS_FILE, *_PACKAGE_LISTS)
+SETTINGS_FILES = (PROJECT_FILE, _VARS_FILE, *PACKAGE_LISTS)
 _TEMPLATE_SUFFIXES = (".sql.j2", ".sql.jinja", ".sql.jinja2")
 _INSTALLED = ("dbt_packages", "dbt_modules")
 _LOOKS_LIKE_DBT = re.compile(rb"\{\{-?\s*(?:ref|source|config)\s*\(")
@@ -75,6 +75,11 @@ class Package:
             found += [(_folder(self.folder, path), kind) for path in (listed if isinstance(listed, list) else [listed])]
         return sorted(found, key=lambda entry: -len(entry[0]))
 
+    @property
+    def docs_folders(self) -> list[str]:
+        """Those that it names for `{% docs %}` blocks alone."""
+        return [_folder(self.folder, path) for path in as_list(self.settings.get("docs-paths"))]
+
     def reaches(self, path: str) -> bool:
         """Whether the file is in a folder that it names outside its own, such as `../sources`."""
         return any(holds(folder, path) for folder in self._outer_folders)
@@ -114,6 +119,10 @@ class ProjectFile:
 
 def as_mapping(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 class Layout:
@@ -254,8 +263,8 @@ def _with_imports(packages: list[Package]) -> list[Package]:
 
 
 def _package(files: Mapping[str, bytes], folder: str) -> Package:
-    settings = _settings(files, folder + PROJECT_FILE)
-    if variables := _settings(files, folder + _VARS_FILE).get("vars"):
+    settings = settings_in(files, folder + PROJECT_FILE)
+    if variables := settings_in(files, folder + _VARS_FILE).get("vars"):
         settings["vars"] = variables  # dbt refuses a project that has them in both files
     return Package(folder, settings)
 
@@ -275,7 +284,7 @@ def _mark_foreign(packages: list[Package]) -> None:
         package.is_foreign = package not in ours
 
 
-def _settings(files: Mapping[str, bytes], path: str) -> dict[str, Any]:
+def settings_in(files: Mapping[str, bytes], path: str) -> dict[str, Any]:
     try:
         return as_mapping(load_text(text_of(files[path], limits.YAML_BYTES))) if path in files else {}
     except CannotTell as problem:
@@ -283,8 +292,8 @@ def _settings(files: Mapping[str, bytes], path: str) -> dict[str, Any]:
 
 
 def _local_packages(files: Mapping[str, bytes], package: Package) -> list[str]:
-    paths = [package.folder + name for name in _PACKAGE_LISTS]
-    listed = [_settings(files, path).get("packages") for path in paths if b"local" in files.get(path, b"")]
+    paths = [package.folder + name for name in PACKAGE_LISTS]
+    listed = [settings_in(files, path).get("packages") for path in paths if b"local" in files.get(path, b"")]
     entries = [as_mapping(entry) for entries in listed if isinstance(entries, list) for entry in entries]
     return [_folder(package.folder, entry["local"]) for entry in entries if "local" in entry]
 

@@ -93,6 +93,11 @@ class DbtNode:
         return self._declared(self).version
 
     @property
+    def entries(self) -> tuple[Node, ...]:
+        """Its YAML, if that has any settings. A version's own comes before its model's."""
+        return self._declared(self).entries
+
+    @property
     def name(self) -> str:
         """What `ref()` calls it."""
         return self.version.of if self.version else self.stem
@@ -111,7 +116,7 @@ class DbtNode:
         return self.project_setting(key) if declared is None else declared
 
     def declared_setting(self, key: str) -> Any:
-        nodes = (child(entry, "config", key) for entry in self._declared(self).entries)
+        nodes = (child(entry, "config", key) for entry in self.entries)
         return data_of(next((node for node in nodes if node is not None), None))
 
     def project_setting(self, key: str) -> Any:
@@ -142,7 +147,7 @@ class DbtNode:
 
     def is_public(self, config: Mapping[str, Any]) -> bool:
         """Whether other projects may `ref` it."""
-        declared = "".join(scalar(entry, "access") for entry in self._declared(self).entries[-1:])
+        declared = "".join(scalar(entry, "access") for entry in self.entries[-1:])
         return str(config.get("access") or declared or self.setting("access")) == "public"
 
     def has_versioned_contract(self, config: Mapping[str, Any]) -> bool:

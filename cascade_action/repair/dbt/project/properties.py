@@ -19,6 +19,8 @@ _SETTINGS = (
     "access:",
     "alias:",
     "config:",
+    "contract:",
+    "group:",
     "versions:",
     "schema:",
     "database:",
@@ -50,6 +52,7 @@ class YamlEntry:
 class SchemaFiles:
     def __init__(self, files: list[ProjectFile], contents: Mapping[str, bytes]) -> None:
         self._files = files
+        self._paths = {file.path for file in files}
         self._contents = contents
         self._documents: dict[str, Document | CannotTell] = {}
 
@@ -95,6 +98,13 @@ class SchemaFiles:
 
     def has_key(self, key: str) -> bool:
         return any(f"{key}:" in text for _, text in self._texts)
+
+    def top(self, path: str) -> Cursor | CannotTell | None:
+        """None if the file is not one of them."""
+        if path not in self._paths:
+            return None
+        document = self._document(path)
+        return document.top if isinstance(document, Document) else document
 
     def unreadable(self, *words: str) -> Iterator[tuple[str, CannotTell]]:
         """The files that have any of the words and cannot be parsed."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, wraps
 from typing import Any, NamedTuple, NoReturn
 
-from jinja2 import Template, Undefined, nodes
+from jinja2 import Template, TemplateSyntaxError, Undefined, nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.ext import Extension
 from jinja2.parser import Parser
@@ -72,6 +72,16 @@ def compiled(source: str) -> Compiled:
     _Metered().visit(tree)
     tree.set_environment(_ENVIRONMENT)
     return Compiled(_ENVIRONMENT.from_string(tree), outline)
+
+
+def syntax_error(source: str) -> TemplateSyntaxError | None:
+    try:
+        _ENVIRONMENT.parse(source)
+    except TemplateSyntaxError as error:
+        return error
+    except RecursionError:
+        pass  # rendering it reports that
+    return None
 
 
 def _within_size(size: int) -> int:

@@ -29,6 +29,7 @@ class Candidate:
     changed: tuple[str, ...]  # of the kinds that a format reads
     gaps: tuple[str, ...] = ()
     changed_otherwise: tuple[str, ...] = ()  # of any other kind, which may be migrations
+    is_compiled: bool = False  # the files are made from manifests, so dbt has parsed what they stand for
 
     def within(self, path: str) -> str:
         """A path from the root as one from `project_dir`, which starts with `../` if the file lies outside."""

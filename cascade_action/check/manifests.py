@@ -14,6 +14,12 @@ from cascade_action.repair import dialect_of
 from cascade_action.util.text import MEGABYTE, read_text
 
 _LARGEST = 500 * MEGABYTE
+_SETTINGS = ("materialized", "unique_key", "incremental_strategy", "on_schema_change", "full_refresh", "contract")
+
+
+class _Column(BaseModel):
+    name: str
+    data_type: str | None = None
 
 
 class _Node(BaseModel):
@@ -28,6 +34,7 @@ class _Node(BaseModel):
     compiled_code: str | None = None
     checksum: dict[str, str] = {}
     config: dict[str, object] = {}
+    columns: dict[str, _Column] = {}
 
     @property
     def stem(self) -> str:
@@ -58,7 +65,7 @@ def from_manifests(repo: RepoConfig, base_file: Path, head_file: Path) -> Candid
     ]
     dialect = repo.dialect or dialect_of(new.metadata.adapter_type or "")
     repo = repo.model_copy(update={"project_dir": ".", "dialect": dialect})
-    return Candidate(repo, base, head, before, after, changed_between(before, after), tuple(gaps))
+    return Candidate(repo, base, head, before, after, changed_between(before, after), tuple(gaps), is_compiled=True)
 
 
 def _read(path: Path) -> tuple[str, _Manifest]:
@@ -89,7 +96,10 @@ def _project(manifest: _Manifest) -> dict[str, bytes]:
         else:
             pieces = relations.split((node.compiled_code or "").replace("{", "{{ '{' }}"))
             pieces[1::2] = [f"{{{{ ref({refs[relation]!r}) }}}}" for relation in pieces[1::2]]
-            settings = {key: node.config.get(key) for key in ("materialized", "unique_key", "incremental_strategy")}
+            settings = {key: node.config.get(key) for key in _SETTINGS}
             arguments = (f"{key}={value!r}" for key, value in (settings | {"alias": node.alias}).items() if value)
             files[f"{path}.sql"] = f"{{{{ config({', '.join(arguments)}) }}}}" + "".join(pieces)
+        if isinstance(contract := node.config.get("contract"), dict) and contract.get("enforced"):
+            columns = [column.model_dump() for column in node.columns.values()]
+            files[f"{path}.yml"] = json.dumps({"models": [{"name": node.stem, "columns": columns}]})
     return {path: text.encode(errors="replace") for path, text in files.items()}

@@ -15,6 +15,7 @@ from cascade_action.check.consumers import Consumers, TableFinding
 from cascade_action.check.differences import Difference, edited
 from cascade_action.check.earlier_tables import as_they_were, earlier_tables
 from cascade_action.check.migrations.tables import after_migrations, read_migrations
+from cascade_action.check.refusals import Refusals
 from cascade_action.check.revision import Revision
 from cascade_action.check.runs import Results, Say, run_models
 from cascade_action.check.sides import Sides
@@ -69,14 +70,17 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lam
     subjects = [each for each in reached if each.changes or each.path in moved]
     if subjects:
         say(f"Finding the consumers of {words.count(len(subjects), 'table')}")
-    other_repos = [repo for repo in config.repos if subjects and repo.name != candidate.repo.name]
+    refusals = Refusals(candidate, (base, head), changed, reached, results.runs)
+    needs_others = subjects or refusals.concern_other_repos
+    other_repos = [repo for repo in config.repos if needs_others and repo.name != candidate.repo.name]
     others, unread = fetch_snapshots(other_repos, config, tables)
+    refused, doubts = refusals.judged(others, unread)
     before, after = AnalysedRepo(candidate.repo, base.project), AnalysedRepo(candidate.repo, head.project)
     consumers = Consumers(config, catalog, before, after, [snapshot, *others], unread, resolver, incidents, reached)
     found = [consumers.of(each, moved.get(each.path, ())) for each in subjects]
 
     progress = list(consumers.whole.progress(Stage.MANUAL))  # until a pull request is opened
-    gaps = [*candidate.gaps, *migration_gaps, *_package_gaps(changed), *_gaps(reached, results, found)]
+    gaps = [*candidate.gaps, *migration_gaps, *_package_gaps(changed), *doubts, *_gaps(reached, results, found)]
     evidence = Evidence(
         candidate.repo.name,
         candidate.base,
@@ -84,7 +88,7 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lam
         clock.now(),
         tables=tuple(finding.table for finding in found),
         runs=tuple(results.runs),
-        breaches=tuple(_breaches(reached, results, found)),
+        breaches=(*refused, *_breaches(reached, results, found)),
         gaps=tuple(dict.fromkeys(gaps)),
         repairs=tuple(each for each in progress if each.stage is Stage.MANUAL),
         searched=tuple(each for each in progress if each.stage is not Stage.MANUAL),

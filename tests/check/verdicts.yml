@@ -88,7 +88,7 @@ a new model:
   edits: {models/new.sql: "select amount from {{ ref('sales') }}"}
   verdict: pass
 a new model that cannot be read:
-  edits: {models/new.sql: "select {{ amount from"}
+  edits: {models/new.sql: "select {{ some_package.columns() }} from sales"}
   verdict: inconclusive
   says: models/new.sql was not run
 another order of columns, above a union:

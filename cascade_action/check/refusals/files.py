@@ -16,19 +16,33 @@ from cascade_action.sql.limits import CannotTell
 _SECTIONS = (*NODE_SECTIONS, "sources", "exposures", "groups", "unit_tests", "semantic_models", "metrics", "macros")
 _LISTS_OF_NAMED = ("columns", "tables")
 _LISTS = (*_LISTS_OF_NAMED, "tests", "data_tests", "versions", "constraints")
+_NEEDED = {"exposures": ("type", "owner"), "groups": ("owner",)}
+_EXPOSURE_TYPES = ("dashboard", "notebook", "analysis", "ml", "application")
+# dbt 1.11 takes no others in these sections. A later one may.
+_KEYS = {
+    "sources": "database project catalog schema dataset loader quoting tables overrides"
+    " freshness loaded_at_field loaded_at_query",
+    "exposures": "type owner label maturity url depends_on",
+    "groups": "owner",
+}
 _DOC = re.compile(r"""\{\{-?\s*doc\(\s*["'](\w+)["']\s*\)""")
 _OWN_TESTS = ("unique", "not_null", "accepted_values", "relationships")
 
 
-def of_file(side: ProjectSide, path: str) -> Iterator[Refusal]:
+def of_syntax(side: ProjectSide, path: str) -> Iterator[Refusal]:
     if error := side.manifest.jinja_error(path):
         yield Refusal(path, f"its Jinja is not valid: {error.message}", path=f"{path}:{error.lineno}")
+    if isinstance(problem := side.loaded(path), CannotTell):
+        is_certain = problem.reason.startswith("it is not valid YAML")  # and not merely past a limit
+        yield Refusal(path, problem.reason, is_certain, f"{path}:{problem.line}")
+
+
+def of_file(side: ProjectSide, path: str) -> Iterator[Refusal]:
     if path in side.manifest.macro_paths:
         yield from _macros_defined_twice(side, path)
-    if isinstance(top := side.inventory.properties.top(path), CannotTell):
-        yield Refusal(path, top.reason, top.reason.startswith("it is not valid YAML"), f"{path}:{top.line}")
-    elif top:
+    if side.yaml(path):
         yield from (Refusal(path, reason) for reason in _malformed(side.yaml(path)))
+        yield from (Refusal(path, reason, is_certain=False) for reason in _unknown_keys(side, path))
         yield from _sources_declared_twice(side, path)
         yield from _unknown_names(side, path)
 
@@ -52,10 +66,20 @@ def _malformed_list(key: str, value: object, is_named: bool) -> Iterator[str]:
     for entry in map(as_mapping, as_list(value) if is_named else ()):
         if "name" not in entry:
             yield f"an entry of `{key}` has no name"
+        yield from (f"{entry.get('name')} has no `{each}`" for each in _NEEDED.get(key, ()) if each not in entry)
+        if key == "exposures" and entry.get("type", "ml") not in _EXPOSURE_TYPES and "{" not in str(entry["type"]):
+            yield f"the type of {entry.get('name')} is none of {', '.join(_EXPOSURE_TYPES)}"
         if entry.get("tests") and entry.get("data_tests"):
             yield f"{entry.get('name')} has both `tests` and `data_tests`"
         for inner in _LISTS:
             yield from _malformed_list(inner, entry.get(inner), inner in _LISTS_OF_NAMED)
+
+
+def _unknown_keys(side: ProjectSide, path: str) -> Iterator[str]:
+    for section, keys in _KEYS.items():
+        known = ("name", "description", "meta", "tags", "config", *keys.split())
+        for entry in side.entries(path, section):
+            yield from (f"{entry.get('name')} has the unknown key `{key}`" for key in entry if key not in known)
 
 
 def _sources_declared_twice(side: ProjectSide, path: str) -> Iterator[Refusal]:

@@ -7,12 +7,14 @@ from cascade_action.check.refusals.model_types import ModelTypes
 from cascade_action.check.refusals.named_columns import named_by
 from cascade_action.check.refusals.refusal import Refusal, doubted, refused
 from cascade_action.repair.dbt.manifest.resources import Resource
-from cascade_action.sql.column_types.comparison import can_be_stored, is_same_column
+from cascade_action.sql.column_types.comparison import can_be_stored, is_longer, is_same_column
+from cascade_action.sql.column_types.values import TEXT
 from cascade_action.util.lazy import cached_property
 
 _MODES = ("fail", "append_new_columns", "sync_all_columns")  # dbt takes any other value for `ignore`
 _TRUNCATE_SEEDS = ("postgres", "redshift", "snowflake", "duckdb")  # other adapters make the table anew
 _INSERT_BY_NAME = ("databricks", "spark")  # whether they mind a missing column depends on their settings
+_VIEWS_HOLD_COLUMNS = ("postgres", "redshift")
 _REMEDY = "it needs a full refresh"
 
 
@@ -46,6 +48,8 @@ class KeptTable:
             yield from self._of_names()
         if are_types_in_doubt:
             yield from self._of_types()
+        if self.after.side.dialect in _VIEWS_HOLD_COLUMNS:
+            yield from self._of_views(are_types_in_doubt)
 
     def _of_names(self) -> Iterator[Refusal]:
         now, mode = self.now, mode_of(self.now)
@@ -72,9 +76,8 @@ class KeptTable:
             if column in self._added and user.startswith(("its test", "its unique_key")):
                 yield refused(now, lacking.format(column, f"{user} names"))
         for reader in side.manifest.readers([now.name]) if self._added else ():
-            if reader.is_enabled and reader.path in side.revision.project.models and now in side.parents(reader):
-                table = side.revision.nodes[now.id].relation
-                for use in side.revision.project.read(reader.path, {table: self._added}).uses:
+            if reader.is_enabled and now in side.parents(reader):
+                for use in side.uses(reader, now, self._added):
                     if not use.through_star:
                         yield refused(now, lacking.format(use.column, f"{reader.label} reads"))
                     elif self._is_named_below(reader, use.column):
@@ -90,8 +93,7 @@ class KeptTable:
         now, mode, dialect = self.now, mode_of(self.now), self.after.side.revision.dialect
         for name in (each for each in self._new if each in self._old):
             old, new = self.before.stored(self.was, name), self.after.column(now, name)
-            is_untouched = self.before.column(self.was, name).origin == new.origin
-            if is_untouched and (mode != "fail" or not self.was.has_contract or mode_of(self.was) == "fail"):
+            if self.before.column(self.was, name).origin == new.origin:
                 continue
             change = f"{name} goes from {old.spelled(dialect)} to {new.spelled(dialect)}"
             if mode == "fail":
@@ -104,6 +106,33 @@ class KeptTable:
                 fits = can_be_stored(*((old, new) if mode == "sync_all_columns" else (new, old)), dialect)
                 if not fits:
                     yield refused(now, f"{change}, which its table cannot take; {_REMEDY}", is_certain=fits is False)
+
+    def _of_views(self, are_types_in_doubt: bool) -> Iterator[Refusal]:
+        """A view keeps a column from being dropped. To retype one, dbt drops the view too, and then misses it."""
+        side, is_synced = self.before.side, mode_of(self.now) == "sync_all_columns"
+        columns = [name for name in self._new if are_types_in_doubt and name in self._old and self._is_altered(name)]
+        columns += self._removed if is_synced else []
+        for view in side.manifest.readers([self.was.name]) if columns else ():
+            is_view = (
+                view.is_enabled and view.materialized in ("view", "ephemeral") and view.setting("bind") is not False
+            )
+            if is_view and self.was in side.parents(view):
+                # A view of other models too may have gone with one of those by then.
+                is_certain = view.materialized == "view" and side.parents(view) == [self.was]
+                for use in side.uses(view, self.was, columns):
+                    reason = f"it has to alter {use.column} in its table, on which {view.label} depends; {_REMEDY}"
+                    yield refused(self.now, reason, is_certain=is_certain and side.dialect == "postgres")
+
+    def _is_altered(self, name: str) -> bool:
+        """Whether dbt changes the type of the column in the table."""
+        old, new = self.before.stored(self.was, name), self.after.column(self.now, name)
+        if self.now.materialized == "seed" or self.now.has_contract:
+            return False
+        if self.before.column(self.was, name).origin == new.origin:
+            return False
+        if old.family == new.family == TEXT:
+            return is_longer(new, old)
+        return mode_of(self.now) == "sync_all_columns" and is_same_column(old, new, self.after.side.dialect) is False
 
     @cached_property
     def _old(self) -> list[str]:

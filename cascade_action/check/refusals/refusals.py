@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from cascade_action.analysis import RepoSnapshot
 from cascade_action.check.candidate import Candidate
 from cascade_action.check.differences import Difference
-from cascade_action.check.refusals import contracts, files, named_columns, other_projects, references, settings
+from cascade_action.check.refusals import casts, contracts, files, named_columns, other_projects, references, settings
 from cascade_action.check.refusals.kept_tables import KeptTable
 from cascade_action.check.refusals.references import Reference
 from cascade_action.check.refusals.refusal import Refusal
@@ -13,7 +13,8 @@ from cascade_action.check.refusals.scope import ChangeScope
 from cascade_action.check.refusals.side import ProjectSide, manifest_of
 from cascade_action.check.refusals.type_scope import TypeScope
 from cascade_action.check.revision import Revision
-from cascade_action.model.check import Breach, Rule
+from cascade_action.errors import Failures
+from cascade_action.model.check import Breach, Rule, Run
 from cascade_action.repair.dbt.manifest.resources import Resource
 from cascade_action.util.lazy import cached_property
 
@@ -25,31 +26,48 @@ class Refusals:
         sides: tuple[Revision, Revision],
         changed: Collection[str],
         reached: Sequence[Difference],
+        runs: Sequence[Run],
     ) -> None:
         """`changed` holds paths from `project_dir`."""
         self._base, self._head = map(ProjectSide, sides)
         self._is_compiled = candidate.is_compiled
         self._scope = ChangeScope(self._base, self._head, changed, reached)
+        self._types = TypeScope(self._scope)
+        self._runs = runs
         if candidate.repo.exclude:
             hidden = (path for path in map(candidate.within, candidate.after) if path not in sides[1].project.files)
             self._base.is_partial = self._head.is_partial = any(map(self._head.manifest.is_in_paths, hidden))
 
     @property
     def concern_other_repos(self) -> bool:
+        if any(each.is_certain for each in self._syntax):
+            return False
         return bool(self._outward_references or other_projects.withdrawn(self._scope))
 
     def judged(self, others: Sequence[RepoSnapshot], unread: Collection[str]) -> tuple[list[Breach], list[str]]:
         """The breaches and the gaps. `unread` are the names of the repositories that could not be fetched."""
-        found = [] if self._is_compiled else self._anew(self._when_parsed)
-        found += [*self._anew(self._of_columns), *self._against_earlier(), *self._between_projects(others, unread)]
         breaches, gaps = [], []
-        for each in dict.fromkeys(found):
+        for each in dict.fromkeys((*self._own, *self._between_projects(others, unread))):
             reason = each.reason + (f" ({each.path})" if each.path else "")
             if each.is_certain:
                 breaches.append(Breach(Rule.DBT_REFUSES, each.subject, f"dbt refuses it: {reason}"))
             else:
                 gaps.append(f"dbt may refuse {each.subject}: {reason}")
         return breaches, gaps
+
+    @cached_property
+    def _own(self) -> list[Refusal]:
+        """A file that does not parse is reported alone, as all that it declares would seem to be gone."""
+        found = list(self._syntax)
+        if self._head.manifest.package_names and not any(each.is_certain for each in found):
+            found += [] if self._is_compiled else self._anew(self._when_parsed)
+            found += [*self._anew(self._of_columns), *self._against_earlier()]
+            found += casts.untried(self._scope.reached, self._runs)
+        return found
+
+    @cached_property
+    def _syntax(self) -> list[Refusal]:
+        return self._anew(lambda side: (each for path in self._scope.changed for each in files.of_syntax(side, path)))
 
     def _anew(self, rules: Callable[[ProjectSide], Iterator[Refusal]]) -> list[Refusal]:
         """What they find after the change and not before it."""
@@ -66,7 +84,7 @@ class Refusals:
         for resource in self._parsed(side):
             yield from settings.of_settings(side, resource)
             yield from references.of_code(side, resource, self._scope.removed_macros)
-            if side is self._base or self._has_new_parents(resource):
+            if resource.id in self._with_new_parents:
                 yield from references.circle(side, resource)
 
     def _of_columns(self, side: ProjectSide) -> Iterator[Refusal]:
@@ -74,8 +92,8 @@ class Refusals:
             yield from named_columns.of_columns(side, resource)
 
     def _against_earlier(self) -> Iterator[Refusal]:
-        types = TypeScope(self._scope)
-        for key in sorted({*self._scope.edited, *self._reshaped, *types.in_doubt}):
+        types = self._types
+        for key in sorted({*self._scope.edited, *self._reshaped}):
             was, now = self._base.enabled(key), self._head.enabled(key)
             if was and key in self._scope.edited:
                 yield from contracts.of_version(was, now, self._head.dialect)
@@ -87,20 +105,22 @@ class Refusals:
     def _between_projects(self, others: Sequence[RepoSnapshot], unread: Collection[str]) -> Iterator[Refusal]:
         if not self.concern_other_repos:
             return
-        manifests = {each.repo.name: manifest_of(each.codebase()) for each in others}
-        for name, manifest in manifests.items():
-            yield from other_projects.of_readers(self._scope, name, manifest)
+        manifests, failures = {}, Failures()
+        for other in others:
+            with failures.boundary(name := other.repo.name):
+                manifests[name] = manifest_of(other.codebase())
+                yield from list(other_projects.of_readers(self._scope, name, manifests[name]))
         for reference in self._outward_references:
             yield from other_projects.of_new_reference(reference, self._scope, manifests)
         for model in (each for each in other_projects.withdrawn(self._scope) if each.access == "public"):
-            for name in unread:
+            for name in (*unread, *failures):
                 yield Refusal(model.label, f"it was public, and {name} was not searched for refs to it", False)
 
     @cached_property
     def _reshaped(self) -> list[str]:
         """The nodes whose columns, or what is said of them, may differ."""
         manifest = self._head.manifest
-        keys = self._scope.edited | {each.key for each in self._scope.reached if each.changes}
+        keys = self._scope.edited | self._types.in_doubt | {each.key for each in self._scope.reached if each.changes}
         snapshots = (each for each in manifest.resources if each.kind == "snapshot")
         keys |= {each.id for each in snapshots if self._head.query_of(each) in keys}
         return sorted(key for key in keys if key in manifest.by_id and manifest.by_id[key].node.builds_a_table)
@@ -120,6 +140,10 @@ class Refusals:
             yield from references.in_code(resource)
         for path in self._scope.files:
             yield from references.in_yaml(side, path)
+
+    @cached_property
+    def _with_new_parents(self) -> set[str]:
+        return {each.id for each in self._parsed(self._head) if self._has_new_parents(each)}
 
     def _has_new_parents(self, resource: Resource) -> bool:
         was = self._base.enabled(resource.id)

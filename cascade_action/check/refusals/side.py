@@ -1,21 +1,25 @@
 """A dbt project on one side of the change."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from cascade_action.check.revision import Revision
+from cascade_action.model.patch import Use
 from cascade_action.repair import Codebase, Outputs
 from cascade_action.repair.dbt.format import DbtFormat
 from cascade_action.repair.dbt.manifest.manifest import Manifest
 from cascade_action.repair.dbt.manifest.resources import Resource
+from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import FileKind, as_list, as_mapping
-from cascade_action.repair.documents import Cursor, data_of
+from cascade_action.repair.documents import data_of
 from cascade_action.sql.limits import CannotTell
 
 
 def manifest_of(codebase: Codebase) -> Manifest:
-    return Manifest(next(each for each in codebase.project().formats if isinstance(each, DbtFormat)).inventory)
+    """It is empty if the code is no dbt project."""
+    project = codebase.project()
+    found = next((each.inventory for each in project.formats if isinstance(each, DbtFormat)), None)
+    return Manifest(found or Inventory({}, [], project.target))
 
 
 class ProjectSide:
@@ -27,7 +31,7 @@ class ProjectSide:
         self.dialect = self.inventory.target.dialect.name
         self.is_partial = is_partial
         self._outputs: dict[str, Outputs] = {}
-        self._yaml: dict[str, dict[str, Any]] = {}
+        self._yaml: dict[str, dict[str, Any] | CannotTell] = {}
 
     def enabled(self, key: str) -> Resource | None:
         """The node with this id, unless it is disabled for certain."""
@@ -54,13 +58,23 @@ class ProjectSide:
         """The names of those that are known, in lower case."""
         return [each.name.lower() for each in self.outputs(resource).columns if each.name]
 
+    def uses(self, reader: Resource, table: Resource, columns: list[str]) -> tuple[Use, ...]:
+        """Where one node's SQL reads these columns of another."""
+        if reader.path not in self.revision.project.models or table.id not in self.revision.nodes:
+            return ()
+        return self.revision.project.read(reader.path, {self.revision.nodes[table.id].relation: columns}).uses
+
     def yaml(self, path: str) -> dict[str, Any]:
         """The data of a properties file; nothing for any other file, or one that does not parse."""
+        return as_mapping(self.loaded(path))
+
+    def loaded(self, path: str) -> dict[str, Any] | CannotTell:
+        """The same, or why it does not parse."""
         if path not in self._yaml:
-            self._yaml[path] = {}
-            if isinstance(top := self.inventory.properties.top(path), Cursor):
-                with suppress(CannotTell):
-                    self._yaml[path] = as_mapping(data_of(top.node))
+            try:
+                self._yaml[path] = as_mapping(data_of(self.inventory.properties.root(path)))
+            except CannotTell as problem:
+                self._yaml[path] = problem
         return self._yaml[path]
 
     def entries(self, path: str, *sections: str) -> Iterator[dict[str, Any]]:

@@ -4,7 +4,6 @@ from cascade_action.check.refusals.kept_tables import keeps_rows, mode_of
 from cascade_action.check.refusals.model_types import ModelTypes
 from cascade_action.check.refusals.scope import ChangeScope
 from cascade_action.repair.dbt.manifest.resources import Resource
-from cascade_action.sql.column_types.comparison import can_be_stored
 from cascade_action.util.lazy import cached_property
 
 
@@ -21,17 +20,17 @@ class TypeScope:
     def in_doubt(self) -> set[str]:
         """An exact type matters only to a contract and to `on_schema_change='fail'`.
 
-        Any other table that keeps its rows is looked at only if some column is known to become one that may not fit.
+        Any other table that keeps its rows is looked at only if some column is known to get another type.
         """
         below = self._below(self._starts)
         self._reached.update(each.id for each in below)
         kept = [each for each in below if each.has_contract or keeps_rows(each)]
         found = {each.id for each in kept if each.id in self._starts}
         if lower := [each for each in kept if each.id not in found]:
-            misfits = [self._misfits(key) for key in self._starts if self._head.enabled(key)]
-            is_any_changed, may_not_fit = any(misfits), any(any(each) for each in misfits)
+            retypings = [self._retypings(key) for key in self._starts if self._head.enabled(key)]
+            is_any_changed, is_any_known = any(retypings), any(any(each) for each in retypings)
             strict = (each for each in lower if is_any_changed and (each.has_contract or mode_of(each) == "fail"))
-            found |= {each.id for each in (lower if may_not_fit else strict)}
+            found |= {each.id for each in (lower if is_any_known else strict)}
         return found
 
     def _below(self, keys: set[str]) -> list[Resource]:
@@ -44,13 +43,12 @@ class TypeScope:
             found = [*found, *level]
         return [each for each in found if each.node.builds_a_table]
 
-    def _misfits(self, key: str) -> list[bool]:
-        """For each column of a node whose type may differ, whether it is known that it may not fit the old one."""
-        before, after, dialect = self.before.of(key), self.after.of(key), self._head.revision.dialect
+    def _retypings(self, key: str) -> list[bool]:
+        """For each column of a node whose type may differ, whether it is known to."""
+        before, after = self.before.of(key), self.after.of(key)
         pairs = [(before.get(name), new) for name, new in after.columns if name in dict(before.columns)]
         found = [
-            bool(old.family and new.family)
-            and not (can_be_stored(new, old, dialect) and can_be_stored(old, new, dialect))
+            bool(old.name and new.name) or (bool(old.family and new.family) and old.family != new.family)
             for old, new in pairs
             if old.origin != new.origin
         ]

@@ -97,6 +97,7 @@ class DbtRules(ModelRules):
         if self.is_csv:
             return {key: self._node.setting(key) for key in ("delimiter", "column_types")}
         settings = {key: config.get(key, self._node.setting(key)) for key in _BUILD_SETTINGS}
+        settings["enabled"] = True if settings["enabled"] is None else settings["enabled"]
         return settings | {"materialized": self._node.setting("materialized") == "ephemeral"}
 
     def _objection_to_outputs(self, config: Mapping[str, object], renamed: list[str], dropped: list[str]) -> str:

@@ -45,6 +45,12 @@ def is_same_column(old: ColumnType, new: ColumnType, dialect: str) -> bool | Non
     return False if dialect == "postgres" or (len(old.size) == len(new.size) == 2) else None
 
 
+def is_longer(text: ColumnType, other: ColumnType) -> bool:
+    """As dbt compares two types of text, where one without a length has 256."""
+    one, two = (int(each.size[0]) if each.size and each.size[0].isdigit() else 256 for each in (text, other))
+    return None not in (text.size, other.size) and one > two
+
+
 def can_be_stored(value: ColumnType, column: ColumnType, dialect: str) -> bool | None:
     """Whether an INSERT takes such values without a cast."""
     if dialect == "bigquery":

@@ -21,7 +21,9 @@ from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
 _SNAPSHOT_BLOCK = re.compile(r"\{%[-+]?\s*snapshot\s+(\w+).*?endsnapshot\s*[-+]?%\}", re.DOTALL)
-_DOCS_BLOCK = re.compile(r"\{%[-+]?\s*docs\s+(\w+)")
+_DOCS_BLOCK = re.compile(
+    r"\{%[-+]?\s*docs\s+(\w+)\s*[-+]?%\}(?:(?!\{%[-+]?\s*docs\s).)*?\{%[-+]?\s*enddocs\s*[-+]?%\}", re.DOTALL
+)
 _JINJA_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 _MATERIALIZATION = re.compile(r"(\{%[-+]?\s*)materialization\s+(\w+)[^%]*?(?=[-+]?%\})")
 _TEST_BLOCK = re.compile(r"(\{%[-+]?\s*(?:end)?)(?:test|materialization)\b")
@@ -35,7 +37,7 @@ class Manifest:
     @cached_property
     def resources(self) -> list[Resource]:
         """With those that are disabled."""
-        found = []
+        found: list[Resource] = []
         for node in self.inventory.nodes.values():
             if node.kind is FileKind.SNAPSHOT:
                 found += self._snapshot_blocks(node)
@@ -73,9 +75,12 @@ class Manifest:
 
     def readers(self, names: Collection[str]) -> list[Resource]:
         """Those that may ref a node, or read a source's table, with one of these names."""
+        if not names:
+            return []
         search = self.inventory.search
-        paths = search.using(names) if names else set()
-        paths |= {path for name in names if search.computing_tables for path in self._computing(name)}
+        paths = search.using(names)
+        computing = (each for path in search.computing_tables for each in self.by_path.get(path, ()))
+        paths |= {each.path for each in computing if any(map(each.may_spell, names))}
         paths |= {each.path for each in self.resources if each.path.endswith((".yml", ".yaml"))}
         found = (each for path in sorted(paths) for each in self.by_path.get(path, ()))
         return [each for each in found if any(call.name in names for call in each.possible_calls)]
@@ -135,9 +140,6 @@ class Manifest:
         packages = self.inventory.layout.packages
         own = [folder for package in packages for folder, _ in package.folders]
         return own + [folder for package in packages for folder in package.docs_folders]
-
-    def _computing(self, name: str) -> set[str]:
-        return self.inventory.search.computing_tables & self.inventory.search.able_to_spell(name)
 
     def _snapshot_blocks(self, node: DbtNode) -> Iterator[Resource]:
         text = _JINJA_COMMENT.sub("", text_if_readable(self.inventory.files[node.path]))

@@ -1,8 +1,9 @@
 """A node with the settings and columns that its code, its YAML and dbt_project.yml give it together."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
+
+from yaml import Node
 
 from cascade_action.repair.dbt.manifest.code import Evaluated, evaluate, read_python, written_calls
 from cascade_action.repair.dbt.project.inventory import Inventory
@@ -10,11 +11,12 @@ from cascade_action.repair.dbt.project.layout import FileKind, as_list, as_mappi
 from cascade_action.repair.dbt.project.nodes import DbtNode, config_calls
 from cascade_action.repair.dbt.project.overrides import TableCall
 from cascade_action.repair.dbt.project.properties import YamlEntry
+from cascade_action.repair.dbt.project.search import pieces_of
 from cascade_action.repair.documents import child, data_of, scalar
 from cascade_action.sql.branches import WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import UNKNOWN, UNKNOWN_VALUE
-from cascade_action.sql.text import text_if_readable
+from cascade_action.sql.text import text_if_readable, words_of
 from cascade_action.util.lazy import cached_property
 
 _NO_WAREHOUSE = WarehouseFacts(lambda _: ((), True))  # as when dbt parses
@@ -63,6 +65,10 @@ class Resource:
             calls += [*self.evaluated.calls, *self.incremental_calls]
         return tuple(dict.fromkeys(calls))
 
+    def may_spell(self, name: str) -> bool:
+        """Whether it has each piece of a name that it might put together, as in `ref('stg_' ~ kind ~ 's')`."""
+        return all(piece.rstrip("s") in self._words for piece in pieces_of(name))
+
     def setting(self, key: str) -> Any:
         """The value that wins, with its Jinja rendered."""
         return next(map(self._rendered, self._settings(key)), None)
@@ -99,9 +105,7 @@ class Resource:
     @cached_property
     def properties(self) -> dict[str, Any]:
         """Its YAML entry. A version's own keys replace the model's, and its columns follow those that it includes."""
-        entry: dict[str, Any] = {}
-        with suppress(CannotTell):
-            entry = as_mapping(data_of(self.entries[0].node)) if self.entries else {}
+        entry = as_mapping(_data(self.entries[0].node)) if self.entries else {}
         versions = map(as_mapping, as_list(entry.get("versions")))
         own = next((each for each in versions if str(each.get("v")) == self.version), {})
         listed = [as_mapping(each) for each in as_list(own.get("columns"))]
@@ -133,7 +137,7 @@ class Resource:
         """Its values in the node's YAML and in dbt_project.yml, unrendered. The one that wins comes first."""
         nodes = [child(entry, "config", key) for entry in self.node.entries]
         nodes += [child(entry, key) for entry in self.node.entries if key in _ALSO_BESIDE_CONFIG]
-        values = [*map(data_of, filter(None, nodes)), *reversed(list(self.node.project_settings(key)))]
+        values = [*map(_data, filter(None, nodes)), *reversed(list(self.node.project_settings(key)))]
         return [value for value in values if value is not None]
 
     def _settings(self, key: str) -> list[Any]:
@@ -158,6 +162,11 @@ class Resource:
         variables = self._inventory.variables(self.package).items() if any("var" in text for text in texts) else ()
         return texts + [v for name, v in variables if isinstance(v, str) and any(name in text for text in texts)]
 
+    @cached_property
+    def _words(self) -> str:
+        """Those in its code and in all vars, in lower case."""
+        return " ".join(words_of(" ".join((*self._code, str(self._inventory.variables(self.package))))))
+
     def _rendered(self, value: Any) -> Any:
         if not isinstance(value, str) or "{" not in value:
             return value
@@ -166,3 +175,11 @@ class Resource:
 
     def _evaluate(self, template: str, flipped: frozenset[str] = frozenset()) -> Evaluated:
         return evaluate(self._inventory.renderer(self.node, _NO_WAREHOUSE, {}), template, flipped)
+
+
+def _data(node: Node) -> Any:
+    """None where dbt could not load the file either, which is reported for the file."""
+    try:
+        return data_of(node)
+    except CannotTell:
+        return None

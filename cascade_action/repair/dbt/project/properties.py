@@ -99,12 +99,12 @@ class SchemaFiles:
     def has_key(self, key: str) -> bool:
         return any(f"{key}:" in text for _, text in self._texts)
 
-    def top(self, path: str) -> Cursor | CannotTell | None:
-        """None if the file is not one of them."""
-        if path not in self._paths:
-            return None
-        document = self._document(path)
-        return document.top if isinstance(document, Document) else document
+    def root(self, path: str) -> Node | None:
+        """None if the file is empty or is not one of them."""
+        document = self._document(path) if path in self._paths else None
+        if isinstance(document, CannotTell):
+            raise document
+        return document.root if document else None
 
     def unreadable(self, *words: str) -> Iterator[tuple[str, CannotTell]]:
         """The files that have any of the words and cannot be parsed."""

@@ -212,6 +212,12 @@ cases:
     edits: {models/log.sql: ["varchar(10)", text]}
     verdict: fail
     says: it has to alter day
+  a key that no longer compares with the stored ones:
+    given:
+      models/log.sql: "{{ config(materialized='incremental', unique_key='id') }} select '1' as id from {{ ref('sales') }}"
+    edits: {models/log.sql: ["'1'", "1"]}
+    verdict: fail
+    says: dbt compares it with the rows in its table
   a cast of text that no real rows try:
     given: {models/codes.sql: "select coupon from {{ source('shop', 'orders') }}"}
     edits: {models/codes.sql: [coupon, "coupon::int as coupon"]}

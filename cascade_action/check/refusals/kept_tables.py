@@ -104,7 +104,9 @@ class KeptTable:
             elif old.family and new.family:
                 # To change a column's type, dbt copies the old values into a column of the new one.
                 fits = can_be_stored(*((old, new) if mode == "sync_all_columns" else (new, old)), dialect)
-                if not fits:
+                if fits and old.family != new.family and mode != "sync_all_columns" and name in self._compared:
+                    yield refused(now, f"{change}, and dbt compares it with the rows in its table; {_REMEDY}")
+                elif not fits:
                     yield refused(now, f"{change}, which its table cannot take; {_REMEDY}", is_certain=fits is False)
 
     def _of_views(self, are_types_in_doubt: bool) -> Iterator[Refusal]:
@@ -133,6 +135,14 @@ class KeptTable:
         if old.family == new.family == TEXT:
             return is_longer(new, old)
         return mode_of(self.now) == "sync_all_columns" and is_same_column(old, new, self.after.side.dialect) is False
+
+    @cached_property
+    def _compared(self) -> set[str]:
+        """The columns by which dbt matches new rows with old ones."""
+        if self.now.materialized == "snapshot" and self.now.setting("check_cols") == "all":
+            return set(self._new)
+        users = ("its unique_key", "its check_cols", "its updated_at")
+        return {column for column, user in named_by(self.after.side, self.now) if user in users}
 
     @cached_property
     def _old(self) -> list[str]:

@@ -19,6 +19,7 @@ _LAYOUT_SETTINGS = {
     "snowflake": ("cluster_by",),
     "databricks": ("partition_by",),
 }
+_ONLY_WHEN_CREATED = ("indexes", "sort", "dist")
 _NO_COLUMNS = ("all", "even", "auto")  # values of `check_cols`, `dist` and `sort`
 _WITHOUT_KEY = ("append", "insert_overwrite")
 
@@ -34,7 +35,8 @@ def of_columns(side: ProjectSide, resource: Resource) -> Iterator[Refusal]:
         yield from _against_contract(resource, columns, doubt)
     for column, user in named_by(side, resource) if not doubt else ():
         if _lacks(side, resource, column):
-            yield refused(resource, f"{user} names {column}, which is none of its columns")
+            waits = resource.materialized == "incremental" and user.removeprefix("its ") in _ONLY_WHEN_CREATED
+            yield refused(resource, f"{user} names {column}, which is none of its columns", is_certain=not waits)
     for test in (each for each in tests_in(resource.properties) if each.name == "relationships"):
         field = str(test.arguments.get("field")).lower()
         for other in filter(None, (side.manifest.target(call, resource.package) for call in test.calls)):

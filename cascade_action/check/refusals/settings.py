@@ -72,7 +72,7 @@ def _of_model(model: Resource) -> Iterator[str]:
         if model.setting("incremental_strategy") == "microbatch":
             needed = ("event_time", "begin", "batch_size")
             yield from (f"a microbatch model needs `{key}`" for key in needed if not model.setting(key))
-    if model.has_contract and not model.columns:
+    if model.has_contract and not model.columns and (model.entries or model.materialized != "ephemeral"):
         yield "its contract is enforced, and its YAML lists no columns"
     if sum(each.get("type") == "primary_key" for each in model.constraints) > 1:
         yield "it has more than one primary_key constraint"

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -39,3 +40,19 @@ def test_an_excluded_file_may_hold_the_model(shop):
     shop.analytics["exclude"] = ["models/old/**"]
     shop.files["models/old/legacy.sql"] = "select 1 as a"
     assert shop.check({"models/new.sql": "select a from {{ ref('legacy') }}"})["verdict"] == "inconclusive"
+
+
+def test_manifests_keep_their_contracts(shop):
+    for name, extra in (("base", ""), ("head", ", 2 as b")):
+        node = {
+            "resource_type": "model",
+            "name": "m",
+            "package_name": "analytics",
+            "original_file_path": "models/m.sql",
+        }
+        node |= {"compiled_code": f"select 1 as a{extra}", "columns": {"a": {"name": "a", "data_type": "int"}}}
+        node |= {"config": {"contract": {"enforced": True}}}
+        manifest = {"metadata": {"adapter_type": "postgres"}, "nodes": {"model.analytics.m": node}}
+        (shop.folder / name).write_text(json.dumps(manifest))
+    [breach] = shop.json("--name", "analytics", "--manifests", shop.folder / "base", shop.folder / "head")["breaches"]
+    assert "its column b is not in its enforced contract" in breach["detail"]

@@ -127,6 +127,13 @@ class Definitions:
             return problem.reason, node.files[node.path], node.rules.included_code({})
         return [(each.sql, each.flipped) for each in branches], node.rules.build_settings(branches[0].config)
 
+    def unbound_names(self, model: Model) -> list[str]:
+        """The columns that its default branch names and none of its tables has. It need not build a table."""
+        branch = self._bind(model)[0]
+        if problem := parse_problem(branch):
+            raise CannotTell(problem)
+        return [str(key[1]) for key in branch.notes.faults if isinstance(key, tuple) and key[0] == "unbound"]
+
     def in_catalog(self, table: Table) -> Schema:
         """The columns that a table had when it was last ingested; none if the catalog lacks it."""
         return self._binder.matcher.columns(table) or ()

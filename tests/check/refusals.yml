@@ -287,6 +287,13 @@ cases:
     edits: {models/t.yml: "models: [{name: spend, columns: [{name: totl, data_tests: [not_null]}]}]"}
     verdict: fail
     says: its test not_null names totl
+  a singular test on no column:
+    edits: {tests/positive.sql: "select * from {{ ref('revenue') }} where gross < 0"}
+    verdict: fail
+    says: it names gross, which none of its tables has
+  a singular test on one that is there:
+    edits: {tests/positive.sql: "select * from {{ ref('revenue') }} where net < 0"}
+    verdict: pass
   two models of one name:
     edits: {models/more/revenue.sql: "select sum(amount * (1 - rate)) as net from {{ ref('discounts') }}"}
     verdict: fail

@@ -57,7 +57,9 @@ class KeptTable:
             yield from (refused(now, f"its table has no column {name} to load; {_REMEDY}") for name in self._added)
         elif mode == "fail":
             for change, names in (("gains", self._added), ("loses", self._removed)):
-                yield from (refused(now, f"it {change} {name} under on_schema_change='fail'") for name in names)
+                yield from (
+                    refused(now, f"it {change} {name} under on_schema_change='fail'; {_REMEDY}") for name in names
+                )
         elif mode == "ignore":
             is_certain = self.after.side.dialect not in _INSERT_BY_NAME
             for name in self._removed:
@@ -100,7 +102,7 @@ class KeptTable:
                 if (is_same := is_same_column(old, new, dialect)) is None:
                     yield doubted(now, f"{name} may have another type, under on_schema_change='fail'; cast it")
                 elif not is_same:
-                    yield refused(now, f"{change} under on_schema_change='fail'")
+                    yield refused(now, f"{change} under on_schema_change='fail'; {_REMEDY}")
             elif old.family and new.family:
                 # To change a column's type, dbt copies the old values into a column of the new one.
                 fits = can_be_stored(*((old, new) if mode == "sync_all_columns" else (new, old)), dialect)

@@ -9,6 +9,7 @@ from cascade_action.check.refusals.refusal import Refusal, doubted, refused
 from cascade_action.check.refusals.side import ProjectSide
 from cascade_action.repair.dbt.manifest.resources import Resource
 from cascade_action.repair.dbt.project.layout import FileKind, as_list, as_mapping
+from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import UNKNOWN
 
 _PLAIN_NAME = re.compile(r"[a-z]\w*")  # no expression, no field of a struct, and no pseudocolumn such as _PARTITIONTIME
@@ -42,6 +43,17 @@ def of_columns(side: ProjectSide, resource: Resource) -> Iterator[Refusal]:
         for other in filter(None, (side.manifest.target(call, resource.package) for call in test.calls)):
             if other.is_enabled and _lacks(side, other, field):
                 yield refused(resource, f"its test relationships names {field}, which {other.label} does not have")
+
+
+def of_singular_test(side: ProjectSide, test: Resource) -> Iterator[Refusal]:
+    """It builds no table, so the check does not run it."""
+    try:
+        names = side.revision.unbound_names(side.revision.project.models[test.node.path])
+    except CannotTell as problem:
+        yield doubted(test, problem.reason)
+    else:
+        for name in filter(_PLAIN_NAME.fullmatch, map(str.lower, names)):
+            yield refused(test, f"it names {name}, which none of its tables has")
 
 
 def is_contracted(resource: Resource) -> bool:

@@ -90,6 +90,8 @@ class Refusals:
     def _of_columns(self, side: ProjectSide) -> Iterator[Refusal]:
         for resource in filter(None, map(side.enabled, self._reshaped)):
             yield from named_columns.of_columns(side, resource)
+        for test in (each for each in self._parsed(side) if each.kind == "test"):
+            yield from named_columns.of_singular_test(side, test)
 
     def _against_earlier(self) -> Iterator[Refusal]:
         types = self._types

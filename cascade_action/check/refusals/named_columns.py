@@ -53,7 +53,8 @@ def of_singular_test(side: ProjectSide, test: Resource) -> Iterator[Refusal]:
         yield doubted(test, problem.reason)
     else:
         for name in filter(_PLAIN_NAME.fullmatch, map(str.lower, names)):
-            yield refused(test, f"it names {name}, which none of its tables has")
+            if UNKNOWN not in name:
+                yield refused(test, f"it names {name}, which none of its tables has")
 
 
 def is_contracted(resource: Resource) -> bool:

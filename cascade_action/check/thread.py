@@ -30,7 +30,7 @@ _TOPIC = "check"
 _NOTES = re.compile(r"[^\n]*\n<!-- cascade:notes:(\S+) -->")  # after the forge's own marker
 _KEPT = 4  # acceptances of each scope, so that the notes leave room for the report
 _NOTHING_SHOWN = {
-    Scope.BREACHES: "the check showed no other values to accept, and a broken consumer or model is never accepted",
+    Scope.BREACHES: "the check showed nothing that can be accepted, which a broken consumer or model never is",
     Scope.GAPS: "the check showed no gaps to accept",
 }
 

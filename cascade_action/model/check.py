@@ -75,6 +75,7 @@ class Rule(StrEnum):
     BROKEN_CONSUMER = "broken_consumer"
     BROKEN_MODEL = "broken_model"
     DBT_REFUSES = "dbt_refuses"
+    NEEDS_FULL_REFRESH = "needs_full_refresh"  # dbt refuses to go on with a table that it keeps
     REPAIR_REQUIRED = "repair_required"
 
 
@@ -89,7 +90,7 @@ class Breach:
 class Scope(StrEnum):
     """What a person can accept. A broken consumer or model is neither."""
 
-    BREACHES = "breaches"  # values that move further than a limit allows
+    BREACHES = "breaches"  # those that `Evidence.acceptable` gives
     GAPS = "gaps"
 
 
@@ -138,7 +139,9 @@ class Evidence:
         return tuple(
             each
             for each in self.breaches
-            if each.measurement or (each.rule is Rule.REPAIR_REQUIRED and each.table not in breaking)
+            if each.measurement
+            or each.rule is Rule.NEEDS_FULL_REFRESH
+            or (each.rule is Rule.REPAIR_REQUIRED and each.table not in breaking)
         )
 
     @property

@@ -30,7 +30,7 @@ MEASUREMENT_HEADINGS = ("Model", "Column", "Measure", "Before", "After", "Moved"
 IN_QUEUE = "In the merge queue, on top of what merges first, this did not pass. Rebase it to see the same here."
 
 _ROWS = 40
-_SCOPES = {Scope.BREACHES: "the other values", Scope.GAPS: "what was not checked"}
+_SCOPES = {Scope.BREACHES: "this change", Scope.GAPS: "what was not checked"}
 _HOW_TO_ACCEPT = "someone with write access can comment `/cascade {} REASON`"
 _HOW_TO_STACK = (
     "Ask for the patch with `--stack`: on GitHub comment `/cascade stack`, and on GitLab run the job `cascade-stack`."
@@ -80,7 +80,7 @@ def earlier_tables(evidence: Evidence, quote: words.Quote = quoting.name) -> lis
 
 def ways_through(evidence: Evidence, command: str) -> list[str]:
     """`command` has a place for `accept` or `accept-gaps`."""
-    ways = [f"If the other values are intended, {command.format('accept')}."] if evidence.acceptable else []
+    ways = [f"If this is intended, {command.format('accept')}."] if evidence.acceptable else []
     if evidence.gaps and len(evidence.acceptable) == len(evidence.breaches):
         ways.append(f"If you have checked the rest yourself, {command.format('accept-gaps')}.")
     return ways

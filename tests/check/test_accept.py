@@ -57,13 +57,25 @@ def test_the_flag_passes_those_very_breaches_until_they_change(shop, monkeypatch
     assert [each["rule"] for each in accepted["breaches"]] == ["row_count"]
 
     result = shop.run("check", *where, shop.commit({"README.md": "Orders."}))
-    assert result.stdout.startswith("PASS  ada accepted the other values: Void orders never counted")
+    assert result.stdout.startswith("PASS  ada accepted this change: Void orders never counted")
     assert shop.json(*where, shop.commit(shop.edited(NO_TEST)))["verdict"] == "fail"
 
 
 def test_a_broken_consumer_is_never_accepted(shop):
     evidence = shop.check(RENAMED_TOO, "--accept", "Intended", "--accept-gaps", "Looked at")
     assert [each["rule"] for each in evidence["breaches"]] == ["broken_consumer"]
+
+
+def test_a_full_refresh_can_be_planned_but_a_missing_model_cannot(shop):
+    config = "{{ config(materialized='incremental', on_schema_change='fail') }}"
+    shop.files["models/log.sql"] = f"{config} select order_id from {{{{ ref('sales') }}}}"
+    arguments = shop.change({"models/log.sql": ("order_id", "order_id, amount")})
+    assert [each["rule"] for each in shop.json(*arguments)["breaches"]] == ["needs_full_refresh"]
+    assert shop.json(*arguments, "--accept", "Refreshed on Monday")["verdict"] == "pass"
+
+    missing = shop.commit({"models/lost.sql": "select 1 as a from {{ ref('gone') }}"})
+    breaches = shop.json(*arguments[:-1], missing, "--accept", "Refreshed on Monday")["breaches"]
+    assert [each["rule"] for each in breaches] == ["dbt_refuses"]
 
 
 def test_a_gap_takes_a_word_of_its_own_which_lapses_with_the_code(shop):
@@ -126,7 +138,7 @@ def test_commands_that_do_not_count(shop, repo, pull):
         repo.comment(pull, body, author)
     assert check(shop)["verdict"] == "fail"
     first, second = (each.body for each in pull.comments if each.body.startswith("<!-- cascade:reply"))
-    assert ("showed no other values" in first, "write access" in second) == (True, True)
+    assert ("nothing that can be accepted" in first, "write access" in second) == (True, True)
 
 
 def test_the_daemon_leaves_the_checks_commands_alone():

@@ -8,6 +8,7 @@ from tests.check.conftest import FINANCE
 from tests.support.remotes import Remote
 
 CASES = yaml.safe_load(Path(__file__).with_name("refusals.yml").read_text())["cases"]
+RULES = ("dbt_refuses", "needs_full_refresh")
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -18,7 +19,7 @@ def test_what_dbt_refuses(shop, name):
     if "finance" in case:
         shop.config["repos"][1]["url"] = Remote.create(shop.folder / "mesh.git", FINANCE | case["finance"]).url
     evidence = shop.check(case["edits"])
-    refused = [f"{each['table']}: {each['detail']}" for each in evidence["breaches"] if each["rule"] == "dbt_refuses"]
+    refused = [f"{each['table']}: {each['detail']}" for each in evidence["breaches"] if each["rule"] in RULES]
     doubted = [gap for gap in evidence["gaps"] if gap.startswith("dbt may refuse")]
     assert evidence["verdict"] == case["verdict"], (evidence["breaches"], evidence["gaps"])
     assert case.get("says", "") in "\n".join(refused or doubted)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cascade_action.check.refusals.model_types import ModelTypes
 from cascade_action.check.refusals.named_columns import named_by
-from cascade_action.check.refusals.refusal import Refusal, doubted, refused
+from cascade_action.check.refusals.refusal import FULL_REFRESH, Refusal, doubted, refused
 from cascade_action.repair.dbt.manifest.resources import Resource
 from cascade_action.sql.column_types.comparison import can_be_stored, is_longer, is_same_column
 from cascade_action.sql.column_types.values import TEXT
@@ -15,7 +15,6 @@ _MODES = ("fail", "append_new_columns", "sync_all_columns")  # dbt takes any oth
 _TRUNCATE_SEEDS = ("postgres", "redshift", "snowflake", "duckdb")  # other adapters make the table anew
 _INSERT_BY_NAME = ("databricks", "spark")  # whether they mind a missing column depends on their settings
 _VIEWS_HOLD_COLUMNS = ("postgres", "redshift")
-_REMEDY = "it needs a full refresh"
 
 
 def keeps_rows(resource: Resource) -> bool:
@@ -54,26 +53,26 @@ class KeptTable:
     def _of_names(self) -> Iterator[Refusal]:
         now, mode = self.now, mode_of(self.now)
         if now.materialized == "seed":
-            yield from (refused(now, f"its table has no column {name} to load; {_REMEDY}") for name in self._added)
+            yield from (refused(now, f"its table has no column {name} to load; {FULL_REFRESH}") for name in self._added)
         elif mode == "fail":
             for change, names in (("gains", self._added), ("loses", self._removed)):
                 yield from (
-                    refused(now, f"it {change} {name} under on_schema_change='fail'; {_REMEDY}") for name in names
+                    refused(now, f"it {change} {name} under on_schema_change='fail'; {FULL_REFRESH}") for name in names
                 )
         elif mode == "ignore":
             is_certain = self.after.side.dialect not in _INSERT_BY_NAME
             for name in self._removed:
-                reason = f"it loses {name}, which dbt still inserts under on_schema_change='ignore'; {_REMEDY}"
+                reason = f"it loses {name}, which dbt still inserts under on_schema_change='ignore'; {FULL_REFRESH}"
                 yield refused(now, reason, is_certain=is_certain)
             yield from self._of_ignored_columns()
         if mode in ("fail", "ignore") and mode_of(self.was) == "append_new_columns" and self._old and self._new:
             for name in sorted(self._in_catalog - {*self._old, *self._new}):
-                yield refused(now, f"its table still has {name}, which on_schema_change='{mode}' minds; {_REMEDY}")
+                yield refused(now, f"its table still has {name}, which on_schema_change='{mode}' minds; {FULL_REFRESH}")
 
     def _of_ignored_columns(self) -> Iterator[Refusal]:
         """The table does not get a new column, so nothing can read it there."""
         side, now = self.after.side, self.now
-        lacking = "on_schema_change='ignore' does not add {} to its table, and {} it; " + _REMEDY
+        lacking = "on_schema_change='ignore' does not add {} to its table, and {} it; " + FULL_REFRESH
         for column, user in named_by(side, now):
             if column in self._added and user.startswith(("its test", "its unique_key")):
                 yield refused(now, lacking.format(column, f"{user} names"))
@@ -102,14 +101,16 @@ class KeptTable:
                 if (is_same := is_same_column(old, new, dialect)) is None:
                     yield doubted(now, f"{name} may have another type, under on_schema_change='fail'; cast it")
                 elif not is_same:
-                    yield refused(now, f"{change} under on_schema_change='fail'; {_REMEDY}")
+                    yield refused(now, f"{change} under on_schema_change='fail'; {FULL_REFRESH}")
             elif old.family and new.family:
                 # To change a column's type, dbt copies the old values into a column of the new one.
                 fits = can_be_stored(*((old, new) if mode == "sync_all_columns" else (new, old)), dialect)
                 if fits and old.family != new.family and mode != "sync_all_columns" and name in self._compared:
-                    yield refused(now, f"{change}, and dbt compares it with the rows in its table; {_REMEDY}")
+                    yield refused(now, f"{change}, and dbt compares it with the rows in its table; {FULL_REFRESH}")
                 elif not fits:
-                    yield refused(now, f"{change}, which its table cannot take; {_REMEDY}", is_certain=fits is False)
+                    yield refused(
+                        now, f"{change}, which its table cannot take; {FULL_REFRESH}", is_certain=fits is False
+                    )
 
     def _of_views(self, are_types_in_doubt: bool) -> Iterator[Refusal]:
         """A view keeps a column from being dropped. To retype one, dbt drops the view too, and then misses it."""
@@ -124,7 +125,7 @@ class KeptTable:
                 # A view of other models too may have gone with one of those by then.
                 is_certain = view.materialized == "view" and side.parents(view) == [self.was]
                 for use in side.uses(view, self.was, columns):
-                    reason = f"it has to alter {use.column} in its table, on which {view.label} depends; {_REMEDY}"
+                    reason = f"it has to alter {use.column} in its table, on which {view.label} depends; {FULL_REFRESH}"
                     yield refused(self.now, reason, is_certain=is_certain and side.dialect == "postgres")
 
     def _is_altered(self, name: str) -> bool:

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from cascade_action.model.check import Rule
 from cascade_action.repair.dbt.manifest.resources import Resource
+
+FULL_REFRESH = "it needs a full refresh"  # ends the reason of a refusal that only concerns the table as it stands
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,10 @@ class Refusal:
     reason: str
     is_certain: bool = True
     path: str = field(default="", compare=False)
+
+    @property
+    def rule(self) -> Rule:
+        return Rule.NEEDS_FULL_REFRESH if self.reason.endswith(FULL_REFRESH) else Rule.DBT_REFUSES
 
 
 def refused(resource: Resource, reason: str, *, is_certain: bool = True) -> Refusal:

@@ -14,7 +14,7 @@ from cascade_action.check.refusals.side import ProjectSide, manifest_of
 from cascade_action.check.refusals.type_scope import TypeScope
 from cascade_action.check.revision import Revision
 from cascade_action.errors import Failures
-from cascade_action.model.check import Breach, Rule, Run
+from cascade_action.model.check import Breach, Run
 from cascade_action.repair.dbt.manifest.resources import Resource
 from cascade_action.util.lazy import cached_property
 
@@ -50,7 +50,7 @@ class Refusals:
         for each in dict.fromkeys((*self._own, *self._between_projects(others, unread))):
             reason = each.reason + (f" ({each.path})" if each.path else "")
             if each.is_certain:
-                breaches.append(Breach(Rule.DBT_REFUSES, each.subject, f"dbt refuses it: {reason}"))
+                breaches.append(Breach(each.rule, each.subject, f"dbt refuses it: {reason}"))
             else:
                 gaps.append(f"dbt may refuse {each.subject}: {reason}")
         return breaches, gaps

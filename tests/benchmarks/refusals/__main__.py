@@ -41,7 +41,7 @@ class Trial:
         verdict, rules = self.evidence["verdict"], {each["rule"] for each in self.evidence["breaches"]}
         if self.dbt["errors"] or self.dbt["failed_tests"]:
             return MISSED if verdict == "pass" else f"dbt fails: {verdict}"
-        if "dbt_refuses" in rules:
+        if {"dbt_refuses", "needs_full_refresh"}.intersection(rules):
             return INVENTED
         if verdict != "fail":
             return f"dbt builds: {verdict}"

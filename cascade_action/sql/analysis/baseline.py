@@ -16,8 +16,9 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
 from cascade_action.sql.names import UNKNOWN_VALUE
 from cascade_action.sql.rules import RowHistory
-from cascade_action.sql.schema_diff import SchemaDiff, added_mark
+from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
+from cascade_action.sql.table_relations import added_mark
 from cascade_action.sql.text import Overlay
 from cascade_action.util.lazy import cached_property
 

@@ -18,8 +18,9 @@ from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
 from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table
-from cascade_action.sql.schema_diff import SchemaDiff, Shape, added_mark, diff_of, listed, relation_of, side_of
+from cascade_action.sql.schema_diff import SchemaDiff, Shape, diff_of, listed
 from cascade_action.sql.session import session_of
+from cascade_action.sql.table_relations import added_mark, relation_of, side_of
 from cascade_action.sql.text import Overlay
 
 

@@ -8,8 +8,8 @@ from sqlglot.tokenizer_core import TokenType
 from cascade_action.sql.binding.derivations import Derivation
 from cascade_action.sql.binding.values import Field
 from cascade_action.sql.editing.draft import Draft
-from cascade_action.sql.schema_diff import side_of
 from cascade_action.sql.syntax.tokens import tokens_of
+from cascade_action.sql.table_relations import side_of
 
 # Only what all warehouses agree on. They differ on `||` beside arithmetic, and on comparisons among themselves.
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Like, exp.ILike, exp.In, exp.Between, exp.Is)

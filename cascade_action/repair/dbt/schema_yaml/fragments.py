@@ -13,7 +13,8 @@ from cascade_action.sql.binding.values import Field, Relation
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import Name
-from cascade_action.sql.schema_diff import SchemaDiff, side_of
+from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.table_relations import side_of
 from cascade_action.sql.text import has_word
 
 # A fragment is a list of expressions, the end of a condition (`> 0`), an aggregate's argument, or a whole query.

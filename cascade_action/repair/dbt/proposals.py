@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cascade_action.repair.dbt.conditional_wraps import conditional_wraps
 from cascade_action.repair.dbt.project.layout import FileKind
 from cascade_action.repair.dbt.project.nodes import DbtNode, config_calls
+from cascade_action.repair.dbt.template.blocks import blocks
 from cascade_action.repair.dbt.template.segments import STRING, Segment, code_tags, words_in_strings
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import AFTER, BEFORE, ProjectBinder
@@ -24,7 +25,6 @@ from cascade_action.util.lazy import cached_property
 _COLUMN_ENTRY = re.compile(r"""\{[^{}]*?(["'])name\1\s*:\s*(["'])(\w+)\2[^{}]*\}""")
 _CALL = re.compile(r"""(?:ref|source)\s*\((?:\s*["'][^"']*["']\s*,)?\s*["']([^"']*)["']\s*\)""")
 _LOOP_VARIABLE = re.compile(r"\{%[-+]?\s*for\s+(\w+)\s+in\b")
-_LOOP_TAG = re.compile(r"\{%[-+]?\s*(end)?for\b")
 _SNAPSHOT_TAG = re.compile(r"\{%[-+]?\s*(end)?snapshot\b.*?%\}", re.DOTALL)
 _COMMENT = SQL_COMMENT + r"|\{#.*?#\}"
 _LEADING_COMMENTS = re.compile(rf"(?:\s|{_COMMENT})*+", re.DOTALL)
@@ -67,7 +67,7 @@ class JinjaProposals(Proposals):
 
     def in_place(self) -> Iterator[list[Splice]]:
         yield from super().in_place()
-        for splices in self.variations(Bridges.LATE) if self._lists_columns else ():
+        for splices in self._late_variations if self._lists_columns else ():
             if readers := self._readers_of_generated_names(splices):
                 yield splices + readers
 
@@ -90,8 +90,7 @@ class JinjaProposals(Proposals):
     def partial(self) -> Iterator[list[Splice]]:
         yield from super().partial()
         yield self.drops + [splice for draft in self.drafts for splice in self._argument_wraps(draft)]
-        is_one_query = len(self.baseline.branches[0].own_statements) == 1
-        for splices in self.variations(Bridges.LATE) if self._lists_columns and is_one_query else ():
+        for splices in self._late_variations if self._lists_columns and self._is_one_query else ():
             inner = splices + self._readers_of_generated_names(splices)
             for draft, after in self._once_changed(inner)[:1]:
                 yield inner + bridged_outputs(draft, after, *_body(self._text))
@@ -107,8 +106,7 @@ class JinjaProposals(Proposals):
                     break
 
     def around_model(self, renamed: list[str]) -> list[Splice]:
-        is_one_query = len(self.baseline.branches[0].own_statements) == 1
-        return model_wrap(self.drafts[0], *_body(self._text), renamed) if is_one_query else []
+        return model_wrap(self.drafts[0], *_body(self._text), renamed) if self._is_one_query else []
 
     def suits_readers_to_propagate(self) -> bool:
         """Whether all its readers list its columns and pick from them, as Fivetran's staging models do."""
@@ -131,15 +129,27 @@ class JinjaProposals(Proposals):
     def _beside_loops(self, wraps: list[Splice]) -> Iterator[list[Splice]]:
         """The renames outside the loops that have these wraps, for a model that also reads the table by its name."""
         own = [each.start for each in wraps if each.path == self.maps.path]
-        loops = [loop for loop in _loops(self._text) if any(start in loop for start in own)]
-        for splices in self.variations(Bridges.LATE) if loops else ():
+        loops = [loop for loop in self._loops if any(start in loop for start in own)]
+        for splices in self._late_variations if loops else ():
             in_own_file = (each for each in splices if each.path == self.maps.path)
             if rest := [each for each in in_own_file if not any(each.start in loop for loop in loops)]:
                 yield rest
 
+    @cached_property
+    def _loops(self) -> list[range]:
+        return [block.extent for block in blocks(self._text) if block.keyword == "for"]
+
+    @cached_property
+    def _late_variations(self) -> list[list[Splice]]:
+        return list(self.variations(Bridges.LATE))
+
     def _may_edit(self, path: str, offset: int) -> bool:
         """Not in a macro that only shares a file with one of the model's, as its callers would not be proved."""
         return path == self.maps.path or any(span.holds(path, offset) for span in self.maps.shared)
+
+    @property
+    def _is_one_query(self) -> bool:
+        return len(self.baseline.branches[0].own_statements) == 1
 
     @property
     def _lists_columns(self) -> bool:
@@ -190,15 +200,6 @@ def _body(text: str) -> tuple[int, int]:
     while (gap := _LEADING_COMMENTS.match(text, start)) and gap.end() in configs:
         start = configs[gap.end()]
     return gap.end() if gap else start, len(text[:end].rstrip())
-
-
-def _loops(text: str) -> Iterator[range]:
-    starts = []
-    for tag in _LOOP_TAG.finditer(text):
-        if not tag[1]:
-            starts.append(tag.start())
-        elif starts:
-            yield range(starts.pop(), tag.end())
 
 
 def _whole_item(text: str, span: Span) -> tuple[int, int]:

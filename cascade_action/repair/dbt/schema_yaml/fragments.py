@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise, product, starmap
+from itertools import pairwise, product
 from math import prod
 from typing import NamedTuple
 
-from cascade_action.repair.dbt.template.segments import SegmentKind, code_tags, segments
+from cascade_action.repair.dbt.template.blocks import blocks
+from cascade_action.repair.dbt.template.segments import SegmentKind, segments
 from cascade_action.sql import limits
 from cascade_action.sql.binding.statements import bind
 from cascade_action.sql.binding.values import Field, Relation
@@ -20,7 +21,6 @@ from cascade_action.sql.text import has_word
 # A fragment is a list of expressions, the end of a condition (`> 0`), an aggregate's argument, or a whole query.
 _FRAMES = ("select 1 from this order by {}\n", "select 1 from this where 1 {}\n", "select count({}\n) from this", "{}")
 _THIS = re.compile(r"\{\{-?\s*(?:this|model)\s*-?\}\}")
-_BLOCK_TAG = re.compile(r"\{%[-+]?\s*(if|for|elif|else|endif|endfor)\b")
 _QUALIFIER = re.compile(r"""(?<![\w."`])(\w+)\.(?=["`\[]?[^\W\d])""")
 
 
@@ -64,16 +64,7 @@ def _names_in_sql(sql: str, diff: SchemaDiff, dialect: Dialect, is_after: bool) 
 
 def _skipped_arms(fragment: str) -> Iterator[list[range]]:
     """For each way to take one arm of every `if` that has several, where the other arms are."""
-    open_blocks: list[list[int]] = []  # the offsets of each one's tags so far
-    choices: list[list[range]] = []
-    for tag in code_tags(fragment):
-        word = found[1] if (found := _BLOCK_TAG.match(fragment, tag.start)) else ""
-        if word in ("if", "for"):
-            open_blocks.append([tag.start])
-        elif word and open_blocks:
-            open_blocks[-1].append(tag.start)
-            if word.startswith("end"):
-                choices.append(list(starmap(range, pairwise(open_blocks.pop()))))
+    choices = [[range(tag.start, end.start) for tag, end in pairwise(block.tags)] for block in blocks(fragment)]
     if prod(map(len, choices)) > limits.COMBINED_BRANCHES:
         raise CannotTell(f"its Jinja has more than the limit of {limits.COMBINED_BRANCHES} branches")
     for taken in product(*choices):

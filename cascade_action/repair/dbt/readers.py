@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from fnmatch import fnmatch
 
+from cascade_action.repair.dbt.computed_refs import takes_ref_from_settings
 from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import Package
 from cascade_action.repair.dbt.project.nodes import DbtNode
@@ -16,7 +17,6 @@ from cascade_action.sql.text import has_quoted, has_table, has_word
 from cascade_action.util.text import lossy_text
 
 _CALL = re.compile(r"""\b(ref|source)\s*\(\s*(?:["']([^"']*)["']\s*,\s*)?["']([^"']*)["']\s*\)""")
-_VARIABLE_IN_NAME = re.compile(r"\bref\s*\([^()]*var\s*\(")
 _VERSION = re.compile(r"(?<=\w)[._]v\d[\d._]*$")
 
 
@@ -77,10 +77,13 @@ def _names_its_place(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
 
 
 def _may_compute_ref(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
-    """dbt must know each `ref()` when it parses, before there is a graph or a query's result to take a name from."""
-    builders = inventory.builders_of(Name.of(diff.table).table) if "ref(" in text else ()
-    is_from_outside = bool(builders and _VARIABLE_IN_NAME.search(text))
-    return is_from_outside or any(all(piece.rstrip("s") in text for piece in pieces_of(each.name)) for each in builders)
+    """Whether a `ref()` may give the table's model: the text has each piece of its name, or a setting gives the name.
+
+    dbt must know each `ref()` when it parses, before there is a graph or a query's result to take a name from.
+    """
+    builders = inventory.builders_of(Name.of(diff.table).table) if re.search(r"ref\s*\(", text) else ()
+    is_spelled = any(all(piece.rstrip("s") in text for piece in pieces_of(each.name)) for each in builders)
+    return is_spelled or (bool(builders) and takes_ref_from_settings(text))
 
 
 def tables_named(inventory: Inventory, package: Package, text: str) -> list[Table]:

@@ -35,6 +35,43 @@
     models/b.sql: select 1 as id
   sql: "select {{ cols('b') }} from {{ ref('b') }}"
 
+- &ref_from_a_setting
+  name: unrendered_ref_to_a_name_that_another_tag_takes_from_the_environment
+  table: wh.marts.revenue
+  settings: {database: wh, schema: marts}
+  files:
+    models/revenue.sql: select 1 as customer_id
+    macros/m.sql: |
+      {% macro latest() %}{{ graph.nodes['x'].name }}{% endmacro %}
+      {% macro chosen() %}{{ return(env_var('MODEL')) }}{% endmacro %}
+      {% macro rows_of(model) %}{{ ref(model) }}{% endmacro %}
+      {% macro salt(name) %}{{ return(env_var('SALT')) }}{% endmacro %}
+  sql: "{% set name = env_var('MODEL') %}select user_id, {{ latest() }} from {{ ref(name) }}"
+  manual: ["models/model.sql:1: it may read user_id of wh.marts.revenue, but its Jinja reads graph.nodes"]
+
+- <<: *ref_from_a_setting
+  name: unrendered_ref_in_a_loop_over_a_var
+  sql: "{% for i, name in var('models') %}select user_id, {{ latest() }} from {{ ref (name) }}{% endfor %}"
+
+- <<: *ref_from_a_setting
+  name: unrendered_ref_to_a_name_in_a_set_block_and_then_a_list
+  sql: >-
+    {% set name %}{{ var('model') }}{% endset %}{% set names = [] %}{% do names.append(name) %}
+    select user_id, {{ latest() }} from {{ ref(names | first) }}
+
+- <<: *ref_from_a_setting
+  name: unrendered_ref_to_a_name_that_one_macro_gives_to_another
+  sql: select user_id, {{ latest() }} from {{ rows_of(chosen()) }}
+
+- <<: *ref_from_a_setting
+  name: unrendered_ref_to_a_name_from_the_target
+  sql: "{% set name = target.name %}select user_id, {{ latest() }} from {{ ref(name) }}"
+
+- <<: *ref_from_a_setting
+  name: unrendered_ref_beside_a_setting_that_does_not_reach_it
+  sql: "{% set pepper = salt('a') %}select user_id, '{{ pepper }}', {{ latest() }} from {{ rows_of('other') }}"
+  manual: []
+
 - name: loop_over_entries_with_a_table_each
   sql: >-
     {% for v in [{'table': 'orders'}, {'table': 'payments'}] %}select user_id from {{ source('shop', v.table) }} o

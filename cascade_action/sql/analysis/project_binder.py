@@ -22,6 +22,7 @@ from cascade_action.sql.schema_diff import SchemaDiff, Shape, diff_of, listed
 from cascade_action.sql.session import session_of
 from cascade_action.sql.table_relations import added_mark, relation_of, side_of
 from cascade_action.sql.text import Overlay
+from cascade_action.util.groups import grouped
 
 
 @dataclass(frozen=True)
@@ -158,14 +159,10 @@ class ProjectBinder:
         return is_resolved or may_name_another_table(branch, self._changes.last_names, self.dialect)
 
     def diffs_read_by(self, branches: Iterable[BoundBranch]) -> dict[str, Found]:
-        """By key. Of several tables that fit one change, the least certain counts."""
+        """The changes whose tables these branches read or may read, by key."""
         tables = dict.fromkeys(table for branch in branches for table in self._tables_of(branch))
-        found = [each for table in tables if (each := self.diff_of(table))]
-        by_key = {each.diff.key: each for each in found}
-        for each in found:
-            if each.fit is Fit.MAYBE and (by_key[each.diff.key].fit is Fit.YES or not each.is_any_table):
-                by_key[each.diff.key] = each._replace(is_any_table=False)
-        return by_key
+        found = grouped((each.diff.key, each) for each in map(self.diff_of, tables) if each)
+        return {key: _least_certain(answers) for key, answers in found.items()}
 
     def _tables_of(self, branch: BoundBranch) -> list[Table]:
         """Also those that a statement which could not be parsed may name."""
@@ -322,6 +319,12 @@ def shape_of(results: list[Relation | None]) -> Shape:
 def catalog_name(field: Field) -> str:
     """As a catalog would show it: Snowflake's plain names in the letter case of the SQL, if that is lower."""
     return field.spelling if field.spelling == field.name.lower() else field.name
+
+
+def _least_certain(answers: list[Found]) -> Found:
+    """Of several tables that fit one change. In `from raw.orders join {table}`, more than a column points to it."""
+    least = min(reversed(answers), key=lambda each: (each.fit, each.is_any_table))
+    return least._replace(is_any_table=all(each.is_any_table for each in answers))
 
 
 def _adopted(diff: SchemaDiff, side: Side) -> Collection[str]:

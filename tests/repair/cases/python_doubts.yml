@@ -244,3 +244,8 @@
 
     create("raw.orders")
   manual: ["job.py:2: it creates wh.raw.orders with the old column"]
+- name: a star over the table, and then a table from a parameter
+  job: |
+    def load(table):
+        run(f"select o.* from raw.orders o join {table} t on true")
+  manual: ["job.py:2: `table` does not say which table"]

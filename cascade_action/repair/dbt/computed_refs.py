@@ -37,7 +37,7 @@ def _inputs(template: str) -> _Inputs:
                 inputs[name].update(_NAME.findall(code, assignment.end()))
     for block in (block for block in blocks(template) if block.keyword in ("macro", "set")):
         header, *body = map(_NAME.findall, _code(template[block.extent.start : block.extent.stop]))
-        for name in header[1:2]:
+        for name in _called_as(header[1]) if header[1:] else ():
             inputs[name].update(*body)
             for parameter in header[2:]:
                 inputs[parameter].add(_arguments_of(name))  # the header reads as a call, so defaults count too
@@ -53,6 +53,12 @@ def _note_arguments(code: str, inputs: _Inputs) -> None:
             calls.append(token["name"] or "")
         elif token[0] == ")":
             del calls[-1:]
+
+
+def _called_as(declared: str) -> set[str]:
+    """`MacroDefinition.source` puts `macro_` before each name, and `adapter.dispatch` calls `default__x` for `x`."""
+    name = declared.removeprefix("macro_")
+    return {declared, name, name.partition("__")[2] or name}
 
 
 def _arguments_of(function: str) -> str:

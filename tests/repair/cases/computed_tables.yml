@@ -51,7 +51,7 @@
 
 - <<: *ref_from_a_setting
   name: unrendered_ref_in_a_loop_over_a_var
-  sql: "{% for i, name in var('models') %}select user_id, {{ latest() }} from {{ ref (name) }}{% endfor %}"
+  sql: "{% for name in var('models') %}select user_id, {{ latest() }} from {{ ref (name) }}{% endfor %}"
 
 - <<: *ref_from_a_setting
   name: unrendered_ref_to_a_name_in_a_set_block_and_then_a_list

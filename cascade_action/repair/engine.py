@@ -23,6 +23,7 @@ from cascade_action.sql.editing.splices import applied
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import ModelRepairer, Policy, Repair, Suggest
 from cascade_action.sql.models import Model
+from cascade_action.sql.names import without_internal_names
 from cascade_action.sql.proof import Disproved, prove, same_branches, untouched_branches
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import Span
@@ -206,16 +207,25 @@ def _patch(binder: ProjectBinder, files: Mapping[str, bytes], results: list[Repa
         FileEdit(path, files[path], bytes_like(files[path], text), _causes(editors[path]))
         for path, text in _patched(files, results).items()
     ]
-    leftovers = dict.fromkeys(leftover for result in results for leftover in result.leftovers)
+    leftovers = dict.fromkeys(_for_people(leftover) for result in results for leftover in result.leftovers)
     still_read = (diff for result in results if result.leftovers for diff in result.diffs)
     return Patch(
         edits=tuple(edits),
         leftovers=tuple(sorted(leftovers, key=lambda leftover: (leftover.path, leftover.line))),
-        proofs=(*(result.proof for result in results if result.proof), *shared),
+        proofs=(*(_proof_for_people(result.proof) for result in results if result.proof), *shared),
         readers=tuple(_direct_readings(results)),
         outputs=tuple(_outputs(binder)),
         draft=bool(edits) and any(diff.built and diff.drops for diff in still_read),
     )
+
+
+def _for_people(leftover: Leftover) -> Leftover:
+    return replace(leftover, reason=without_internal_names(leftover.reason))
+
+
+def _proof_for_people(proof: Proof) -> Proof:
+    executed = replace(proof.executed, detail=without_internal_names(proof.executed.detail))
+    return replace(proof, executed=executed, reads=without_internal_names(proof.reads))
 
 
 def _patched(files: Mapping[str, bytes], results: Iterable[Repair]) -> dict[str, str]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from cascade_action.sql.names import Table
+from cascade_action.sql.names import Table, without_internal_names
 
 FILE_BYTES = 2 * 1024 * 1024  # one SQL file
-YAML_BYTES = 32 * 1024 * 1024
+YAML_BYTES = 32 * 1024 * 1024  # the largest file of any format
 RENDERED_CHARACTERS = 4 * 1024 * 1024  # the SQL of one branch, and any string or list on the way to it
 BRANCHES = 512  # of one model
 COMBINED_BRANCHES = 32  # up to here every combination of its tests is rendered; beyond, every pair
@@ -28,8 +28,8 @@ class CannotTell(Exception):
     """A file is beyond the engine. The reason is written for the person who gets the leftover."""
 
     def __init__(self, reason: str, line: int = 1) -> None:
-        super().__init__(reason)
-        self.reason = reason
+        self.reason = without_internal_names(reason)
+        super().__init__(self.reason)
         self.line = line
         self.tables: Collection[Table] = ()  # those that its template resolved, if it was binding that failed
         self.fruitless_listings = ""  # the queries that it ran before it stopped, if none found a changed table

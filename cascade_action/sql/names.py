@@ -17,6 +17,7 @@ OTHER_TABLES = f"{UNKNOWN}other_tables"  # in a list of tables, all those that d
 
 _PLACE_OF = f"{UNKNOWN}place_of_"
 _HOLE = re.compile(rf"{_PLACE_OF}\w*|{UNKNOWN_DATABASE}|{UNKNOWN_SCHEMA}|{UNKNOWN_VALUE}(?:_\d+)?")
+_INTERNAL_NAME = re.compile(rf"{_HOLE.pattern}|{UNKNOWN}\w*", re.IGNORECASE)
 # DataHub folds BigQuery's shards into `events` or `events_yyyymmdd`. SQL reads them as `events_*` or `events_20*`.
 SHARDS = "_yyyymmdd"
 _ALL_SHARDS = re.compile(rf"(?<=[^\W\d_])_?\d*\*$|(?<=\d)_\d*\*$|{SHARDS}$")
@@ -142,6 +143,11 @@ def names_shards(written: str) -> bool:
 
 def is_known(part: str) -> bool:
     return bool(part) and UNKNOWN not in part
+
+
+def without_internal_names(message: str) -> str:
+    """A message for people, with `…` for each hole: `raw.cascade__value_1_eu` gives `raw.…_eu`."""
+    return _INTERNAL_NAME.sub("…", message)
 
 
 def _agree(one: str, other: str) -> bool:

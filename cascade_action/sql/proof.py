@@ -15,6 +15,7 @@ from cascade_action.sql.binding.values import Field, Member, Relation, contents,
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
+from cascade_action.sql.names import without_internal_names
 from cascade_action.sql.text import Overlay, words_of
 
 BranchPair = tuple[BoundBranch, BoundBranch]  # before and after
@@ -43,8 +44,8 @@ class Proved:
 
 class Disproved(Exception):
     def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
+        self.reason = without_internal_names(reason)
+        super().__init__(self.reason)
 
 
 def prove(binder: ProjectBinder, baseline: Baseline, patched: Overlay, allowed: AllowedChanges) -> Proved:

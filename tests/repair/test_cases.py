@@ -5,6 +5,7 @@ import pytest
 from cascade_action.repair import repair
 from cascade_action.repair.text_search import TextSearch
 from cascade_action.repair.witness import Witness
+from cascade_action.sql.names import UNKNOWN
 from tests.repair import shop
 
 
@@ -23,6 +24,7 @@ def test_case(spec):
     assert {path for path in case.after if path in case.project.models} <= {proof.path for proof in patch.proofs}
     for path, words in spec.get("reads", {}).items():
         assert words in next(proof.reads for proof in patch.proofs if proof.path == path)
+    assert UNKNOWN not in repr((patch.leftovers, patch.proofs, [each.doubt for each in patch.readers])).lower()
 
     search = TextSearch(case.project.files, case.project.owners)
     witnessed = Witness(search, "", case.project, case.changes, patch).leftovers().values()

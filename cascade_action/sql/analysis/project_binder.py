@@ -17,7 +17,7 @@ from cascade_action.sql.binding.values import Field, Origin, Relation, open_rela
 from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
-from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table
+from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table, without_internal_names
 from cascade_action.sql.schema_diff import SchemaDiff, Shape, diff_of, listed
 from cascade_action.sql.session import session_of
 from cascade_action.sql.table_relations import added_mark, relation_of, side_of
@@ -302,7 +302,7 @@ def parse_problem(branch: BoundBranch) -> str:
     unparsed = [item for item in branch.bound.unparsed if item.offset >= branch.rendered.own_start]
     if not unparsed or any(query_text(branch.bound, statement) for statement in branch.own_statements):
         return ""
-    return f"its SQL cannot be read as {branch.bound.dialect.name}: {unparsed[0].reason}"
+    return without_internal_names(f"its SQL cannot be read as {branch.bound.dialect.name}: {unparsed[0].reason}")
 
 
 def shape_of(results: list[Relation | None]) -> Shape:

@@ -249,3 +249,8 @@
     def load(table):
         run(f"select o.* from raw.orders o join {table} t on true")
   manual: ["job.py:2: `table` does not say which table"]
+- name: a function from a parameter has no internal name in the reason
+  job: |
+    def load(function):
+        run(f"select * from {function}('select user_id from raw.orders')")
+  manual: ["job.py:2: it gives … a query in a string"]

@@ -84,6 +84,11 @@ class Match(NamedTuple):
     source: Source | None  # None for an alias in the select list
     field: Field
 
+    @property
+    def qualifier(self) -> str:
+        """What to write before the column, such as `o.`; empty if its source has no name."""
+        return f"{self.source.qualifier}." if self.source and self.source.qualifier else ""
+
 
 @dataclass(eq=False)
 class Scope:

@@ -68,14 +68,12 @@ class Rebuilding:
 
     def _bridge_star(self, expansion: Expansion) -> None:
         draft, star, select = self._draft, star_of(expansion.node), expansion.node.parent
-        extent = draft.star_extent(expansion.node)
-        span = draft.source.span(extent[1] - 1, extent[1]) if extent else None
-        if not (star and select and extent and span) or span.path != draft.source.path:
+        extent = draft.own_star(expansion.node)
+        if not (star and select and extent):
             return
         given = {item.alias.lower() for item in (*select.expressions, *(star.args.get("replace") or ()))}
         lagging = [m for m in expansion.columns if m and self._lags(m.field) and m.field.name.lower() not in given]
-        start, end, modifiers = extent
-        end = modifiers[-1].end if modifiers else end
+        start, end, _ = extent
         if lagging and self._stars is Stars.EXTENDED:
             splices = self._extended(expansion, end, lagging)
         elif lagging and not (star.args.get("replace") or star.args.get("rename")):
@@ -88,7 +86,7 @@ class Rebuilding:
 
     def _extended(self, expansion: Expansion, end: int, lagging: list[Match]) -> list[Splice]:
         draft, is_joined = self._draft, len(expansion.scope.sources) > 1 or self._style is Style.QUALIFIED
-        items = [(match.field, rebuilt(draft, match.field, _qualifier(match) * is_joined)) for match in lagging]
+        items = [(match.field, rebuilt(draft, match.field, match.qualifier * is_joined)) for match in lagging]
         replaced = ", ".join(text for field, text in items if not field.is_rebuilt)
         if replaced and not draft.dialect.star_replaces:
             return []
@@ -122,7 +120,7 @@ class Rebuilding:
         extent, own = draft.extent(column) if column else None, draft.extent(name)
         if not (column and column.parent and extent and own):
             return []
-        qualifier = draft.sql[extent[0] : own[0]] or _qualifier(reference.match) * self._is_contested(reference)
+        qualifier = draft.sql[extent[0] : own[0]] or reference.match.qualifier * self._is_contested(reference)
         text = expression(draft, field, qualifier, draft.written(name))
         if not is_enclosed(draft, column, extent):
             text = as_operand(draft, text, derivation_for(draft, field).tree, column.parent, column.arg_key == "this")
@@ -130,7 +128,7 @@ class Rebuilding:
 
     def _alias(self, node: exp.Expr, name: exp.Identifier, end: int) -> list[Splice]:
         draft = self._draft
-        alias = f" {draft.keyword('as')} {draft.written(name)}"
+        alias = draft.alias(name)
         if draft.dialect.names_casts_by_column and is_cast_projection(node):
             return put(draft.source.after(draft.end_of_item(end)), alias)
         while isinstance(node.parent, exp.Paren):
@@ -154,27 +152,19 @@ class Rebuilding:
     def _as_on(self, using: Using) -> Iterator[Splice]:
         """USING cannot join on an expression. ON leaves both sides' keys in sight, so bare ones are qualified."""
         draft = self._draft
-        extent = draft.extent(using.pairs[0][0])
-        if extent is None or not using.join.args.get("using"):
+        if not using.join.args.get("using") or draft.extent(using.pairs[0][0]) is None:
             return
-        first = draft.token_at(extent[0])
-        start, end = draft.tokens[first - 2].start, draft.tokens[draft.closing(first - 1)].end + 1
-        terms = [f"{self._key(left, name)} = {self._key(right, name)}" for name, left, right in using.pairs]
-        yield from put(draft.source.span(start, end), f"{draft.keyword('on')} " + draft.keyword(" and ").join(terms))
+        yield from draft.as_on(using, self._key)
         for name, match, scope, _ in self._notes.references:
             if scope and match in _sides(using) and not self._lags(match.field) and (at := draft.extent(name)):
-                yield from put(draft.source.before(at[0]), _qualifier(match))
+                yield from put(draft.source.before(at[0]), match.qualifier)
 
     def _key(self, match: Match, name: exp.Identifier) -> str:
         draft = self._draft
         if not self._lags(match.field):
-            return _qualifier(match) + draft.written(name)
-        text = expression(draft, match.field, _qualifier(match), draft.written(name))
+            return match.qualifier + draft.written(name)
+        text = expression(draft, match.field, match.qualifier, draft.written(name))
         return as_operand(draft, text, derivation_for(draft, match.field).tree, exp.EQ(), is_first=False)
-
-
-def _qualifier(match: Match) -> str:
-    return f"{match.source.qualifier}." if match.source and match.source.qualifier else ""
 
 
 def _sides(using: Using) -> list[Match]:

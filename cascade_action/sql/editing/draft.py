@@ -1,6 +1,7 @@
 """One branch of a model as the editor sees it: its SQL, where that came from, and how to spell the new names."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -8,10 +9,11 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.binding.expressions import star_of
+from cascade_action.sql.binding.scope import Match, Using
 from cascade_action.sql.binding.values import Field
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.dialects import Dialect
-from cascade_action.sql.editing.splices import in_case_of, keywords_like
+from cascade_action.sql.editing.splices import Splice, in_case_of, keywords_like, put
 from cascade_action.sql.source_map import SourceMap, Span
 from cascade_action.sql.syntax.tokens import tokens_of
 from cascade_action.util.lazy import cached_property
@@ -66,6 +68,10 @@ class Draft:
         first = self.sql[name.meta.get("start", 0)]
         return first if first in self.dialect.quotes else self.dialect.quote
 
+    def alias(self, name: exp.Identifier) -> str:
+        """What follows an expression to keep this name: ` as user_id`."""
+        return f" {self.keyword('as')} {self.written(name)}"
+
     def table_alias(self, name: str) -> str:
         """What follows a subquery to give it this name."""
         return f" {self.keyword('as')} {name}" if self.dialect.table_alias_takes_as else f" {name}"
@@ -96,6 +102,35 @@ class Draft:
         if self._writes_upper_case:
             return spelling.upper()
         return spelling.lower() if self.dialect.folds_to_upper else spelling
+
+    def own_spelling(self, field: Field) -> str:
+        """A column's present name as this file would write it, in quotes only if it needs them."""
+        is_plain = not self.dialect.needs_quotes(field.name)
+        return self.in_file_case(self.dialect.unquoted(field.spelling) if is_plain else field.spelling)
+
+    def own_star(self, node: exp.Expr) -> tuple[int, int, list[Modifier]] | None:
+        """As `star_extent`, up to the end of the modifiers. None in shared code, whose star serves other models too."""
+        extent = self.star_extent(node)
+        span = self.source.span(extent[1] - 1, extent[1]) if extent else None
+        if extent is None or span is None or span.path != self.source.path:
+            return None
+        start, end, modifiers = extent
+        return start, modifiers[-1].end if modifiers else end, modifiers
+
+    def erased(self, start: int, end: int) -> list[Splice]:
+        """Removes the SQL from the end of one token to the end of a later one."""
+        span = self.source.span(start - 1, end)
+        return put(span and span._replace(start=span.start + 1), "")
+
+    def as_on(self, using: Using, key: Callable[[Match, exp.Identifier], str]) -> list[Splice]:
+        """Puts `on a.id = b.id` in place of `using (id)`. `key` writes one side of an equality."""
+        extent = self.extent(using.pairs[0][0])
+        if extent is None:
+            return []
+        first = self.token_at(extent[0])
+        start, end = self.tokens[first - 2].start, self.tokens[self.closing(first - 1)].end + 1
+        terms = [f"{key(left, name)} = {key(right, name)}" for name, left, right in using.pairs]
+        return put(self.source.span(start, end), f"{self.keyword('on')} " + self.keyword(" and ").join(terms))
 
     def star_extent(self, node: exp.Expr) -> tuple[int, int, list[Modifier]] | None:
         """Where `t.*` starts, where its star ends, and the modifiers after that."""

@@ -76,8 +76,7 @@ def _emptied_excludes(draft: Draft) -> Iterator[Splice]:
         for modifier in extent[2] if extent else ():
             key = "except_" if modifier.word in ("exclude", "except") else modifier.word
             if star and key != "replace" and len(_gone_modifiers(draft, star, key)) == len(star.args.get(key) or []):
-                span = draft.source.span(modifier.previous_end - 1, modifier.end)
-                yield from put(span and span._replace(start=span.start + 1), "")
+                yield from draft.erased(modifier.previous_end, modifier.end)
 
 
 def _renumbered(draft: Draft) -> Iterator[Splice]:

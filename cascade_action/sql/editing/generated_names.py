@@ -31,7 +31,7 @@ def bridged_readers(draft: Draft, after: BoundBranch) -> Iterator[Splice]:
             yield from put(span, new.name if name.quoted else spelling)
             column, extent = name.parent, draft.extent(name)
             if column and extent and _is_projection(column) and last_name(column) is name:
-                yield from put(draft.source.after(extent[1]), f" {draft.keyword('as')} {draft.written(name)}")
+                yield from put(draft.source.after(extent[1]), draft.alias(name))
 
 
 def bridged_outputs(draft: Draft, after: BoundBranch, start: int, end: int) -> list[Splice]:
@@ -40,15 +40,15 @@ def bridged_outputs(draft: Draft, after: BoundBranch, start: int, end: int) -> l
     olds = {pair.after.name: pair.before for pair in _respelled(draft, ours.entries, theirs.entries)}
     if not olds or (theirs.is_open and not draft.dialect.star_renames):
         return []
-    items = {field.name: _written(draft, field) for field in theirs.fields}
-    items |= {name: f"{items[name]} {draft.keyword('as')} {_written(draft, old)}" for name, old in olds.items()}
+    items = {field.name: draft.own_spelling(field) for field in theirs.fields}
+    items |= {name: f"{items[name]} {draft.keyword('as')} {draft.own_spelling(old)}" for name, old in olds.items()}
     path, newline = draft.source.path, newline_of(draft.text)
     if draft.dialect.star_renames:
         listed = f" * {draft.keyword('rename')} ({', '.join(items[name] for name in olds)})"
     else:
         listed = ",".join(f"{newline}    {item}" for item in items.values())
     head = f"{draft.keyword('select')}{listed}{newline}{draft.keyword('from')} ({newline}"
-    return put(Span(path, start, start), head) + put(Span(path, end, end), f"{newline}) {draft.keyword('as')} renamed")
+    return put(Span(path, start, start), head) + put(Span(path, end, end), f"{newline}){draft.table_alias('renamed')}")
 
 
 def _respelled_aliases(draft: Draft, after: BoundBranch) -> Iterator[Respelled]:
@@ -66,8 +66,3 @@ def _respelled(draft: Draft, before: Sequence[Entry], after: Sequence[Entry]) ->
 
 def _is_projection(node: exp.Expr) -> bool:
     return isinstance(node.parent, exp.Select) and node.arg_key == "expressions"
-
-
-def _written(draft: Draft, field: Field) -> str:
-    is_plain = not draft.dialect.needs_quotes(field.name)
-    return draft.in_file_case(field.spelling.strip(draft.dialect.quote) if is_plain else field.spelling)

@@ -19,8 +19,7 @@ def reductions(draft: Draft) -> Iterator[Splice]:
     for expansion in draft.branch.notes.expansions if ended else ():
         extent = draft.star_extent(expansion.node) if replaces_only_ended(draft, expansion) else None
         for modifier in (each for each in extent[2] if each.word == "replace") if extent else ():
-            span = draft.source.span(modifier.previous_end - 1, modifier.end)
-            yield from put(span and span._replace(start=span.start + 1), "")
+            yield from draft.erased(modifier.previous_end, modifier.end)
 
 
 def _first_argument(draft: Draft, call: exp.Expr) -> Iterator[Splice]:

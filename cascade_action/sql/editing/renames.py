@@ -40,7 +40,8 @@ class Renaming:
         split = {id(name) for using in self._split_usings for name, _, _ in using.pairs}
         references = [reference for reference in self._notes.references if id(reference.name) not in split]
         edits = [splice for reference in references for splice in self._reference(reference)]
-        return [*edits, *self._stars, *(splice for using in self._split_usings for splice in self._as_on(using))]
+        joins = [splice for using in self._split_usings for splice in self._draft.as_on(using, self._qualified)]
+        return [*edits, *self._stars, *joins]
 
     def _new_name(self, field: Field) -> str | None:
         """What the column is called at this point after the patch, if that is the new name."""
@@ -97,13 +98,13 @@ class Renaming:
         if node is None or last_name(node) is not name:
             return []
         if draft.dialect.names_casts_by_column and is_cast_projection(node):
-            return put(draft.source.after(draft.end_of_item(end)), f" {draft.keyword('as')} {draft.written(name)}")
+            return put(draft.source.after(draft.end_of_item(end)), draft.alias(name))
         while isinstance(node.parent, exp.Paren):
             node = node.parent
             end = draft.tokens[draft.token_at(end)].end + 1
         if id(node) in self._bridges or (isinstance(node.parent, exp.Struct) and draft.dialect.struct_takes_aliases):
             after_tag = draft.source.after_tag(end) if self._style is Style.ALIAS_AFTER_TAG else None
-            return put(after_tag or draft.source.after(end), f" {draft.keyword('as')} {draft.written(name)}")
+            return put(after_tag or draft.source.after(end), draft.alias(name))
         bare = draft.dialect.unquoted(new)
         return self._collapsed(node.parent, end, draft.dialect.fold(bare, name.quoted or bare != new))
 
@@ -119,12 +120,7 @@ class Renaming:
         if extent[1] < end:  # T-SQL's `alias = value`
             value = draft.tokens[draft.token_at(extent[1]) + 1]
             return put(draft.source.span(extent[0], value.start), "") if self._is_code(extent[0], end) else []
-        return self._erased(end, extent[1])
-
-    def _erased(self, start: int, end: int) -> list[Splice]:
-        """From the end of one token to the end of a later one, unless a comment is between."""
-        span = self._draft.source.span(start - 1, end)
-        return put(span._replace(start=span.start + 1), "") if span and self._is_code(start, end) else []
+        return draft.erased(end, extent[1]) if self._is_code(end, extent[1]) else []
 
     def _is_code(self, start: int, end: int) -> bool:
         return not any(comment in self._draft.sql[start:end] for comment in ("--", "/*", "#"))
@@ -152,20 +148,10 @@ class Renaming:
         return (self._new_name(match.field) or match.field.name).lower()
 
     def _must_split(self, using: Using) -> bool:
+        """Whether USING has to become ON, as its two columns will have different names."""
         return bool(using.join.args.get("using")) and any(
             self._name_after(left) != self._name_after(right) for _, left, right in using.pairs
         )
-
-    def _as_on(self, using: Using) -> list[Splice]:
-        """USING cannot join columns whose names differ."""
-        draft = self._draft
-        extent = draft.extent(using.pairs[0][0])
-        if extent is None:
-            return []
-        first = draft.token_at(extent[0])
-        start, end = draft.tokens[first - 2].start, draft.tokens[draft.closing(first - 1)].end + 1
-        terms = [f"{self._qualified(left, name)} = {self._qualified(right, name)}" for name, left, right in using.pairs]
-        return put(draft.source.span(start, end), f"{draft.keyword('on')} " + draft.keyword(" and ").join(terms))
 
     def _qualified(self, match: Match, name: exp.Identifier) -> str:
         column = self._draft.written(name)
@@ -195,9 +181,7 @@ def names_matter(select: exp.Expr) -> bool:
     holder = node.parent
     if isinstance(holder, exp.CTE | exp.Subquery):
         is_value = isinstance(holder.parent, exp.Select)
-        return not is_value and len(holder.args["alias"].columns if holder.args.get("alias") else []) < len(
-            select.expressions
-        )
+        return not is_value and len(holder.alias_column_names) < len(select.expressions)
     if isinstance(holder, exp.Insert):
         return bool(holder.args.get("by_name"))
     if isinstance(holder, exp.Create):

@@ -15,19 +15,16 @@ from cascade_action.sql.editing.splices import Splice, listed_at, put
 
 def bridge(draft: Draft, field: Field, qualifier: str = "") -> str:
     """`new as old`."""
-    is_plain = not draft.dialect.needs_quotes(field.name)
-    old = draft.in_file_case(draft.dialect.unquoted(field.spelling) if is_plain else field.spelling)
+    old = draft.own_spelling(field)
     return f"{qualifier}{draft.new_spelling(field, draft.dialect.unquoted(old))} {draft.keyword('as')} {old}"
 
 
 def bridged_star(draft: Draft, expansion: Expansion, lagging: list[Match]) -> list[Splice]:
-    """Nothing if it cannot be done here. A star in shared code belongs to all of that code's users."""
-    extent = draft.star_extent(expansion.node)
-    span = draft.source.span(extent[1] - 1, extent[1]) if extent else None
-    if extent is None or span is None or span.path != draft.source.path:
+    """The edits that give these columns their old names at a `*`; none if that cannot be done here."""
+    extent = draft.own_star(expansion.node)
+    if extent is None:
         return []
     start, end, modifiers = extent
-    end = modifiers[-1].end if modifiers else end
     if draft.dialect.star_renames and not draft.baseline.has_duplicate_columns:
         return _renamed(draft, end, modifiers, lagging)
     words = {modifier.word for modifier in modifiers} - (
@@ -70,7 +67,7 @@ def listed(
     is_qualified = isinstance(expansion.node, exp.Column) or len(expansion.scope.sources) > 1
     items = []
     for match in (*columns, *further):
-        qualifier = f"{match.source.qualifier}." if is_qualified and match.source and match.source.qualifier else ""
+        qualifier = match.qualifier if is_qualified else ""
         write = bridges.get(id(match))
         items.append(write(qualifier) if write else qualifier + draft.in_file_case(match.field.spelling))
     return listed_at(span, items, draft.text)

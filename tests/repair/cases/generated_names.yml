@@ -57,6 +57,23 @@
     select {{ lowered(source('shop', 'orders')) }} from @orders
     ) as renamed
 
+- name: oracle_takes_no_as_before_the_subquerys_alias
+  dialect: oracle
+  tables:
+    wh.raw.orders: order_id:int user_id:int
+  files:
+    macros/m.sql: |-
+      {% macro listed(t) %}{% for c in dbt_utils.get_filtered_columns_in_relation(t) %}{{ c }} as {{ c | lower }}{{ ', ' if not loop.last }}{% endfor %}{% endmacro %}
+  sql: |-
+    select {{ listed(source('shop', 'orders')) }} from @orders
+  patched: |-
+    select
+        order_id,
+        customer_id as user_id
+    from (
+    select {{ listed(source('shop', 'orders')) }} from @orders
+    ) renamed
+
 - name: alias_with_a_prefix
   sql: |-
     with o as (select {{ dbt_utils.star(source('shop', 'orders'), prefix='o_') }} from @orders where user_id > 0) select max(o_user_id) as u from o

@@ -1,6 +1,6 @@
 """A folder of code in any of the formats, and the questions that can be asked of it."""
 
-from collections import ChainMap, defaultdict
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import cast
@@ -22,7 +22,8 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.names import UNKNOWN_DATABASE, UNKNOWN_SCHEMA, Name, Table
 from cascade_action.sql.production import Production
-from cascade_action.sql.schema_diff import SchemaDiff, Shape, watching
+from cascade_action.sql.schema_diff import SchemaDiff, Shape, causes_of, watching
+from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
 
@@ -182,11 +183,8 @@ class Codebase:
     @cached_property
     def _scripts_by_table(self) -> dict[str, list[str]]:
         """A script may fill a table that it does not declare."""
-        found = defaultdict(list)
-        for key, model in self.models.items():
-            if not model.unique_id:
-                found[model.relation.lower().rpartition(".")[2]].append(key)
-        return found
+        scripts = ((key, model) for key, model in self.models.items() if not model.unique_id)
+        return grouped((model.relation.lower().rpartition(".")[2], key) for key, model in scripts)
 
     @cached_property
     def unchanged(self) -> ProjectBinder:
@@ -229,7 +227,7 @@ def joint_reading(readings: Sequence[Reading]) -> Reading:
         first.relation if all(each.relation == first.relation for each in others) else "",
         tuple(sorted({use: None for each in readings for use in each.uses}, key=lambda use: use.line)),
         next((each.doubt for each in readings if each.doubt), ""),
-        tuple(dict.fromkeys(cause for each in readings for cause in each.causes)),
+        causes_of(readings),
     )
 
 

@@ -14,20 +14,20 @@ from cascade_action.repair.moves.layer import move_repairs
 from cascade_action.repair.moves.patches import with_column_repairs
 from cascade_action.repair.registry import MixedProject
 from cascade_action.repair.unknown_dialect import withheld_if_unknown
-from cascade_action.sql import blockers, limits
+from cascade_action.sql import blockers
 from cascade_action.sql.analysis.baseline import Baseline, baseline_of, source_maps_of
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.analysis.uses import table_lines
 from cascade_action.sql.binding.statements import TOO_DEEP
-from cascade_action.sql.editing.splices import applied
+from cascade_action.sql.editing.splices import applied_to_files
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import ModelRepairer, Policy, Repair, Suggest
 from cascade_action.sql.models import Model
 from cascade_action.sql.names import without_internal_names
 from cascade_action.sql.proof import Disproved, prove, same_branches, untouched_branches
-from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.schema_diff import SchemaDiff, causes_of
 from cascade_action.sql.source_map import Span
-from cascade_action.sql.text import bytes_like, text_of
+from cascade_action.sql.text import bytes_like
 from cascade_action.util.groups import grouped
 
 _VISITS = 50  # of one model; only models that read each other in a circle come near it
@@ -150,7 +150,7 @@ def _unreadable(binder: ProjectBinder, model: Model, problem: CannotTell) -> Rep
     diffs = [diff for diff in others if binder.may_read(model, diff, problem)]
     if not diffs:
         return None
-    causes = _causes(diffs)
+    causes = causes_of(diffs)
     found = blockers.unreadable(model, diffs, problem)
     leftovers = (Leftover(model.path, found.line, found.reason, causes),) if found else ()
     return Repair(causes, tuple(diffs), Reading(model.path, model.relation, (), problem.reason, causes), leftovers)
@@ -195,7 +195,7 @@ def _prove_shared_code(
                 if key not in proofs:  # for another span, with the same edits
                     branches = untouched_branches(binder, model, patched)
                     branches = branches or len(prove(binder, baseline_of(binder, model), patched, allowed).pairs)
-                    proofs[key] = Proof(model.path, branches, causes=_causes(editing))
+                    proofs[key] = Proof(model.path, branches, causes=causes_of(editing))
         except (CannotTell, Disproved):
             unproved.add(span)
     return [proof for key, proof in proofs.items() if not (key in results and results[key].proof)], unproved
@@ -204,7 +204,7 @@ def _prove_shared_code(
 def _patch(binder: ProjectBinder, files: Mapping[str, bytes], results: list[Repair], shared: list[Proof]) -> Patch:
     editors = grouped((splice.path, result) for result in results for splice in result.splices)
     edits = [
-        FileEdit(path, files[path], bytes_like(files[path], text), _causes(editors[path]))
+        FileEdit(path, files[path], bytes_like(files[path], text), causes_of(editors[path]))
         for path, text in _patched(files, results).items()
     ]
     leftovers = dict.fromkeys(_for_people(leftover) for result in results for leftover in result.leftovers)
@@ -229,8 +229,7 @@ def _proof_for_people(proof: Proof) -> Proof:
 
 
 def _patched(files: Mapping[str, bytes], results: Iterable[Repair]) -> dict[str, str]:
-    splices = [splice for result in results for splice in result.splices]
-    return applied({path: text_of(files[path], limits.YAML_BYTES) for path in {s.path for s in splices}}, splices)
+    return applied_to_files(files, [splice for result in results for splice in result.splices])
 
 
 def _direct_readings(results: list[Repair]) -> Iterator[Reading]:
@@ -239,7 +238,7 @@ def _direct_readings(results: list[Repair]) -> Iterator[Reading]:
         given = [diff for diff in result.diffs if not diff.built]
         if given and result.reading:
             uses = tuple(use for use in result.reading.uses if any(use.table == diff.table for diff in given))
-            yield replace(result.reading, uses=uses, causes=_causes(given))
+            yield replace(result.reading, uses=uses, causes=causes_of(given))
 
 
 def _outputs(binder: ProjectBinder) -> Iterator[TableChange]:
@@ -247,10 +246,6 @@ def _outputs(binder: ProjectBinder) -> Iterator[TableChange]:
         if diff.built and not diff.is_adopted:
             before, after = (diff.before.columns, diff.columns_after()) if diff.before.is_listed else (None, None)
             yield TableChange(diff.table, diff.changes, before, after, binder.dialect.name, diff.causes)
-
-
-def _causes(things: Iterable[SchemaDiff | Repair]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(cause for thing in things for cause in thing.causes))
 
 
 def _merged(changes: Sequence[TableChange]) -> list[TableChange]:

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from cascade_action.repair.format import Explanation, Hits
 from cascade_action.sql.analysis.baseline import baseline_of
-from cascade_action.sql.analysis.derived_reads import unbuilt_reads
+from cascade_action.sql.analysis.derived_reads import is_generated, unbuilt_reads
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.analysis.templates import unrendered_reads, with_generated_names
 from cascade_action.sql.analysis.uses import reading_of, table_lines
@@ -104,22 +104,21 @@ class HitsInModel:
         """The table's name as a string that an unknown function or macro gets: `latest_rows('raw.orders')`."""
         for statement in branch.bound.statements:
             for string in statement.node.find_all(exp.Literal):
-                is_table = Name.of(string.name).table == Name.of(self._hits.diff.table).table
+                is_table = Name.of(string.name).table == self._hits.diff.name.table
                 call = string.find_ancestor(exp.Anonymous, exp.Table) if is_table else None
                 if call and (not self._reads_table or call.name.startswith(UNKNOWN)):
                     yield _range_of(string, statement)
 
     def _unbound_sql(self, branch: BoundBranch) -> Iterator[range]:
         """The statements that were not parsed, and the strings that hold one, if they may name the table."""
-        sql, table = branch.rendered.sql, Name.of(self._hits.diff.table).table
+        table = self._hits.diff.name.table
 
         def may_name_table(text: str) -> bool:
             return has_word(text.lower(), table) or UNKNOWN_VALUE in text
 
         for item in branch.bound.unparsed:
             if may_name_table(item.text) and not _DEFINES_TABLE.match(item.text):
-                start = sql.find(item.text, max(0, item.offset - len(item.text)))
-                yield range(start, start + len(item.text))
+                yield item.extent
         for statement in branch.bound.statements:
             for string in statement.node.find_all(exp.Literal, exp.RawString, exp.Heredoc):
                 if may_name_table(string.name) and SQL_STATEMENT.search(string.name):
@@ -141,13 +140,8 @@ class HitsInModel:
             is_derived = self._origin in self._baseline.derived
             for name, match, *_ in unbuilt_reads(self._baseline, branch) if is_derived else branch.notes.references:
                 is_old = match.field.origin == self._origin and name.name.lower() == old
-                if is_old and not self._is_generated(branch, name):
+                if is_old and not is_generated(branch, self._maps.of(branch), name):
                     yield self._maps.of(branch).line(name)
-
-    def _is_generated(self, branch: BoundBranch, name: exp.Identifier) -> bool:
-        """Whether a name comes from a list of the table's own columns, and so follows it without an edit."""
-        start, end = name.meta.get("start", 0), name.meta.get("end", 0) + 1
-        return bool(branch.rendered.inspected) and self._maps.of(branch).span(start, end) is None
 
     def _takes(self) -> Iterator[int]:
         uses = reading_of(self._binder, self._baseline, self._maps).uses if self._sees_old_column else ()

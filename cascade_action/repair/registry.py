@@ -9,7 +9,7 @@ from cascade_action.repair.data_checks import is_data_check
 from cascade_action.repair.dataform.format import DataformFormat
 from cascade_action.repair.dbt.format import DbtFormat
 from cascade_action.repair.dbt.project import outside
-from cascade_action.repair.format import FindsModels, Format
+from cascade_action.repair.format import Explanation, FindsModels, Format, Hits
 from cascade_action.repair.lookml.format import LookmlFormat
 from cascade_action.repair.lookml.model import LookmlModel
 from cascade_action.repair.notebooks.format import NotebookFormat
@@ -17,6 +17,7 @@ from cascade_action.repair.python.format import PythonFormat
 from cascade_action.repair.scripts.format import ScriptFormat
 from cascade_action.repair.semantic_model import SemanticModel
 from cascade_action.repair.sqlmesh.format import SqlMeshFormat
+from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
@@ -91,6 +92,13 @@ class MixedProject:
     def candidates(self, diff: SchemaDiff) -> list[Model]:
         found = {model.key: model for each in self.formats for model in each.candidates(diff)}
         return [found[key] for key in sorted(found) if not diff.built or key != diff.built.model]
+
+    def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
+        """What the file's format shows about the hits. Code that is nested too deeply leaves them all unexplained."""
+        try:
+            return self.format_of[hits.path].explain(binder, hits)
+        except RecursionError:
+            return Explanation()
 
     @cached_property
     def _listed(self) -> dict[str, list[Model]]:

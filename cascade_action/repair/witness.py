@@ -11,7 +11,7 @@ from functools import cache
 from cascade_action.model.change import Change, Kind, TableChange
 from cascade_action.model.patch import Leftover, Patch
 from cascade_action.repair.codebase import Codebase
-from cascade_action.repair.format import Explanation, Hits
+from cascade_action.repair.format import Hits
 from cascade_action.repair.line_matching import line_before
 from cascade_action.repair.moves.witness import MoveWitness
 from cascade_action.repair.text_search import FOUND, SearchTerms, TextSearch
@@ -80,10 +80,7 @@ class Witness:
             codebase = self._patched if self._alters(table, path) else self._codebase
             binder, diff = bound(codebase, table)
             hits = Hits(path, text, diff, wanted.change, *wanted.hits(path, text))
-            try:
-                found = codebase.project().format_of[path].explain(binder, hits)
-            except RecursionError:
-                found = Explanation()
+            found = codebase.project().explain(binder, hits)
             missed = found.reads | found.takes if path in unread else found.reads if is_edited_for else ()
             lines = wanted.lines(path, text, found.explained, found.has_table)
             findings = dict.fromkeys(lines[:1], FOUND) if found.is_rest_unread else dict.fromkeys(lines, _UNEXPLAINED)

@@ -5,9 +5,12 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from sqlglot import exp
+
 from cascade_action.model.schema import Schema
 from cascade_action.sql.binding.scope import Notes
 from cascade_action.sql.binding.statements import Bound, Statement
+from cascade_action.sql.binding.values import Origin, reads_of
 from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table, is_known
 from cascade_action.util.lazy import cached_property
 
@@ -90,3 +93,9 @@ class BoundBranch:
     def own_statements(self) -> list[Statement]:
         """Without the queries that it runs on the side."""
         return [statement for statement in self.bound.statements if statement.start >= self.rendered.own_start]
+
+    @property
+    def first_uses(self) -> dict[Origin, exp.Expr | None]:
+        """The watched columns that it uses, each with its first use; with None if only a `*` passes it on."""
+        outputs = reads_of(entry for statement in self.own_statements for entry in statement.result.entries)
+        return dict.fromkeys(outputs) | {touch.origin: touch.node for touch in reversed(self.notes.touches)}

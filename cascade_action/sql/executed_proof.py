@@ -56,11 +56,10 @@ def _input(binder: ProjectBinder, parts: tuple[str, ...], table: Table) -> "Inpu
     from cascade_action.sql.execution import Input, changed_input
 
     found = binder.diff_of(table)
-    shape = found[0].before if found else binder.shape(table)
-    columns = shape.columns if shape.is_listed and not shape.has_more else None
+    shape = found.diff.before if found else binder.shape(table)
     if found is None:
-        return Input(".".join(parts), columns)
-    changed = changed_input(".".join(parts), columns, found[0], binder.dialect)
+        return Input(".".join(parts), shape.exact_columns)
+    changed = changed_input(".".join(parts), shape.exact_columns, found.diff, binder.dialect)
     return changed if changed.derived or changed.overlapping else replace(changed, added=())
 
 

@@ -14,6 +14,7 @@ from cascade_action.sql.dialects import Dialect, dialect_named
 from cascade_action.sql.syntax.scalar_nodes import CONVERSIONS, SCALAR_NODES, TIME_NODES
 
 MAX_LENGTH = 1000
+DATE_PARTS = {part.lower() for pair in Grammar.DATE_PART_MAPPING.items() for part in pair}
 
 # Templates know no SQL, so they also fill in what stands between quotes.
 _TEMPLATE = re.compile(r"[{}]|\$[\w($]|<%|%\(|%s\b|&[A-Za-z_&]\w")
@@ -35,7 +36,6 @@ _REFUSED_NODES: dict[type[exp.Expr], str] = {  # only for the wording, as whatev
 }
 _CLOCK_WORD = re.compile(r"\b(?:now|today|tomorrow|yesterday)\b", re.IGNORECASE)
 _TIME_TYPE = re.compile(r"date|time|^$", re.IGNORECASE)  # an unknown type may be one
-_DATE_PARTS = {part.lower() for pair in Grammar.DATE_PART_MAPPING.items() for part in pair}
 
 
 def checked_expression(text: str, columns: Schema, dialect_name: str) -> str:
@@ -137,7 +137,7 @@ def _check_clock(tree: exp.Expr, column_types: list[str]) -> None:
 def _check_unplaced(text: str, tokens: list[Token], tree: exp.Expr, dialect: Dialect) -> None:
     """The parser leaves some arguments out of its tree, but the warehouse would run them."""
     placed = {node.meta.get("start") for node in tree.walk()}
-    words = {node.name.lower() for node in tree.find_all(exp.Var, exp.JSONPathKey)} | _DATE_PARTS
+    words = {node.name.lower() for node in tree.find_all(exp.Var, exp.JSONPathKey)} | DATE_PARTS
     keywords = Grammar.get_or_raise(dialect.grammar).parser_class.TRIM_TYPES | {"AT", "ZONE", "PLACING", "TO", "ON"}
     for index, token in enumerate(tokens):
         if token.token_type not in (TokenType.VAR, TokenType.IDENTIFIER) or token.start in placed:

@@ -81,7 +81,7 @@ class Model(ABC):
 
     def may_read(self, diff: SchemaDiff, is_changed: Callable[[Table], bool], problem: CannotTell) -> bool:
         """Whether its text suggests that it reads the changed table, now that `problem` keeps it from being bound."""
-        text, name = lowered(self.files[self.path]), Name.of(diff.table)
+        text, name = lowered(self.files[self.path]), diff.name
         is_in_parts = bool(name.schema) and has_word(text, name.schema) and has_quoted(text, [name.table])
         return is_in_parts or has_table(text, [name.table])
 

@@ -103,6 +103,11 @@ class Table:
         return f"{self.model}:{self.name.table}" if self.model else ".".join(self.name)
 
     @property
+    def identity(self) -> str:
+        """As `key`, but it tells a model's table from that table as its last build left it."""
+        return f"{self.key} as last built" if self.is_earlier_build else self.key
+
+    @property
     def is_built(self) -> bool:
         return bool(self.model or self.csv)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from cascade_action.model.change import Change, Kind, Overlap, TableChange
 from cascade_action.model.schema import Column, Schema
@@ -25,6 +26,11 @@ class Shape:
     @cached_property
     def names(self) -> DottedNames:
         return DottedNames(self.columns, self.flat)
+
+    @property
+    def exact_columns(self) -> Schema | None:
+        """None unless it has just these columns in every build."""
+        return self.columns if self.is_listed and not self.has_more else None
 
 
 def listed(columns: Schema | None) -> Shape:
@@ -179,7 +185,7 @@ class SchemaDiff:
 
     @property
     def note_start(self) -> str:
-        return f"Written for {Name.of(self.table).table} after it renamed"
+        return f"Written for {self.name.table} after it renamed"
 
     @cached_property
     def duplicate_columns(self) -> dict[str, str]:
@@ -209,6 +215,16 @@ class SchemaDiff:
         gone = {*self.drops, *map(str.lower, self.duplicate_columns.values())}
         kept = [c for c in self.before.columns if c.name.lower() not in gone]
         return (*(replace(column, name=self.new_path(column.name)) for column in kept), *self.added)
+
+
+class _Caused(Protocol):
+    @property
+    def causes(self) -> tuple[str, ...]: ...
+
+
+def causes_of(things: Iterable[_Caused]) -> tuple[str, ...]:
+    """The causes of several diffs, repairs or readings: each once, in order."""
+    return tuple(dict.fromkeys(cause for thing in things for cause in thing.causes))
 
 
 def diff_of(change: TableChange, in_catalog: Shape, dialect: Dialect = DIALECTS[DEFAULT_DIALECT]) -> SchemaDiff:

@@ -60,7 +60,7 @@ def may_read(
 
 def _may_look_further(own_text: str, all_text: str, listings: str, diff: SchemaDiff) -> bool:
     """Its queries found other tables, so it reads this one only by writing its name or by listing its schema later."""
-    name = Name.of(diff.table)
+    name = diff.name
     before = rf"\b(?:from|join|into|update|using)\s+[^\s,()]*|{re.escape(name.schema)}\W?\."
     if re.search(rf"""(?:{before})["`]?\b{re.escape(name.table)}\b""", all_text):
         return True
@@ -69,7 +69,7 @@ def _may_look_further(own_text: str, all_text: str, listings: str, diff: SchemaD
 
 def _names_its_place(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
     """A table that Jinja picks comes out of a schema or a source, and the text has to say which."""
-    name = Name.of(diff.table)
+    name = diff.name
     places = {name.schema, *(source.source.lower() for source in inventory.sources_called(name.table))}
     patterns = [pattern for pattern in re.findall(r"""["'](\w*%[\w%]*)["']""", text) if pattern != "%"]
     is_listed = any(fnmatch(name.schema, pattern.replace("%", "*")) for pattern in patterns)
@@ -81,7 +81,7 @@ def _may_compute_ref(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
 
     dbt must know each `ref()` when it parses, before there is a graph or a query's result to take a name from.
     """
-    builders = inventory.builders_of(Name.of(diff.table).table) if re.search(r"ref\s*\(", text) else ()
+    builders = inventory.builders_of(diff.name.table) if re.search(r"ref\s*\(", text) else ()
     is_spelled = any(all(piece.rstrip("s") in text for piece in pieces_of(each.name)) for each in builders)
     return is_spelled or (bool(builders) and takes_ref_from_settings(text))
 
@@ -109,7 +109,7 @@ def _table_called(inventory: Inventory, package: Package, call: re.Match[str], v
 
 def names_in_project(inventory: Inventory, diff: SchemaDiff) -> set[str]:
     """What SQL, `source()` and `ref()` call the table."""
-    table = Name.of(diff.table).table
+    table = diff.name.table
     builders = [node for node in inventory.builders_of(table) if not diff.built or node.table == diff.built]
     by_id = (_VERSION.sub("", each).rpartition(".")[2] for each in diff.ids)
     declared = (source.name for source in inventory.sources_called(table))

@@ -10,6 +10,7 @@ from cascade_action.sql.analysis.known_tables import KnownTable, TableLookup
 from cascade_action.sql.moves.binder import Move, MoveBinder
 from cascade_action.sql.names import Name
 from cascade_action.sql.schema_diff import SchemaDiff, listed
+from cascade_action.util.groups import grouped
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,9 @@ def move_binder(codebase: Codebase, dialect: str | None, tables: Sequence[MovedT
 
 def _also(lookup: TableLookup, pairs: Sequence[tuple[str, str]]) -> TableLookup:
     """A table that is listed under the first name of a pair, and not under the second, is found under that too."""
-    by_last_part: dict[str, list[tuple[str, str]]] = {}
-    for known, wanted in pairs:
-        by_last_part.setdefault(wanted.lower().rpartition(".")[2], []).append((known.lower(), wanted.lower()))
+    by_last_part = grouped(
+        (second.lower().rpartition(".")[2], (first.lower(), second.lower())) for first, second in pairs
+    )
 
     def find(name: str) -> list[KnownTable]:
         found = list(lookup(name))

@@ -7,10 +7,9 @@ from cascade_action.model.patch import Leftover, Reading
 from cascade_action.repair.codebase import Codebase
 from cascade_action.repair.moves.changes import MovedTable, during, move_binder
 from cascade_action.repair.unknown_dialect import withheld_if_unknown
-from cascade_action.sql import limits
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.binding.statements import TOO_DEEP
-from cascade_action.sql.editing.splices import Splice, applied
+from cascade_action.sql.editing.splices import Splice, applied_to_files
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model
@@ -19,7 +18,8 @@ from cascade_action.sql.moves.proof import is_built_by_framework, prove_move
 from cascade_action.sql.moves.readers import MovedReader
 from cascade_action.sql.names import Table
 from cascade_action.sql.proof import Disproved, same_branches
-from cascade_action.sql.text import bytes_like, line_at, lowered, text_of
+from cascade_action.sql.schema_diff import causes_of
+from cascade_action.sql.text import bytes_like, line_at, lowered
 
 
 def move_repairs(codebase: Codebase, dialect: str | None, tables: Sequence[MovedTable]) -> list[Repair]:
@@ -39,7 +39,8 @@ class _MoveLayer:
         doubled = {move for reader in self._readers.values() for move in reader.doubled}
         self._declared = [each for form in self._project.formats for each in form.move_repairs(before, doubled)]
         self._base = _splices(self._declared)
-        edited = {path: bytes_like(self._files[path], text) for path, text in self._patched(self._base).items()}
+        texts = applied_to_files(self._files, self._base)
+        edited = {path: bytes_like(self._files[path], text) for path, text in texts.items()}
         self._after = MoveBinder(
             (codebase.with_files(edited) if edited else codebase).binder(dialect).resolver, before.moves
         )
@@ -101,7 +102,7 @@ class _MoveLayer:
         moves = [move for move in self.before.moves if self.before.may_read(model, move.old, problem)]
         if not moves:
             return None
-        causes = tuple(dict.fromkeys(cause for move in moves for cause in move.old.causes))
+        causes = causes_of(move.old for move in moves)
         text, leftovers = lowered(self._files[model.path]), []
         for move in moves:
             name = re.escape(move.old.name.table)
@@ -131,12 +132,7 @@ class _MoveLayer:
 
     def _overlay(self, splices: Sequence[Splice]) -> dict[str, str]:
         paths = {splice.path for splice in splices}
-        return self._patched([*(each for each in self._base if each.path in paths), *splices])
-
-    def _patched(self, splices: Sequence[Splice]) -> dict[str, str]:
-        return applied(
-            {path: text_of(self._files[path], limits.YAML_BYTES) for path in {s.path for s in splices}}, splices
-        )
+        return applied_to_files(self._files, [*(each for each in self._base if each.path in paths), *splices])
 
 
 def _splices(repairs: Iterable[Repair]) -> list[Splice]:

@@ -8,7 +8,7 @@ from typing import Protocol
 from cascade_action.model.change import TableChange
 from cascade_action.model.patch import Leftover, Patch
 from cascade_action.repair.codebase import Codebase
-from cascade_action.repair.format import Explanation, Hits
+from cascade_action.repair.format import Hits
 from cascade_action.repair.line_matching import line_before
 from cascade_action.repair.moves.changes import MovedTable, afterwards, during, move_binder, split_moves
 from cascade_action.repair.text_search import FOUND, SearchTerms, TextSearch
@@ -75,10 +75,7 @@ class MoveWitness:
             if not wanted.lines(path, text):
                 continue
             hits = Hits(path, text, move.old, wanted.change, *wanted.hits(path, text))
-            try:
-                found = self._patched.project().format_of[path].explain(self._binder, hits)
-            except RecursionError:
-                found = Explanation()
+            found = self._patched.project().explain(self._binder, hits)
             lines = wanted.lines(path, text, found.explained)
             findings = dict.fromkeys(lines[:1], FOUND) if found.is_rest_unread else dict.fromkeys(lines, _UNEXPLAINED)
             # A reader needs no edit of its own behind a declaration that is reported, or behind the table's model.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from pathspec import GitIgnoreSpec
 
@@ -32,6 +32,7 @@ _BESIDE = {
     "vendor": ("vendored", ("go.mod", "composer.json", "Gemfile")),
 }
 _LINGUIST = re.compile(r"\s([-!]?)linguist-(generated|vendored)(=false)?")
+_FLAGS = re.IGNORECASE | re.MULTILINE
 _START_BYTES = 8000  # as many as git reads to tell a binary file
 
 
@@ -92,9 +93,4 @@ _attribute_patterns = lru_cache(GitIgnoreSpec.from_lines)
 
 
 def _first_match(patterns: Mapping[str, str], text: str) -> str | None:
-    return next((reason for reason, pattern in patterns.items() if _compiled(pattern).search(text)), None)
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    return next((reason for reason, pattern in patterns.items() if re.search(pattern, text, _FLAGS)), None)

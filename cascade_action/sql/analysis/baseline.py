@@ -16,7 +16,7 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
 from cascade_action.sql.names import UNKNOWN_VALUE
 from cascade_action.sql.rules import RowHistory
-from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.schema_diff import SchemaDiff, causes_of
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.sql.table_relations import added_mark
 from cascade_action.sql.text import Overlay
@@ -84,7 +84,7 @@ class Baseline:
             for o in reads_of(each.result.entries)
         }
         diffs = [diff for key, diff in self.diffs.items() if key in used] or self.diffs.values()
-        return tuple(dict.fromkeys(cause for diff in diffs for cause in diff.causes))
+        return causes_of(diffs)
 
 
 def baseline_of(binder: ProjectBinder, model: Model, overlay: Overlay | None = None) -> Baseline:

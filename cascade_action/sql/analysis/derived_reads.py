@@ -7,7 +7,7 @@ from sqlglot import exp
 from cascade_action.errors import CascadeError
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.binding.scope import Reference
-from cascade_action.sql.binding.values import Field, Origin, reads_of
+from cascade_action.sql.binding.values import Field, Origin
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.expressions import scalar_tree
@@ -32,7 +32,7 @@ def written_reads(baseline: Baseline, branch: BoundBranch, source: SourceMap) ->
     So after `"{{ c }}" as {{ c | lower }}`, it is the reader of that alias that counts.
     """
     reads = unbuilt_reads(baseline, branch)
-    generated = {id(each.name.parent): each.match.field for each in reads if _is_generated(branch, source, each)}
+    generated = {id(each.name.parent): each.match.field for each in reads if is_generated(branch, source, each.name)}
     origins = {
         id(entries[0]): generated[id(node.unalias())].origin
         for select, by_projection in (branch.notes.selects if generated else ())
@@ -49,12 +49,12 @@ def written_reads(baseline: Baseline, branch: BoundBranch, source: SourceMap) ->
 
 def obstacles(baseline: Baseline, branch: BoundBranch, source: SourceMap) -> Iterator[tuple[str, exp.Expr | None]]:
     """Why no expression may be put in place of a column that the branch reads."""
-    touched = _used(branch)
+    touched = branch.first_uses
     for origin in sorted(baseline.derived & touched.keys()):
         diff = baseline.diffs[origin.table]
         if reason := _why_not_derived(diff, origin.column, branch.bound.dialect):
             yield f"{diff.table}.{diff.columns[origin.column]} cannot be rebuilt: {reason}", touched[origin]
-    written = (each for each in _plain_reads(branch) if each.name.meta and not _is_generated(branch, source, each))
+    written = (each for each in _plain_reads(branch) if each.name.meta and not is_generated(branch, source, each.name))
     cells = [each.match.field.value.cell for each in written]
     named = {Origin(cell.table, cell.column) for cell in cells if cell}
     for name, (_, field), *_ in written_reads(baseline, branch, source):
@@ -73,19 +73,13 @@ def obstacles(baseline: Baseline, branch: BoundBranch, source: SourceMap) -> Ite
 
 def type_clashes(baseline: Baseline, dialect: Dialect) -> Iterator[str]:
     """A warehouse may refuse to coalesce two families of types, and which way to cast is a person's choice."""
-    used = {origin for branch in baseline.branches for origin in _used(branch)} if baseline.derived else set()
+    used = {origin for branch in baseline.branches for origin in branch.first_uses} if baseline.derived else set()
     for diff in (diff for diff in baseline.diffs.values() if diff.overlapping):
         types = {column.name.lower(): column.type for column in diff.columns_after()}
         for old, new in diff.overlapping.items():
             was, now = types.get(old), types.get(new.lower())
             if was and now and Origin(diff.key, old) in used and _family(was, dialect) != _family(now, dialect):
                 yield f"{old} is {was} and its successor {new} is {now}, so coalesce({new}, {old}) needs a cast"
-
-
-def _used(branch: BoundBranch) -> dict[Origin, exp.Expr | None]:
-    """Each with its first use; with none if only a `*` passes it on."""
-    outputs = reads_of(entry for statement in branch.own_statements for entry in statement.result.entries)
-    return dict.fromkeys(outputs) | {touch.origin: touch.node for touch in reversed(branch.notes.touches)}
 
 
 def _family(type_name: str, dialect: Dialect) -> str:
@@ -108,9 +102,9 @@ def _why_not_derived(diff: SchemaDiff, column: str, dialect: Dialect) -> str:
     return ""
 
 
-def _is_generated(branch: BoundBranch, source: SourceMap, reference: Reference) -> bool:
-    """Whether the name comes from a template's list of a table's columns."""
-    start, end = reference.name.meta.get("start", 0), reference.name.meta.get("end", 0) + 1
+def is_generated(branch: BoundBranch, source: SourceMap, name: exp.Identifier) -> bool:
+    """Whether a name comes from a template's list of a table's columns, and so follows the table without an edit."""
+    start, end = name.meta.get("start", 0), name.meta.get("end", 0) + 1
     return bool(branch.rendered.inspected) and source.span(start, end) is None
 
 

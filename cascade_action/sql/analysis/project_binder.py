@@ -82,7 +82,7 @@ class ProjectBinder:
         for diff in instead_of:
             del self.diffs[diff.key]
         for diff in diffs:
-            self.diffs[diff.key], table = diff, Name.of(diff.table).table
+            self.diffs[diff.key], table = diff, diff.name.table
             self._built[table] = self._built.get(table, frozenset()) | {diff.key}
 
     def supposing(self, diff: SchemaDiff) -> "ProjectBinder":
@@ -103,7 +103,7 @@ class ProjectBinder:
 
     def built_as(self, diff: SchemaDiff) -> Table | None:
         """The project's own table that is the changed one."""
-        known = self.project.tables_called(Name.of(diff.table).table)
+        known = self.project.tables_called(diff.name.table)
         built = [table for table in known if table.is_built and self.resolver.match(table, diff).fit is Fit.YES]
         return built[0] if len(built) == 1 else None
 
@@ -278,8 +278,7 @@ class ProjectBinder:
                 self._sides[key] = side_of(found.diff, self.dialect, renamed, is_lenient=not side.is_after)
             return self._sides[key]
         if table not in self._relations:
-            identity = table.key + " as last built" * table.is_earlier_build
-            relation = relation_of(identity, self.shape(table), self.dialect)
+            relation = relation_of(table.identity, self.shape(table), self.dialect)
             if replace(table, is_earlier_build=False) not in self._shapes:
                 return relation  # its columns are still being worked out
             self._relations[table] = relation

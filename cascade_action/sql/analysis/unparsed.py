@@ -51,7 +51,7 @@ class _Level:
 
 
 def may_be_affected(sql: str, diff: SchemaDiff) -> bool:
-    text, table = sql.lower(), Name.of(diff.table).table
+    text, table = sql.lower(), diff.name.table
     if not has_word(text, table):
         return False
     tokens = _tokens(text)

@@ -8,11 +8,11 @@ from cascade_action.model.patch import Reading, Role, Use
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.analysis.unparsed import may_be_affected
-from cascade_action.sql.binding.values import Origin, reads_of
+from cascade_action.sql.binding.values import Origin
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import OWN_AGGREGATE, SAMPLE_VALUES, UNKNOWN_VALUE
-from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.schema_diff import SchemaDiff, causes_of
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.sql.text import has_word
 
@@ -21,7 +21,7 @@ def reading_of(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> R
     uses = {use: None for branch in baseline.branches for use in _uses(baseline, branch, maps)}
     doubt = next(doubts(binder, baseline, maps), None) or next(unreached(baseline, maps), None)
     ordered = tuple(sorted(uses, key=lambda use: (use.line, use.column, use.role)))
-    causes = tuple(dict.fromkeys(cause for diff in baseline.diffs.values() for cause in diff.causes))
+    causes = causes_of(baseline.diffs.values())
     return Reading(baseline.model.path, baseline.model.relation, ordered, doubt.reason if doubt else "", causes)
 
 
@@ -32,7 +32,7 @@ def table_lines(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps, key
         for branch in baseline.branches
         for node, _ in branch.notes.tables
         for parts, table in branch.tables.items()
-        if parts[-1] == node.name.lower() and (found := binder.diff_of(table)) and found[0].key == key
+        if parts[-1] == node.name.lower() and (found := binder.diff_of(table)) and found.diff.key == key
     }
     return sorted(lines) or [1]
 
@@ -94,16 +94,15 @@ def _matters(sql: str, baseline: Baseline) -> bool:
 
 def _about_used_columns(baseline: Baseline, branch: BoundBranch) -> Iterator[tuple[str, exp.Expr | None]]:
     """A column that the model already calls by its new name has been seen to."""
-    touched = {touch.origin: touch.node for touch in reversed(branch.notes.touches)}
-    outputs = reads_of(entry for statement in branch.own_statements for entry in statement.result.entries)
-    used = (outputs | touched.keys()) - baseline.side.adopted
+    touched = branch.first_uses
+    used = touched.keys() - baseline.side.adopted
     for origins, reason, node in branch.notes.doubts:
         if not all(_is_taken_up(origin, baseline, branch) for origin in origins & used):
             yield reason, node
     for origin in sorted(used):
         diff = baseline.diffs[origin.table]
         if new := diff.moved.get(origin.column):
-            yield f"{diff.columns[origin.column]} became {new}, which is in another struct", touched.get(origin)
+            yield f"{diff.columns[origin.column]} became {new}, which is in another struct", touched[origin]
 
 
 def _is_taken_up(origin: Origin, baseline: Baseline, branch: BoundBranch) -> bool:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from sqlglot import Dialect as Grammar
 from sqlglot import exp
 
 from cascade_action.sql.binding.scope import Notes, Reference, Scope, Source
 from cascade_action.sql.binding.values import Entry, Field, Meaning, Rest, Value, meaning
 from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.expressions import DATE_PARTS
 from cascade_action.sql.names import UNKNOWN
 
 _POSTGRES = "ctid|tableoid|[xc]m(?:in|ax)"
@@ -36,7 +36,6 @@ _UNRESERVED = {
 }
 _KEEP_OLD_COLUMNS = ("databricks", "spark", "hive", "trino", "duckdb")  # in a table's earlier versions
 _KEYWORD = re.compile(rf"{UNKNOWN}.*|current_\w+|\w*user|sys(?:date|timestamp)|localtime\w*|rownum|level|default")
-_DATE_PARTS = {part.lower() for pair in Grammar.DATE_PART_MAPPING.items() for part in pair}
 
 
 def pseudo_columns(dialect: Dialect, rows: Meaning, tag: int | None) -> Callable[[str], Field | None]:
@@ -60,7 +59,7 @@ def has_old_columns(table: exp.Expr, dialect: Dialect) -> bool:
 
 def note_unlisted(name: str, sources: Sequence[Source], notes: Notes) -> None:
     """A name that no table lists may still be a column: a hidden one, or one that is newer than the catalog."""
-    if not (_KEYWORD.fullmatch(name) or name in _DATE_PARTS):
+    if not (_KEYWORD.fullmatch(name) or name in DATE_PARTS):
         reason = f"it uses {name}, which is not among the known columns, and a list of them would hide it"
         notes.needs.update({(name, table): reason for source in sources for table in source.shows_all_of})
 

@@ -13,7 +13,7 @@ from cascade_action.sql.binding.derivations import Derivation
 from cascade_action.sql.binding.values import Entry, Field, Meaning, Origin, Origins, Relation, Rest
 from cascade_action.sql.dialects import Clause
 
-WEIGHT = {Role.CARRIES: 0, Role.COMPUTES: 1, Role.SHAPES: 2}
+_WEIGHT = {Role.CARRIES: 0, Role.COMPUTES: 1, Role.SHAPES: 2}
 _WIDE = 32  # columns, from which an index pays
 
 
@@ -152,7 +152,7 @@ class ExpressionSite(NamedTuple):
     in_aggregate: bool = False
 
     def at_least(self, role: Role) -> "ExpressionSite":
-        return self._replace(role=role) if WEIGHT[role] > WEIGHT[self.role] else self
+        return self._replace(role=role) if _WEIGHT[role] > _WEIGHT[self.role] else self
 
 
 class Reference(NamedTuple):

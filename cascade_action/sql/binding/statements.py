@@ -34,8 +34,13 @@ logging.getLogger("sqlglot").addFilter(lambda record: "Falling back to parsing a
 @dataclass(frozen=True)
 class Unparsed:
     text: str
+    start: int
     offset: int  # of the place where parsing stopped
     reason: str
+
+    @property
+    def extent(self) -> range:
+        return range(self.start, self.start + len(self.text))
 
 
 @dataclass(frozen=True)
@@ -143,7 +148,7 @@ def _parse(sql: str, dialect: Dialect) -> tuple[tuple[int, int, exp.Expr | Unpar
     try:
         chunks = list(statements_of(sql, dialect))
     except SqlglotError:
-        return ((0, len(sql), Unparsed(sql, len(sql), "a quote or a comment is never closed")),)
+        return ((0, len(sql), Unparsed(sql, 0, len(sql), "a quote or a comment is never closed")),)
     return tuple((chunk[0].start, chunk[-1].end + 1, _parse_one(dialect, chunk, sql)) for chunk in chunks)
 
 
@@ -154,15 +159,19 @@ def _parse_one(dialect: Dialect, tokens: list[Token], sql: str) -> exp.Expr | Un
         node = Grammar.get_or_raise(dialect.grammar).parser().parse(spelled_out(_without_data_clause(tokens)), sql)[0]
         node = node and restated(node, dialect)
     except CannotTell as problem:
-        return Unparsed(text, start, problem.reason)
+        return Unparsed(text, start, start, problem.reason)
     except ParseError as error:
         first = error.errors[0] if error.errors else {}
         stop = next((t.start for t in tokens if (t.line, t.col) == (first.get("line"), first.get("col"))), start)
-        return Unparsed(text, stop, f"parsing stops at {str(first.get('highlight', ''))[:40]!r}")
+        return Unparsed(text, start, stop, f"parsing stops at {str(first.get('highlight', ''))[:40]!r}")
     except (SqlglotError, AttributeError, IndexError, KeyError, TypeError, ValueError):
-        return Unparsed(text, start, "the parser fails on it")  # sqlglot's function builders trust their arguments
+        return Unparsed(
+            text, start, start, "the parser fails on it"
+        )  # sqlglot's function builders trust their arguments
     if node is None or not _is_understood(node):
-        return Unparsed(text, start, f"{' '.join(text.split()[:2]).upper()} is not a statement that Cascade follows")
+        return Unparsed(
+            text, start, start, f"{' '.join(text.split()[:2]).upper()} is not a statement that Cascade follows"
+        )
     return node
 
 

@@ -60,7 +60,7 @@ class Value(NamedTuple):
 
     @property
     def all_reads(self) -> Origins:
-        return self.reads | origins_within(self.members) if self.members else self.reads
+        return self.reads | _origins_within(self.members) if self.members else self.reads
 
     def tagged(self, *tag: object) -> "Value":
         if self.cell and self.cell.is_constant:
@@ -148,11 +148,11 @@ def reads_of(entries: Iterable[Entry]) -> Origins:
     return frozenset().union(*(e.reads if isinstance(e, Rest) else e.value.all_reads for e in entries))
 
 
-def origins_within(members: Iterable[Member]) -> Origins:
+def _origins_within(members: Iterable[Member]) -> Origins:
     found: set[Origin] = set()
     for member in members:
         if member.identity:
-            found |= origins_within(member.members) | ({member.origin} if member.origin else set())
+            found |= _origins_within(member.members) | ({member.origin} if member.origin else set())
     return frozenset(found)
 
 

@@ -1,13 +1,15 @@
 """Edits by offset, and the ways of writing that make them look like the rest of the file."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os.path import commonprefix
 from typing import NamedTuple
 
+from cascade_action.sql import limits
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import Span
+from cascade_action.sql.text import text_of
+from cascade_action.util.groups import grouped
 
 _LINE_WIDTH = 120
 SQL_COMMENT = r"--[^\n]*|/\*.*?\*/"
@@ -46,11 +48,14 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
 
 
 def applied(texts: Mapping[str, str], splices: Iterable[Splice]) -> dict[str, str]:
-    by_path = defaultdict(list)
-    for splice in splices:
-        by_path[splice.path].append(splice)
+    by_path = grouped((splice.path, splice) for splice in splices)
     edited = {path: spliced(texts[path], own) for path, own in sorted(by_path.items())}
     return {path: text for path, text in edited.items() if text != texts[path]}
+
+
+def applied_to_files(files: Mapping[str, bytes], splices: Sequence[Splice]) -> dict[str, str]:
+    """As `applied`, for files that are not decoded yet."""
+    return applied({path: text_of(files[path], limits.YAML_BYTES) for path in {s.path for s in splices}}, splices)
 
 
 def difference(path: str, text: str, edited: str) -> Splice:

@@ -56,7 +56,7 @@ class MoveBinder(ProjectBinder):
         """The same on both sides of a move."""
         leaving = self.leaving(table)
         move = leaving[0] if leaving else self.arriving(table)
-        return move.new.key if move else table.key + " as last built" * table.is_earlier_build
+        return move.new.key if move else table.identity
 
     def _relation(self, table: Table, side: Side) -> Relation:
         if self._following:  # a template has asked for a model's columns

@@ -6,7 +6,6 @@ It is given whole files, in a project whose own declarations have been patched, 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 from sqlglot import exp
 
@@ -74,8 +73,7 @@ def executed_move(before: MoveBinder, after: MoveBinder, pairs: list[BranchPair]
                 moved = [
                     ".".join(name) for name, each in theirs.tables.items() if move and after.arriving(each) is move
                 ]
-                given = Input(".".join(parts), shape.columns if shape.is_listed and not shape.has_more else None)
-                inputs.append(replace(given, new_names=tuple(moved)))
+                inputs.append(Input(".".join(parts), shape.exact_columns, new_names=tuple(moved)))
             if sum(bool(each.new_names) for each in inputs) > len({each.new_names for each in inputs} - {()}):
                 return RunResult(Outcome.NOT_RUN, "it writes the table's name in several ways")
             return same_rows(old_sql, new_sql, before.dialect.grammar, inputs)
@@ -131,11 +129,11 @@ def _compare_texts(
     for reference in (each for each in was if each.found and each.node is None):
         if not reference.is_certain:
             raise Disproved("it is named in a statement that Cascade does not follow")
-        if is_qualifier_in(sql, reference, [each.written.start for each in was]):
+        if _is_qualifier_in(sql, reference, [each.written.start for each in was]):
             raise Disproved("its name may be a qualifier in a statement that Cascade does not follow")
 
 
-def is_qualifier_in(sql: str, reference: TableReference, tables: list[int]) -> bool:
+def _is_qualifier_in(sql: str, reference: TableReference, tables: list[int]) -> bool:
     """Whether SQL that is not parsed may depend on the reference's name. `tables` are the offsets of all references."""
     move, words = reference.move, words_in(sql, reference.statement)
     following = [word[0].lower() for word in words if word.start() >= reference.written.end][:1]

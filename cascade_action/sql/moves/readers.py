@@ -15,6 +15,7 @@ from cascade_action.sql.moves.editor import move_proposals
 from cascade_action.sql.moves.proof import executed_move, is_built_by_framework, old_tables, prove_move
 from cascade_action.sql.moves.references import TableReference, is_resolved_by_template, references_in
 from cascade_action.sql.proof import Disproved
+from cascade_action.sql.schema_diff import causes_of
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.sql.text import Overlay
 from cascade_action.util.lazy import cached_property
@@ -53,7 +54,7 @@ class MovedReader:
 
     @property
     def unedited(self) -> Repair:
-        causes = tuple(dict.fromkeys(cause for move in self.moves for cause in move.old.causes))
+        causes = causes_of(move.old for move in self.moves)
         reading = Reading(self.model.path, self.model.relation, causes=causes)
         return Repair(causes, tuple(move.old for move in self.moves), reading)
 

@@ -126,8 +126,7 @@ class _Finder:
                 yield TableReference(*moved, written, stretch, node, is_created=is_created)
 
     def in_unparsed(self, item: Unparsed) -> Iterator[TableReference]:
-        start = self._sql.find(item.text, max(0, item.offset - len(item.text)))
-        stretch, is_upkeep = range(start, start + len(item.text)), bool(_UPKEEP.match(item.text))
+        stretch, is_upkeep = item.extent, bool(_UPKEEP.match(item.text))
         words = [] if _MAKES_MOVE.match(item.text) else words_in(self._sql, stretch)
         has_query = any(word[0].lower() in ("select", "with") for word in words)
         for before, word in pairwise(words):

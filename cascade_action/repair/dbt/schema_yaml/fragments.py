@@ -13,7 +13,6 @@ from cascade_action.sql.binding.statements import bind
 from cascade_action.sql.binding.values import Field, Relation
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.names import Name
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.table_relations import side_of
 from cascade_action.sql.text import has_word
@@ -92,7 +91,7 @@ def _without_jinja(fragment: str) -> str:
 def _without_qualifiers(sql: str, diff: SchemaDiff) -> str:
     """Of the same length, without what stands for the table. Any other name before a dot may be a struct."""
     columns = {column.name.lower() for column in diff.before.columns} | diff.words
-    aliases = (Name.of(diff.table).table, "dbt_internal_dest", "dbt_internal_source")
+    aliases = (diff.name.table, "dbt_internal_dest", "dbt_internal_source")
 
     def blanked(qualifier: re.Match[str]) -> str:
         name, following = qualifier[1].lower(), re.match(r"\W?(\w+)", sql[qualifier.end() :])

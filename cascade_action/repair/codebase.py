@@ -64,7 +64,7 @@ class Codebase:
 
     @cached_property
     def models(self) -> Mapping[str, Model]:
-        """Those that are known without parsing, among them all that build a table."""
+        """The models that are known without parsing, by key. All that build a table are among them."""
         return {key: model for key, model in self.project().models.items() if not model.rules.is_csv}
 
     @cached_property
@@ -123,7 +123,7 @@ class Codebase:
         return any(not each.is_built and each.may_be(name) for each in self.project().tables_called(name.table))
 
     def ids_of(self, change: TableChange) -> tuple[str, ...]:
-        """Those of the model that builds the changed table, if one does for certain."""
+        """The ids of the model that builds the changed table, if one does for certain."""
         built = self.unchanged.built_as(_named(change))
         return built.ids if built else ()
 
@@ -159,7 +159,7 @@ class Codebase:
         return Outputs(columns, "it selects `*` from a table whose columns are not known" if result.is_open else "")
 
     def project(self, dialect: str | None = None) -> MixedProject:
-        """For this package. `dialect` counts only if the settings have none."""
+        """All formats' models in one dialect. `dialect` counts only if the settings have none."""
         chosen = dialect_for(self.settings.dialect or dialect or DEFAULT_DIALECT)
         if chosen.name not in self._projects:
             database, schema = self.settings.database or UNKNOWN_DATABASE, self.settings.schema or UNKNOWN_SCHEMA
@@ -170,25 +170,25 @@ class Codebase:
         return self._projects[chosen.name]
 
     def binder(self, dialect: str | None = None, diffs: Iterable[SchemaDiff] = ()) -> ProjectBinder:
-        """For this package."""
+        """A new binder of `project`, with these changes."""
         project = self.project(dialect)
         if (name := project.target.dialect.name) not in self._resolvers:
             self._resolvers[name] = NameResolver(Matcher(project, self.tables, self.settings.reach))
         return ProjectBinder(self._resolvers[name], diffs)
 
     def watcher(self, diffs: Iterable[SchemaDiff] = ()) -> ProjectBinder:
-        """For this package, and for diffs that change nothing."""
+        """A new binder for diffs that only watch columns. It shares the tables' shapes with `unchanged`."""
         return ProjectBinder(self.unchanged.resolver, diffs, self.unchanged)
 
     @cached_property
     def _scripts_by_table(self) -> dict[str, list[str]]:
-        """A script may fill a table that it does not declare."""
+        """The scripts' keys, by the last part of their relations. A script may fill an undeclared table."""
         scripts = ((key, model) for key, model in self.models.items() if not model.unique_id)
         return grouped((model.relation.lower().rpartition(".")[2], key) for key, model in scripts)
 
     @cached_property
     def unchanged(self) -> ProjectBinder:
-        """For this package."""
+        """The one binder that has no changes."""
         return self.binder()
 
 
@@ -218,7 +218,7 @@ def read_watched(binder: ProjectBinder, model: Model, whole: Collection[str]) ->
 
 
 def joint_reading(readings: Sequence[Reading]) -> Reading:
-    """Those of several models in one file, as one."""
+    """The readings of several models in one file, as one."""
     first, *others = readings
     if not others:
         return first

@@ -38,7 +38,7 @@ _PYTHON, _YAML = (".py", ".ipynb"), (".yml", ".yaml")
 
 
 def check_kind(path: str, text: str) -> CheckKind | None:
-    """None for any other file."""
+    """Which kind of contract or check a file is; None for any other file."""
     if path.lower().endswith(_PYTHON):
         return CheckKind.IN_PYTHON if any(word in text for word in _TAKE_SQL) else None
     if not path.lower().endswith((*_YAML, ".json")):

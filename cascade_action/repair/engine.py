@@ -9,9 +9,9 @@ from cascade_action.config.dialect_names import dialect_of
 from cascade_action.model.change import Strategy, TableChange
 from cascade_action.model.patch import FileEdit, Leftover, Patch, Proof, Reading
 from cascade_action.repair.codebase import Codebase
-from cascade_action.repair.moves.changes import afterwards, split_moves
-from cascade_action.repair.moves.layer import move_repairs
+from cascade_action.repair.moves.changes import split_moves, with_new_names
 from cascade_action.repair.moves.patches import with_column_repairs
+from cascade_action.repair.moves.repairer import move_repairs
 from cascade_action.repair.registry import MixedProject
 from cascade_action.repair.unknown_dialect import withheld_if_unknown
 from cascade_action.sql import blockers
@@ -36,7 +36,7 @@ _VISITS = 50  # of one model; only models that read each other in a circle come 
 def repair(
     codebase: Codebase, changes: Sequence[TableChange], strategy: Strategy, suggest: Suggest | None = None
 ) -> Patch:
-    """Every edit to SQL is proved, and whatever else the changes break is a leftover."""
+    """The patch for these changes. Every edit to SQL is proved, and whatever else they break is a leftover."""
     platforms = [change.platform for change in changes if change.platform]
     dialect = next(filter(dialect_of, platforms), next(iter(platforms), None))
     moves, others = split_moves(_merged(changes))
@@ -46,13 +46,14 @@ def repair(
     others += [each.columns for each in moves if each.columns.changes]
     if not others:
         return moved
-    patched = afterwards(codebase.with_files({edit.path: edit.after for edit in moved.edits}), moves)
+    patched = with_new_names(codebase.with_files({edit.path: edit.after for edit in moved.edits}), moves)
     return with_column_repairs(moved, _repair_columns(patched, dialect, _merged(others), strategy, suggest), moves)
 
 
 def _repair_columns(
     codebase: Codebase, dialect: str | None, changes: Sequence[TableChange], strategy: Strategy, suggest: Suggest | None
 ) -> Patch:
+    """Goes through the project, each time under a stricter policy, until that policy no longer changes."""
     project, unchanged = codebase.project(dialect), codebase.binder(dialect)
     diffs = [unchanged.diff_for(change) for change in changes]
     policy = Policy(strategy, cache(suggest) if suggest else None)  # a project may be gone through several times
@@ -66,9 +67,13 @@ def _repair_columns(
         bridging = policy.bridging | _not_followed(results.values())
         if strategy is Strategy.PROPAGATE and codebase.settings.has_other_repos:
             bridging |= _not_located(binder)
-        sealed = policy.sealed | (policy.frozen & unproved)
-        waiting = policy.waiting | _with_unrepaired_swap(results.values())
-        stricter = replace(policy, frozen=policy.frozen | unproved, sealed=sealed, bridging=bridging, waiting=waiting)
+        stricter = replace(
+            policy,
+            no_plain_edits=policy.no_plain_edits | unproved,
+            no_edits=policy.no_edits | (policy.no_plain_edits & unproved),
+            bridging=bridging,
+            unrepaired_swaps=policy.unrepaired_swaps | _with_unrepaired_swap(results.values()),
+        )
         if stricter == policy:
             others = [result for each in project.formats for result in each.other_repairs(binder)]
             others = [withheld_if_unknown(result, binder.dialect, codebase.files) for result in others]
@@ -111,9 +116,10 @@ def _repair_models(
 
 
 def _is_ruled_out(key: str, result: Repair, policy: Policy) -> bool:
-    """A stricter policy only takes proposals away, so the first that was proved stays the first unless it is one."""
-    edited = (span.holds(splice.path, splice.start) for span in policy.frozen for splice in result.splices)
-    return key in policy.bridging or any(edited) or any(splice.path in policy.waiting for splice in result.splices)
+    """Whether a stricter policy forbids a result. If not, the result stands: a policy only takes proposals away."""
+    edited = (span.holds(splice.path, splice.start) for span in policy.no_plain_edits for splice in result.splices)
+    has_swap = any(splice.path in policy.unrepaired_swaps for splice in result.splices)
+    return key in policy.bridging or any(edited) or has_swap
 
 
 def _repair_model(project: MixedProject, binder: ProjectBinder, model: Model, policy: Policy) -> Repair | None:
@@ -233,7 +239,7 @@ def _patched(files: Mapping[str, bytes], results: Iterable[Repair]) -> dict[str,
 
 
 def _direct_readings(results: list[Repair]) -> Iterator[Reading]:
-    """Only of the tables that the caller named, and not of models that change in turn."""
+    """The readings of the tables that the caller named, without those of models that change in turn."""
     for result in results:
         given = [diff for diff in result.diffs if not diff.built]
         if given and result.reading:
@@ -249,7 +255,7 @@ def _outputs(binder: ProjectBinder) -> Iterator[TableChange]:
 
 
 def _merged(changes: Sequence[TableChange]) -> list[TableChange]:
-    """One for each table. The same change may come twice, as from a warehouse and from its dbt sibling."""
+    """One change for each table. The same may come twice, as from a warehouse and from its dbt sibling."""
     merged: dict[str, TableChange] = {}
     for change in changes:
         first = merged.setdefault(change.table.lower(), change)

@@ -27,7 +27,7 @@ _DEFINES_TABLE = re.compile(r"\s*(?:alter\s+table|comment\s+on|grant|revoke)\b",
 
 
 def explain_model(binder: ProjectBinder, model: Model, hits: Hits) -> Explanation:
-    """For a file that is this one model."""
+    """The explanation for a file that is this one model. One that cannot be rendered explains nothing."""
     try:
         return HitsInModel(binder, model, hits).explanation()
     except CannotTell:

@@ -8,7 +8,7 @@ from cascade_action.repair.text_search import SearchTerms
 from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
-from cascade_action.sql.text import has_taken, line_at
+from cascade_action.sql.text import line_at, looks_repaired
 from cascade_action.util.text import lossy_text
 
 _RENDERED = "rendered.sql"  # the search tells SQL by its path
@@ -26,7 +26,7 @@ def unseen_read(codebase: Codebase, key: str, table: TableChange, change: Change
         branches = binder.bind(model, BEFORE)
         sql = "\n;\n".join(branch.rendered.sql for branch in branches)
         takes_all = any(branch.notes.expansions or branch.bound.unparsed for branch in branches)
-    if change.kind is Kind.RENAME and has_taken(sql.lower(), wanted.column_name, wanted.new_name, change.overlap):
+    if change.kind is Kind.RENAME and looks_repaired(sql.lower(), wanted.column_name, wanted.new_name, change.overlap):
         return None
     is_only_an_output = wanted.hits(_RENDERED, sql)[1] and change.kind is Kind.DROP  # as in `null as coupon`
     if not (wanted.may_be_used(_RENDERED, sql) or (takes_all and not is_only_an_output)):
@@ -35,7 +35,7 @@ def unseen_read(codebase: Codebase, key: str, table: TableChange, change: Change
 
 
 def _gets_table(binder: ProjectBinder, model: Model) -> bool:
-    """Directly or through other models. Lineage from a warehouse's log passes over ephemeral models and views."""
+    """Whether it reads the table, directly or through other models, which lineage from a query log may pass over."""
     pending = [model.key]
     for key in pending:
         with suppress(CannotTell):

@@ -52,5 +52,5 @@ class WordIndex:
 
 
 def _words(text: str) -> set[str]:
-    """ASCII is split three times as fast as it is searched."""
+    """The text's words. ASCII is split, which is three times as fast as a search."""
     return set(text.translate(_SPACED).split() if text.isascii() else WORD.findall(text))

@@ -26,7 +26,7 @@ _HAPPENED = {
 
 
 def unreadable(model: Model, diffs: list[SchemaDiff], problem: CannotTell) -> CannotTell | None:
-    """For a file that cannot be rendered."""
+    """The leftover for a file that cannot be rendered; None if no change breaks it, or it looks repaired by hand."""
     text = lowered(model.files[model.path])
     for diff in (diff for diff in diffs if diff.is_breaking):
         only_renames = all(change.kind is Kind.RENAME for change in diff.changes if change.breaking)
@@ -58,7 +58,7 @@ def before_editing(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) 
 
 
 def to_any_edit(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
-    """Why even a proved edit may not be made."""
+    """Why even a proved edit may not be made, as in a read-only file; empty if it may."""
     if reason := baseline.model.rules.read_only:
         return [CannotTell(f"it needs an edit, but {reason}", _first_line(baseline, maps))]
     clashes = [CannotTell(reason, _first_line(baseline, maps)) for reason in type_clashes(baseline, binder.dialect)]
@@ -95,7 +95,7 @@ def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[Canno
 
 
 def remaining(baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
-    """What is left once the SQL binds again: the uses of a column with another type."""
+    """The problems that no edit repairs: each use of a column whose type has changed."""
     found = []
     uses = [(origin, _DOES[role], line) for origin, role, line in _active_uses(baseline, maps)]
     taker = baseline.model.rules.result_taker
@@ -115,7 +115,7 @@ def remaining(baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
 
 
 def with_changes(problem: CannotTell, baseline: Baseline) -> CannotTell:
-    """For a reader who sees nothing of the incident but this reason."""
+    """The problem with "What changed: …" added, for a language model, which sees nothing else of the incident."""
     changes = [
         f"{diff.table}.{change.column} {_HAPPENED[change.kind].format(change.to)}"
         for diff in baseline.diffs.values()
@@ -131,7 +131,7 @@ def _gone(diff: SchemaDiff) -> str:
 
 
 def _guesses(baseline: Baseline, maps: SourceMaps) -> Iterator[CannotTell]:
-    """The new name, bare, beside a table of unknown columns: that table's own, or a repair made by hand."""
+    """Each bare new name that may be the column of a table of unknown columns, or a repair made by hand."""
     used = {touch.origin for branch in baseline.branches for touch in branch.notes.touches}
     diffs = baseline.diffs.items()
     unused = {new.lower() for key, diff in diffs for old, new in diff.renames.items() if Origin(key, old) not in used}

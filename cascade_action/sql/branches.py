@@ -63,7 +63,7 @@ class Branch:
 
     @cached_property
     def default_patterns(self) -> list[re.Pattern[str]]:
-        """They find each part of a default within a name, the longest first."""
+        """A pattern for each part of a default, the longest first: `raw_dev` matches in `raw_dev_eu`."""
         pieces = {piece.strip('"`') for default in self.defaults for piece in default.split(".")}
         escaped = map(re.escape, sorted(filter(is_known, pieces), key=len, reverse=True))
         return [re.compile(rf"{piece}(?<![a-z0-9]{piece})(?![a-z0-9])") for piece in escaped]
@@ -91,7 +91,7 @@ class BoundBranch:
 
     @property
     def own_statements(self) -> list[Statement]:
-        """Without the queries that it runs on the side."""
+        """The model's statements, without the queries that it runs on the side."""
         return [statement for statement in self.bound.statements if statement.start >= self.rendered.own_start]
 
     @property

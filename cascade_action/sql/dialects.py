@@ -132,7 +132,7 @@ class Dialect:
         return self.fold(name, quoted=not (self.folds_to_upper and name.islower()))
 
     def quoted(self, name: str, quote: str = "") -> str:
-        """In the usual quotes, or in those that open with `quote`."""
+        """The name in quotes, escaped: in the usual ones, or in those that open with `quote`."""
         opening = quote or self.quote
         closing = "]" if opening == "[" else opening
         if self.escapes_by_backslash:
@@ -357,7 +357,7 @@ def is_plain(name: str) -> bool:
 
 
 def dialect_named(name: str) -> Dialect:
-    """The one that a person asks for."""
+    """The dialect of a name that a person gave. Raises `CascadeError` if there is none."""
     known = dialect_of(name)
     if known is None:
         raise CascadeError(f"unknown SQL dialect {name!r}; choose one of {', '.join(sorted(DIALECTS))}")
@@ -366,7 +366,7 @@ def dialect_named(name: str) -> Dialect:
 
 @cache
 def dialect_for(platform: str) -> Dialect:
-    """The one in which to read a platform's SQL. For a platform that Cascade does not know, that is a lenient one."""
+    """The dialect in which to read a platform's SQL; a lenient one if Cascade does not know the platform."""
     if known := dialect_of(platform):
         return DIALECTS[known]
     name = platform.lower() or "unknown"

@@ -73,7 +73,7 @@ def _selected(branch: BoundBranch, statement: Statement) -> list[Field]:
 
 
 def _followed(baseline: Baseline, before: list[Field], after: list[Field]) -> tuple[dict[str, str], set[str]]:
-    """Binding has shown that nothing depends on these names."""
+    """The outputs that are renamed, and those that are dropped, where binding has shown that no one uses them."""
     gone = [field for field in before if baseline.only_carries_dropped(field)]
     kept = [field for field in before if field not in gone]
     renamed = {ours.name: theirs.name for ours, theirs in zip(kept, after, strict=False) if ours.name != theirs.name}

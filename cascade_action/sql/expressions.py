@@ -149,7 +149,7 @@ def _check_unplaced(text: str, tokens: list[Token], tree: exp.Expr, dialect: Dia
 
 
 def _call_ends(tokens: list[Token], index: int) -> Iterator[int]:
-    """The first is where the call ends that starts at this token. There is none if it starts no call."""
+    """Where the call that starts at this token ends, as its first item; nothing if the token starts no call."""
     depth = 0
     for token in tokens[index + 1 :]:
         if not depth and token.token_type is not TokenType.L_PAREN:
@@ -160,7 +160,7 @@ def _call_ends(tokens: list[Token], index: int) -> Iterator[int]:
 
 
 def _is_called(name: str, column: exp.Column, dialect: Dialect) -> bool:
-    """A dotted name is one column, or a struct's field."""
+    """Whether a column in the expression is the catalog's `name`, which may be dotted."""
     written = ".".join(dialect.fold(part.name, bool(part.args.get("quoted"))) for part in column.parts)
     return written in (dialect.stored(name), dialect.fold(name, quoted=True))
 

@@ -24,17 +24,19 @@ from cascade_action.sql.source_map import SourceMaps, Span
 Suggest = Callable[[str, str, Leftover], str | None]
 MakeProposals = Callable[[ProjectBinder, Baseline, SourceMaps], Proposals]
 
-_UNEDITED, _EDITED, _SHARED, _RUN = range(4)
+_UNEDITED, _EDITED, _SHARED, _RUN = range(4)  # kinds of objection, from the least telling to the most
 
 
 @dataclass(frozen=True)
 class Policy:
+    """What a repair may do. The engine makes it stricter each time that it goes through the project."""
+
     strategy: Strategy
     suggest: Suggest | None = None
-    frozen: frozenset[Span] = frozenset()  # shared code in which an edit could not be proved for all its users
-    sealed: frozenset[Span] = frozenset()  # and in which not even an edit for the changed table alone could
+    no_plain_edits: frozenset[Span] = frozenset()  # shared code in which an edit could not be proved for all its users
+    no_edits: frozenset[Span] = frozenset()  # and in which not even an edit for the changed table alone could
     bridging: frozenset[str] = frozenset()  # models that keep their names, as a reader could not follow
-    waiting: frozenset[str] = frozenset()  # files with a leftover of a swap, which a note would hide
+    unrepaired_swaps: frozenset[str] = frozenset()  # files with a leftover of a swap, which a note would hide
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class ModelRepairer:
         is_edited = accepted is not None and bool(accepted.splices)
         if is_edited and (refusal := blockers.to_any_edit(self._binder, self._baseline, self._maps)):
             accepted, problems = None, refusal
-        elif is_edited and self._swaps() and self._path in self._policy.waiting:
+        elif is_edited and self._swaps() and self._path in self._policy.unrepaired_swaps:
             reason = "a swap is repaired in a whole file or not at all, and another part of this one needs a person"
             accepted, problems = None, [CannotTell(reason, min((use.line for use in reading.uses), default=1))]
         if accepted:
@@ -112,7 +114,7 @@ class ModelRepairer:
         )
 
     def _first_proved(self) -> _Accepted | None:
-        """The first that is proved and that a second run would leave alone; failing that, the first that is proved."""
+        """The first proved edit that a second run would leave alone; failing that, the first proved edit."""
         unstable = None
         for splices, allowed in self._attempts():
             accepted = self._attempt(splices, allowed)
@@ -125,7 +127,7 @@ class ModelRepairer:
         return unstable and self._executed(unstable)
 
     def _executed(self, accepted: _Accepted) -> _Accepted | None:
-        """An edit that gives other rows when it is run is withdrawn, whatever binding said."""
+        """The edit with the result of running it; None if it gives other rows, whatever binding said."""
         if not accepted.splices:
             return accepted
         if any(accepted.proved is withdrawn for withdrawn in self._withdrawn):
@@ -158,7 +160,7 @@ class ModelRepairer:
             yield splices, self._keeping
 
     def _keeping_reads(self) -> Iterator[list[Splice]]:
-        """A template that picks among a table's columns goes on picking a renamed one, even if no output needs it."""
+        """The edits after which a template that picks among a table's columns still picks a renamed one."""
         read = {origin for origin in columns_read(self._baseline.branches) if self._baseline.new_name(origin)}
         lists_columns = any(branch.rendered.inspected for branch in self._baseline.branches)
         unedited = self._attempt([], self._keeping) if read and lists_columns else None
@@ -168,9 +170,9 @@ class ModelRepairer:
                     yield splices
 
     def _attempt(self, splices: list[Splice], allowed: AllowedChanges) -> _Accepted | None:
-        barred = self._policy.sealed if self._conditional.issuperset(splices) else self._policy.frozen
-        frozen = (span for span in barred if any(span.holds(each.path, each.start) for each in splices))
-        if span := min(frozen, default=None):
+        barred = self._policy.no_edits if self._conditional.issuperset(splices) else self._policy.no_plain_edits
+        edited = (span for span in barred if any(span.holds(each.path, each.start) for each in splices))
+        if span := min(edited, default=None):
             self._objections.setdefault(_SHARED, f"an edit to {span.path} cannot be proved for all that use it")
             return None
         patched = applied(self._maps.texts, splices) if splices else {}
@@ -185,6 +187,7 @@ class ModelRepairer:
         return _Accepted(splices if patched else [], result) if isinstance(result, Proved) else None
 
     def _is_stable(self, accepted: _Accepted, allowed: AllowedChanges) -> bool:
+        """Whether the patched model would need no further edit in a second run."""
         if not accepted.splices:
             return True
         patched = applied(self._maps.texts, accepted.splices)
@@ -225,7 +228,7 @@ class ModelRepairer:
 
     @property
     def _objection(self) -> str:
-        """The most telling one. The first edit that was tried is the one that a person would try too."""
+        """The most telling objection. The first edit that was tried is the one that a person would try too."""
         return self._objections[max(self._objections)] if self._objections else "it was tried already"
 
     def _leftover(self, problem: CannotTell) -> Leftover:

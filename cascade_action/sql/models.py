@@ -26,7 +26,7 @@ class Target:
     production: Production = field(default_factory=Production)
 
     def completed(self, name: Name) -> Name:
-        """With this database and schema for the parts that SQL leaves out."""
+        """The name with this database and schema for the parts that it leaves out."""
         return Name(name.database or self.database, name.schema or self.schema, name.table)
 
 
@@ -49,7 +49,7 @@ class Model(ABC):
         """
 
     def unchecked_branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
-        """They name every table that `branches` does, and may be quicker to get, as their SQL need not be valid."""
+        """Branches that name every table that `branches` does. They may be quicker, as their SQL need not be valid."""
         return self.branches(warehouse, overlay)
 
     @abstractmethod
@@ -71,7 +71,7 @@ class Model(ABC):
         return Table(Name.of(self.relation), self.key)
 
     def text(self, overlay: Overlay) -> str:
-        """That of its whole file."""
+        """The text of its whole file, from the overlay if that has it."""
         return overlay[self.path] if self.path in overlay else text_of(self.files[self.path])
 
     def built_tables(self, branch: BoundBranch) -> dict[tuple[str, ...], Table]:

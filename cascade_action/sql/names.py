@@ -33,7 +33,7 @@ class Name(NamedTuple):
 
     @classmethod
     def of(cls, *parts: str) -> "Name":
-        """From the last three parts: a catalog may put a platform instance before them."""
+        """The name of the last three parts, as a catalog may put a platform instance first: `eu.wh.raw.orders`."""
         *_, database, schema, table = (
             "",
             "",
@@ -43,7 +43,7 @@ class Name(NamedTuple):
 
     @property
     def dotted(self) -> str:
-        """The last parts, as far back as they are known."""
+        """The last parts, as far back as they are known: `raw.orders` if the database is a hole."""
         if not is_known(self.schema):
             return self.table
         return ".".join(self if is_known(self.database) else self[1:])
@@ -128,7 +128,7 @@ def place_of(owner: str) -> str:
 
 
 def with_shards(table: Table, written: str) -> Table:
-    """With what else BigQuery's table may be in a catalog, given the last part of its name as it is written.
+    """The table with the other names that a catalog may have for it, given the last part of its name in BigQuery.
 
     `events_*` also reads `events_intraday`, and `events_20260101` is listed as `events`. All shards together are
     called `events_yyyymmdd`, which keeps them apart from a plain table `events`.
@@ -142,7 +142,7 @@ def with_shards(table: Table, written: str) -> Table:
 
 
 def names_shards(written: str) -> bool:
-    """So do `events_*`, `events_20*` and `events_yyyymmdd`."""
+    """Whether a name stands for all shards, as `events_*`, `events_20*` and `events_yyyymmdd` do."""
     return _ALL_SHARDS.search(written.lower()) is not None
 
 

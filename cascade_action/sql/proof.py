@@ -49,7 +49,7 @@ class Disproved(Exception):
 
 
 def prove(binder: ProjectBinder, baseline: Baseline, patched: Overlay, allowed: AllowedChanges) -> Proved:
-    """Raises `Disproved` with the first difference."""
+    """The proof that the patched model means what the baseline does. Raises `Disproved` with the first difference."""
     if objection := baseline.model.rules.objection_to_text(patched):
         raise Disproved(objection)
     try:
@@ -79,6 +79,7 @@ def same_branches(binder: ProjectBinder, model: Model, patched: Overlay) -> int:
 
 
 def compare(baseline: Baseline, branches: list[BoundBranch], allowed: AllowedChanges) -> Proved:
+    """As `prove`, for branches that are bound already."""
     rules = baseline.model.rules
     language = rules.template_language
     proved = Proved(branches, list(paired(baseline.branches, branches, language)))
@@ -193,13 +194,13 @@ def _changed_members(struct: str, ours: Sequence[Member], theirs: Sequence[Membe
 
 
 def _unnamed(result: Relation) -> Relation:
-    """Without the names that a warehouse makes up for expressions."""
+    """The result without the names that a warehouse makes up for expressions."""
     entries = (e._replace(name="") if isinstance(e, Field) and not e.spelling else e for e in result.entries)
     return result._replace(entries=tuple(entries))
 
 
 def _follows(baseline: Baseline, ours: Field, theirs: Field) -> bool:
-    """Only a column that was selected as it is. An alias was someone's choice of name, and stays."""
+    """Whether an output only takes its column's new name. An alias was someone's choice of name, and has to stay."""
     return (baseline.new_name(ours.origin) or "").lower() == theirs.name.lower() != ""
 
 
@@ -214,7 +215,7 @@ def _check_branches_agree(before: BoundBranch, after: BoundBranch, proved: Prove
 
 
 def _check_other_statements(branch: BoundBranch, proved: Proved) -> None:
-    """Those that are not bound, such as CREATE INDEX, may name a column of a table that the file builds."""
+    """Raises `Disproved` if a statement that is not bound, such as CREATE INDEX, names an output that changes."""
     for item in branch.bound.unparsed:
         words = words_of(item.text)
         for builds, followed in proved.outputs.items():

@@ -10,7 +10,7 @@ from cascade_action.sql.binding.derivations import Derivation, derivation_of
 from cascade_action.sql.dialects import DEFAULT_DIALECT, DIALECTS, Dialect
 from cascade_action.sql.dotted_names import DottedNames
 from cascade_action.sql.names import Name, Table
-from cascade_action.sql.text import has_taken
+from cascade_action.sql.text import looks_repaired
 from cascade_action.util.lazy import cached_property
 
 
@@ -34,11 +34,14 @@ class Shape:
 
 
 def listed(columns: Schema | None) -> Shape:
+    """The shape of a table with just these columns; an unknown one if there are none."""
     return Shape(columns, is_listed=True, has_more=False) if columns else Shape()
 
 
 @dataclass(frozen=True)
 class SchemaDiff:
+    """The changes to one table, with its columns before them."""
+
     table: str  # as the caller named it
     changes: tuple[Change, ...]
     before: Shape
@@ -91,7 +94,7 @@ class SchemaDiff:
         return {old: new for old, new in self.renames.items() if old in names}
 
     def without_ended_overlaps(self) -> "SchemaDiff":
-        """As if those had been made in place, and the table had never had both columns."""
+        """The diff as if each rename in `ended` had been made in place, and the table had never had both columns."""
         if not self.ended:
             return self
         successors = {new.lower() for new in self.ended.values()}
@@ -102,7 +105,7 @@ class SchemaDiff:
     def is_followed_in(self, text: str, old: str) -> bool:
         """Whether text that cannot be bound looks repaired for one of `successors`."""
         overlap = Overlap.BEGINS if old in self.overlapping else Overlap.ENDS if old in self.ended else None
-        return has_taken(text, self.leaf(old), self.successors[old], overlap)
+        return looks_repaired(text, self.leaf(old), self.successors[old], overlap)
 
     @cached_property
     def successors(self) -> dict[str, str]:
@@ -120,7 +123,7 @@ class SchemaDiff:
         return self.drops.union(self.successors)
 
     def derivations(self, dialect: Dialect) -> dict[str, Derivation]:
-        """By old name. A struct's field has none, nor has an expression that this dialect cannot read."""
+        """How each old column is rebuilt, by its name. Fields of structs and unreadable expressions are left out."""
         given = (each for each in self.changes if each.certain and (each.overlap or each.expression))
         found = (derivation_of(self.key, each, dialect) for each in given if not self.is_field(each.column))
         return {each.origin.column: each for each in found if each}
@@ -156,7 +159,7 @@ class SchemaDiff:
 
     @property
     def is_table_dropped(self) -> bool:
-        """Or moved, after which the old name is just as gone."""
+        """Whether no table has the old name any more: it was dropped or moved."""
         return any(change.kind in (Kind.DROP_TABLE, Kind.MOVE_TABLE) for change in self.changes)
 
     @cached_property
@@ -167,7 +170,7 @@ class SchemaDiff:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Text without any of these, and without a star, is not affected."""
+        """The old, new and added names in lower case. Text without any of them, and without a star, is not affected."""
         names = (*self.columns, *self.successors.values(), *(column.name for column in self.added))
         return frozenset(part for name in names for part in name.lower().split("."))
 
@@ -195,7 +198,10 @@ class SchemaDiff:
         return {new: present.get(old, old) for old in self.renames if (new := self.new_path(old).lower()) in unchanged}
 
     def with_changed_columns(self) -> "SchemaDiff":
-        """A changed column was there, whatever the catalog says. With no list, `a.b` is taken for a field of `a`."""
+        """The diff with each changed column in `before`, whatever the catalog says.
+
+        If the columns are not listed, `a.b` is taken for a field of `a`.
+        """
         present = {column.name.lower() for column in self.before.columns}
         missing = [name for lower, name in self.columns.items() if lower not in present]
         unplaced = [name for name in missing if "." in name and not self.is_field(name)]
@@ -228,7 +234,7 @@ def causes_of(things: Iterable[_Caused]) -> tuple[str, ...]:
 
 
 def diff_of(change: TableChange, in_catalog: Shape, dialect: Dialect = DIALECTS[DEFAULT_DIALECT]) -> SchemaDiff:
-    """The catalog may show the table on either side of the change."""
+    """The diff for a caller's change. `in_catalog` may show the table before the change or after it."""
     changes = change.changes
     seen = listed(change.before or change.after) if change.before or change.after else in_catalog
     seen = replace(
@@ -270,13 +276,13 @@ def _with_operands(diff: SchemaDiff, typed: Schema, dialect: Dialect) -> SchemaD
 
 
 def watching(table: str, columns: Collection[str], shape: Shape) -> SchemaDiff:
-    """No change at all: it only asks how these columns are used. None at all means every column."""
+    """A diff that changes nothing, to learn how these columns are used. No columns means every column."""
     names = tuple(columns) or tuple(column.name for column in shape.names.top_level)
     return SchemaDiff(table, (), shape, watched=names).with_changed_columns()
 
 
 def _without_implied(diff: SchemaDiff) -> SchemaDiff:
-    """The fields of a renamed struct keep their own names."""
+    """The diff without the renames that follow from their struct's, such as `a.x` to `b.x` beside `a` to `b`."""
 
     def is_implied(change: Change) -> bool:
         old = change.column.lower()
@@ -296,7 +302,7 @@ def _looks_changed(columns: Schema, changes: Iterable[Change]) -> bool:
 
 
 def _in_catalog_case(change: Change, columns: Schema, is_after: bool) -> Change:
-    """People type names in any letter case."""
+    """The rename in the letter case of the catalog, as people type names in any."""
     spelled: Mapping[str, str] = {column.name.lower(): column.name for column in columns}
     if change.kind is not Kind.RENAME or not change.to or change.to.lower() == change.column.lower():
         return change
@@ -310,6 +316,7 @@ def _in_catalog_case(change: Change, columns: Schema, is_after: bool) -> Change:
 
 
 def _undone(columns: list[Column], diff: SchemaDiff) -> list[Column]:
+    """The columns as they were before the renames, for a catalog that shows them afterwards."""
     renames = [c for c in diff.changes if c.kind is Kind.RENAME and c.to and c.overlap is not Overlap.BEGINS]
     old_names = {(change.to or "").lower(): change.column for change in renames}
     undone, names = [], DottedNames(tuple(columns))

@@ -16,7 +16,7 @@ def added_mark(name: str) -> str:
 
 
 def relation_of(identity: str, shape: Shape, dialect: Dialect) -> Relation:
-    """A table that does not change."""
+    """The relation of a table that does not change."""
     return side_of(SchemaDiff(identity, (), shape), dialect, (), is_lenient=False)
 
 

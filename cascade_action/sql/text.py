@@ -27,7 +27,7 @@ def text_of(data: bytes, limit: int = limits.FILE_BYTES) -> str:
 
 
 def text_if_readable(data: bytes) -> str:
-    """Or else empty. For names and settings only: rendering the file reports why it cannot be read."""
+    """The file's text, or else empty. For names and settings only: rendering reports why it cannot be read."""
     with suppress(CannotTell):
         return text_of(data)
     return ""
@@ -55,11 +55,11 @@ def lowered(data: bytes) -> str:
 
 
 def has_word(text: str, word: str) -> bool:
-    """Both are in lower case."""
+    """Whether the text has the word as a whole word. Both are in lower case."""
     return word in text and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) is not None
 
 
-def has_taken(text: str, old: str, new: str, overlap: Overlap | None = None) -> bool:
+def looks_repaired(text: str, old: str, new: str, overlap: Overlap | None = None) -> bool:
     """Whether text that cannot be bound looks repaired by hand: the new name replaces the old, or is aliased to it."""
     new = new.lower()
     was, now, gap = re.escape(old), re.escape(new), r"\W+(?:(?:as|alias|col)\W+)?"

@@ -37,7 +37,7 @@ def candidates(inventory: Inventory, diff: SchemaDiff) -> set[str]:
 def may_read(
     inventory: Inventory, model: DbtNode, diff: SchemaDiff, is_changed: Callable[[Table], bool], problem: CannotTell
 ) -> bool:
-    """For a file that cannot be rendered, which leaves only its text and that of its macros to go by."""
+    """Whether a file that cannot be rendered may read the table, going by its text and that of its macros."""
     own_text = lossy_text(inventory.files[model.path])
     variables = inventory.variables(model.package)
     text = "\n".join([own_text, *(macro.definition.source for macro in inventory.macros.reached_from(own_text))])
@@ -68,7 +68,7 @@ def _may_look_further(own_text: str, all_text: str, listings: str, diff: SchemaD
 
 
 def _names_its_place(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
-    """A table that Jinja picks comes out of a schema or a source, and the text has to say which."""
+    """Whether the text names the table's schema or source, out of which a table that Jinja picks has to come."""
     name = diff.name
     places = {name.schema, *(source.source.lower() for source in inventory.sources_called(name.table))}
     patterns = [pattern for pattern in re.findall(r"""["'](\w*%[\w%]*)["']""", text) if pattern != "%"]

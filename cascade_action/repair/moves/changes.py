@@ -53,16 +53,16 @@ def split_moves(changes: Sequence[TableChange]) -> tuple[list[MovedTable], list[
     return moves, list(others.values())
 
 
-def during(codebase: Codebase, tables: Sequence[MovedTable]) -> Codebase:
-    """The catalog may list either name. Here it has both, but a new table is no rival for its own old name."""
+def with_both_names(codebase: Codebase, tables: Sequence[MovedTable]) -> Codebase:
+    """The codebase with both names in its catalog, which may list either. A new table is no rival for its old name."""
     lookup = _also(codebase.tables, [(each.new_name, each.change.table) for each in tables])
     lookup = _also(lookup, [(each.change.table, each.new_name) for each in tables])
     namesakes = [each.new_name for each in tables if Name.of(each.new_name).table == Name.of(each.change.table).table]
     return codebase.with_tables(_without(lookup, namesakes))
 
 
-def afterwards(codebase: Codebase, tables: Sequence[MovedTable]) -> Codebase:
-    """With only the new names in the catalog."""
+def with_new_names(codebase: Codebase, tables: Sequence[MovedTable]) -> Codebase:
+    """The codebase with only the new names in its catalog."""
     lookup = _also(codebase.tables, [(each.change.table, each.new_name) for each in tables])
     return codebase.with_tables(_without(lookup, [each.change.table for each in tables]))
 

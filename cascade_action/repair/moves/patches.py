@@ -9,7 +9,7 @@ from cascade_action.repair.moves.changes import MovedTable
 
 
 def with_column_repairs(moved: Patch, columns: Patch, tables: Sequence[MovedTable]) -> Patch:
-    """Lines are those of the original files, and tables are called as the caller named them."""
+    """Both patches as one, with the lines of the original files, and tables called as the caller named them."""
     edits, old_names = {edit.path: edit for edit in moved.edits}, {e.new_name: e.change.table for e in tables}
     leftovers = (replace(each, line=line_before(edits.get(each.path), each.line)) for each in columns.leftovers)
     readers = [

@@ -10,7 +10,7 @@ from cascade_action.model.patch import Leftover, Patch
 from cascade_action.repair.codebase import Codebase
 from cascade_action.repair.format import Hits
 from cascade_action.repair.line_matching import line_before
-from cascade_action.repair.moves.changes import MovedTable, afterwards, during, move_binder, split_moves
+from cascade_action.repair.moves.changes import MovedTable, move_binder, split_moves, with_both_names, with_new_names
 from cascade_action.repair.text_search import FOUND, SearchTerms, TextSearch
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
@@ -56,7 +56,7 @@ class MoveWitness:
         return sorted(found, key=lambda each: (each.path, each.line, each.reason))
 
     def _of_new_columns(self, moved: MovedTable) -> list[Leftover]:
-        return self._as_columns(self._afterwards, moved.columns) if moved.columns.changes else []
+        return self._as_columns(self._with_new_names, moved.columns) if moved.columns.changes else []
 
     def _as_columns(self, codebase: Codebase, change: TableChange) -> list[Leftover]:
         patch = replace(self._patch, outputs=())
@@ -87,8 +87,8 @@ class MoveWitness:
     @cached_property
     def _binder(self) -> MoveBinder:
         tables = list(self._moves.values())
-        return move_binder(during(self._patched, tables), None, tables)
+        return move_binder(with_both_names(self._patched, tables), None, tables)
 
     @cached_property
-    def _afterwards(self) -> Codebase:
-        return afterwards(self._patched, list(self._moves.values()))
+    def _with_new_names(self) -> Codebase:
+        return with_new_names(self._patched, list(self._moves.values()))

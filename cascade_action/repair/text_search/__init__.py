@@ -1,6 +1,6 @@
 """A plain search for a changed table and column, in every file.
 
-It shares no code with the formats or the SQL engine, so that it does not share their mistakes.
+It uses no format, and none of the SQL engine's parsing or binding, so that it does not share their mistakes.
 """
 
 from cascade_action.repair.text_search.search import FOUND, TextSearch

@@ -87,7 +87,7 @@ class TextSearch:
 
     @cached_property
     def _claimed_index(self) -> _WordIndex:
-        """A format reports a file of its own that is too large."""
+        """The words of the formats' files. Its `too_large` is not used, as a format reports such a file of its own."""
         return self._index(path for path in self._files if path in self._claimed)
 
     def _index(self, paths: Iterable[str]) -> _WordIndex:

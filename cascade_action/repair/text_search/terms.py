@@ -38,12 +38,12 @@ class SearchTerms:
 
     @property
     def column_name(self) -> str:
-        """Empty for a dropped table."""
+        """The old name as code has it, in lower case; empty for a dropped table."""
         return as_written(self.change)[0].lower()
 
     @property
     def new_name(self) -> str:
-        """Empty but for a rename."""
+        """The new name as code has it; empty but for a rename."""
         return as_written(self.change)[1]
 
     def hits(self, path: str, text: str) -> tuple[frozenset[int], frozenset[int]]:

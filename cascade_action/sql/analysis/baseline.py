@@ -46,7 +46,7 @@ class Baseline:
 
     @cached_property
     def dropped(self) -> frozenset[Origin]:
-        """With nothing to take their place."""
+        """The columns that are gone with nothing to take their place."""
         gone = frozenset(Origin(key, column) for key, diff in self.diffs.items() for column in diff.drops)
         return gone - self.derived
 
@@ -75,7 +75,7 @@ class Baseline:
 
     @property
     def causes(self) -> tuple[str, ...]:
-        """Of the changes that it uses, or else of all the changed tables that it reads."""
+        """The causes of the changes that it uses, or else those of all the changed tables that it reads."""
         used = {touch.origin.table for branch in self.branches for touch in branch.notes.touches}
         used |= {
             o.table
@@ -112,7 +112,7 @@ def source_maps_of(binder: ProjectBinder, baseline: Baseline) -> SourceMaps:
 
 
 def _uses_changed_column(branch: BoundBranch, added: set[str]) -> bool:
-    """By name, and with no column that the changed table lacks, which would show that it reads another."""
+    """Whether it names a changed column, and none that the changed table lacks, which would show another table."""
     lacking = {key[1] for key in branch.notes.faults if isinstance(key, tuple) and key[0] == "unbound"} - added
     is_named = any(isinstance(touch.node, exp.Identifier | exp.Column) for touch in branch.notes.touches)
     fitting = [(node, relation) for node, relation in branch.notes.tables if lacking and reads_of(relation.entries)]

@@ -22,14 +22,15 @@ def is_unbuilt(baseline: Baseline, field: Field) -> bool:
 
 
 def unbuilt_reads(baseline: Baseline, branch: BoundBranch) -> list[Reference]:
-    """The names of such columns, but for the `old` in `coalesce(new, old)`."""
+    """The names that mean a column which has to be rebuilt, but for the `old` in `coalesce(new, old)`."""
     return [each for each in _plain_reads(branch) if is_unbuilt(baseline, each.match.field)]
 
 
 def written_reads(baseline: Baseline, branch: BoundBranch, source: SourceMap) -> list[Reference]:
-    """The same, where an edit can be made. A template that lists the table's columns passes them on as a `*` does.
+    """Those of `unbuilt_reads` that are written out, so that an edit can be made there.
 
-    So after `"{{ c }}" as {{ c | lower }}`, it is the reader of that alias that counts.
+    A template that lists the table's columns passes them on as a `*` does. So after `"{{ c }}" as {{ c | lower }}`,
+    it is the reader of that alias that counts.
     """
     reads = unbuilt_reads(baseline, branch)
     generated = {id(each.name.parent): each.match.field for each in reads if is_generated(branch, source, each.name)}
@@ -109,7 +110,7 @@ def is_generated(branch: BoundBranch, source: SourceMap, name: exp.Identifier) -
 
 
 def _plain_reads(branch: BoundBranch) -> Iterator[Reference]:
-    """Without the names in a recognised expression, and those that a `*` leaves out or replaces."""
+    """The references, but for those in a recognised expression and those that a `*` leaves out or replaces."""
     operands = {id(name) for node, _ in branch.notes.derived for name in node.find_all(exp.Identifier)}
     for reference in branch.notes.references:
         name = reference.name

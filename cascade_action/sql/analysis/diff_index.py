@@ -26,7 +26,7 @@ class DiffIndex:
                 self._always.append(position)
 
     def possible_for(self, table: Table) -> Sequence[SchemaDiff]:
-        """In their order. The resolver goes by the last part of a name or by an id, and says "is not" to all others.
+        """The diffs that the table could have, in order: those with the last part of its name, or one of its ids.
 
         Only a name with a hole or a dot in it, or another project's model, can be a table of any name.
         """

@@ -51,16 +51,16 @@ class KnownTable:
 
     @property
     def has_known_platform(self) -> bool:
-        """If not, a repository's `dialect` may be only the nearest to this warehouse's: `postgres` for Vertica."""
+        """Whether Cascade knows its platform. If not, `dialect` may be only the nearest: `postgres` for Vertica."""
         return bool(dialect_of(self.platform)) or self.platform in _LAKE | _NOT_SQL
 
     @property
     def is_in_metastore(self) -> bool:
-        """Then any engine may show it, in a database of any name."""
+        """Whether it is a lake's table with no database, which any engine may show in a database of any name."""
         return self.platform in _LAKE and not self.name.database
 
     def is_same_as(self, other: "KnownTable") -> bool:
-        """Also if one is the other as another engine shows it, or in another environment."""
+        """Whether both are one table, also as another engine shows it or in another environment."""
         if self.urns & other.urns:
             return True
         if self.platform == other.platform or not {self.platform, other.platform}.isdisjoint(("", "dbt")):

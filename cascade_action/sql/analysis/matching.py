@@ -66,7 +66,7 @@ class Matcher:
         return bool(listed) and all(each.name.agrees_with(name) for each in listed)
 
     def columns(self, table: Table) -> Schema | None:
-        """From the catalog, if its tables that fit agree on them; a CSV file's are in its header."""
+        """A table's columns: the catalog's, if its tables that fit agree on them, or those in a CSV file's header."""
         for name in table.names:
             fitting = self.fitting(table, name)
             listed = [each.columns for each in [t for t in fitting if table.has_id(t.ids)] or fitting if each.columns]
@@ -90,7 +90,7 @@ class Matcher:
         return any(own.has_schema and own.agrees_with(name) for table in sources for own in table.names)
 
     def _tables_read_by(self, model: Model) -> frozenset[Table] | None:
-        """None if it cannot be rendered."""
+        """The tables that a model reads in any branch; None if it cannot be rendered."""
         tables: set[Table] = set()
 
         def note(branch: Branch, parts: tuple[str, ...]) -> Relation:
@@ -114,7 +114,7 @@ class Matcher:
 
 
 def _is_quoted_with_dot(part: str, sql: str) -> bool:
-    """A name from SQL that was not parsed also has dots, between its parts."""
+    """Whether a part is one quoted name with a dot, `"a.b"`, and not a dotted name from SQL that was not parsed."""
     return "." in part and re.search(rf'["`[]{re.escape(part)}["`\]]', sql, re.IGNORECASE) is not None
 
 

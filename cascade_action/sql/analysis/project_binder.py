@@ -112,7 +112,7 @@ class ProjectBinder:
         return self.identified(diff_of(change, self.shape_named(change.table), self.dialect))
 
     def identified(self, diff: SchemaDiff) -> SchemaDiff:
-        """With the ids that the catalog has for its table, by which a format may find readers."""
+        """The diff with the ids that the catalog has for its table, by which a format may find readers."""
         return replace(diff, ids=self.resolver.changed_table(diff.table, diff.platform, diff.ids).ids)
 
     def diff_of(self, table: Table) -> Found | None:
@@ -130,7 +130,7 @@ class ProjectBinder:
         return found is not None and found.diff.key == diff.key
 
     def may_read(self, model: Model, diff: SchemaDiff, problem: CannotTell) -> bool:
-        """For a model that cannot be bound."""
+        """Whether a model that `problem` keeps from being bound may read the diff's table."""
         if any(self.is_changed_by(diff, table) for table in problem.tables):
             return True
         return model.may_read(diff, lambda table: self.is_changed_by(diff, table), problem)
@@ -165,7 +165,7 @@ class ProjectBinder:
         return {key: _least_certain(answers) for key, answers in found.items()}
 
     def _tables_of(self, branch: BoundBranch) -> list[Table]:
-        """Also those that a statement which could not be parsed may name."""
+        """The tables that a branch reads or inspects, and the changed ones that its unparsed statements may name."""
         written = [name for item in branch.bound.unparsed for name in self.matcher.names_in(item.text)]
         changed = self._changes.last_names
         named = [self.matcher.table((n,), branch.rendered) for n in written if Name.of(n).table in changed]
@@ -195,7 +195,7 @@ class ProjectBinder:
         return self._bind_with(branch, lambda table: self._relation(table, side), exact)
 
     def _bind_alone(self, branch: Branch) -> BoundBranch:
-        """With nothing known of its tables' columns."""
+        """The branch, bound with nothing known of its tables' columns."""
         return self._bind_with(branch, lambda table: open_relation(table.key.encode()), exact=False)
 
     def _bind_with(self, branch: Branch, relation_for: Callable[[Table], Relation], exact: bool) -> BoundBranch:
@@ -305,7 +305,7 @@ def parse_problem(branch: BoundBranch) -> str:
 
 
 def shape_of(results: list[Relation | None]) -> Shape:
-    """From a model's result in each branch, the default first."""
+    """A model's columns, given its result in each branch, the default first."""
     if results[0] is None:
         return Shape()
     names = [[field.name for field in result.fields] if result else None for result in results]

@@ -22,7 +22,7 @@ Outputs = dict[tuple[str, ...], Followed]  # by the name in a CREATE statement; 
 
 
 def diffs_from(baseline: Baseline, outputs: Outputs) -> list[SchemaDiff]:
-    """One for each table of the model whose columns change."""
+    """A diff for each table of the model whose columns change."""
     diffs = []
     for builds, table in baseline.model.built_tables(baseline.branches[0]).items():
         results = [result_for(table, branch) for branch in baseline.branches]
@@ -47,7 +47,7 @@ def _retyped(baseline: Baseline, result: Relation) -> Iterator[Change]:
 
 
 def _adopted(baseline: Baseline, result: Relation, diff: SchemaDiff) -> SchemaDiff | None:
-    """Someone gave the model's column the new name. Its readers may not all have followed."""
+    """The diff for columns that someone has given their new names already, as readers may not all have followed."""
     names = {column.name.lower() for column in result.fields}
     old = {catalog_name(column): name for column in result.fields if (name := _old_name(baseline, column))}
     old = {new: name for new, name in old.items() if name not in names}

@@ -14,9 +14,9 @@ from cascade_action.sql.text import Overlay
 
 
 def with_generated_names(binder: ProjectBinder, baseline: Baseline, overlay: Overlay | None = None) -> Baseline:
-    """For a model whose SQL is made from a table's columns, and so has the old names for as long as the table does.
+    """The baseline, having adopted each rename without which the model does not bind.
 
-    It has adopted each rename without which it does not bind.
+    It is for SQL that is made from a table's columns, and so has the old names for as long as the table does.
     """
     if not any(branch.rendered.inspected for branch in baseline.branches):
         return baseline

@@ -23,7 +23,7 @@ _TAKES_EVERY_COLUMN = re.compile(
     rf"|\b(?:natural|pivot|unpivot|match_recognize|columns \()|{UNKNOWN}(?:value|call)"
 )
 _OBJECT_KIND = re.compile(r"\A(?:create(?: or replace)?|alter|drop) \w+ ")  # as in `create task`, which is no table
-_OWN_UPKEEP = re.compile(r"(?:alter table|grant|revoke|truncate|vacuum|comment|lock|drop)\b")
+_MAINTENANCE = re.compile(r"(?:alter table|grant|revoke|truncate|vacuum|comment|lock|drop)\b")
 _READS_NO_ROWS = re.compile(
     r"(?:analy[sz]e|optimize|refresh|reindex|cluster|msck|repair|show|desc|describe|explain|use|undrop|restore|fsck"
     r"|uncache|load data|update statistics|alter (?:materialized )?view \S+ (?:owner|rename|set|unset)"
@@ -56,15 +56,14 @@ def may_be_affected(sql: str, diff: SchemaDiff) -> bool:
         return False
     tokens = _tokens(text)
     code = " ".join(tokens)
-    if not has_word(_OBJECT_KIND.sub("", code), table) or (
-        _OWN_UPKEEP.match(code) and not diff.built
-    ):  # its migrations are no readers
+    is_migration = _MAINTENANCE.match(code) and not diff.built  # which changes the table, and is no reader of it
+    if is_migration or not has_word(_OBJECT_KIND.sub("", code), table):
         return False
     if any(has_word(code, word) for word in diff.words):
         return True
     if _LOADS_FILES.match(code):
         return "match_by_column_name" in code and not re.search(r"match_by_column_name = '?none\b", code)
-    return not (_OWN_UPKEEP.match(code) or _READS_NO_ROWS.match(code)) and _may_pass_on(tokens, table)
+    return not (_MAINTENANCE.match(code) or _READS_NO_ROWS.match(code)) and _may_pass_on(tokens, table)
 
 
 def _tokens(text: str) -> list[str]:

@@ -93,7 +93,7 @@ def _matters(sql: str, baseline: Baseline) -> bool:
 
 
 def _about_used_columns(baseline: Baseline, branch: BoundBranch) -> Iterator[tuple[str, exp.Expr | None]]:
-    """A column that the model already calls by its new name has been seen to."""
+    """The doubts about the columns that it uses, but for those that it already calls by their new names."""
     touched = branch.first_uses
     used = touched.keys() - baseline.side.adopted
     for origins, reason, node in branch.notes.doubts:

@@ -10,7 +10,7 @@ from cascade_action.sql.limits import CannotTell
 
 
 class QueryAliases:
-    """Each is bound when a name first asks for it."""
+    """The aliases of one SELECT. Each is bound when a name first asks for it."""
 
     def __init__(self, select: exp.Select, dialect: Dialect, bind: Callable[[exp.Expr], Value]) -> None:
         self._dialect = dialect
@@ -26,7 +26,10 @@ class QueryAliases:
         return folded in self._nodes
 
     def meant_by(self, name: exp.Identifier, tables: int) -> Field | None:
-        """None within the alias's own definition. `tables` is how many are in sight, as ON sees only some."""
+        """The alias that a name means; None if there is none, or within that alias's own definition.
+
+        `tables` is how many are in sight, as ON sees only some.
+        """
         folded = self._fold(name)
         node = self._nodes.get(folded)
         if node is None or _is_within(name, node):

@@ -43,14 +43,14 @@ class Derivation:
 
     @cached_property
     def value(self) -> Value:
-        """Two columns with one expression hold the same."""
+        """What the old column holds. It goes by the expression, so two columns with one expression hold the same."""
         text = self.tree.unnest().sql(self.dialect.grammar)
         if self.columns:
             return Value(meaning(self.origin.table, "derived", text))
         return Value(meaning("constant", text), cell=Cell("", "", is_constant=True))
 
     def operands_in(self, node: exp.Expr) -> list[Operand] | None:
-        """None unless the node has the expression's form. Whose columns it reads is for the binder to say."""
+        """The node's columns, or None unless it has the expression's form. The binder says whose columns they are."""
         operands: list[Operand] = []
         if self.overlap and isinstance(node, exp.Coalesce) and len(node.expressions) == 1:
             pairs = zip(self.tree.iter_expressions(), (node.this, *node.expressions), strict=True)
@@ -58,7 +58,7 @@ class Derivation:
         return operands if not (self.overlap or self.copied) and _fits(self.tree, node, operands) else None
 
     def value_of(self, node: exp.Expr, operands: list[tuple[str, Value]]) -> Value | None:
-        """The old column's, if the operands are the expression's own columns, all from one row of the table."""
+        """The old column's value; None unless the operands are the expression's columns, from one row of the table."""
         if not operands:
             return self.value
         cells = [value.cell for _, value in operands]
@@ -80,7 +80,7 @@ class Derivation:
 
 @lru_cache(maxsize=256)
 def derivation_of(table: str, change: Change, dialect: Dialect) -> Derivation | None:
-    """None if the expression is no scalar one in this dialect."""
+    """How a changed column is rebuilt; None if its expression is no scalar one in this dialect."""
     origin = Origin(table, change.column.lower())
     if change.overlap:
         both = exp.Coalesce(this=exp.column(change.to or ""), expressions=[exp.column(change.column)])

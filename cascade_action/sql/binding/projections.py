@@ -23,7 +23,7 @@ class Projections:
         self._expressions = expressions
 
     def declare_aliases(self, select: exp.Select, place: ExpressionSite) -> None:
-        """Before any of the SELECT is bound, as even ON may use them."""
+        """Makes later aliases visible, where the dialect sees them. It comes first, as even ON may use them."""
         if self._lookup.dialect.sees_later_aliases:
             bind = partial(self._expressions.value, place=place._replace(clause=Clause.SELECT))
             place.scope.all_aliases = QueryAliases(select, self._lookup.dialect, bind)
@@ -157,7 +157,7 @@ class Projections:
 
 
 def _without_rebuilt(select: exp.Select, by_projection: list[list[Entry]]) -> list[list[Entry]]:
-    """`select *, a || b as old` is written for a table that no longer has the column."""
+    """The select list without a `*`'s column that an alias rebuilds, as `old` in `select *, a || b as old`."""
     items = list(zip(select.expressions, by_projection, strict=True))
     given = {node.alias.lower(): reads_of(entries) for node, entries in items if isinstance(node, exp.Alias)}
 

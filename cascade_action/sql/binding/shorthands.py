@@ -36,7 +36,7 @@ _Items = Sequence[_Item]
 
 
 def spelled_out(tokens: list[Token]) -> list[Token]:
-    """Raises `ParseError` at a pipe operator that is not known."""
+    """The tokens with plain SELECTs for each shorthand. Raises `ParseError` at a pipe operator that is not known."""
     if not any(token.token_type in (TokenType.PIPE_GT, TokenType.TABLE) for token in tokens):
         return tokens
     levels: list[list[_Item]] = [[]]
@@ -154,7 +154,7 @@ def _flat(items: _Items) -> list[Token]:
 
 
 def _find(items: _Items, kind: TokenType, start: int = 0) -> int:
-    """The length if there is none."""
+    """The index of the first item of this kind; the length if there is none."""
     return next((index for index in range(start, len(items)) if items[index].token_type is kind), len(items))
 
 

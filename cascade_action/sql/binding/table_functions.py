@@ -121,5 +121,5 @@ def _text(node: exp.Expr) -> str:
 
 
 def split_name(name: str) -> Parts:
-    """A dot within quotes belongs to its part."""
+    """The parts of a dotted name, in lower case: `raw."a.b"` gives `raw` and `a.b`."""
     return tuple(part.strip('"`') for part in re.findall(r'(?:^|\.)("[^"]*"|`[^`]*`|[^.]*)', name.lower()))

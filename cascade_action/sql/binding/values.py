@@ -132,6 +132,7 @@ def tagged(entry: Entry, *tag: object) -> Entry:
 
 
 def old(entries: Iterable[Entry]) -> list[Entry]:
+    """The entries without the columns that the change adds."""
     return [entry for entry in entries if isinstance(entry, Rest) or not entry.is_added]
 
 

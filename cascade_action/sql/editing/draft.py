@@ -77,7 +77,7 @@ class Draft:
         return f" {self.keyword('as')} {name}" if self.dialect.table_alias_takes_as else f" {name}"
 
     def inner_span(self, name: exp.Identifier) -> Span | None:
-        """Without its quotes, which may come from `adapter.quote`."""
+        """Where a name is written, without its quotes, which may come from `adapter.quote`."""
         extent = self.extent(name)
         return self.source.span(extent[0] + name.quoted, extent[1] - name.quoted) if extent else None
 

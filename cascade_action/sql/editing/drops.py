@@ -14,7 +14,7 @@ from cascade_action.sql.source_map import Span
 
 
 def drop_splices(drafts: list[Draft], remove: Callable[[str, list[Span]], list[Splice]]) -> list[Splice]:
-    """All branches at once, as neighbouring items share their commas. `remove` takes items out of one file."""
+    """The edits for all branches at once, as neighbours share their commas. `remove` takes items out of one file."""
     if not drafts[0].baseline.dropped:
         return []
     items = [span for draft in drafts for span in _carriers(draft) if span]
@@ -41,7 +41,7 @@ def _carriers(draft: Draft) -> Iterator[Span | None]:
 
 
 def _item_span(draft: Draft, node: exp.Expr) -> Span | None:
-    """With the parentheses around it, and with the template's tag that makes all of it."""
+    """Where an item is written, with the parentheses around it, or else the template's tag that makes all of it."""
     extent = draft.extent(node)
     if extent is None:
         return None
@@ -94,7 +94,7 @@ def _renumbered(draft: Draft) -> Iterator[Splice]:
 
 
 def _ordinals(select: exp.Expr) -> Iterator[exp.Expr]:
-    """Its own, and those of a UNION that it starts."""
+    """The numbers in its GROUP BY, ORDER BY and DISTINCT ON, and in the ORDER BY of a UNION that it starts."""
     distinct = select.args.get("distinct")
     clauses = [select.args.get("group"), select.args.get("order"), distinct and distinct.args.get("on")]
     while isinstance(select.parent, exp.SetOperation | exp.Subquery) and select.arg_key == "this":

@@ -50,6 +50,7 @@ class Renaming:
         return self._draft.baseline.new_name(field.origin)
 
     def _lags(self, field: Field) -> bool:
+        """Whether the column is still called by its old name here, although the patch gives it the new one."""
         new = self._new_name(field)
         if new is None or field.origin is None:
             return False
@@ -170,7 +171,10 @@ def is_cast_projection(column: exp.Expr) -> bool:
 
 
 def names_matter(select: exp.Expr) -> bool:
-    """Not in a subquery that is a value, on the right of a UNION, or under a list of column names."""
+    """Whether anything sees the names of a SELECT's outputs.
+
+    Nothing does in a subquery that is a value, on the right of a UNION, or under a list of column names.
+    """
     if isinstance(select, exp.Returning) or select.args.get("for_"):
         return True
     node = select

@@ -25,7 +25,7 @@ class Splice(NamedTuple):
 
 
 def put(span: Span | None, text: str) -> list[Splice]:
-    """Nothing if there is no place for it."""
+    """The splice that writes text at a span, escaped for that place; nothing if there is no span."""
     if span is None:
         return []
     if span.quote:
@@ -36,7 +36,7 @@ def put(span: Span | None, text: str) -> list[Splice]:
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:
-    """Of two that overlap, the first and widest wins."""
+    """The text with the splices made. Of two that overlap, the first and widest wins."""
     parts, position = [], 0
     for splice in sorted(dict.fromkeys(splices), key=lambda each: (each.start, each.end > each.start, -each.end)):
         if splice.start < position:
@@ -48,6 +48,7 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
 
 
 def applied(texts: Mapping[str, str], splices: Iterable[Splice]) -> dict[str, str]:
+    """The new text of each file that the splices change, by path."""
     by_path = grouped((splice.path, splice) for splice in splices)
     edited = {path: spliced(texts[path], own) for path, own in sorted(by_path.items())}
     return {path: text for path, text in edited.items() if text != texts[path]}
@@ -59,7 +60,7 @@ def applied_to_files(files: Mapping[str, bytes], splices: Sequence[Splice]) -> d
 
 
 def difference(path: str, text: str, edited: str) -> Splice:
-    """From the first character that differs to the last, so that other models of the file can be edited too."""
+    """One splice from the first character that differs to the last, so that the file's other models can be edited."""
     start = len(commonprefix([text, edited]))  # noqa: RUF071 - these are not paths
     kept = len(commonprefix([text[start:][::-1], edited[start:][::-1]]))  # noqa: RUF071
     return Splice(path, start, len(text) - kept, edited[start : len(edited) - kept])

@@ -27,6 +27,7 @@ _AFTER_FROM_ITEM = {
 
 
 def table_wraps(draft: Draft) -> list[Splice]:
+    """A subquery around each changed table: `from (select * rename (new as old) from orders) as orders`."""
     splices = []
     for table, relation in draft.branch.notes.tables:
         extents = [extent for part in table.parts if (extent := draft.extent(part))]
@@ -144,7 +145,7 @@ def _restoring(draft: Draft, entries: Sequence[Entry], lags: Callable[[Field], b
 
 
 def _rebuilding(draft: Draft, entries: Sequence[Entry], lagging: list[Field], unbuilt: list[Field]) -> list[str]:
-    """The same where some columns need an expression."""
+    """As `_restoring`, where some columns need an expression."""
     bridges = {id(field): bridge(draft, field) for field in lagging} | {id(f): rebuilt(draft, f) for f in unbuilt}
     fields = [entry for entry in entries if isinstance(entry, Field) and not draft.baseline.only_carries_dropped(entry)]
     stale = [field for field in unbuilt if not field.is_rebuilt]

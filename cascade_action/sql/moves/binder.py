@@ -14,7 +14,7 @@ DATABASE, SCHEMA, TABLE = range(3)  # the positions of a name's parts
 
 @dataclass(frozen=True, eq=False)
 class Move:
-    """Both diffs have the table's columns from before any change to them."""
+    """A table under its old name and its new one. Both diffs have its columns from before any change to them."""
 
     old: SchemaDiff
     new: SchemaDiff
@@ -53,7 +53,7 @@ class MoveBinder(ProjectBinder):
         return self._by_new.get(found.diff.key) if found and found.fit is Fit.YES else None
 
     def identity(self, table: Table) -> str:
-        """The same on both sides of a move."""
+        """What stands for the table in a meaning, which is the same on both sides of a move."""
         leaving = self.leaving(table)
         move = leaving[0] if leaving else self.arriving(table)
         return move.new.key if move else table.identity

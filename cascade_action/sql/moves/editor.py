@@ -17,7 +17,7 @@ from cascade_action.sql.source_map import SourceMap, SourceMaps
 def move_proposals(
     references: Sequence[tuple[BoundBranch, TableReference]], maps: SourceMaps, dialect: Dialect
 ) -> Iterator[list[Splice]]:
-    """With ever more parts of the name. Where the old name is a qualifier, an alias comes before a new qualifier."""
+    """The edits to try, with ever more parts of the name. Where the old name is a qualifier, an alias comes first."""
     for least_parts, may_alias in product(range(1, dialect.name_parts + 1), (True, False)):
         editors = (_Editor(each, maps.of(branch), dialect) for branch, each in references)
         yield list(dict.fromkeys(splice for editor in editors for splice in editor.edits(least_parts, may_alias)))

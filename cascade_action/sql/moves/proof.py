@@ -24,7 +24,7 @@ from cascade_action.sql.text import Overlay
 
 
 def prove_move(before: MoveBinder, after: MoveBinder, model: Model, patched: Overlay) -> list[BranchPair]:
-    """Raises `Disproved` with the first difference."""
+    """The model's branches before and after the patch, in pairs. Raises `Disproved` with the first difference."""
     rules = model.rules
     if objection := rules.objection_to_text(patched):
         raise Disproved(objection)
@@ -46,12 +46,12 @@ def prove_move(before: MoveBinder, after: MoveBinder, model: Model, patched: Ove
 
 
 def is_built_by_framework(table: Table) -> bool:
-    """Then the framework's name for it leads to wherever it is built."""
+    """Whether a framework builds the table, so that its name for it, such as a `ref()`, leads to wherever it is."""
     return bool(table.ids) and (table.is_built or table.is_built_elsewhere)
 
 
 def old_tables(binder: MoveBinder, branch: BoundBranch) -> Iterator[Table]:
-    """Those that it reads or inspects in any way, also by a string or in text that no branch renders."""
+    """The moved tables that a branch reads or inspects by their old names, also in a string or in unrendered text."""
     unrendered = (table for gap in branch.rendered.unrendered for table in gap.tables)
     tables = (*branch.tables.values(), *branch.rendered.inspected, *unrendered)
     return (table for table in tables if binder.leaving(table) and not is_built_by_framework(table))
@@ -87,7 +87,7 @@ def _check_none_is_left(binder: MoveBinder, branch: BoundBranch, references: lis
 
 
 def _compare_tables(before: MoveBinder, after: MoveBinder, ours: BoundBranch, theirs: BoundBranch) -> None:
-    """Such an edit would not be proved anyway. This gives the plainer reason."""
+    """Raises `Disproved` if a table that has not moved is replaced. Later checks would too, less plainly."""
     was, now = (
         {binder.identity(table): ".".join(parts) for parts, table in branch.tables.items() if not binder.diff_of(table)}
         for binder, branch in ((before, ours), (after, theirs))

@@ -54,6 +54,7 @@ class MovedReader:
 
     @property
     def unedited(self) -> Repair:
+        """A repair that only lists it as a reader."""
         causes = causes_of(move.old for move in self.moves)
         reading = Reading(self.model.path, self.model.relation, causes=causes)
         return Repair(causes, tuple(move.old for move in self.moves), reading)
@@ -83,7 +84,7 @@ class MovedReader:
         return self.left(f"no edit could be proved right: {next(iter(objections.values()))}")
 
     def left(self, why: str, move: Move | None = None) -> Repair:
-        """With a leftover at the first reference, and no edit."""
+        """A repair with a leftover at the first reference, and no edit."""
         move, result = move or self.moves[0], self.unedited
         places = [pair for pair in self.written or self._old if pair[1].move is move]
         line = min((self._maps.of(branch).line(each.written.start) for branch, each in places), default=1)

@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 _BEFORE_TABLE = {"from", "join", "into", "update", "table", "view", "exists", "only", "references", "like", "clone"}
 _BEFORE_TABLE |= {"truncate", "copy", "analyze", "analyse", "vacuum", "optimize", "lock", "describe"}
 # Statements about a table as a whole, in which ON is followed by a table and no name is a query's own.
-_UPKEEP = re.compile(
+_MAINTENANCE = re.compile(
     r"(?:truncate|grant|revoke|analy[sz]e|vacuum|optimize|lock|describe|refresh|comment\s+on|alter\s+table|copy)\b"
     r"|create\s+(?:\w+\s+){0,3}?(?:index|table|stream)\b",
     re.IGNORECASE,
@@ -55,7 +55,7 @@ class TableReference:
 
 
 def references_in(binder: MoveBinder, branch: BoundBranch) -> list[TableReference]:
-    """Without those that make the move or tidy up after it, such as a DROP of a table that the SQL does not create."""
+    """The references to moved tables, but for those that make the move or tidy up after it, such as a DROP."""
     finder = _Finder(binder, branch)
     found = [each for statement in branch.bound.statements for each in finder.in_statement(statement)]
     found += [each for item in branch.bound.unparsed for each in finder.in_unparsed(item)]
@@ -70,7 +70,7 @@ def references_in(binder: MoveBinder, branch: BoundBranch) -> list[TableReferenc
 
 
 def written_name(sql: str, parts: list[exp.Expr]) -> WrittenName | None:
-    """The parser's positions are of tokens, and one of BigQuery's may hold several parts."""
+    """Where a dotted name and its parts are written. The parser gives tokens, and BigQuery's may hold several parts."""
     starts = [part.meta["start"] for part in parts if "start" in part.meta]
     pattern = r"\s*\.+\s*".join(rf"""["`\[]?({re.escape(part.name)})["`\]]?""" for part in parts)
     reach = sum(len(part.name) + 8 for part in parts)
@@ -126,17 +126,18 @@ class _Finder:
                 yield TableReference(*moved, written, stretch, node, is_created=is_created)
 
     def in_unparsed(self, item: Unparsed) -> Iterator[TableReference]:
-        stretch, is_upkeep = item.extent, bool(_UPKEEP.match(item.text))
+        stretch, is_maintenance = item.extent, bool(_MAINTENANCE.match(item.text))
         words = [] if _MAKES_MOVE.match(item.text) else words_in(self._sql, stretch)
         has_query = any(word[0].lower() in ("select", "with") for word in words)
         for before, word in pairwise(words):
             spans = [part.span() for part in re.compile(r"""[^."`\[\]]+""").finditer(self._sql, *word.span())]
             parts = tuple(self._sql[first:last].lower() for first, last in spans)
-            is_placed = before[0].lower() in _BEFORE_TABLE or (is_upkeep and before[0].lower() in ("on", ","))
+            is_placed = before[0].lower() in _BEFORE_TABLE or (is_maintenance and before[0].lower() in ("on", ","))
             if not parts or parts[-1] not in self._last_names or parts in self._temporary:
                 continue
             if (is_placed or len(parts) > 1) and (moved := self._moved(parts)):
-                is_certain = is_placed and (len(parts) > 1 or (is_upkeep and not has_query and before[0] != ","))
+                is_bare_table = is_maintenance and not has_query and before[0] != ","
+                is_certain = is_placed and (len(parts) > 1 or is_bare_table)
                 is_created = words[0][0].lower() == "create" and before[0].lower() in ("table", "view", "exists")
                 written = WrittenName(*word.span(), tuple(spans))
                 yield TableReference(*moved, written, stretch, None, is_certain or len(parts) > 2, is_created)

@@ -17,7 +17,7 @@ _NESTING = {"(": 1, ")": -1, "case": 1}
 
 
 def statements_in(tokens: list[Token]) -> Iterator[list[Token]]:
-    """Of tokens that hold no semicolon."""
+    """The statements in a run of tokens that holds no semicolon: `select 1 select 2` has two."""
     words = [_word(token) for token in tokens]
     start, depth, awaited = 0, 0, set[str]()
     for index, word in enumerate(words):

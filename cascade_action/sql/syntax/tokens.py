@@ -21,7 +21,7 @@ _BEFORE_SELECT_ITEM = (TokenType.SELECT, TokenType.DISTINCT, TokenType.COMMA, To
 
 
 def tokens_of(sql: str, dialect: Dialect) -> list[Token]:
-    """With a semicolon for each line that ends a batch, such as `GO`. Raises `SqlglotError` at an open quote."""
+    """The tokens, with a semicolon for each line that ends a batch (`GO`). Raises `SqlglotError` at an open quote."""
     sql = _PSQL_COMMAND.sub(lambda line: " " * len(line[0]), sql)
     if batch_end := _batch_end(sql, dialect):
         sql = batch_end.sub(lambda found: ";".rjust(len(found[0])), sql)
@@ -48,7 +48,7 @@ def statements_of(sql: str, dialect: Dialect) -> Iterator[list[Token]]:
 
 
 def _batch_end(sql: str, dialect: Dialect) -> re.Pattern[str] | None:
-    """A MySQL script chooses its own, as with `delimiter $$`."""
+    """The pattern that ends a batch, if there is one. A MySQL script chooses its own, as with `delimiter $$`."""
     if dialect.batch_separator:
         pattern = rf"^[ \t]*{dialect.batch_separator}(?=[ \t]*(?:--.*)?\r?$)"
     elif dialect.grammar == "mysql" and (chosen := sorted(set(_DELIMITER.findall(sql)) - {";"})):

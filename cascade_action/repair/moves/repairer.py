@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from cascade_action.model.patch import Leftover, Reading
 from cascade_action.repair.codebase import Codebase
-from cascade_action.repair.moves.changes import MovedTable, during, move_binder
+from cascade_action.repair.moves.changes import MovedTable, move_binder, with_both_names
 from cascade_action.repair.unknown_dialect import withheld_if_unknown
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.binding.statements import TOO_DEEP
@@ -23,12 +23,12 @@ from cascade_action.sql.text import bytes_like, line_at, lowered
 
 
 def move_repairs(codebase: Codebase, dialect: str | None, tables: Sequence[MovedTable]) -> list[Repair]:
-    """Their splices are all against the codebase's own files."""
-    layer = _MoveLayer(during(codebase, tables), dialect, tables)
-    return [withheld_if_unknown(each, layer.before.dialect, codebase.files) for each in layer.repairs()]
+    """The repairs that follow these moves. Their splices are all against the codebase's own files."""
+    repairer = _MoveRepairer(with_both_names(codebase, tables), dialect, tables)
+    return [withheld_if_unknown(each, repairer.before.dialect, codebase.files) for each in repairer.repairs()]
 
 
-class _MoveLayer:
+class _MoveRepairer:
     def __init__(self, codebase: Codebase, dialect: str | None, tables: Sequence[MovedTable]) -> None:
         self._files, self._project = codebase.files, codebase.project(dialect)
         self.before = before = move_binder(codebase, dialect, tables)

@@ -68,8 +68,8 @@
     select {{ listed(source('shop', 'orders')) }} from @orders
   patched: |-
     select
-        order_id,
-        customer_id as user_id
+        ORDER_ID,
+        CUSTOMER_ID as USER_ID
     from (
     select {{ listed(source('shop', 'orders')) }} from @orders
     ) renamed

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from fnmatch import fnmatch
 
+from cascade_action.repair.dbt.computed_refs import takes_ref_from_settings
 from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import Package
 from cascade_action.repair.dbt.project.nodes import DbtNode
@@ -16,7 +17,6 @@ from cascade_action.sql.text import has_quoted, has_table, has_word
 from cascade_action.util.text import lossy_text
 
 _CALL = re.compile(r"""\b(ref|source)\s*\(\s*(?:["']([^"']*)["']\s*,\s*)?["']([^"']*)["']\s*\)""")
-_VARIABLE_IN_NAME = re.compile(r"\bref\s*\([^()]*var\s*\(")
 _VERSION = re.compile(r"(?<=\w)[._]v\d[\d._]*$")
 
 
@@ -37,7 +37,7 @@ def candidates(inventory: Inventory, diff: SchemaDiff) -> set[str]:
 def may_read(
     inventory: Inventory, model: DbtNode, diff: SchemaDiff, is_changed: Callable[[Table], bool], problem: CannotTell
 ) -> bool:
-    """For a file that cannot be rendered, which leaves only its text and that of its macros to go by."""
+    """Whether a file that cannot be rendered may read the table, going by its text and that of its macros."""
     own_text = lossy_text(inventory.files[model.path])
     variables = inventory.variables(model.package)
     text = "\n".join([own_text, *(macro.definition.source for macro in inventory.macros.reached_from(own_text))])
@@ -60,7 +60,7 @@ def may_read(
 
 def _may_look_further(own_text: str, all_text: str, listings: str, diff: SchemaDiff) -> bool:
     """Its queries found other tables, so it reads this one only by writing its name or by listing its schema later."""
-    name = Name.of(diff.table)
+    name = diff.name
     before = rf"\b(?:from|join|into|update|using)\s+[^\s,()]*|{re.escape(name.schema)}\W?\."
     if re.search(rf"""(?:{before})["`]?\b{re.escape(name.table)}\b""", all_text):
         return True
@@ -68,8 +68,8 @@ def _may_look_further(own_text: str, all_text: str, listings: str, diff: SchemaD
 
 
 def _names_its_place(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
-    """A table that Jinja picks comes out of a schema or a source, and the text has to say which."""
-    name = Name.of(diff.table)
+    """Whether the text names the table's schema or source, out of which a table that Jinja picks has to come."""
+    name = diff.name
     places = {name.schema, *(source.source.lower() for source in inventory.sources_called(name.table))}
     patterns = [pattern for pattern in re.findall(r"""["'](\w*%[\w%]*)["']""", text) if pattern != "%"]
     is_listed = any(fnmatch(name.schema, pattern.replace("%", "*")) for pattern in patterns)
@@ -77,10 +77,13 @@ def _names_its_place(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
 
 
 def _may_compute_ref(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
-    """dbt must know each `ref()` when it parses, before there is a graph or a query's result to take a name from."""
-    builders = inventory.builders_of(Name.of(diff.table).table) if "ref(" in text else ()
-    is_from_outside = bool(builders and _VARIABLE_IN_NAME.search(text))
-    return is_from_outside or any(all(piece.rstrip("s") in text for piece in pieces_of(each.name)) for each in builders)
+    """Whether a `ref()` may give the table's model: the text has each piece of its name, or a setting gives the name.
+
+    dbt must know each `ref()` when it parses, before there is a graph or a query's result to take a name from.
+    """
+    builders = inventory.builders_of(diff.name.table) if re.search(r"ref\s*\(", text) else ()
+    is_spelled = any(all(piece.rstrip("s") in text for piece in pieces_of(each.name)) for each in builders)
+    return is_spelled or (bool(builders) and takes_ref_from_settings(text))
 
 
 def tables_named(inventory: Inventory, package: Package, text: str) -> list[Table]:
@@ -106,7 +109,7 @@ def _table_called(inventory: Inventory, package: Package, call: re.Match[str], v
 
 def names_in_project(inventory: Inventory, diff: SchemaDiff) -> set[str]:
     """What SQL, `source()` and `ref()` call the table."""
-    table = Name.of(diff.table).table
+    table = diff.name.table
     builders = [node for node in inventory.builders_of(table) if not diff.built or node.table == diff.built]
     by_id = (_VERSION.sub("", each).rpartition(".")[2] for each in diff.ids)
     declared = (source.name for source in inventory.sources_called(table))

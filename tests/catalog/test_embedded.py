@@ -1,6 +1,7 @@
 """What the embedded catalog does beyond the contract: events, a changing file, and its store."""
 
 import json
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -191,6 +192,7 @@ def test_a_kill_keeps_each_finished_write_and_no_half_of_one(embedded, catalog_f
             finished = [int(process.stdout.readline()) for _ in range(5)]
         finally:
             process.kill()
+    assert process.returncode == -signal.SIGKILL
     [count] = {entry["aspect"]["json"]["name"] for entry in embedded.export()}
     assert int(count) >= finished[-1]
 

@@ -1,5 +1,6 @@
 """`datahub actions` itself, on a Kafka-protocol broker."""
 
+import signal
 import subprocess
 import sys
 import threading
@@ -102,6 +103,7 @@ def test_two_replicas_build_at_once_and_one_takes_over_from_the_other(company, b
         try:
             until(lambda: sorted(map(int, builds.read_text().split())) == sorted([one.pid, two.pid]))
             one.kill()
+            assert one.wait(60) == -signal.SIGKILL
         finally:
             finish.touch()
         until(lambda: company.passports() == [("proposed", "VERIFIED")] and "working" not in company.stages().values())

@@ -1,6 +1,7 @@
 """A checkout is a cache: whatever happens to it, the next call works."""
 
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -16,6 +17,7 @@ from tests.support.remotes import Remote, git, write_files
 
 
 def overwrite(paths, content):
+    assert paths
     for path in paths:
         path.unlink()
         path.write_bytes(content)
@@ -44,7 +46,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_a_damaged_checkout_mends_itself(github, repo, folder, damage):
+def test_a_damaged_checkout_is_made_again(github, repo, folder, damage):
     checkout, remote = Checkout(folder, repo.url, lambda: github.token), repo.remote
     ours = repair(checkout)
     checkout.push(BRANCH, ours, None)
@@ -138,6 +140,7 @@ def test_a_push_that_outlives_a_killed_cascade_is_waited_for(checkout, remote, f
         while not started.exists() and cascade.poll() is None:
             time.sleep(0.01)
         cascade.kill()
+    assert cascade.returncode == -signal.SIGKILL
     checkout.refresh("main")
     assert checkout.heads() == remote.branches() == {BRANCH: ours}
 

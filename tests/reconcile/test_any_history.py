@@ -198,8 +198,8 @@ class AnyHistory(RuleBasedStateMachine):
             self.catch_up()
 
     def heal(self):
-        self.company.datahub.heal()
-        self.company.github.heal()
+        for server in (self.company.datahub, self.company.github):
+            server.heal(must_have_fired=False)  # a random history may give Cascade nothing to read or write
         if self.unreachable:
             self.company.cut_off(self.unreachable)
 

@@ -170,8 +170,10 @@ def test_a_cancellation_waits_for_the_forge_to_return(company):
 def test_a_corrupt_checkout_is_made_again(company):
     company.change(RENAMED)
     company.settle()
-    shutil.rmtree(company.folder / "state/checkouts/analytics.git/objects")
+    objects = company.folder / "state/checkouts/analytics.git/objects"
+    shutil.rmtree(objects)
     assert_recovers(company)
+    assert objects.is_dir()
 
 
 @contextmanager

@@ -41,16 +41,18 @@ def hurried(company, fetch=600, analyse=600, propose=600):
 @contextmanager
 def hanging(company, path, method=None):
     """Within this, GitHub does not answer the requests that have this in their path."""
-    answer, is_up = company.github.answer, threading.Event()
+    answer, is_up, has_hung = company.github.answer, threading.Event(), threading.Event()
 
     def slowly(request):
         if path in request.path and method in (None, request.method):
+            has_hung.set()
             is_up.wait(60)
         return answer(request)
 
     company.github.answer = slowly
     try:
         yield
+        assert has_hung.wait(30), f"No request for {path} came"
     finally:
         is_up.set()
         company.github.answer = answer

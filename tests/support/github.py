@@ -10,7 +10,8 @@ with running_github(tmp_path) as github:
     repo.remote.commit({...}, branch=pull.branch)    # see remotes.py
     assert len(github.writes) == 2
 
-Each REST request and reply is checked against GitHub's OpenAPI description, and a fault fails the test at its end.
+Each REST request and reply is checked against GitHub's OpenAPI description. A violation fails the test at its
+end, and so does an injected fault that never fired.
 """
 
 import secrets

@@ -10,7 +10,8 @@ with running_gitlab(tmp_path) as gitlab:
     assert project.quick_actions == []
 
 It runs under a relative URL root, as a self-managed server may. Each REST request and reply is checked against
-GitLab's OpenAPI description, and a fault fails the test at its end.
+GitLab's OpenAPI description, and a violation fails the test at its end.
+So does an injected fault that never fired.
 """
 
 import secrets

@@ -7,7 +7,7 @@
         assert server.tags(urn) == {"PII"} and server.count("batchGet") < 10
 
 The routes are `config`, `batchGet`, `scroll`, `related` (before 1.6), `list`, `write`, `graphql`, `poll` and, for
-DataHub's own clients, `aspect`. A fault names one, or `*`.
+DataHub's own clients, `aspect`. A fault names one, or `*`. One that never fires fails the test.
 """
 
 import json
@@ -28,6 +28,8 @@ TOKEN = "stand-in-token-5f3a"
 FOREVER = float("inf")
 _LONGEST_URN = 512  # bytes, URL-encoded
 _USAGE_QUERIES_IN_TIME = 100  # it makes one for each URN, in turn
+
+_TROUBLES = ("read_lag", "index_is_empty", "unwritable", "unreadable")  # the faults that are set as attributes
 
 _ROUTES = {
     "config": r"GET /config",
@@ -69,6 +71,7 @@ class _Fault:
     times: float
     skip: int
     afterwards: bool = False
+    fired: bool = False
 
 
 class StandIn:
@@ -91,6 +94,7 @@ class StandIn:
         self._stale = {}
         self._stale_reads = Counter()
         self._faults = []
+        self._troubles_met = set()
         self._lock = threading.RLock()
         self._released = threading.Event()
 
@@ -158,12 +162,15 @@ class StandIn:
     def lose_reply(self, route="write", times=1, skip=0):
         self.after(route, lambda: _throw(_Hangup()), times, skip)
 
-    def heal(self):
-        """Ends every fault, lag and refusal."""
+    def heal(self, must_have_fired=True):
+        """Ends every fault, lag and refusal. One that no request met fails the test."""
         with self._lock:
-            for trouble in (self._faults, self._stale_reads, self.unwritable, self.unreadable):
-                trouble.clear()
+            unfired = [fault.route for fault in self._faults if not fault.fired]
+            unfired += [name for name in _TROUBLES if getattr(self, name) and name not in self._troubles_met]
+            for each in (self._faults, self._troubles_met, self._stale_reads, self.unwritable, self.unreadable):
+                each.clear()
             self.read_lag, self.index_is_empty = 0, False
+        assert not (must_have_fired and unfired), f"These faults never fired: {unfired}"
 
     # The server.
 
@@ -175,7 +182,7 @@ class StandIn:
         handlers = {"config": self._config, "batchGet": self._batch_get, "scroll": self._scroll}
         handlers |= {"related": self._related, "list": self._list, "write": self._write, "aspect": self._aspect}
         handlers["series"] = self._series
-        handlers |= {"graphql": self.policies.answer, "poll": partial(gms_events.polled, self.change_log)}
+        handlers |= {"graphql": self._graphql, "poll": partial(gms_events.polled, self.change_log)}
         if request.route not in handlers:
             raise Failure(404, "No such endpoint")
         with self._lock:
@@ -192,9 +199,17 @@ class StandIn:
                         fault.skip -= 1
                     else:
                         fault.times -= 1
+                        fault.fired = True
                         due.append(fault.action)
         for action in due:
             action()
+
+    def _authorize(self, trouble, urns):
+        forbidden = getattr(self, trouble)
+        for urn in urns:
+            if urn in forbidden or kind(urn) in forbidden:
+                self._troubles_met.add(trouble)
+                raise Failure(403, f"User urn:li:corpuser:cascade is unauthorized to access entity {urn}")
 
     def _is_before(self, *number):
         """A version without a number, such as `head`, poses as 1.5."""
@@ -209,9 +224,13 @@ class StandIn:
         versions = {"acryldata/datahub": {"version": self.version}}
         return {"noCode": "true", "versions": versions, "datahub": {"serverEnv": "core"}}
 
+    def _graphql(self, request):
+        self._troubles_met.add("unwritable")  # the privileges that it lists follow from that
+        return self.policies.answer(request)
+
     def _batch_get(self, request):
         known, entities = self._aspects_of(request.entity_type), []
-        _authorize(self.unreadable, [wanted["urn"] for wanted in request.body])
+        self._authorize("unreadable", [wanted["urn"] for wanted in request.body])
         usage = [wanted for wanted in request.body if "datasetUsageStatistics" in wanted]
         if request.entity_type == "dataset" and len(usage) > _USAGE_QUERIES_IN_TIME:
             raise Failure(504, "Gateway Timeout")
@@ -226,7 +245,7 @@ class StandIn:
         return entities
 
     def _series(self, request):
-        _authorize(self.unreadable, [request.body["urn"]])
+        self._authorize("unreadable", [request.body["urn"]])
         values = self.series[request.body["urn"], request.body["aspect"]][::-1][: request.body["limit"]]
         return {"value": {"values": [{"aspect": {"value": json.dumps(value)}} for value in values]}}
 
@@ -239,18 +258,23 @@ class StandIn:
     def _read(self, *key):
         if self._stale_reads[key]:
             self._stale_reads[key] -= 1
+            self._troubles_met.add("read_lag")
             return self._stale[key]
         return self._store.rows.get(key)
 
     def _incoming(self, urns, request):
-        return [] if self.index_is_empty else self._store.incoming(urns, request.query["relationshipTypes"])
+        edges = self._store.incoming(urns, request.query["relationshipTypes"])
+        if edges and self.index_is_empty:
+            self._troubles_met.add("index_is_empty")
+            return []
+        return edges
 
     def _scroll(self, request):
         if self._is_before(1, 6):
             raise Failure(405, "Request method 'POST' is not supported")
         [criterion] = request.body["destinationFilter"]["and"][0]["criteria"]
         edges, position = self._page(self._incoming(criterion["values"], request), request)
-        _authorize(self.unreadable, [urn for source, _, destination in edges for urn in (source, destination)])
+        self._authorize("unreadable", [urn for source, _, destination in edges for urn in (source, destination)])
         results = [
             {"relationshipType": relationship, "source": _end(source), "destination": _end(destination)}
             for source, relationship, destination in edges
@@ -282,7 +306,7 @@ class StandIn:
         if not is_batch or (request.body["async"] != "false" and not self.takes_async_writes):
             raise Failure(400, "Only synchronous batches are served here")
         proposals, staged = request.body["proposals"], {}
-        _authorize(self.unwritable, [proposal["entityUrn"] for proposal in proposals])
+        self._authorize("unwritable", [proposal["entityUrn"] for proposal in proposals])
         for proposal in proposals:
             self._aspects_of(proposal["entityType"])
             key = proposal["entityUrn"], proposal["aspectName"]
@@ -324,12 +348,6 @@ def _throw(error):
 
 def _end(urn):
     return {"urn": urn, "entityType": kind(urn)}
-
-
-def _authorize(forbidden, urns):
-    for urn in urns:
-        if urn in forbidden or kind(urn) in forbidden:
-            raise Failure(403, f"User urn:li:corpuser:cascade is unauthorized to access entity {urn}")
 
 
 class _Handler(loopback.QuietHandler):
@@ -385,3 +403,4 @@ def serve(proposals=(), version="v1.6.0"):
             yield stand_in
         finally:
             stand_in._released.set()
+    stand_in.heal()

@@ -53,3 +53,4 @@ def relaying(port):
     with loopback.serving(_Handler) as server:
         server.relay = Relay(server.url, port)
         yield server.relay
+    assert not server.relay.loses_next_write, "No reply was lost, because no write came"

@@ -63,6 +63,7 @@ class Fault:
     error: HttpError | None = None  # None: the connection is closed without a reply
     applied: bool = False
     stalls: bool = False
+    fired: bool = False
 
 
 class StandIn(ABC):
@@ -91,6 +92,7 @@ class StandIn(ABC):
             finally:
                 stand_in.stopping.set()
         assert not stand_in.violations, "\n".join(dict.fromkeys(stand_in.violations))
+        stand_in.heal()
 
     @abstractmethod
     def serve_api(self, request):
@@ -117,8 +119,12 @@ class StandIn(ABC):
         """Neither works nor answers."""
         self._faults.append(Fault(method, path, times, stalls=True))
 
-    def heal(self):
-        self._faults.clear()
+    def heal(self, must_have_fired=True):
+        """Ends every fault. One that no request met fails the test, which would pass for the wrong reason."""
+        with self._lock:
+            unfired = [f"{fault.method} {fault.path}" for fault in self._faults if not fault.fired]
+            self._faults.clear()
+        assert not (must_have_fired and unfired), f"These faults never fired: {unfired}"
 
     def answer(self, request):
         """The status, headers and body of the reply, or None for no reply."""
@@ -139,6 +145,7 @@ class StandIn(ABC):
         for fault in self._faults:
             if fault.times > 0 and re.search(fault.method, request.method) and re.search(fault.path, request.path):
                 fault.times -= 1
+                fault.fired = True
                 return fault
         return None
 

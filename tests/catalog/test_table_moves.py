@@ -7,7 +7,7 @@ import pytest
 from cascade_action.catalog.protocol import Upsert
 from cascade_action.model.passport import CatalogRecord, TableMove, Tag, WritebackPhase
 from cascade_action.model.schema import Column
-from cascade_action.model.urns import field_urn
+from cascade_action.model.urns import entity_type, field_urn
 from tests.catalog.company import PII, STAMP, field, schema, tags
 from tests.catalog.reading import attempt, ensure, tags_of, value_of
 from tests.catalog.test_columns import EDITS, TERM, Table, edits
@@ -113,8 +113,8 @@ def test_an_editor_brings_what_is_on_the_dbt_node_and_on_the_column_itself(move,
     )
     move.put(field_urn(move.old, "user_id"), glossaryTerms=TERMS)
     move.ingest()
-    server.unwritable |= closed_to_an_editor()
     move.follow()
+    assert {entity_type(urn) for urn, _, _ in server.writes}.isdisjoint(closed_to_an_editor())
     assert (tags_of(move.catalog, move.new), move.columns()["customer_id"]) == ({PII, GOLD}, ["Who.", TERM])
 
 

@@ -43,13 +43,14 @@ def test_a_dry_run_plans_beyond_max_open_prs(company, analytics):
 
 @pytest.mark.parametrize("is_down", [False, True])
 def test_only_an_outage_ends_the_comparison_for_lost_events(company, caplog, is_down):
-
     company.change(BEFORE)
     company.change(USERS_BEFORE, USERS)
     company.wait(0)
     company.ingest(USERS, "schemaMetadata", schema_aspect(USERS_RENAMED))
-    company.datahub.unreadable.add(ORDERS)
+    if not is_down:
+        company.datahub.unreadable.add(ORDERS)
     catalog = connect(company.datahub.block | ({"token": "an-expired-0ne"} if is_down else {}))
     fold_drift(company.journal, catalog, company.now, lambda _: True)
     assert company.states(USERS) == ([] if is_down else ["settling"])
     assert ("the tracked schemas" if is_down else ORDERS) in caplog.text
+    assert f"answered {401 if is_down else 403}" in caplog.text

@@ -24,11 +24,11 @@ PROCESSES.set_forkserver_preload(
 )
 
 
-class Assassin:
-    """Counts the moments just before and just after each write, and strikes at one of them."""
+class Killer:
+    """Counts the moments just before and just after each write, and kills the process at one of them."""
 
     def __init__(self, company, moment):
-        self.victim, self._moments_left = None, moment
+        self.process, self._moments_left = None, moment
         company.datahub.before("write", lambda: self._pass(may_cancel=True), times=float("inf"))
         company.datahub.after("write", self._pass, times=float("inf"))
         answer = company.github.answer
@@ -47,7 +47,7 @@ class Assassin:
         self._moments_left -= 1
         if self._moments_left != -1:
             return False
-        os.kill(self.victim.pid, signal.SIGKILL)
+        os.kill(self.process.pid, signal.SIGKILL)
         if may_cancel:
             raise ConnectionAbortedError
         return True
@@ -57,12 +57,13 @@ def killed_at(company, moment):
     """Returns False if the work was done before that moment came."""
     company.restart()
     company.now += 61_000
-    assassin = Assassin(company, moment)
-    assassin.victim = PROCESSES.Process(target=sync_once, args=(company.settings, company.datahub.block, company.now))
-    assassin.victim.start()
-    assassin.victim.join(60)
-    assert assassin.victim.exitcode in (0, -signal.SIGKILL)
-    return assassin.victim.exitcode != 0
+    killer = Killer(company, moment)
+    killer.process = PROCESSES.Process(target=sync_once, args=(company.settings, company.datahub.block, company.now))
+    killer.process.start()
+    killer.process.join(60)
+    assert killer.process.exitcode in (0, -signal.SIGKILL)
+    company.datahub.heal(must_have_fired=False)  # these only count moments; the exit code shows the kill
+    return killer.process.exitcode != 0
 
 
 def propose(company):

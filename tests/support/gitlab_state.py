@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 BOT, PERSON = "project_1_bot", "analyst"
-GUEST, REPORTER, DEVELOPER, MAINTAINER = 10, 20, 30, 40
+REPORTER, DEVELOPER, MAINTAINER = 20, 30, 40
 
 ids = count(1000)
 

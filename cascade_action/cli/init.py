@@ -53,6 +53,7 @@ def init(config_path: Path, workflow: bool, forge: str | None, api_url: str | No
             raise CascadeError(f"the workflow belongs in a checkout: {error}") from None
         if forge or api_url:
             raise CascadeError(f"--forge and --api-url describe a checkout's remote: {error}") from None
+        click.echo(f"Nothing is guessed: {error}", err=True)
         checkout = None
     hosting = guess_hosting(remote_url(checkout), forge, api_url) if checkout else None
     if checkout and workflow:
@@ -87,7 +88,7 @@ def _write_pipeline(repos: list["Guess"], path: Path) -> bool:
     variables = ["DATAHUB_GMS_URL", "DATAHUB_GMS_TOKEN", "KAFKA_BOOTSTRAP_SERVER", "SCHEMA_REGISTRY_URL"]
     variables += {repo.hosting.token_variable for repo in repos if repo.hosting}
     steps = [
-        "Check the guesses, and add .cascade/ to .gitignore." if repos else "Fill in `repos`: no checkout is here.",
+        "Check the guesses, and add .cascade/ to .gitignore." if repos else "Fill in `repos`.",
         f"Set {', '.join(variables)}.",
         f"Run `cascade doctor{'' if path == Path('cascade.yaml') else f' -c {path}'}`.",
     ]

@@ -33,9 +33,10 @@ def privileges(config: PipelineConfig, dataset: str, raises_incidents: bool) -> 
                 return
             may_define = _DEFINE in _granted(client, actor, None)
             may_edit = {kind: _may_edit(client, actor, kind, dataset) for kind in written}
-        except (CascadeError, KeyError, TypeError):
+        except (CascadeError, KeyError, TypeError) as error:
+            reason = error if isinstance(error, CascadeError) else "the server did not say"
             needed = f"{_DEFINE}, and {_policy('its user', written)}"
-            yield unknown(f"what the token may write, as the server did not say; `mode: apply` needs {needed}")
+            yield unknown(f"what the token may write, as {reason}; `mode: apply` needs {needed}")
             return
     name = short_name(actor)
     yield from _editing(name, may_edit, essential)

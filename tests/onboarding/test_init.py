@@ -51,6 +51,12 @@ def test_outside_a_checkout_it_writes_a_safe_dry_run_without_repositories():
     assert list(delivery.hazards(framework.pipeline_config(pipeline), pipeline.block("options"))) == []
 
 
+def test_it_says_why_git_cannot_read_a_checkout():
+    checkout()
+    Path(".git/config").write_text("[[[")
+    assert "bad config line 1" in cascade("init").stderr
+
+
 def test_it_guesses_from_the_production_target_and_copies_no_secret():
     files = {f"transform/{name}": text for name, text in (PROJECT | {"profiles.yml": PROFILES}).items()}
     checkout(files | {"transform/dbt_packages/utils/dbt_project.yml": ""}, "https://me:s3cret@github.com/acme/shop")

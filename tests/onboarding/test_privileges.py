@@ -48,4 +48,5 @@ def test_a_quickstart_without_authentication_lacks_nothing(server):
 def test_a_server_that_does_not_say_leaves_it_unknown(server):
     server.fail("graphql", 404)
     [unknown] = findings(server, "unknown")
+    assert "answered 404" in unknown
     assert "resource types dataset, document" in unknown

@@ -9,9 +9,9 @@ import click
 
 from cascade_action.cli import NEEDS_PERSON
 from cascade_action.cli.change_flags import change_flags, changes_from, contradictions_as_usage_errors, move_flag
+from cascade_action.cli.incident_table import print_incidents
 from cascade_action.cli.options import config_option, console, json_option, print_json
 from cascade_action.cli.progress import narrated
-from cascade_action.cli.status import print_incidents
 from cascade_action.model.incident import Incident, State
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Shows the worker's log while a command runs it, and the incidents afterwards."""
+"""Shows on stderr what a command is doing."""
 
 import logging
 import sys
@@ -9,12 +9,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cascade_action.cli.status import print_incidents
-
 if TYPE_CHECKING:
     from rich.status import Status
 
-    from cascade_action.config.settings import Config
 
 _QUIET_SECONDS = 2
 
@@ -69,14 +66,3 @@ def steps_shown() -> Iterator[Callable[[str], None]]:
             click.echo(f"{step} ({seconds:.0f} s)", err=True)
 
     yield say
-
-
-def print_outcome(config: "Config") -> None:
-    from cascade_action.app import incidents
-    from cascade_action.config.settings import Mode
-
-    print_incidents(incidents.status(config).incidents)
-    if config.mode is Mode.DRY_RUN:
-        planned = config.state_dir / "planned"
-        result = f"What it would have written is in {planned}" if planned.is_dir() else "It has planned no write."
-        click.echo(f"\nThis was a dry run. {result}")

@@ -1,4 +1,4 @@
-"""A build has a session of its own, so no signal to the command reaches it."""
+"""Passes a signal on to the running builds. Each has a session of its own, so the signal would not reach it."""
 
 import signal
 import threading

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
+from cascade_action.cli.incident_table import print_outcome
 from cascade_action.cli.options import config_option
-from cascade_action.cli.progress import narrated, print_outcome
+from cascade_action.cli.progress import narrated
 
 
 @click.command(epilog="\b\nExample:\n  cascade sync -c cascade.yaml")

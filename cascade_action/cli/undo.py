@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from cascade_action.cli.incident_table import print_incidents
 from cascade_action.cli.options import config_option
 from cascade_action.cli.progress import narrated
-from cascade_action.cli.status import print_incidents
 
 
 @click.command(epilog="\b\nExample:\n  cascade undo 3f9a")

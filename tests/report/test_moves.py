@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from cascade_action import report
-from cascade_action.cli.status import print_incidents
+from cascade_action.cli.incident_table import print_incidents
 from cascade_action.model.change import Change, Kind, Overlap
 from cascade_action.model.incident import State
 from cascade_action.report.commit import subject

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from cascade_action import report
-from cascade_action.cli.status import print_incidents
+from cascade_action.cli.incident_table import print_incidents
 from cascade_action.detect import Hints, net_changes
 from cascade_action.model.change import Change, Kind, Strategy
 from cascade_action.model.incident import Instruction, Progress, Stage, State

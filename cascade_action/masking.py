@@ -65,7 +65,7 @@ def remember_credentials(url: str | None) -> None:
 
 
 def remember_webhook(url: str) -> None:
-    """Whoever knows a webhook's path may post to it. Its host and words such as `/services/` are no secret."""
+    """Remembers a webhook's path, which lets anyone post. Its host and words such as `/services/` are no secret."""
     remember_credentials(url)
     try:
         address = urlsplit(url)

@@ -9,10 +9,9 @@ from pathlib import Path
 import pytest
 
 from cascade_action.catalog.columns import Moves
-from cascade_action.catalog.documents import custom_properties
+from cascade_action.catalog.documents import custom_properties, read_passport
 from cascade_action.catalog.embedded import EmbeddedCatalog
 from cascade_action.catalog.protocol import Edge
-from cascade_action.catalog.writer import read_passport
 from cascade_action.check import evidence as evidence_files
 from cascade_action.model.event import Event
 from cascade_action.model.passport import ColumnMove, Tag, passport_urn

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cascade_action.app import runs, wiring
-from cascade_action.catalog.writer import read_passport
+from cascade_action.catalog.documents import read_passport
 from cascade_action.config.pipeline_file import PipelineFile
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError, Failures

@@ -10,6 +10,7 @@ from cascade_action.catalog.protocol import Aspects, Catalog, Edge, Versioned, W
 from cascade_action.errors import Refused
 from cascade_action.model.passport import Tag
 from cascade_action.model.schema import Json
+from cascade_action.util.groups import grouped
 
 Method = Literal["aspects", "incoming", "find_datasets", "list_entities"]
 _Question = tuple[Method, tuple[str, ...]]  # with the names of the aspects or relationships
@@ -25,7 +26,7 @@ class Answers(NamedTuple):
 
 
 class RecordingCatalog:
-    """Asks each question once, so make one for each pass. It only reads what an analysis does."""
+    """A read-only `Catalog` that caches every answer, so make a new one for each pass."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -41,7 +42,7 @@ class RecordingCatalog:
         )
 
     def still_gives(self, answers: Iterable[Answers]) -> bool:
-        """Asks again, in batches. What is refused now counts as another answer."""
+        """Whether the catalog gives the same answers now. A refusal counts as a different one."""
         try:
             return all(
                 _digest(found) == digests[subject]
@@ -90,16 +91,13 @@ class RecordingCatalog:
                 urn: _without_own_tags(each) or () for urn, each in self._catalog.aspects(subjects, options).items()
             }
         if method == "incoming":
-            edges = defaultdict(list)
-            for edge in sorted(self._catalog.incoming(subjects, options)):
-                edges[edge.destination].append(edge)
-            return edges
+            return grouped((edge.destination, edge) for edge in sorted(self._catalog.incoming(subjects, options)))
         search: Callable[[str], list[str]] = getattr(self._catalog, method)
         return {subject: sorted(search(subject)) for subject in subjects}
 
 
 def _without_own_tags(aspects: Aspects) -> Aspects:
-    """Or the tags that Cascade writes after an analysis would outdate it."""
+    """The aspects without Cascade's tags, which it writes after an analysis and which must not invalidate that."""
     if not isinstance(tags := aspects.get("globalTags", {}).get("tags"), list):
         return aspects
     others = [each for each in tags if not (isinstance(each, dict) and str(each.get("tag")) in _OWN_TAGS)]

@@ -1,7 +1,7 @@
 """Moves a renamed column's description, tags and terms within `editableSchemaMetadata`. Pure."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -11,7 +11,9 @@ from cascade_action.model.passport import ColumnMove
 from cascade_action.model.schema import Column, Json, Schema, column_name
 from cascade_action.util.groups import grouped
 
-_ENTRIES = "editableSchemaFieldInfo"
+COLUMN_EDITS = "editableSchemaMetadata"
+ENTRIES = "editableSchemaFieldInfo"  # its list, with an entry for each column
+
 _LABELS = ("globalTags", "glossaryTerms")
 _NOTE = re.compile(r"(?:\n\n|^)Renamed from `(?P<name>[^`\n]*)`\.(?: See <[^\n]*>\.)?\Z")
 
@@ -27,7 +29,7 @@ class Transfer:
 
 def operations(aspect: Json | None, transfers: Sequence[Transfer], schema: Schema) -> list[Json]:
     """The patch that is still needed. `schema` is the dataset's now."""
-    before = {entry["fieldPath"]: entry for entry in (aspect or {}).get(_ENTRIES, [])}
+    before = {entry["fieldPath"]: entry for entry in (aspect or {}).get(ENTRIES, [])}
     after, columns = dict(before), {column.name: column for column in schema}
     filled = {column_name(transfer.move.new_path) for transfer in transfers if transfer.sources}
     paths = grouped((column_name(path), path) for path in before)
@@ -39,9 +41,17 @@ def operations(aspect: Json | None, transfers: Sequence[Transfer], schema: Schem
             olds = {path for name in names for path in paths.get(name, ()) if path in after}
             _carry(after, transfer, sorted(olds, key=places.__getitem__), columns)
         _update_links(after, transfer.move)
-    removed = [{"op": "remove", "path": pointer(_ENTRIES, path)} for path in before if path not in after]
+    removed = [{"op": "remove", "path": pointer(ENTRIES, path)} for path in before if path not in after]
     changed = (path for path in after if after[path] != before.get(path))
-    return [*removed, *({"op": "add", "path": pointer(_ENTRIES, path), "value": after[path]} for path in changed)]
+    return [*removed, *({"op": "add", "path": pointer(ENTRIES, path), "value": after[path]} for path in changed)]
+
+
+def label_aspects(tags: Iterable[str], terms: Iterable[str]) -> Json:
+    """The URNs of tags and terms, as a column's entry holds them."""
+    return {
+        "globalTags": {"tags": [{"tag": urn} for urn in tags]},
+        "glossaryTerms": {"terms": [{"urn": urn} for urn in terms]},
+    }
 
 
 def _carry(entries: _Entries, transfer: Transfer, old_paths: list[str], columns: dict[str, Column]) -> None:
@@ -49,7 +59,7 @@ def _carry(entries: _Entries, transfer: Transfer, old_paths: list[str], columns:
     path = _path_of(entries, move.new_path)
     column = columns.get(column_name(path), Column(""))
     olds, new = [entries[old] for old in old_paths], entries.get(path, {"fieldPath": path})
-    ingested = _as_entry(move)
+    ingested = {"description": move.description} | label_aspects(move.tags, move.terms)
     if not transfer.remembered and not olds:  # what is there may be an earlier move, less what a person took off
         ingested = {field: value for field, value in ingested.items() if field not in new}
     carried = _labels([*olds, ingested], new, {*column.tags, *column.terms})
@@ -117,14 +127,6 @@ def _with_note(text: str, move: ColumnMove) -> str:
 
 def _shown(path: str) -> str:
     return re.sub(r"[`\n]", " ", column_name(path))
-
-
-def _as_entry(move: ColumnMove) -> Json:
-    return {
-        "description": move.description,
-        "globalTags": {"tags": [{"tag": urn} for urn in move.tags]},
-        "glossaryTerms": {"terms": [{"urn": urn} for urn in move.terms]},
-    }
 
 
 def _path_of(entries: _Entries, path: str) -> str:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cascade_action.catalog import column_docs
-from cascade_action.catalog.column_docs import Transfer
+from cascade_action.catalog.column_docs import COLUMN_EDITS, Transfer
 from cascade_action.catalog.goals import AspectWriter, Goal, Key
 from cascade_action.catalog.patches import LABEL_LISTS, pointer
 from cascade_action.catalog.protocol import ABSENT, Amend, Upsert, Versioned, Write
@@ -18,7 +18,6 @@ from cascade_action.model.schema import Json, Schema, column_name, read_schema
 from cascade_action.model.urns import field_urn, split_field_urn
 from cascade_action.util.groups import grouped
 
-_EDITS = "editableSchemaMetadata"
 _MADE = "moved"  # among the passport's custom properties
 _OWN_ASPECTS = (*LABEL_LISTS, "documentation")  # of a column's own entity
 
@@ -40,7 +39,7 @@ class Moves:
     def transfers(self, *, remembered: bool) -> list[Transfer]:
         return [Transfer(move, self._sources(move), remembered) for move in self._moves]
 
-    def receipts(self) -> dict[str, str]:
+    def passport_properties(self) -> dict[str, str]:
         """The passport's properties once the moves are made."""
         if not self._moves:
             return {}
@@ -52,7 +51,7 @@ class Moves:
         """Every aspect that the moves read or write, but for lineage."""
         transfers = self.transfers(remembered=True)
         return {
-            *((move.dataset, _EDITS) for move in self._moves),
+            *((move.dataset, COLUMN_EDITS) for move in self._moves),
             *_needed(transfers),
             *(_own_key(each.move, each.move.new_path, name) for each in transfers for name in _OWN_ASPECTS),
         }
@@ -70,7 +69,8 @@ def transfer_goals(writer: AspectWriter, transfers: Sequence[Transfer]) -> list[
     for urn, together in grouped((each.move.dataset, each) for each in transfers).items():
         if (urn, "schemaMetadata") not in writer.failures:
             aspect = found.get((urn, "schemaMetadata"), Versioned(None, ABSENT)).value
-            goals.append(Goal((urn, _EDITS), partial(_edit, urn, together, read_schema(aspect) if aspect else ())))
+            schema = read_schema(aspect) if aspect else ()
+            goals.append(Goal((urn, COLUMN_EDITS), partial(_edit, urn, together, schema)))
     return goals
 
 
@@ -82,7 +82,7 @@ def lineage_goals(moves: Collection[ColumnMove]) -> list[Goal]:
 def _edit(urn: str, transfers: Sequence[Transfer], schema: Schema, current: Versioned) -> Write | None:
     # Conditional, since a patch alone would replace a description that a person saves at this moment.
     operations = column_docs.operations(current.value, transfers, schema)
-    return Amend(urn, _EDITS, operations, current.version) if operations else None
+    return Amend(urn, COLUMN_EDITS, operations, current.version) if operations else None
 
 
 def _needed(transfers: Sequence[Transfer]) -> Iterator[Key]:

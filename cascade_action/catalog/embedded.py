@@ -189,7 +189,7 @@ class EmbeddedCatalog:
         return sorted(self._existing(file, urns).difference(removed))
 
     def _existing(self, file: _File, urns: Collection[str]) -> set[str]:
-        """Those that have some aspect now."""
+        """The URNs among these that have any aspect now."""
         overlaid = self._overlay.presence(urns) if urns else {}
         filed = (urn for urn in urns if any((urn, name) not in overlaid for name in file.entities.get(urn, ())))
         return {*filed, *(key.urn for key, there in overlaid.items() if there)}

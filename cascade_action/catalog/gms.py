@@ -4,7 +4,6 @@ import json
 import re
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
@@ -22,6 +21,7 @@ from cascade_action.catalog.protocol import ABSENT, USAGE, Aspects, Edge, Upsert
 from cascade_action.errors import CascadeError, Refused
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import entity_type
+from cascade_action.util.groups import batches, grouped
 from cascade_action.util.mistakes import first_problem
 
 _URNS_PER_READ = 250
@@ -132,18 +132,16 @@ class GmsCatalog:
         self._client.close()
 
     def _entities(self, urns: Collection[str], names: Collection[str], query: Json) -> Iterator[Json]:
-        by_type = defaultdict(list)
-        for urn in sorted(set(urns)) if names else ():
-            by_type[entity_type(urn)].append(urn)
+        by_type = grouped((entity_type(urn), urn) for urn in sorted(set(urns))) if names else {}
         for kind in filter(self._supports, by_type):
             # Asked only for aspects that the type lacks, the server would send all that it has.
             wanted: Json = {name: {} for name in (*names, key_aspect(by_type[kind][0]))}
-            for batch in _batches(by_type[kind], _URNS_PER_USAGE_READ if USAGE in names else _URNS_PER_READ):
+            for batch in batches(by_type[kind], _URNS_PER_USAGE_READ if USAGE in names else _URNS_PER_READ):
                 body = [{"urn": urn, **wanted} for urn in batch]
                 yield from self._client.call(f"/openapi/v3/entity/{quote(kind, safe='')}/batchGet", query, body)
 
     def _scrolled_edges(self, urns: list[str], types: list[str]) -> Iterator[Edge]:
-        for batch in _batches(urns, _URNS_PER_SCROLL):
+        for batch in batches(urns, _URNS_PER_SCROLL):
             criterion = {"field": "urn", "values": batch, "condition": "EQUAL"}
             body = {"destinationFilter": {"and": [{"criteria": [criterion]}]}}
             for edge in self._scroll("/openapi/v3/relationship/scroll", "results", {"relationshipTypes": types}, body):
@@ -185,6 +183,7 @@ class GmsCatalog:
 
     @contextmanager
     def _expecting_gms(self) -> Iterator[None]:
+        """Turns a reply of the wrong shape into an error for the user."""
         try:
             yield
         except (AttributeError, KeyError, TypeError):
@@ -196,10 +195,6 @@ def _read_release(config: Json) -> _Release:
     digits = re.match(r"v?(\d+)\.(\d+)", name)
     is_cloud = config.get("datahub", {}).get("serverEnv") == "cloud"
     return _Release(name, (int(digits[1]), int(digits[2])) if digits and not is_cloud else None, time.monotonic())
-
-
-def _batches(urns: list[str], size: int) -> Iterator[list[str]]:
-    return (urns[start : start + size] for start in range(0, len(urns), size))
 
 
 def _write_batches(writes: Sequence[Write]) -> Iterator[list[Json]]:

@@ -2,7 +2,6 @@
 
 import random
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote_plus
@@ -11,6 +10,7 @@ from cascade_action.catalog.protocol import ABSENT, Catalog, Upsert, Versioned, 
 from cascade_action.errors import BadToken, Conflict, Refused
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import entity_type
+from cascade_action.util.groups import grouped
 
 Key = tuple[str, str]  # URN and aspect name
 
@@ -89,21 +89,14 @@ class AspectWriter:
 
     def _attempt(self, keys: Iterable[Key], call: Callable[[Sequence[Key]], None]) -> None:
         """Calls once for each aspect name, as a privilege or a feature is often missing for one alone."""
-        for batch in _grouped(keys, lambda key: key[1]):
+        for batch in grouped((key[1], key) for key in keys).values():
             refused = _isolate_refusals(batch, call)
             self.failures |= refused
             self.refused |= refused.keys()
 
 
-def _grouped(keys: Iterable[Key], by: Callable[[Key], str]) -> list[list[Key]]:
-    groups = defaultdict(list)
-    for key in keys:
-        groups[by(key)].append(key)
-    return list(groups.values())
-
-
 def _why_not_read_back(urn: str) -> str:
-    """A server skips a proposal that it cannot build, and answers that all went well."""
+    """The likely reason. A server skips a proposal that it cannot build, and still answers with success."""
     if len(quote_plus(urn, errors="replace")) > _LONGEST_URN:
         return f"DataHub skips a write to a URN of over {_LONGEST_URN} bytes"
     return "it does not read back as written; if that lasts, look for `Invalid proposal` in the log of GMS"
@@ -124,7 +117,7 @@ def _isolate_refusals(keys: Sequence[Key], attempt: Callable[[Sequence[Key]], No
             waiting += _halves(batch)
         except Refused as error:
             # Policies go by entity type, and many refusals for one type say nothing of another.
-            if len(by_type := _grouped(batch, lambda key: entity_type(key[0]))) > 1:
+            if len(by_type := grouped((entity_type(key[0]), key) for key in batch).values()) > 1:
                 refused |= {key: why for group in by_type for key, why in _isolate_refusals(group, attempt).items()}
                 continue
             in_a_row += 1

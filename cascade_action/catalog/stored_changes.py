@@ -31,7 +31,7 @@ def as_properties(change: TableChange | None) -> dict[str, str]:
 
 
 def changes_in_passports(catalog: Catalog, urns: Collection[str]) -> Iterator[MadeChange]:
-    """Those of the incidents that concern these datasets in any way."""
+    """The change of each incident whose passport lists one of these datasets as a related asset."""
     related = {edge.source for edge in catalog.incoming(urns, [RELATED_ASSET])}
     passports = sorted(urn for urn in related if urn.startswith(passport_urn("")))
     for urn, aspects in catalog.aspects(passports, ["documentInfo"]).items() if passports else ():

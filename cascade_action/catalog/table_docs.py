@@ -6,6 +6,7 @@ Each function takes the old and the new dataset's aspects, and gives the aspect 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from cascade_action.catalog.column_docs import COLUMN_EDITS, ENTRIES, label_aspects
 from cascade_action.catalog.documents import ACTOR
 from cascade_action.catalog.edges import strings_at
 from cascade_action.catalog.patches import LABEL_LISTS
@@ -14,10 +15,9 @@ from cascade_action.model.passport import Tag
 from cascade_action.model.schema import Column, Json, column_name, read_schema, same_names
 from cascade_action.util.groups import grouped
 
-DESCRIPTION, COLUMN_EDITS = "editableDatasetProperties", "editableSchemaMetadata"
+DESCRIPTION = "editableDatasetProperties"
 LISTS = {name: LABEL_LISTS[name] for name in ("globalTags", "glossaryTerms")} | {"ownership": ("owners", "owner")}
 
-_ENTRIES = "editableSchemaFieldInfo"
 _STAMP = {"time": 0, "actor": ACTOR}
 _REQUIRED: dict[str, Json] = {"glossaryTerms": {"auditStamp": _STAMP}, "ownership": {"lastModified": _STAMP}}
 _STAY = (*(tag.urn for tag in Tag), "urn:li:tag:dbt:")  # the beginnings of tags that their own tool brings
@@ -44,7 +44,7 @@ def with_listed(name: str, olds: Sequence[Aspects], current: Json | None, ingest
 
 
 def with_description(olds: Sequence[Aspects], new: Aspects, current: Json | None) -> Json | None:
-    """`olds` begins with the table itself, which its siblings follow."""
+    """The aspect with the old description. `olds` are the old table and then its siblings."""
     written = _first(text for old in reversed(olds) for text in strings_at(old.get(DESCRIPTION), "description"))
     was, now = (_first(strings_at(each.get("datasetProperties"), "description")) for each in (olds[0], new))
     return _described(current, written, was, now, {"created": _STAMP, "lastModified": _STAMP})
@@ -53,10 +53,13 @@ def with_description(olds: Sequence[Aspects], new: Aspects, current: Json | None
 def with_columns(
     columns: Sequence[OldColumn], olds: Sequence[Aspects], new: Aspects, current: Json | None
 ) -> Json | None:
-    """What the columns' own entities hold goes here too, since DataHub's Editor role may not write to those."""
+    """The aspect with the old columns' descriptions, tags and terms.
+
+    What the columns' own entities hold goes here too, since DataHub's Editor role may not write to those.
+    """
     schema = {column.name: column for column in read_schema(new["schemaMetadata"])}
     spelling = same_names((each.new_name for each in columns), schema)
-    entries = {entry["fieldPath"]: entry for entry in (current or {}).get(_ENTRIES, [])}
+    entries = {entry["fieldPath"]: entry for entry in (current or {}).get(ENTRIES, [])}
     paths, before = {column_name(path): path for path in entries}, dict(entries)
     edits_of = _edits(olds, [each.column.name for each in columns])
     for each in (each for each in columns if each.new_name in spelling):
@@ -66,27 +69,24 @@ def with_columns(
             entries[path] = {"fieldPath": path} | entry
     if entries == before:
         return current
-    return (current or {"created": _STAMP, "lastModified": _STAMP}) | {_ENTRIES: list(entries.values())}
+    return (current or {"created": _STAMP, "lastModified": _STAMP}) | {ENTRIES: list(entries.values())}
 
 
 def _edits(olds: Sequence[Aspects], names: Sequence[str]) -> Callable[[str], list[Json]]:
     """A lookup of what people wrote about a column, on a sibling first, where its letter case may differ."""
     found: list[tuple[Mapping[str, str], Mapping[str, list[Json]]]] = []
     for old in reversed(olds):
-        entries = old.get(COLUMN_EDITS, {}).get(_ENTRIES, [])
+        entries = old.get(COLUMN_EDITS, {}).get(ENTRIES, [])
         by_name = grouped((column_name(entry["fieldPath"]), entry) for entry in entries)
         found.append((same_names(names, by_name), by_name))
     return lambda name: [entry for spelling, by_name in found if name in spelling for entry in by_name[spelling[name]]]
 
 
 def _column_entry(old: OldColumn, edits: Sequence[Json], new: Column, entry: Json | None) -> Json | None:
-    texts = [*(edit.get("description", "") for edit in edits)]
+    texts = [edit.get("description", "") for edit in edits]
     texts += strings_at(old.own.get("documentation"), "documentations.documentation")
     entry = _described(entry, _first(texts), old.column.description, new.description, {})
-    ingested = {
-        "globalTags": {"tags": [{"tag": urn} for urn in old.column.tags]},
-        "glossaryTerms": {"terms": [{"urn": urn} for urn in old.column.terms]},
-    }
+    ingested = label_aspects(old.column.tags, old.column.terms)
     for name in ingested:
         if labels := with_listed(name, [*edits, old.own, ingested], (entry or {}).get(name), (*new.tags, *new.terms)):
             entry = (entry or {}) | {name: labels}
@@ -94,7 +94,10 @@ def _column_entry(old: OldColumn, edits: Sequence[Json], new: Column, entry: Jso
 
 
 def _described(current: Json | None, written: str, was: str, now: str, blank: Json) -> Json | None:
-    """An edited description hides the ingested one, so it follows only if it hides nothing new. `was` was ingested."""
+    """`current` with the old description: the one that a person has `written`, or else the ingested one.
+
+    `was` and `now` are the old and the new ingested ones. An edited description hides that, so none covers a new text.
+    """
     text = written or was
     if not text or text == now or now not in ("", was) or (current or {}).get("description"):
         return current

@@ -9,9 +9,10 @@ from functools import partial
 from typing import NamedTuple
 
 from cascade_action.catalog import table_docs
+from cascade_action.catalog.column_docs import COLUMN_EDITS
 from cascade_action.catalog.goals import AspectWriter, Goal, Key
 from cascade_action.catalog.protocol import Aspects, Upsert, Versioned, Write
-from cascade_action.catalog.table_docs import COLUMN_EDITS, DESCRIPTION, LISTS, OldColumn
+from cascade_action.catalog.table_docs import DESCRIPTION, LISTS, OldColumn
 from cascade_action.model.passport import TableMove
 from cascade_action.model.schema import Column, Json
 from cascade_action.model.urns import field_urn
@@ -63,10 +64,10 @@ class TableCopy:
         self.keys |= self._merges.keys()
 
     def merges(self, *, remembered: bool) -> list[tuple[Key, _Merge]]:
-        """Unless Cascade will know next time that this was done, an aspect that exists may be an earlier copy."""
+        """The merge for each aspect. If the passport cannot record it, an existing aspect is taken as copied."""
         return [(key, merge if remembered else partial(_if_absent, merge)) for key, merge in self._merges.items()]
 
-    def receipts(self, failed: Collection[Key]) -> dict[str, str]:
+    def passport_properties(self, failed: Collection[Key]) -> dict[str, str]:
         """The passport's properties once all but these aspects are written."""
         done = {part for part in self._wanted if part[:2] in self._merges and part[:2] not in failed}
         return {_COPIED: json.dumps(sorted(self._copied | done), ensure_ascii=False)} if done else {}
@@ -83,7 +84,7 @@ def copy_goals(merges: Sequence[tuple[Key, _Merge]]) -> list[Goal]:
 
 
 def _write(key: Key, merges: Sequence[_Merge], current: Versioned) -> Write | None:
-    """Conditional, so that nothing is lost of what a person saves at this moment."""
+    """The merged aspect, as a conditional write, so that nothing is lost of what a person saves meanwhile."""
     value = current.value
     for merge in merges:
         value = merge(value)

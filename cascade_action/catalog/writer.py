@@ -18,7 +18,6 @@ from cascade_action.catalog.documents import (
     document_goal,
     document_key,
     filing_goals,
-    read_passport,
 )
 from cascade_action.catalog.goals import AspectWriter, Goal, Key, PlannedWrite
 from cascade_action.catalog.marks import definition_goals, mark_goals, mark_keys
@@ -28,8 +27,6 @@ from cascade_action.catalog.table_moves import TableCopy, copy_goals
 from cascade_action.errors import BadToken, Unavailable
 from cascade_action.model.passport import CatalogRecord, Marks, Writeback, WritebackPhase
 from cascade_action.model.urns import entity_type, short_name
-
-__all__ = ["ensure_records", "read_passport"]
 
 _WORDS = {
     **dict.fromkeys(("documentInfo", "documentSettings", "subTypes"), "the passport"),
@@ -69,7 +66,7 @@ class _Job:
         moves = [*record.moves, *on_siblings.moves]
         self.moves = Moves(moves, properties)
         unfinished = set(on_siblings.unfinished(self.moves.transfers(remembered=True)))
-        self._receipts = Moves([move for move in moves if move not in unfinished], properties).receipts()
+        self._moves_made = Moves([move for move in moves if move not in unfinished], properties).passport_properties()
         self.copy = TableCopy(record.table_move, properties)
         self.copy.read(aspects)
         self.unmarked = properties.get(UNMARKED, "")
@@ -90,14 +87,14 @@ class _Job:
     def passport(
         self, phase: WritebackPhase, *, moved: bool, unmarked: str = "", copied: Mapping[str, str] | None = None
     ) -> Goal:
-        extras = {**(self._receipts if moved else {}), **(copied or {}), **({UNMARKED: unmarked} if unmarked else {})}
+        extras = {**(self._moves_made if moved else {}), **(copied or {}), **({UNMARKED: unmarked} if unmarked else {})}
         return document_goal(self.record.passport, phase, extras)
 
     def is_outdated(self, wrong: set[Key]) -> bool:
         """Whether the passport must turn PENDING. One that admits to refused marks stays while they are tried again."""
         promised = self.keys - self.downstream if self.unmarked else self.keys
         verified = self.passport(
-            WritebackPhase.VERIFIED, moved=True, unmarked=self.unmarked, copied=self.copy.receipts(())
+            WritebackPhase.VERIFIED, moved=True, unmarked=self.unmarked, copied=self.copy.passport_properties(())
         )
         return bool(promised & wrong or verified.plan(self.document))
 
@@ -115,7 +112,7 @@ class _Writer:
         steps = self._plan_on_assets(self._asset_goals(jobs))
         wrong = {step.goal.key for step in (*definitions, *steps, *self._plan_moves(jobs))}.union(aspects.failures)
         outdated = [job for job in jobs if job.is_outdated(wrong)]
-        jobs = self._unfinished(jobs, set(outdated))
+        jobs = self._finish_up_to_date(jobs, set(outdated))
 
         aspects.reach(job.passport(WritebackPhase.PENDING, moved=False) for job in outdated)
         aspects.reach(goal for job in outdated for goal in job.filing)
@@ -160,7 +157,8 @@ class _Writer:
         gone = {urn for (urn, _), key in keys.items() if key.value is None}
         return [step for step in steps if step.write.urn not in gone]
 
-    def _unfinished(self, jobs: Sequence[_Job], outdated: set[_Job]) -> list[_Job]:
+    def _finish_up_to_date(self, jobs: Sequence[_Job], outdated: set[_Job]) -> list[_Job]:
+        """Notes the result of each job that needs no write, and returns the others."""
         unfinished = []
         for job in jobs:
             if job in outdated or job.unmarked:
@@ -181,7 +179,7 @@ class _Writer:
         phase = self._phase(job)
         unmarked = _describe_unmarked(failed) if phase is WritebackPhase.VERIFIED else ""
         moved = job.moves.touched().isdisjoint(failed)
-        return job.passport(phase, moved=moved, unmarked=unmarked, copied=job.copy.receipts(failed))
+        return job.passport(phase, moved=moved, unmarked=unmarked, copied=job.copy.passport_properties(failed))
 
     def _phase(self, job: _Job) -> WritebackPhase:
         is_whole = self._failures_of(job).keys() <= job.downstream & self._aspects.refused
@@ -209,7 +207,7 @@ def _describe_failures(failures: Mapping[Key, str]) -> tuple[str, ...]:
 
 
 def _describe_unmarked(refused: Iterable[Key]) -> str:
-    """Without the server's reason, whose words may differ from one try to the next."""
+    """The passport's note on refused marks. It omits the server's reason, which may differ on each try."""
     urns = list(dict.fromkeys(urn for urn, _ in refused))
     return f"DataHub refused Cascade's marks on {_first_of(urns)}" if urns else ""
 

@@ -35,7 +35,7 @@ def _branch_prefix(prefix: str) -> str:
 
 
 def _format_command(command: str) -> str:
-    """After `;` or on a line of their own, the files would be run as a program."""
+    # File names are appended to it. After `;` or on a line of their own, they would be run as a program.
     if not command.strip() or command.rstrip().endswith((";", "&", "|")):
         raise ValueError("give a command that the names of files can follow, such as `sqlfluff fix`")
     return command.strip()

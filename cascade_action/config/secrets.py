@@ -24,5 +24,5 @@ def remember_secrets(config: Config) -> None:
 
 
 def remember_kafka_secrets(*clients: Mapping[str, object]) -> None:
-    """Of the consumer's and the schema registry's settings, such as `sasl.password`."""
+    """Masks the secrets in the consumer's and the schema registry's settings, such as `sasl.password`."""
     remember(*(str(value) for client in clients for key, value in client.items() if _KAFKA_SECRET.search(key)))

@@ -25,7 +25,7 @@ class HostedRepo:
         return self.checkout.refresh(self.config.branch)
 
     def commit(self, parent: str, edits: Iterable[FileEdit], message: str, time: int) -> str:
-        """With the repository's `commit_author` and `commit_prefix`."""
+        """Commits the edits on `parent`, with the repository's `commit_author` and `commit_prefix`."""
         files = {self._from_root(edit.path): edit.after for edit in edits}
         message = prefixed_message(self.config.commit_prefix, message)
         return self.checkout.commit(parent, files, message, time, self.config.commit_author)

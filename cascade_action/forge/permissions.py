@@ -9,7 +9,7 @@ MOST_REFUSALS = 10  # replies on one thread, after which strangers cannot use up
 
 
 def why_not_allowed(comment: Comment, forge: Forge, config: ForgeConfig) -> str:
-    """Empty if its author may. A forge that is down raises `Unavailable`, so that the comment is read again."""
+    """Why its author may give no command; empty if they may. Raises `Unavailable` while the forge is down."""
     listed = {user.removeprefix("@").lower() for user in config.allowed_users}
     # A login may be all digits, and must not pass for someone else's id.
     if str(comment.author_id) in listed or (comment.author.lower() in listed and not comment.author.isdecimal()):

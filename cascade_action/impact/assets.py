@@ -25,13 +25,14 @@ def assets_of(
 def column_labels(changed: Entity, change: TableChange) -> tuple[str, ...]:
     """The tags and terms of the changed columns, from ingestion and from people."""
     names = {each.column.casefold() for each in change.changes if each.breaking}
+    is_whole_table = "" in names  # a dropped or moved table names no column
     labels = set()
     for column in (*(change.before or ()), *(changed.schema or ())):
-        if column.name.casefold() in names or "" in names:
+        if is_whole_table or column.name.casefold() in names:
             labels |= {*column.tags, *column.terms}
     for aspect in changed.aspects("editableSchemaMetadata"):
         for entry in aspect.get("editableSchemaFieldInfo") or ():
-            if column_name(entry.get("fieldPath", "")).casefold() in names or "" in names:
+            if is_whole_table or column_name(entry.get("fieldPath", "")).casefold() in names:
                 labels |= {*strings_at(entry, "globalTags.tags.tag"), *strings_at(entry, "glossaryTerms.terms.urn")}
     return tuple(sorted(labels))
 

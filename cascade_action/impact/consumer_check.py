@@ -81,7 +81,7 @@ class ConsumerCheck:
         return hit
 
     def _of_whole_table(self, parent: Node, node: Node, file: RepoFile, found_by: FoundBy) -> Hit | None:
-        """For a wholly affected parent. Lineage is enough, except for a table that is gone from its name."""
+        """The hit through a wholly affected parent. Lineage is enough, except for a moved or dropped table."""
         if FoundBy.LINEAGE in found_by and parent is not self._graph.root:
             return self._inherited(parent, node)
         if FoundBy.TEXT not in found_by:
@@ -93,7 +93,7 @@ class ConsumerCheck:
         return by_table(f"may read {parent.name} in {file.path}; {reading.doubt}") if reading.doubt else None
 
     def _of_moved_table(self, table: Node, node: Node, found_by: FoundBy) -> Hit | None:
-        """For a consumer that no configured repository builds."""
+        """The hit on a consumer of a moved table that no configured repository builds."""
         used = name_used(
             node.entity, table.entity, self._change, lambda sql, name: bool(self._read_sql(table, sql, name, ()).uses)
         )
@@ -126,7 +126,7 @@ class ConsumerCheck:
         return file.read(self._graph.table_of(parent, file.repository), columns, builder)
 
     def _external(self, parent: Node, node: Node) -> Hit | None:
-        """For a consumer that no configured repository builds."""
+        """The hit on a consumer that no configured repository builds, by its definition or else its metadata."""
         if parent is self._graph.root and self._has_own_bridge(node):
             self.cleared.add(node)
             return None
@@ -177,7 +177,7 @@ class ConsumerCheck:
         return read_sql(sql, {table: columns}, settings, tables)
 
     def _inherited(self, parent: Node, node: Node) -> Hit:
-        """All that reads a wholly affected asset is affected, so no SQL is parsed. Lineage tells the columns."""
+        """The hit on any reader of a wholly affected asset. No SQL is parsed; lineage tells the columns."""
         grade = parent.affected.whole or Grade.POSSIBLE
         causes = (hit for hit in parent.hits.values() if hit.grade is grade)
         strongest = max(causes, key=lambda hit: hit.strength, default=None)
@@ -202,7 +202,7 @@ def _by_catalog(parent: Node, node: Node) -> Hit | None:
 
 
 def _from_job(job: Node, node: Node) -> Hit | None:
-    """For a job whose column lineage names an affected column."""
+    """The hit through a job whose column lineage names an affected column."""
     if node.entity.kind == "dataset":
         return as_output(node.entity, job.entity, job.affected)
     return Hit(Grade.CONFIRMED, Basis.COLUMN_LINEAGE, f"is trained by {job.name}", AffectedPart(whole=Grade.CONFIRMED))

@@ -62,7 +62,7 @@ class MissingRepairs:
 def exposed(
     impact: Impact, change: TableChange, repositories: Sequence[AnalysedRepo], missing: MissingRepairs
 ) -> frozenset[str]:
-    """The URNs of the assets that no patch shields. What merely cannot be ruled out is not among them."""
+    """The URNs of the assets that no patch protects. What merely cannot be ruled out is not among them."""
     cleared = set(impact.cleared)
     assets = [asset for asset in impact.assets if asset.urn not in cleared]
     assets = [asset for asset in assets if asset.basis is not Basis.NOT_RULED_OUT or missing.may_hide(asset)]
@@ -150,7 +150,7 @@ def _takes(consumer: Asset, affected: AffectedPart) -> bool:
 
 
 def _keys(asset: Asset) -> list[str]:
-    """A model that only its repository knew may have a dataset by now. A file of LookML may hold many."""
+    """What identifies an asset from one walk to the next: its URNs, and its file unless that holds many views."""
     is_whole_file = asset.file and not semantic_type(asset.urn)
     return [asset.urn, *asset.siblings, *([f"{asset.repo}/{asset.file}"] if is_whole_file else [])]
 

@@ -52,7 +52,7 @@ def describe(catalog: Catalog, urns: Collection[str]) -> dict[str, DatasetFacts]
 
 
 def _former_siblings(catalog: Catalog, urn: str) -> list[str]:
-    """A hard delete takes a dbt node's `siblings` with it, so its table is found by the name that they share."""
+    """The tables with a deleted dbt node's name. A hard delete takes the node's `siblings` with it."""
     node = dataset_key(urn)
     if node is None or node.platform != DBT:
         return []
@@ -70,7 +70,7 @@ def _is_altered_in_place(entity: Entity) -> bool:
 
 
 def _is_built_by_dbt(entity: Entity) -> bool:
-    """A source only describes a table that something else loads. For a node of no stated kind, lineage tells."""
+    """Whether its dbt node is anything but a source. For a node of no stated kind, lineage tells."""
     nodes = Entity({urn: aspects for urn, aspects in entity.members.items() if platform_of(urn) == DBT})
     kinds = {
         kind.lower() for kind in (*nodes.strings("subTypes", "typeNames"), nodes.properties().get("node_type", ""))

@@ -108,7 +108,7 @@ class Graph:
         return node.entity.table
 
     def _matters(self, urn: str) -> bool:
-        """A scheduler leaves a run for each execution of a task, and the task's job says all that they do."""
+        """Whether the walk visits it. Runs count only if they train a model: for the rest, their job says it all."""
         if entity_type(urn) == RUN:
             return urn in self._training_runs
         return urn not in self.new_datasets  # a rename is recorded as lineage, but the table does not read itself

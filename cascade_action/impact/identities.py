@@ -37,7 +37,7 @@ def seen_tables(catalog: Catalog, urns: Collection[str]) -> dict[str, SeenTable]
 
 
 def table_ids(catalog: Catalog, urns: Collection[str]) -> dict[str, str]:
-    """The ids of those whose platform has any. No other is asked for."""
+    """Each dataset's table id, which outlasts a rename. Only the platforms that have such ids are asked about."""
     asked = [urn for urn in urns if platform_of(urn) in _ID_PROPERTIES]
     found = catalog.aspects(asked, ("datasetProperties",)) if asked else {}
     return {urn: table_id for urn, aspects in found.items() if (table_id := identity_in(urn, aspects).table_id)}

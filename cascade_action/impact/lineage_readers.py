@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from cascade_action.catalog.protocol import Catalog
+from cascade_action.impact.edges import outputs_of
 from cascade_action.impact.entity import Entity
-from cascade_action.impact.graph import Graph, Node, outputs_of
+from cascade_action.impact.graph import Graph, Node
 from cascade_action.impact.hits import AffectedPart
 from cascade_action.impact.mapping import locate
 from cascade_action.impact.metadata_check import by_metadata
@@ -30,12 +31,15 @@ def ask_lineage(
 def lineage_readers(
     graph: Graph, change: TableChange, repositories: Sequence[AnalysedRepo]
 ) -> tuple[LineageReader, ...]:
-    """Among the consumers of the graph's root. One that maps to no file is left to the walk, as an exposed asset."""
+    """The files that take a changed column by lineage, although the repair engine does not see them read it.
+
+    A consumer that maps to no file is left to the walk, as an exposed asset.
+    """
     found = []
     for node in graph.root.consumers or ():
         hit = by_metadata(node.entity, graph.root.entity, graph.root.affected)
         for column in sorted(hit.reads or ()) if hit and hit.basis is Basis.COLUMN_LINEAGE else ():
-            for files in _suspects(graph, node, column, repositories):
+            for files in _candidate_files(graph, node, column, repositories):
                 if all(_line_in(file, change, column) for file in files):
                     found += [
                         LineageReader(file.repository.config.name, file.path, column, node.name) for file in files
@@ -44,7 +48,7 @@ def lineage_readers(
 
 
 def lineage_leftovers(repo: AnalysedRepo, change: TableChange, readers: Iterable[LineageReader]) -> Iterator[Leftover]:
-    """One for each file of this repository that has not been repaired since, and has no leftover yet."""
+    """A leftover for each of these readers in the repository that is neither repaired nor reported yet."""
     for reader in {(each.path, each.column): each for each in readers if each.repo == repo.config.name}.values():
         file = RepoFile(repo, reader.path)
         if not file.has_leftovers(change) and (line := _line_in(file, change, reader.column)):
@@ -55,7 +59,9 @@ def lineage_leftovers(repo: AnalysedRepo, change: TableChange, readers: Iterable
             yield Leftover(reader.path, line, reason, change.causes)
 
 
-def _suspects(graph: Graph, node: Node, column: str, repositories: Sequence[AnalysedRepo]) -> list[list[RepoFile]]:
+def _candidate_files(
+    graph: Graph, node: Node, column: str, repositories: Sequence[AnalysedRepo]
+) -> list[list[RepoFile]]:
     """Groups of files. In each, some file must read the column if the node's lineage is right."""
     if node.entity.kind != "dataJob":
         return [[node.file]] if node.file else []

@@ -28,7 +28,7 @@ def new_datasets(reader: Reader, dataset: str, change: TableChange) -> list[str]
 
 
 def name_used(consumer: Entity, table: Entity, change: TableChange, reads: Callable[[str, str], bool]) -> NameUsed:
-    """By the consumer's definitions. `reads` tells whether some SQL reads a table of some name."""
+    """The name in the consumer's definitions. `reads(sql, name)` tells whether the SQL reads that table."""
     move = move_among(change.changes)
     if not (move and move.certain and move.to):
         return NameUsed.UNKNOWN

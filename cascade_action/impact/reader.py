@@ -54,7 +54,7 @@ class Reader:
         return {urn: entity for urn in urns if (entity := self._unless_removed(urn))}
 
     def incoming(self, urns: Sequence[str], relationships: Collection[str]) -> list[Edge]:
-        """One edge from an entity that the token may not view fails its whole batch, so that is halved."""
+        """The edges that the token may see. One forbidden edge fails its whole batch, so that is halved."""
         with self._noting_refusal("read lineage, which takes a token that may view every entity"):
             return sorted(self._catalog.incoming(urns, relationships)) if urns else []
         self._refused_scrolls += 1
@@ -64,13 +64,13 @@ class Reader:
         return sorted(self.incoming(urns[:middle], relationships) + self.incoming(urns[middle:], relationships))
 
     def query_counts(self, urns: Iterable[str]) -> dict[str, int]:
-        """Of the datasets that have a usage record."""
+        """The number of recent queries of each dataset that has a usage record."""
         found = self.aspects([urn for urn in urns if entity_type(urn) == "dataset"], _QUERY_COUNTS)
         counts = {urn: [aspects[name].get(_QUERY_COUNTS[name]) for name in aspects] for urn, aspects in found.items()}
         return {urn: max((n for n in each if isinstance(n, int)), default=0) for urn, each in counts.items()}
 
     def aspects(self, urns: Collection[str], names: Collection[str]) -> dict[str, Aspects]:
-        """Past the cache, for aspects or entities that the walk itself does not visit."""
+        """Reads without the cache, for aspects or entities that the walk itself does not visit."""
         wanted = sorted(set(urns).difference(self._unreadable))
         return self._readable(wanted, names) if wanted else {}
 
@@ -109,7 +109,7 @@ class Reader:
         self._aspects |= {urn: found.get(urn, {}) for urn in wanted}
 
     def _readable(self, urns: list[str], names: Collection[str]) -> dict[str, Aspects]:
-        """One forbidden entity fails its whole batch, so a refused batch is halved."""
+        """The aspects that the token may read. One forbidden entity fails its whole batch, so that is halved."""
         try:
             return self._catalog.aspects(urns, names)
         except BadToken:

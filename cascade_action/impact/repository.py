@@ -122,7 +122,7 @@ class RepoFile:
         return (own and readings.of_input(self.key, own.key, names)) or readings.of_table(self.key, table, names)
 
     def reading_for(self, change: TableChange) -> Reading | None:
-        """The repair engine's, if it saw this file read the changed table."""
+        """The repair engine's reading, if it saw this file read the changed table."""
         in_file = self.repository.patch_index.readers.due_to(change.causes, self.path)
         own = [each for each in in_file if self.key == self.path or each.relation == self.relation]
         return joint_reading(own) if own else None

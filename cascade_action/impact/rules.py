@@ -91,7 +91,7 @@ class Rules(Section):
 
 
 def load_rules(path: Path | None) -> Rules:
-    """The user's file is read each time, so that an edit counts at once, but parsed only when its text is new."""
+    """The built-in rules with the user's overrides. That file is read on each call, so an edit counts at once."""
     return _rules(path, read_text(path, MEGABYTE) if path else "")
 
 

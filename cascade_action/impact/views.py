@@ -7,7 +7,7 @@ from cascade_action.model.dataset import ViewFacts
 
 
 def view_facts(entity: Entity) -> ViewFacts | None:
-    """None if the catalog says that it is something else."""
+    """A view's upstreams and the names that it may use; None if the catalog says that it is no view."""
     kinds = [kind.lower() for kind in entity.strings("subTypes", "typeNames")]
     is_view = any(kind.endswith("view") for kind in kinds) or any(entity.aspects("viewProperties"))
     if kinds and not is_view:

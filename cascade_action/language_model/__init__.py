@@ -14,8 +14,8 @@ def suggester(config: Config) -> "Suggester | None":
         return None
     from cascade_action.language_model.allowance import CallAllowance
     from cascade_action.language_model.endpoint import Endpoint
-    from cascade_action.language_model.memory import Memory
     from cascade_action.language_model.patches import Suggester
+    from cascade_action.language_model.saved_answers import SavedAnswers
 
-    memory = Memory(config.state_dir / "language_model")
-    return Suggester(Endpoint(config.language_model), memory, CallAllowance(rest=config.sync_seconds))
+    saved = SavedAnswers(config.state_dir / "language_model")
+    return Suggester(Endpoint(config.language_model), saved, CallAllowance(rest=config.sync_seconds))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from cascade_action.errors import Unavailable
 from cascade_action.language_model.allowance import PAUSE, CallAllowance
 from cascade_action.language_model.endpoint import Endpoint, Nonsense
-from cascade_action.language_model.memory import Memory
+from cascade_action.language_model.saved_answers import SavedAnswers
 from cascade_action.model.patch import Leftover
 from cascade_action.model.schema import Json
 
@@ -28,7 +28,7 @@ Each "find" is text that occurs exactly once in the file. If you cannot mend it,
 @dataclass(frozen=True)
 class Suggester:
     endpoint: Endpoint
-    memory: Memory
+    saved: SavedAnswers
     allowance: CallAllowance
 
     def __call__(self, path: str, text: str, leftover: Leftover) -> str | None:
@@ -40,11 +40,11 @@ class Suggester:
         question = f"File: {path}\nProblem on line {leftover.line}: {leftover.reason}\n\n{text}"
         key = hashlib.sha256(json.dumps([self.endpoint.identity, _INSTRUCTIONS, question]).encode()).hexdigest()
         try:
-            if (answer := self.memory.recall(key)) is None:
+            if (answer := self.saved.get(key)) is None:
                 answer = self._ask(question, text, place)
                 if answer is None:
                     return None
-                self.memory.keep(key, answer)
+                self.saved.save(key, answer)
         except OSError as error:  # an answer that is not kept could differ on the next pass
             self.allowance.pause()
             logger.warning("%s is left to a person: the language model's answers cannot be kept: %s", place, error)
@@ -53,7 +53,7 @@ class Suggester:
         return patched if isinstance(patched, str) and patched != text else None
 
     def _ask(self, question: str, text: str, place: str) -> Json | None:
-        """What to remember. Nonsense is remembered too; None is for a question that may be asked again."""
+        """The answer to save, even if it is unusable. None if the question may be asked again later."""
         if not self.allowance.take():
             logger.info("%s is left to a person for now: the language model gets no more calls in this pass", place)
             return None
@@ -71,7 +71,7 @@ class Suggester:
 
 
 def _edited(text: str, answer: Json) -> str:
-    """Replacements rather than a whole file, so that every other byte stays as it is."""
+    """The text with the answer's replacements. Unlike a whole new file, those leave every other byte as it is."""
     edits = answer.get("edits")
     if not isinstance(edits, list):
         raise Nonsense("the language model's answer has no list of edits")

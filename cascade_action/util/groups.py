@@ -1,6 +1,6 @@
-"""Groups values by a key."""
+"""Groups values by a key, or in batches."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -13,3 +13,8 @@ def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
     for key, value in pairs:
         groups.setdefault(key, []).append(value)
     return groups
+
+
+def batches(values: Sequence[Value], size: int) -> Iterator[Sequence[Value]]:
+    """Slices of at most `size`: `[1, 2, 3]` and 2 give `[1, 2]` and `[3]`."""
+    return (values[start : start + size] for start in range(0, len(values), size))

@@ -1,4 +1,4 @@
-"""Frozen values."""
+"""Copies of frozen dataclasses."""
 
 from dataclasses import replace
 from typing import Any, TypeVar, cast

@@ -1,8 +1,8 @@
 import pytest
 
+from cascade_action.catalog.documents import read_passport
 from cascade_action.catalog.dry_run import FILE_NAME, DryRunCatalog
 from cascade_action.catalog.metadata_file import read_entities
-from cascade_action.catalog.writer import read_passport
 from cascade_action.errors import Unavailable
 from cascade_action.model.passport import Tag, WritebackPhase
 from tests.catalog.company import PII, tags

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from cascade_action.catalog.documents import read_passport
 from cascade_action.catalog.marks import property_urn
 from cascade_action.catalog.protocol import Upsert
-from cascade_action.catalog.writer import ensure_records, read_passport
+from cascade_action.catalog.writer import ensure_records
 from cascade_action.model.passport import CatalogRecord, Marks, StoredPassport, Tag, WritebackPhase, passport_urn
 from tests.catalog.company import PII, STAMP
 from tests.catalog.reading import ensure, properties_of, tags_of, value_of

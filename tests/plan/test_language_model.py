@@ -7,7 +7,7 @@ import time
 import pytest
 
 from cascade_action.config.settings import Config
-from cascade_action.language_model import allowance, memory, patches, suggester
+from cascade_action.language_model import allowance, patches, saved_answers, suggester
 from cascade_action.model.patch import Leftover
 from tests.support.language_model import SILENCE, TRICKLE, Reply, edit
 
@@ -139,8 +139,8 @@ def test_each_pass_gets_so_many_calls_and_remembered_answers_are_free(model, sta
     assert len(model.requests) == len(lines)
 
 
-def test_the_memory_is_bounded_and_keeps_what_is_in_use(model, start, tmp_path, monkeypatch):
-    monkeypatch.setattr(memory, "KEPT", 3)
+def test_saved_answers_are_bounded_and_those_in_use_stay(model, start, tmp_path, monkeypatch):
+    monkeypatch.setattr(saved_answers, "KEPT", 3)
     model.say(RIGHT)
     suggest = start()
     for line in range(1, 7):

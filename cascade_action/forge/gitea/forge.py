@@ -72,7 +72,7 @@ class GiteaForge(RestForge):
         return next((pull for pull in listed if pull.is_from(branch)), None)
 
     def _any(self, branch: str) -> Pull | None:
-        """One into the default branch by any account, such as the one that Cascade had before."""
+        """The branch's pull request into the default branch, whoever opened it: Cascade's account may have changed."""
         pull = self._api.get_or_none(self._path("pulls", quote(self._config.branch, safe=""), quote(branch)), Pull)
         return pull if pull and pull.is_from(branch) else None
 
@@ -88,7 +88,7 @@ class GiteaForge(RestForge):
         return self._with_text(pull, prefix + wording.title, wording.body)
 
     def _add_labels(self, number: int, names: Collection[str]) -> None:
-        """Gitea silently drops a label that it does not have, so that is made first."""
+        """Creates any label that is missing first, since Gitea would drop it in silence."""
         wanted = {name.lower(): name for name in names}
         known = {label.name.lower(): label.id for label in self._api.each(self._path("labels"), list[Label])}
         if not wanted.keys() <= known.keys():

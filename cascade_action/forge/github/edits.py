@@ -4,12 +4,13 @@ REST gives times in whole seconds, so there such a comment looks untouched. Grap
 """
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from cascade_action.errors import Refused
 from cascade_action.forge.github.api import GitHubApi
 from cascade_action.forge.github.replies import CommentNodes
 from cascade_action.forge.rest.replies import IssueComment
+from cascade_action.util.groups import batches
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -26,11 +27,11 @@ class CommentEdits:
         """The ids of those that were edited though their times do not show it."""
         doubtful = {(c.node_id, c.body): c.id for c in comments if c.node_id and c.updated_at == c.created_at}
         new = [node for node, body in doubtful if (node, body) not in self._known]
-        edited = {node for start in range(0, len(new), _MOST_IDS) for node in self._ask(new[start : start + _MOST_IDS])}
+        edited = {node for batch in batches(new, _MOST_IDS) for node in self._ask(batch)}
         self._known = {key: self._known.get(key, key[0] in edited) for key in doubtful}
         return {doubtful[key] for key, is_edited in self._known.items() if is_edited}
 
-    def _ask(self, nodes: list[str]) -> list[str]:
+    def _ask(self, nodes: Sequence[str]) -> list[str]:
         try:
             return [node.id for node in self._api.graphql(_QUERY, CommentNodes, ids=nodes).nodes if node.last_edited_at]
         except Refused as error:

@@ -38,7 +38,7 @@ class GitHubForge(RestForge):
         self._signer = CommitSigner(checkout, api)
 
     def signed(self, commit: str) -> str:
-        """GitHub signs only for an App, and only a commit that names no author."""
+        """The commit as GitHub signs it, which it does only for an App, and only if it names no author."""
         if not self._api.app or self._config.commit_author != COMMIT_AUTHOR:
             return commit
         try:

@@ -21,7 +21,7 @@ class CommitSigner:
         self._uploaded: set[str] = set()  # so that a commit of more blobs than the rate limit allows gets done
 
     def signed(self, repo_path: str, commit: str) -> str:
-        """The signed twin of a commit, fetched into the checkout. Raises `Refused` if GitHub makes none."""
+        """A signed copy of a commit, fetched into the checkout. Raises `Refused` if GitHub makes none."""
         checkout = self._checkout
         parent, tree = checkout.resolve(f"{commit}~"), checkout.tree(commit)
         entries = [self._entry(repo_path, path, *file) for path, file in checkout.written(parent, commit).items()]
@@ -32,16 +32,16 @@ class CommitSigner:
             if made.sha != tree:
                 raise Refused("GitHub's copy of its files is not the same")
         fields = {"message": checkout.message(commit), "tree": tree, "parents": [parent]}
-        twin = self._api.write("POST", f"{repo_path}/git/commits", NewCommit, **fields)
-        if not twin.is_verified:
+        copy = self._api.write("POST", f"{repo_path}/git/commits", NewCommit, **fields)
+        if not copy.is_verified:
             raise Refused("this server does not sign commits")
-        fetched = checkout.fetch(twin.sha)
+        fetched = checkout.fetch(copy.sha)
         if (checkout.tree(fetched), checkout.parent(fetched)) != (tree, parent):
             raise Refused("GitHub's copy of it is not the same")
         return fetched
 
     def _entry(self, repo_path: str, path: str, entry: TreeEntry, content: bytes) -> dict[str, str]:
-        """Text goes with the tree. Any other content costs a write of its own."""
+        """A file's entry for a new tree. Text is sent inline; any other content is first uploaded as a blob."""
         fields = {"path": path.encode(errors="replace").decode(), "mode": entry.mode, "type": "blob"}
         if content and b"\0" not in content:
             with suppress(UnicodeDecodeError):

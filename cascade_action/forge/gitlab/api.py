@@ -121,7 +121,7 @@ class GitLabApi:
 
 
 def is_missing(error: Rejected) -> bool:
-    """Whether a project has no such thing. A project that is itself gone, or hidden from the token, gets 404 too."""
+    """Whether a 404 is about something within the project, and not about a project that is gone or hidden."""
     return error.status == 404 and "Project Not Found" not in error.complaint
 
 

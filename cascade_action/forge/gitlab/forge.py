@@ -131,7 +131,7 @@ class GitLabForge(HostedForge):
 
     @cached_property
     def _project(self) -> GitLabProject:
-        """It is called by its id from here on, which outlasts a new name or a move to another group."""
+        """The project as it was first read. Later requests use its id, which outlasts a rename or a move."""
         return self._fresh_project()
 
     @cached_property
@@ -184,7 +184,7 @@ class GitLabForge(HostedForge):
 
     @contextmanager
     def _using_issues(self) -> Iterator[None]:
-        """GitLab says only "403 Forbidden" where they are turned off."""
+        """Explains the bare "403 Forbidden" that GitLab gives where issues are turned off."""
         try:
             yield
         except Rejected as error:

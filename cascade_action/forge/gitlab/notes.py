@@ -14,6 +14,7 @@ from cascade_action.forge.gitlab.replies import GitLabNote, GitLabProject, Merge
 from cascade_action.forge.text import starts_with_marker
 from cascade_action.model.comment import Comment, Thread
 from cascade_action.util.clock import SECOND, iso_time
+from cascade_action.util.groups import batches
 
 logger = logging.getLogger("datahub_actions.cascade")
 
@@ -50,7 +51,7 @@ class ProjectNotes:
         return (self._comment(thread, note, edited=False) for note in self._notes(thread, "asc"))
 
     def recent(self, threads: Collection[Thread], since: int) -> list[Comment]:
-        """GitLab lists notes only by thread, so this first asks which merge requests can have new ones."""
+        """People's comments from `since` on. Notes are listed by thread, so it first asks which threads changed."""
         pulls = {thread for thread in threads if not thread.is_issue}
         listed = pulls if len(pulls) > 1 else set()  # reading the notes of one costs no more than asking about it
         self._read = {thread: self._current(thread, time, since) for thread, time in self._updated(listed, since)}
@@ -101,8 +102,7 @@ class ProjectNotes:
     def _without_editor(self, ids: Sequence[int]) -> Iterator[int]:
         # A reaction or a resolved thread also moves `updated_at`, and `lastEditedAt` with it. Only an edit sets
         # `lastEditedBy`, which the REST API does not show.
-        for start in range(0, len(ids), _NOTES_PER_QUERY):
-            batch = ids[start : start + _NOTES_PER_QUERY]
+        for batch in batches(ids, _NOTES_PER_QUERY):
             fields = " ".join(f'n{id}: note(id: "gid://gitlab/Note/{id}") {{ lastEditedBy {{ id }} }}' for id in batch)
             try:
                 notes = self._api.graphql(f"query {{ {fields} }}", NoteEditors).data

@@ -11,7 +11,7 @@ _OVERLAP = MINUTE
 
 
 class RecentComments:
-    """The question moves on only with the forge's own times, so it stays the same while nothing happens."""
+    """A cache of comments. Its cursor moves only by the forge's own times, so an idle poll can reuse its ETag."""
 
     def __init__(self, changed_since: Callable[[str], list[IssueComment]]) -> None:
         self._changed_since = changed_since

@@ -109,11 +109,11 @@ class CodeOwners:
 
 
 def _login(owner: str) -> str:
-    """Empty for a URN, an e-mail address and a role, of which no forge can ask a review."""
+    """`ada` for `@ada`. Empty for a URN, an e-mail address and a role, of which no forge asks a review."""
     return owner[1:] if owner.startswith("@") and not owner.startswith("@@") else ""
 
 
 @lru_cache(maxsize=256)
 def _warn_once(text: str) -> None:
-    """Each pass reads the file anew."""
+    # Cached, since each pass reads the file anew.
     logger.warning("%s", text)

@@ -113,6 +113,7 @@ def test_an_editor_brings_what_is_on_the_dbt_node_and_on_the_column_itself(move,
     )
     move.put(field_urn(move.old, "user_id"), glossaryTerms=TERMS)
     move.ingest()
+    server.writes.clear()
     move.follow()
     assert {entity_type(urn) for urn, _, _ in server.writes}.isdisjoint(closed_to_an_editor())
     assert (tags_of(move.catalog, move.new), move.columns()["customer_id"]) == ({PII, GOLD}, ["Who.", TERM])

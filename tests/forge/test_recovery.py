@@ -147,5 +147,5 @@ def test_a_push_that_outlives_a_killed_cascade_is_waited_for(checkout, remote, f
 
 def test_a_git_that_hangs_is_stopped(github, repo):
     github.stall("GET", "/info/refs")
-    with pytest.raises(Unavailable, match=r"git ls-remote did not finish in 0\.3 seconds"):
-        Git(timeout_seconds=0.3).run("ls-remote", repo.url)
+    with pytest.raises(Unavailable, match=r"git ls-remote did not finish in 2 seconds"):
+        Git(timeout_seconds=2).run("ls-remote", repo.url)

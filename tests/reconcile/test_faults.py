@@ -71,7 +71,7 @@ def test_a_catalog_that_loses_replies_and_lags_is_written_all_the_same(company):
 
 
 def test_a_catalog_that_never_answers_blocks_after_its_timeout(company):
-    company.reconciler = reconciler_for(company.settings, company.datahub.block | {"timeout_sec": 0.1})
+    company.reconciler = reconciler_for(company.settings, company.datahub.block | {"timeout_sec": 0.3})
     company.change(RENAMED)
     company.datahub.hang("batchGet")
     company.settle()

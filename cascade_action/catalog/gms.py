@@ -186,7 +186,7 @@ class GmsCatalog:
         """Turns a reply of the wrong shape into an error for the user."""
         try:
             yield
-        except (AttributeError, KeyError, TypeError):
+        except (AttributeError, KeyError, TypeError, json.JSONDecodeError):
             raise self._client.not_gms() from None
 
 

@@ -10,7 +10,7 @@ from cascade_action.detect.nesting import Tree, ancestors, leaf, within_struct
 from cascade_action.errors import CascadeError, Contradiction
 from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.schema import Column, same_names
-from cascade_action.plan.column_types import is_type
+from cascade_action.plan.column_types import is_type, nearest_types
 from cascade_action.plan.moves import valid_move
 from cascade_action.plan.table import PlanTable
 from cascade_action.plan.warehouses import Warehouse
@@ -131,7 +131,9 @@ def _as_catalogued(name: str, table: PlanTable, warehouse: Warehouse | None) -> 
 def _retype(column: Column, to: str, warehouse: Warehouse | None, is_made: bool) -> Change:
     new = warehouse.spelled(to.strip()) if warehouse else to.strip()
     if not is_made and not is_type(new, warehouse.dialect if warehouse else None):
-        raise CascadeError(f"'{shown(to)}' is not a column type; name a user-defined one with its schema")
+        close = words.series(nearest_types(new, warehouse.dialect if warehouse else None), quote=shown, last="or")
+        hint = f"did you mean {close}?" if close else "name a user-defined one with its schema"
+        raise CascadeError(f"'{shown(to)}' is not a column type; {hint}")
     how = retyping(column.type, new, warehouse.dialect.name if warehouse else "") if column.type else Retyping.UNKNOWN
     if how is None and not is_made:
         raise CascadeError(

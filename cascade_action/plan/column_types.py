@@ -1,8 +1,10 @@
 """Decides whether some text is a column type and nothing more, before it goes into DDL."""
 
+import difflib
 import re
 
 from sqlglot import exp
+from sqlglot.dialects.dialect import Dialect as Grammar
 from sqlglot.errors import SqlglotError
 
 from cascade_action.sql.dialects import DIALECTS, Dialect
@@ -26,6 +28,19 @@ def is_type(text: str, dialect: Dialect | None = None) -> bool:
     return bool(found["user_defined"]) or any(_parses(text, each.grammar) for each in dialects)
 
 
+def nearest_types(text: str, dialect: Dialect | None = None) -> list[str]:
+    """What a mistyped type may have meant: `varchar(10)` for `varchr(10)`."""
+    grammar = Grammar.get_or_raise(dialect and dialect.grammar)
+    keywords = grammar.tokenizer_class.KEYWORDS
+    names = [word.lower() for word, token in keywords.items() if token in grammar.parser_class.TYPE_TOKENS]
+    guesses = (
+        text[: word.start()] + name + text[word.end() :]
+        for word in re.finditer(r"[A-Za-z]\w*", text[:200])
+        for name in difflib.get_close_matches(word[0].lower(), names, n=2, cutoff=0.8)
+    )
+    return [guess for guess in guesses if is_type(guess, dialect)][:3]
+
+
 def type_name(text: str) -> str:
     """`numeric` for `NUMERIC(10, 2)`."""
     return text.partition("(")[0].strip().lower()
@@ -38,7 +53,8 @@ def type_sizes(text: str) -> list[int]:
 
 def _parses(text: str, dialect: str) -> bool:
     try:
-        exp.DataType.build(text, dialect=dialect)
+        built = exp.DataType.build(text, dialect=dialect)
     except SqlglotError:
         return False
-    return True
+    # Within `array<…>`, sqlglot takes any word for a user-defined type.
+    return all(each.this is not exp.DataType.Type.USERDEFINED for each in built.find_all(exp.DataType))

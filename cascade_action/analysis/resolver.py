@@ -13,12 +13,13 @@ from cascade_action.impact.entity import Entity, is_removed, siblings_in
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import DBT, dataset_key, ends_with, platform_of, short_name
 from cascade_action.repair import KnownTable
-from cascade_action.report import quoting
+from cascade_action.report import quoting, words
 from cascade_action.sql.dialects import dialect_of
 
 _ASPECTS = ("dataPlatformInstance", "datasetProperties", "schemaMetadata", "siblings", "status", "subTypes")
 _SEMANTIC_MODELS = {"semantic model", "semantic view", "lookml view", "explore", "metric"}
 _LISTED = 20
+_SUGGESTED = 3
 
 
 class Ambiguous(CascadeError):
@@ -89,11 +90,24 @@ class Resolver:
             return tables[0]
         if unwatched := self._catalog.find_datasets(name):
             raise CascadeError(f"`envs` or `ignore` keeps Cascade from watching {quoting.name(unwatched[0])}")
-        # Only namesakes in other schemas are suggested, since listing a large catalog takes long.
-        others = [table.name for table in self._watched(name.rpartition(".")[2])]
-        close = difflib.get_close_matches(name, others, n=1, cutoff=0.5)
-        advice = f"; did you mean {quoting.name(close[0])}?" if close else ""
+        close = words.series(self._nearest(name), _SUGGESTED, quoting.name, "or")
+        advice = f"; did you mean {close}?" if close else ""
         raise CascadeError(f"the catalog has no table {quoting.name(name)}{advice}")
+
+    def _nearest(self, name: str) -> list[str]:
+        """The tables whose last part is like that of the name, and of those the ones most like it as a whole."""
+        typed = name.lower().split(".")
+        last_parts = {short_name(urn).lower().rpartition(".")[2] for urn in self._catalog.find_datasets("")}
+        close = difflib.get_close_matches(typed[-1], last_parts, _SUGGESTED, cutoff=0.75)
+        urns = (urn for part in close for urn in self._catalog.find_datasets(part))
+        names = {short_name(urn) for urn in urns if self._config is None or self._config.watches(urn)}
+
+        def likeness(other: str) -> float:
+            as_many_parts = ".".join(other.lower().split(".")[-len(typed) :])
+            return difflib.SequenceMatcher(None, name.lower(), as_many_parts).ratio()
+
+        ranked = sorted(names, key=lambda other: (-likeness(other), other))[:_SUGGESTED]
+        return [other for other in ranked if likeness(other) > likeness(ranked[0]) - 0.1]
 
     def _watched(self, name: str) -> list[CatalogTable]:
         config, tables = self._config, self._tables(name)

@@ -19,8 +19,8 @@ _NEWEST = ("metric", "semanticModel", "api", "application", "aiAgent")
 MARKED_TYPES = (*_WITH_PROPERTIES, "assertion", "mlModelDeployment", "notebook", *_NEWEST)
 
 _TAGS = {
-    Tag.BREAKING_PENDING: ("#D92D20", "A schema change here breaks assets downstream, and is not mended yet."),
-    Tag.MIGRATED: ("#12B76A", "A breaking schema change here has been mended downstream."),
+    Tag.BREAKING_PENDING: ("#D92D20", "A schema change here breaks assets downstream, and is not repaired yet."),
+    Tag.MIGRATED: ("#12B76A", "A breaking schema change here has been repaired downstream."),
     Tag.IMPACTED: ("#F79009", "A schema change upstream affects this asset."),
     Tag.RETRAIN_SUGGESTED: ("#7A5AF8", "A schema change upstream affects this model's inputs."),
 }

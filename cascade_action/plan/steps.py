@@ -29,7 +29,7 @@ def steps(preview: Incident, migration: Migration) -> Iterator[Step]:
         yield Step(f"Look for readers that Cascade could not see: {'; '.join(impact.gaps[:3])}.", impact.owners)
     yield from (Step(text, owners[each.repo]) for each in repos for text in _preparing(each, each in early))
     if exposed:
-        yield Step(f"Agree on a time with the owners of what no patch shields: {names}.", assets.owners(exposed))
+        yield Step(f"Agree on a time with the owners of what no repair protects: {names}.", assets.owners(exposed))
 
     when = "and let its models run before you go on"
     yield from (Step(text, owners[each.repo]) for each in early for text in _merging(each, when))

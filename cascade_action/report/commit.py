@@ -41,7 +41,7 @@ def subject(incidents: Sequence[Incident]) -> str:
 def commit_message(incidents: Sequence[Incident], findings: Findings) -> str:
     story = (
         f"{summary.what_changed(incidents, name)} {summary.what_it_does(incidents, findings, name)}",
-        summary.how_far_proved(findings),
+        summary.how_far_proved(findings, two="all 2"),  # as released, so that the same repair is the same commit
     )
     wrapped = [textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False) for text in story]
     trailers = "\n".join(f"Cascade-Incident: {name(incident.id)}" for incident in incidents)

@@ -9,7 +9,7 @@ from cascade_action.model.passport import passport_urn
 from cascade_action.model.patch import Coverage, RunResult
 from cascade_action.model.schema import Json
 from cascade_action.report.audit import Audit
-from cascade_action.report.view import incident_view
+from cascade_action.report.view import Task, incident_view
 from cascade_action.util.clock import iso_time
 
 
@@ -25,7 +25,7 @@ def incident_data(incident: Incident) -> Json:
         "reason": incident.reason,
         "opened": iso_time(incident.opened),
         "updated": iso_time(incident.updated),
-        "tasks": [{"kind": each.kind.value, "text": each.text, "commands": list(each.commands)} for each in view.tasks],
+        "tasks": [_task(task) for task in view.tasks],
         "changes": [_change(change) for change in incident.changes],
         "impacted": [_asset(asset) for asset in impact.assets] if impact else [],
         "gaps": list(impact.gaps) if impact else [],
@@ -55,6 +55,10 @@ def story_data(incident: Incident, timeline: Sequence[Moment], checked: Audit) -
         ],
         "timeline": [{"time": iso_time(moment.time), "text": moment.text} for moment in timeline],
     }
+
+
+def _task(task: Task) -> Json:
+    return {"kind": task.kind.value, "text": task.text, "advice": task.advice, "commands": task.commands}
 
 
 def _change(change: Change) -> Json:

@@ -10,6 +10,7 @@ from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, quoting, sections, summary, words
 from cascade_action.report.quoting import code, link, prose
 from cascade_action.report.seal import sealed
+from cascade_action.report.standing import state_sentence
 from cascade_action.report.view import IncidentView, Repairs, Task, incident_view
 
 TEXT_LIMIT = 400_000  # bytes; one Kafka message holds both the new text and the old
@@ -74,7 +75,7 @@ def _opening(incident: Incident, affected: Sequence[Asset], catalog_url: str | N
     if new := _new_dataset(incident):
         owners += f", moved to {link(code(short_name(new)), assets.catalog_page(new, catalog_url))}"
     lines = [
-        f"**State:** {words.state_name(incident.state)}. {prose(words.state_sentence(incident))}",
+        f"**State:** {words.state_name(incident.state)}. {prose(state_sentence(incident))}",
         f"**Dataset:** {dataset}{owners}",
         f"**Affected:** {summary.what_is_broken([incident], affected)}",
         f"**Incident:** {code(incident.id)}, opened {words.moment(incident.opened)}",
@@ -85,7 +86,7 @@ def _opening(incident: Incident, affected: Sequence[Asset], catalog_url: str | N
 def _task(task: Task) -> str:
     commands = quoting.command_block(task.commands, "sh") if task.commands else ""
     drafts = (f"\n  - Asked in {code(repo)}: {link(code(pull.branch), pull.url)}" for repo, pull in task.drafts.items())
-    return markdown.paragraphs(f"- {prose(task.text)}{''.join(drafts)}", commands)
+    return markdown.paragraphs(f"- {prose(task.said)}{''.join(drafts)}", commands)
 
 
 def _instruction(instruction: Instruction) -> str:
@@ -133,5 +134,5 @@ def _risk(view: IncidentView, rows: int) -> str:
         "Risk",
         sections.risk_sentence(risk),
         f"{risk.original} = {prose(words.arithmetic(risk.terms))}" if risk.terms else "",
-        markdown.table(("Asset", "Score", "Arithmetic", "Shielded by the repair"), view.scores, row, rows),
+        markdown.table(("Asset", "Score", "Arithmetic", "Protected by the repair"), view.scores, row, rows),
     )

@@ -10,6 +10,7 @@ from cascade_action.report import assets, markdown, quoting, words
 from cascade_action.report.pull_request import BODY_LIMIT
 from cascade_action.report.quoting import code, prose, slack
 from cascade_action.report.schema_moves import SchemaMove, one_for_each_move
+from cascade_action.report.standing import state_sentence
 from cascade_action.report.view import doubts, incident_view
 
 _ALERT_ROWS = 3
@@ -72,13 +73,13 @@ def alert(incident: Incident, catalog_url: str | None) -> str:
     """The `text` of a Slack-compatible message."""
     lines = [
         f"*Cascade: {words.state_name(incident.state)}.* {slack(words.headline(incident))}",
-        slack(words.state_sentence(incident)),
+        slack(state_sentence(incident)),
     ]
     view = incident_view(incident)
     if view.affected:
         lines.append(_affected(view.affected))
     for task in view.tasks[:_ALERT_ROWS]:
-        lines += [f"• {slack(task.text)}", *(f"    {slack(command)}" for command in task.commands)]
+        lines += [f"• {slack(task.said)}", *(f"    {slack(command)}" for command in task.commands)]
     if more := view.tasks[_ALERT_ROWS:]:
         lines.append(f"• and {len(more):,} more")
     pages = [(p.question.url, f"Question in {p.repo}") for p in incident.progress if p.question]

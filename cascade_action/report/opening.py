@@ -26,7 +26,7 @@ def of_repair(scope: RepoScope, context: Context) -> str:
         ("Planned upstream" if is_planned else "Changed upstream", _what_changed(scope.incidents)),
         _broken(scope, context, is_planned),
         ("This patch", _what_it_does(scope.incidents, scope.findings)),
-        ("Proof", _proof(scope.findings)),
+        ("Proof", summary.how_far_proved(scope.findings)),
         ("Before you merge", " ".join(steps) or "Review the diff; Cascade left nothing to do by hand here."),
         ("Outside this repository", _elsewhere(scope, context)),
     )
@@ -38,7 +38,7 @@ def of_suggestion(scope: RepoScope, context: Context) -> str:
     return _lines(
         ("Broken now, whatever the answer", f"{series(broken, quote=code)}." if broken else ""),
         ("This patch", _what_it_does(scope.incidents, scope.findings)),
-        ("Proof", _proof(scope.findings)),
+        ("Proof", summary.how_far_proved(scope.findings)),
         ("Before you merge", " ".join(_steps(scope, context))),
     )
 
@@ -101,10 +101,6 @@ def _what_it_does(incidents: Sequence[Incident], findings: Findings) -> str:
         tables = series([output.table for output in findings.outputs], quote=code)
         return f"{summary.what_it_edits(incidents, findings)} The new type also reaches {tables}."
     return summary.what_it_does(incidents, findings)
-
-
-def _proof(findings: Findings) -> str:
-    return summary.how_far_proved(findings, two="both")
 
 
 def _why_draft(scope: RepoScope, context: Context) -> Iterator[str]:

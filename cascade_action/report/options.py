@@ -35,9 +35,12 @@ class Option:
     @property
     def command(self) -> str:
         """`cascade decide 3f9a --drop amount  # it is gone`."""
+        return f"{self.bare_command}  # {self.meaning}"
+
+    @property
+    def bare_command(self) -> str:
         flag = "--move-to" if self.verb == "move" else f"--{self.verb}"
-        typed = " ".join(("cascade decide", shlex.quote(self.incident), flag, *self._quoted))
-        return f"{quoting.visible(typed)}  # {self.meaning}"
+        return quoting.visible(" ".join(("cascade decide", shlex.quote(self.incident), flag, *self._quoted)))
 
     def comment(self, with_id: bool) -> str:
         """`/cascade drop amount 3f9a`."""
@@ -107,8 +110,12 @@ def false_alarm(incident: Incident) -> Option:
     return Option(incident.id, "dismiss", label, "it is a false alarm, and all else that is left needs nothing")
 
 
-def try_again(incident: str) -> Option:
-    return Option(incident, "retry", "To have Cascade try again", "try again")
+def try_again(incident: str, meaning: str = "try again") -> Option:
+    return Option(incident, "retry", "To have Cascade try again", meaning)
+
+
+def dismiss_rest(incident: str) -> Option:
+    return Option(incident, "dismiss", "If all that is left needs nothing", "all that is left needs nothing")
 
 
 def to_copy(options: Sequence[Option], channel: Channel) -> str:

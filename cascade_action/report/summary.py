@@ -1,6 +1,6 @@
 """An incident in brief: what changed, what is broken, what the patch does, and how far it is proved.
 
-Commits and passports hold these sentences, and an upgrade must not change the bytes of either.
+Commits hold these sentences, and an upgrade must not change the bytes of a commit.
 """
 
 from collections import Counter
@@ -80,7 +80,7 @@ def what_it_does(incidents: Sequence[Incident], findings: Findings, quote: Quote
     return f"{edits} Each edited model keeps its output columns, in order." if findings.proofs else edits
 
 
-def how_far_proved(findings: Findings, two: str = "all 2") -> str:
+def how_far_proved(findings: Findings, two: str = "both") -> str:
     """Whether the patch was bound, executed and built, in plain text. `two` is the word for two models."""
     proofs = tuple(proof for proof in findings.proofs if not proof.checked)
     of_sql = replace(findings, proofs=proofs)

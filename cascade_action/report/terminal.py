@@ -16,6 +16,7 @@ from cascade_action.model.urns import short_name
 from cascade_action.report import assets, diffs, sections, words
 from cascade_action.report.audit import Audit, Seal
 from cascade_action.report.quoting import visible, visible_lines
+from cascade_action.report.standing import state_sentence
 from cascade_action.report.view import IncidentView, Task, incident_view, repairs_of, twins
 
 WORTH_A_LOOK = "Worth a look"
@@ -28,7 +29,7 @@ def story(incident: Incident, timeline: Sequence[Moment], checked: Audit, rows: 
     view = incident_view(incident)
     return Group(
         summary_line(incident),
-        _line(f"{words.state_sentence(incident)} Incident {incident.id}."),
+        _line(f"{state_sentence(incident)} Incident {incident.id}."),
         _tasks(view.tasks),
         part("Decisions", map(_instruction, incident.instructions)),
         part("What changed", changes(incident)),
@@ -62,7 +63,7 @@ def summary_line(incident: Incident) -> RenderableType:
 
 
 def _tasks(tasks: Sequence[Task]) -> RenderableType:
-    lines = [line for task in tasks for line in (task.text, *_drafts(task), *task.commands)]
+    lines = [line for task in tasks for line in (task.said, *_drafts(task), *task.commands)]
     return unwrapped("Needs a person", lines, "yellow")
 
 
@@ -124,7 +125,7 @@ def _arithmetic(view: IncidentView, rows: int | None) -> Iterator[RenderableType
     if view.risk and (scores := view.scores):
         yield _line(f"{view.risk.original} = {words.arithmetic(view.risk.terms)}", "dim")
         for name, score in scores[:rows]:
-            yield _line(f"{score.score:>3}  {name}{' (shielded by the repair)' if score.shielded else ''}")
+            yield _line(f"{score.score:>3}  {name}{' (protected by the repair)' if score.shielded else ''}")
             yield Padding(_line(words.arithmetic(score.terms), "dim"), (0, 0, 0, 5), expand=False)
         yield from _left_out(len(scores) - len(scores[:rows]))
 

@@ -15,8 +15,9 @@ from cascade_action.model.incident import Incident, Progress, Stage, State
 from cascade_action.model.patch import Findings, Leftover
 from cascade_action.model.pull_request import PullRequest
 from cascade_action.model.urns import short_name
-from cascade_action.report import assets, options, sections, words
+from cascade_action.report import assets, next_steps, options, sections, words
 from cascade_action.report.merge_order import only_drops
+from cascade_action.report.next_steps import NextStep
 from cascade_action.report.options import Option
 from cascade_action.report.schema_moves import SchemaMove, schema_moves
 
@@ -25,11 +26,13 @@ T = TypeVar("T")
 
 class TaskKind(StrEnum):
     HOLD = "hold"  # the change looks like an ingestion fault
+    BLOCKED = "blocked"  # Cascade cannot go on, and no repository is the cause
     REPOSITORY = "repository"  # Cascade cannot go on in one
+    DECLINED = "declined"  # a person closed a repository's pull request
     QUESTION = "question"  # a rename, a move or a replacement that Cascade suspects and will not act on alone
     LEFTOVER = "leftover"
     MERGED_EARLY = "merged_early"  # a repair was merged before its planned change was made
-    UNSHIELDED = "unshielded"  # one task for all the assets that the change still reaches
+    UNPROTECTED = "unshielded"  # one task for all the assets that the change still reaches
     GAP = "gap"
 
 
@@ -42,6 +45,15 @@ class Task:
     about: Sequence[Change | Leftover | Asset | str] = ()  # a string is a gap
     options: Sequence[Option] = ()
     drafts: Mapping[str, PullRequest] = field(default_factory=dict)  # that ask its question, by repository
+    advice: str = ""  # what to do, where the text leaves that open
+
+    def with_step(self, step: NextStep) -> "Task":
+        return replace(self, advice=step.advice, options=step.options)
+
+    @property
+    def said(self) -> str:
+        """The text with its advice."""
+        return f"{words.sentence(self.text)} {self.advice}" if self.advice else self.text
 
     @property
     def commands(self) -> list[str]:
@@ -103,6 +115,15 @@ def incident_view(incident: Incident) -> IncidentView:
     if incident.state is State.HELD:
         answers = options.for_hold(incident.id)
         tasks.insert(0, Task(TaskKind.HOLD, "Is the change real, or an ingestion fault?", options=answers))
+    if incident.state is State.BLOCKED and not any(each.stage is Stage.BLOCKED for each in incident.progress):
+        tasks.insert(0, Task(TaskKind.BLOCKED, incident.reason).with_step(next_steps.when_blocked(incident)))
+    # A dismissal is of all that is left, so it is offered only once nothing else is.
+    if tasks and all(task.kind in (TaskKind.UNPROTECTED, TaskKind.GAP) for task in tasks):
+        is_gap = tasks[-1].kind is TaskKind.GAP
+        step = next_steps.when_evidence_is_missing if is_gap else next_steps.when_unprotected
+        tasks[-1] = tasks[-1].with_step(step(incident))
+    if incident.is_planned and incident.state is State.PLANNED:  # it may be a preview, which no command knows
+        tasks = [task.with_step(NextStep("")) for task in tasks]
     return IncidentView(assets.affected([incident]), tasks, repairs_of(incident.progress), incident.risk)
 
 
@@ -129,8 +150,8 @@ def reasons_for_a_person(incident: Incident) -> list[str]:
     if leftovers := subjects(tasks, Leftover):
         reasons.append(f"Cascade could not repair {words.count(len(leftovers), 'place')}")
     reasons += [task.text for task in tasks if task.kind is TaskKind.MERGED_EARLY]
-    if not reasons and (unshielded := subjects(tasks, Asset)):
-        reasons.append(f"no repair shields {words.count(len(unshielded), 'affected asset')}")
+    if not reasons and (unprotected := subjects(tasks, Asset)):
+        reasons.append(f"no repair protects {words.count(len(unprotected), 'affected asset')}")
     return reasons + subjects(tasks, str)
 
 
@@ -156,14 +177,14 @@ def twins(incident: Incident) -> list[Twin]:
 
 
 def subjects(tasks: Sequence[Task], kind: type[T]) -> list[T]:
-    """What the tasks are about: `subjects(tasks, Asset)` is the unshielded assets."""
+    """What the tasks are about: `subjects(tasks, Asset)` is the unprotected assets."""
     return [subject for task in tasks for subject in task.about if isinstance(subject, kind)]
 
 
 def _tasks(incident: Incident) -> Iterator[Task]:
     progress = incident.progress
     unrepaired = [each for each in progress if each.stage is not Stage.REPAIRED]
-    yield from (Task(TaskKind.REPOSITORY, f"{each.repo}: {each.reason}") for each in unrepaired if each.reason)
+    yield from (_stopped(incident, each) for each in unrepaired if each.reason or each.stage is Stage.DECLINED)
     yield from map(_question, doubts([incident]))
     yield from _leftovers([incident], unrepaired)
     merged = ", ".join(each.repo for each in progress if each.stage is Stage.REPAIRED)
@@ -176,15 +197,20 @@ def _tasks(incident: Incident) -> Iterator[Task]:
     # A file that the text search found is a leftover, and one task is enough for it.
     left = {(each.repo, leftover.path) for each in unrepaired for leftover in each.findings.leftovers}
     reached -= {asset.urn for asset in _found_by_search(incident) if (asset.repo, asset.file) in left}
-    if unshielded := [asset for asset in assets.affected([incident]) if asset.urn in reached]:
-        owners = words.owner_names(assets.owners(unshielded), most=10)
-        names = words.series([asset.name for asset in unshielded], most=5)
-        yield Task(
-            TaskKind.UNSHIELDED, f"No repair shields {words.count_by_kind(unshielded)} ({owners}): {names}", unshielded
-        )
+    if unprotected := [asset for asset in assets.affected([incident]) if asset.urn in reached]:
+        owners = words.owner_names(assets.owners(unprotected), most=10)
+        names = words.series([asset.name for asset in unprotected], most=5)
+        text = f"No repair protects {words.count_by_kind(unprotected)} ({owners}): {names}"
+        yield Task(TaskKind.UNPROTECTED, text, unprotected)
     # While a pull request is open, the next step is its review, and it names the gaps.
     if not any(each.stage in (Stage.PROPOSED, Stage.EDITED) for each in progress):
         yield from (Task(TaskKind.GAP, f"Evidence is missing: {gap}", [gap]) for gap in assets.gaps([incident]))
+
+
+def _stopped(incident: Incident, progress: Progress) -> Task:
+    kind = TaskKind.REPOSITORY if progress.reason else TaskKind.DECLINED
+    text = f"{progress.repo}: {progress.reason or 'a person closed the pull request'}"
+    return Task(kind, text).with_step(next_steps.in_repository(incident, progress))
 
 
 def _leftovers(incidents: Sequence[Incident], progress: Sequence[Progress]) -> Iterator[Task]:

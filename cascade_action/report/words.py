@@ -16,18 +16,6 @@ Quote = Callable[[str], str]
 
 NO_OWNER = "no owner"
 FILE = "file"  # the kind of an asset that only the text search found
-STATES = {
-    State.SETTLING: "Cascade is waiting for the table to be quiet.",
-    State.HELD: "This looks like an ingestion fault, so nothing is proposed until a person or a later event decides.",
-    State.BLOCKED: "Cascade cannot go on for now, and will try again.",
-    State.HARMLESS: "Nothing is affected.",
-    State.PLANNED: "This is a dry run: the repair is worked out, and nothing was pushed or written.",
-    State.NEEDS_PERSON: "Part of this needs a person.",
-    State.PROPOSED: "A pull request is open for every broken model. Nothing is repaired until they merge.",
-    State.RESOLVED: "Nothing that Cascade knows of is still broken by this change.",
-    State.DECLINED: "A person closed the pull request. It will not be proposed again.",
-    State.CANCELLED: "The change was undone upstream, or a person called the repair off.",
-}
 STAGES = {
     Stage.CLEAN: "needs nothing",
     Stage.PROPOSED: "repair proposed",
@@ -91,11 +79,6 @@ def state_name(state: State) -> str:
     return "needs a person" if state is State.NEEDS_PERSON else state.value
 
 
-def state_sentence(incident: Incident) -> str:
-    """What the incident's state means, and the reason for it."""
-    return STATES[incident.state] + (f" Why: {sentence(incident.reason)}" if incident.reason else "")
-
-
 def pull_address(pull: PullRequest) -> str:
     """Its URL, or its branch where the forge has no page for it."""
     return pull.url if pull.number else pull.branch
@@ -149,7 +132,17 @@ def risk_scores(risk: Risk) -> str:
 
 def describe_change(change: Change, quote: Quote = quoting.name, ahead: bool = False) -> str:
     """A clause, in plain text unless `quote` marks names up. `ahead` is for a change that is not made yet."""
-    was = "will be" if ahead else "was"
+    return _clause(change, quote, "will be" if ahead else "was")
+
+
+def describe_supposed(change: Change, quote: Quote = quoting.name) -> str:
+    """`user_id would be dropped`, for a change that nobody has decided on."""
+    if change.expression:
+        return f"{quote(change.column)} would be dropped, and rebuilt as {quote(change.expression)}"
+    return _clause(change, quote, "would be")
+
+
+def _clause(change: Change, quote: Quote, was: str) -> str:
     column, to = quote(change.column), quote(change.to or "")
     match change.kind:
         case Kind.RENAME if change.certain and change.overlap is Overlap.BEGINS:

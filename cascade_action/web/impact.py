@@ -16,7 +16,7 @@ class Row:
     risk: AssetRisk | None
 
     @property
-    def shielded(self) -> bool:
+    def protected(self) -> bool:
         return self.risk is not None and self.risk.shielded
 
     @property

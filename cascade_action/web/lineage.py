@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import PurePosixPath
 from statistics import mean
 
@@ -43,6 +44,11 @@ class Picture:
     width: int
     height: int
 
+    @property
+    def columns(self) -> list[list[Box]]:
+        """The boxes by their steps from the change, which a screen too narrow for the picture lists."""
+        return [[node.box for node in column] for _, column in groupby(self.nodes, lambda node: node.x)]
+
 
 def draw(incident: Incident, rows: Sequence[Row]) -> Picture:
     table = short_name(incident.dataset)
@@ -65,7 +71,7 @@ def draw(incident: Incident, rows: Sequence[Row]) -> Picture:
 def _boxes(column: Sequence[Row]) -> list[Box]:
     if len(column) <= _MOST_UNGROUPED:
         return [_single(row) for row in column]
-    riskiest_first = sorted(column, key=lambda row: (row.shielded, -(row.risk.score if row.risk else 0)))
+    riskiest_first = sorted(column, key=lambda row: (row.protected, -(row.risk.score if row.risk else 0)))
     groups = defaultdict(list)
     for row in riskiest_first[_KEPT:]:
         groups[row.asset.kind].append(row)
@@ -76,11 +82,11 @@ def _boxes(column: Sequence[Row]) -> list[Box]:
 def _single(row: Row) -> Box:
     asset = row.asset
     label, note = asset.name, words.owner_names(asset.owners)
-    if asset.kind == "dataset":
-        label = _last_part(asset.name)
-    elif asset.kind == words.FILE:
+    if asset.kind == words.FILE or asset.name == asset.file:
         label, note = PurePosixPath(asset.name).name, f"in {asset.repo}"
-    look = ("shielded" if row.shielded else "exposed") + (" possible" if asset.grade is Grade.POSSIBLE else "")
+    elif asset.kind == "dataset":
+        label = _last_part(asset.name)
+    look = ("protected" if row.protected else "exposed") + (" possible" if asset.grade is Grade.POSSIBLE else "")
     return Box(
         kind=words.kind_name(asset.kind),
         label=label,
@@ -93,13 +99,13 @@ def _single(row: Row) -> Box:
 
 
 def _group(rows: Sequence[Row]) -> Box:
-    exposed = sum(not row.shielded for row in rows)
+    exposed = sum(not row.protected for row in rows)
     return Box(
         kind=words.kind_name(rows[0].asset.kind),
         label=f"{len(rows):,} more",
-        note=f"{exposed:,} not shielded" if exposed else "all shielded",
+        note=f"{exposed:,} not protected" if exposed else "all protected",
         tooltip=words.series([row.asset.name for row in rows], 10, quoting.name),
-        look="group exposed" if exposed else "group shielded",
+        look="group exposed" if exposed else "group protected",
         urns=tuple(row.asset.urn for row in rows),
         parents=tuple(dict.fromkeys(parent for row in rows for parent in assets.parents(row.asset))),
     )

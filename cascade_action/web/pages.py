@@ -12,8 +12,12 @@ from cascade_action import report
 from cascade_action.app import what_if
 from cascade_action.check import evidence
 from cascade_action.errors import CascadeError, Unavailable
+from cascade_action.lifecycle.decisions import described
 from cascade_action.model.check import Evidence
 from cascade_action.model.incident import Incident, State
+from cascade_action.model.passport import passport_urn
+from cascade_action.model.record import IncidentRecord
+from cascade_action.report.assets import catalog_page
 from cascade_action.report.schema_moves import one_for_each_move
 from cascade_action.report.view import incident_view, repairs_of, twins
 from cascade_action.web import impact, lineage
@@ -25,6 +29,7 @@ router = APIRouter()
 
 _TEMPLATES = environment()
 _ONE_PREVIEW = Lock()  # previews share checkouts, and each may take a core
+_AUDIT_SECONDS = 3
 _GROUPS = {
     "person": ("Needs a person", (State.NEEDS_PERSON, State.HELD, State.BLOCKED, State.DECLINED)),
     "open": ("Under way", (State.PROPOSED, State.PLANNED, State.SETTLING)),
@@ -49,28 +54,36 @@ def render(request: Request, template: str, status: int = HTTPStatus.OK, **value
 def incidents(request: Request) -> HTMLResponse:
     journal = _site(request).journal
     groups = _groups(journal.incidents(), request)
-    return render(request, "incidents.html", groups=groups, heartbeat=journal.heartbeat())
+    answered = {decision.incident for decision in journal.decisions().values()}
+    return render(request, "incidents.html", groups=groups, answered=answered, heartbeat=journal.heartbeat())
 
 
 @router.get("/incidents/{prefix}")
 def incident(request: Request, prefix: str) -> HTMLResponse:
-    found = _find(request, prefix)
-    timeline = _site(request).journal.timeline(found.id)
-    return render(request, "incident.html", HTTPStatus.OK, timeline=timeline, **_parts(request, found))
+    site, record = _site(request), _find(request, prefix)
+    found, decisions = record.incident, site.journal.decisions().values()
+    values = {
+        "timeline": site.journal.timeline(found.id),
+        "audit": site.audit(found, _AUDIT_SECONDS) if found.writeback else None,
+        "waiting": [(each.author, described(each, record)) for each in decisions if each.incident == found.id],
+    }
+    return render(request, "incident.html", HTTPStatus.OK, **values, **_parts(request, found))
 
 
 @router.get("/incidents/{prefix}/passport")
 def passport(request: Request, prefix: str) -> HTMLResponse:
-    site, found = _site(request), _find(request, prefix)
+    site, found = _site(request), _find(request, prefix).incident
     audit = site.audit(found)
     document = audit.stored or report.passport(found, site.config.catalog_url)
-    return render(request, "passport.html", incident=found, audit=audit, document=document)
+    address = catalog_page(passport_urn(found.id), site.config.catalog_url)
+    return render(request, "passport.html", incident=found, audit=audit, document=document, address=address)
 
 
 @router.get("/what-if")
 def ask(request: Request, form: Annotated[what_if.Form, Depends()]) -> HTMLResponse:
     site, status = _site(request), HTTPStatus.OK
     values: dict[str, object] = {"form": form, "choices": what_if.CHOICES, "incident": None, "problem": ""}
+    values["supposed"] = True
     # A link from another site fills the form in, and no more: a preview fetches repositories.
     if form.table and request.headers.get("sec-fetch-site") != "cross-site":
         try:
@@ -97,8 +110,8 @@ def check(request: Request, name: str) -> HTMLResponse:
 
 
 def _checks(request: Request) -> dict[str, Evidence]:
-    folder = _site(request).config.state_dir
-    return {evidence.path_for(each, folder).stem: each for each in evidence.read_all(folder)}
+    folder, roots = _site(request).config.state_dir, _site(request).roots
+    return {evidence.path_for(each, folder).stem: roots.evidence(each) for each in evidence.read_all(folder)}
 
 
 def _site(request: Request) -> Site:
@@ -106,9 +119,9 @@ def _site(request: Request) -> Site:
     return site
 
 
-def _find(request: Request, prefix: str) -> Incident:
+def _find(request: Request, prefix: str) -> IncidentRecord:
     try:
-        return _site(request).journal.find(prefix).incident
+        return _site(request).journal.find(prefix)
     except Unavailable:
         raise
     except CascadeError as error:
@@ -126,6 +139,7 @@ def _groups(everything: Sequence[Incident], request: Request) -> list[Group]:
 
 def _parts(request: Request, found: Incident) -> dict[str, object]:
     """What the templates in `parts/` need."""
+    found = _site(request).roots.incident(found)
     view = incident_view(found)
     rows = impact.rows_of(view)
     search, owner = request.query_params.get("q", ""), request.query_params.get("owner", "")

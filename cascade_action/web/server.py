@@ -37,10 +37,10 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run(site: Site, listener: socket.socket, names: Collection[str]) -> None:
     """Serves until the process is interrupted."""
-    uvicorn.Server(uvicorn.Config(_application(site, names), log_level="warning", ws="none")).run([listener])
+    uvicorn.Server(uvicorn.Config(application(site, names), log_level="warning", ws="none")).run([listener])
 
 
-def _application(site: Site, names: Collection[str]) -> FastAPI:
+def application(site: Site, names: Collection[str]) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.site = site
     app.include_router(pages.router)

@@ -1,5 +1,7 @@
 """What the pages read from: one pipeline's journal and catalog."""
 
+import shlex
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from cascade_action.app import incidents, wiring
@@ -9,7 +11,10 @@ from cascade_action.config.settings import Config, Mode
 from cascade_action.demo import PIPELINE_NAME
 from cascade_action.journal import Journal
 from cascade_action.model.incident import Incident
-from cascade_action.report.audit import Audit
+from cascade_action.report.audit import Audit, Seal
+from cascade_action.web.paths import Roots
+
+_AUDITS = ThreadPoolExecutor(4, "audit")
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,26 @@ class Site:
             return "Demo data"
         return f"Data from {self.config.catalog_file.name}" if self.config.catalog_file else "Live data"
 
+    @property
+    def roots(self) -> Roots:
+        return Roots(self.config.repos)
+
+    @property
+    def config_flag(self) -> str:
+        """What a command needs to find this pipeline from any folder."""
+        return f"-c {shlex.quote(str(self.pipeline.path.absolute()))}"
+
     def catalog(self) -> Catalog:
         """A new connection for each page that needs one, so that the others work while the catalog is down."""
         return wiring.open_real_catalog(self.pipeline)
 
-    def audit(self, incident: Incident) -> Audit:
-        return incidents.audit_passport(self.pipeline, incident)
+    def audit(self, incident: Incident, seconds: float | None = None) -> Audit:
+        """With `seconds`, it gives up after that long, so that a catalog that hangs does not hold the page up."""
+        if seconds is None:
+            return incidents.audit_passport(self.pipeline, incident)
+        pending = _AUDITS.submit(self.audit, incident)
+        try:
+            return pending.result(seconds)
+        except TimeoutError:
+            pending.cancel()
+            return Audit(Seal.UNREADABLE, "The seal was not checked, because the catalog did not answer in time.")

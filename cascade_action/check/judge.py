@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from cascade_action.analysis import RepoSnapshot, Resolver
 from cascade_action.analysis.fetching import fetch_snapshots
-from cascade_action.analysis.open_changes import OpenChanges
+from cascade_action.analysis.open_changes import open_changes
 from cascade_action.analysis.snapshot import RepoAnalysis
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.candidate import Candidate
@@ -42,19 +42,17 @@ class Judgement:
     code: Sequence[str]  # of the edited nodes that give other values, without layout and comments
 
 
-def judge(
-    candidate: Candidate, config: Config, catalog: Catalog, incidents: OpenChanges, say: Say = lambda _: None
-) -> Judgement:
+def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lambda _: None) -> Judgement:
     say("Reading the change")
-    candidate = _with_dialect(candidate, catalog)
+    as_configured, candidate = candidate, _with_dialect(candidate, catalog)
     resolver = Resolver(catalog, config)
-    tables = resolver.tables
+    tables, incidents = resolver.tables, open_changes(config, catalog, may_be_in_ci=True)
     before_change = partial(RepoSnapshot, candidate.repo, candidate.base, candidate.before, config)
     after_change = partial(RepoSnapshot, candidate.repo, candidate.head, candidate.after, config)
     start, snapshot = before_change(tables), after_change(tables)
     base, head = Revision(start.codebase()), Revision(snapshot.codebase())
 
-    altered, migration_gaps = read_migrations(candidate, base, head, resolver)
+    altered, migration_gaps = read_migrations(as_configured, base, head, resolver)
     if altered:
         snapshot = after_change(after_migrations(tables, altered))
         head = Revision(snapshot.codebase())
@@ -74,7 +72,7 @@ def judge(
     other_repos = [repo for repo in config.repos if subjects and repo.name != candidate.repo.name]
     others, unread = fetch_snapshots(other_repos, config, tables)
     before, after = AnalysedRepo(candidate.repo, base.project), AnalysedRepo(candidate.repo, head.project)
-    consumers = Consumers(config, catalog, before, after, [snapshot, *others], unread, resolver, reached)
+    consumers = Consumers(config, catalog, before, after, [snapshot, *others], unread, resolver, incidents, reached)
     found = [consumers.of(each, moved.get(each.path, ())) for each in subjects]
 
     progress = list(consumers.whole.progress(Stage.MANUAL))  # until a pull request is opened

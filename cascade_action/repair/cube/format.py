@@ -6,17 +6,20 @@ from dataclasses import replace
 from typing import ClassVar
 
 from cascade_action.repair.cube.cubes import CubeIndex, cubes_in
+from cascade_action.repair.cube.datasets import CubeDataset, only_cube_in
 from cascade_action.repair.cube.model import CubeFile
+from cascade_action.repair.cube.neighbours import Neighbours
 from cascade_action.repair.cube.proposals import CubeProposals
 from cascade_action.repair.cube.scalars import extent_of
 from cascade_action.repair.explanations import explain_models
 from cascade_action.repair.format import Claim, Explanation, Hits
-from cascade_action.repair.frameworks.format import FrameworkFormat
+from cascade_action.repair.frameworks.format import FrameworkFormat, left_to_a_person
 from cascade_action.repair.word_index import longest_words
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.limits import CannotTell
+from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
@@ -29,12 +32,16 @@ _TABLE_BY_JINJA = re.compile(r"""\b(?:sql_?table:|from|join)\s+[\w."'`]*\{\{(?![
 
 class CubeFormat(FrameworkFormat):
     name: ClassVar[str] = "Cube"
-    suffixes: ClassVar[tuple[str, ...]] = (".yml", ".yaml", ".yml.jinja", ".yaml.jinja")
+    suffixes: ClassVar[tuple[str, ...]] = (".yml", ".yaml", ".yml.jinja", ".yaml.jinja", ".js")
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
-        own = [path for path in paths if not path.startswith("../") and _is_cube(lossy_text(files[path]))]
+        in_yaml = (path for path in paths if not (path.startswith("../") or path.lower().endswith(".js")))
+        own = [path for path in in_yaml if _is_cube(lossy_text(files[path]))]
         self._index = CubeIndex(files, own)
-        self._models = {path: CubeFile(files, path, target, self._index) for path in own}
+        self._models: dict[str, CubeFile] = {}
+        for path in own:
+            given, name = (files, path, target, self._index), only_cube_in(lossy_text(files[path]))
+            self._models[path] = CubeDataset(*given, name) if name else CubeFile(*given)
         self.models = dict(self._models)
         self.claims = dict.fromkeys(own, Claim.SEARCHED)
 
@@ -45,6 +52,10 @@ class CubeFormat(FrameworkFormat):
 
     def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Proposals:
         return CubeProposals(binder, baseline, maps, self._models[baseline.model.path])
+
+    def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
+        diffs = (diff for diff in binder.diffs.values() if diff.is_breaking)
+        return left_to_a_person(each for diff in diffs for each in Neighbours(self._index, binder, diff).leftovers())
 
     def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
         """Outside SQL, a word is the name of a cube or of a member, or is prose."""

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from cascade_action.report import quoting
 
 _LONG_NAME = re.compile(r"(\S{21,})")
-_PART = re.compile(r"[^./_:,=-]+[./_:,=-]*|[./_:,=-]+")
+_PART = re.compile(r"[^./_:,=@-]+[./_:,=@-]*|[./_:,=@-]+")
 _LONGEST_WHOLE_PART = 20
 _BACKTICKS = re.compile(r"`([^`\n]+)`")
 _INCIDENT = re.compile(r"(?<=\bincident )([0-9a-f]{10,})\b")
@@ -75,4 +75,5 @@ def _label_cells(tokens: Sequence[Token]) -> None:
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 _MARKDOWN.add_render_rule("text", lambda _, tokens, index, *__: str(name(tokens[index].content)))
+_MARKDOWN.add_render_rule("fence", lambda _, tokens, index, *__: f"<pre>{name(tokens[index].content)}</pre>")
 _MARKDOWN.add_render_rule("code_inline", lambda _, tokens, index, *__: f"<code>{name(tokens[index].content)}</code>")

@@ -47,7 +47,7 @@ def test_the_first_leftover_from_the_search_says_how_to_dismiss_it():
     assert (of_model, of_second) == ([], [])
     assert shlex.split(command, comments=True) == ["cascade", "decide", FOUND.id, "--dismiss"]
     for name, said in (shown(FOUND) | {"pull request": pull_request(FOUND)}).items():
-        assert said.count(command) == 1, name
+        assert said.count(command.partition("  #")[0]) == 1, name
 
 
 def test_a_planned_change_offers_no_dismissal():

@@ -4,6 +4,7 @@ import html
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +13,7 @@ from rich.console import Console
 from starlette.requests import Request
 
 from cascade_action import report
+from cascade_action.config.settings import Config
 from cascade_action.model.change import Strategy
 from cascade_action.model.check import Evidence
 from cascade_action.model.impact import Decision
@@ -24,12 +26,14 @@ from cascade_action.report.data import incident_data
 from cascade_action.report.plan import plan_files, plan_story
 from cascade_action.report.view import reasons_for_a_person
 from cascade_action.web import pages
+from cascade_action.web.site import Site
 from tests.support.incidents import FINDINGS, RENAME, incident
+from tests.support.reading import links, page_text
 
 USUAL = incident()
 DOUBT = replace(RENAME, certain=False)
 LEFTOVER = replace(FINDINGS, leftovers=(Leftover("../jobs/export.py", 7, "names the table and the column"),))
-UNSHIELDED = replace(USUAL.risk, assets=(USUAL.risk.assets[0], replace(USUAL.risk.assets[1], shielded=False)))
+UNPROTECTED = replace(USUAL.risk, assets=(USUAL.risk.assets[0], replace(USUAL.risk.assets[1], shielded=False)))
 GAP = replace(USUAL.impact, gaps=("the walk stopped at depth 20",))
 COVERAGE = Coverage(("dbt", "SQL"), parsed=1200, as_text=1, passed_over=(("vendored", 40), ("prose", 12)))
 CLEAN = Progress("finance", Stage.CLEAN, coverage=COVERAGE)
@@ -45,6 +49,12 @@ def needy(**more):
 TASKS = {
     "hold": (incident(state=State.HELD), "Is the change real, or an ingestion fault?", None),
     "repository": (needy(progress=(BLOCKED,)), "growth: git cannot reach it", "growth: git cannot reach it"),
+    "blocked": (incident(state=State.BLOCKED, reason="the catalog is down"), "the catalog is down", None),
+    "declined": (
+        incident(state=State.DECLINED, progress=(replace(PROPOSED, stage=Stage.DECLINED),)),
+        "analytics: a person closed the pull request",
+        None,
+    ),
     "question": (needy(changes=(DOUBT,)), "Was user_id renamed to customer_id?", "was user_id renamed to customer_id?"),
     "leftover": (
         needy(progress=(replace(PROPOSED, findings=LEFTOVER),)),
@@ -57,9 +67,9 @@ TASKS = {
         "the repair is merged in analytics, but the planned change has not been made yet",
     ),
     "unshielded": (
-        needy(risk=UNSHIELDED),
-        "No repair shields 1 dashboard (no owner): Sales",
-        "no repair shields 1 affected asset",
+        needy(risk=UNPROTECTED),
+        "No repair protects 1 dashboard (no owner): Sales",
+        "no repair protects 1 affected asset",
     ),
     "gap": (
         needy(impact=GAP, progress=(CLEAN,)),
@@ -82,15 +92,15 @@ def rendered(markdown):
 
 def shown(found):
     """What the passport, the terminal and the page say, as text."""
-    journal = SimpleNamespace(find=lambda _: SimpleNamespace(incident=found), timeline=lambda _: [])
-    config = SimpleNamespace(catalog_url=None)
-    site = SimpleNamespace(journal=journal, config=config, dry_run=False, is_demo=False, label="")
+    journal = SimpleNamespace(find=lambda _: SimpleNamespace(incident=found), timeline=lambda _: [], decisions=dict)
+    site = Site(SimpleNamespace(config=Config(), written={}, path=Path("/cascade.yaml")), journal)
     app = SimpleNamespace(state=SimpleNamespace(site=site))
     request = Request({"type": "http", "app": app, "path": "/", "query_string": b"", "headers": []})
+    page = pages.incident(request, found.id).body.decode()
     return {
         "passport": rendered(report.passport(found, None).text),
         "terminal": printed(terminal.story(found, [], Audit(Seal.DRY_RUN, ""), None)),
-        "page": html.unescape(pages.incident(request, found.id).body.decode()),
+        "page": " ".join((page_text(page), *links(page))),
     }
 
 
@@ -104,10 +114,12 @@ def test_every_report_shows_the_same_task(kind):
     found, text, reason = TASKS[kind]
     (task,) = incident_data(found)["tasks"]
     assert (task["kind"], task["text"]) == (kind, text)
-    assert len(task["commands"]) == (2 if kind in ("hold", "question") else 0)
+    assert len(task["commands"]) == {"hold": 2, "question": 2, "declined": 2, "leftover": 0, "merged_early": 0}.get(
+        kind, 1
+    )
     sections = {name: said.partition("Needs a person")[2] for name, said in shown(found).items()}
     for name, said in (sections | {"alert": report.alert(found, None).partition("•")[2]}).items():
-        for line in (text, *task["commands"]):
+        for line in (text, task["advice"].partition("`")[0], *(each.partition("  #")[0] for each in task["commands"])):
             assert line in said, name
     assert reasons_for_a_person(found) == ([reason] if reason else [])
 
@@ -123,13 +135,14 @@ def test_every_report_shows_the_same_task(kind):
 def test_a_pull_request_shows_the_tasks_that_concern_it(kind, said):
     found = TASKS[kind][0]
     section = pull_request(found).partition("### Needs a person")[2]
-    for part in (said, *incident_data(found)["tasks"][0]["commands"]):
+    # Other teams' assets are not for one repository's reviewer to dismiss.
+    for part in (said, *(incident_data(found)["tasks"][0]["commands"] if kind != "unshielded" else ())):
         assert part in section
 
 
 @pytest.mark.parametrize(
     "found",
-    [USUAL, incident(impact=GAP), incident(state=State.RESOLVED, risk=UNSHIELDED, changes=(DOUBT,))],
+    [USUAL, incident(impact=GAP), incident(state=State.RESOLVED, risk=UNPROTECTED, changes=(DOUBT,))],
     ids=["proposed", "a gap while a pull request is open", "closed"],
 )
 def test_no_report_invents_a_task(found):
@@ -141,7 +154,7 @@ def test_no_report_invents_a_task(found):
 @pytest.mark.parametrize("state", State)
 def test_the_reasons_are_in_order_and_do_not_depend_on_the_state(state):
     progress = (Progress("a", Stage.REPAIRED), Progress("b", Stage.MANUAL, findings=LEFTOVER, reason="merged twice"))
-    found = incident(state=state, is_planned=True, changes=(DOUBT,), impact=GAP, risk=UNSHIELDED, progress=progress)
+    found = incident(state=state, is_planned=True, changes=(DOUBT,), impact=GAP, risk=UNPROTECTED, progress=progress)
     assert reasons_for_a_person(found) == [
         "b: merged twice",
         "was user_id renamed to customer_id?",
@@ -183,11 +196,39 @@ def test_other_counts_leave_the_passport_as_it_is():
 
 
 def test_a_risk_that_no_repair_lowers_is_not_told_as_before_and_after():
-    risk = replace(UNSHIELDED, residual=60, decision=Decision.BLOCK)
+    risk = replace(UNPROTECTED, residual=60, decision=Decision.BLOCK)
     declined = incident(state=State.DECLINED, risk=risk, progress=(replace(PROPOSED, stage=Stage.DECLINED),))
     for name, said in shown(declined).items():
         assert "no repair lowers it" in said.lower(), name
         assert "before the repair" not in said.lower(), name
+
+
+def test_a_preview_offers_no_command():
+    found = incident(state=State.PLANNED, is_planned=True, risk=UNPROTECTED, progress=(BLOCKED,))
+    assert [(task["advice"], task["commands"]) for task in incident_data(found)["tasks"]] == [("", [])] * 2
+
+
+@pytest.mark.parametrize(
+    ("facts", "said"),
+    [
+        ({"impact": GAP}, "Some evidence is missing"),
+        ({"progress": (PROPOSED, Progress("finance", Stage.WORKING))}, "Cascade is still working on finance."),
+        ({"progress": (PROPOSED, Progress("finance", Stage.DECLINED)), "dismissed": True}, "finance stays unrepaired"),
+        ({"progress": (replace(PROPOSED, findings=LEFTOVER),), "dismissed": True}, "analytics stays unrepaired"),
+    ],
+)
+def test_no_report_claims_a_pull_request_for_every_model_when_that_is_not_known(facts, said):
+    for name, text in shown(incident(**facts)).items():
+        assert "A pull request is open in analytics." in text, name
+        assert said in text, name
+        assert "every broken model" not in text, name
+
+
+def test_only_a_commit_keeps_the_released_words_for_two_models():
+    findings = replace(FINDINGS, proofs=FINDINGS.proofs * 2)
+    found = incident(progress=(replace(PROPOSED, findings=findings),))
+    assert "all 2 models" in report.commit_message([found], findings)
+    assert "both models" in shown(found)["passport"]
 
 
 def test_the_view_loads_no_renderer():

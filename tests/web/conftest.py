@@ -1,10 +1,12 @@
 """One real `cascade serve` on the replayed demo, with a few made-up incidents beside the demo's own."""
 
 import re
+import shutil
 import signal
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -15,7 +17,9 @@ from cascade_action.check import evidence
 from cascade_action.config import pipeline_file
 from cascade_action.model.check import Breach, Evidence, Measurement, Metric, Run
 from tests.support import incidents, needs
+from tests.web import made_up
 
+FIRST_EVIDENCE = Path(__file__).parents[2] / "fixtures" / "evidence-0001.json"
 QUIET_BROWSER = [
     "--disable-gpu",
     "--disable-quic",
@@ -26,13 +30,13 @@ QUIET_BROWSER = [
 ]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def pipeline(tmp_path_factory):
     pipeline = pipeline_file.load(demo.build(tmp_path_factory.mktemp("site")))
     runs.replay(pipeline, pipeline.path.with_name(demo.EVENTS))
     huge = incidents.incident(incidents.many_assets(1000), id="huge")
     awkward = replace(incidents.named('<img src="/x">\'</svg>`\x1b'), id="awkward")
-    incidents.journal(pipeline.config, [huge, awkward])
+    incidents.journal(pipeline.config, [huge, awkward, made_up.long_incident()])
     moved = Measurement(Metric.SUM, "discount_rate", 0.35, 35, moved=99, limit=0.05)
     check = Evidence(
         "analytics",
@@ -42,11 +46,13 @@ def pipeline(tmp_path_factory):
         runs=(Run("wh.discounts", "models/discounts.sql", measurements=(moved,)),),
         breaches=(Breach(Metric.SUM, "wh.discounts", "the sum of discount_rate moved", moved),),
     )
-    evidence.write(check, evidence.path_for(check, pipeline.config.state_dir))
+    for each in (check, made_up.long_check()):
+        evidence.write(each, evidence.path_for(each, pipeline.config.state_dir))
+    shutil.copy(FIRST_EVIDENCE, pipeline.config.state_dir / "checks")
     return pipeline
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def address(pipeline):
     command = [sys.executable, "-c", "from cascade_action.cli import main; main()", "serve", "-c", pipeline.path]
     with subprocess.Popen([*command, "--port", "0", "--allow-host", "review.test"], stdout=subprocess.PIPE) as server:

@@ -18,14 +18,21 @@ _BARE = re.compile(
 
 def is_type(text: str, dialect: Dialect | None = None) -> bool:
     """Whether it is a type in this dialect, or else in any. A user-defined one needs its schema, unlike a typo."""
-    bare = text
-    while _ARGUMENTS.search(bare):
+    bare, members = text, []
+    while arguments := _ARGUMENTS.findall(bare):
+        members += [member for each in arguments if each[0] == "<" for member in each[1:-1].split(",")]
         bare = _ARGUMENTS.sub("", bare)
     found = _BARE.fullmatch(bare)
     if found is None or bare.lower() == "null":
         return False
     dialects = [dialect] if dialect else DIALECTS.values()
-    return bool(found["user_defined"]) or any(_parses(text, each.grammar) for each in dialects)
+
+    def is_known(type_: str) -> bool:
+        return any(_parses(type_, each.grammar) for each in dialects)
+
+    # sqlglot silently leaves a word that it does not know out of `array<…>` or `struct<…>`.
+    has_known_members = all(any(map(is_known, re.findall(r"\w+", member))) for member in members)
+    return bool(found["user_defined"]) or (is_known(text) and has_known_members)
 
 
 def nearest_types(text: str, dialect: Dialect | None = None) -> list[str]:
@@ -53,8 +60,7 @@ def type_sizes(text: str) -> list[int]:
 
 def _parses(text: str, dialect: str) -> bool:
     try:
-        built = exp.DataType.build(text, dialect=dialect)
+        exp.DataType.build(text, dialect=dialect)
     except SqlglotError:
         return False
-    # Within `array<…>`, sqlglot takes any word for a user-defined type.
-    return all(each.this is not exp.DataType.Type.USERDEFINED for each in built.find_all(exp.DataType))
+    return True

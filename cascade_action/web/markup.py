@@ -10,8 +10,10 @@ from markupsafe import Markup, escape
 from cascade_action.report import quoting
 
 _LONG_NAME = re.compile(r"(\S{21,})")
-_PART = re.compile(r"[^./_:,=@-]+[./_:,=@-]*|[./_:,=@-]+")
+_BETWEEN_PARTS = re.compile(r"(?<=[./_,=@-])(?=\w{3})(?!sql\b|yml\b)")
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LONGEST_WHOLE_PART = 20
+_FLAG = re.compile(r"--?[a-z-]{1,16}")
 _BACKTICKS = re.compile(r"`([^`\n]+)`")
 _INCIDENT = re.compile(r"(?<=\bincident )([0-9a-f]{10,})\b")
 
@@ -27,11 +29,17 @@ def code(text: str) -> Markup:
     return Markup("<code>{}</code>").format(name(quoting.name(text)))
 
 
+def command(text: str) -> Markup:
+    """A browser would break a line within `--stack`."""
+    flag = Markup('<span class="flag">{}</span>')
+    return Markup(" ").join(flag.format(word) if _FLAG.fullmatch(word) else name(word) for word in text.split(" "))
+
+
 def prose(text: str) -> Markup:
     """One of Cascade's sentences, in which backticks mark code and an incident's id leads to its page."""
     pieces = _BACKTICKS.split(text)
     return Markup().join(
-        Markup("<code>{}</code>").format(name(piece)) if index % 2 else _with_links(piece)
+        Markup("<code>{}</code>").format(command(piece)) if index % 2 else _with_links(piece)
         for index, piece in enumerate(pieces)
     )
 
@@ -44,9 +52,11 @@ def markdown(text: str) -> Markup:
 
 
 def _breakable(long_name: str) -> Markup:
+    parts = _BETWEEN_PARTS.split(long_name)
+    parts = [each for part in parts for each in (_BETWEEN_WORDS.split(part) if part[_LONGEST_WHOLE_PART:] else [part])]
     return Markup("<wbr>").join(
         Markup('<span class="unbroken">{}</span>').format(part) if len(part) > _LONGEST_WHOLE_PART else escape(part)
-        for part in _PART.findall(long_name)
+        for part in parts
     )
 
 

@@ -1,11 +1,11 @@
 """Paths as the page shows them: from the repository's root, where the journal has them from `project_dir`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from cascade_action.analysis.files import from_root
 from cascade_action.config.settings import RepoConfig
-from cascade_action.model.check import Breach, Evidence
+from cascade_action.model.check import Evidence
 from cascade_action.model.impact import Asset, Impact
 from cascade_action.model.incident import Incident, Progress
 from cascade_action.report.diffs import FileDiff, read_diff
@@ -21,11 +21,12 @@ class Roots:
         return replace(incident, impact=impact, progress=tuple(map(self._progress, incident.progress)))
 
     def evidence(self, evidence: Evidence) -> Evidence:
-        assets = [asset for table in evidence.tables for asset in table.impact.assets]
+        reworded = self._rewording(evidence)
         return replace(
             evidence,
             tables=tuple(replace(table, impact=self._impact(table.impact)) for table in evidence.tables),
-            breaches=tuple(self._breach(breach, assets) for breach in evidence.breaches),
+            breaches=tuple(replace(breach, detail=reworded(breach.detail)) for breach in evidence.breaches),
+            gaps=tuple(map(reworded, evidence.gaps)),
             repairs=tuple(map(self._progress, evidence.repairs)),
         )
 
@@ -57,9 +58,17 @@ class Roots:
         name = file if asset.name == asset.file else asset.name
         return replace(asset, name=name, file=file, reason=asset.reason.replace(f" {asset.file}", f" {file}"))
 
-    def _breach(self, breach: Breach, assets: Sequence[Asset]) -> Breach:
-        """That of a broken consumer quotes the asset's reason."""
-        quoted = next((asset for asset in assets if asset.file and asset.reason in breach.detail), None)
-        if quoted is None:
-            return breach
-        return replace(breach, detail=breach.detail.replace(quoted.reason, self._asset(quoted).reason))
+    def _rewording(self, evidence: Evidence) -> Callable[[str], str]:
+        """For a check's sentences, which quote an asset's reason or begin with a file of the checked repository."""
+        assets = (asset for table in evidence.tables for asset in table.impact.assets)
+        reasons = {asset.reason: new for asset in assets if (new := self._asset(asset).reason) != asset.reason}
+        own = [each.findings for each in evidence.repairs if each.repo == evidence.repo]
+        files = {path for each in own for path in (*each.changed, *(leftover.path for leftover in each.leftovers))}
+
+        def reworded(text: str) -> str:
+            if quoted := next((reason for reason in reasons if reason in text), None):
+                text = text.replace(quoted, reasons[quoted])
+            first, space, rest = text.partition(" ")
+            return self._path(evidence.repo, first) + space + rest if first in files else text
+
+        return reworded

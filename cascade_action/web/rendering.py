@@ -22,6 +22,7 @@ def environment() -> Environment:
     jinja.globals |= {"labels": labels, "lineage": lineage, "paging": paging}
     jinja.globals |= {"code": markup.code, "version": __version__, "tab": None, "supposed": False}
     jinja.filters |= {"name": markup.name, "code": markup.code, "prose": markup.prose, "markdown": markup.markdown}
+    jinja.filters["command"] = markup.command
     jinja.filters |= {"shortened": _shortened, "thousands": "{:,}".format, "revision": short_revision}
     jinja.tests["web_address"] = quoting.is_web_address
     return jinja

@@ -52,7 +52,7 @@ def incident(assets=None, **more):
         state=State.PROPOSED,
         changes=(RENAME,),
         impact=Impact(tuple(assets), owners=("urn:li:corpGroup:shop",)),
-        risk=Risk(60, 5, Decision.PASS_WITH_REMEDIATION, "the patch shields every asset", terms, scores),
+        risk=Risk(60, 5, Decision.PASS_WITH_REMEDIATION, "the patch protects every asset", terms, scores),
         progress=(Progress("analytics", Stage.PROPOSED, "ba5e" * 10, FINDINGS, PULL),),
     )
     return replace(usual, **more)

@@ -15,10 +15,21 @@ from cascade_action.config import pipeline_file
 from cascade_action.model.passport import passport_urn
 from cascade_action.web import pages, server
 from cascade_action.web.site import Site
-from tests.support.company import KNOWN_FILE, KNOWN_SQL, ORDERS, RENAMED, SOURCES, STAGING, STAGING_FILE, STAGING_SQL
+from tests.support.company import (
+    KNOWN_FILE,
+    KNOWN_SQL,
+    MODELS,
+    ORDERS,
+    RENAMED,
+    SOURCES,
+    STAGING,
+    STAGING_FILE,
+    STAGING_SQL,
+)
 from tests.support.reading import links, page_text
 
 CATALOG = "https://catalog.example"
+BUYERS_SQL = STAGING_SQL.replace("user_id", "user_id as buyer_id")
 UNREPAIRABLE = {KNOWN_FILE: None, "export.sh": "psql -c 'select user_id from wh.raw.orders'\n"}
 
 
@@ -49,6 +60,11 @@ def get(company):
 def rename(company):
     company.change(RENAMED)
     company.settle()
+
+
+def only_check(get):
+    (path,) = re.findall(r'href="(/checks/[^"]+)"', get("/checks"))
+    return path
 
 
 def commands(page):
@@ -174,6 +190,17 @@ def test_paths_start_at_the_repositorys_root(company, get):
         assert "../" not in said
 
 
+def test_so_do_those_of_a_check(company, get):
+    analytics, spend = company.repos["analytics"], "models/fct_spend.sql"
+    project = {"dbt_project.yml": "name: analytics\n", "models/sources.yml": SOURCES, **MODELS["analytics"]}
+    analytics.remote.commit(dict.fromkeys(project) | {f"transform/{path}": text for path, text in project.items()})
+    company.settings["repos"][0]["project_dir"] = "transform"
+    analytics.remote.commit({f"transform/{STAGING_FILE}": BUYERS_SQL}, branch="buyers")
+    company.run("check", "--name", "analytics", "--pr", str(analytics.open_pull("buyers").number), exits=3)
+    said = page_text(get(only_check(get)))
+    assert said.count(spend) == said.count(f"transform/{spend}") > 2
+
+
 def test_a_what_if_leads_with_its_gaps_and_is_no_pass(company, get):
     company.cut_off("finance")
     said = page_text(get("/what-if?table=raw.users&change=drop&column=country"))
@@ -183,12 +210,12 @@ def test_a_what_if_leads_with_its_gaps_and_is_no_pass(company, get):
 
 def test_a_check_offers_its_whole_patch_and_then_links_to_it(company, get):
     analytics = company.repos["analytics"]
-    analytics.remote.commit({STAGING_FILE: STAGING_SQL.replace("user_id", "user_id as buyer_id")}, branch="buyers")
+    analytics.remote.commit({STAGING_FILE: BUYERS_SQL}, branch="buyers")
     number = analytics.open_pull("buyers").number
     company.run("check", "--name", "analytics", "--pr", str(number), exits=3)
     assert re.search(r"buyers analytics .* fail \S*stg_orders: .* \d+ → 0", page_text(get("/checks")))
 
-    (path,) = re.findall(r'href="(/checks/[^"]+)"', get("/checks"))
+    path = only_check(get)
     assert "analytics Cascade has the whole patch" in page_text(get(path))
     assert "by hand" not in get(path)
     assert f"{CATALOG}/dataset/{quote(STAGING, safe='')}" in links(get(path))

@@ -1,7 +1,7 @@
 """Compares two tables in the sandbox. Only aggregates leave it."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ class _Side(NamedTuple):
     null_rate: float
     sum: float
     size: float  # the mean of the absolute values
+    checksum: int  # equal for the same values in any order
 
 
 def describe(box: Sandbox, name: str) -> BuiltTable:
@@ -66,8 +67,9 @@ class TableComparison:
     def measure(self, limits: CheckConfig, private: bool) -> list[Measurement]:
         rows = self._before.rows, self._after.rows
         found = [Measurement(Metric.ROW_COUNT, "", *rows, _relative(*rows), limits.row_count)]
-        for column in self.pairs:
-            found += self._column(column, limits, private)
+        before, after = self._sides(self._before, self.pairs), self._sides(self._after, self.pairs.values())
+        for column, old, new in zip(self.pairs, before, after, strict=True):
+            found += self._column(column, old, new, limits, private)
         unsteady = {measurement.column for measurement in found if measurement.moved}
         steady = {old: new for old, new in self.pairs.items() if old not in unsteady}
         if len(steady) > 1 and rows[0] == rows[1] > 0:
@@ -83,9 +85,8 @@ class TableComparison:
     def _lost_rows(self) -> int:
         return self._before.rows - self._after.rows
 
-    def _column(self, column: str, limits: CheckConfig, private: bool) -> Iterator[Measurement]:
+    def _column(self, column: str, old: _Side, new: _Side, limits: CheckConfig, private: bool) -> Iterator[Measurement]:
         numeric = self._is_numeric(column)
-        old, new = self._side(self._before, column, numeric), self._side(self._after, self.pairs[column], numeric)
         moved = round(abs(new.null_rate - old.null_rate), _PLACES)
         yield Measurement(Metric.NULL_RATE, column, old.null_rate, new.null_rate, moved, limits.null_rate)
         is_quantity = numeric and not (column in self._keys or _KEY_NAME.search(column))
@@ -94,17 +95,25 @@ class TableComparison:
             before, after = (None, None) if hidden else (old.sum, new.sum)
             yield Measurement(Metric.SUM, column, before, after, _relative(old.sum, new.sum), limits.sum)
         if old.filled and new.filled:
-            distance = round(min(1.0, self._distance(old, new, is_quantity)), _PLACES)
+            is_same = old.checksum == new.checksum
+            distance = 0.0 if is_same else round(min(1.0, self._distance(old, new, is_quantity)), _PLACES)
             yield Measurement(Metric.DISTRIBUTION, column, None, None, distance, limits.distribution)
 
     def _is_numeric(self, column: str) -> bool:
         return is_number(self._before.types[column]) and is_number(self._after.types[self.pairs[column]])
 
-    def _side(self, table: BuiltTable, column: str, numeric: bool) -> _Side:
-        values = f"from (select {_comparable(column, numeric)} as value from {quoted(table.name)}) where value notnull"
-        totals = "fsum(value), avg(abs(value))" if numeric else "0, 0"
-        filled, total, size = self._box.run(f"select count(*), {totals} from ({values})").values[0]
-        return _Side(values, filled, 1 - filled / table.rows if table.rows else 0.0, total or 0.0, size or 0.0)
+    def _sides(self, table: BuiltTable, names: Iterable[str]) -> Iterator[_Side]:
+        """`names` are this table's for each of the pairs. One statement serves all, as a model may have hundreds."""
+        numeric = list(map(self._is_numeric, self.pairs))
+        values = list(map(_comparable, names, numeric))
+        totals = (f"fsum({v}), avg(abs({v}))" if is_sum else "0, 0" for v, is_sum in zip(values, numeric, strict=True))
+        figures = (f"count({v}), sum(hash({v})), {own}" for v, own in zip(values, totals, strict=True))
+        found = self._box.run(f"select {', '.join(figures)} from {quoted(table.name)}").values[0] if values else ()
+        for index, value in enumerate(values):
+            filled, checksum, total, size = found[4 * index : 4 * index + 4]
+            query = f"from (select {value} as value from {quoted(table.name)}) where value notnull"
+            null_rate = 1 - filled / table.rows if table.rows else 0.0
+            yield _Side(query, filled, null_rate, total or 0.0, size or 0.0, checksum)
 
     def _distance(self, old: _Side, new: _Side, numeric: bool) -> float:
         """For quantities, how far the values must move, as a share of their size. Else, the share that must change."""

@@ -37,7 +37,7 @@ def is_type(text: str, dialect: Dialect | None = None) -> bool:
 
 def nearest_types(text: str, dialect: Dialect | None = None) -> list[str]:
     """What a mistyped type may have meant: `varchar(10)` for `varchr(10)`."""
-    grammar = Grammar.get_or_raise(dialect and dialect.grammar)
+    grammar = Grammar.get_or_raise(dialect.grammar if dialect else None)
     keywords = grammar.tokenizer_class.KEYWORDS
     names = [word.lower() for word, token in keywords.items() if token in grammar.parser_class.TYPE_TOKENS]
     guesses = (

@@ -16,8 +16,9 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
 from cascade_action.sql.names import UNKNOWN_VALUE
 from cascade_action.sql.rules import RowHistory
-from cascade_action.sql.schema_diff import SchemaDiff, added_mark
+from cascade_action.sql.schema_diff import SchemaDiff, causes_of
 from cascade_action.sql.source_map import SourceMaps
+from cascade_action.sql.table_relations import added_mark
 from cascade_action.sql.text import Overlay
 from cascade_action.util.lazy import cached_property
 
@@ -45,7 +46,7 @@ class Baseline:
 
     @cached_property
     def dropped(self) -> frozenset[Origin]:
-        """With nothing to take their place."""
+        """The columns that are gone with nothing to take their place."""
         gone = frozenset(Origin(key, column) for key, diff in self.diffs.items() for column in diff.drops)
         return gone - self.derived
 
@@ -74,7 +75,7 @@ class Baseline:
 
     @property
     def causes(self) -> tuple[str, ...]:
-        """Of the changes that it uses, or else of all the changed tables that it reads."""
+        """The causes of the changes that it uses, or else those of all the changed tables that it reads."""
         used = {touch.origin.table for branch in self.branches for touch in branch.notes.touches}
         used |= {
             o.table
@@ -83,7 +84,7 @@ class Baseline:
             for o in reads_of(each.result.entries)
         }
         diffs = [diff for key, diff in self.diffs.items() if key in used] or self.diffs.values()
-        return tuple(dict.fromkeys(cause for diff in diffs for cause in diff.causes))
+        return causes_of(diffs)
 
 
 def baseline_of(binder: ProjectBinder, model: Model, overlay: Overlay | None = None) -> Baseline:
@@ -111,7 +112,7 @@ def source_maps_of(binder: ProjectBinder, baseline: Baseline) -> SourceMaps:
 
 
 def _uses_changed_column(branch: BoundBranch, added: set[str]) -> bool:
-    """By name, and with no column that the changed table lacks, which would show that it reads another."""
+    """Whether it names a changed column, and none that the changed table lacks, which would show another table."""
     lacking = {key[1] for key in branch.notes.faults if isinstance(key, tuple) and key[0] == "unbound"} - added
     is_named = any(isinstance(touch.node, exp.Identifier | exp.Column) for touch in branch.notes.touches)
     fitting = [(node, relation) for node, relation in branch.notes.tables if lacking and reads_of(relation.entries)]

@@ -125,5 +125,5 @@ class Risk:
 
     @property
     def exposed(self) -> frozenset[str]:
-        """The URNs of the assets that no repair shields."""
+        """The URNs of the assets that no repair protects."""
         return frozenset(asset.urn for asset in self.assets if not asset.shielded)

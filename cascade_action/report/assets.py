@@ -71,7 +71,7 @@ def asset_table(assets: Sequence[Asset], catalog_url: str | None, rows: int, rep
     """For a reader in `repo`, it names any other repository, whose paths would look like that reader's own."""
 
     def row(asset: Asset) -> tuple[str, ...]:
-        is_foreign = repo and asset.repo not in (None, repo) and asset.kind != words.FILE
+        is_foreign = repo and asset.repo not in (None, repo) and words.shown_kind(asset) != words.FILE
         return (
             quoting.link(quoting.code(asset.name), asset_page(asset, catalog_url)),
             quoting.prose(words.kind_of(asset) + (f" in {asset.repo}" if is_foreign else "")),

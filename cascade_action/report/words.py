@@ -97,15 +97,20 @@ def kind_name(kind: str) -> str:
     return _KINDS.get(kind, kind)
 
 
+def shown_kind(asset: Asset) -> str:
+    """Its kind, or `FILE` for code that builds no table and so goes by its path, such as a DAG."""
+    return FILE if asset.name == asset.file else asset.kind
+
+
 def kind_of(asset: Asset) -> str:
     """`ML model`, or `file in analytics`, since a path alone does not tell where a file is."""
-    return f"file in {asset.repo}" if asset.kind == FILE else kind_name(asset.kind)
+    return f"file in {asset.repo}" if shown_kind(asset) == FILE else kind_name(asset.kind)
 
 
 def count_by_kind(assets: Iterable[Asset]) -> str:
     """`2 datasets, 1 chart and 1 ML model`."""
     kinds = Counter(dict.fromkeys(_KINDS, 0))
-    kinds.update(asset.kind for asset in assets)
+    kinds.update(map(shown_kind, assets))
     return series([count(number, kind_name(kind)) for kind, number in kinds.items() if number], most=8)
 
 

@@ -74,7 +74,7 @@ def _boxes(column: Sequence[Row]) -> list[Box]:
     riskiest_first = sorted(column, key=lambda row: (row.protected, -(row.risk.score if row.risk else 0)))
     groups = defaultdict(list)
     for row in riskiest_first[_KEPT:]:
-        groups[row.asset.kind].append(row)
+        groups[words.shown_kind(row.asset)].append(row)
     grouped = [_group(group) if len(group) > 1 else _single(group[0]) for group in groups.values()]
     return [*map(_single, riskiest_first[:_KEPT]), *grouped]
 
@@ -82,13 +82,13 @@ def _boxes(column: Sequence[Row]) -> list[Box]:
 def _single(row: Row) -> Box:
     asset = row.asset
     label, note = asset.name, words.owner_names(asset.owners)
-    if asset.kind == words.FILE or asset.name == asset.file:
+    if words.shown_kind(asset) == words.FILE:
         label, note = PurePosixPath(asset.name).name, f"in {asset.repo}"
     elif asset.kind == "dataset":
         label = _last_part(asset.name)
     look = ("protected" if row.protected else "exposed") + (" possible" if asset.grade is Grade.POSSIBLE else "")
     return Box(
-        kind=words.kind_name(asset.kind),
+        kind=words.kind_name(words.shown_kind(asset)),
         label=label,
         note=note,
         tooltip=f"{asset.name}: {asset.reason}",
@@ -101,7 +101,7 @@ def _single(row: Row) -> Box:
 def _group(rows: Sequence[Row]) -> Box:
     exposed = sum(not row.protected for row in rows)
     return Box(
-        kind=words.kind_name(rows[0].asset.kind),
+        kind=words.kind_name(words.shown_kind(rows[0].asset)),
         label=f"{len(rows):,} more",
         note=f"{exposed:,} not protected" if exposed else "all protected",
         tooltip=words.series([row.asset.name for row in rows], 10, quoting.name),

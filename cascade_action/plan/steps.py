@@ -31,7 +31,7 @@ def steps(preview: Incident, migration: Migration, views: Sequence[DependentView
         yield Step(f"Look for readers that Cascade could not see: {'; '.join(impact.gaps[:3])}.", impact.owners)
     yield from (Step(text, owners[each.repo]) for each in repos for text in _preparing(each, each in early))
     if exposed:
-        yield Step(f"Agree on a time with the owners of what no patch shields: {names}.", assets.owners(exposed))
+        yield Step(f"Agree on a time with the owners of what no repair protects: {names}.", assets.owners(exposed))
     if views:
         yield Step(_about_views(views), tuple(dict.fromkeys(owner for view in views for owner in view.owners)))
 

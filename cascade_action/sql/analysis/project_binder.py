@@ -17,10 +17,12 @@ from cascade_action.sql.binding.values import Field, Origin, Relation, open_rela
 from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
-from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table
-from cascade_action.sql.schema_diff import SchemaDiff, Shape, added_mark, diff_of, listed, relation_of, side_of
+from cascade_action.sql.names import UNKNOWN_VALUE, Name, Table, without_internal_names
+from cascade_action.sql.schema_diff import SchemaDiff, Shape, diff_of, listed
 from cascade_action.sql.session import session_of
+from cascade_action.sql.table_relations import added_mark, relation_of, side_of
 from cascade_action.sql.text import Overlay
+from cascade_action.util.groups import grouped
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ class ProjectBinder:
         for diff in instead_of:
             del self.diffs[diff.key]
         for diff in diffs:
-            self.diffs[diff.key], table = diff, Name.of(diff.table).table
+            self.diffs[diff.key], table = diff, diff.name.table
             self._built[table] = self._built.get(table, frozenset()) | {diff.key}
 
     def supposing(self, diff: SchemaDiff) -> "ProjectBinder":
@@ -101,7 +103,7 @@ class ProjectBinder:
 
     def built_as(self, diff: SchemaDiff) -> Table | None:
         """The project's own table that is the changed one."""
-        known = self.project.tables_called(Name.of(diff.table).table)
+        known = self.project.tables_called(diff.name.table)
         built = [table for table in known if table.is_built and self.resolver.match(table, diff).fit is Fit.YES]
         return built[0] if len(built) == 1 else None
 
@@ -110,7 +112,7 @@ class ProjectBinder:
         return self.identified(diff_of(change, self.shape_named(change.table), self.dialect))
 
     def identified(self, diff: SchemaDiff) -> SchemaDiff:
-        """With the ids that the catalog has for its table, by which a format may find readers."""
+        """The diff with the ids that the catalog has for its table, by which a format may find readers."""
         return replace(diff, ids=self.resolver.changed_table(diff.table, diff.platform, diff.ids).ids)
 
     def diff_of(self, table: Table) -> Found | None:
@@ -128,7 +130,7 @@ class ProjectBinder:
         return found is not None and found.diff.key == diff.key
 
     def may_read(self, model: Model, diff: SchemaDiff, problem: CannotTell) -> bool:
-        """For a model that cannot be bound."""
+        """Whether a model that `problem` keeps from being bound may read the diff's table."""
         if any(self.is_changed_by(diff, table) for table in problem.tables):
             return True
         return model.may_read(diff, lambda table: self.is_changed_by(diff, table), problem)
@@ -157,17 +159,13 @@ class ProjectBinder:
         return is_resolved or may_name_another_table(branch, self._changes.last_names, self.dialect)
 
     def diffs_read_by(self, branches: Iterable[BoundBranch]) -> dict[str, Found]:
-        """By key. Of several tables that fit one change, the least certain counts."""
+        """The changes whose tables these branches read or may read, by key."""
         tables = dict.fromkeys(table for branch in branches for table in self._tables_of(branch))
-        found = [each for table in tables if (each := self.diff_of(table))]
-        by_key = {each.diff.key: each for each in found}
-        for each in found:
-            if each.fit is Fit.MAYBE and (by_key[each.diff.key].fit is Fit.YES or not each.is_any_table):
-                by_key[each.diff.key] = each._replace(is_any_table=False)
-        return by_key
+        found = grouped((each.diff.key, each) for each in map(self.diff_of, tables) if each)
+        return {key: _least_certain(answers) for key, answers in found.items()}
 
     def _tables_of(self, branch: BoundBranch) -> list[Table]:
-        """Also those that a statement which could not be parsed may name."""
+        """The tables that a branch reads or inspects, and the changed ones that its unparsed statements may name."""
         written = [name for item in branch.bound.unparsed for name in self.matcher.names_in(item.text)]
         changed = self._changes.last_names
         named = [self.matcher.table((n,), branch.rendered) for n in written if Name.of(n).table in changed]
@@ -197,7 +195,7 @@ class ProjectBinder:
         return self._bind_with(branch, lambda table: self._relation(table, side), exact)
 
     def _bind_alone(self, branch: Branch) -> BoundBranch:
-        """With nothing known of its tables' columns."""
+        """The branch, bound with nothing known of its tables' columns."""
         return self._bind_with(branch, lambda table: open_relation(table.key.encode()), exact=False)
 
     def _bind_with(self, branch: Branch, relation_for: Callable[[Table], Relation], exact: bool) -> BoundBranch:
@@ -280,8 +278,7 @@ class ProjectBinder:
                 self._sides[key] = side_of(found.diff, self.dialect, renamed, is_lenient=not side.is_after)
             return self._sides[key]
         if table not in self._relations:
-            identity = table.key + " as last built" * table.is_earlier_build
-            relation = relation_of(identity, self.shape(table), self.dialect)
+            relation = relation_of(table.identity, self.shape(table), self.dialect)
             if replace(table, is_earlier_build=False) not in self._shapes:
                 return relation  # its columns are still being worked out
             self._relations[table] = relation
@@ -304,11 +301,11 @@ def parse_problem(branch: BoundBranch) -> str:
     unparsed = [item for item in branch.bound.unparsed if item.offset >= branch.rendered.own_start]
     if not unparsed or any(query_text(branch.bound, statement) for statement in branch.own_statements):
         return ""
-    return f"its SQL cannot be read as {branch.bound.dialect.name}: {unparsed[0].reason}"
+    return without_internal_names(f"its SQL cannot be read as {branch.bound.dialect.name}: {unparsed[0].reason}")
 
 
 def shape_of(results: list[Relation | None]) -> Shape:
-    """From a model's result in each branch, the default first."""
+    """A model's columns, given its result in each branch, the default first."""
     if results[0] is None:
         return Shape()
     names = [[field.name for field in result.fields] if result else None for result in results]
@@ -321,6 +318,12 @@ def shape_of(results: list[Relation | None]) -> Shape:
 def catalog_name(field: Field) -> str:
     """As a catalog would show it: Snowflake's plain names in the letter case of the SQL, if that is lower."""
     return field.spelling if field.spelling == field.name.lower() else field.name
+
+
+def _least_certain(answers: list[Found]) -> Found:
+    """Of several tables that fit one change. In `from raw.orders join {table}`, more than a column points to it."""
+    least = min(reversed(answers), key=lambda each: (each.fit, each.is_any_table))
+    return least._replace(is_any_table=all(each.is_any_table for each in answers))
 
 
 def _adopted(diff: SchemaDiff, side: Side) -> Collection[str]:

@@ -15,6 +15,7 @@ from cascade_action.sql.moves.editor import move_proposals
 from cascade_action.sql.moves.proof import executed_move, is_built_by_framework, old_tables, prove_move
 from cascade_action.sql.moves.references import TableReference, is_resolved_by_template, references_in
 from cascade_action.sql.proof import Disproved
+from cascade_action.sql.schema_diff import causes_of
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.sql.text import Overlay
 from cascade_action.util.lazy import cached_property
@@ -53,7 +54,8 @@ class MovedReader:
 
     @property
     def unedited(self) -> Repair:
-        causes = tuple(dict.fromkeys(cause for move in self.moves for cause in move.old.causes))
+        """A repair that only lists it as a reader."""
+        causes = causes_of(move.old for move in self.moves)
         reading = Reading(self.model.path, self.model.relation, causes=causes)
         return Repair(causes, tuple(move.old for move in self.moves), reading)
 
@@ -82,7 +84,7 @@ class MovedReader:
         return self.left(f"no edit could be proved right: {next(iter(objections.values()))}")
 
     def left(self, why: str, move: Move | None = None) -> Repair:
-        """With a leftover at the first reference, and no edit."""
+        """A repair with a leftover at the first reference, and no edit."""
         move, result = move or self.moves[0], self.unedited
         places = [pair for pair in self.written or self._old if pair[1].move is move]
         line = min((self._maps.of(branch).line(each.written.start) for branch, each in places), default=1)

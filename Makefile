@@ -19,7 +19,7 @@ SQL_TESTS := $(addprefix tests/repair/test_,cases.py dialects.py expressions.py 
 
 # For the end-to-end test and the real tools. Each has an environment of its own, as at a company, so that its pins do not bind Cascade.
 # dbt 1.12 does not install without access to GitHub.
-dbt_PACKAGES := 'dbt-core<1.12' dbt-postgres
+dbt_PACKAGES := 'dbt-core<1.12' dbt-postgres dbt-duckdb
 dlt_PACKAGES := 'dlt[duckdb]'
 ingestion_PACKAGES := 'acryl-datahub[dbt,lookml,postgres]>=1.7.0.16'
 airflow_PACKAGES := 'apache-airflow>=3.1' apache-airflow-providers-common-sql

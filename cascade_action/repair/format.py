@@ -1,16 +1,18 @@
 """What a kind of file has to provide in order to be repaired. `registry.py` lists the formats."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import ClassVar, Protocol, runtime_checkable
 
 from cascade_action.model.change import Change
+from cascade_action.model.patch import Leftover
 from cascade_action.model.schema import Schema
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.proposals import Proposals
+from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
 from cascade_action.sql.moves.binder import Move, MoveBinder
@@ -66,10 +68,7 @@ class Format(Protocol):
     models: dict[str, Model]  # by key; see also `FindsModels`
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
-        """`paths` are the files with its suffixes that are still unclaimed, sorted, and never none.
-
-        It parses as little as it can.
-        """
+        """`paths` are the files with its suffixes that are still unclaimed, sorted. It parses as little as it can."""
 
     def tables_called(self, name: str) -> list[Table]:
         """The tables with this last part of a name that it builds, or declares as its sources."""
@@ -119,3 +118,39 @@ class KnowsDependents(Protocol):
 
     def dependents(self, path: str) -> Collection[str]:
         """Their keys, for any file, also one that is not there."""
+
+
+class BaseFormat:
+    """The answers of a `Format` that has nothing but models, each of which is a whole file."""
+
+    needs_own_files: ClassVar[bool] = True
+    claims: dict[str, Claim]
+    models: dict[str, Model]
+
+    def tables_called(self, name: str) -> list[Table]:
+        return []
+
+    def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Proposals:
+        return Proposals(binder, baseline, maps)
+
+    def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
+        return []
+
+    def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
+        return []
+
+    def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
+        if path not in self.models:
+            raise CannotTell("Cascade cannot prove another layout of this file")
+        return [self.models[path]]
+
+    def with_constraints(self, table: Table, columns: Schema) -> Schema:
+        return columns
+
+    def aliases(self, name: str) -> set[str]:
+        return set()
+
+
+def left_to_a_person(leftovers: Iterable[Leftover]) -> list[Repair]:
+    """A repair with no edit for each distinct leftover."""
+    return [Repair(each.causes, leftovers=(each,)) for each in dict.fromkeys(leftovers)]

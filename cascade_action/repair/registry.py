@@ -73,8 +73,7 @@ class MixedProject:
             unclaimed = (
                 path for path in offered if path.lower().endswith(kind.suffixes) and path not in self.format_of
             )
-            # Scripts also report the views that migrations in other languages define.
-            if (paths := sorted(unclaimed)) or kind is ScriptFormat:
+            if (paths := sorted(unclaimed)) or not kind.needs_own_files:
                 found = kind(files, paths, target)
                 self.formats.append(found)
                 self.format_of |= dict.fromkeys(found.claims, found)

@@ -7,9 +7,8 @@ import pytest
 from cascade_action.model.change import Strategy
 from cascade_action.model.patch import Outcome
 from cascade_action.repair import registry, repair
-from cascade_action.repair.format import Claim
+from cascade_action.repair.format import BaseFormat, Claim
 from cascade_action.sql.branches import Branch
-from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.models import Model
 from cascade_action.sql.rules import ModelRules
 from cascade_action.sql.source_map import SourceMaps
@@ -43,32 +42,19 @@ class Block(Model):
         return list(BLOCK.finditer(self.text(overlay)))[self._number]
 
 
-class RunbookFormat:
+class RunbookFormat(BaseFormat):
     """SQL between `<sql>` and `</sql>` in a text file."""
 
     name = "Runbook"
     suffixes = (".txt",)
-    proposals = Proposals
 
     def __init__(self, files, paths, target):
         blocks = [Block(files, path, target, n) for path in paths for n in range(files[path].count(b"<sql>"))]
         self.models = {block.key: block for block in blocks}
         self.claims = {block.path: Claim.SEARCHED for block in blocks}
 
-    def tables_called(self, name):
-        return []
-
     def candidates(self, diff):
         return list(self.models.values())
-
-    def other_repairs(self, binder):
-        return []
-
-    def move_repairs(self, binder, held):
-        return []
-
-    def with_constraints(self, table, columns):
-        return columns
 
 
 @pytest.fixture

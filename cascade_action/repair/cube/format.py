@@ -12,8 +12,7 @@ from cascade_action.repair.cube.neighbours import Neighbours
 from cascade_action.repair.cube.proposals import CubeProposals
 from cascade_action.repair.cube.scalars import extent_of
 from cascade_action.repair.explanations import explain_models
-from cascade_action.repair.format import Claim, Explanation, Hits
-from cascade_action.repair.frameworks.format import FrameworkFormat, left_to_a_person
+from cascade_action.repair.format import BaseFormat, Claim, Explanation, Hits, left_to_a_person
 from cascade_action.repair.word_index import longest_words
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -30,7 +29,7 @@ _HAS_SQL = re.compile(r"""\b(?:sql|sql_table|sqlTable|extends)["']?\s*:|\{[{%]""
 _TABLE_BY_JINJA = re.compile(r"""\b(?:sql_?table:|from|join)\s+[\w."'`]*\{\{(?![^\n]*\}\}[\w"`]*\.)""")
 
 
-class CubeFormat(FrameworkFormat):
+class CubeFormat(BaseFormat):
     name: ClassVar[str] = "Cube"
     suffixes: ClassVar[tuple[str, ...]] = (".yml", ".yaml", ".yml.jinja", ".yaml.jinja", ".js")
 

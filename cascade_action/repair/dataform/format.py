@@ -17,8 +17,8 @@ from cascade_action.repair.dataform.scripts import ScriptActions
 from cascade_action.repair.dataform.settings import SETTINGS_FILES
 from cascade_action.repair.dataform.syntax import SqlxFile
 from cascade_action.repair.explanations import SQL_STATEMENT, HitsInModel
-from cascade_action.repair.format import Claim, Explanation, Hits
-from cascade_action.repair.frameworks.format import FrameworkFormat, enclosing, left_to_a_person
+from cascade_action.repair.format import BaseFormat, Claim, Explanation, Hits, left_to_a_person
+from cascade_action.repair.frameworks.folders import enclosing
 from cascade_action.sql.analysis.name_resolver import Fit
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.limits import CannotTell
@@ -42,7 +42,7 @@ _DECLARES = re.compile(  # in the config with which the file begins, outside its
 _REF = re.compile(r"\b(?:ref|resolve)\s*\([^()]*\)")
 
 
-class DataformFormat(FrameworkFormat):
+class DataformFormat(BaseFormat):
     name: ClassVar[str] = "Dataform"
     suffixes: ClassVar[tuple[str, ...]] = (".sqlx", ".js")
 

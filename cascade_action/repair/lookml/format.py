@@ -6,8 +6,7 @@ from functools import lru_cache, partial
 from typing import ClassVar
 
 from cascade_action.model.patch import Leftover
-from cascade_action.repair.format import Claim, Explanation, Hits
-from cascade_action.repair.frameworks.format import FrameworkFormat, left_to_a_person
+from cascade_action.repair.format import BaseFormat, Claim, Explanation, Hits, left_to_a_person
 from cascade_action.repair.lookml.elsewhere import leftovers_elsewhere
 from cascade_action.repair.lookml.explanations import explained
 from cascade_action.repair.lookml.heirs import Heirs
@@ -31,7 +30,7 @@ from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
 
 
-class LookmlFormat(FrameworkFormat):
+class LookmlFormat(BaseFormat):
     name: ClassVar[str] = "LookML"
     suffixes: ClassVar[tuple[str, ...]] = (".lkml", ".dashboard.lookml")
 

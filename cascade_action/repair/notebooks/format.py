@@ -52,7 +52,7 @@ class NotebookFormat(PythonFormat):
     def is_claimed(self, path: str) -> bool:
         return path in self.claims or bool(editable_python(self._files, [path]))
 
-    def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Proposals:  # type: ignore[override]
+    def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Proposals:
         if any(diff.reuses_names and diff.renames for diff in baseline.diffs.values()):
             raise CannotTell("one column takes another's name, and a notebook cannot show which it is written for")
         return Proposals(binder, baseline, maps)

@@ -1,13 +1,13 @@
 """Python behind the `Format` protocol. A file is parsed only once its text may concern a changed table."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import ClassVar
 
-from cascade_action.model.schema import Schema
-from cascade_action.repair.format import Claim, Explanation, Hits
+from cascade_action.model.patch import Leftover
+from cascade_action.repair.format import BaseFormat, Claim, Explanation, Hits, left_to_a_person
 from cascade_action.repair.notebooks.sources import PythonAndNotebooks
 from cascade_action.repair.placeholders.rendering import HOLE
 from cascade_action.repair.python.code.flow import Fate
@@ -28,12 +28,9 @@ from cascade_action.repair.python.whole_tables import WholeTables
 from cascade_action.repair.word_index import longest_words
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.dialects import Dialect
-from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
-from cascade_action.sql.moves.binder import Move, MoveBinder
-from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.text import Overlay
 from cascade_action.util.lazy import cached_property
@@ -43,7 +40,7 @@ _TABLE_TO_FOLLOW = re.compile(rf"""{_BEFORE_TABLE}(?:\$?\{{|%[s(]|["']\s*\+|\(\s
 _OPEN_TABLE = re.compile(rf"{_BEFORE_TABLE}(?:\$?\{{|%[s(]|\(\s*[$:]|{HOLE.pattern})", re.IGNORECASE)
 
 
-class PythonFormat:
+class PythonFormat(BaseFormat):
     name: ClassVar[str] = "Python"
     suffixes: ClassVar[tuple[str, ...]] = (".py",)
     _queries_type: ClassVar[type[Queries]] = QueriesAndReads
@@ -71,9 +68,6 @@ class PythonFormat:
         callers = SqlFileCallers(self._files, scripts, lambda: self._unedited.program)
         return LiteralUsers(self._unedited, callers, self.is_claimed)
 
-    def tables_called(self, name: str) -> list[Table]:
-        return []
-
     def candidates(self, diff: SchemaDiff) -> list[Model]:
         return [model for model in self._naming(diff) if self._reads.is_for_engine(model, diff)]
 
@@ -92,16 +86,10 @@ class PythonFormat:
         found = {model for path in near for model in self.models_in(path) if _OPEN_TABLE.search(model.written)}
         return [*found.union(filter(None, map(self._model_of, heads)))]
 
-    proposals = Proposals
-
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
         reads = self._reads.repairs(binder)
         told = {(each.path, each.line) for repair in reads for each in repair.leftovers}
-        loose = self._loose_ends(binder)
-        return reads + [repair for repair in loose if not told >= {(each.path, each.line) for each in repair.leftovers}]
-
-    def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
-        return []
+        return reads + left_to_a_person(e for e in self._outside_queries(binder) if (e.path, e.line) not in told)
 
     def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
         before, after = self._unedited.program.module(path), self.queries({path: text}).program.module(path)
@@ -115,12 +103,6 @@ class PythonFormat:
         ):
             raise CannotTell("a string that is not SQL would change")
         return [*filter(None, map(self._model_of, sorted({head for role in roles for head in role.queries})))]
-
-    def with_constraints(self, table: Table, columns: Schema) -> Schema:
-        return columns
-
-    def aliases(self, name: str) -> set[str]:
-        return set()
 
     def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
         try:
@@ -139,12 +121,12 @@ class PythonFormat:
                 return QueryModel(self, head, self._target)
         return None
 
-    def _loose_ends(self, binder: ProjectBinder) -> Iterator[Repair]:
+    def _outside_queries(self, binder: ProjectBinder) -> Iterator[Leftover]:
+        """The leftovers in strings that no query accounts for."""
         for diff in (each for each in binder.diffs.values() if each.is_breaking and self.claims):
             naming = list(self._literals_naming(diff))
             for search in (LooseEnds, WholeTables):
-                found = search(self._unedited, binder, diff, naming).leftovers(self.claims)
-                yield from (Repair(each.causes, leftovers=(each,)) for each in found)
+                yield from search(self._unedited, binder, diff, naming).leftovers(self.claims)
 
     def _literals_naming(self, diff: SchemaDiff) -> Iterator[LiteralId]:
         words, program = longest_words([diff.name.table]), self._unedited.program

@@ -1,31 +1,28 @@
 """Files of plain SQL behind the `Format` protocol. Applied migrations are not among them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from cascade_action.model.schema import Schema
 from cascade_action.repair.explanations import explain_model
-from cascade_action.repair.format import SQL_SUFFIXES, Claim, Explanation, Hits
+from cascade_action.repair.format import SQL_SUFFIXES, BaseFormat, Claim, Explanation, Hits, left_to_a_person
 from cascade_action.repair.migrations import Migrations
 from cascade_action.repair.scripts.callers import ScriptCallers
 from cascade_action.repair.scripts.script import SqlScript
 from cascade_action.repair.scripts.stored_readers import StoredReaders
 from cascade_action.repair.word_index import WordIndex, longest_words
 from cascade_action.sql.analysis.project_binder import ProjectBinder
-from cascade_action.sql.dialects import Dialect
-from cascade_action.sql.editing.proposals import Proposals
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
-from cascade_action.sql.moves.binder import Move, MoveBinder
 from cascade_action.sql.names import Name, Table
 from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
 
-class ScriptFormat:
+class ScriptFormat(BaseFormat):
     name: ClassVar[str] = "SQL"
     suffixes: ClassVar[tuple[str, ...]] = (*SQL_SUFFIXES, ".hql")
+    needs_own_files: ClassVar[bool] = False  # it also reports the views that migrations in other languages define
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         self._files = files
@@ -49,37 +46,20 @@ class ScriptFormat:
             filling |= {script.key for script in open_ended if script.is_given(words)}
         return [self.models[path] for path in self._words.having(words) | filling]
 
-    proposals = Proposals
-
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
         diffs = [diff for diff in binder.diffs.values() if diff.is_breaking]
         unparsed = (
             each for script in self._templated for diff in diffs for each in script.unparsed_reads(binder, diff)
         )
-        return [Repair(each.causes, leftovers=(each,)) for each in unparsed] + self._stored.repairs(binder, diffs)
-
-    def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:
-        return []
-
-    def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
-        return [self.models[path]]
-
-    def with_constraints(self, table: Table, columns: Schema) -> Schema:
-        return columns
-
-    def aliases(self, name: str) -> set[str]:
-        return set()
+        return left_to_a_person(unparsed) + self._stored.repairs(binder, diffs)
 
     def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
         return explain_model(binder, self.models[hits.path], hits)
 
     @cached_property
     def _tables(self) -> dict[str, list[Table]]:
-        found = defaultdict(list)
-        for script in self._scripts:
-            for name in script.creates:
-                found[name.table].append(Table(self._target.completed(name), script.key))
-        return found
+        created = ((name, script.key) for script in self._scripts for name in script.creates)
+        return grouped((name.table, Table(self._target.completed(name), key)) for name, key in created)
 
     @cached_property
     def _templated(self) -> list[SqlScript]:

@@ -6,8 +6,8 @@ from functools import cache
 from typing import ClassVar, cast
 
 from cascade_action.model.patch import Leftover
-from cascade_action.repair.format import Claim, Explanation, Hits
-from cascade_action.repair.frameworks.format import FrameworkFormat, enclosing, left_to_a_person
+from cascade_action.repair.format import BaseFormat, Claim, Explanation, Hits, left_to_a_person
+from cascade_action.repair.frameworks.folders import enclosing
 from cascade_action.repair.sqlmesh.explanations import explain_sql
 from cascade_action.repair.sqlmesh.model import MeshModel
 from cascade_action.repair.sqlmesh.project import CONFIGS, MeshProject
@@ -36,7 +36,7 @@ _TABLE_BY_MACRO = re.compile(r"""\b(?:from|join)\s+[\w."`@{}]*(?:@(?!this_model)
 _NAME_BY_MACRO = re.compile(r"\bname\s+[^,\n]*@")
 
 
-class SqlMeshFormat(FrameworkFormat):
+class SqlMeshFormat(BaseFormat):
     name: ClassVar[str] = "SQLMesh"
     suffixes: ClassVar[tuple[str, ...]] = (".sql", ".yaml", ".yml", ".py")
 

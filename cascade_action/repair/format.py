@@ -63,6 +63,7 @@ class Format(Protocol):
 
     name: ClassVar[str]  # as reports show it
     suffixes: ClassVar[tuple[str, ...]]  # of the files that it may claim or report, in lower case
+    needs_own_files: ClassVar[bool]  # if so, it is not made for a folder that has none left for it
 
     claims: dict[str, Claim]  # by path
     models: dict[str, Model]  # by key; see also `FindsModels`

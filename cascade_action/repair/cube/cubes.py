@@ -9,10 +9,10 @@ from functools import cache
 from yaml import ScalarNode
 
 from cascade_action.repair.documents import Cursor, Document
-from cascade_action.repair.frameworks.graphs import reached
 from cascade_action.repair.word_index import WordIndex
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import line_at, text_of, words_of
+from cascade_action.util.graphs import reached
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
@@ -133,7 +133,7 @@ class CubeIndex:
     def _joinable(self, cube: Cube) -> set[Cube]:
         """Those that can be in one query with it: joins lead from some cube to both."""
         roots = reached([cube], lambda one: (each for each in self.naming(one.name) if one.name in each.joins))
-        return reached(roots, lambda one: (each for name in one.joins for each in self.called(name)))
+        return set(reached(roots, lambda one: (each for name in one.joins for each in self.called(name))))
 
     def lineage(self, cube: Cube) -> list[Cube]:
         """It, the cube that it extends, and so on."""

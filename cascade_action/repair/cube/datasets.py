@@ -8,11 +8,11 @@ from cascade_action.model.impact import Grade
 from cascade_action.repair.cube.cubes import Cube, CubeIndex
 from cascade_action.repair.cube.model import CubeFile
 from cascade_action.repair.cube.queries import member_given_by
-from cascade_action.repair.frameworks.graphs import reached
 from cascade_action.repair.frameworks.unbound_sql import STAR
 from cascade_action.repair.semantic_model import BrokenPart, DatasetIdentity, SemanticModel
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
+from cascade_action.util.graphs import reached
 from cascade_action.util.lazy import cached_property
 
 _LIST = re.compile(r"^cubes\s*:.*\n(?:[ #-].*\n?|\r?\n)*", re.MULTILINE)
@@ -62,7 +62,7 @@ class CubeDataset(CubeFile, SemanticModel):
         if fields is None or cube is None or cube.source is None:
             return BrokenPart(frozenset(given - {""}), Grade.POSSIBLE)
         uses = [(cube.member_of(each)[1].lower(), _REFERENCE.findall(each.text.lower())) for each in cube.member_sql]
-        broken = reached(given, lambda name: (user for user, used in uses if name in used))
+        broken = set(reached(given, lambda name: (user for user, used in uses if name in used)))
         is_query = cube.source.keys[-1] == "sql" and not _ALL_OF_A_TABLE.fullmatch(cube.source.text)
         if is_query and not STAR.search(cube.source.text):
             return BrokenPart(fields & broken, Grade.CONFIRMED)

@@ -12,8 +12,7 @@ from cascade_action.repair.cube.scalars import rendering_of
 from cascade_action.repair.documents import Cursor, KeyPath
 from cascade_action.repair.frameworks.hidden_code import HiddenCode
 from cascade_action.repair.frameworks.model import RenderState, output
-from cascade_action.repair.placeholders.jinja import Piece
-from cascade_action.repair.placeholders.rendering import Rendering
+from cascade_action.repair.placeholders.rendering import Piece, Rendering
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.names import UNKNOWN
 from cascade_action.sql.source_map import Span

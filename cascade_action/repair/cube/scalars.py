@@ -9,9 +9,8 @@ from cascade_action.repair import yaml_writing
 from cascade_action.repair.cube.cubes import JINJA_OUTPUT
 from cascade_action.repair.documents import Cursor, load_text
 from cascade_action.repair.frameworks.model import output
-from cascade_action.repair.placeholders.jinja import Piece
-from cascade_action.repair.placeholders.rendering import Rendering
-from cascade_action.sql.editing.splices import Splice, spliced
+from cascade_action.repair.placeholders.rendering import Piece, Rendering
+from cascade_action.sql.editing.splices import Splice, spliced_part
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.source_map import PieceKind, Span
 
@@ -51,8 +50,7 @@ def _pieces(value: Cursor, text: str) -> Iterator[Piece]:
 def edited(value: Cursor, text: str, splices: list[Splice]) -> str:
     """What is written between its quotes, with these edits."""
     extent = extent_of(value)
-    shifted = (each._replace(start=each.start - extent.start, end=each.end - extent.start) for each in splices)
-    return spliced(text[extent.start : extent.stop], shifted)
+    return spliced_part(text, extent.start, extent.stop, splices)
 
 
 def in_yaml(value: Cursor, text: str, splices: list[Splice]) -> list[Splice]:

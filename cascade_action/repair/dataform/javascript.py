@@ -23,7 +23,7 @@ from cascade_action.repair.dataform.values import (
 from cascade_action.repair.frameworks.hidden_code import HiddenCode, with_definitions
 from cascade_action.repair.frameworks.model import RenderState, output, text_in
 from cascade_action.repair.frameworks.tokens import BracketedTokens
-from cascade_action.repair.placeholders.jinja import Piece
+from cascade_action.repair.placeholders.rendering import Piece
 from cascade_action.sql.source_map import PieceKind, Span
 from cascade_action.sql.text import line_at, words_of
 

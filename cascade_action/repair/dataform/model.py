@@ -14,8 +14,7 @@ from cascade_action.repair.dataform.syntax import SqlxFile, SqlxStatement, sqlx_
 from cascade_action.repair.dataform.values import JsScope, JsValue, Lazy, NotText, as_text, same
 from cascade_action.repair.frameworks.model import FrameworkModel, RenderState, Statements
 from cascade_action.repair.placeholders.context import code_only
-from cascade_action.repair.placeholders.jinja import Piece
-from cascade_action.repair.placeholders.rendering import Rendering, Replacement
+from cascade_action.repair.placeholders.rendering import Piece, Rendering, Replacement
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import UNKNOWN, UNKNOWN_VALUE, Name, Table, is_known

@@ -11,11 +11,11 @@ from typing import NamedTuple, cast
 from cascade_action.repair.dataform.actions import PARTS, DataformAction, DataformProject, config_of, literal
 from cascade_action.repair.dataform.blocks import entries_of
 from cascade_action.repair.frameworks.tokens import BracketedTokens
-from cascade_action.sql.editing.splices import Splice, applied, line_break
+from cascade_action.sql.editing.splices import Splice, applied_to_files, line_break
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.moves.binder import TABLE, Move
 from cascade_action.sql.names import Name
-from cascade_action.sql.text import bytes_like, has_quoted, line_at, text_of
+from cascade_action.sql.text import bytes_like, has_quoted, line_at
 
 _YAML_NAME = re.compile(r"\b(?:name|dataset):[ \t]+([\w-]+)")  # in `actions.yaml`, where a string needs no quotes
 
@@ -47,8 +47,7 @@ def declaration_edits(workflow: DataformProject, action: DataformAction, move: M
 def mentions_in(workflow: DataformProject, path: str) -> Iterator[WrittenRef]:
     """In the calls of `ref` and `resolve`, and in `dependencies`."""
     file = workflow.parsed(path)
-    parts = (part for statements in file.statements.values() for each in statements for part in each)
-    for tokens in (*file.code["js"], *(part for part in parts if isinstance(part, BracketedTokens))):
+    for tokens in file.javascript:
         calls = (
             index + 1 for index in tokens.whole if tokens[index] in ("ref", "resolve") and tokens[index + 1] == "("
         )
@@ -112,7 +111,7 @@ def _in_string(path: str, tokens: BracketedTokens, index: int, text: str) -> Spl
 def _prove(workflow: DataformProject, action: DataformAction, move: Move, splices: list[Splice]) -> None:
     """In the project as it is read afresh, the declaration is the new table, and each name means what it meant."""
     files = workflow.files
-    texts = applied({each.path: text_of(files[each.path]) for each in splices}, splices)
+    texts = applied_to_files(files, splices)
     edited = {path: bytes_like(files[path], text) for path, text in texts.items()}
     after = DataformProject(
         ChainMap(edited, cast(dict[str, bytes], files)), workflow.root, workflow.paths, workflow.target

@@ -10,7 +10,6 @@ from cascade_action.repair.dataform.actions import literal
 from cascade_action.repair.dataform.blocks import JsBlock, entries_of
 from cascade_action.repair.dataform.syntax import SqlxFile, SqlxStatement
 from cascade_action.repair.frameworks.hidden_code import with_definitions
-from cascade_action.repair.frameworks.tokens import BracketedTokens
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.rules import ModelRules, RowHistory
@@ -113,6 +112,4 @@ def _definitions(file: SqlxFile) -> dict[str, str]:
 
 def _code(file: SqlxFile) -> Counter[str]:
     """The names in its JavaScript, outside strings."""
-    parts = (part for statements in file.statements.values() for each in statements for part in each)
-    blocks = (*file.code["js"], *(part for part in parts if isinstance(part, BracketedTokens)))
-    return Counter(tokens[index] for tokens in blocks for index in tokens.whole if tokens[index].isidentifier())
+    return Counter(each[index] for each in file.javascript for index in each.whole if each[index].isidentifier())

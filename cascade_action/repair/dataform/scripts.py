@@ -7,12 +7,12 @@ from itertools import islice, pairwise
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.dataform.actions import DataformProject
 from cascade_action.repair.dataform.blocks import JsBlock
-from cascade_action.repair.frameworks.graphs import reached
 from cascade_action.repair.frameworks.unbound_sql import STAR, reads_table
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.names import Name
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.text import has_quoted, has_word, line_at
+from cascade_action.util.graphs import reached
 
 _ACTION = re.compile(r"\b(?:publish|operate|assert)\s*\(")
 _DEFINES = re.compile(rf"""\bdeclare\s*\(\s*\{{[^{{}}]*\}}|{_ACTION.pattern}\s*["'][^"']*["']|\btags\s*:[^\]]*""")

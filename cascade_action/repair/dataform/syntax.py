@@ -33,6 +33,12 @@ class SqlxFile:
     code: dict[str, list[BracketedTokens]] = field(default_factory=lambda: {"config": [], "js": []})  # with braces
     statements: dict[str, list[SqlxStatement]] = field(default_factory=lambda: {"": [[]]})
 
+    @property
+    def javascript(self) -> list[BracketedTokens]:
+        """Its `js` blocks, then the placeholders in its SQL."""
+        parts = (part for statements in self.statements.values() for each in statements for part in each)
+        return [*self.code["js"], *(part for part in parts if isinstance(part, BracketedTokens))]
+
 
 def js_tokens(text: str, start: int | None = None) -> BracketedTokens:
     """Of the whole text, or of the group that opens at `start`.

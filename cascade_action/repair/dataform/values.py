@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from cascade_action.repair.frameworks.model import text_in
-from cascade_action.repair.placeholders.jinja import Piece
+from cascade_action.repair.placeholders.rendering import Piece
 
 
 class NotText(Exception):

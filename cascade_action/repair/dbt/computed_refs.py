@@ -7,7 +7,8 @@ import re
 from collections import defaultdict
 
 from cascade_action.repair.dbt.template.blocks import blocks
-from cascade_action.repair.dbt.template.segments import STRING, code_tags
+from cascade_action.repair.dbt.template.segments import code_without_strings
+from cascade_action.util.graphs import reached
 
 _SETTINGS = {"var", "env_var", "target.name"}
 _NAME = re.compile(r"target\.name\b|\w+")
@@ -22,21 +23,18 @@ _Inputs = defaultdict[str, set[str]]  # for a variable or a macro, the names tha
 def takes_ref_from_settings(template: str) -> bool:
     """Whether a var, the environment or the target reaches a `ref()`: `{% set m = env_var('M') %}{{ ref(m) }}`."""
     inputs = _inputs(template)
-    reached = [_arguments_of("ref")]
-    for name in reached:
-        reached += inputs.pop(name, ())
-    return not _SETTINGS.isdisjoint(reached)
+    return not _SETTINGS.isdisjoint(reached([_arguments_of("ref")], inputs.__getitem__))
 
 
 def _inputs(template: str) -> _Inputs:
     inputs: _Inputs = defaultdict(set)
-    for code in _code(template):
+    for code in code_without_strings(template):
         _note_arguments(code, inputs)
         for assignment in _ASSIGNMENT.finditer(code):
             for name in _NAME.findall(assignment[1] or assignment[2]):
                 inputs[name].update(_NAME.findall(code, assignment.end()))
     for block in (block for block in blocks(template) if block.keyword in ("macro", "set")):
-        header, *body = map(_NAME.findall, _code(template[block.extent.start : block.extent.stop]))
+        header, *body = map(_NAME.findall, code_without_strings(template[block.extent.start : block.extent.stop]))
         for name in _called_as(header[1]) if header[1:] else ():
             inputs[name].update(*body)
             for parameter in header[2:]:
@@ -64,8 +62,3 @@ def _called_as(declared: str) -> set[str]:
 def _arguments_of(function: str) -> str:
     """The key in `_Inputs` for all that is passed to it."""
     return f"{function}()"
-
-
-def _code(template: str) -> list[str]:
-    """The text of each tag, with its strings emptied."""
-    return [STRING.sub("''", template[tag.start : tag.end]) for tag in code_tags(template)]

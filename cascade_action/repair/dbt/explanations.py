@@ -12,7 +12,7 @@ from cascade_action.repair.dbt.project.layout import Package
 from cascade_action.repair.dbt.project.macros import Macro
 from cascade_action.repair.dbt.readers import table_in
 from cascade_action.repair.dbt.schema_yaml.explanations import explain_yaml
-from cascade_action.repair.dbt.template.segments import Segment, SegmentKind, code_tags
+from cascade_action.repair.dbt.template.segments import CONDITION_TAG, Segment, SegmentKind, code_tags
 from cascade_action.repair.explanations import HitsInModel, template_variables
 from cascade_action.repair.format import Explanation, Hits
 from cascade_action.repair.word_index import longest_words
@@ -27,7 +27,6 @@ _Render = Callable[[Overlay], list[Branch]]
 _TABLE_CALL = re.compile(r"\b(?:ref|source)\s*\([^()]*\)")
 _CTE = re.compile(r"(\w+)\s+as\s*\(", re.IGNORECASE)
 _BRACKET = re.compile(r"[()]")
-_TEST = re.compile(r"\{%[-+]?\s*(?:el)?if\b")
 _ASSIGNED = re.compile(r"\{%[-+]?\s*(?:set|for|do)\s+(\w+)")
 
 
@@ -152,7 +151,7 @@ def _rendered_by_callers(
 ) -> set[int]:
     """A name that a test only compares with writes no SQL, so it needs no caller."""
     tags = code_tags(hits.text)
-    tests = [tag for tag in tags if _TEST.match(hits.text, tag.start)]
+    tests = [tag for tag in tags if CONDITION_TAG.match(hits.text, tag.start)]
     left = {offset for offset in wanted if not any(tag.start <= offset < tag.end for tag in tests)}
     callers = [binder.project.models[path] for path in sorted(inventory.search.using(macro.called_as))]
     for caller in _readers_early(binder, callers):

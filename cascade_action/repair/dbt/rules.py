@@ -9,7 +9,7 @@ from cascade_action.repair.dbt.project.macros import definitions
 from cascade_action.repair.dbt.project.nodes import KEYS_OF_HISTORY, KEYS_WITH_COLUMNS, REBUILT, DbtNode
 from cascade_action.repair.dbt.readers import table_in
 from cascade_action.repair.dbt.schema_yaml.meta import is_in_meta, meta_naming
-from cascade_action.repair.dbt.template.segments import STRING, code_tags
+from cascade_action.repair.dbt.template.segments import code_without_strings
 from cascade_action.repair.documents import Cursor, child, scalar
 from cascade_action.sql.branches import BoundBranch, Branch
 from cascade_action.sql.rules import ModelRules, RowHistory
@@ -143,5 +143,4 @@ def _keeps_history(materialization: str) -> bool:
 
 
 def _calls(template: str) -> set[str]:
-    tags = (STRING.sub("''", template[tag.start : tag.end]) for tag in code_tags(template))
-    return {name for tag in tags for name in re.findall(r"(\w+)\(", tag)}
+    return {name for tag in code_without_strings(template) for name in re.findall(r"(\w+)\(", tag)}

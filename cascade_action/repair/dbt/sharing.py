@@ -16,7 +16,6 @@ from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.branches import WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import Repair
-from cascade_action.sql.names import Name
 from cascade_action.sql.source_map import SourceMaps, Span
 from cascade_action.sql.text import line_at, text_if_readable
 
@@ -75,7 +74,7 @@ def disputed_sources(inventory: Inventory, binder: ProjectBinder) -> Iterator[tu
     """The path of each YAML file with a source that is a changed table for only some projects, and the reason."""
     for diff in binder.diffs.values():
         answers = defaultdict(set)
-        for source in inventory.sources_called(Name.of(diff.table).table):
+        for source in inventory.sources_called(diff.name.table):
             answers[source.entry.file.path, source.source, source.name].add(binder.is_changed_by(diff, source.table))
         for (path, *name), found in answers.items():
             if len(found) > 1:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from cascade_action.repair.frameworks.hidden_code import HiddenCode
 from cascade_action.repair.placeholders.context import SqlContext
 from cascade_action.repair.placeholders.holes import Hole, holes_in
-from cascade_action.repair.placeholders.jinja import Piece, ScriptChoices
-from cascade_action.repair.placeholders.rendering import HOLE, Rendering, Values, within_limit
+from cascade_action.repair.placeholders.jinja import ScriptChoices
+from cascade_action.repair.placeholders.rendering import HOLE, Piece, Rendering, Values, within_limit
 from cascade_action.repair.placeholders.source_maps import ScriptSourceMaps
 from cascade_action.repair.placeholders.variants import ScriptVariant
 from cascade_action.sql import limits
@@ -38,7 +38,8 @@ class RenderState:
         """`is_at_hand` says that the code's text is all that it can take a name from."""
         hole = self.values.hole(code.label)
         self.hidden.append(code)
-        self.harmless.update([hole] * is_at_hand)
+        if is_at_hand:
+            self.harmless.add(hole)
         return hole
 
     def step(self, count: int = 1) -> None:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
-from cascade_action.repair.frameworks.graphs import reached
 from cascade_action.repair.lookml.includes import Includes
 from cascade_action.repair.lookml.outline import (
     LookmlDeclaration,
@@ -17,6 +16,7 @@ from cascade_action.repair.lookml.outline import (
 from cascade_action.repair.lookml.syntax import LookmlNode, parse
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import Overlay, has_word, text_of, words_of
+from cascade_action.util.graphs import reached
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import lossy_text
@@ -80,11 +80,11 @@ class LookmlLayout:
 
     def descendants(self, names: Iterable[Named]) -> set[Named]:
         """These, and all that may extend them, directly or not."""
-        return reached(names, lambda name: self.children.get(name, ()))
+        return set(reached(names, lambda name: self.children.get(name, ())))
 
     def dependants(self, names: Iterable[Named]) -> set[Named]:
         """These, and all whose SQL may have a part of theirs."""
-        return reached(names, lambda name: self._readers.get(name, ()))
+        return set(reached(names, lambda name: self._readers.get(name, ())))
 
     def readers(self, names: Iterable[Named]) -> set[Named]:
         """Their dependants, and the views whose fields may name one of those as a table of the same explore."""

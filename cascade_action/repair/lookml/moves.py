@@ -17,6 +17,7 @@ from cascade_action.sql.moves.editor import move_proposals
 from cascade_action.sql.moves.proof import prove_move
 from cascade_action.sql.moves.references import references_in
 from cascade_action.sql.proof import Disproved
+from cascade_action.sql.schema_diff import causes_of
 
 
 def named_table(
@@ -37,7 +38,7 @@ def named_table(
             with suppress(Disproved):
                 for each in (model, *heirs):
                     prove_move(binder, binder, each, patched)
-                causes = tuple(dict.fromkeys(cause for _, each in references for cause in each.move.old.causes))
+                causes = causes_of(each.move.old for _, each in references)
                 return Repair(causes, splices=tuple(named)) if new != name else None
     return None
 

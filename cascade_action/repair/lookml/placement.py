@@ -8,7 +8,7 @@ from cascade_action.repair.lookml.insertions import with_field, with_parameters
 from cascade_action.repair.lookml.queries import LookmlQueries
 from cascade_action.repair.lookml.snippets import TABLE, Snippet
 from cascade_action.repair.lookml.syntax import LookmlNode
-from cascade_action.sql.editing.splices import Splice, newline_of, spliced
+from cascade_action.sql.editing.splices import Splice, newline_of, spliced, spliced_part
 from cascade_action.sql.source_map import Span
 from cascade_action.sql.text import has_word
 from cascade_action.util.groups import grouped
@@ -38,7 +38,7 @@ class FieldPlacement:
             overrides += [(heir.layers[0], field, self._parameter(snippet, [])) for heir in heirs]
         return [*result, *self._written(overrides)]
 
-    def leaves_bare(self, splices: list[Splice]) -> bool:
+    def leaves_unqualified(self, splices: list[Splice]) -> bool:
         """Whether they give a field a new name that nothing qualifies."""
         return any(
             not has_word(snippet.sql.value.lower(), "select")
@@ -68,8 +68,7 @@ class FieldPlacement:
         if snippet.parameter is None:
             return f"sql: {spliced(snippet.sql.value, edits)} ;;"
         path, start, end, *_ = snippet.parameter.span
-        moved = [each._replace(start=each.start - start, end=each.end - start) for each in edits]
-        return spliced(self._texts[path][start:end], moved)
+        return spliced_part(self._texts[path], start, end, edits)
 
     def _written(self, overrides: list[_Override]) -> Iterator[Splice]:
         for group in grouped(((each[0].span, each[1].span), each) for each in overrides).values():

@@ -37,7 +37,7 @@ class LookmlProposals(Proposals):
         """A table that is joined to the view's may have a column of the new name too."""
         proposals: Iterable[list[Splice]] = super().variations(bridges)
         if self._model.layout.stands_beside_others(self._model.home.named):
-            proposals = sorted(proposals, key=self._placement.leaves_bare)
+            proposals = sorted(proposals, key=self._placement.leaves_unqualified)
         return self._placed(proposals)
 
     def around_tables(self) -> Iterator[list[Splice]]:

@@ -24,8 +24,9 @@ from cascade_action.repair.lookml.snippets import (
     views_of,
 )
 from cascade_action.repair.lookml.statements import RenderedStatement, rendered
-from cascade_action.repair.lookml.substitution import Piece, Substituter, derived_table
+from cascade_action.repair.lookml.substitution import Substituter, derived_table
 from cascade_action.repair.lookml.syntax import LookmlNode
+from cascade_action.repair.placeholders.rendering import Piece
 from cascade_action.sql.models import Target
 from cascade_action.sql.names import UNKNOWN_VALUE
 from cascade_action.sql.source_map import PieceKind, Span

@@ -1,6 +1,5 @@
 """Merges a view or an explore with its refinements and its parents, as one Looker model sees them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from os.path import commonprefix
@@ -11,6 +10,7 @@ from cascade_action.repair.lookml.outline import LookmlDeclaration
 from cascade_action.repair.lookml.syntax import DEPTH, LookmlNode
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import Overlay
+from cascade_action.util.graphs import reached
 
 FIELDS = ("dimension", "dimension_group", "measure", "filter", "parameter")
 _ADDITIVE = ("extends", "filters", "link", "action", "allowed_value", "access_filter", "bind_filters", "sql_step")
@@ -35,12 +35,9 @@ class Resolved:
     def is_abstract(self) -> bool:
         return any(layer.text("extension") == "required" for layer in self.layers)
 
-    def lineage(self) -> Iterator["Resolved"]:
+    def lineage(self) -> list["Resolved"]:
         """Itself and its ancestors, each once."""
-        found = [self]
-        for each in found:
-            yield each
-            found += [parent for parent in each.parents if parent not in found]
+        return reached([self], lambda each: each.parents)
 
 
 class Resolution:
@@ -94,9 +91,8 @@ class Resolution:
 
     def _resolve(self, home: LookmlDeclaration) -> Resolved:
         layers = [] if home.is_refinement else self._blocks(home)[-1:]
-        for refinement in {
-            each.path: each for each in self._refinements(home) or [home] if each.is_refinement
-        }.values():
+        by_file = {each.path: each for each in self._refinements(home) or [home] if each.is_refinement}
+        for refinement in by_file.values():
             layers += self._blocks(refinement)
         final = next((index for index, layer in enumerate(layers) if layer.text("final") == "yes"), len(layers))
         layers = layers[: final + 1]

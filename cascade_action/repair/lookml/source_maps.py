@@ -31,19 +31,13 @@ class LookmlSourceMaps(SourceMaps):
         """Only an editor that finds a place for edits to implied SQL may ask for it."""
         super().__init__(path, "")
         self.texts = _Texts(files)
+        self.map_type = _EditorMap if with_implied else _TableMap
         self._files, self._with_implied = files, with_implied
         self._branches = {each.branch.flipped: each for each in branches}
 
     def for_editor(self, path: str) -> "LookmlSourceMaps":
         """With implied SQL, and with `path` as the file in which the larger edits may be made."""
         return LookmlSourceMaps(self._files, path, list(self._branches.values()), with_implied=True)
-
-    def of(self, branch: BoundBranch) -> SourceMap:
-        rendered = branch.rendered
-        if rendered.flipped not in self._maps:
-            kind = _EditorMap if self._with_implied else _TableMap
-            self._maps[rendered.flipped] = kind(self.path, rendered.sql, self.texts, self.regions(rendered))
-        return self._maps[rendered.flipped]
 
     def regions(self, branch: Branch) -> list[Region]:
         regions = self._branches[branch.flipped].regions

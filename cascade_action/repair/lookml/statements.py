@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from cascade_action.repair.lookml.choices import LiquidChoices, in_every_branch
 from cascade_action.repair.lookml.liquid import LiquidBranch, LiquidError
-from cascade_action.repair.lookml.substitution import FIELD, Piece
+from cascade_action.repair.lookml.substitution import FIELD
 from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.repair.placeholders.context import SqlContext
 from cascade_action.repair.placeholders.holes import Hole, Place, holes_in
-from cascade_action.repair.placeholders.rendering import HOLE, Rendering, Replacement, Values
+from cascade_action.repair.placeholders.rendering import HOLE, Piece, Rendering, Replacement, Values
 from cascade_action.sql.binding.statements import unparsed_in
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.source_map import Span

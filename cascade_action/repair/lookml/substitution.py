@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from cascade_action.repair.lookml.resolution import Resolution, Resolved
 from cascade_action.repair.lookml.snippets import derived_query, implied
 from cascade_action.repair.lookml.syntax import DEPTH, LookmlNode
-from cascade_action.repair.placeholders.rendering import Values, within_limit
+from cascade_action.repair.placeholders.rendering import Piece, Values, within_limit
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
 from cascade_action.sql.names import Name, Table
@@ -21,8 +21,6 @@ _REFERENCE = re.compile(
     """,
     re.VERBOSE,
 )
-
-Piece = tuple[str, PieceKind, Span]
 
 
 def derived_table(view: Resolved) -> Table:

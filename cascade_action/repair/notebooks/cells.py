@@ -5,9 +5,6 @@ from typing import NamedTuple
 
 from cascade_action.repair.placeholders.rendering import Rendering
 
-# An edit may not start a line of the file, which would need JSON's quotes or a MAGIC of its own.
-ON_ONE_LINE = ((r"(?<=\()\s*\n\s*|\s*\n\s*(?=\))", ""), (r"\s*\n\s*", " "))
-
 
 class Language(Enum):
     PYTHON = auto()

@@ -14,18 +14,17 @@ from cascade_action.repair.notebooks.cells import Language, NotebookCell
 from cascade_action.repair.notebooks.databricks import databricks_cells, databricks_source
 from cascade_action.repair.notebooks.jupyter import jupyter_cells, jupyter_source
 from cascade_action.repair.notebooks.magics import Passage, comments_in, passages_of
-from cascade_action.repair.placeholders.rendering import Rendering, Replacement
+from cascade_action.repair.placeholders.rendering import Piece, Rendering, Replacement
 from cascade_action.repair.placeholders.variables import TABLE_BY_VARIABLE
 from cascade_action.repair.python.code.module import PythonModule
 from cascade_action.sql.limits import CannotTell
-from cascade_action.sql.source_map import PieceKind, Span
+from cascade_action.sql.source_map import PieceKind
 from cascade_action.util.lazy import cached_property
 
 RUNS_SQL = "_cascade_sql"  # its second argument is the index in `Notebook.queries`
 RUN_MODULE = "_cascade_run_"  # followed by the path that `%run` gets, in hex
 RUN = re.compile(r"""%run\s+(?:-\w\s+)*(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"']+))""")
 
-_Piece = tuple[str, PieceKind, Span]
 _SNIPPET = re.compile(r"(?:--save|-S|--view)[ =]")  # later queries read it by its name
 _CONTINUATION = re.compile(r"\\(?=\r?\n)")
 _ASSIGNED = re.compile(r"^[ \t]*(?:for[ \t]+)?(\w+(?:[ \t]*,[ \t]*\w+)*)(?:[ \t]*=(?!=)|[ \t]+in\b)", re.MULTILINE)
@@ -62,7 +61,7 @@ class Notebook:
         return Rendering.of(cells)
 
     @cached_property
-    def frame(self) -> list[str]:
+    def fixed_parts(self) -> list[str]:
         """All that no edit may touch: outputs, metadata, magics, and cells that have neither Python nor SQL."""
         kept, position = [], 0
         for cell, passages in self._cells:
@@ -109,10 +108,10 @@ class Notebook:
 notebook_of = lru_cache(maxsize=32)(Notebook)
 
 
-def _pieces(cell: NotebookCell, passages: list[Passage], number: int, variables: Collection[str]) -> Iterator[_Piece]:
+def _pieces(cell: NotebookCell, passages: list[Passage], number: int, variables: Collection[str]) -> Iterator[Piece]:
     source = cell.source
 
-    def added(text: str, offset: int) -> _Piece:
+    def added(text: str, offset: int) -> Piece:
         is_last = offset == len(source.sql)
         span = source.origin(offset - is_last, offset - is_last + 1)
         place = span.end if is_last else span.start

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from cascade_action.repair.notebooks.cells import ON_ONE_LINE, Language, NotebookCell
+from cascade_action.repair.notebooks.cells import Language, NotebookCell
 from cascade_action.repair.placeholders.rendering import Rendering
+from cascade_action.repair.python.code.literals import ON_ONE_LINE
 from cascade_action.sql.source_map import PieceKind, Span
 
 LANGUAGES = {".py": Language.PYTHON, ".sql": Language.SQL, ".scala": Language.OTHER, ".r": Language.OTHER}

@@ -58,7 +58,7 @@ class NotebookFormat(PythonFormat):
         return Proposals(binder, baseline, maps)
 
     def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
-        if notebook_of(path, text).frame != notebook_of(path, self._sources.text(path)).frame:
+        if notebook_of(path, text).fixed_parts != notebook_of(path, self._sources.text(path)).fixed_parts:
             raise CannotTell("more of the notebook than its code would change")
         return super().models_to_prove(path, text, dialect)
 

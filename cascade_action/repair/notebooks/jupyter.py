@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cascade_action.repair.notebooks.cells import ON_ONE_LINE, Language, NotebookCell
-from cascade_action.repair.placeholders.rendering import Rendering
+from cascade_action.repair.notebooks.cells import Language, NotebookCell
+from cascade_action.repair.placeholders.rendering import Piece, Rendering
+from cascade_action.repair.python.code.literals import ON_ONE_LINE
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.source_map import PieceKind, Span
 
@@ -72,7 +73,7 @@ def _source(path: str, text: str, source: _Member) -> Rendering:
     return Rendering.of(piece for line in lines for piece in _pieces(path, text, line))
 
 
-def _pieces(path: str, text: str, string: _Member) -> Iterator[tuple[str, PieceKind, Span]]:
+def _pieces(path: str, text: str, string: _Member) -> Iterator[Piece]:
     if not isinstance(string.value, str):
         raise TypeError(string.value)
     for found in _STRETCH.finditer(text, string.start + 1, string.end - 1):

@@ -62,7 +62,7 @@ class NotebookModel(QueryModel):
         if edited and [each.parameters for each in edited] == [each.parameters for each in self.templates({})]:
             return ""
         try:
-            is_same = notebook_of(self.path, self.text(patched)).frame == self._notebook.frame
+            is_same = notebook_of(self.path, self.text(patched)).fixed_parts == self._notebook.fixed_parts
         except CannotTell as problem:
             return problem.reason
         return super().objection(patched) if is_same else "it would change more of the notebook than its code"

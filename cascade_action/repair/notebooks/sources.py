@@ -14,6 +14,7 @@ from cascade_action.repair.python.code.sources import PythonFiles, is_own, own_p
 from cascade_action.repair.word_index import WordIndex
 from cascade_action.sql import limits
 from cascade_action.sql.text import text_of
+from cascade_action.util.graphs import reached
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import lossy_text
@@ -40,17 +41,12 @@ class PythonAndNotebooks(PythonFiles):
         return text_of(self.files[path], limits.NOTEBOOK_BYTES) if path in self.notebooks else super().text(path)
 
     def _importers(self, path: str, name: str) -> list[str]:
-        found = [path, *super()._importers(path, name)]
-        for each in found:
-            found += [runner for runner in self._runners.get(each, ()) if runner not in found]
+        found = reached([path, *super()._importers(path, name)], lambda each: self._runners.get(each, ()))
         return [each for each in found[1:] if name.encode(errors="replace") in self._code[each]]
 
     def run_by(self, path: str) -> list[str]:
         """The files that a notebook runs, also by way of others."""
-        found = [path]
-        for each in found:
-            found += [other for other in self._runs.get(each, ()) if other not in found]
-        return found[1:]
+        return reached([path], lambda each: self._runs.get(each, ()))[1:]
 
     def _path_of(self, dotted: str, importer: str) -> str | None:
         if dotted.startswith(RUN_MODULE) and "." not in dotted:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.parser import Parser
 
-from cascade_action.repair.placeholders.rendering import Rendering, Values, within_limit
+from cascade_action.repair.placeholders.rendering import Piece, Rendering, Values, within_limit
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.source_map import PieceKind, Span
@@ -31,8 +31,6 @@ _CASES: dict[str, Callable[[str], str]] = {
 }
 _CLAUSES = {"if": ("elif", "else"), "for": ("else",)}
 _WITHOUT_OUTPUT = ("", "import", "from", "do")
-
-Piece = tuple[str, PieceKind, Span]
 
 
 @dataclass

@@ -15,6 +15,8 @@ from cascade_action.sql.source_map import PieceKind, Region, Span
 
 HOLE = re.compile(rf"{UNKNOWN_VALUE}_\d{{10}}")
 
+Piece = tuple[str, PieceKind, Span]  # some SQL, and where it is written
+
 
 class Replacement(NamedTuple):
     start: int
@@ -30,7 +32,7 @@ class Rendering:
     regions: list[Region]
 
     @classmethod
-    def of(cls, pieces: Iterable[tuple[str, PieceKind, Span]]) -> "Rendering":
+    def of(cls, pieces: Iterable[Piece]) -> "Rendering":
         texts, regions, size = [], [], 0
         for text, kind, span in pieces:
             texts.append(text)
@@ -46,7 +48,7 @@ class Rendering:
         spans = [span for text, _, span in self.between(start, end) if text]
         return spans[0]._replace(end=spans[-1].end)
 
-    def _pieces(self, replacements: list[Replacement]) -> Iterator[tuple[str, PieceKind, Span]]:
+    def _pieces(self, replacements: list[Replacement]) -> Iterator[Piece]:
         position = 0
         for start, end, text in replacements:
             yield from self.between(position, start)
@@ -54,7 +56,7 @@ class Rendering:
             position = end
         yield from self.between(position, len(self.sql))
 
-    def between(self, start: int, end: int) -> Iterator[tuple[str, PieceKind, Span]]:
+    def between(self, start: int, end: int) -> Iterator[Piece]:
         """The pieces of this stretch of SQL."""
         index = bisect_right(self.regions, start - 1, key=lambda region: region.end)
         while index < len(self.regions) and (region := self.regions[index]).start <= end:

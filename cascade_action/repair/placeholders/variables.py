@@ -57,10 +57,8 @@ class Substitution:
         self._context, self._values = context, values
         self._variables: dict[str, _Variable] = {}
         self._replacements: set[Replacement] = set()
-        first, ends = (
-            _CONDITIONAL.search(context.code),
-            [each.end() for each in _END_CONDITIONAL.finditer(context.code)],
-        )
+        first = _CONDITIONAL.search(context.code)
+        ends = [each.end() for each in _END_CONDITIONAL.finditer(context.code)]
         self._conditional = range(first.start(), ends[-1]) if first and ends else range(0)
 
     def replacements(self, used_later: Collection[str] = ()) -> list[Replacement]:
@@ -86,21 +84,21 @@ class Substitution:
         if found["widget"]:
             value = self._values.text(found["widget"], found["widget_value"][1:-1])
             self._variables[found["widget"].lower()] = _Variable(value, value)
-            end, text = found.end(), " "
+            text = " "
         elif found["line_name"]:
-            end, text = found.end(), self._assign_by_command(found)
+            text = self._assign_by_command(found)
         elif found["parts"]:
-            end, text = found.end(), self._string(found["parts"]) if _has_variable(found["parts"]) else None
+            text = self._string(found["parts"]) if _has_variable(found["parts"]) else None
         else:
-            end, text = found.end(), " " if found["directive"] else self._placeholder(found)
-        if text is not None:
-            self._replacements.add(Replacement(found.start(), end, text))
-        return None if text is None else end
+            text = " " if found["directive"] else self._placeholder(found)
+        if text is None:
+            return None
+        self._replacements.add(Replacement(*found.span(), text))
+        return found.end()
 
     def _assign_by_statement(self, found: re.Match[str]) -> int | None:
         context, name = self._context, found["name"]
-        is_command = context.before(found.start()) in (";", "begin", "then", "else", "do")
-        if not is_command:
+        if context.before(found.start()) not in (";", "begin", "then", "else", "do"):
             return None  # the SET of an UPDATE
         text = self._pasted(found["value"].strip())
         is_query = re.search(r"\bselect\b", text, re.IGNORECASE) is not None

@@ -83,7 +83,8 @@ def _written(key: str, value: Value, words: frozenset[str]) -> Iterator[GivenTex
         for pieces in (each for string in strings_in(option) for each in expanded(string.parts)):
             ends = zip(accumulate(len(piece.text) for piece in pieces), pieces, strict=True)
             own = tuple(Region(end - len(p.text), end, PieceKind.TEXT, p.span) for end, p in ends if p.is_verbatim)
-            yield from [GivenText(key, text_in(pieces), own)] * bool(own)
+            if own:
+                yield GivenText(key, text_in(pieces), own)
 
 
 def session_of_task(call: Invocation | None) -> list[Pieces]:

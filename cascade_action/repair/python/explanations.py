@@ -66,7 +66,7 @@ def _explanation(
         if hits.change.kind is Kind.MOVE_TABLE:
             given = passed if passed and _is_only_for_sql(users, module.literals[node]) else []
         else:
-            given = [use for use in passed if _fills_template(use, module)]
+            given = [use for use in passed if _is_bound_with_sql(use, module)]
         is_label = bool(passed) and all(_is_label(use, table) for use in passed)
         heads.update(role.queries)
         if role.doubt or any(use not in given and may_be_name(use, table) for use in passed):
@@ -142,7 +142,7 @@ def _is_only_for_sql(users: LiteralUsers, literal: LiteralId) -> bool:
     return False
 
 
-def _fills_template(use: StringUse, module: PythonModule) -> bool:
+def _is_bound_with_sql(use: StringUse, module: PythonModule) -> bool:
     """Whether it is a value for SQL that is bound with it."""
     call = use.sink.call
     if call is None or use.sink.name not in airflow.TEMPLATE_VALUES:

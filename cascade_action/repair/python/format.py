@@ -19,11 +19,11 @@ from cascade_action.repair.python.explanations import explain_python
 from cascade_action.repair.python.frames.queries import QueriesAndReads
 from cascade_action.repair.python.frames.readers import NamedReaders
 from cascade_action.repair.python.literal_users import LiteralUsers
-from cascade_action.repair.python.loose_ends import LooseEnds
 from cascade_action.repair.python.model import QueryModel
 from cascade_action.repair.python.queries import Queries
 from cascade_action.repair.python.split_names import SplitNames
 from cascade_action.repair.python.sql_files import SqlFileCallers
+from cascade_action.repair.python.unfollowed_strings import UnfollowedStrings
 from cascade_action.repair.python.whole_tables import WholeTables
 from cascade_action.repair.word_index import longest_words
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -125,7 +125,7 @@ class PythonFormat(BaseFormat):
         """The leftovers in strings that no query accounts for."""
         for diff in (each for each in binder.diffs.values() if each.is_breaking and self.claims):
             naming = list(self._literals_naming(diff))
-            for search in (LooseEnds, WholeTables):
+            for search in (UnfollowedStrings, WholeTables):
                 yield from search(self._unedited, binder, diff, naming).leftovers(self.claims)
 
     def _literals_naming(self, diff: SchemaDiff) -> Iterator[LiteralId]:

@@ -90,9 +90,11 @@ class LiteralUsers:
             text, head = text_in(pieces), head_of(pieces)
             if sink.call and is_rendered and SQL_FILE.search(text):
                 for path in self._scripts.run_by(sink.call):
-                    yield from [path] * _takes_plainly(text_of(self._program.sources.files[path]), mention, path)
+                    if _takes_plainly(text_of(self._program.sources.files[path]), mention, path):
+                        yield path
             elif head and is_rendered and self._is_claimed(head.path):
-                yield from [key_for(head)] * _takes_plainly(text, mention, head.path)
+                if _takes_plainly(text, mention, head.path):
+                    yield key_for(head)
             elif any(map(mention.search, _TAG.findall(text))) or (is_rendered and _OTHER_TEMPLATE.search(text)):
                 raise CannotTell(f"{sink.name or 'text'} in {sink.path}, which is not SQL, may use that value too")
 

@@ -83,7 +83,7 @@ class QueryModel(Model):
         with suppress(CannotTell):
             if problem.reason != TOO_DEEP and any(v.open_names for each in self.templates({}) for v in each.variants):
                 return False  # it was bound, and its holes were found not to be that table
-        return has_table(self.written.lower(), [Name.of(diff.table).table])
+        return has_table(self.written.lower(), [diff.name.table])
 
     @cached_property
     def written(self) -> str:

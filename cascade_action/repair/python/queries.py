@@ -66,7 +66,8 @@ class Queries:
         with suppress(CannotTell):
             starts = (*self.program.literals(path, _KEYWORD), *self.program.literals(path, _FROM_FIRST))
             found = [each for each in starts if each in self.role(each).queries]
-            calls = {sink.call for sink in self.program.flow(path).sinks} if b"CheckOp" in self._data(path) else ()
+            has_checks = b"CheckOp" in self.program.sources.files[path]
+            calls = {sink.call for sink in self.program.flow(path).sinks} if has_checks else ()
             return sorted({*found, *(head for call in calls for head, _ in _checks(call) if head.path == path)})
         return []
 
@@ -85,17 +86,12 @@ class Queries:
         uses = self.program.uses(literal).uses
         return any(use.sink.fate is Fate.PASSED for use in uses) and all(_FROM_FIRST.match(use.text) for use in uses)
 
-    def _data(self, path: str) -> bytes:
-        return self.program.sources.files[path]
-
     def _role(self, literal: LiteralId) -> LiteralRole:
         """Raises `CannotTell` if its module cannot be followed."""
         found = self.program.uses(literal)
-        role, heads = (
-            LiteralRole(doubt=found.doubt),
-            {each: self._head(each) for each in {use.pieces for use in found.uses}},
-        )
-        for use in _without_steps_on_the_way([use for use in found.uses if heads[use.pieces]]):
+        role = LiteralRole(doubt=found.doubt)
+        heads = {each: self._head(each) for each in {use.pieces for use in found.uses}}
+        for use in _finished_queries([use for use in found.uses if heads[use.pieces]]):
             call = use.sink.call if use.sink.fate is Fate.PASSED else None
             role.queries.setdefault(heads[use.pieces] or literal, []).append(PythonQuery(use.pieces, call))
         for use in found.uses:
@@ -117,7 +113,7 @@ def head_of(pieces: Pieces) -> LiteralId | None:
     return next(Cutter(pieces).cut(*found.span("keyword"))).literal
 
 
-def _without_steps_on_the_way(uses: list[StringUse]) -> Iterator[StringUse]:
+def _finished_queries(uses: list[StringUse]) -> Iterator[StringUse]:
     """SQL that is only kept or returned counts too, unless other SQL is made from it or it is a message."""
     by_fate = {fate: {use.pieces for use in uses if use.sink.fate is fate} for fate in Fate}
     whole = by_fate[Fate.PASSED].union(*(by_fate[fate] - by_fate[Fate.PART] for fate in _KEPT))

@@ -32,8 +32,9 @@ class SplitNames:
         )
         for path in sorted(self.files(table)):
             for literal in program.literals(path, re.compile(part, re.IGNORECASE)):
-                with suppress(CannotTell):
-                    yield from [literal] * any(has_word(use.text.lower(), table) for use in program.uses(literal).uses)
+                with suppress(CannotTell):  # its module cannot be followed, so the name is not seen
+                    if any(has_word(use.text.lower(), table) for use in program.uses(literal).uses):
+                        yield literal
 
     def _files(self, table: str) -> set[str]:
         """Those that join a half of the name to something, if both halves are written out. It parses nothing."""
@@ -64,7 +65,8 @@ class SplitNames:
             near = (
                 path in own or any(has_word(text, e) for e in names) for own, names in zip(homes, modules, strict=True)
             )
-            yield from [path] * bool(_HAS_JOINT.search(text) and all(near))
+            if _HAS_JOINT.search(text) and all(near):
+                yield path
 
 
 def _halves(table: str) -> list[tuple[str, str]]:

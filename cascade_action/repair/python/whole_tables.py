@@ -66,9 +66,8 @@ class WholeTables(TableLiterals):
 
     def _frames_written(self) -> Iterator[_Finding]:
         """DuckDB takes a variable for a table, and `by name` or a new table takes its columns' names."""
-        for head, queries in {
-            item[0]: item[1] for role in self._roles.values() for item in role.queries.items()
-        }.items():
+        by_head = dict(item for role in self._roles.values() for item in role.queries.items())
+        for head, queries in by_head.items():
             writes = (each for query in queries for each in _FROM_FRAME.findall(text_in(query.pieces)))
             for frame in (frame for table, frame in writes if self._is_changed(table)):
                 for column in self._old_columns_near(head.path, frame):

@@ -13,7 +13,7 @@ from cascade_action.repair.word_index import WordIndex, longest_words
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model, Target
-from cascade_action.sql.names import Name, Table
+from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
@@ -39,7 +39,7 @@ class ScriptFormat(BaseFormat):
         return self._tables.get(name, [])
 
     def candidates(self, diff: SchemaDiff) -> list[Model]:
-        words = longest_words([Name.of(diff.table).table])
+        words = longest_words([diff.name.table])
         filling = {script.key for script in self._templated if script.may_fill_in(diff)}
         open_ended = [script for script in self._templated if script.has_open_table]
         if open_ended and self._callers.may_give(diff.name.table):

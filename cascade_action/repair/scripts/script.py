@@ -106,7 +106,7 @@ class SqlScript(Model):
 
     def may_fill_in(self, diff: SchemaDiff) -> bool:
         """Whether a placeholder gives the table's name, or may. If it could be any, a column must be named too."""
-        table, words = Name.of(diff.table).table, self._words
+        table, words = diff.name.table, self._words
         names_column = any(words_of(diff.leaf(column)) <= words for column in diff.columns)
         return any(fnmatchcase(table, each) and (names_column or each.strip("*_")) for each in self._table_patterns)
 

@@ -1,4 +1,4 @@
-"""Views and routines that a migration stored in the warehouse. They still run, and only a new migration mends them."""
+"""Views and routines that a migration stored in the warehouse. They still run, and only a new migration fixes them."""
 
 import re
 from collections.abc import Iterator
@@ -51,9 +51,9 @@ class StoredReaders:
         return {each: words_of(each.statement) for each in standing_definitions(self._migrations)}
 
     def _queries(self, binder: ProjectBinder, diff: SchemaDiff) -> Iterator[tuple[StoredDefinition, str, str]]:
-        name = Name.of(diff.table)
+        name = diff.name
         for each, words in self._definitions.items():
-            gone = self._felt_by(each, diff)
+            gone = self._unfollowed_changes(each, diff)
             if gone and words >= words_of(name.table) and not (each.kind == "view" and each.name.agrees_with(name)):
                 yield from ((each, *found) for found in self._read(binder, each, diff, gone)[:1])
 
@@ -86,7 +86,7 @@ class StoredReaders:
 
     def _triggers(self, diff: SchemaDiff) -> Iterator[tuple[StoredDefinition, str, str]]:
         """A trigger's function reads the row as `new` or `old`, and never names the table."""
-        table = Name.of(diff.table).table
+        table = diff.name.table
         for trigger in (each for each in self._definitions if each.kind == "trigger" and each.variety == table):
             called = [Name.of(name).table for name in _EXECUTES.findall(trigger.statement)]
             bodies = [each for each in self._definitions if each.name.table in called] if called else [trigger]
@@ -94,7 +94,7 @@ class StoredReaders:
                 used = re.findall(r"""\b(?:new|old)\.["`]?(\w+)""", each.body.lower())
                 yield from ((each, column, "reads") for column in sorted(diff.old_names & {*used})[:1])
 
-    def _felt_by(self, stored: StoredDefinition, diff: SchemaDiff) -> list[str]:
+    def _unfollowed_changes(self, stored: StoredDefinition, diff: SchemaDiff) -> list[str]:
         """The changed columns, in lower case, that the warehouse does not follow in it. The whole table is empty."""
         is_parsed = (
             not _LATE_BINDING.search(stored.body) if stored.kind == "view" else _STORED_PARSED.search(stored.body)

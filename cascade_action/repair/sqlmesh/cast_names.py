@@ -11,8 +11,7 @@ from sqlglot.errors import SqlglotError
 
 from cascade_action.repair.frameworks.model import output
 from cascade_action.repair.frameworks.tokens import BracketedTokens
-from cascade_action.repair.placeholders.jinja import Piece
-from cascade_action.repair.placeholders.rendering import Rendering
+from cascade_action.repair.placeholders.rendering import Piece, Rendering
 from cascade_action.repair.sqlmesh.syntax import sql_tokens
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.editing.draft import Draft

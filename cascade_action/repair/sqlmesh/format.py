@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
-from typing import ClassVar, cast
+from typing import ClassVar
 
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.format import BaseFormat, Claim, Explanation, Hits, left_to_a_person
@@ -61,6 +61,7 @@ class SqlMeshFormat(BaseFormat):
         self.claims = {path: Claim.USED for path in macros if path.endswith(".sql")}
         self.claims |= dict.fromkeys((*self._models, *described), Claim.SEARCHED)
         self._tables_called = cache(self._find_tables)
+        self._matching = cache(self._find_matching)
 
     def tables_called(self, name: str) -> list[Table]:
         return self._tables_called(name) if self._models else []
@@ -117,22 +118,20 @@ class SqlMeshFormat(BaseFormat):
     def _stale_types(self, diff: SchemaDiff, binder: ProjectBinder) -> Iterator[Leftover]:
         """SQLMesh casts a model's outputs to the types that its header lists."""
         model = self._models.get(diff.built.model) if diff.built and diff.retypes else None
-        for header in model.headers if model else ():
+        if model is None:
+            return
+        for header in model.headers:
             for item in header.items("columns"):
                 change = diff.retypes.get(unquoted(header.tokens[item.start]).lower())
                 listed = header.tokens.written(item[1:])
                 if change and change.to and not is_same_type(listed, change.to, binder.dialect):
                     line = line_at(header.tokens.text, header.tokens.extent(item)[0])
                     reason = f"{change.column} now comes as {change.to}, and its header casts it to {listed}"
-                    yield Leftover(cast(MeshModel, model).path, line, reason, diff.causes)
+                    yield Leftover(model.path, line, reason, diff.causes)
 
-    def _matching(self, pattern: re.Pattern[str]) -> set[str]:
-        return self._with_macros[pattern]
-
-    @cached_property
-    def _with_macros(self) -> dict[re.Pattern[str], set[str]]:
-        texts = [(path, text) for path, text in self._words.texts.items() if "@" in text or "{{" in text]
-        return {each: {path for path, text in texts if each.search(text)} for each in (_TABLE_BY_MACRO, _NAME_BY_MACRO)}
+    def _find_matching(self, pattern: re.Pattern[str]) -> set[str]:
+        texts = self._words.texts.items()
+        return {path for path, text in texts if ("@" in text or "{{" in text) and pattern.search(text)}
 
     @cached_property
     def _audits(self) -> dict[str, list[str]]:

@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from cascade_action.repair.frameworks.hidden_code import HiddenCode
 from cascade_action.repair.frameworks.model import RenderState, output, text_in
 from cascade_action.repair.placeholders.context import BEFORE_NAME, ends_operand
-from cascade_action.repair.placeholders.jinja import Piece
-from cascade_action.repair.placeholders.rendering import Rendering
+from cascade_action.repair.placeholders.rendering import Piece, Rendering
 from cascade_action.repair.sqlmesh.project import MeshProject
 from cascade_action.repair.sqlmesh.syntax import sql_tokens, unquoted
 from cascade_action.repair.sqlmesh.variables import TIMES, MacroValue, constant

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from cascade_action.repair.frameworks.hidden_code import HiddenCode
 from cascade_action.repair.frameworks.model import RenderState, output, text_in
-from cascade_action.repair.placeholders.jinja import Piece, ScriptTemplate
-from cascade_action.repair.placeholders.rendering import HOLE, Rendering, Values
+from cascade_action.repair.placeholders.jinja import ScriptTemplate
+from cascade_action.repair.placeholders.rendering import HOLE, Piece, Rendering, Values
 from cascade_action.repair.sqlmesh.macros import MacroExpander, MacroScope
 from cascade_action.repair.sqlmesh.project import MeshProject
 from cascade_action.repair.sqlmesh.syntax import JINJA_BLOCK, Header, properties_in, sql_tokens, unquoted

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from cascade_action.repair.frameworks.model import output, text_in
-from cascade_action.repair.placeholders.jinja import Piece
+from cascade_action.repair.placeholders.rendering import Piece
 from cascade_action.repair.sqlmesh.syntax import unquoted
 from cascade_action.sql.source_map import Span
 

@@ -13,6 +13,7 @@ from sqlglot.errors import SqlglotError
 from cascade_action.model.patch import Leftover
 from cascade_action.repair import yaml_writing
 from cascade_action.repair.documents import Cursor, Document, KeyPath, load_text, pairs
+from cascade_action.repair.format import left_to_a_person
 from cascade_action.repair.sqlmesh.declarations import DescribedTable, declarations_in
 from cascade_action.sql.analysis.name_resolver import Fit
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -23,8 +24,8 @@ from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.moves.binder import Move, MoveBinder
 from cascade_action.sql.moves.spelling import needs_quotes, spelled_like
 from cascade_action.sql.names import Table
-from cascade_action.sql.schema_diff import SchemaDiff
-from cascade_action.sql.text import has_word
+from cascade_action.sql.schema_diff import SchemaDiff, causes_of
+from cascade_action.sql.text import has_word, line_at
 
 _NAME_PART = re.compile(r"\{\{.*?\}\}|[^.\"`\[\]\s]+")
 
@@ -92,10 +93,10 @@ class YamlRepairer:
                 self._leave(at, diff, f"{diff.table}.{old} is gone, and this row has to give its value in another way")
             elif old in diff.drops or is_doubled:
                 gone.append(key.value)
-                self._intend(diff)._keys[at.keys] = None
+                self._expect_key(at, None, diff)
             elif new and (new := self._spelled(new, key.value)) != key.value:
                 self._changes += yaml_writing.replacing(mapping, key, [(0, len(key.value), new)])
-                self._intend(diff)._keys[at.keys] = new
+                self._expect_key(at, new, diff)
         self._changes += yaml_writing.removing_entries(mapping, gone) if gone else []
 
     def _follow_types(self, types: Cursor, diff: SchemaDiff) -> None:
@@ -143,9 +144,9 @@ class YamlRepairer:
         name = spliced(written, (Splice("", *edit) for edit in edits))
         self._changes += yaml_writing.replacing(declaration.holder, declaration.name_node, [(0, len(written), name)])
         if declaration.is_external:
-            self._intend(move.old)._values[declaration.holder.keys] = name
+            self._expect_value(declaration.holder, name, move.old)
         else:
-            self._intend(move.old)._keys[declaration.entry.keys] = name
+            self._expect_key(declaration.entry, name, move.old)
 
     def _spelled(self, new: str, written: str) -> str:
         return in_case_of(written, new) if self._binder.dialect.takes_any_case else new
@@ -155,11 +156,13 @@ class YamlRepairer:
         kept = [str(each.keys[-1]) for each in at.parent.values() if self._keys.get(each.keys, 1)] if at.parent else []
         is_new = not at and bool(kept)
         self._changes.append(yaml_writing.adding(at, value, kept[-1]) if is_new else yaml_writing.setting(at, value))
-        self._intend(diff)._values[at.keys] = value
+        self._expect_value(at, value, diff)
 
-    def _intend(self, diff: SchemaDiff) -> "YamlRepairer":
-        self._diffs[diff.key] = diff
-        return self
+    def _expect_key(self, at: Cursor, name: str | None, diff: SchemaDiff) -> None:
+        self._keys[at.keys], self._diffs[diff.key] = name, diff
+
+    def _expect_value(self, at: Cursor, value: str, diff: SchemaDiff) -> None:
+        self._values[at.keys], self._diffs[diff.key] = value, diff
 
     def _leave(self, at: Cursor, diff: SchemaDiff, reason: str) -> None:
         self._leftovers.append(Leftover(self._document.path, at.line, reason, diff.causes))
@@ -167,15 +170,15 @@ class YamlRepairer:
     def _proved(self) -> list[Repair]:
         text, path = self._document.text, self._document.path
         splices = yaml_writing.splices_of(path, self._changes)
-        causes = tuple(dict.fromkeys(cause for diff in self._diffs.values() for cause in diff.causes))
+        causes = causes_of(self._diffs.values())
         try:
             if splices and repr(load_text(spliced(text, splices))) != repr(self._expected(load_text(text), ())):
                 raise CannotTell("it would change something else too, as through an anchor")
         except CannotTell as problem:
-            line = text.count("\n", 0, min(splices).start) + 1
+            line = line_at(text, min(splices).start)
             self._leftovers.append(Leftover(path, line, f"it needs an edit, but {problem.reason}", causes))
             splices = []
-        left = [Repair(each.causes, leftovers=(each,)) for each in self._leftovers]
+        left = left_to_a_person(self._leftovers)
         return [Repair(causes, splices=tuple(splices)), *left] if splices else left
 
     def _expected(self, data: Any, keys: KeyPath) -> Any:

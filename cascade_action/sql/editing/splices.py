@@ -47,6 +47,11 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
     return "".join(parts) + text[position:]
 
 
+def spliced_part(text: str, start: int, end: int, splices: Iterable[Splice]) -> str:
+    """`text[start:end]` with the splices made, whose offsets count from the start of the whole text."""
+    return spliced(text[start:end], (each._replace(start=each.start - start, end=each.end - start) for each in splices))
+
+
 def applied(texts: Mapping[str, str], splices: Iterable[Splice]) -> dict[str, str]:
     """The new text of each file that the splices change, by path."""
     by_path = grouped((splice.path, splice) for splice in splices)

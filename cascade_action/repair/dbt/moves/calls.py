@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from cascade_action.repair.dbt.project.inventory import Inventory, SourceTable
+from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import SETTINGS_FILES, Package
+from cascade_action.repair.dbt.project.source_tables import SourceTable
 from cascade_action.sql import limits
 from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
-from cascade_action.sql.editing.splices import Splice, applied
+from cascade_action.sql.editing.splices import Splice, applied_to_files
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.moves.binder import Move
 from cascade_action.sql.text import has_word, lowered, text_of
@@ -44,7 +45,7 @@ class SourceCalls:
     def check_all_follow(self, table: SourceTable, move: Move, edits: list[Splice]) -> None:
         """Raises `CannotTell` if a call may be left behind, for which dbt would refuse the whole project."""
         files, warehouse = self._inventory.files, self._binder.warehouse_on(BEFORE)
-        patched = applied({each.path: text_of(files[each.path], limits.YAML_BYTES) for each in edits}, edits)
+        patched = applied_to_files(files, edits)
         for model in (each for each in self._binder.project.candidates(move.old) if each.unique_id):
             try:
                 branches = model.unchecked_branches(warehouse, patched)

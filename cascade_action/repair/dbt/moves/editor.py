@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cascade_action.repair.dbt.moves import entries
 from cascade_action.repair.dbt.moves.proof import DATABASE_KEYS, SCHEMA_KEYS
-from cascade_action.repair.dbt.project.inventory import SourceTable
+from cascade_action.repair.dbt.project.source_tables import SourceTable
 from cascade_action.repair.documents import Cursor
 from cascade_action.repair.yaml_writing import adding, removing_entries, replacing, splices_of
 from cascade_action.sql.editing.splices import Splice

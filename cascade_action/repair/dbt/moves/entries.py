@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from cascade_action.repair.documents import Cursor
 from cascade_action.repair.yaml_writing import is_flow, line_end, removing_items
-from cascade_action.sql.editing.splices import Splice, line_start, newline_of, spliced
+from cascade_action.sql.editing.splices import Splice, line_start, newline_of, spliced_part
 from cascade_action.sql.limits import CannotTell
 
 _DASH = re.compile(r"-(?:\s|#[^\n]*)+\Z")
@@ -25,8 +25,7 @@ def text_of_entry(entry: Cursor, edits: Sequence[Splice]) -> str:
     assert entry.parent is not None
     start, end = entry.document.span(entry.node) if is_flow(entry.parent.node) else extent(entry)
     within = (each for each in edits if each.path == entry.document.path and start <= each.start <= each.end <= end)
-    shifted = (each._replace(start=each.start - start, end=each.end - start) for each in within)
-    return spliced(entry.document.text[start:end], shifted)
+    return spliced_part(entry.document.text, start, end, within)
 
 
 def appended(listed: Cursor, entry: Cursor, edits: Sequence[Splice]) -> Splice:

@@ -21,6 +21,7 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.moves.binder import Move, MoveBinder
 from cascade_action.sql.names import Name
+from cascade_action.sql.schema_diff import causes_of
 from cascade_action.sql.text import has_word, text_of
 from cascade_action.util.groups import grouped
 
@@ -187,4 +188,4 @@ def _left(tables: Sequence[MovedSource], problem: CannotTell) -> Repair:
 
 
 def _causes(tables: Sequence[MovedSource]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(cause for each in tables for cause in each.move.old.causes))
+    return causes_of(each.move.old for each in tables)

@@ -3,22 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from glob import escape
 from typing import Any
 
 from yaml import Node
 
 from cascade_action.repair.dbt.project.layout import FileKind, Layout, Package, ProjectFile
-from cascade_action.repair.dbt.project.macros import Macro, Macros, definitions
+from cascade_action.repair.dbt.project.macros import Macro, Macros
 from cascade_action.repair.dbt.project.nodes import DbtNode, Declaration
-from cascade_action.repair.dbt.project.overrides import GIVEN_TABLE, TableCall
+from cascade_action.repair.dbt.project.overrides import TableCall
 from cascade_action.repair.dbt.project.properties import SchemaFiles, YamlEntry
 from cascade_action.repair.dbt.project.search import Search, pieces_of
-from cascade_action.repair.dbt.project.table_names import Part, TableNames
+from cascade_action.repair.dbt.project.source_tables import SourceTable, as_source, first_value, is_on
+from cascade_action.repair.dbt.project.surroundings import NamingSurroundings, ProjectSurroundings
+from cascade_action.repair.dbt.project.table_names import TableNames
 from cascade_action.repair.dbt.template.rendering import Renderer
-from cascade_action.repair.documents import Cursor, child, items, scalar
+from cascade_action.repair.documents import child, items, scalar
 from cascade_action.repair.word_index import WordIndex
 from cascade_action.sql.branches import Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
@@ -26,57 +27,12 @@ from cascade_action.sql.models import Target
 from cascade_action.sql.names import UNKNOWN, UNKNOWN_DATABASE, UNKNOWN_VALUE, Name, Table, place_of
 from cascade_action.sql.production import Production, is_for_development
 from cascade_action.sql.text import Overlay, has_word, lowered, text_if_readable, text_of
+from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
-_PLAIN_NAME = re.compile(r"(?!.*(?:\d{8}|_yyyymmdd)$)\w+", re.IGNORECASE)  # no template, and no shard of a table
 _WRITTEN_CALL = re.compile(r"""\b(ref|source)\s*\(\s*(?:["']([^"']*)["']\s*,\s*)?["']([^"']*)["']""")
 _TAG = re.compile(r"\{[{%]")
 _UNDECLARED = Declaration()
-
-
-@dataclass(frozen=True, eq=False)
-class SourceTable:
-    """A project may declare many thousands, so a table's place is worked out only when it is asked for."""
-
-    source: str
-    name: str
-    identifier: str  # as it is written
-    entry: YamlEntry  # of the whole source
-    at: Cursor
-    _entries: Sequence[Node]  # the source's, after those that override it
-    _names: TableNames
-
-    @property
-    def node(self) -> Node:
-        assert self.at.node
-        return self.at.node
-
-    @cached_property
-    def declared(self) -> Table:
-        """Whatever the project's own `source` macro does."""
-        return self._names.source(self.entry.file.package, partial(_declared, self._entries), self.identifier)
-
-    @cached_property
-    def table(self) -> Table:
-        package = self.entry.file.package
-        table = self._names.through_source(self.declared, self.source, self.name, package)
-        return _as_source(table, self.source, self.name, package.name)
-
-    @property
-    def is_overridden(self) -> bool:
-        return len(self._entries) > 1
-
-    @cached_property
-    def is_enabled(self) -> bool:
-        configs = [config for each in (self.node, *self._entries) if (config := child(each, "config"))]
-        return _is_on(self._names.part(_declared(configs, "enabled"), self.entry.file.package, True))
-
-    @property
-    def last_names(self) -> set[str]:
-        """The last part of each name that it may have."""
-        if _PLAIN_NAME.fullmatch(self.identifier) and self._names.keeps_identifiers(self.entry.file.package):
-            return {self.identifier.lower()}
-        return {name.table for name in (*self.table.names, *self.table.possible_names)}
 
 
 class Inventory:
@@ -117,11 +73,8 @@ class Inventory:
 
     @cached_property
     def sources(self) -> dict[tuple[str, str], list[SourceTable]]:
-        found = defaultdict(list)
-        for entry in self.properties.entries("sources"):
-            for source in self._source_tables(entry):
-                found[source.source, source.name].append(source)
-        return dict(found)
+        tables = (table for entry in self.properties.entries("sources") for table in self._source_tables(entry))
+        return grouped(((table.source, table.name), table) for table in tables)
 
     def renaming_macros(self, function: str) -> dict[Package, str]:
         """The text of each package's own `ref` or `source` macro that may change the last part of a name."""
@@ -172,7 +125,7 @@ class Inventory:
         if found := self._source(source, name, caller):
             return found.table
         table = self._undeclared(source, name)
-        return _as_source(
+        return as_source(
             table if UNKNOWN in name else self._names.through_source(table, source, name, caller), source, name
         )
 
@@ -186,7 +139,7 @@ class Inventory:
         return _built_elsewhere(call.name, call.owner, call.version).name
 
     def renderer(self, model: DbtNode, warehouse: WarehouseFacts, overlay: Overlay) -> Renderer:
-        surroundings = _Surroundings(self, model.package, self.variables(model.package), model, overlay)
+        surroundings = ProjectSurroundings(self, model.package, self.variables(model.package), model, overlay)
         return Renderer(surroundings, self.target, warehouse)
 
     def _model(self, name: str, caller: Package, package: str | None, version: object) -> DbtNode | None:
@@ -225,7 +178,7 @@ class Inventory:
         return all(values) and not any(_TAG.search(v) or is_for_development(v) for each in values for v in each)
 
     def _is_enabled(self, model: DbtNode) -> bool:
-        return _is_on(self._names.setting(model, self._own_text(model), "enabled"))
+        return is_on(self._names.setting(model, self._own_text(model), "enabled"))
 
     def _own_text(self, model: DbtNode) -> str:
         return "" if model.kind is FileKind.SEED else self._text_if_readable(model.path)
@@ -235,11 +188,7 @@ class Inventory:
 
     @cached_property
     def _by_name(self) -> dict[str, list[DbtNode]]:
-        found = defaultdict(list)
-        for model in self.nodes.values():
-            if model.builds_a_table:
-                found[model.name].append(model)
-        return found
+        return grouped((model.name, model) for model in self.nodes.values() if model.builds_a_table)
 
     @cached_property
     def builders(self) -> dict[str, list[DbtNode]]:
@@ -268,11 +217,8 @@ class Inventory:
 
     @cached_property
     def _sources_by_table(self) -> dict[str, list[SourceTable]]:
-        found = defaultdict(list)
-        for source in (source for sources in self.sources.values() for source in sources):
-            for table in source.last_names:
-                found[table].append(source)
-        return found
+        sources = (source for namesakes in self.sources.values() for source in namesakes)
+        return grouped((table, source) for source in sources for table in source.last_names)
 
     @cached_property
     def _patterns(self) -> list[Name]:
@@ -287,7 +233,7 @@ class Inventory:
         for at in entry.at.child("tables").items():
             name = scalar(at.node, "name")
             nodes = [*(each for each in overridden if scalar(each, "name") == name), at.node]
-            identifier = _declared(nodes, "identifier")
+            identifier = first_value(nodes, "identifier")
             yield SourceTable(source, name, identifier or name, entry, at, entries, self._names)
 
     @cached_property
@@ -300,25 +246,14 @@ class Inventory:
         version, node_id = model.version, f"{model.kind}.{escape(model.package.name)}.{escape(model.name)}"
         ids = [f"{node_id}.v{version.number}"] if version else []
         ids += [node_id] if not version or version.is_latest else []
-        table, is_ephemeral = (
-            self._names.of_readers(self._names.model(model, self._own_text(model)), model),
-            model.materializations({}) == {"ephemeral"},
-        )
+        table = self._names.of_readers(self._names.model(model, self._own_text(model)), model)
+        is_ephemeral = model.materializations({}) == {"ephemeral"}
         return replace(table, ids=tuple(ids), is_ephemeral=is_ephemeral, label=f"ref('{model.name}')")
 
     def _render(self, text: str, package: Package, variables: Mapping[str, Any], values: Production) -> list[Branch]:
         nothing_known = WarehouseFacts(lambda _: ((), False))
-        surroundings = _NamingSurroundings(self, package, variables)
+        surroundings = NamingSurroundings(self, package, variables)
         return Renderer(surroundings, replace(self.target, production=values), nothing_known).branches(text)
-
-
-def _declared(nodes: Sequence[Node | None], key: str) -> str:
-    return next(filter(None, (scalar(node, key) for node in nodes)), "")
-
-
-def _as_source(table: Table, source: str, name: str, package: str = "") -> Table:
-    ids = (f"source.{escape(package) or '*'}.{escape(source)}.{escape(name)}",)
-    return replace(table, ids=ids, label=f"source('{source}', {'…' if UNKNOWN in name else repr(name)})")
 
 
 def _built_elsewhere(name: str, package: str | None, version: object) -> Table:
@@ -336,10 +271,6 @@ def _built_elsewhere(name: str, package: str | None, version: object) -> Table:
     )
 
 
-def _is_on(enabled: Part | None) -> bool:
-    return enabled is None or enabled.value != "false"
-
-
 def _distance(owner: Package, caller: Package) -> tuple[bool, bool]:
     return owner is not caller, owner.root is not caller.root
 
@@ -347,50 +278,3 @@ def _distance(owner: Package, caller: Package) -> tuple[bool, bool]:
 def is_seen(owner: Package, caller: Package) -> bool:
     """Unrelated projects in one folder do not see each other's models."""
     return owner.root is caller.root or owner.importer is not None
-
-
-@dataclass(frozen=True)
-class _Surroundings:
-    inventory: Inventory
-    package: Package
-    variables: Mapping[str, Any]
-    model: DbtNode | None = None
-    overlay: Overlay | None = None
-
-    def macro(self, name: str, package: str | None) -> str | None:
-        macro = self.inventory.macros.find(name, package, self.package)
-        if macro and self.overlay and macro.file.path in self.overlay:
-            return definitions(self.overlay[macro.file.path]).get(name, macro.definition).source
-        return macro.definition.source if macro else None
-
-    def has_package(self, name: str) -> bool:
-        return any(package.name == name for package in self.inventory.layout.packages)
-
-    def ref(self, name: str, package: str | None, version: object) -> Table:
-        return self.inventory.ref(name, self.package, package, version)
-
-    def source(self, source: str, table: str) -> Table:
-        return self.inventory.source(source, table, self.package)
-
-    def this(self) -> Table:
-        return replace(self.model.table, is_earlier_build=True) if self.model else Table(Name("", "", UNKNOWN_VALUE))
-
-    def setting(self, key: str) -> Any:
-        return self.model.setting(key) if self.model else None
-
-
-class _NamingSurroundings(_Surroundings):
-    """For working out a name, which must not wait on the names of other tables."""
-
-    def ref(self, name: str, package: str | None, version: object) -> Table:
-        return self._answer(TableCall("ref", package or "", name, str(version or "")))
-
-    def source(self, source: str, table: str) -> Table:
-        return self._answer(TableCall("source", source, table))
-
-    def _answer(self, call: TableCall) -> Table:
-        """Only the project's own `ref` and `source` macros get one."""
-        if GIVEN_TABLE not in self.variables:
-            return self.this()
-        given, name = self.variables[GIVEN_TABLE]
-        return Table(name if call == given else self.inventory.declared_name(call, self.package))

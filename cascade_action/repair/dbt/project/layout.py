@@ -13,6 +13,7 @@ from cascade_action.repair.format import Claim
 from cascade_action.sql import limits
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import text_of
+from cascade_action.util.graphs import reached
 from cascade_action.util.lazy import cached_property
 
 PROJECT_FILE = "dbt_project.yml"
@@ -256,10 +257,7 @@ def _further_imports(packages: list[Package]) -> Iterator[Package]:
 
 
 def _with_imports(packages: list[Package]) -> list[Package]:
-    found = list(packages)
-    for package in found:
-        found += [other for other in package.imports if other not in found]
-    return found
+    return reached(packages, lambda package: package.imports)
 
 
 def _package(files: Mapping[str, bytes], folder: str) -> Package:

@@ -1,7 +1,6 @@
 """Finds a project's macros without compiling them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,6 +8,8 @@ from functools import lru_cache
 from cascade_action.repair.dbt.project.layout import Package, ProjectFile
 from cascade_action.repair.dbt.template.segments import SegmentKind, segments
 from cascade_action.sql.text import words_of
+from cascade_action.util.graphs import reached
+from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
 _OPENING = re.compile(r"\{%[-+]?\s*(macro|test)\s+(\w+)")
@@ -60,12 +61,8 @@ def definitions(text: str) -> Mapping[str, MacroDefinition]:
 class Macros:
     def __init__(self, files: Iterable[tuple[ProjectFile, str]]) -> None:
         self.all = [Macro(name, file, found) for file, text in files for name, found in definitions(text).items()]
-        self._by_name: dict[str, list[Macro]] = defaultdict(list)
-        self._by_call: dict[str, list[Macro]] = defaultdict(list)
-        for macro in self.all:
-            self._by_name[macro.name].append(macro)
-            for word in macro.called_as:
-                self._by_call[word].append(macro)
+        self._by_name = grouped((macro.name, macro) for macro in self.all)
+        self._by_call = grouped((word, macro) for macro in self.all for word in macro.called_as)
 
     def find(self, name: str, package: str | None, caller: Package) -> Macro | None:
         """With no package: the caller's own, its root project's, or any other's. An empty one is the root project."""
@@ -82,19 +79,15 @@ class Macros:
 
     def called_by(self, macro: Macro) -> list[Macro]:
         """Those that it calls or dispatches to, directly or not. A mere word does not count."""
-        found = [macro]
-        for caller in found:
-            names = (name.lower() for pair in _CALLED.findall(caller.definition.source) for name in pair)
-            found += dict.fromkeys(each for name in names for each in self._by_call.get(name, ()) if each not in found)
-        return found[1:]
+        return reached([macro], lambda each: self._called_as(_names_called_in(each.definition.source)))[1:]
 
     def reached_from(self, text: str) -> list[Macro]:
         """Every macro that this template may call, directly or not."""
-        pending = sorted(words_of(text))
-        found: dict[Macro, None] = {}
-        for word in pending:
-            for macro in self._by_call.get(word, ()):
-                if macro not in found:
-                    found[macro] = None
-                    pending += sorted(macro.words)
-        return list(found)
+        return reached(self._called_as(sorted(words_of(text))), lambda each: self._called_as(sorted(each.words)))
+
+    def _called_as(self, words: Iterable[str]) -> list[Macro]:
+        return [macro for word in words for macro in self._by_call.get(word, ())]
+
+
+def _names_called_in(source: str) -> list[str]:
+    return [name.lower() for pair in _CALLED.findall(source) for name in pair]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from cascade_action.repair.dbt.template.segments import SegmentKind, segments
+from cascade_action.repair.dbt.template.segments import CONDITION_TAG, SegmentKind, segments
 
 # All that a template can learn beyond its own text and that of its macros, but for lists of tables.
 _VALUE = re.compile(
@@ -13,7 +13,6 @@ _VALUE = re.compile(
     r"|run_query|load_result|get_column_values|get_query_results|get_single_value"
     r"|invocation_id|project_name|run_started_at"
 )
-_TEST = re.compile(r"\{%[-+]?\s*(?:el)?if\b")
 _ALTERS = re.compile(r"\.\s*(?:append|extend|insert|update|setdefault)\b")
 _OTHER_CALL = re.compile(r"(?<!var)\(")
 _NEXT_PART = re.compile(r"\.\w")
@@ -41,7 +40,7 @@ def may_name_table(text: str, is_written: Callable[[str, str], bool]) -> bool:
 
 
 def _stays_out_of_names(tag: str, sql_before: str, sql_after: str) -> bool:
-    if _TEST.match(tag):
+    if CONDITION_TAG.match(tag):
         return not _ALTERS.search(tag)
     if not tag.startswith("{{") or _OTHER_CALL.search(tag):
         return False

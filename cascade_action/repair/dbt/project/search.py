@@ -9,6 +9,7 @@ from cascade_action.repair.dbt.project.macros import Macro
 from cascade_action.repair.dbt.project.outside_values import may_name_table
 from cascade_action.repair.word_index import WordIndex, longest_words
 from cascade_action.sql.text import words_of
+from cascade_action.util.graphs import reached
 from cascade_action.util.lazy import cached_property
 
 _LITERALS = r"""(?:\s*(?:\w+\s*=\s*)?(?:'[^'{]*'|"[^"{]*"|\d+)\s*,?)*+\s*\)"""
@@ -73,12 +74,7 @@ class Search:
 
     def leading_to(self, names: Iterable[str]) -> list[str]:
         """These names, and those of the macros and vars that use them."""
-        words = list(longest_words(names))
-        seen = set(words)
-        for word in words:
-            words += sorted(self._users.get(word, set()) - seen)
-            seen.update(self._users.get(word, ()))
-        return words
+        return reached(longest_words(names), lambda word: sorted(self._users.get(word, ())))
 
     @cached_property
     def _users(self) -> dict[str, set[str]]:

@@ -11,6 +11,7 @@ from cascade_action.repair.dbt.schema_yaml.spelling import NewSpelling, Speller
 from cascade_action.repair.documents import Cursor, pairs
 from cascade_action.repair.yaml_writing import TextChange
 from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.editing.splices import Splice, spliced
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.text import line_at
@@ -58,9 +59,7 @@ class Editor:
         edit = YamlEdit(mention, self._diff, found[0].column, _line_of(value, found[0]))
         if mention.implied is None:
             return replace(edit, changes=tuple(yaml_writing.replacing(value, value.node, parts)))
-        text = value.text
-        for start, end, new in reversed(parts):
-            text = text[:start] + new + text[end:]
+        text = spliced(value.text, (Splice("", *part) for part in parts))
         return replace(edit, changes=(yaml_writing.adding(mention.at, text),))
 
     def _replacements(self, value: Cursor, notation: Notation) -> list[NewSpelling]:

@@ -38,13 +38,8 @@ def full_refreshes(inventory: Inventory, binder: ProjectBinder, diff: SchemaDiff
             baseline = baseline_of(binder, model)
         except CannotTell as problem:
             if binder.may_read(model, diff, problem) and node.setting(_SETTING) == "fail":
-                yield (
-                    path,
-                    CannotTell(
-                        f"it may need a full refresh for the wider types of {diff.table}, but {problem.reason}",
-                        problem.line,
-                    ),
-                )
+                reason = f"it may need a full refresh for the wider types of {diff.table}, but {problem.reason}"
+                yield path, CannotTell(reason, problem.line)
             continue
         modes = {branch.rendered.config.get(_SETTING) or node.setting(_SETTING) for branch in baseline.branches}
         if "fail" not in modes or baseline.history is not RowHistory.KEPT or node.section != "models":

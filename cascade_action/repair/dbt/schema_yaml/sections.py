@@ -21,7 +21,7 @@ from cascade_action.sql.analysis.project_binder import Found, ProjectBinder
 from cascade_action.sql.editing.splices import Splice
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import Repair
-from cascade_action.sql.names import Name, Table
+from cascade_action.sql.names import Table
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.text import text_of
 
@@ -81,7 +81,7 @@ class _Sections:
         return Repair(causes, (self.diff,), leftovers=leftovers, splices=tuple(self.splices))
 
     def _sources(self) -> Iterator[Mention]:
-        for source in self._inventory.sources_called(Name.of(self.diff.table).table):
+        for source in self._inventory.sources_called(self.diff.name.table):
             if found := self._found(source.table):
                 table = source.at
                 yield from _as_sure_as(found, entries.in_entry(table, settings.quotes_columns(table, source.entry.at)))
@@ -96,7 +96,7 @@ class _Sections:
                         found, versions.mentions(self._inventory, self._binder, entry, table, self.diff)
                     )
                     self._tested_by_macros(entry.at, version)
-        for node in self._inventory.builders_of(Name.of(self.diff.table).table):
+        for node in self._inventory.builders_of(self.diff.name.table):
             if found := self._found(node.table):
                 yield from _as_sure_as(found, filter(self._follows, settings.of_built_table(self._inventory, node)))
 

@@ -6,9 +6,10 @@ One that other tables get too is never edited. A source's table is given a value
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from cascade_action.repair.dbt.project.inventory import Inventory, SourceTable
+from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import Package
 from cascade_action.repair.dbt.project.nodes import KEYS_OF_HISTORY, KEYS_WITH_COLUMNS, DbtNode, config_calls
+from cascade_action.repair.dbt.project.source_tables import SourceTable
 from cascade_action.repair.dbt.schema_yaml.entries import fragments
 from cascade_action.repair.dbt.schema_yaml.mentions import Mention, Notation
 from cascade_action.repair.documents import Cursor

@@ -1,12 +1,10 @@
 """The names that a dbt template can use, for one branch of one model."""
 
-import datetime
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from types import SimpleNamespace
-from typing import Any, NoReturn, Protocol
+from typing import Any, Protocol
 
 from jinja2 import Template, TemplateSyntaxError
 
@@ -15,11 +13,12 @@ from cascade_action.repair.dbt.template.adapter import Adapter, DbtRelation, Tra
 from cascade_action.repair.dbt.template.arms import COVERAGE, Arm
 from cascade_action.repair.dbt.template.branches import DECIDE, DECIDE_TRUTH, DECIDE_UNSET, Choices
 from cascade_action.repair.dbt.template.builtin_macros import builtin_macros
+from cascade_action.repair.dbt.template.constants import CONSTANTS, MacroReturn
 from cascade_action.repair.dbt.template.coverage import ArmCoverage
 from cascade_action.repair.dbt.template.fivetran_macros import fivetran_macros
-from cascade_action.repair.dbt.template.marks import MARK_OUTPUT, marked, unmarked
+from cascade_action.repair.dbt.template.marks import unmarked
 from cascade_action.repair.dbt.template.unknowns import QueryResult, UnknownName
-from cascade_action.repair.documents import load_text, plain_data
+from cascade_action.repair.documents import plain_data
 from cascade_action.sql.branches import WarehouseFacts
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
@@ -30,7 +29,6 @@ _BUILTIN_PACKAGES = ("dbt", "dbt_utils", "fivetran_utils")
 _HOOKS = ("pre_hook", "post_hook", "pre-hook", "post-hook", "sql_header")
 _NO_DEFAULT = object()
 _PRINTS_TARGET = re.compile(r"(?:\{\{-?|~)\s*target\.name\s*(?:-?\}\}|[~|])|~\s*target\.name|target\.name\s*~")
-_NESTED_REPEAT = re.compile(r"[+*}|][^()]*\)[+*{]")
 
 
 class Surroundings(Protocol):
@@ -64,15 +62,6 @@ def macro_outline(surroundings: Surroundings, name: str) -> Arm | None:
         return None  # a branch that calls it reports that
 
 
-class CompilerError(Exception):
-    """The template itself refuses to go on."""
-
-
-class _Return(Exception):
-    def __init__(self, value: Any = None) -> None:
-        self.value = value
-
-
 class Names(Mapping[str, Any]):
     """Macros are compiled only when a template names them."""
 
@@ -88,12 +77,12 @@ class Names(Mapping[str, Any]):
         self._builtin_macros |= fivetran_macros(self._var, self._source, self._adapter, self._builtin_macros)
         self._last_result = QueryResult()
         self._found: dict[str, Any] = {}
-        self._builtins = _CONSTANTS | self._dbt_functions(target)
+        self._builtins = CONSTANTS | self._dbt_functions(target)
 
     def render(self, source: str) -> str:
         try:
             return sandbox.run(self._compiled(source), self) if "{" in source else source
-        except _Return as returned:
+        except MacroReturn as returned:
             return str(returned.value)
 
     def render_hooks(self) -> None:
@@ -144,7 +133,7 @@ class Names(Mapping[str, Any]):
             module = self._compiled(source).make_module(self, shared=True)  # type: ignore[arg-type]
             try:
                 return vars(module)[f"macro_{name}"](*arguments, **options)
-            except _Return as returned:
+            except MacroReturn as returned:
                 return returned.value
 
         return call
@@ -298,83 +287,6 @@ class _GraphNode:
         if key == "config":
             return self.config
         raise CannotTell(f"its Jinja reads model.{key}, which only dbt can work out")
-
-
-class _Graph:
-    def __getitem__(self, key: str) -> NoReturn:
-        raise CannotTell(f"its Jinja reads graph.{key}, which only dbt can work out")
-
-
-def _raise(kind: type[Exception]) -> Callable[..., NoReturn]:
-    def throw(value: Any = None, *_: Any) -> NoReturn:
-        raise kind(value)
-
-    return throw
-
-
-def _regex_function(function: Callable[..., Any]) -> Callable[..., Any]:
-    """No budget can interrupt a regular expression, so those that can take for ever are refused."""
-
-    def guarded(pattern: str, *arguments: Any, **options: Any) -> Any:
-        if _NESTED_REPEAT.search(pattern) or len(re.findall(r"[*+]", pattern)) > 8:
-            raise sandbox.OverLimit("its Jinja uses a regular expression that may never finish")
-        return function(pattern, *arguments, **options)
-
-    return guarded
-
-
-def _nothing(*_: Any, **__: Any) -> str:
-    return ""
-
-
-class _FixedClock(datetime.datetime):
-    """Two renderings are compared, so both must see the same time."""
-
-    @classmethod
-    def now(cls, tz: datetime.tzinfo | None = None) -> "_FixedClock":
-        return cls(2026, 1, 1, tzinfo=tz)
-
-    utcnow = today = now
-
-
-class _FixedDay(datetime.date):
-    @classmethod
-    def today(cls) -> "_FixedDay":
-        return cls(2026, 1, 1)
-
-
-_CONSTANTS: dict[str, Any] = sandbox.GLOBALS | {
-    MARK_OUTPUT: marked,
-    "execute": True,
-    "return": _raise(_Return),
-    "log": _nothing,
-    "print": _nothing,
-    "exceptions": SimpleNamespace(raise_compiler_error=_raise(CompilerError), warn=_nothing),
-    "load_relation": lambda relation: relation,
-    "flags": SimpleNamespace(FULL_REFRESH=False, WHICH="run"),
-    "graph": _Graph(),
-    "invocation_id": UNKNOWN_VALUE,
-    "project_name": UNKNOWN_VALUE,
-    "dbt_version": "1.10.0",
-    "run_started_at": _FixedClock.now(datetime.UTC),
-    "tojson": lambda value, *_, **__: json.dumps(value, default=str),
-    "fromjson": lambda text, default=None: json.loads(text),
-    "fromyaml": lambda text, default=None: load_text(str(text)),
-    "zip": lambda *lists: list(zip(*lists, strict=False)),
-    "set": lambda items, default=None: list(dict.fromkeys(items)),
-    "modules": SimpleNamespace(
-        datetime=SimpleNamespace(
-            datetime=_FixedClock, date=_FixedDay, time=datetime.time, timedelta=datetime.timedelta
-        ),
-        pytz=SimpleNamespace(timezone=lambda name: datetime.UTC, utc=datetime.UTC),
-        re=SimpleNamespace(
-            **{name: _regex_function(getattr(re, name)) for name in ("match", "search", "sub", "split", "findall")},
-            escape=re.escape,
-            IGNORECASE=re.IGNORECASE,
-            I=re.IGNORECASE,
-        ),
-    ),
-}
 
 
 def _tables_named(listing: str) -> set[str] | None:

@@ -14,7 +14,8 @@ from cascade_action.repair.dbt.template import sandbox
 from cascade_action.repair.dbt.template.adapter import Trace, UnknownColumns
 from cascade_action.repair.dbt.template.arms import Arm, Guard
 from cascade_action.repair.dbt.template.branches import Choices
-from cascade_action.repair.dbt.template.context import CompilerError, Names, Surroundings
+from cascade_action.repair.dbt.template.constants import CompilerError
+from cascade_action.repair.dbt.template.context import Names, Surroundings
 from cascade_action.repair.dbt.template.coverage import ArmCoverage
 from cascade_action.repair.dbt.template.exploration import Flips, every_combination, every_pair
 from cascade_action.repair.dbt.template.missing_macros import tables_given_as_text

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 
+CONDITION_TAG = re.compile(r"\{%[-+]?\s*(?:el)?if\b")
 _OPENING = re.compile(r"\{[{%#]")
 _INSIDE = re.compile(STRING.pattern + r"|%\}|[{}]", re.DOTALL)
 _RAW = re.compile(r"\{%[-+]?\s*raw\s*[-+]?%\}")
@@ -49,6 +50,11 @@ def segments(source: str) -> Iterator[Segment]:
 def code_tags(source: str) -> list[Segment]:
     """Each `{{ … }}` and `{% … %}`."""
     return [tag for tag in segments(source) if tag.kind in (SegmentKind.OUTPUT, SegmentKind.STATEMENT)]
+
+
+def code_without_strings(source: str) -> list[str]:
+    """The text of each tag, with its strings emptied: `{{ ref('') }}` for `{{ ref('orders') }}`."""
+    return [STRING.sub("''", source[tag.start : tag.end]) for tag in code_tags(source)]
 
 
 def words_in_strings(text: str, tag: Segment, words: Collection[str]) -> Iterator[tuple[int, int, str]]:

@@ -24,6 +24,7 @@ from cascade_action.repair.python.code.values import (
     strings_in,
 )
 from cascade_action.sql import limits
+from cascade_action.util.graphs import reached
 
 _SHORT_LINES, _SHORT_DEPTH = 30, 5
 _SETUP = ("__init__", "__post_init__")
@@ -116,7 +117,7 @@ def inherited(frame: Frame, name: str) -> Value | None:
     receiver = next(iter(frame.names.values()), None)
     if not isinstance(receiver, InstanceValue):
         return None
-    classes = list(_lineage(receiver.of))
+    classes = _lineage(receiver.of)
     later = classes[next((i + 1 for i, each in enumerate(classes) if each.frame is frame.outer), len(classes)) :]
     found = next((each.frame.names[name] for each in later if name in each.frame.names), None)
     return _bound(found, receiver) if isinstance(found, FunctionValue) else found
@@ -129,11 +130,8 @@ def _bound(method: FunctionValue, owner: InstanceValue | ClassValue) -> Function
     return replace(method, receiver=owner, entries=owner.entries, result=None)
 
 
-def _lineage(own: ClassValue) -> Iterator[ClassValue]:
-    pending = [own]
-    for each in pending:
-        yield each
-        pending += (base for base in each.bases if isinstance(base, ClassValue) and base not in pending)
+def _lineage(own: ClassValue) -> list[ClassValue]:
+    return reached([own], lambda each: (base for base in each.bases if isinstance(base, ClassValue)))
 
 
 def _result(function: FunctionValue, call: Invocation | None, flow: Flow) -> Value:
@@ -179,7 +177,7 @@ def _instance(own: ClassValue, call: Invocation | None, flow: Flow) -> InstanceV
     if isinstance(setup, FunctionValue):
         _result(setup, call, flow)
     elif call:  # a dataclass, or the like
-        bodies = (each.node.body for each in reversed(list(_lineage(own))))
+        bodies = (each.node.body for each in reversed(_lineage(own)))
         fields = [ast.unparse(each.target) for body in bodies for each in body if isinstance(each, ast.AnnAssign)]
         instance.attributes |= zip(fields, call.arguments, strict=False)
         instance.attributes |= {str(name): value for name, value in call.named.entries.items()}
@@ -200,7 +198,7 @@ def _instance(own: ClassValue, call: Invocation | None, flow: Flow) -> InstanceV
 
 def _methods_to_follow(instance: InstanceValue, flow: Flow) -> Iterator[str]:
     """All of this module, and those of others that read an attribute with a string in it."""
-    members = {name: value for each in [*_lineage(instance.of)][::-1] for name, value in each.frame.names.items()}
+    members = {name: value for each in reversed(_lineage(instance.of)) for name, value in each.frame.names.items()}
     holding = {name for name, value in (members | instance.attributes).items() if next(strings_in(value), None)}
     for name, method in members.items():
         if isinstance(method, FunctionValue) and name not in _SETUP:

@@ -128,10 +128,10 @@ def container_method(container: ListValue | DictValue, call: Invocation, flow: F
         return None
     if name == "get":
         found, default = item_of(container, first, flow), call.get(1) or NONE
-        is_absent = key_of(first) is not None and key_of(first) not in container.entries and not container.is_open
-        return default if is_absent else found if key_of(first) in container.entries else any_of(
-            (found, default)
-        ), container
+        if key_of(first) in container.entries:
+            return found, container
+        is_absent = key_of(first) is not None and not container.is_open
+        return default if is_absent else any_of((found, default)), container
     if name == "update":
         return NONE, container.stored(DictValue().updated(first).updated(call.named))
     rows: dict[str, Callable[[Value, Value], Value]] = {

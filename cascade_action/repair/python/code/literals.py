@@ -10,6 +10,8 @@ Escapes = tuple[tuple[str, str], ...]  # as in `Span`
 
 BRACES: Escapes = ((r"[{}]", r"\g<0>\g<0>"),)
 PERCENT: Escapes = (("%", "%%"),)
+# Where an edit may not start a line: in a short string, in a notebook's JSON, and after a MAGIC of Databricks.
+ON_ONE_LINE: Escapes = ((r"(?<=\()\s*\n\s*|\s*\n\s*(?=\))", ""), (r"\s*\n\s*", " "))
 
 _PLAIN = re.compile(
     r"""\#[^\r\n]*|(?P<prefix>\w*)(?P<quote>'''|\"\"\"|'|")(?P<body>(?:\\.|(?!(?P=quote))[^\\])*+)(?P=quote)""",
@@ -91,6 +93,6 @@ def _escapes(prefix: str, quote: str) -> Escapes:
     prefix = prefix.lower()
     found = [*[(r"\\", r"\\\\")] * ("r" not in prefix), *BRACES * ("f" in prefix)]
     if len(quote) == 1:
-        found += [(r"(?<=\()\s*\n\s*|\s*\n\s*(?=\))", ""), (r"\s*\n\s*", " ")]
+        found += ON_ONE_LINE
         found += [(quote, rf"\\{quote}")] * ("r" not in prefix)
     return tuple(found)

@@ -48,11 +48,7 @@ class LiteralUses:
 class Program:
     """A module is parsed only when a question leads to it."""
 
-    def __init__(
-        self,
-        sources: PythonFiles,
-        production: Production,
-    ) -> None:
+    def __init__(self, sources: PythonFiles, production: Production) -> None:
         self.sources, self.production = sources, production
         self.budget = Budget("the folder's Python", limits.PYTHON_FOLDER_STEPS)
         self.overlay: Overlay = {}
@@ -155,11 +151,8 @@ class Program:
         """The modules that may call it; None if they are too many to follow."""
         with suppress(CannotTell):
             found = self.sources.having(entry.name) if entry.is_method else self.sources.importers(*entry[:2])
-            return (
-                [entry.path, *found]
-                if len(found) <= (limits.PYTHON_USERS if entry.is_class else limits.PYTHON_CALLERS)
-                else None
-            )
+            if len(found) <= (limits.PYTHON_USERS if entry.is_class else limits.PYTHON_CALLERS):
+                return [entry.path, *found]
         return None
 
     def _has_only_known_callers(self, entry: EntryPoint) -> bool:

@@ -63,15 +63,15 @@ def made(text: str, span: Span) -> StringValue:
     return StringValue((TextPiece(text, span),))
 
 
-def as_string(value: Value, span: Span, name: str = "") -> StringValue:
+def as_string(value: Value, span: Span) -> StringValue:
     """What `str` gives. Whatever is not known is a hole."""
     if isinstance(value, StringValue):
         return value
     if isinstance(value, Constant):
         return made(str(value.value), span)
     if isinstance(value, AnyOf):  # None is what a variable holds until it is set
-        return either(as_string(each, span, name).parts for each in value.options if each != NONE)
-    name = name or (value.name if isinstance(value, Opaque) else "value")
+        return either(as_string(each, span).parts for each in value.options if each != NONE)
+    name = value.name if isinstance(value, Opaque) else "value"
     return StringValue((TextPiece(hole_for(name), span, hole=name),))
 
 
@@ -90,9 +90,9 @@ def concatenated(strings: Iterable[StringValue]) -> StringValue:
     return StringValue(tuple(part for each in strings for part in each.parts))
 
 
-def in_field(value: Value, tag: Span, name: str = "", is_quoted: bool = False) -> StringValue:
+def in_field(value: Value, tag: Span, is_quoted: bool) -> StringValue:
     """A value where a placeholder stood."""
-    string = as_string(value, tag, name)
+    string = as_string(value, tag)
     string = concatenated((made("'", tag), string, made("'", tag))) if is_quoted else string
     return with_pieces(string, lambda piece: piece._replace(tag=tag, span=tag if piece.hole else piece.span))
 

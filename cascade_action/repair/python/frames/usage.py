@@ -150,9 +150,8 @@ class UsageFinder:
         elif name in _GROUPS:
             yield call, state  # its `agg` or `count` ends the column
         elif is_known or (name == "collect" and self._read.library is Library.POLARS):
-            yield from [(call, state._replace(is_projected=state.is_projected or is_projection))] * (
-                is_spark or not is_projection
-            )
+            if is_spark or not is_projection:
+                yield call, state._replace(is_projected=state.is_projected or is_projection)
         else:
             self._lose(call)
 
@@ -163,9 +162,8 @@ class UsageFinder:
         bare = {one for each in keys for one in getattr(each, "elts", [each])}
         for text, node in given.read:
             self._name(text, node, state if node in bare else state._replace(is_mixed=True))
-        if self._may_hide(given, state) or (
-            name_of(call) == "merge" and not given.read
-        ):  # pandas then joins on all common columns
+        joins_on_all_common_columns = name_of(call) == "merge" and not given.read
+        if self._may_hide(given, state) or joins_on_all_common_columns:
             self._lose(call)
         how = string_of(keyword_of(call, "how") or next(iter(call.args[2:]), None))
         if other_side == "right_on" or not _ONLY_FILTERS.fullmatch(how):

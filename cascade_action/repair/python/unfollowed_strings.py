@@ -32,7 +32,7 @@ _CLAUSE = (
 _TAKES_RESULT = frozenset(("query", "eval", "filter", "where", "expr", "selectExpr"))  # methods of a DataFrame
 
 
-class LooseEnds(TableLiterals):
+class UnfollowedStrings(TableLiterals):
     def leftovers(self, claimed: Collection[str]) -> Iterator[Leftover]:
         """One for each column in each of these files."""
         for column in sorted({*self._diff.old_names, *self._diff.retypes} - {""}):

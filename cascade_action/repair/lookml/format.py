@@ -18,6 +18,7 @@ from cascade_action.repair.lookml.outline import Named
 from cascade_action.repair.lookml.proof import objection_to_file
 from cascade_action.repair.lookml.proposals import LookmlProposals
 from cascade_action.repair.lookml.substitution import DERIVED
+from cascade_action.repair.lookml.triggers import stale_triggers
 from cascade_action.repair.word_index import longest_words
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -64,8 +65,9 @@ class LookmlFormat(BaseFormat):
         for diff, models in (each for each in candidates if each[0].is_breaking and each[1]):
             joined = JoinedViews(self._layout, binder, diff)
             for model in models:
-                with suppress(CannotTell):
+                with suppress(CannotTell):  # likewise
                     found += joined.leftovers(model)
+                    found += stale_triggers(model, diff, binder.dialect) if diff.is_table_dropped else ()
         return left_to_a_person(found)
 
     def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:

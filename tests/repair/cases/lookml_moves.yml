@@ -367,3 +367,49 @@
       view: a { sql_table_name: raw.\@{T} ;; }
       view: b { derived_table: { sql: select 1 as x from {{ _user_attributes['s'] }}.\@{T} ;; } }
   manual: ['m.model.lkml:1: the edit would alter it', 'm.model.lkml:2: this may be that table']
+
+- name: triggers that have the table only as a string
+  plain: true
+  dialect: snowflake
+  move_to: wh.raw.purchases
+  files:
+    facts.view.lkml: |
+      view: facts {
+        derived_table: {
+          sql: select amount from raw.orders ;;
+          sql_trigger_value: select max(loaded_at) from etl.loads
+            where name in ('users', 'orders') ;;
+        }
+      }
+    shop.model.lkml: &triggers |
+      include: "*.view"
+      datagroup: a { sql_trigger: select max(last_altered) from information_schema.tables where table_name = 'ORDERS' ;; }
+      datagroup: b { sql_trigger: select system$last_change_commit_time('raw.orders') ;; }
+      datagroup: c { sql_trigger: select max(last_altered) from information_schema.tables where table_schema = 'RAW' and table_name = 'ORDERS' ;; }
+      datagroup: d { sql_trigger: select max(last_altered) from information_schema.tables where table_schema = 'LEGACY' and table_name = 'ORDERS' ;; }
+      datagroup: e { sql_trigger: select system$last_change_commit_time('legacy.orders') ;; }
+      datagroup: f { sql_trigger: select 'orders' || current_date /* table_name = 'orders' */ ;; }
+  edits:
+    facts.view.lkml: [["raw.orders", "raw.purchases"]]
+  manual:
+    - "facts.view.lkml:5: is now wh.raw.purchases, and this trigger may look it up by its old name"
+    - "shop.model.lkml:2: this trigger"
+    - "shop.model.lkml:3: this trigger"
+    - "shop.model.lkml:4: this trigger"
+
+- name: a trigger that names no schema still finds a table that keeps its name
+  plain: true
+  dialect: snowflake
+  move_to: wh.landing.orders
+  files: {shop.model.lkml: *triggers}
+  manual: ["shop.model.lkml:3: this trigger", "shop.model.lkml:4: this trigger"]
+
+- name: a trigger that has a dropped table as a string
+  plain: true
+  dialect: bigquery
+  drop_table: true
+  files:
+    shop.model.lkml: |
+      datagroup: a { sql_trigger: select last_modified_time from raw.__TABLES__ where table_id = "orders" ;; }
+      datagroup: b { sql_trigger: select last_modified_time from legacy.__TABLES__ where table_id = "orders" ;; }
+  manual: ["shop.model.lkml:1: wh.raw.orders is gone, and this trigger"]

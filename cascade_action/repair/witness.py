@@ -46,8 +46,16 @@ class Witness:
         return {table: self._leftovers_of(table) for table in (*self._changes, *self._patch.outputs, *merged)}
 
     def _look_for(self, table: TableChange) -> list[Leftover]:
-        if table in self._changes and any(change.kind is Kind.MOVE_TABLE for change in table.changes):
-            return self._moves.leftovers(table)
+        """A format may report a file that it does not claim, as Dataform does for JavaScript. Once is enough."""
+        is_moved = table in self._changes and any(change.kind is Kind.MOVE_TABLE for change in table.changes)
+        found = self._moves.leftovers(table) if is_moved else self._search_for(table)
+        reported = self._reported(table)
+        return [each for each in found if each.path not in reported]
+
+    def _reported(self, table: TableChange) -> set[str]:
+        return {each.path for each in self._patch.leftovers if table.is_among(each.causes)}
+
+    def _search_for(self, table: TableChange) -> list[Leftover]:
         breaking = [change for change in table.changes if change.breaking]
         if not breaking:
             return []
@@ -62,7 +70,6 @@ class Witness:
 
     def _in_claimed_files(self, wanted: SearchTerms) -> Iterator[Leftover]:
         table = wanted.table
-        reported = {each.path for each in self._patch.leftovers if table.is_among(each.causes)}
         read = {each.path for each in self._patch.readers if table.is_among(each.causes)}
         with_both = {self._claimed[path] for path in self._search.claimed_with_both(wanted)}
         # A model that the engine never read may take the column by `*`. The patch lists no readers of its own outputs.
@@ -70,7 +77,7 @@ class Witness:
         unread = set(filter(self._codebase.models_at, {self._claimed[path] for path in with_table} - read))
         is_edited_for = wanted.change.certain and wanted.change.kind is not Kind.RETYPE
         bound = cache(self._bound)
-        for path in sorted((with_both | unread) - reported):
+        for path in sorted((with_both | unread) - self._reported(table)):
             try:
                 text = text_of(self._patched.files[path], limits.YAML_BYTES)
             except CannotTell:

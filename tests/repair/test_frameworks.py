@@ -6,6 +6,8 @@ from cascade_action.model.change import Strategy
 from cascade_action.repair import Definitions, documents, repair
 from cascade_action.repair.dataform import actions
 from cascade_action.repair.sqlmesh import model
+from cascade_action.repair.text_search import TextSearch
+from cascade_action.repair.witness import Witness
 from cascade_action.sql import limits
 from tests.repair import shop
 
@@ -104,3 +106,18 @@ def test_a_rename_passes_from_sqlmesh_to_dataform_to_cube():
 
     assert files("user_id") | shop.texts(patch) == files("customer_id")
     assert not patch.leftovers
+
+
+def test_an_action_in_javascript_that_the_search_finds_too_is_reported_once():
+    files = {
+        "workflow_settings.yaml": "defaultProject: wh\ndefaultDataset: marts",
+        "definitions/orders.sqlx": 'config { type: "declaration", schema: "raw", name: "orders" }',
+        "definitions/n.js": 'const T = "orders";\npublish("n").query(ctx => `select user_id from ${ctx.ref(T)}`);',
+    }
+    codebase, change = shop.project(files, "bigquery", plain=True), shop.table_change({})
+    search, patch = TextSearch(codebase.files, codebase.owners), repair(codebase, [change], Strategy.BRIDGE)
+
+    witnessed = Witness(search, "", codebase, [change], patch).leftovers()[change]
+
+    assert [each.path for each in search.leftovers([change])] == ["definitions/n.js"]
+    assert [(each.path, each.line) for each in (*patch.leftovers, *witnessed)] == [("definitions/n.js", 2)]

@@ -11,6 +11,7 @@ from cascade_action.sql.analysis.uses import doubts, table_lines
 from cascade_action.sql.binding.values import Origin
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
+from cascade_action.sql.names import Name, is_known
 from cascade_action.sql.rules import RowHistory
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
@@ -90,8 +91,20 @@ def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[Canno
     if lost:
         return [CannotTell(f"{_named(baseline, lost)} was dropped, and cannot just be left out: {objection}", line)]
     reason = f"no edit could be proved right: {objection}"
+    if other := _table_of_other_caller(baseline):
+        reason = f"this SQL is shared and also runs on {other}, and {reason}"
     unlisted = [diff.table for diff in baseline.diffs.values() if not diff.before.is_listed]
     return [CannotTell(reason + (f" (the columns of {unlisted[0]} are not known)" if unlisted else ""), line)]
+
+
+def _table_of_other_caller(baseline: Baseline) -> str:
+    """A table that takes the changed one's place: `raw.users` for `top("raw.orders")` and `top("raw.users")`."""
+    changed = [diff.name for diff in baseline.diffs.values()]
+    ours, theirs = set[Name](), set[Name]()
+    for branch in baseline.branches if baseline.model.rules.has_callers else ():
+        names = {table.name for table in branch.tables.values() if is_known(table.name.table)}
+        (ours if any(name.agrees_with(each) for name in names for each in changed) else theirs).update(names)
+    return min((name.dotted for name in theirs - ours), default="") if ours else ""
 
 
 def remaining(baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:

@@ -24,6 +24,7 @@ class ModelRules:
     counts_rows_only = False  # nothing reads its columns, as with a test
     adds_columns = False  # its table has more columns than its query
     has_name_patterns = False  # a table's name with a hole can only be what fits it: `temp.*` is not `raw.orders`
+    has_callers = False  # its branches may be one text that is run on another table by each caller
     result_taker = ""  # code that takes its columns by name and position, so that none may go or change: "Python"
     read_only = ""  # why its file may not be edited, to follow "it needs an edit, but"
 

@@ -166,6 +166,7 @@ class _QueryRules(ModelRules):
     template_language = "Python"
     line_comment = "#"
     has_name_patterns = True
+    has_callers = True
     result_taker = "the Python that runs it"
 
     def __init__(self, model: QueryModel) -> None:

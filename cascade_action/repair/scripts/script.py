@@ -187,6 +187,7 @@ def _is_another(table: re.Match[str], diff: SchemaDiff) -> bool:
 class _ScriptRules(ModelRules):
     template_language = "Jinja"
     has_name_patterns = True
+    has_callers = True
 
     def __init__(self, script: SqlScript) -> None:
         self._script = script

@@ -221,6 +221,14 @@
   files:
     job.py: "for table in ('raw.orders', 'legacy.orders'):\n    run(f'select max(user_id) as n from {table}')\n"
   manual: ["job.py:2: no edit could be proved"]
+- name: a helper that is called with two tables is said to be shared
+  files:
+    job.py: |
+      def top(table):
+          return run(f"select max(o.user_id) as n from {table} o join raw.tickets t on t.ticket_id = 1")
+      top("raw.orders")
+      top("raw.users")
+  manual: ["job.py:2: this SQL is shared and also runs on raw.users"]
 - name: attributes of a class and of an instance
   files:
     job.py: |

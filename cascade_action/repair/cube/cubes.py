@@ -35,12 +35,12 @@ class Cube:
 
     @property
     def alias(self) -> str:
-        """That of its rows in the SQL that Cube writes."""
+        """The alias of its rows in the SQL that Cube writes."""
         return self.entry.child("sql_alias").text or self.name
 
     @property
     def indexes_columns(self) -> bool:
-        """The index of a copy of its rows names columns, where that of a rollup names members."""
+        """Whether a pre-aggregation that copies its rows has an index. That names columns, and a rollup's members."""
         copies = self.entry.child("pre_aggregations").items()
         return any(each.child("type").text.startswith("original") and each.child("indexes") for each in copies)
 
@@ -82,7 +82,7 @@ class Cube:
         return [each.child("name").text for each in self.entry.child("joins").items()]
 
     def member_of(self, value: Cursor) -> tuple[str, str]:
-        """For one of `member_sql`: the key of the list that holds it, and its name."""
+        """The kind and the name of the member that has this SQL, such as `("dimensions", "buyer")`."""
         depth = len(self.entry.keys)
         while value.parent is not None and len(value.keys) > depth + 2:
             value = value.parent
@@ -101,7 +101,7 @@ class Cube:
 
 
 def cubes_in(path: str, text: str) -> list[Cube]:
-    """A tag of Jinja that only gives a value is read as a word. Raises `CannotTell`."""
+    """The cubes of a file. A tag of Jinja that only gives a value is read as a word. Raises `CannotTell`."""
     masked = _JINJA_COMMENT.sub(lambda found: re.sub(r"[^\r\n]", " ", found[0]), text)
     if "{%" in masked:
         raise CannotTell("Cascade does not follow its Jinja statements", line_at(text, masked.index("{%")))
@@ -125,7 +125,7 @@ class CubeIndex:
         return [each for each in self.naming(name) if each.name == name]
 
     def having(self, words: Iterable[str]) -> list[Cube]:
-        """Those with any of these words in their SQL, and those that inherit their rows."""
+        """The cubes with any of these words in their SQL, and those that inherit their rows."""
         found = [each for word in sorted(filter(None, words)) for each in self.naming(word)]
         heirs = (each for cube in found for each, is_same in self.descendants(cube) if is_same)
         return list(dict.fromkeys((*found, *heirs)))
@@ -147,7 +147,7 @@ class CubeIndex:
         return found
 
     def descendants(self, cube: Cube) -> Iterator[tuple[Cube, bool]]:
-        """Each with whether it reads the same rows, as it has no source of its own."""
+        """The cubes that extend it, directly or not, each with whether it reads the same rows."""
         pending, seen = [(cube, True)], {cube.name}
         for parent, is_same in pending:
             for each in self.naming(parent.name):
@@ -157,7 +157,7 @@ class CubeIndex:
                     yield pending[-1]
 
     def unreadable_naming(self, name: str) -> Iterator[str]:
-        """In lower case, the files with the name whose cubes are made by Jinja or JavaScript, or do not parse."""
+        """The lower-case text of each file with the name that does not parse, or makes cubes by Jinja or JavaScript."""
         yield from map(self.scripts.texts.__getitem__, self.scripts.having([name.lower()]))
         for path in self.words.having([name.lower()]):
             try:
@@ -182,6 +182,6 @@ class CubeIndex:
 
     @cached_property
     def scripts(self) -> WordIndex:
-        """Of the files of JavaScript that make a cube."""
+        """An index of the files of JavaScript that make a cube."""
         scripts = (path for path in self._files if path.endswith(".js") and "node_modules/" not in path)
         return WordIndex(self._files, (path for path in scripts if _IN_CODE.search(self._files[path])))

@@ -22,7 +22,7 @@ _ALL_OF_A_TABLE = re.compile(r"\s*select\s+\*\s+from\s+\S+\s*", re.IGNORECASE)
 
 
 def only_cube_in(text: str) -> str:
-    """Its name, if a file has one cube and that has a source of its own; else empty. It parses no YAML."""
+    """The name of a file's only cube, if that has a source of its own; else empty. It parses no YAML."""
     listed = "".join(_LIST.findall(text))
     first = _FIRST_ITEM.search(listed)
     if not first or "{%" in text or len(re.findall(f"^{first[1]}- ", listed, re.MULTILINE)) > 1:

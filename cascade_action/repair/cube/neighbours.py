@@ -26,7 +26,7 @@ _SOURCE_IN_CODE = re.compile(r"""\bsql(_?table)?\s*:\s*(?:\(\)\s*=>\s*)?([`'"])(
 
 
 class Neighbours:
-    """For one changed table."""
+    """Searches the cubes that are joined to, or built on, a cube of one changed table."""
 
     def __init__(self, index: CubeIndex, binder: ProjectBinder, diff: SchemaDiff) -> None:
         self._index, self._binder, self._diff = index, binder, diff

@@ -33,7 +33,7 @@ _OF = "__of__"  # in the name of an output, before that of its member
 
 
 class CubeQuery:
-    """For a cube that has a source of its own. `edited` has the cubes of the files that a patch alters, by place."""
+    """The SQL of a cube that has a source of its own. `edited` has the cubes of the patched files, by place."""
 
     def __init__(
         self, cube: Cube, index: CubeIndex, edited: Mapping[tuple[str, KeyPath], Cube], dialect: Dialect
@@ -49,7 +49,7 @@ class CubeQuery:
         self._span = Span(cube.path, start, start)
 
     def expressions(self) -> Iterator[tuple[Cube, Cursor, bool]]:
-        """Each with its cube, and with whether it can be edited for this one."""
+        """The expressions over its rows, each with its cube and with whether it can be edited for this one."""
         for cube in self._family:
             yield from ((cube, each, not self._is_inherited) for each in self._current(cube).member_sql)
         own = set(map(self._cube.member_of, self._cube.member_sql))
@@ -172,7 +172,7 @@ class CubeQuery:
 
 
 def member_given_by(column: str) -> str:
-    """For an output of a cube's statement; empty if it is not that of one of the cube's own members."""
+    """The member that a column of a cube's statement stands for; empty unless it is one of the cube's own."""
     return column.partition(_OF)[2]
 
 

@@ -19,7 +19,7 @@ _ESCAPE = {'"': re.compile(r"\\(?:x..|u....|U.{8}|\r?\n[ \t]*|.)"), "'": re.comp
 
 
 def extent_of(value: Cursor) -> range:
-    """Without its anchor, its quotes and the head of its block."""
+    """Where a scalar's text is written, without its anchor, its quotes and the head of its block."""
     assert isinstance(value.node, ScalarNode)
     start, end = value.document.span(value.node)
     start = next(_BEFORE_VALUE.finditer(value.document.text, start, end)).end()
@@ -29,7 +29,7 @@ def extent_of(value: Cursor) -> range:
 
 
 def rendering_of(value: Cursor, text: str) -> Rendering:
-    """Its value but for the folding of lines, from the text of its file."""
+    """A scalar's value but for the folding of lines, with where each part of it is written."""
     rendering = Rendering.of(_pieces(value, text))
     if JINJA_OUTPUT.sub(lambda found: "_" * len(found[0]), rendering.sql).split() != value.text.split():
         raise CannotTell("Cascade cannot tell where this SQL is written", value.line)
@@ -54,7 +54,10 @@ def edited(value: Cursor, text: str, splices: list[Splice]) -> str:
 
 
 def in_yaml(value: Cursor, text: str, splices: list[Splice]) -> list[Splice]:
-    """A plain scalar gets quotes if its new text needs them. In the others, the engine has escaped its edits."""
+    """The splices as YAML needs them.
+
+    A plain scalar gets quotes if its new text needs them. In the others, the engine has escaped its edits.
+    """
     assert isinstance(value.node, ScalarNode)
     if value.node.style or not splices:
         return splices

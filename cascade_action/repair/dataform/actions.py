@@ -75,7 +75,7 @@ class DataformProject:
 
     @cached_property
     def words(self) -> WordIndex:
-        """Of the `.sqlx` files, and of the JavaScript beside them."""
+        """An index of the `.sqlx` files, and of the JavaScript beside them."""
         folders = (f"{self.root}definitions/", f"{self.root}includes/")
         scripts = (path for path in self.files if path.startswith(folders) and path.endswith((".js", "/actions.yaml")))
         return WordIndex(self.files, [*self.paths, *scripts])
@@ -89,7 +89,7 @@ class DataformProject:
         return table.removeprefix(f"{self.settings['tablePrefix'].lower()}_")
 
     def words_leading_to(self, table: str) -> set[str]:
-        """Those of its name, and the vars and the names in `includes/` that may give one of them."""
+        """The words of a table's name, and the vars and the names in `includes/` that may give one of them."""
         words = longest_words([table, self.name_in_ref(table)])
         return words.union(*(names_leading_to(word, self.settings.texts) for word in words))
 
@@ -178,7 +178,7 @@ def with_older_keys(entries: Mapping[str, _Value]) -> dict[str, _Value]:
 
 
 def config_of(tokens: BracketedTokens, brace: int | None) -> dict[str, range]:
-    """A test's `dataset` is the model that it tests."""
+    """The entries of a config, under their older keys. A test's `dataset` stays, as it is the model that it tests."""
     entries = {} if brace is None else entries_of(tokens, brace)
     return entries if literal(tokens.written(entries.get("type", range(0)))) == "test" else with_older_keys(entries)
 

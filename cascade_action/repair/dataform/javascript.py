@@ -35,7 +35,7 @@ FIRST_BUILD = "first build"
 
 
 class JsReader:
-    """For one branch of one file. Only text in that file is given as text that can be edited."""
+    """Works out values for one branch of one file. Only text in that file is given as text that can be edited."""
 
     def __init__(self, path: str, state: RenderState) -> None:
         self._path, self._state = path, state
@@ -43,7 +43,10 @@ class JsReader:
         self._line = 1
 
     def declaring(self, block: JsBlock, outer: JsScope) -> JsScope:
-        """A name that the block sets in any other way hides an outer one too."""
+        """The scope within a block.
+
+        A name that the block sets in a way that is not followed still hides an outer one.
+        """
 
         def value_of(name: str) -> JsValue:
             return self.value(block.tokens, block.values.get(name, range(0)), scope)

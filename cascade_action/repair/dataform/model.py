@@ -51,7 +51,7 @@ class SqlxModel(FrameworkModel):
 
     @cached_property
     def action(self) -> DataformAction | None:
-        """None if the file cannot be read, which rendering it reports."""
+        """What its config says; None if the file cannot be read, which rendering it reports."""
         with suppress(CannotTell):
             return self.workflow.action_in(self.path)
         return None

@@ -32,7 +32,7 @@ class WrittenRef(NamedTuple):
 
 
 def declaration_edits(workflow: DataformProject, action: DataformAction, move: Move) -> list[Splice]:
-    """Raises `CannotTell` with the reason against them."""
+    """The proved edits to a declaration and to all that names it. Raises `CannotTell` with the reason against them."""
     if not action.path.endswith(".sqlx") or action.brace is None or action.table.is_shards:
         raise CannotTell("Cascade edits only the declaration of one table in a `.sqlx` file")
     if TABLE in move.changed and workflow.called(move.new.name.table):
@@ -45,7 +45,7 @@ def declaration_edits(workflow: DataformProject, action: DataformAction, move: M
 
 
 def mentions_in(workflow: DataformProject, path: str) -> Iterator[WrittenRef]:
-    """In the calls of `ref` and `resolve`, and in `dependencies`."""
+    """The tables that a file names in calls of `ref` and `resolve`, and in `dependencies`."""
     file = workflow.parsed(path)
     for tokens in file.javascript:
         calls = (

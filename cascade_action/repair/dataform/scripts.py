@@ -25,14 +25,14 @@ _Code = tuple[JsBlock, range]
 
 
 class ScriptActions:
-    """Those in one project's `definitions/`, for one changed table."""
+    """Searches the JavaScript in one project's `definitions/` for readers of one changed table."""
 
     def __init__(self, workflow: DataformProject, binder: ProjectBinder, diff: SchemaDiff) -> None:
         self._workflow, self._binder, self._diff = workflow, binder, diff
         self._name = workflow.name_in_ref(diff.name.table)
 
     def leftovers(self) -> Iterator[Leftover]:
-        """One for each file that has the column by `*`, or one of the two names from other code."""
+        """A leftover for each file that has the column by `*`, or the table's or the column's name from other code."""
         workflow, folder = self._workflow, f"{self._workflow.root}definitions/"
         paths = workflow.words.having(workflow.words_leading_to(self._diff.name.table))
         for path in sorted(each for each in paths if each.startswith(folder) and each.endswith(".js")):

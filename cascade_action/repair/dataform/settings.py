@@ -52,7 +52,10 @@ class WorkflowSettings:
 
     @cached_property
     def texts(self) -> dict[str, str]:
-        """As in `JsBlock`. A file's own name stands for what in it has a say in no one name."""
+        """The code that each var and each name in `includes/` depends on, as in `JsBlock`.
+
+        A file's own name stands for its statements that declare nothing.
+        """
         texts = {name.lower(): f'"{value}"' for name, value in self.variables.items()}
         for name, path in self.includes.items():
             block, whole = self.block(path), lossy_text(self._files[path])
@@ -62,7 +65,7 @@ class WorkflowSettings:
         return texts
 
     def scope(self, path: str, reader: JsReader, values: Values) -> JsScope:
-        """A release may override a var, so its value here is only a default."""
+        """The names that every file can use. A release may override a var, so its value here is only a default."""
 
         def variable(name: str) -> JsValue:
             return reader.text(values.text(name, self.variables.get(name) or None))

@@ -28,7 +28,7 @@ SqlxStatement = list[range | BracketedTokens]  # stretches of SQL, and placehold
 
 @dataclass
 class SqlxFile:
-    """Both are by block. The file's own statements are under the empty name."""
+    """A file's code and its statements, both by block. The file's own statements are under the empty name."""
 
     code: dict[str, list[BracketedTokens]] = field(default_factory=lambda: {"config": [], "js": []})  # with braces
     statements: dict[str, list[SqlxStatement]] = field(default_factory=lambda: {"": [[]]})
@@ -41,7 +41,7 @@ class SqlxFile:
 
 
 def js_tokens(text: str, start: int | None = None) -> BracketedTokens:
-    """Of the whole text, or of the group that opens at `start`.
+    """The tokens of the whole text, or of the group that opens at `start`.
 
     A template is a group too: it opens with the token "`(", and has placeholders and tokens "`text".
     """
@@ -77,7 +77,10 @@ def _js_spans(text: str, start: int | None) -> Iterator[tuple[int, int, str]]:
 
 
 def sqlx_of(text: str) -> SqlxFile:
-    """As Dataform's own lexer has it: a placeholder counts in a string of SQL, and not in a comment."""
+    """The parts of a file.
+
+    As in Dataform's own lexer, a placeholder counts in a string of SQL, and not in a comment.
+    """
     found, block, quote, start, position = SqlxFile(), "", "", 0, 0
     while token := (_in_string(quote) if quote else _IN_SQL).search(text, position):
         position, kind = token.end(), token.lastgroup

@@ -87,7 +87,7 @@ def _may_compute_ref(inventory: Inventory, text: str, diff: SchemaDiff) -> bool:
 
 
 def tables_named(inventory: Inventory, package: Package, text: str) -> list[Table]:
-    """Those that SQL which is not bound has in a `ref(…)` or `source(…)`, or after FROM or JOIN."""
+    """The tables that unbound SQL has in a `ref(…)` or `source(…)`, or after FROM or JOIN."""
     tables = [_table_called(inventory, package, call) for call in _CALL.finditer(text)]
     written = re.findall(r"\b(?:from|join)\s+([\w\"`-]+\.[\w.\"`-]+)", text, re.IGNORECASE)
     return tables + [Table(inventory.target.completed(Name.of(name))) for name in written]

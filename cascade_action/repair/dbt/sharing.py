@@ -56,7 +56,7 @@ class ProjectModel(DbtModel):
 
 
 def without_disputed_edits(inventory: Inventory, disputed: Mapping[str, str], repair: Repair) -> Repair:
-    """With a leftover in place of edits to YAML whose source is, or may be, another table for some project."""
+    """The repair with a leftover in place of edits to YAML whose source may be another table for some project."""
     reasons = dict(disputed)
     for path in {splice.path for splice in repair.splices} & inventory.layout.used_elsewhere.keys():
         if _USES_VAR.search(inventory.files[path]):

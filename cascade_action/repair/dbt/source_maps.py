@@ -21,7 +21,7 @@ _OUTPUT = re.compile(r"(\{\{[-+]?)(.*?)([-+]?\}\})", re.DOTALL)
 
 
 class JinjaSourceMaps(SourceMaps):
-    """They reach into the model's macros that name a changed column or pick a table, if those may be edited."""
+    """A model's maps. They reach into its editable macros that name a changed column or pick a table."""
 
     def __init__(self, inventory: Inventory, node: DbtNode, warehouse: WarehouseFacts, words: Collection[str]) -> None:
         super().__init__(node.path, inventory.text(node.path))

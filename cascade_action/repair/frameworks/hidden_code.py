@@ -21,7 +21,7 @@ class HiddenCode(NamedTuple):
         return has_table(_METHOD_CALL.sub("(", self.text), [table]) or has_quoted(self.text, [table])
 
     def columns_among(self, names: Collection[str]) -> list[str]:
-        """Those that it may read."""
+        """The columns of these names that it may read."""
         reads = "" if self.is_bound else _OUTPUT_NAME.sub("", self.text)
         return sorted(name for name in names if has_word(reads, name) or _EVERY_COLUMN.search(reads))
 
@@ -37,7 +37,7 @@ def with_definitions(code: str, definitions: Mapping[str, str]) -> str:
 
 
 def names_leading_to(word: str, definitions: Mapping[str, str]) -> set[str]:
-    """Those of the definitions that have the word, or use one that has."""
+    """The names of the definitions that have the word, or use one that has."""
     if not any(word in text.lower() for text in definitions.values()):
         return set()
     return {name for name in definitions if word in with_definitions(name, definitions)}

@@ -35,7 +35,7 @@ class RenderState:
     steps: int = 0
 
     def hole_for(self, code: HiddenCode, is_at_hand: bool) -> str:
-        """`is_at_hand` says that the code's text is all that it can take a name from."""
+        """A hole for what the code gives. `is_at_hand` says that its text is all that it can take a name from."""
         hole = self.values.hole(code.label)
         self.hidden.append(code)
         if is_at_hand:
@@ -73,7 +73,7 @@ def text_in(pieces: Iterable[Piece]) -> str:
 class FrameworkModel(Model):
     @abstractmethod
     def render(self, overlay: Overlay, state: RenderState) -> Statements:
-        """One branch, which `state.choices` picks. Raises `CannotTell`."""
+        """The statements of the branch that `state.choices` picks. Raises `CannotTell`."""
 
     def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
         variants, hidden = self._render_all(overlay) if overlay else self._as_written
@@ -120,7 +120,7 @@ class FrameworkModel(Model):
         return ScriptVariant(replace(branch, defaults=state.values.defaults), rendering.regions, holes)
 
     def _ended(self, statement: list[Piece], state: RenderState, holes: dict[Hole, Span]) -> list[Piece]:
-        """With a semicolon, and with holes that parse. Those that may name any column are added to `holes`."""
+        """The statement with a semicolon, and with holes that parse. Those that may name any column go into `holes`."""
         if not statement:
             return []
         rendering, last = Rendering.of(statement), statement[-1][2]

@@ -29,7 +29,7 @@ class BracketedTokens:
         return range(len(self.spans))
 
     def extent(self, part: range) -> tuple[int, int]:
-        """Its offsets in the text."""
+        """The start and the end of these tokens in the text."""
         return (self.spans[part[0]][0], self.spans[part[-1]][1]) if part else (0, 0)
 
     def written(self, part: range) -> str:
@@ -40,25 +40,25 @@ class BracketedTokens:
         return self._closing.get(index, index) + 1
 
     def inside(self, index: int) -> range:
-        """Empty unless the token opens a group."""
+        """The tokens within the brackets that open at this index; none if that is no opening bracket."""
         return range(index + 1, self.after(index) - 1)
 
     def is_group(self, part: range, *openers: str) -> bool:
         return len(part) > 1 and self[part.start] in openers and self.after(part.start) == part.stop
 
     def outermost(self, part: range) -> Iterator[int]:
-        """Of a group, only its opening bracket."""
+        """The indexes outside all brackets. A group counts as its opening bracket."""
         index = part.start
         while index < part.stop:
             yield index
             index = self.after(index)
 
     def find(self, part: range, token: str) -> int | None:
-        """The first outside all brackets, in any letter case."""
+        """The index of the first such token outside all brackets, in any letter case; or None."""
         return next((index for index in self.outermost(part) if self[index].lower() == token), None)
 
     def split(self, part: range, separator: str = ",") -> list[range]:
-        """Without the empty parts."""
+        """The parts between the outermost separators, but for empty ones: `a` and `f(b, c)` for `a, f(b, c),`."""
         cuts = [index for index in self.outermost(part) if self[index] == separator]
         parts = map(range, (part.start, *(cut + 1 for cut in cuts)), (*cuts, part.stop))
         return [each for each in parts if each]

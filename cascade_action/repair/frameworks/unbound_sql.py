@@ -29,7 +29,7 @@ def reads_table(sql: str, diff: SchemaDiff, binder: ProjectBinder) -> bool:
 
 
 def has_column(table: str, column: str, binder: ProjectBinder) -> bool | None:
-    """None unless `table` is a plain name, and the columns of that table are known."""
+    """Whether a table has the column. None unless `table` is a plain name, and its columns are known."""
     is_name = re.fullmatch(r"""[\w."`-]+""", table.strip())
     shape = binder.shape_named(re.sub(r"""["`\s]""", "", table)) if is_name else None
     return any(each.name.lower() == column for each in shape.columns) if shape and shape.columns else None
@@ -41,7 +41,10 @@ def bare_name(word: str) -> str:
 
 
 def has_bare_column(expression: str, column: str, dialect: Dialect) -> bool:
-    """Outside its subqueries. In an expression that does not parse, any such word counts."""
+    """Whether an expression has the column unqualified, outside its subqueries.
+
+    If it does not parse, any such word counts.
+    """
     if not re.search(bare_name(column), _TAG.sub("", _NO_SQL.sub(" ", expression)).lower()):
         return False
     try:

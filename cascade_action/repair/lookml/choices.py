@@ -11,7 +11,7 @@ _Test = tuple[str, int]  # with the offset at which it was met
 
 
 class LiquidChoices:
-    """Each test holds unless it is flipped. One that is met again has the same outcome."""
+    """The outcomes of one branch's tests. Each holds unless it is flipped, and is the same when met again."""
 
     def __init__(self, flipped: frozenset[str]) -> None:
         self._flipped = flipped
@@ -23,14 +23,17 @@ class LiquidChoices:
         return test not in self._flipped
 
     def equals(self, subject: str, value: str, offset: int) -> bool:
-        """A subject has one value at a time."""
+        """Whether the subject has this value in the branch. It has only one at a time."""
         if subject not in self._values and self.holds(f"{subject} == {value}", offset):
             self._values[subject] = value
         return self._values.get(subject) == value
 
 
 def in_every_branch(render: Callable[[LiquidChoices], Result]) -> list[Result]:
-    """For every combination of outcomes, or for every pair if those are too many. The first has every test hold."""
+    """The result for every combination of outcomes, or for every pair if those are too many.
+
+    In the first, every test holds.
+    """
     results = _explored(render, limits.COMBINED_BRANCHES, by_pairs=False)
     results = results or _explored(render, limits.BRANCHES, by_pairs=True)
     if not results:
@@ -39,7 +42,7 @@ def in_every_branch(render: Callable[[LiquidChoices], Result]) -> list[Result]:
 
 
 def _explored(render: Callable[[LiquidChoices], Result], most: int, by_pairs: bool) -> list[Result]:
-    """Empty if there are more than `most`."""
+    """The result for each branch; none if there are more than `most`."""
     pending: list[tuple[frozenset[str], int, _Test | None]] = [(frozenset(), 0, None)]
     results, pairs = [], set()
     for flipped, settled, last in pending:

@@ -17,7 +17,7 @@ from cascade_action.sql.text import has_word, line_at
 
 
 def leftovers_elsewhere(binder: ProjectBinder, model: LookmlModel) -> Iterator[Leftover]:
-    """Raises `CannotTell`, as the engine then does."""
+    """The leftovers for a view's missing parents, and for its parts in other files. Raises `CannotTell`."""
     views = [each.owner for each in model.variants]
     for view in [each for each in views if each.missing and model.kind == "view"][:1]:
         yield from _in_missing_parents(model, view, _diffs_for(binder, model, view))
@@ -28,7 +28,7 @@ def leftovers_elsewhere(binder: ProjectBinder, model: LookmlModel) -> Iterator[L
 
 
 def _diffs_for(binder: ProjectBinder, model: LookmlModel, view: Resolved) -> list[SchemaDiff]:
-    """Those of the view's table. If neither it nor its parent names one, that is the table of its own name."""
+    """The changes to the view's table. If neither it nor its parent names one, that is the table of its own name."""
     if has_own_table(view):
         return list(baseline_of(binder, model).diffs.values())
     is_child = not (model.home.is_refinement or view.is_abstract)

@@ -17,9 +17,10 @@ Need = frozenset[tuple[str, str | None, str | None]]  # old columns, each with i
 
 
 class Heirs:
-    """It only guides proposals: the engine proves each view that inherits from an edited one. Raises `CannotTell`.
+    """Tells which of the views that inherit a field need its edit.
 
-    All children of a parent ask the same questions, so the answers are kept for as long as the changes stay.
+    Its methods raise `CannotTell`. It only guides proposals: the engine proves each view that inherits from an edited
+    one. All children of a parent ask the same questions, so the answers are kept for as long as the changes stay.
     """
 
     def __init__(self, binder: ProjectBinder, layout: LookmlLayout) -> None:

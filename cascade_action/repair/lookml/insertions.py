@@ -5,7 +5,7 @@ from cascade_action.sql.editing.splices import Splice, line_break, line_start, n
 
 
 def with_parameters(block: LookmlNode, parameters: list[str], text: str, first: bool = False) -> Splice:
-    """At the end of the block, or as the `first` line in it."""
+    """The splice that adds parameters at the end of a block, or as the `first` lines in it."""
     path, closing = block.span.path, block.span.end - 1
     opening = text.index("{", block.value_span.end) + 1
     if "\n" not in text[opening:closing]:
@@ -35,7 +35,7 @@ def with_field(view: LookmlNode, field: LookmlNode, parameters: list[str], text:
 
 
 def _indent_in(block: LookmlNode, text: str) -> str:
-    """That of the block's own lines."""
+    """The indent of the block's own lines."""
     starts = (child.span.start for child in block.children)
     own = next((start for start in starts if not text[line_start(text, start) : start].strip()), None)
     if own is not None:

@@ -38,7 +38,7 @@ class LookmlLayout:
         self._has_joins = cache(lambda explore: any("join" in each.text for each in self.family([explore])))
 
     def blocks(self, declaration: LookmlDeclaration, overlay: Overlay) -> list[LookmlNode]:
-        """Those of its file that have its kind and name. Raises `CannotTell`, with the line in that file."""
+        """The blocks in its file that have its kind and name. Raises `CannotTell`, with the line in that file."""
         path, name = declaration.path, "+" * declaration.is_refinement + declaration.name
         if path in overlay:
             own = (at for head, at in stretches_of(overlay[path]) if head == f"{declaration.kind}:{name}")
@@ -57,12 +57,12 @@ class LookmlLayout:
         return not declaration.is_refinement or all(each.is_refinement for each in self.by_name[declaration.named])
 
     def keys(self, names: Iterable[Named]) -> list[str]:
-        """Those of the models with these names."""
+        """The keys of the models with these names."""
         declared = (each for name in sorted(names) if name[0] != "constant" for each in self.by_name.get(name, ()))
         return list(dict.fromkeys(each.key for each in declared if self.is_home(each)))
 
     def having(self, words: Iterable[str]) -> set[Named]:
-        """Those whose text has any of these words, or a table's shards by such a name."""
+        """The declarations whose text has any of these words, or a table's shards by such a name."""
         starts = list(filter(None, words))
         near = (each for each in self.declarations if any(word in each.text for word in starts))
         shards = re.compile("|".join(rf"\b{re.escape(word)}_?(?:\d*\*|20\d{{6}})" for word in starts))
@@ -70,7 +70,7 @@ class LookmlLayout:
 
     @cached_property
     def with_unwritten_table(self) -> set[Named]:
-        """Those that may read a table whose name is nowhere in their text."""
+        """The declarations that may read a table whose name is nowhere in their text."""
         known = self.by_name.keys()
         return {
             each.named
@@ -108,12 +108,15 @@ class LookmlLayout:
         return any(view[1] in _JOINED.findall(each.text) or "full_outer" in each.text for each in explores)
 
     def words_of_readers(self, view: Named) -> set[str]:
-        """Those in whatever else may read its table."""
+        """The words in the other declarations that may read a view's table."""
         readers = self.family(self.dependants([view]) - {view})
         return {word for each in readers if each.named != view for word in words_of(each.text)}
 
     def is_read_by_own_name(self, view: Named) -> bool:
-        """Looker puts a derived table that is not persistent into a CTE of its view's name, which SQL can use."""
+        """Whether SQL may read a derived table by its view's name.
+
+        Looker puts one that is not persistent into a CTE of that name.
+        """
         name = view[1]
         tag = rf"\$\{{\s*{name}\.sql_table_name\s*\}}"
         texts = (each.text for reader in self._readers.get(view, ()) for each in self.by_name[reader])
@@ -125,7 +128,7 @@ class LookmlLayout:
         )
 
     def is_used_outside_sql(self, constant: str) -> bool:
-        """As in a label, a link or a connection, itself or within another constant."""
+        """Whether a label, a link or the like uses a constant, itself or within another constant."""
         names = (name for kind, name in self.dependants([("constant", constant.lower())]) if kind == "constant")
         tags = [f"@{{{name}}}" for name in names]
         return any(tag in text for text in self._outside_sql for tag in tags)
@@ -135,13 +138,13 @@ class LookmlLayout:
         return any(_JOINS_ITS_OWN_WAY.search(each.text) for each in self.family([explore]))
 
     def family(self, names: Iterable[Named]) -> list[LookmlDeclaration]:
-        """Those with these names, and all that they may extend."""
+        """The declarations with these names, and all that they may extend."""
         family = reached(names, lambda name: (p for each in self.by_name.get(name, ()) for p in each.parents))
         return [each for name in family for each in self.by_name.get(name, ())]
 
     @cached_property
     def _outside_sql(self) -> list[str]:
-        """Of the files that use a constant, dashboards among them."""
+        """The text outside SQL of each file that uses a constant, dashboards among them."""
         texts = (lossy_text(self.files[path]) for path in self.files if path.lower().endswith((".lkml", ".lookml")))
         return [outside_sql(text) for text in texts if "@{" in text]
 
@@ -151,7 +154,10 @@ class LookmlLayout:
 
     @cached_property
     def _readers(self) -> dict[Named, list[Named]]:
-        """An explore takes the tables of its views, and may give them others."""
+        """For each declaration, those that use it.
+
+        An explore takes the tables of its views, and may give them others.
+        """
         pairs = [(name, each.named) for each in self.declarations for name in each.inputs]
         giving = (each for each in self.declarations if each.kind == "explore" and _JOINS_ITS_OWN_WAY.search(each.text))
         return grouped([*pairs, *((each.named, name) for each in giving for name in each.inputs if name[0] == "view")])

@@ -24,7 +24,7 @@ _OPENING = ("if", "unless", "case", "for", "comment", "capture", "raw")
 
 
 class LiquidError(Exception):
-    """Its arguments are the reason and the offset."""
+    """Tags that do not nest. Its arguments are the reason and the offset."""
 
 
 @dataclass
@@ -38,7 +38,7 @@ class _Block:
 
 
 class LiquidBranch:
-    """Raises `LiquidError` for tags that do not nest. A loop is gone through once."""
+    """The replacements that make one branch of Liquid plain SQL. A loop is gone through once. Raises `LiquidError`."""
 
     def __init__(
         self, sql: str, choices: LiquidChoices, values: Values, parameters: Callable[[str], LookmlNode | None]

@@ -54,7 +54,7 @@ class LookmlModel(SemanticModel):
 
     @cached_property
     def variants(self) -> list[LookmlQueries]:
-        """One for each Looker model. Raises `CannotTell`."""
+        """Its SQL in each Looker model that includes it. Raises `CannotTell`."""
         return self._variants({})
 
     def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:

@@ -23,7 +23,10 @@ from cascade_action.sql.schema_diff import causes_of
 def named_table(
     binder: MoveBinder, model: LookmlModel, heirs: list[LookmlModel], held: Collection[Move]
 ) -> Repair | None:
-    """None if it needs none, or none is proved. The engine then goes on to the view's SQL, and reports what is left."""
+    """The repair that writes out a view's implied table; None if it needs none, or none is proved.
+
+    The engine then goes on to the view's SQL, and reports what is left.
+    """
     with suppress(CannotTell):
         references = [(b, each) for b in binder.bind(model, BEFORE) for each in references_in(binder, b) if each.found]
         is_sure = all(each.found and each.found.fit is Fit.YES and each.move not in held for _, each in references)
@@ -44,7 +47,7 @@ def named_table(
 
 
 def _kept_by(heirs: list[LookmlModel], texts: dict[str, str]) -> Iterator[Splice]:
-    """An heir with no table reads that of its own name, and would now inherit its parent's."""
+    """A `sql_table_name` for each heir that reads the table of its own name, and would now inherit its parent's."""
     for variant in (each.variants[0] for each in heirs if each.variants):
         if not (has_own_table(variant.owner) or variant.owner.is_abstract):
             yield _naming(variant.owner, variant.substituter.spelled(variant.owner.name), texts)

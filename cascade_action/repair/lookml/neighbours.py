@@ -22,7 +22,7 @@ from cascade_action.sql.text import line_at, text_of
 
 
 class JoinedViews:
-    """For one changed table. Looker puts the tables of an explore's views into one query."""
+    """Finds the unqualified names that one table's change affects, as Looker joins an explore's views in one query."""
 
     def __init__(self, layout: LookmlLayout, binder: ProjectBinder, diff: SchemaDiff) -> None:
         self._layout, self._binder, self._diff = layout, binder, diff
@@ -33,7 +33,7 @@ class JoinedViews:
         self._suspects = layout.descendants(each.named for each in declared if in_sql.search(each.text))
 
     def leftovers(self, model: LookmlModel) -> Iterator[Leftover]:
-        """For the views beside this one, if it has the table. Raises `CannotTell`."""
+        """The leftovers in the views that are joined to this one, if it has the table. Raises `CannotTell`."""
         for queries in model.variants if self._suspects and model.kind == "view" else ():
             for views, own in queries.all_uses:
                 others = [each for each in views if ("view", each.view.lower()) in self._suspects]

@@ -45,7 +45,7 @@ class LookmlDeclaration:
 
     @cached_property
     def parents(self) -> set[Named]:
-        """Those that it may extend."""
+        """The declarations that it may extend."""
         return {(self.kind, name) for names in _EXTENDS.findall(self.text) for name in re.findall(r"\w+", names)}
 
     @cached_property
@@ -55,7 +55,7 @@ class LookmlDeclaration:
 
     @cached_property
     def inputs(self) -> set[Named]:
-        """Those whose SQL may become a part of its own."""
+        """The declarations whose SQL may become a part of its own."""
         written = _TABLE_OR_CONSTANT.findall(self.text)
         members = _MEMBER.findall(self.text) if self.kind == "explore" else ()
         named = {("view", view) if view else ("constant", constant) for view, constant in written}

@@ -64,7 +64,7 @@ class LookmlQueries:
         }
 
     def slots_with(self, words: Collection[str]) -> set[object]:
-        """Those whose SQL may be affected by a change to these columns. Any other names none of them."""
+        """The slots whose SQL may be affected by a change to these columns. Any other names none of them."""
         is_table_open = bool(words and self.owner.missing)  # its other columns may show which table it is not
         return {
             slot
@@ -78,7 +78,7 @@ class LookmlQueries:
         return self.owner.home.kind == "view" and any(_TAKES_ROW.search(each.lower()) for each in self.texts.values())
 
     def derived_tables(self) -> list[RenderedStatement]:
-        """One for each branch; none if the view has no query."""
+        """The statement that creates its derived table, in each branch; none if the view has no query."""
         query = derived_query(self.owner)
         if query is None:
             return []

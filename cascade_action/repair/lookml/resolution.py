@@ -41,7 +41,10 @@ class Resolved:
 
 
 class Resolution:
-    """Its methods raise `CannotTell` for a file that does not parse. Only a line in `path` is given as the line."""
+    """Merges declarations for one Looker model.
+
+    Its methods raise `CannotTell` for a file that does not parse. Only a line in `path` is given as the line.
+    """
 
     def __init__(
         self, layout: LookmlLayout, files: IncludedFiles, path: str = "", overlay: Overlay | None = None
@@ -128,7 +131,7 @@ class Resolution:
 
 
 def merged(base: LookmlNode, upper: LookmlNode) -> LookmlNode:
-    """`upper` wins, parameter by parameter. A block keeps the place at which it was first declared."""
+    """One block from two, in which `upper` wins parameter by parameter. A block keeps its first place."""
     rivals = {_RIVALS[child.key] for child in upper.children if child.key in _RIVALS}
     children = {_identity(child): child for child in base.children if child.key not in rivals}
     for child in upper.children:

@@ -24,7 +24,7 @@ class Snippet:
 
     @property
     def slot(self) -> tuple[str, str, str, int]:
-        """The same after an edit, and in a view that inherits it."""
+        """What identifies it. That is the same after an edit, and in a view that inherits it."""
         name = self.block.value if self.block.key != "explore" else ""
         return self.block.key, name, self.parameter.key if self.parameter else "sql", self.number
 
@@ -68,7 +68,7 @@ def explore_snippets(explore: Resolved) -> Iterator[Snippet]:
 
 
 def statements_in(resolved: Resolved) -> list[LookmlNode]:
-    """Those that Looker runs to build a table or to see whether it is stale, apart from a derived table's query."""
+    """The SQL that Looker runs to build a table or to see whether it is stale, apart from a derived table's query."""
     return [node for node in resolved.node.walk() if node.key in _STATEMENTS]
 
 

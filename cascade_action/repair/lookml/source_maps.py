@@ -36,7 +36,7 @@ class LookmlSourceMaps(SourceMaps):
         self._branches = {each.branch.flipped: each for each in branches}
 
     def for_editor(self, path: str) -> "LookmlSourceMaps":
-        """With implied SQL, and with `path` as the file in which the larger edits may be made."""
+        """The same maps with implied SQL, and with `path` as the file in which the larger edits may be made."""
         return LookmlSourceMaps(self._files, path, list(self._branches.values()), with_implied=True)
 
     def regions(self, branch: Branch) -> list[Region]:
@@ -86,7 +86,7 @@ class _TableMap(SourceMap):
 
 
 class _EditorMap(_TableMap):
-    """So does what comes before that tag. `${TABLE}.amount` counts as written out, and so can be replaced."""
+    """What comes before that tag stays out of the other view too. `${TABLE}.amount` counts as written out."""
 
     def before(self, offset: int) -> Span | None:
         tag = self._tag_at(offset)

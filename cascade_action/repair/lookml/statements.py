@@ -24,7 +24,7 @@ class OpenName(NamedTuple):
 
 
 class BadLiquid(Exception):
-    """Its arguments are the reason and the `Span`."""
+    """A `LiquidError` at its place in a file. Its arguments are the reason and the `Span`."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,10 @@ class RenderedStatement:
 def rendered(
     pieces: list[Piece], values: Values, parameters: Callable[[str], LookmlNode | None], dialect: Dialect
 ) -> list[RenderedStatement]:
-    """A branch that does not parse is left out if others take all its text: it is a mix that no user can choose."""
+    """A statement's SQL in each branch.
+
+    One that does not parse is left out if others take all its text: it is a mix that no user can choose.
+    """
     template = Rendering.of(pieces)
 
     def render(choices: LiquidChoices) -> RenderedStatement:

@@ -24,12 +24,12 @@ _REFERENCE = re.compile(
 
 
 def derived_table(view: Resolved) -> Table:
-    """As other views and explores read it."""
+    """A view's derived table, as other views and explores read it."""
     return Table(Name("", "", view.name.lower() + DERIVED), view.home.key, label=f"${{{view.name}.SQL_TABLE_NAME}}")
 
 
 class Substituter:
-    """For the SQL of one view, explore or datagroup. Each field is proved by itself, so here it is only a name."""
+    """Fills in the SQL of one view, explore or datagroup. Each field is proved by itself, so here it is only a name."""
 
     def __init__(self, resolution: Resolution, owner: Resolved, target: Target) -> None:
         self._resolution, self._owner, self._dialect = resolution, owner, target.dialect
@@ -44,7 +44,7 @@ class Substituter:
         return self._dialect.quoted(stored) if self._dialect.needs_quotes(stored) else name
 
     def pieces(self, node: LookmlNode, alias: str) -> list[Piece]:
-        """`alias` is what `${TABLE}` stands for."""
+        """The node's SQL with its references filled in. `alias` is what `${TABLE}` stands for."""
         if node.span in self._open:
             raise CannotTell(f"`{' '.join(node.value.split())[:60]}` refers to itself")
         if len(self._open) > DEPTH:
@@ -59,7 +59,7 @@ class Substituter:
         return found
 
     def table(self, name: str, place: Span, given: LookmlNode | None = None) -> list[Piece]:
-        """That of the view with this name, unless an explore has `given` it another."""
+        """The SQL for the table of the view with this name, unless an explore has `given` it another."""
         view = self._owner if ("view", name.lower()) == self._owner.home.named else self._resolution.named("view", name)
         written = given or (view and view.node.get("sql_table_name"))
         if written:

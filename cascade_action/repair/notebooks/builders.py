@@ -17,7 +17,9 @@ _MAY_READ = re.compile(r"sql|select|table|TempView|setCurrent|\.read", re.IGNORE
 
 
 def builders_among(files: Mapping[str, bytes], paths: Iterable[str], target: Target) -> Iterator[SqlScript]:
-    """Each is all the SQL of one notebook, so that a column is followed through its views. It is never edited.
+    """A script with all the SQL of each such notebook, so that a column is followed through its views.
+
+    It is never edited.
 
     A notebook whose other code may read tables has none, since its SQL would not show all that its tables come from.
     Nor has one that may get another schema than the repository's from a notebook that it runs.

@@ -14,7 +14,7 @@ class Language(Enum):
 
 
 class NotebookCell(NamedTuple):
-    """As it was typed, with any magic."""
+    """A cell as it was typed, with any magic."""
 
     source: Rendering
     language: Language  # unless a magic says otherwise

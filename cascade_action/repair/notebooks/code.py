@@ -33,7 +33,7 @@ _FIELD = re.compile(r"\{\{\s*(\w+)\s*\}\}|\$?\{(\w+)\}|(?<![\w$(])\$(?P<dollar>[
 
 
 class Notebook:
-    """Making one raises `CannotTell` if the file is no notebook."""
+    """A notebook's cells and their code. Making one raises `CannotTell` if the file is no notebook."""
 
     def __init__(self, path: str, text: str) -> None:
         self._path, self._text = path, text
@@ -50,7 +50,7 @@ class Notebook:
 
     @cached_property
     def code(self) -> Rendering:
-        """Without any cell that does not parse, which could not run either."""
+        """The notebook as one module, without any cell that does not parse, which could not run either."""
         cells, first = [], 0
         for cell, passages in self._cells:
             with suppress(CannotTell):

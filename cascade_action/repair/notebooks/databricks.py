@@ -31,7 +31,7 @@ def databricks_cells(path: str, text: str) -> Iterator[NotebookCell]:
 
 
 def databricks_source(path: str, written: str) -> Rendering | None:
-    """Of one cell, from its text alone. None if this is anything else."""
+    """The source of one cell, from its text alone. None if the text is not one cell."""
     cell, *others = databricks_cells(path, written)
     return None if others or cell.start else cell.source
 

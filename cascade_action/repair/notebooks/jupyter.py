@@ -24,7 +24,7 @@ class _Member(NamedTuple):
 
 
 def jupyter_cells(path: str, text: str) -> list[NotebookCell]:
-    """Raises `CannotTell` unless it is a notebook of format 4."""
+    """The cells of a notebook. Raises `CannotTell` unless it is of format 4."""
     try:
         whole = _members(text, text.index("{"))
         kernel = _language_of(whole["metadata"].value if "metadata" in whole else {})
@@ -34,7 +34,7 @@ def jupyter_cells(path: str, text: str) -> list[NotebookCell]:
 
 
 def jupyter_source(path: str, written: str) -> Rendering | None:
-    """Of one cell, from the JSON of its `source` alone. None if this is anything else."""
+    """The source of one cell, from the JSON of its `source` alone. None if the text is anything else."""
     try:
         return _source(path, written, _Member(json.loads(written), 0, len(written)))
     except (ValueError, TypeError):

@@ -33,7 +33,7 @@ _KEEPS_RESULT = re.compile(r"<<|\s(?:-S|--save|-o|--output|--destination\w*)\b|\
 
 
 class Passage(NamedTuple):
-    """Its offsets are in the cell's source."""
+    """A stretch of a cell that is in one language. Its offsets are in the cell's source."""
 
     language: Language
     start: int
@@ -62,7 +62,10 @@ def passages_of(cell: NotebookCell) -> Iterator[Passage]:
 
 
 def comments_in(text: str, passage: Passage) -> Iterator[tuple[int, int]]:
-    """Not those with MAGIC, which are code if the file is no longer as Databricks wrote it."""
+    """The start and end of each comment.
+
+    One with MAGIC does not count: it is code if the file is no longer as Databricks wrote it.
+    """
     found = (each for each in _TOKEN.finditer(text, passage.start, passage.end) if each["comment"])
     return (each.span() for each in found if not each[0].startswith("# MAGIC"))
 

@@ -62,7 +62,7 @@ class NotebookSettings:
 
     @cached_property
     def table_variables(self) -> frozenset[str]:
-        """Those whose every use is as in `identifier($name)`."""
+        """The variables whose every use is as in `identifier($name)`."""
         code = self.code.lower()
         others = re.findall(r"[$:@]\{?(\w+)", TABLE_BY_VARIABLE.sub("", code))
         return frozenset(TABLE_BY_VARIABLE.findall(code)).difference(others)
@@ -72,7 +72,10 @@ class NotebookSettings:
         return bool(_SQLITE.search(self.code))
 
     def opening(self, calls: Collection[Invocation | None], sql: str) -> str:
-        """For SQL that these calls are given. What is in doubt there gets a placeholder."""
+        """The statements in force when these calls run the SQL, such as `use schema raw;`.
+
+        What is in doubt gets a placeholder.
+        """
         positions = {self._positions.get(call) for call in calls}
         found = {subject: self._in_force(settings, positions) for subject, settings in self._settings.items()}
         choices = [_one_choice(*each) for each in sorted(found.items()) if each[0].endswith(" ") and each[1]]
@@ -122,7 +125,7 @@ class NotebookSettings:
 
 
 class NotebookSession(ModuleSession):
-    """As one query finds it."""
+    """The session as one query finds it."""
 
     def __init__(self, settings: NotebookSettings, calls: Collection[Invocation | None], sql: str) -> None:
         super().__init__(settings.code)

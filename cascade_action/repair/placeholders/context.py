@@ -40,11 +40,11 @@ class SqlContext:
         return self.code[offset] == " " != self.sql[offset]
 
     def index(self, offset: int) -> int:
-        """Of the token at this offset. A dotted name is one token."""
+        """The index of the token at this offset. A dotted name is one token."""
         return bisect_right(self.spans, offset, key=lambda span: span[0]) - 1
 
     def token(self, index: int) -> str:
-        """In lower case. The script begins and ends as if with a semicolon."""
+        """The token at this index, in lower case; `;` beyond either end."""
         return self.code[slice(*self.spans[index])].lower() if 0 <= index < len(self.spans) else ";"
 
     def before(self, offset: int) -> str:
@@ -77,7 +77,7 @@ def ends_operand(token: str) -> bool:
 
 
 def code_only(sql: str, dialect: Dialect) -> str:
-    """With spaces for each comment and a filler within each string, so that offsets stay."""
+    """The SQL with spaces for each comment and NULs within each string, so that offsets stay."""
 
     def masked(found: re.Match[str]) -> str:
         size = len(found[0])

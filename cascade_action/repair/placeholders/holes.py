@@ -48,7 +48,10 @@ class Hole(NamedTuple):
 
     @property
     def replacement(self) -> Replacement | None:
-        """A constant binds to no column, so the rest of the statement can still be repaired."""
+        """SQL that parses in its place; None if it parses as it is.
+
+        A constant binds to no column, so the rest of the statement can still be repaired.
+        """
         if self.place in (Place.READ_TABLE, Place.WRITTEN_TABLE, Place.OTHER_NAME):
             return None
         if self.place is Place.QUERY:
@@ -58,7 +61,7 @@ class Hole(NamedTuple):
 
 
 def holes_in(context: SqlContext, values: Values) -> list[Hole]:
-    """Those outside strings and comments."""
+    """The holes outside strings and comments, each with its place: in `from {table}` it is `READ_TABLE`."""
     found: list[Hole] = []
     before, clause = ";", None  # a clause is left out, so the next token follows what came before it
     for index in dict.fromkeys(context.index(each.start()) for each in HOLE.finditer(context.code)):

@@ -231,13 +231,13 @@ def name_in(node: nodes.Node | None) -> str:
 
 
 def _condition(node: nodes.CondExpr, code: str) -> str:
-    """As an `if` tag would have it, so that both take the same branch."""
+    """The test of `a if test else b` as an `if` tag would have it, so that both take the same branch."""
     written = re.findall(r"\bif\s+(.*?)\s*(?:\belse\b|$)", code, re.DOTALL)
     return written[0] if len(written) == 1 else repr(node.test)
 
 
 def _is_array(code: str) -> bool:
-    """PostgreSQL writes `'{{1,2},{3,4}}'`, and Python's `format` doubles each brace of JSON."""
+    """Whether `{{…}}` is no tag. PostgreSQL writes `'{{1,2},{3,4}}'`, and Python's `format` doubles JSON's braces."""
     return isinstance(expression_of(code), nodes.Tuple | None)
 
 

@@ -26,7 +26,7 @@ class Replacement(NamedTuple):
 
 @dataclass(frozen=True)
 class Rendering:
-    """Its regions are in order and cover all of `sql`."""
+    """Some SQL, and where each stretch of it is written. The regions are in order and cover all of `sql`."""
 
     sql: str
     regions: list[Region]
@@ -40,7 +40,7 @@ class Rendering:
         return cls("".join(texts), regions)
 
     def replaced(self, replacements: list[Replacement]) -> "Rendering":
-        """They are in order, and none is empty or overlaps another."""
+        """The rendering with these replacements, which are in order, not empty, and do not overlap."""
         return Rendering.of(self._pieces(replacements)) if replacements else self
 
     def origin(self, start: int, end: int) -> Span:
@@ -89,7 +89,7 @@ class Caller:
 
     @property
     def key(self) -> str:
-        """Equal for two that give a template the same SQL."""
+        """A text that is equal for two callers that give a template the same SQL."""
         return repr((self.values, self.outcomes))
 
 
@@ -131,7 +131,10 @@ class Values:
 
 
 def hole_for(name: str) -> str:
-    """The same for one name in every script, so that one script can read the table that another builds."""
+    """The word that stands for an unknown value.
+
+    It is the same for one name in every script, so that one script can read the table that another builds.
+    """
     return f"{UNKNOWN_VALUE}_{zlib.crc32(name.encode(errors='replace')):010}"
 
 

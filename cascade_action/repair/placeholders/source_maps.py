@@ -46,7 +46,10 @@ class ScriptSourceMaps(SourceMaps):
         return {each.span for variant in self._variants.values() for text in variant.written for each in text.regions}
 
     def _within(self, tag: Region, variant: ScriptVariant) -> list[Region]:
-        """Those of the caller's value that a placeholder gives. Of equal values, it is the one whose key it has."""
+        """The regions of the caller's value that a placeholder gives.
+
+        Of equal values, the one whose key it has counts.
+        """
         text = variant.branch.sql[tag.start : tag.end].lower() if tag.kind is PieceKind.OUTPUT else None
         equal = [each for each in variant.written if each.text.lower() == text]
         words = words_of(self.texts[tag.span.path][tag.span.start : tag.span.end]) if equal else ()
@@ -58,7 +61,7 @@ class ScriptSourceMaps(SourceMaps):
         return (CannotTell(reason, line) for line, reason in sorted(found))
 
     def _placeholders(self, branch: BoundBranch, names: Collection[str]) -> Iterator[tuple[int, str]]:
-        """Those that stand for a column or a clause, in a statement that reads a changed table."""
+        """A line and a reason for each placeholder that may give one of these columns of a changed table."""
         variant = self._variants[branch.rendered.flipped]
         unknown = [(hole, span) for hole, span in variant.holes.items() if hole.place in _STANDS_FOR]
         starts = {region.span: region.start for region in variant.regions} if unknown else {}
@@ -73,7 +76,7 @@ class ScriptSourceMaps(SourceMaps):
                 yield line, f"{doubt}; {self.advice}"
 
     def _dynamic_sql(self, branch: BoundBranch, names: Collection[str]) -> Iterator[tuple[int, str]]:
-        """As in `execute 'select user_id from ' || t`, where another statement has the table's name."""
+        """A line and a reason for each statement such as `execute 'select user_id from ' || t`."""
         for item in (item for item in branch.bound.unparsed if _TABLE_TO_FOLLOW.search(item.text)):
             for name in sorted(words_of(item.text).intersection(names))[:1]:
                 yield (

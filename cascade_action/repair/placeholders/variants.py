@@ -38,11 +38,14 @@ class ScriptVariant:
 
     @property
     def open_names(self) -> set[Name]:
-        """Of the tables whose last part has a hole."""
+        """The names of the tables whose last part has a hole, such as `raw.{table}`."""
         return self._names(Place.READ_TABLE, Place.QUERY, Place.WRITTEN_TABLE)
 
     def given(self, changed: Sequence[Name]) -> Branch:
-        """A table that the script only loads, from a changed table, is not that table, whatever its name is."""
+        """Its branch when these tables change.
+
+        A table that it only loads, from a changed table, is not that table, whatever its name is.
+        """
         loaded = sorted(self._names(Place.WRITTEN_TABLE) - self._names(Place.READ_TABLE, Place.QUERY))
         if not (loaded and any(has_table(self.branch.sql.lower(), [name.table]) for name in changed)):
             return self.branch
@@ -55,7 +58,7 @@ class ScriptVariant:
 
 
 def variants_of(path: str, text: str, target: Target, caller: Caller | None = None) -> list[ScriptVariant]:
-    """The one in which every condition holds comes first."""
+    """A script's SQL under each outcome of its conditions. The one in which all of them hold comes first."""
     try:
         return list(_each_variant(ScriptTemplate(path, text), text, target, caller or Caller()))
     except RecursionError:
@@ -86,7 +89,7 @@ def of_all_callers(groups: Iterable[Sequence[ScriptVariant]], warehouse: Warehou
 
 
 def as_written(text: str, span: Span) -> str:
-    """A placeholder, for a reason."""
+    """The text of a placeholder, on one line and cut short, for a message."""
     return " ".join(text[span.start : span.end].split())[:80]
 
 

@@ -51,7 +51,7 @@ def template_of(call: Invocation) -> Value:
 
 
 def callers_in(call: Invocation | None, template: str) -> list[Caller]:
-    """One for each combination of the values that the template may get."""
+    """A `Caller` for each combination of the values that the template may get from this call."""
     if call is None:
         return [Caller()]
     given, words = _values_in(call), words_of(CONDITION.sub("", template))
@@ -103,7 +103,7 @@ def session_of_task(call: Invocation | None) -> list[Pieces]:
 
 
 def checked_query(call: Invocation | None) -> list[Pieces]:
-    """For an operator that checks a table without SQL of its own: a query that reads what it does."""
+    """A query that reads what an operator such as `SQLColumnCheckOperator` does; none for any other call."""
     table = call.get(None, "table") if call and _CHECK.search(call.name) else None
     if call is None or table is None:
         return []

@@ -26,14 +26,14 @@ class _Unknown(Exception):
 
 
 def outcomes_in(template: str, given: DictValue) -> dict[str, bool]:
-    """Of its conditions, for one caller. A key that a closed dict of `given` lacks is undefined."""
+    """The outcomes that one caller's values settle, by condition. A key that a closed dict lacks is undefined."""
     own = set(re.findall(r"\w+", " ".join(_ASSIGNED.findall(template))))
     known = DictValue({name: value for name, value in given.entries.items() if name not in own}, is_open=True)
     return dict(_outcomes(template, known))
 
 
 def settled(template: str, callers: Sequence[Caller]) -> list[Caller]:
-    """Each keeps an outcome if another caller takes the opposite one, or if the arm has only placeholders."""
+    """The callers with only those outcomes whose opposite another caller takes, or whose arm has only placeholders."""
     taken = {each for caller in callers for each in caller.outcomes.items()}
     conditions = list(CONDITION.finditer(template))
     with_sql = {_key(each) for each in conditions if not _ONLY_PLACEHOLDERS.match(template, each.end())}

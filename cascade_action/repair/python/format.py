@@ -55,7 +55,7 @@ class PythonFormat(BaseFormat):
         self._patched = lru_cache(maxsize=4)(self._queries_with)
 
     def queries(self, overlay: Overlay) -> Queries:
-        """Of the files as `overlay` leaves them."""
+        """The queries in the files as `overlay` leaves them."""
         own = tuple(item for item in overlay.items() if item[0] in self._sources.paths)
         return self._patched(own) if own else self._unedited
 

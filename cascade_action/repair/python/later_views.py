@@ -9,7 +9,7 @@ from cascade_action.sql.source_map import Span
 
 
 def views_made_after(module: PythonModule, call: Span) -> set[Name]:
-    """Those that only the rest of the call's own function makes, or of the module if it is in none."""
+    """The views that only the rest of the call's own function makes, or of the module if it is in none."""
     nodes = (each for each in module.nodes if isinstance(each, ast.Call) and module.span(each) == call)
     if (node := next(nodes, None)) is None:
         return set()

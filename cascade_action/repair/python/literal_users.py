@@ -57,7 +57,7 @@ class LiteralUsers:
         return Span(*module.span(module.strings[literal.number])[:3])
 
     def keys(self, literal: LiteralId) -> list[str]:
-        """Those of the models that depend on it. Raises `CannotTell` if anything else may."""
+        """The keys of the models that depend on a literal. Raises `CannotTell` if anything else may."""
         role = self._queries.role(literal)
         if role.doubt:
             raise CannotTell(role.doubt)

@@ -62,7 +62,7 @@ class Queries:
         self.role = cache(self._role)
 
     def heads_in(self, path: str) -> list[LiteralId]:
-        """None in a module that cannot be followed."""
+        """The head of each query in a module; none if the module cannot be followed."""
         with suppress(CannotTell):
             starts = (*self.program.literals(path, _KEYWORD), *self.program.literals(path, _FROM_FIRST))
             found = [each for each in starts if each in self.role(each).queries]
@@ -105,7 +105,7 @@ class Queries:
 
 
 def head_of(pieces: Pieces) -> LiteralId | None:
-    """None if the string is not SQL. "Select orders from the list" is a sentence."""
+    """The literal with a query's first keyword; None for a sentence such as "Select orders from the list"."""
     text = text_in(pieces)
     found = _STATEMENT.match(text)
     if not found or (found["keyword"].istitle() and not _NO_SENTENCE.search(text)):
@@ -114,7 +114,7 @@ def head_of(pieces: Pieces) -> LiteralId | None:
 
 
 def _finished_queries(uses: list[StringUse]) -> Iterator[StringUse]:
-    """SQL that is only kept or returned counts too, unless other SQL is made from it or it is a message."""
+    """The uses of whole queries. SQL that is only kept or returned counts, unless it is made into more or logged."""
     by_fate = {fate: {use.pieces for use in uses if use.sink.fate is fate} for fate in Fate}
     whole = by_fate[Fate.PASSED].union(*(by_fate[fate] - by_fate[Fate.PART] for fate in _KEPT))
     for use in uses:

@@ -32,7 +32,7 @@ _SPARK_CHOICE = re.compile(r"""\.setCurrent(Database|Catalog)\((?:["'](\w+)["']\
 
 
 class ModuleSession:
-    """It goes by the module's text, as a connection's state is not followed."""
+    """The schemas and views that a module's text chooses and makes. A connection's state is not followed."""
 
     def __init__(self, code: str) -> None:
         self._code = code

@@ -24,7 +24,7 @@ class SplitNames:
         self.files = cache(self._files)
 
     def literals(self, table: str) -> Iterator[LiteralId]:
-        """Those that become part of a string with the name. Adjacent literals count as one."""
+        """The literals that become part of a string with the table's name. Adjacent ones count as one."""
         halves, program = _halves(table), self._program
         heads, tails = ("|".join(re.escape(pair[side]) for pair in halves) for side in (0, 1))
         part = (

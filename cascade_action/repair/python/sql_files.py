@@ -37,7 +37,7 @@ class SqlFileCallers:
         return self._make_program()
 
     def patched(self, overlay: Overlay) -> "SqlFileCallers":
-        """With the Python as `overlay` leaves it."""
+        """The callers in the Python as `overlay` leaves it."""
         others = (
             item for item in overlay.items() if item[0] not in self._namesakes.get(posixpath.basename(item[0]), ())
         )
@@ -45,7 +45,10 @@ class SqlFileCallers:
         return self._patched(python) if python else self
 
     def callers(self, path: str, template: str) -> list[Caller]:
-        """At least one. If nothing is known to run the file, or there are too many, that one gives no values."""
+        """The values that each caller gives a file.
+
+        If none is known, or there are too many, one that gives no values.
+        """
         return self._within_limit(path, template) or [Caller()]
 
     def _within_limit(self, path: str, template: str) -> list[Caller]:

@@ -18,7 +18,7 @@ _READ = re.compile(rf"(?:\A\s*(?={TABLE_NAME}\s*\Z)|\b(?:from|join|update|into)\
 
 
 class TableLiterals:
-    """For one changed table. `naming` are the literals with its name, or with a part of it."""
+    """What the searches for one changed table share. `naming` are the literals with its name, or a part of it."""
 
     def __init__(self, queries: Queries, binder: ProjectBinder, diff: SchemaDiff, naming: Iterable[LiteralId]) -> None:
         self._queries, self._program, self._binder, self._diff = queries, queries.program, binder, diff
@@ -32,7 +32,7 @@ class TableLiterals:
         return name.table == self._diff.name.table and self._binder.is_changed_by(self._diff, Table(name))
 
     def _is_spelled_in(self, path: str) -> bool:
-        """Then the text search looks at the file."""
+        """Whether the file has the table's name in one piece, so that the text search looks at it."""
         return path in self._program.sources.words.having(longest_words([self._diff.name.table]))
 
     def _is_stale(self, text: str, column: str) -> bool:

@@ -34,7 +34,7 @@ _TAKES_RESULT = frozenset(("query", "eval", "filter", "where", "expr", "selectEx
 
 class UnfollowedStrings(TableLiterals):
     def leftovers(self, claimed: Collection[str]) -> Iterator[Leftover]:
-        """One for each column in each of these files."""
+        """At most one leftover for each changed column in each of these files."""
         for column in sorted({*self._diff.old_names, *self._diff.retypes} - {""}):
             paths = self._program.sources.words.having(longest_words([self._diff.leaf(column)]))
             for path in sorted(each for each in paths if each in claimed):

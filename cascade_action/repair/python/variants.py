@@ -36,7 +36,7 @@ class QueryTemplate:
         self.variants = variants_of("", text_in(pieces), target, caller)
 
     def in_files(self, words: Collection[str], is_move: bool) -> list[ScriptVariant]:
-        """With their regions and holes where they are written. `words` are the names that an edit may touch."""
+        """Its variants, with their regions and holes where they are written. An edit may touch the names in `words`."""
         cutter = Cutter(tuple(_editable(self.pieces, words)))
         return [
             replace(

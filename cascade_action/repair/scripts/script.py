@@ -36,7 +36,7 @@ _OPEN_TABLE = re.compile(rf"""\b(?:from|join|into|update|using)\s+([\w."`-]*{HOL
 
 
 class SqlScript(Model):
-    """Of Liquibase's formatted SQL, only the changesets that run again are its SQL."""
+    """A file of SQL as a model. Of Liquibase's formatted SQL, only the changesets that run again count."""
 
     def __init__(
         self, files: Mapping[str, bytes], path: str, target: Target, callers: ScriptCallers | None = None
@@ -85,7 +85,7 @@ class SqlScript(Model):
 
     @property
     def has_placeholders(self) -> bool:
-        """Or else cannot be rendered."""
+        """Whether rendering changes its text, or fails."""
         with suppress(CannotTell):
             return [variant.branch.sql for variant in self._variants] != [self.text({})]
         return True
@@ -162,7 +162,10 @@ class SqlScript(Model):
 
     @cached_property
     def _code(self) -> str:
-        """For names only: binding it reports why it cannot be read."""
+        """Its SQL without comments and strings, to look for names in.
+
+        Empty if it cannot be rendered, which binding reports.
+        """
         with suppress(CannotTell):
             return code_only(self._variants[0].branch.sql, self.target.dialect)
         return ""

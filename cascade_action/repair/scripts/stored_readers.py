@@ -95,7 +95,10 @@ class StoredReaders:
                 yield from ((each, column, "reads") for column in sorted(diff.old_names & {*used})[:1])
 
     def _unfollowed_changes(self, stored: StoredDefinition, diff: SchemaDiff) -> list[str]:
-        """The changed columns, in lower case, that the warehouse does not follow in it. The whole table is empty."""
+        """The changed columns, in lower case, that the warehouse does not follow in it.
+
+        `""` stands for the whole table.
+        """
         is_parsed = (
             not _LATE_BINDING.search(stored.body) if stored.kind == "view" else _STORED_PARSED.search(stored.body)
         )

@@ -37,7 +37,7 @@ _OPERATORS = {
 
 
 class MacroExpander:
-    """For one statement."""
+    """Expands the macros of one statement."""
 
     def __init__(
         self, source: Rendering, dialect: Dialect, project: MeshProject, state: RenderState, line: Callable[[Span], int]

@@ -79,7 +79,7 @@ class MeshModel(FrameworkModel):
 
     @cached_property
     def table(self) -> Table:
-        """Its name is unknown for audits, for blueprints, and for a file that cannot be read."""
+        """The table that it builds. The name is unknown for audits, blueprints, and a file that cannot be read."""
         with suppress(CannotTell, RecursionError):
             for header in (each for each in self.headers[:1] if not (each.is_audit or each.items("blueprints"))):
                 state = RenderState(ScriptChoices(frozenset()), Values(self.target.production))
@@ -99,7 +99,7 @@ class MeshModel(FrameworkModel):
 
     @cached_property
     def headers(self) -> list[Header]:
-        """None if the file cannot be decoded, which rendering it reports."""
+        """Its MODEL or AUDIT headers; none if the file cannot be decoded, which rendering it reports."""
         with suppress(CannotTell):
             return headers_in(self.text({}), self.target.dialect)
         return []
@@ -110,7 +110,7 @@ class MeshModel(FrameworkModel):
 
     @cached_property
     def seed_path(self) -> str:
-        """That of its CSV file; empty unless it is a seed."""
+        """The path of its CSV file; empty unless it is a seed."""
         for header in (each for each in self.headers if each.kind == "SEED"):
             value = properties_in(header.tokens, header.properties["kind"].start + 1).get("path", range(0))
             path = unquoted(header.tokens.written(value))
@@ -131,7 +131,7 @@ class MeshModel(FrameworkModel):
         return renderer.name() or ".".join(folders[-3:])
 
     def other_dialect(self, header: Header) -> str:
-        """The one from which SQLMesh translates it; empty if it is written for the warehouse."""
+        """The dialect from which SQLMesh translates it; empty if it is written for the warehouse."""
         written = (unquoted(header.written("dialect")) or self.project.default("dialect")).partition(",")[0].strip()
         own = dialect_of(written)
         return "" if own and dialect_for(own).grammar == self.target.dialect.grammar else written

@@ -37,7 +37,7 @@ class MeshProject:
 
     @cached_property
     def variables(self) -> dict[str, Any]:
-        """By name in lower case. One that the environment gives, or on which gateways may differ, is left out."""
+        """The variables, by name in lower case, but for those that the environment gives or gateways may differ on."""
         gateways = {str(name).lower(): _mapping(each) for name, each in _mapping(self._config.get("gateways")).items()}
         target = (self._production.target or "").lower()
         gateways = {target: gateways[target]} if target in gateways else gateways

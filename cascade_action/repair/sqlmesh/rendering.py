@@ -21,7 +21,7 @@ JINJA_TAG = re.compile(r"\{[{%].*?(?:[%}]\}|\Z)", re.DOTALL)
 
 
 class HeaderRenderer:
-    """For the statements that follow one header, in order, as each may set variables for the next."""
+    """Renders the statements that follow one header, in order, as each may set variables for the next."""
 
     def __init__(self, path: str, header: Header, project: MeshProject, dialect: Dialect, state: RenderState) -> None:
         self._path, self._header, self._project, self._dialect, self._state = path, header, project, dialect, state
@@ -31,7 +31,7 @@ class HeaderRenderer:
         self._choose_blueprint()
 
     def name(self) -> str:
-        """The model's, with the values of its variables."""
+        """The model's name, with the values of its variables."""
         return unquoted_name(text_in(self.pieces(self._header.properties.get("name", range(0)))))
 
     def set_this_model(self, name: str) -> None:
@@ -39,7 +39,7 @@ class HeaderRenderer:
         self._scope["this_model"] = MacroValue([output(name, self._span(self._header.part))])
 
     def set_parameters(self, arguments: Mapping[str, str]) -> None:
-        """Those of an audit. They are written in a header, and so cannot be edited."""
+        """Gives an audit its arguments. They are written in a header, and so cannot be edited."""
         span = self._span(self._header.part[:1])
         for name, text in arguments.items():
             tokens = sql_tokens(text, self._dialect)

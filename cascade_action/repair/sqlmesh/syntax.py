@@ -16,7 +16,7 @@ _STARTS_QUERY = re.compile(r"(?:@?with|select|from|values)\b|\(", re.IGNORECASE)
 
 
 def sql_tokens(text: str, dialect: Dialect) -> BracketedTokens:
-    """A block of Jinja is one token, and so is a word with macros in it, such as `total_@{x}`."""
+    """The tokens of some SQL. A block of Jinja is one, and so is a word with macros in it, such as `total_@{x}`."""
     found = (each for each in _lexer(dialect.grammar).finditer(text) if each["token"])
     return BracketedTokens(text, ((*each.span(), each[0]) for each in found))
 
@@ -53,7 +53,7 @@ class Header:
         return self.tokens.written(self.properties.get(key, range(0)))
 
     def items(self, key: str) -> list[range]:
-        """Those of a list in brackets, or the one value."""
+        """The items of a property that is a list in brackets, or its one value."""
         value = self.properties.get(key, range(0))
         is_list = self.tokens.is_group(value, "(", "[")
         return self.tokens.split(self.tokens.inside(value.start) if is_list else value)
@@ -64,13 +64,13 @@ class Header:
 
     @property
     def kind(self) -> str:
-        """In upper case; empty if it is left to the project's default."""
+        """The model's kind in upper case, such as `FULL`; empty if it is left to the project's default."""
         value = self.properties.get("kind")
         return unquoted(self.tokens[value.start]).upper() if value else ""
 
     @property
     def query(self) -> range | None:
-        """A model that is only a macro has that as its last statement."""
+        """The statement that is its query, if any. A model that is only a macro has that as its last statement."""
         for statement in self.statements:
             first = self.tokens[statement.start]
             block = JINJA_BLOCK.match(first)

@@ -34,7 +34,7 @@ class MeshYaml:
         return list(dict.fromkeys(Table(self._target.completed(each.name)) for each in self._externals(name)))
 
     def external_columns(self, name: Name) -> set[str]:
-        """In lower case; empty if no external model lists any."""
+        """The columns that external models list for a table, in lower case."""
         listed = (each.types for each in self._externals(name.table) if each.name.agrees_with(name))
         return {str(value.keys[-1]).lower() for types in listed for value in types.values()}
 

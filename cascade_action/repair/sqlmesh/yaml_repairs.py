@@ -31,7 +31,7 @@ _NAME_PART = re.compile(r"\{\{.*?\}\}|[^.\"`\[\]\s]+")
 
 
 class YamlRepairer:
-    """For one file."""
+    """Makes and proves the edits to one file."""
 
     def __init__(self, document: Document, binder: ProjectBinder) -> None:
         self._document, self._binder = document, binder

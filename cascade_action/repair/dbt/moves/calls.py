@@ -27,13 +27,13 @@ class _Call(NamedTuple):
 
 
 class SourceCalls:
-    """Those with plain arguments, in models, macros, tests, snapshots, YAML and vars."""
+    """The calls of `source()` with plain arguments, in models, macros, tests, snapshots, YAML and vars."""
 
     def __init__(self, inventory: Inventory, binder: ProjectBinder) -> None:
         self._inventory, self._binder = inventory, binder
 
     def following(self, table: SourceTable, source: str) -> list[Splice]:
-        """Raises `CannotTell` for a call that may not be edited."""
+        """The edits that make a table's calls name another source. Raises `CannotTell` if one may not be edited."""
         inventory, edits = self._inventory, []
         for package, argument in self._calls.get((table.source, table.name), ()):
             if inventory.source(table.source, table.name, package) == table.table:

@@ -30,7 +30,7 @@ class MovedSource(NamedTuple):
 
 
 class SourceEditor:
-    """For tables of one source that go to one place. Its methods raise `CannotTell` for what a person has to edit."""
+    """Edits tables of one source that go to one place. Its methods raise `CannotTell` for what needs a person."""
 
     def __init__(self, tables: Sequence[MovedSource], target: Target) -> None:
         self._tables, self._target = tables, target

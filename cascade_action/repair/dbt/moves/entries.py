@@ -20,7 +20,7 @@ def without(listed: Cursor, gone: Sequence[Cursor]) -> list[Splice]:
 
 
 def text_of_entry(entry: Cursor, edits: Sequence[Splice]) -> str:
-    """With those of the edits that lie within it."""
+    """The text of an entry, with those of the edits that lie within it."""
     assert entry.node
     assert entry.parent is not None
     start, end = entry.document.span(entry.node) if is_flow(entry.parent.node) else extent(entry)

@@ -28,7 +28,7 @@ class _Declared(NamedTuple):
 def objection_to_sources(
     before: Iterable[str], after: Iterable[str], intended: Mapping[SourceKey, Destination], database: str
 ) -> str:
-    """Empty if there is none. The texts are of the same files, and `database` is that of a source without one."""
+    """Why the edit is wrong; or empty. The texts are of the same files; `database` is that of a source without one."""
     try:
         old, new = ([as_mapping(load_text(text)) for text in texts] for texts in (before, after))
     except CannotTell as problem:

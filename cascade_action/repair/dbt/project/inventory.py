@@ -55,7 +55,7 @@ class Inventory:
         return text_of(self.files[path])
 
     def variables(self, package: Package, with_importers: bool = True) -> dict[str, Any]:
-        """As with `--vars`, those of production win."""
+        """A package's vars. Those of production win, as with `--vars`."""
         return {**package.variables(with_importers), **self.target.production.vars}
 
     @cached_property
@@ -192,7 +192,10 @@ class Inventory:
 
     @cached_property
     def builders(self) -> dict[str, list[DbtNode]]:
-        """By their table's name before any macro. A model's configuration is looked at only if it may hold an alias."""
+        """The nodes that build a table, by its name before any macro.
+
+        A node's configuration is looked at only if it may hold an alias.
+        """
         has_aliases = any("alias" in str(package.settings) for package in self.layout.packages)
         found = defaultdict(list)
         for model in (model for models in self._by_name.values() for model in models):
@@ -276,5 +279,5 @@ def _distance(owner: Package, caller: Package) -> tuple[bool, bool]:
 
 
 def is_seen(owner: Package, caller: Package) -> bool:
-    """Unrelated projects in one folder do not see each other's models."""
+    """Whether a caller can use a package's nodes. Unrelated projects in one folder do not see each other's."""
     return owner.root is caller.root or owner.importer is not None

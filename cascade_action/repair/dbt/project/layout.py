@@ -69,7 +69,7 @@ class Package:
 
     @cached_property
     def folders(self) -> list[tuple[str, FileKind]]:
-        """The most specific first."""
+        """Each folder that it names, with the kind of its files. The most specific comes first."""
         found = []
         for kind, keys, default in _FOLDERS:
             listed = next((self.settings[key] for key in keys if key in self.settings), default)
@@ -78,7 +78,7 @@ class Package:
 
     @property
     def docs_folders(self) -> list[str]:
-        """Those that it names for `{% docs %}` blocks alone."""
+        """The folders that it names for `{% docs %}` blocks alone."""
         return [_folder(self.folder, path) for path in as_list(self.settings.get("docs-paths"))]
 
     def reaches(self, path: str) -> bool:
@@ -90,7 +90,7 @@ class Package:
         return [folder for folder, _ in self.folders if not holds(self.folder, folder)]
 
     def variables(self, with_importers: bool = True) -> dict[str, Any]:
-        """The importer's vars win, and a var that is scoped to the package wins over a global one."""
+        """Its vars. The importer's win, and one that is scoped to the package wins over a global one."""
         found: dict[str, Any] = {}
         package: Package | None = self
         while package:
@@ -109,7 +109,7 @@ class ProjectFile:
 
     @property
     def real_path(self) -> str:
-        """The same for all projects that build it."""
+        """Its path without any `./`, which is the same for all projects that build it."""
         return posixpath.normpath(self.path)
 
     @property

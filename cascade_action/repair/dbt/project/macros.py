@@ -36,7 +36,7 @@ class Macro:
 
     @property
     def called_as(self) -> set[str]:
-        """`adapter.dispatch('x')` calls `default__x`, and YAML calls `test_x` as `x`."""
+        """The names that call it: `adapter.dispatch('x')` calls `default__x`, and YAML calls `test_x` as `x`."""
         name = self.name.lower()
         return {name, name.partition("__")[2] or name, name.removeprefix("test_")}
 
@@ -65,7 +65,10 @@ class Macros:
         self._by_call = grouped((word, macro) for macro in self.all for word in macro.called_as)
 
     def find(self, name: str, package: str | None, caller: Package) -> Macro | None:
-        """With no package: the caller's own, its root project's, or any other's. An empty one is the root project."""
+        """The macro of this name in a package, where `""` is the root project.
+
+        With None, it is the caller's own, its root project's, or any other's.
+        """
         if name not in self._by_name:
             return None
         fitting = [(m, m.file.package) for m in self._by_name[name]]
@@ -78,7 +81,7 @@ class Macros:
         return ranked[0][0] if ranked else None
 
     def called_by(self, macro: Macro) -> list[Macro]:
-        """Those that it calls or dispatches to, directly or not. A mere word does not count."""
+        """The macros that it calls or dispatches to, directly or not. A mere word does not count."""
         return reached([macro], lambda each: self._called_as(_names_called_in(each.definition.source)))[1:]
 
     def reached_from(self, text: str) -> list[Macro]:

@@ -108,7 +108,7 @@ class DbtNode:
         return replace(table, csv=self.path) if self.kind is FileKind.SEED else replace(table, model=self.path)
 
     def setting(self, key: str) -> Any:
-        """From a literal in `config()`, else from its YAML entry, else from dbt_project.yml."""
+        """A setting's value: from a literal in `config()`, else from its YAML entry, else from dbt_project.yml."""
         text = "" if self.kind is FileKind.SEED else self._read(self.path)
         if key in text and (literal := _literal_setting(text, key)):
             return literal
@@ -124,7 +124,7 @@ class DbtNode:
         return values[-1] if values else None
 
     def project_settings(self, key: str) -> Iterator[Any]:
-        """Its value at each level of dbt_project.yml that has one. The last wins, unless dbt merges them."""
+        """A setting's value at each level of dbt_project.yml that has one. The last wins, unless dbt merges them."""
         package = self.package
         for project in (package, package.root) if package.is_installed else (package,):
             level = as_mapping(project.settings.get(self.section))
@@ -137,7 +137,10 @@ class DbtNode:
                 level = as_mapping(level.get(step))
 
     def materializations(self, config: Mapping[str, Any]) -> set[str]:
-        """`config` is what rendering it has set. There are several if Jinja in YAML chooses."""
+        """What it may be built as, given the `config` that rendering set.
+
+        There are several if Jinja in YAML chooses.
+        """
         if self.kind is not FileKind.MODEL:
             return {"snapshot" if self.kind is FileKind.SNAPSHOT else "table"}
         return _outcomes(str(config.get("materialized") or self.setting("materialized") or "view"))

@@ -69,7 +69,10 @@ class Override:
         )
 
     def of_model(self, table: Table, call: TableCall, node: Mapping[str, Any]) -> Table:
-        """It is still built where it was, so if its readers are sent elsewhere, neither place is certain."""
+        """The table that `ref` gives for a model.
+
+        That is still built where it was, so if its readers are sent elsewhere, neither place is certain.
+        """
         names, is_guess = self._read_for(table.name, call, node)
         if not names:
             return self._anywhere(table, call, node)

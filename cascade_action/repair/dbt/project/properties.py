@@ -81,7 +81,7 @@ class SchemaFiles:
         return bool(self._paths_with(word.lower()))
 
     def mention_in_code(self, word: str) -> bool:
-        """In a value that has Jinja, or a `var(…)`, which dbt renders without braces for a test. Prose is no code."""
+        """Whether a value has the word beside Jinja or a `var(…)`, which dbt renders without braces for a test."""
         word = word.lower()
         values = (value for path in self._paths_with(word) for value in self._strings(path))
         return any(has_word(value, word) and _CODE.search(value) for value in map(str.lower, values))
@@ -100,7 +100,7 @@ class SchemaFiles:
         return any(f"{key}:" in text for _, text in self._texts)
 
     def root(self, path: str) -> Node | None:
-        """None if the file is empty or is not one of them."""
+        """A file's top node; None if it is empty or is not one of these files. Raises `CannotTell`."""
         document = self._document(path) if path in self._paths else None
         if isinstance(document, CannotTell):
             raise document
@@ -116,7 +116,7 @@ class SchemaFiles:
 
     @cached_property
     def declarations(self) -> dict[tuple[Package, str], Declaration]:
-        """By package and file stem."""
+        """The entries of models, snapshots and seeds that have settings, by package and file stem."""
         found = {}
         for section in ("models", "snapshots", "seeds"):
             for entry in self.entries(section, _SETTINGS):

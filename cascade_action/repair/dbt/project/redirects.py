@@ -13,7 +13,9 @@ _ENDS = 3  # letters at either end of a piece, as the macro may put a piece toge
 
 
 def redirected_to(inventory: Inventory, table: str, called: set[str]) -> set[str]:
-    """Such as `sales`, if `ref('sales')` may read `sales_v2`. `called` are the table's names in the project.
+    """The other names that may lead to a table: `sales`, if `ref('sales')` may read `sales_v2`.
+
+    `called` are the table's names in the project.
 
     To run the macro for every model is slow. It is run for the names that are within one of those, and for the names
     from which its text could spell one.

@@ -36,7 +36,7 @@ _PIECES = 3  # the longest of a name, which are enough to rule out most files
 
 
 def pieces_of(name: str) -> list[str]:
-    """Its runs of letters: `eu` and `orders` for `eu_orders_2`."""
+    """A name's runs of letters: `eu` and `orders` for `eu_orders_2`."""
     return re.findall(r"[^\W\d_]+", name.lower())
 
 
@@ -86,7 +86,7 @@ class Search:
         return found
 
     def able_to_spell(self, name: str) -> set[str]:
-        """Those of `_spelling_names` that have each piece of a name, in their text or in a macro or var."""
+        """The files that may put this table's name together, having each piece in their text, macros or vars."""
         found = set(self._spelling_names)
         for piece in sorted(pieces_of(name), key=len, reverse=True)[:_PIECES]:
             if piece not in self._with_piece:

@@ -19,7 +19,7 @@ _PLAIN_NAME = re.compile(r"(?!.*(?:\d{8}|_yyyymmdd)$)\w+", re.IGNORECASE)  # no 
 
 @dataclass(frozen=True, eq=False)
 class SourceTable:
-    """A project may declare many thousands, so a table's place is worked out only when it is asked for."""
+    """One item of a source's `tables`. There may be thousands, so its place is worked out only on demand."""
 
     source: str
     name: str
@@ -36,7 +36,7 @@ class SourceTable:
 
     @cached_property
     def declared(self) -> Table:
-        """Whatever the project's own `source` macro does."""
+        """The table as its YAML has it, whatever the project's own `source` macro does."""
         return self._names.source(self.entry.file.package, partial(first_value, self._entries), self.identifier)
 
     @cached_property

@@ -46,7 +46,7 @@ class ProjectSurroundings:
 
 
 class NamingSurroundings(ProjectSurroundings):
-    """For working out a name, which must not wait on the names of other tables."""
+    """The surroundings in which a table's name is worked out, which must not wait on the names of other tables."""
 
     def ref(self, name: str, package: str | None, version: object) -> Table:
         return self._answer(TableCall("ref", package or "", name, str(version or "")))

@@ -35,7 +35,7 @@ class Editor:
         self._speller = Speller(diff, dialect)
 
     def edit(self, mention: Mention) -> YamlEdit | None:
-        """None if the place needs none. Raises `CannotTell` if it needs a person."""
+        """The edit for one place; None if it needs none. Raises `CannotTell` if it needs a person."""
         refuse_unfilled(mention, self._diff)
         match mention.notation:
             case Notation.COLUMN_LIST:

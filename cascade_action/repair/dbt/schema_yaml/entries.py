@@ -18,7 +18,7 @@ _NOT_OUR_COLUMNS = re.compile(
 
 
 def in_entry(entry: Cursor, quotes_columns: bool) -> Iterator[Mention]:
-    """Of a source's table, a model or one of its versions, a seed or a snapshot."""
+    """The places in the entry of a source's table, a model or one of its versions, a seed or a snapshot."""
     yield Mention(entry.child("columns"), Notation.COLUMN_LIST)
     for column in entry.child("columns").items():
         yield Mention(column, Notation.QUOTED_COLUMN if quotes_columns else Notation.COLUMN)
@@ -33,7 +33,7 @@ def in_semantic_model(entry: Cursor) -> Iterator[Mention]:
 
 
 def in_reference(test: Cursor, key: str) -> Iterator[Mention]:
-    """In another table's test or foreign key, whose `to` or `compare_model` is this table."""
+    """The places in another table's test or foreign key, whose `to` or `compare_model` is this table."""
     if key == "to":
         arguments = ("field", "to_columns", "to_condition")
     else:

@@ -24,14 +24,20 @@ from cascade_action.sql.text import line_at
 
 @dataclass
 class FileRepair:
-    """Each starts with the key of the changed table. A problem has a path, as its setting may be in another file."""
+    """One file's edits and problems, each after the key of its changed table.
+
+    A problem has a path, as its setting may be in another file.
+    """
 
     splices: list[tuple[str, Splice]] = field(default_factory=list)
     problems: list[tuple[str, str, CannotTell]] = field(default_factory=list)
 
 
 def repair_yaml(document: Document, mentions: Sequence[tuple[SchemaDiff, Mention]], dialect: Dialect) -> FileRepair:
-    """All tables' edits are proved at once, so an anchor is edited if every use of it needs the same edit."""
+    """The repair of one file.
+
+    All tables' edits are proved at once, so an anchor is edited if every use of it needs the same edit.
+    """
     repair = FileRepair()
     edits = list(_edits(document, mentions, dialect, repair))
     while edits:
@@ -49,7 +55,7 @@ def repair_yaml(document: Document, mentions: Sequence[tuple[SchemaDiff, Mention
 
 
 def repair_fixture(path: str, text: str, diff: SchemaDiff, dialect: Dialect, can_follow: bool) -> list[Splice]:
-    """For a unit test's rows in a CSV or SQL file. Raises `CannotTell` if they need a person."""
+    """The edits to a unit test's rows in a CSV or SQL file. Raises `CannotTell` if they need a person."""
     notation = Notation.CSV if path.lower().endswith(".csv") else Notation.QUERY
     found = Speller(diff, dialect).replacements(text, notation)
     splices = [Splice(path, each.start, each.end, each.text) for each in found if each.text]

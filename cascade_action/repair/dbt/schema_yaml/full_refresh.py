@@ -28,7 +28,7 @@ _KEEPS_TYPE = (
 
 
 def full_refreshes(inventory: Inventory, binder: ProjectBinder, diff: SchemaDiff) -> Iterator[Problem]:
-    """Any other retype is reported in every model that keeps history, by `blockers.remaining`."""
+    """A problem for each model that needs one. Any other retype is reported by `blockers.remaining`."""
     widened = {name: change for name, change in diff.retypes.items() if not (change.breaking or _is_longer(change))}
     for path in sorted(candidates(inventory, diff)) if widened else ():
         node, model = inventory.nodes[path], binder.project.models[path]

@@ -27,7 +27,7 @@ def meta_naming(inventory: Inventory, node: DbtNode, column: str, is_dropped: bo
 
 
 def is_in_meta(meta: object, column: str) -> bool:
-    """For one that is already loaded, as from `config()`."""
+    """Whether a `meta` that is already loaded, as from `config()`, names the column."""
     if isinstance(meta, Mapping):
         return any(_is_key(key, column) or is_in_meta(meta[key], column) for key in meta if key not in _NO_COLUMNS)
     if isinstance(meta, list | tuple):

@@ -41,7 +41,7 @@ class YamlObjection(NamedTuple):
 def objections(
     before: str, after: str, intended: Mapping[KeyPath, IntendedChange], dialect: Dialect
 ) -> list[YamlObjection]:
-    """None if the edit is proved."""
+    """The places at which the edited text is not as intended; none if the edit is proved."""
     try:
         was, now = (as_mapping(load_text(text)) for text in (before, after))
     except CannotTell as problem:

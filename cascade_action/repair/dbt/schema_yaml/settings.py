@@ -52,7 +52,7 @@ def of_source(inventory: Inventory, source: SourceTable, table: Cursor) -> Itera
 
 
 def in_config(entry: Cursor) -> Iterator[Mention]:
-    """Of a model or one of its versions, a seed or a snapshot."""
+    """The places in the `config` of a model or one of its versions, a seed or a snapshot."""
     for keys in _OF_BUILT_TABLES:
         yield from fragments(entry.child("config", *keys))
     yield Mention(entry.child("config", "column_types"), Notation.KEYS)

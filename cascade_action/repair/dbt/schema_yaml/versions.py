@@ -27,7 +27,7 @@ def tables_of(inventory: Inventory, entry: YamlEntry) -> Iterator[tuple[Table, C
 def mentions(
     inventory: Inventory, binder: ProjectBinder, entry: YamlEntry, table: Table, diff: SchemaDiff
 ) -> Iterator[Mention]:
-    """Those that apply to one of the entry's tables."""
+    """The places in an entry that apply to one of its tables."""
     model, tables = entry.at, dict(tables_of(inventory, entry))
     own = tables[table]
     differing = [

@@ -253,7 +253,7 @@ def _by_name(names: list[str]) -> nodes.Dict:
 
 
 def is_coverage_call(call: nodes.Call) -> bool:
-    """Its mark is one that no template can write."""
+    """Whether this module put the call in. Its mark is one that no template can write."""
     return isinstance(call.node, nodes.Getattr) and call.node.ctx == COVERAGE
 
 

@@ -64,7 +64,7 @@ _TYPES = {
 
 
 def builtin_macros(dialect: Dialect, adapter: Adapter, trace: Trace) -> Macros:
-    """All three packages share one table, as macros have moved between them over the years."""
+    """The macros by name. All three packages share them, as macros have moved between those over the years."""
     tables = _TableMacros(dialect, adapter, trace)
     return {
         **_plain_macros(dialect.grammar),

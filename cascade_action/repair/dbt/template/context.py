@@ -63,7 +63,7 @@ def macro_outline(surroundings: Surroundings, name: str) -> Arm | None:
 
 
 class Names(Mapping[str, Any]):
-    """Macros are compiled only when a template names them."""
+    """What a template finds under each name. A macro is compiled only when a template names it."""
 
     def __init__(self, surroundings: Surroundings, target: Target, warehouse: WarehouseFacts, choices: Choices) -> None:
         self.trace = Trace()

@@ -14,7 +14,7 @@ from cascade_action.sql import limits
 
 
 class Certainty(IntEnum):
-    """Of a value. That of an expression is the highest among its inputs."""
+    """How far a value is fixed. That of an expression is the highest among its inputs."""
 
     CONSTANT = 0  # written in the template, as a switch that someone may turn
     SETTLED = 1  # by the arguments of a macro's call, or by the warehouse

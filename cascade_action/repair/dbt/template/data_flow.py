@@ -20,7 +20,7 @@ class Inputs(NamedTuple):
 
 
 class DataFlow:
-    """Of a model, or of one macro. It ignores the order of statements, so it may find more inputs than a run has."""
+    """The variables of a model or a macro. It ignores their order, so it may find more inputs than a run has."""
 
     def __init__(self, scope: nodes.Template | nodes.Macro) -> None:
         self.parameters = [name.name for name in scope.args] if isinstance(scope, nodes.Macro) else []

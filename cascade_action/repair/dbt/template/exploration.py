@@ -15,7 +15,7 @@ def every_pair(conditions: Conditions, renders: Callable[[Flips], bool]) -> list
 
 
 def every_combination(conditions: Conditions) -> list[Flips]:
-    """Nothing if there are too many."""
+    """A branch for each combination of outcomes; none if there are too many."""
     found: list[tuple[Flips, int]] = [(frozenset(), 0)]
     for flipped, settled in found:
         keys = conditions(flipped)

@@ -51,11 +51,11 @@ class Renderer:
     warehouse: WarehouseFacts
 
     def branches(self, source: str) -> list[Branch]:
-        """The default branch comes first. One that raises an error is left out, as dbt could not run it either."""
+        """The branches, the default first. One that raises an error is left out, as dbt could not run it either."""
         return _Exploration(self, source, checks_syntax=True).branches()
 
     def unchecked_branches(self, source: str) -> list[Branch]:
-        """With the forced branches whose SQL does not parse. To find those takes longer than all the rendering."""
+        """As `branches`, with the forced ones whose SQL does not parse. To find those takes longer than rendering."""
         return _Exploration(self, source, checks_syntax=False).branches()
 
     def branch(self, source: str, flipped: Flips = frozenset()) -> Branch:

@@ -53,7 +53,7 @@ class UnknownCall:
 
 
 class UnknownName(Undefined):
-    """Empty when printed, as in dbt, but it can be called: it may be a macro of a package."""
+    """A name that nothing defines. It prints as nothing, as in dbt, but can be called: it may be a package's macro."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name in ("jinja_pass_arg", "unsafe_callable", "alters_data"):

@@ -24,14 +24,14 @@ from cascade_action.repair.python.code.values import (
 
 
 class Callees:
-    """For the calls in one frame, once their arguments are worked out."""
+    """Follows the calls in one frame, once their arguments are worked out."""
 
     def __init__(self, frame: Frame, flow: Flow) -> None:
         self._frame, self._flow = frame, flow
         self._module = flow.modules.module(frame.path)
 
     def method(self, owner: Value, call: Invocation, function: ast.Attribute) -> tuple[Value, Value]:
-        """Its result, and the owner afterwards."""
+        """The result of a method's call, and its owner afterwards."""
         if isinstance(owner, StringValue) and (result := library.string_method(owner, call, self._member, self._flow)):
             return result, owner
         if isinstance(owner, ListValue | DictValue):

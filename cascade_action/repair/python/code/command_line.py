@@ -11,7 +11,7 @@ _METHODS = (*_PARSERS, "add_argument", "set_defaults", "parse_args", "error", "p
 
 
 def options_in(module: PythonModule) -> DictValue | None:
-    """Each name that its parsers may give, with an unknown value. None if other code may add to them."""
+    """Each name that a module's parsers may give, with an unknown value. None if other code may add to them."""
     calls = [node for node in module.nodes if isinstance(node, ast.Call) and _last_name(node) in _METHODS]
     made = {node for node in calls if _last_name(node) in _PARSERS}
     assignments = (node for node in module.nodes if isinstance(node, ast.Assign) and node.value in made)

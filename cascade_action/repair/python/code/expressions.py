@@ -223,7 +223,7 @@ class Evaluator:
             yield from self._turns(loops[1:])
 
     def items(self, node: ast.expr) -> list[Value]:
-        """For the turns of a loop. There is at least one, so that its body is seen."""
+        """The item for each turn of a loop. There is at least one, so that the loop's body is seen."""
         value = self.value(node)
         self.flow.sink(value, Fate.PART if isinstance(value, ListValue | DictValue) else Fate.PASSED)
         return library.items_of(value) or [Opaque("item")]

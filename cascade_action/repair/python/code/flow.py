@@ -108,11 +108,11 @@ class Flow:
 
     @property
     def paths(self) -> Collection[str]:
-        """Of the modules that it went through."""
+        """The paths of the modules that it went through."""
         return self._globals.keys()
 
     def globals_of(self, path: str) -> Frame:
-        """After the module's statements. Those of a circular import are as far as they have come."""
+        """A module's globals after its statements. Those of a circular import are as far as they have come."""
         if path not in self._globals:
             body = self.modules.module(path).tree.body
             self._globals[path] = frame = Frame(path)

@@ -58,7 +58,10 @@ def called(callee: FunctionValue | ClassValue, call: Invocation, reference: ast.
 
 
 def _may_make_sql(callee: FunctionValue | ClassValue, has_strings: bool, flow: Flow) -> bool:
-    """For one of another module. To leave it is always safe, and keeps a pass from taking in a whole application."""
+    """Whether code of another module is worth following.
+
+    To leave it is always safe, and keeps a pass from taking in a whole application.
+    """
     node, module = callee.node, flow.modules.module(callee.frame.path)
     is_short = (node.end_lineno or 0) - node.lineno <= _SHORT_LINES
     if isinstance(callee, ClassValue):
@@ -107,7 +110,7 @@ def member_of(owner: InstanceValue | ClassValue, name: str, flow: Flow) -> Value
 
 
 def has_unknown_base(own: ClassValue) -> bool:
-    """Such as an ORM's or an operator's, which may use any attribute."""
+    """Whether a class has a base that is not at hand, such as an ORM's, which may use any attribute."""
     bases = (base for each in _lineage(own) for base in each.bases if not isinstance(base, ClassValue))
     return any(getattr(base, "name", "").rpartition(".")[2] not in _PLAIN_BASES for base in bases)
 

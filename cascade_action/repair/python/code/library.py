@@ -44,7 +44,7 @@ _SETTING = re.compile(r"(?:^|\.)(?:getenv|environ\.get|Variable\.get)\Z")
 
 
 def known_function(call: Invocation, flow: Flow) -> Value | None:
-    """Its result; None if it is not known."""
+    """The result of a well-known function such as `textwrap.dedent`; None for any other."""
     name, first = call.last_name, call.get(0)
     if _SETTING.search(call.name) and first:
         return setting(first, call.get(1, "default", "default_var"), call.span, flow)
@@ -101,7 +101,7 @@ def setting(name: Value, default: Value | None, span: Span, flow: Flow) -> Value
 
 
 def string_method(string: StringValue, call: Invocation, member: strings.Member, flow: Flow) -> Value | None:
-    """A path to a file of SQL stands for that file's text too."""
+    """The result of a string's method; None if it is not known. A path to a file of SQL stands for its text too."""
     name, first = call.last_name, call.get(0)
     given = DictValue().updated(first or DictValue()).updated(call.named)
     is_file = names_sql_file(string) and not any("{" in piece.text for piece in leaves(string.parts))
@@ -118,7 +118,7 @@ def string_method(string: StringValue, call: Invocation, member: strings.Member,
 
 
 def container_method(container: ListValue | DictValue, call: Invocation, flow: Flow) -> tuple[Value, Value] | None:
-    """Its result, and the container afterwards."""
+    """The result of a list's or a dict's method, and the container afterwards; None if it is not known."""
     name, first = call.last_name, call.get(0) or DictValue()
     if name == "copy":
         return replace(container), container
@@ -162,7 +162,7 @@ def items_of(value: Value) -> list[Value]:
 
 
 def item_of(container: ListValue | DictValue, index: Value, flow: Flow) -> Value:
-    """With an index that is not known, it may be any."""
+    """`container[index]`. With an index that is not known, it may be any item."""
     key = key_of(index)
     flow.sink(index, Fate.KEY)
     if isinstance(container, ListValue):

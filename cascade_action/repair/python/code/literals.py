@@ -22,7 +22,10 @@ _LAST_WORD = re.compile(r"(?<!\w)\w+\Z")
 
 
 class Stretch(NamedTuple):
-    """Of the source. A field has no text, and any other text that differs from the source is an escape."""
+    """A part of a literal's source.
+
+    A field has no text, and any other text that differs from the source is an escape.
+    """
 
     start: int
     end: int
@@ -32,7 +35,7 @@ class Stretch(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def stretches_of(source: str, is_formatted: bool) -> tuple[Stretch, ...]:
-    """`source` is one literal, or several adjacent ones."""
+    """The parts of one literal, or of several adjacent ones."""
     if is_formatted:
         return tuple(_of_formatted(source))
     strings = (each for each in _PLAIN.finditer(source) if each["quote"])

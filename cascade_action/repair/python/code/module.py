@@ -32,7 +32,7 @@ def whole_file(path: str, text: str) -> Rendering:
 
 
 class PythonModule:
-    """Making one raises `CannotTell` if the code does not parse."""
+    """A parsed file. Making one raises `CannotTell` if the code does not parse."""
 
     def __init__(self, path: str, source: Rendering) -> None:
         self.path = path
@@ -49,7 +49,7 @@ class PythonModule:
 
     @cached_property
     def literals(self) -> dict[StringNode, LiteralId]:
-        """In order. Those within the fields of an f-string are not among them."""
+        """The id of each string, in order. Those within the fields of an f-string are left out."""
         formatted = (node for node in self.nodes if isinstance(node, ast.JoinedStr))
         inner = {each for node in formatted for value in node.values for each in ast.walk(value)}
         strings = (node for node in self.nodes if isinstance(node, StringNode) and _is_string(node))
@@ -58,11 +58,11 @@ class PythonModule:
 
     @cached_property
     def strings(self) -> list[StringNode]:
-        """By their numbers."""
+        """The literals, by their numbers."""
         return list(self.literals)
 
     def written(self, literal: LiteralId) -> str:
-        """Its text, with `{}` for each field."""
+        """A literal's text, with `{}` for each field."""
         node = self.strings[literal.number]
         parts = node.values if isinstance(node, ast.JoinedStr) else [node]
         return "".join(str(part.value) if isinstance(part, ast.Constant) else "{}" for part in parts)
@@ -74,18 +74,18 @@ class PythonModule:
         return self._parts[node]
 
     def span(self, node: ast.expr | ast.stmt | ast.arg | ast.keyword) -> Span:
-        """In the file."""
+        """Where a node is written in the file."""
         start, end = self.extent(node)
         return self._source.origin(start, end) if start < end <= len(self.code) else Span(self.path, 0, 0)
 
     def literal_at(self, offset: int) -> StringNode | None:
-        """The one around this offset of the file."""
+        """The literal around this offset of the file, if any."""
         index = bisect_right(self.strings, offset, key=lambda node: self.span(node).start) - 1
         return self.strings[index] if index >= 0 and offset < self.span(self.strings[index]).end else None
 
     @cached_property
     def shape(self) -> list[object]:
-        """Equal for two modules that differ only in the text of their literals, in layout and in comments."""
+        """A value that is equal for modules that differ only in layout, comments and their literals' text."""
         found: list[object] = []
         pending: list[object] = [self.tree]
         for each in pending:

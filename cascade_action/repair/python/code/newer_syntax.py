@@ -9,7 +9,7 @@ _OTHER_QUOTE = {'"': "'", "'": '"'}
 
 
 def restated(code: str, line_starts: list[int]) -> str:
-    """For the f-strings and type parameters of Python 3.12. Code that LibCST does not read either stays as it is."""
+    """The code without the f-strings and type parameters of Python 3.12. What LibCST cannot read stays as it is."""
     try:
         places = MetadataWrapper(libcst.parse_module(code), unsafe_skip_copy=True).resolve(PositionProvider)
     except (libcst.ParserSyntaxError, libcst.CSTValidationError):

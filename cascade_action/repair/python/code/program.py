@@ -61,7 +61,7 @@ class Program:
         self._is_covered = cache(self._has_only_known_callers)
 
     def patched(self, overlay: Overlay) -> "Program":
-        """With other text for some files. What was found without reading those is kept."""
+        """The program with other text for some files. What was found without reading those is kept."""
         other = Program(self.sources, self.production)
         other.overlay, other._original = overlay, self
         other._flows = {
@@ -86,7 +86,7 @@ class Program:
         return found
 
     def flow(self, path: str) -> Flow:
-        """Its `sinks` have each call that was not followed, with the values of its arguments. Raises `CannotTell`."""
+        """The pass over a module, whose `sinks` have each call that was not followed. Raises `CannotTell`."""
         if path not in self._flows:
             try:
                 self._flows[path] = flow_of(path, self)
@@ -97,7 +97,7 @@ class Program:
         return found
 
     def literals(self, path: str, pattern: re.Pattern[str]) -> list[LiteralId]:
-        """Those whose text has the pattern. A module that does not parse has none, and is left to the text search."""
+        """The literals whose text has the pattern. A module that does not parse has none, and is left to the search."""
         with suppress(CannotTell):
             module = self.module(path)
             return [each for each in module.literals.values() if pattern.search(module.written(each))]

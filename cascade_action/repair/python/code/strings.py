@@ -139,7 +139,7 @@ def replaced(string: StringValue, old: str, new: Value) -> StringValue:
 
 
 def without_doubled_percents(pieces: Pieces) -> Pieces:
-    """As a driver reads SQL that has parameters such as `%s`."""
+    """The pieces with `%` for `%%`, as a driver reads SQL that has parameters such as `%s`."""
     halved = _filled(StringValue(pieces), re.compile("%%|(?P<name>(?!))"), PERCENT, lambda *_: NONE)
     return expanded(halved.parts)[0]
 
@@ -163,7 +163,7 @@ def stripped(string: StringValue, strip: Callable[[str], str]) -> StringValue:
 
 
 def split(string: StringValue, gap: str) -> ListValue:
-    """For a string with no forks."""
+    """`string.split(gap)`, for a string with no forks."""
     cutter = Cutter(expanded(string.parts)[0])
     found = [each.span() for each in re.finditer(re.escape(gap), cutter.text)]
     bounds = zip([0, *(end for _, end in found)], [*(start for start, _ in found), len(cutter.text)], strict=True)

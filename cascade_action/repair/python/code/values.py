@@ -31,7 +31,7 @@ class StringValue:
 
 @dataclass(eq=False)
 class ListValue:
-    """Also a tuple, a set or a generator."""
+    """A list, a tuple, a set or a generator."""
 
     parts: tuple["Value | Fork[Value]", ...] = ()
     is_open: bool = False  # it may have further items
@@ -162,7 +162,7 @@ def options_of(value: Value) -> tuple[Value, ...]:
 
 
 def any_of(values: Iterable[Value]) -> Value:
-    """Of several unknown values, one stands for all."""
+    """A value that may be any of these. Of several unknown ones, the first stands for all."""
     found = dict.fromkeys(option for value in values for option in options_of(value))
     spend(len(found))
     unknown = [each for each in found if isinstance(each, Opaque)] if len(found) > 1 else []
@@ -194,7 +194,7 @@ def merged(key: object, first: Value, second: Value) -> Value:
 
 
 def strings_in(value: Value) -> Iterator[StringValue]:
-    """At any depth."""
+    """The strings that a value is or holds, at any depth."""
     pending, seen = [value], set[int]()
     for each in pending:
         spend(2)

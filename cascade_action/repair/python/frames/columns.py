@@ -16,7 +16,7 @@ _MAY_MAKE = re.compile(rf"\b(?:{'|'.join(_MAKERS)})[.(]")
 
 
 def has_loose_column(program: Program, name: str, methods: Collection[str]) -> bool:
-    """In any file. `methods` are those of a frame, within whose arguments a Column is that frame's."""
+    """Whether any file makes such a Column of this name. One within the arguments of a frame's `methods` is its own."""
     index = program.sources.words
     paths = sorted(path for path in index.having(longest_words([name])) if _MAY_MAKE.search(index.texts[path]))
     try:

@@ -21,7 +21,7 @@ _OF_FEAST = re.compile(r"\w*(?:Source|FeatureView|feature_view|FeatureService|En
 
 
 class ReadQuery(PythonQuery):
-    """One that stands for a `NamedRead`."""
+    """A query that stands for a `NamedRead`."""
 
 
 class QueriesAndReads(Queries):

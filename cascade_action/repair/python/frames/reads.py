@@ -45,7 +45,7 @@ class NamedRead:
 
 @lru_cache(maxsize=64)
 def reads_in(module: PythonModule) -> dict[Span, NamedRead]:
-    """By the place of the call that gets the name."""
+    """A module's reads by name, by the place of the call that gets the name."""
     if not SIGNS.search(module.code.lower()):
         return {}
     sessions = set(_sessions(module))
@@ -65,12 +65,12 @@ def name_of(node: ast.AST) -> str:
 
 
 def string_of(node: ast.AST | None) -> str:
-    """Empty unless it is one plain literal."""
+    """The text of one plain literal; empty for any other node."""
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
 
 
 def keyword_of(call: ast.Call, *names: str | None) -> ast.expr | None:
-    """None stands for `**`."""
+    """The value of the first of these keywords that a call has. The name None stands for `**`."""
     return next((each.value for each in call.keywords if each.arg in names), None)
 
 

@@ -54,7 +54,7 @@ class ReadSite:
         self.splices += put(span._replace(start=span.end), code)
 
     def quoted(self, text: str) -> str:
-        """As a literal, with the quotes that the read has."""
+        """The text as a literal, with the quotes that the read has."""
         span = self.module.span(self.read.node)
         written = self.text[span.start : span.end]
         return repr(text) if "'" in written and '"' not in written else json.dumps(text, ensure_ascii=False)

@@ -45,7 +45,7 @@ _SUFFIXES = "(?:_right|_x|_y)?"  # that a join gives to a name which both sides 
 
 @dataclass
 class Usage:
-    """Each place is the first that was found."""
+    """What becomes of one column of a frame. Each place is the first that was found."""
 
     named: dict[str, ast.expr] = field(default_factory=dict)  # by the old or the new name, as this frame's column
     may_be_named: dict[str, ast.expr] = field(default_factory=dict)  # where another frame may have it too
@@ -85,7 +85,7 @@ class UsageFinder:
         return node is self._read.node or any(each.attr in _GIVES_FRAME for each in steps)
 
     def usage(self, *names: str) -> Usage:
-        """Of the old name and any new one."""
+        """What becomes of a column, given its old name and any new one."""
         self._found = Usage()
         self._flags = re.IGNORECASE if len(set(map(str.lower, names))) == len(names) else re.NOFLAG
         pending: list[tuple[ast.expr, _State]] = [(self._read.node, _State(names))]

@@ -21,7 +21,7 @@ class Variable:
         self.target = next(each for each in self._places if self._statement(each) is statement)
 
     def uses(self) -> Iterator[tuple[ast.Name, bool]]:
-        """Each with whether it is sure to get this value."""
+        """The places that may read the value, each with whether it is sure to."""
         first, last = _start(self._assignment), self._last
         loops = {each for each in self._outer if isinstance(each, ast.For | ast.While)}
         for place in (each for each in self._places if isinstance(each.ctx, ast.Load)):
@@ -33,7 +33,7 @@ class Variable:
                 yield place, all(_start(each) >= own for each in self._later)
 
     def is_seen_elsewhere(self, is_imported: Callable[[str], bool]) -> bool:
-        """A global that nothing here uses is there for other code, whether or not that is at hand."""
+        """Whether other code may read the value. A global that nothing here uses is there for other code."""
         if isinstance(self._scope, ast.Module):
             return not self._last and (not any(self.uses()) or is_imported(self._name))
         return isinstance(self._scope, ast.ClassDef) or self._name in _declared(self._nodes)

@@ -18,7 +18,10 @@ _WITH_SCHEMA = re.compile(r"[\w`:-]+(?:\.[\w`-]+)+")
 
 
 def is_written_back(site: ReadSite, usage: Usage) -> bool:
-    """If the whole frame leaves, any call that gets the table's name with its schema may write it, but for a read."""
+    """Whether the frame may be written to its own table.
+
+    If the whole frame leaves, any call that gets the table's name with its schema may write it, but for a read.
+    """
     is_passed_on, own = bool(usage.whole or usage.has_rows_lost), site.diff.name
     for sink in site.program.flow(site.module.path).sinks if is_passed_on or usage.named else ():
         if sink.call and sink.fate is Fate.PASSED:

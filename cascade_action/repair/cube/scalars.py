@@ -9,9 +9,8 @@ from cascade_action.repair import yaml_writing
 from cascade_action.repair.cube.cubes import JINJA_OUTPUT
 from cascade_action.repair.documents import Cursor, load_text
 from cascade_action.repair.frameworks.model import output
-from cascade_action.repair.placeholders.jinja import Piece
-from cascade_action.repair.placeholders.rendering import Rendering
-from cascade_action.sql.editing.splices import Splice, spliced
+from cascade_action.repair.placeholders.rendering import Piece, Rendering
+from cascade_action.sql.editing.splices import Splice, spliced_part
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.source_map import PieceKind, Span
 
@@ -20,7 +19,7 @@ _ESCAPE = {'"': re.compile(r"\\(?:x..|u....|U.{8}|\r?\n[ \t]*|.)"), "'": re.comp
 
 
 def extent_of(value: Cursor) -> range:
-    """Without its anchor, its quotes and the head of its block."""
+    """Where a scalar's text is written, without its anchor, its quotes and the head of its block."""
     assert isinstance(value.node, ScalarNode)
     start, end = value.document.span(value.node)
     start = next(_BEFORE_VALUE.finditer(value.document.text, start, end)).end()
@@ -30,7 +29,7 @@ def extent_of(value: Cursor) -> range:
 
 
 def rendering_of(value: Cursor, text: str) -> Rendering:
-    """Its value but for the folding of lines, from the text of its file."""
+    """A scalar's value but for the folding of lines, with where each part of it is written."""
     rendering = Rendering.of(_pieces(value, text))
     if JINJA_OUTPUT.sub(lambda found: "_" * len(found[0]), rendering.sql).split() != value.text.split():
         raise CannotTell("Cascade cannot tell where this SQL is written", value.line)
@@ -51,12 +50,14 @@ def _pieces(value: Cursor, text: str) -> Iterator[Piece]:
 def edited(value: Cursor, text: str, splices: list[Splice]) -> str:
     """What is written between its quotes, with these edits."""
     extent = extent_of(value)
-    shifted = (each._replace(start=each.start - extent.start, end=each.end - extent.start) for each in splices)
-    return spliced(text[extent.start : extent.stop], shifted)
+    return spliced_part(text, extent.start, extent.stop, splices)
 
 
 def in_yaml(value: Cursor, text: str, splices: list[Splice]) -> list[Splice]:
-    """A plain scalar gets quotes if its new text needs them. In the others, the engine has escaped its edits."""
+    """The splices as YAML needs them.
+
+    A plain scalar gets quotes if its new text needs them. In the others, the engine has escaped its edits.
+    """
     assert isinstance(value.node, ScalarNode)
     if value.node.style or not splices:
         return splices

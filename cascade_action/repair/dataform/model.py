@@ -14,8 +14,7 @@ from cascade_action.repair.dataform.syntax import SqlxFile, SqlxStatement, sqlx_
 from cascade_action.repair.dataform.values import JsScope, JsValue, Lazy, NotText, as_text, same
 from cascade_action.repair.frameworks.model import FrameworkModel, RenderState, Statements
 from cascade_action.repair.placeholders.context import code_only
-from cascade_action.repair.placeholders.jinja import Piece
-from cascade_action.repair.placeholders.rendering import Rendering, Replacement
+from cascade_action.repair.placeholders.rendering import Piece, Rendering, Replacement
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.names import UNKNOWN, UNKNOWN_VALUE, Name, Table, is_known
@@ -52,7 +51,7 @@ class SqlxModel(FrameworkModel):
 
     @cached_property
     def action(self) -> DataformAction | None:
-        """None if the file cannot be read, which rendering it reports."""
+        """What its config says; None if the file cannot be read, which rendering it reports."""
         with suppress(CannotTell):
             return self.workflow.action_in(self.path)
         return None

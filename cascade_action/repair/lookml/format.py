@@ -6,8 +6,7 @@ from functools import lru_cache, partial
 from typing import ClassVar
 
 from cascade_action.model.patch import Leftover
-from cascade_action.repair.format import Claim, Explanation, Hits
-from cascade_action.repair.frameworks.format import FrameworkFormat, left_to_a_person
+from cascade_action.repair.format import BaseFormat, Claim, Explanation, Hits, left_to_a_person
 from cascade_action.repair.lookml.elsewhere import leftovers_elsewhere
 from cascade_action.repair.lookml.explanations import explained
 from cascade_action.repair.lookml.heirs import Heirs
@@ -19,6 +18,7 @@ from cascade_action.repair.lookml.outline import Named
 from cascade_action.repair.lookml.proof import objection_to_file
 from cascade_action.repair.lookml.proposals import LookmlProposals
 from cascade_action.repair.lookml.substitution import DERIVED
+from cascade_action.repair.lookml.triggers import stale_triggers
 from cascade_action.repair.word_index import longest_words
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -31,7 +31,7 @@ from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
 
 
-class LookmlFormat(FrameworkFormat):
+class LookmlFormat(BaseFormat):
     name: ClassVar[str] = "LookML"
     suffixes: ClassVar[tuple[str, ...]] = (".lkml", ".dashboard.lookml")
 
@@ -65,8 +65,9 @@ class LookmlFormat(FrameworkFormat):
         for diff, models in (each for each in candidates if each[0].is_breaking and each[1]):
             joined = JoinedViews(self._layout, binder, diff)
             for model in models:
-                with suppress(CannotTell):
+                with suppress(CannotTell):  # likewise
                     found += joined.leftovers(model)
+                    found += stale_triggers(model, diff, binder.dialect) if diff.is_table_dropped else ()
         return left_to_a_person(found)
 
     def move_repairs(self, binder: MoveBinder, held: Collection[Move]) -> list[Repair]:

@@ -17,12 +17,16 @@ from cascade_action.sql.moves.editor import move_proposals
 from cascade_action.sql.moves.proof import prove_move
 from cascade_action.sql.moves.references import references_in
 from cascade_action.sql.proof import Disproved
+from cascade_action.sql.schema_diff import causes_of
 
 
 def named_table(
     binder: MoveBinder, model: LookmlModel, heirs: list[LookmlModel], held: Collection[Move]
 ) -> Repair | None:
-    """None if it needs none, or none is proved. The engine then goes on to the view's SQL, and reports what is left."""
+    """The repair that writes out a view's implied table; None if it needs none, or none is proved.
+
+    The engine then goes on to the view's SQL, and reports what is left.
+    """
     with suppress(CannotTell):
         references = [(b, each) for b in binder.bind(model, BEFORE) for each in references_in(binder, b) if each.found]
         is_sure = all(each.found and each.found.fit is Fit.YES and each.move not in held for _, each in references)
@@ -37,13 +41,13 @@ def named_table(
             with suppress(Disproved):
                 for each in (model, *heirs):
                     prove_move(binder, binder, each, patched)
-                causes = tuple(dict.fromkeys(cause for _, each in references for cause in each.move.old.causes))
+                causes = causes_of(each.move.old for _, each in references)
                 return Repair(causes, splices=tuple(named)) if new != name else None
     return None
 
 
 def _kept_by(heirs: list[LookmlModel], texts: dict[str, str]) -> Iterator[Splice]:
-    """An heir with no table reads that of its own name, and would now inherit its parent's."""
+    """A `sql_table_name` for each heir that reads the table of its own name, and would now inherit its parent's."""
     for variant in (each.variants[0] for each in heirs if each.variants):
         if not (has_own_table(variant.owner) or variant.owner.is_abstract):
             yield _naming(variant.owner, variant.substituter.spelled(variant.owner.name), texts)

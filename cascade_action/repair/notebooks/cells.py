@@ -5,9 +5,6 @@ from typing import NamedTuple
 
 from cascade_action.repair.placeholders.rendering import Rendering
 
-# An edit may not start a line of the file, which would need JSON's quotes or a MAGIC of its own.
-ON_ONE_LINE = ((r"(?<=\()\s*\n\s*|\s*\n\s*(?=\))", ""), (r"\s*\n\s*", " "))
-
 
 class Language(Enum):
     PYTHON = auto()
@@ -17,7 +14,7 @@ class Language(Enum):
 
 
 class NotebookCell(NamedTuple):
-    """As it was typed, with any magic."""
+    """A cell as it was typed, with any magic."""
 
     source: Rendering
     language: Language  # unless a magic says otherwise

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from cascade_action.repair.notebooks.cells import ON_ONE_LINE, Language, NotebookCell
+from cascade_action.repair.notebooks.cells import Language, NotebookCell
 from cascade_action.repair.placeholders.rendering import Rendering
+from cascade_action.repair.python.code.literals import ON_ONE_LINE
 from cascade_action.sql.source_map import PieceKind, Span
 
 LANGUAGES = {".py": Language.PYTHON, ".sql": Language.SQL, ".scala": Language.OTHER, ".r": Language.OTHER}
@@ -30,7 +31,7 @@ def databricks_cells(path: str, text: str) -> Iterator[NotebookCell]:
 
 
 def databricks_source(path: str, written: str) -> Rendering | None:
-    """Of one cell, from its text alone. None if this is anything else."""
+    """The source of one cell, from its text alone. None if the text is not one cell."""
     cell, *others = databricks_cells(path, written)
     return None if others or cell.start else cell.source
 

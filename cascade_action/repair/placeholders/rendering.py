@@ -15,6 +15,8 @@ from cascade_action.sql.source_map import PieceKind, Region, Span
 
 HOLE = re.compile(rf"{UNKNOWN_VALUE}_\d{{10}}")
 
+Piece = tuple[str, PieceKind, Span]  # some SQL, and where it is written
+
 
 class Replacement(NamedTuple):
     start: int
@@ -24,13 +26,13 @@ class Replacement(NamedTuple):
 
 @dataclass(frozen=True)
 class Rendering:
-    """Its regions are in order and cover all of `sql`."""
+    """Some SQL, and where each stretch of it is written. The regions are in order and cover all of `sql`."""
 
     sql: str
     regions: list[Region]
 
     @classmethod
-    def of(cls, pieces: Iterable[tuple[str, PieceKind, Span]]) -> "Rendering":
+    def of(cls, pieces: Iterable[Piece]) -> "Rendering":
         texts, regions, size = [], [], 0
         for text, kind, span in pieces:
             texts.append(text)
@@ -38,7 +40,7 @@ class Rendering:
         return cls("".join(texts), regions)
 
     def replaced(self, replacements: list[Replacement]) -> "Rendering":
-        """They are in order, and none is empty or overlaps another."""
+        """The rendering with these replacements, which are in order, not empty, and do not overlap."""
         return Rendering.of(self._pieces(replacements)) if replacements else self
 
     def origin(self, start: int, end: int) -> Span:
@@ -46,7 +48,7 @@ class Rendering:
         spans = [span for text, _, span in self.between(start, end) if text]
         return spans[0]._replace(end=spans[-1].end)
 
-    def _pieces(self, replacements: list[Replacement]) -> Iterator[tuple[str, PieceKind, Span]]:
+    def _pieces(self, replacements: list[Replacement]) -> Iterator[Piece]:
         position = 0
         for start, end, text in replacements:
             yield from self.between(position, start)
@@ -54,7 +56,7 @@ class Rendering:
             position = end
         yield from self.between(position, len(self.sql))
 
-    def between(self, start: int, end: int) -> Iterator[tuple[str, PieceKind, Span]]:
+    def between(self, start: int, end: int) -> Iterator[Piece]:
         """The pieces of this stretch of SQL."""
         index = bisect_right(self.regions, start - 1, key=lambda region: region.end)
         while index < len(self.regions) and (region := self.regions[index]).start <= end:
@@ -87,7 +89,7 @@ class Caller:
 
     @property
     def key(self) -> str:
-        """Equal for two that give a template the same SQL."""
+        """A text that is equal for two callers that give a template the same SQL."""
         return repr((self.values, self.outcomes))
 
 
@@ -129,7 +131,10 @@ class Values:
 
 
 def hole_for(name: str) -> str:
-    """The same for one name in every script, so that one script can read the table that another builds."""
+    """The word that stands for an unknown value.
+
+    It is the same for one name in every script, so that one script can read the table that another builds.
+    """
     return f"{UNKNOWN_VALUE}_{zlib.crc32(name.encode(errors='replace')):010}"
 
 

@@ -36,7 +36,7 @@ _OPEN_TABLE = re.compile(rf"""\b(?:from|join|into|update|using)\s+([\w."`-]*{HOL
 
 
 class SqlScript(Model):
-    """Of Liquibase's formatted SQL, only the changesets that run again are its SQL."""
+    """A file of SQL as a model. Of Liquibase's formatted SQL, only the changesets that run again count."""
 
     def __init__(
         self, files: Mapping[str, bytes], path: str, target: Target, callers: ScriptCallers | None = None
@@ -85,7 +85,7 @@ class SqlScript(Model):
 
     @property
     def has_placeholders(self) -> bool:
-        """Or else cannot be rendered."""
+        """Whether rendering changes its text, or fails."""
         with suppress(CannotTell):
             return [variant.branch.sql for variant in self._variants] != [self.text({})]
         return True
@@ -106,7 +106,7 @@ class SqlScript(Model):
 
     def may_fill_in(self, diff: SchemaDiff) -> bool:
         """Whether a placeholder gives the table's name, or may. If it could be any, a column must be named too."""
-        table, words = Name.of(diff.table).table, self._words
+        table, words = diff.name.table, self._words
         names_column = any(words_of(diff.leaf(column)) <= words for column in diff.columns)
         return any(fnmatchcase(table, each) and (names_column or each.strip("*_")) for each in self._table_patterns)
 
@@ -162,7 +162,10 @@ class SqlScript(Model):
 
     @cached_property
     def _code(self) -> str:
-        """For names only: binding it reports why it cannot be read."""
+        """Its SQL without comments and strings, to look for names in.
+
+        Empty if it cannot be rendered, which binding reports.
+        """
         with suppress(CannotTell):
             return code_only(self._variants[0].branch.sql, self.target.dialect)
         return ""
@@ -187,6 +190,7 @@ def _is_another(table: re.Match[str], diff: SchemaDiff) -> bool:
 class _ScriptRules(ModelRules):
     template_language = "Jinja"
     has_name_patterns = True
+    has_callers = True
 
     def __init__(self, script: SqlScript) -> None:
         self._script = script

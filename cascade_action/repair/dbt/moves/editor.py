@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cascade_action.repair.dbt.moves import entries
 from cascade_action.repair.dbt.moves.proof import DATABASE_KEYS, SCHEMA_KEYS
-from cascade_action.repair.dbt.project.inventory import SourceTable
+from cascade_action.repair.dbt.project.source_tables import SourceTable
 from cascade_action.repair.documents import Cursor
 from cascade_action.repair.yaml_writing import adding, removing_entries, replacing, splices_of
 from cascade_action.sql.editing.splices import Splice
@@ -30,7 +30,7 @@ class MovedSource(NamedTuple):
 
 
 class SourceEditor:
-    """For tables of one source that go to one place. Its methods raise `CannotTell` for what a person has to edit."""
+    """Edits tables of one source that go to one place. Its methods raise `CannotTell` for what needs a person."""
 
     def __init__(self, tables: Sequence[MovedSource], target: Target) -> None:
         self._tables, self._target = tables, target

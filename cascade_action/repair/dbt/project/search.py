@@ -9,6 +9,7 @@ from cascade_action.repair.dbt.project.macros import Macro
 from cascade_action.repair.dbt.project.outside_values import may_name_table
 from cascade_action.repair.word_index import WordIndex, longest_words
 from cascade_action.sql.text import words_of
+from cascade_action.util.graphs import reached
 from cascade_action.util.lazy import cached_property
 
 _LITERALS = r"""(?:\s*(?:\w+\s*=\s*)?(?:'[^'{]*'|"[^"{]*"|\d+)\s*,?)*+\s*\)"""
@@ -35,7 +36,7 @@ _PIECES = 3  # the longest of a name, which are enough to rule out most files
 
 
 def pieces_of(name: str) -> list[str]:
-    """Its runs of letters: `eu` and `orders` for `eu_orders_2`."""
+    """A name's runs of letters: `eu` and `orders` for `eu_orders_2`."""
     return re.findall(r"[^\W\d_]+", name.lower())
 
 
@@ -73,12 +74,7 @@ class Search:
 
     def leading_to(self, names: Iterable[str]) -> list[str]:
         """These names, and those of the macros and vars that use them."""
-        words = list(longest_words(names))
-        seen = set(words)
-        for word in words:
-            words += sorted(self._users.get(word, set()) - seen)
-            seen.update(self._users.get(word, ()))
-        return words
+        return reached(longest_words(names), lambda word: sorted(self._users.get(word, ())))
 
     @cached_property
     def _users(self) -> dict[str, set[str]]:
@@ -90,7 +86,7 @@ class Search:
         return found
 
     def able_to_spell(self, name: str) -> set[str]:
-        """Those of `_spelling_names` that have each piece of a name, in their text or in a macro or var."""
+        """The files that may put this table's name together, having each piece in their text, macros or vars."""
         found = set(self._spelling_names)
         for piece in sorted(pieces_of(name), key=len, reverse=True)[:_PIECES]:
             if piece not in self._with_piece:

@@ -11,6 +11,7 @@ from cascade_action.repair.dbt.schema_yaml.spelling import NewSpelling, Speller
 from cascade_action.repair.documents import Cursor, pairs
 from cascade_action.repair.yaml_writing import TextChange
 from cascade_action.sql.dialects import Dialect
+from cascade_action.sql.editing.splices import Splice, spliced
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.text import line_at
@@ -34,7 +35,7 @@ class Editor:
         self._speller = Speller(diff, dialect)
 
     def edit(self, mention: Mention) -> YamlEdit | None:
-        """None if the place needs none. Raises `CannotTell` if it needs a person."""
+        """The edit for one place; None if it needs none. Raises `CannotTell` if it needs a person."""
         refuse_unfilled(mention, self._diff)
         match mention.notation:
             case Notation.COLUMN_LIST:
@@ -58,9 +59,7 @@ class Editor:
         edit = YamlEdit(mention, self._diff, found[0].column, _line_of(value, found[0]))
         if mention.implied is None:
             return replace(edit, changes=tuple(yaml_writing.replacing(value, value.node, parts)))
-        text = value.text
-        for start, end, new in reversed(parts):
-            text = text[:start] + new + text[end:]
+        text = spliced(value.text, (Splice("", *part) for part in parts))
         return replace(edit, changes=(yaml_writing.adding(mention.at, text),))
 
     def _replacements(self, value: Cursor, notation: Notation) -> list[NewSpelling]:

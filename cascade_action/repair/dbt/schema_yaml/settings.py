@@ -6,9 +6,10 @@ One that other tables get too is never edited. A source's table is given a value
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from cascade_action.repair.dbt.project.inventory import Inventory, SourceTable
+from cascade_action.repair.dbt.project.inventory import Inventory
 from cascade_action.repair.dbt.project.layout import Package
 from cascade_action.repair.dbt.project.nodes import KEYS_OF_HISTORY, KEYS_WITH_COLUMNS, DbtNode, config_calls
+from cascade_action.repair.dbt.project.source_tables import SourceTable
 from cascade_action.repair.dbt.schema_yaml.entries import fragments
 from cascade_action.repair.dbt.schema_yaml.mentions import Mention, Notation
 from cascade_action.repair.documents import Cursor
@@ -51,7 +52,7 @@ def of_source(inventory: Inventory, source: SourceTable, table: Cursor) -> Itera
 
 
 def in_config(entry: Cursor) -> Iterator[Mention]:
-    """Of a model or one of its versions, a seed or a snapshot."""
+    """The places in the `config` of a model or one of its versions, a seed or a snapshot."""
     for keys in _OF_BUILT_TABLES:
         yield from fragments(entry.child("config", *keys))
     yield Mention(entry.child("config", "column_types"), Notation.KEYS)

@@ -14,7 +14,8 @@ from cascade_action.repair.dbt.template import sandbox
 from cascade_action.repair.dbt.template.adapter import Trace, UnknownColumns
 from cascade_action.repair.dbt.template.arms import Arm, Guard
 from cascade_action.repair.dbt.template.branches import Choices
-from cascade_action.repair.dbt.template.context import CompilerError, Names, Surroundings
+from cascade_action.repair.dbt.template.constants import CompilerError
+from cascade_action.repair.dbt.template.context import Names, Surroundings
 from cascade_action.repair.dbt.template.coverage import ArmCoverage
 from cascade_action.repair.dbt.template.exploration import Flips, every_combination, every_pair
 from cascade_action.repair.dbt.template.missing_macros import tables_given_as_text
@@ -50,11 +51,11 @@ class Renderer:
     warehouse: WarehouseFacts
 
     def branches(self, source: str) -> list[Branch]:
-        """The default branch comes first. One that raises an error is left out, as dbt could not run it either."""
+        """The branches, the default first. One that raises an error is left out, as dbt could not run it either."""
         return _Exploration(self, source, checks_syntax=True).branches()
 
     def unchecked_branches(self, source: str) -> list[Branch]:
-        """With the forced branches whose SQL does not parse. To find those takes longer than all the rendering."""
+        """As `branches`, with the forced ones whose SQL does not parse. To find those takes longer than rendering."""
         return _Exploration(self, source, checks_syntax=False).branches()
 
     def branch(self, source: str, flipped: Flips = frozenset()) -> Branch:

@@ -29,6 +29,11 @@ class Hints:
     established: Mapping[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
 
     @property
+    def keeps_positions(self) -> bool:
+        """Whether no `ALTER TABLE` can put a column between others, as MySQL's `AFTER` does."""
+        return self.is_migrated and self.platform not in ("mysql", "mariadb")
+
+    @property
     def is_migrated(self) -> bool:
         """Whether a rename is taken to be an `ALTER TABLE`. A warehouse's loader drops the column and adds another."""
         return self.in_place and self.platform in _APPLICATION_DATABASES

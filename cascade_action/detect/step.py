@@ -9,13 +9,14 @@ from cascade_action.detect.evidence import Link, Pair, SchemaComparison
 from cascade_action.detect.hints import Hints
 from cascade_action.detect.nesting import ROOT, Tree, leaf
 from cascade_action.detect.partitions import trailing_keys
-from cascade_action.model.rename_evidence import OTHER_PLACE, PLACE_IF_REBUILT
+from cascade_action.model.rename_evidence import OTHER_PLACE, PLACE_IF_REBUILT, PLACE_OF_ANOTHER
 from cascade_action.model.schema import Column, same_names
 
 ANSWERED = "a person confirmed the rename"
 DECLARED = "the rename is declared"
 # Their columns are not listed in the order of their adding.
 _SORTED_ON = frozenset({"delta-lake", "cassandra", "pulsar"})
+_MOST_REUSED = 2  # more names in other places mean that the table was made anew
 
 
 def link_columns(before: Tree, after: Tree, hints: Hints) -> list[Link]:
@@ -87,7 +88,32 @@ def _renames(
         inferred = _in_place(placed, pairs, hints.is_migrated)
     else:
         inferred = _rebuilt(pairs, slots, hints.is_migrated)
+        if hints.keeps_positions and is_table:
+            linked = {name for link in inferred for name in (link.old, link.new)} | settled_olds | settled_news
+            inferred += _beside_reused_names(olds, news, kept, linked, comparison)
     return links + [_as_established(link, hints) for link in inferred]
+
+
+def _beside_reused_names(
+    olds: Sequence[Column], news: Sequence[Column], kept: dict[str, str], linked: set[str], comparison: SchemaComparison
+) -> list[Link]:
+    """Questions about the columns that went, if a name that passed to another column explains the new order.
+
+    After `description` to `summary` and `sidebar` to `description`, it only seems that `sidebar` was dropped.
+    """
+    changed = [
+        comparison.pair(old, new) for old, new in zip(olds, news, strict=False) if kept.get(old.name) != new.name
+    ]
+    reused = [pair for pair in changed if pair.old.name in kept]
+    if len(news) < len(olds) or not 0 < len(reused) <= _MOST_REUSED or not all(pair.same_family for pair in changed):
+        return []
+    went = (pair for pair in changed if pair.old.name not in kept and linked.isdisjoint(pair.ends))
+    return [
+        Link(*pair.ends, False, (PLACE_OF_ANOTHER,), replaces=True)
+        if pair.new.name in kept.values()
+        else pair.link(False, PLACE_IF_REBUILT)
+        for pair in went
+    ]
 
 
 def _as_established(link: Link, hints: Hints) -> Link:

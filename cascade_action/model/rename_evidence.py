@@ -20,6 +20,7 @@ PLACE_IF_REBUILT = "it stands in the old column's place, which proves little in 
 PLACE_AT_END = "it stands in the old column's place, but at the end of the table, where a new column would too"
 PLACE_BEFORE_KEYS = "it stands in the old column's place, but so would a new column if all after it are partition keys"
 PLACE_OF_SEVERAL = "it stands where several columns went, and could be another of them"
+PLACE_OF_ANOTHER = "it now stands in the old column's place, and columns cannot move, so its name may have passed on"
 NAME_BETWEEN = "it was called {} in between"
 
 NO_SUCCESSOR = "no column took its place"  # of a drop that is inferred from two schemas
@@ -39,7 +40,9 @@ _AGAINST = _any_of(
     *(OTHER_TYPE, OTHER_NULLABILITY, OTHER_MEANING, UNRELATED_NAMES),
     *(OTHER_ORIGINS, OTHER_PLACE, OTHER_TIME, _OBJECTION),
 )
-_INCONCLUSIVE = _any_of(PLACE_IF_REBUILT, PLACE_AT_END, PLACE_BEFORE_KEYS, PLACE_OF_SEVERAL, NAME_BETWEEN)
+_INCONCLUSIVE = _any_of(
+    *(PLACE_IF_REBUILT, PLACE_AT_END, PLACE_BEFORE_KEYS, PLACE_OF_SEVERAL, PLACE_OF_ANOTHER), NAME_BETWEEN
+)
 
 
 def bearing(evidence: str) -> Bearing:

@@ -152,3 +152,16 @@ def test_a_loaders_twin_column_is_a_note_until_the_old_one_goes():
     assert judged(both, new, added_earlier=["CreatedDate"]) == "created_date>CreatedDate?"
     assert judged(both, new, added_earlier=["CreatedDate"], answers={"created_date": None}) == "-created_date"
     assert judged(both, new, answers={"created_date": "CreatedDate"}) == "created_date>CreatedDate"
+
+
+@pytest.mark.parametrize(
+    ("platform", "before", "after", "expected"),
+    [
+        ("postgres", "id about n:int sidebar z:int", "id summary n:int about z:int", "-sidebar? +summary"),
+        ("postgres", "id status asked:date z", "id was made:date z status", "asked>made? +was"),
+        ("postgres", "id about n:int sidebar:int z", "id summary n:int about z", "-sidebar +summary"),
+        ("mysql", "id about sidebar", "id summary about", "-sidebar +summary"),
+    ],
+)
+def test_a_name_that_passes_to_another_column_makes_a_drop_a_question(platform, before, after, expected):
+    assert judged(before, after, platform=platform) == expected

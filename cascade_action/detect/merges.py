@@ -43,7 +43,7 @@ def as_column_renames(merges: Sequence[MergedChange]) -> list[MergedChange]:
         moves = (each for each in merge.changes if each.kind is Kind.MOVE_TABLE)
         return tuple(replace(each, kind=Kind.RENAME, column=each.was or "") for each in moves)
 
-    return [replace(merge, changes=renames(merge)) for merge in merges]
+    return [replace(merge, changes=renames(merge), rewritten=()) for merge in merges]
 
 
 class _Step:
@@ -54,6 +54,7 @@ class _Step:
         self.went = {folded(each.column): each for each in merge.changes if each.kind in (Kind.RENAME, Kind.DROP)}
         renames = {old: each for old, each in self.went.items() if each.kind is Kind.RENAME and each.to}
         self.renamed = {old: folded(each.to or "") for old, each in renames.items() if each.certain}
+        self.rewritten = set(map(folded, merge.rewritten))
         self.added = {folded(each.column) for each in merge.changes if each.kind is Kind.ADD}
         self.came = self.added | {folded(each.to or "") for each in renames.values()}
 
@@ -67,6 +68,8 @@ def _followed(
     found = None
     for step in steps:
         new = step.renamed.get(name or "")
+        if found and found[0] in step.came and step.renamed.get(old) != found[0]:
+            found = None  # another column has taken the new name, unless this one returns to it below
         if new in had:  # the rename was reverted, or it is one that the catalog showed long ago
             name, trail, found = old, (), None
         elif name != old and old in step.came:  # another column has taken the old name
@@ -79,4 +82,6 @@ def _followed(
             found = (new, trail) if new in came else found
         elif name in step.went:
             name = None
+        if name != old and name in step.rewritten:  # as when `amount` becomes `cents`, and is multiplied by 100
+            return None
     return found

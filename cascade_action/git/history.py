@@ -34,7 +34,7 @@ def merges(git: Git, head: str, names: Collection[str], since: int, after: str) 
     if not rows:
         return []
     pairs = "".join(f"{commit} {parent}\n" for commit, (parent, _) in reversed(rows.items()))
-    search = ("--regexp-ignore-case", "-G", _pattern(names)) if len(names) <= _MOST_NAMES else ()
+    search = ("--regexp-ignore-case", "-G", name_pattern(names)) if len(names) <= _MOST_NAMES else ()
     found: dict[str, list[str]] = {}
     for record in git.run("diff-tree", "--stdin", "-r", "-z", "--name-only", *search, stdin=pairs.encode()).records:
         if record in rows and record not in found:
@@ -50,7 +50,7 @@ def pull_request_of(message: str) -> str:
     return next(filter(None, found.groups())) if found else ""
 
 
-def _pattern(names: Collection[str]) -> str:
+def name_pattern(names: Collection[str]) -> str:
     """Each name as another layer may spell it: `shop_user_id` as `shopUserId`, or as Django's field `shop_user`."""
     parts = (re.findall(r"[^\W_]+", name.rpartition(".")[2].lower().removesuffix("_id")) for name in sorted(names))
     return "|".join(".?".join(each) or "." for each in parts)

@@ -140,7 +140,7 @@ def showing_views(record: IncidentRecord) -> IncidentRecord:
 
 
 def exposed_by_views(record: IncidentRecord) -> frozenset[str]:
-    """The URNs of the readers of its dropped views. No repair shields them: the view has to be made again."""
+    """The URNs of the readers of its dropped views. No repair protects them: the view has to be made again."""
     readers = (asset for view in record.dropped_views for asset in view.impact.assets if asset.kind != "assertion")
     return frozenset(asset.urn for asset in readers) - {view.dataset for view in record.dropped_views}
 

@@ -89,7 +89,7 @@ def _ending(record: IncidentRecord) -> Standing:
     unknown = sum(asset.basis is Basis.NOT_RULED_OUT for asset in assets)
     doubt = f"; {count(unknown, 'asset')} could not be ruled out" if unknown else ""
     if repaired:
-        return Standing(State.RESOLVED, f"the default branch is mended in {_names(repaired)}{doubt}")
+        return Standing(State.RESOLVED, f"the default branch is repaired in {_names(repaired)}{doubt}")
     if gone := [short_name(view.dataset) for view in record.dropped_views]:
         unread = f"{series(gone)} went with it, and nothing is known to read {'them' if gone[1:] else 'that'}{doubt}"
         return Standing(State.RESOLVED if has_readers(record) or not record.net.is_removal else State.HARMLESS, unread)

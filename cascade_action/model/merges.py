@@ -26,6 +26,7 @@ class MergedChange:
     time: int
     source: str  # in words: `db/V2__fee.sql in app (pull request 12, commit 1a2b3c4d5e6f)`
     changes: tuple[Change, ...]  # a move has the table's full names
+    rewritten: tuple[str, ...] = ()  # the columns, by old or new names, to which it may have given other values
 
 
 @dataclass(frozen=True)

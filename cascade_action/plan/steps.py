@@ -16,8 +16,8 @@ from cascade_action.report.words import series
 def steps(preview: Incident, migration: Migration, views: Sequence[DependentView] = ()) -> Iterator[Step]:
     """Patches merge before a drop. After any other change, since they use what it brings."""
     impact, bridge = preview.impact or Impact(), migration.bridge
-    shielded = {risk.urn for risk in preview.risk.assets if risk.shielded} if preview.risk else set()
-    exposed = [asset for asset in impact.assets if asset.urn not in shielded and asset.repo is None]
+    protected = {risk.urn for risk in preview.risk.assets if risk.shielded} if preview.risk else set()
+    exposed = [asset for asset in impact.assets if asset.urn not in protected and asset.repo is None]
     names = series([asset.name for asset in exposed])
     repos = in_merge_order(preview.progress)
     early = [each for each in repos if goes_first(each.findings, preview.changes)]
@@ -31,7 +31,7 @@ def steps(preview: Incident, migration: Migration, views: Sequence[DependentView
         yield Step(f"Look for readers that Cascade could not see: {'; '.join(impact.gaps[:3])}.", impact.owners)
     yield from (Step(text, owners[each.repo]) for each in repos for text in _preparing(each, each in early))
     if exposed:
-        yield Step(f"Agree on a time with the owners of what no patch shields: {names}.", assets.owners(exposed))
+        yield Step(f"Agree on a time with the owners of what no patch protects: {names}.", assets.owners(exposed))
     if views:
         yield Step(_about_views(views), tuple(dict.fromkeys(owner for view in views for owner in view.owners)))
 

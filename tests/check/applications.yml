@@ -129,3 +129,7 @@ Rails:
 Rails makes a new table:
   edits: {db/migrate/20300101_a.rb: "create_table :notes\n"}
   verdict: pass
+Python of no known tool:
+  edits: {scripts/tidy.py: "def run(cursor):\n    cursor.execute('alter table orders drop column user_id')\n"}
+  verdict: inconclusive
+  says: scripts/tidy.py:2 is a migration that Cascade cannot read, and names orders

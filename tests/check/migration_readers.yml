@@ -210,3 +210,70 @@ other tools:
     h/migrations/README.md: orders
     h/app/orders.rb: orders
   gaps: [a/knex.js, b/Migrations, c/priv, d/database, e/migrations, f/migrations, g/src]
+
+a backfill that SQLAlchemy builds:
+  upgrade: |
+    op.add_column("orders", sa.Column("x", sa.Text))
+    orders = sa.table("orders", sa.column("x"))
+    op.execute(orders.update().values(x="a"))
+    op.execute(sa.update(orders).where(orders.c.x == "a").values(x="b", note=""))
+  changes: [orders add x]
+  gaps: [":8 changes data"]
+the way up, wherever it stands:
+  new:
+    db/1.sql: "-- Down migration: none\nalter table orders drop id;"
+    db/2.sql: "-- +migrate Down\ndrop table orders;\n-- +migrate Up\nalter table orders drop note;\nselect f();"
+    db/3.sql: "# Adds x\n# --- !Ups\nalter table orders add x int;\n# --- !Downs\ndrop table orders;"
+    db/4.sql: "-- Up Migration\nselect 1;\n-- Down Migration\ndrop table orders;"
+  changes: [orders drop id, orders drop note, orders add x]
+  gaps: ["db/2.sql:5 changes data"]
+SQL under other names:
+  new:
+    db/1_change_schema.sql: alter table orders drop id; insert into schema_migrations values (1);
+    db/2.psql: alter table orders drop note;
+    db/3.xml: >
+      <?xml version="1.0"?><databaseChangeLog><changeSet><dropColumn tableName="orders" columnName="user_id"/>
+      </changeSet></databaseChangeLog>
+  changes: [orders drop id, orders drop note, orders drop user_id]
+files of no known tool that alter a table:
+  old: {c/steps.go: "var steps = []string{\n`alter table orders drop id`,\n}\n"}
+  new:
+    a/upgrade.sh: 'psql -c "ALTER TABLE public.orders RENAME user_id TO b"'
+    b/up.sql.j2: "alter table {{ schema }}.orders\n  drop column note;"
+    c/steps.go: "var steps = []string{\n`alter table orders drop id`,\n`drop table orders`,\n}\n"
+    c/Up.java: 'run("ALTER TABLE orders " + "DROP COLUMN note");'
+    d/2.js: "knex.schema.alterTable('orders', t => t.dropColumn('note'))"
+    db-migrations/2.js: "db.tidy('orders')"
+    e/2.rb: "module Shop\n  class X < ActiveRecord::Migration[7.1]\n    Order.tidy\n  end\nend\n"
+  gaps: ["upgrade.sh:1 is a migration", "up.sql.j2:1", "Up.java:1", "steps.go:3", "d/2.js:1",
+    "db-migrations/2.js:1", "2.rb:3"]
+files that are no migrations:
+  old: {store/steps.go: "`alter table orders drop id`,\n", tests/old.sql: create table orders (id int);}
+  new:
+    store/steps.go: "`alter table orders drop id`,\n`alter table orders add x int`,\n`alter table notes drop x`,\n"
+    jobs/copy.sh: 'psql -c "drop table orders; create table orders as select 1"'
+    db/query/orders.sql: "-- name: Clear :exec\ndelete from orders;"
+    app/cancel.sql: "update orders set note = :note where id = :id"
+    src/test/resources/cleanup.sql: drop table orders;
+    tests/test_db.py: run("alter table orders drop id")
+    src/immigration/fees.ts: export const orders = []
+    web/changelog/feed.ts: export const orders = []
+    docs/upgrade.md: alter table orders drop id
+a migration with a parameter, or for a stage called test:
+  new:
+    db/migrations/a.sql: "update orders set note = :note"
+    db/migrations/test/V2__a.sql: alter table orders drop id
+  changes: [orders drop id]
+  gaps: [changes data]
+declarations that lose a column:
+  old:
+    src/schema.ts: "pgTable('orders', {\n  id: integer('id'),\n  userId: integer('user_id'),\n  note: text(),\n})"
+  new:
+    src/schema.ts: "pgTable('orders', {\n  userId: integer('buyer_id'),\n  remark: text('note'),\n})"
+    drizzle/0002_a.sql: alter table orders drop id
+  changes: [orders drop id]
+  gaps: ["schema.ts:1 removes or renames orders.user_id without a migration"]
+declarations that lose a table, or move it to another file:
+  old: {db/Schemafile: 'create_table "orders" do |t|', a.hcl: "table \"notes\" {}\n"}
+  new: {db/Schemafile: "# none", a.hcl: "\n", b.hcl: "table \"notes\" {}\n"}
+  gaps: ["Schemafile:1 removes or renames orders without"]

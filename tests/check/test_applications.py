@@ -102,3 +102,14 @@ def test_a_diff_shows_the_migrations_of_other_tools_too(tmp_path):
     _, checkout, _, base, _, head = shop.change({"db/migrate/2030_a.rb": "remove_column :orders, :user_id\n"})
     (tmp_path / "change.diff").write_text(git(checkout, "diff", base, head) + "\n")
     assert "names orders" in reasons(shop.json("--repo", checkout, "--base", base, "--diff", tmp_path / "change.diff"))
+
+
+def test_each_engine_has_its_own_migrations_and_tables(tmp_path):
+    shop = application(tmp_path)
+    shop.put(DatasetKey("mysql", "shop.orders", "PROD").urn, "schemaMetadata", schema_aspect(COLUMNS))
+    edits = {
+        "db/postgresql/2.sql": "alter table orders add gift int",
+        "db/mysql/2.sql": "alter table `orders` change `coupon` `code` varchar(20)",
+        "db/sqlite/2.sql": "drop table orders",
+    }
+    assert sorted(changes(shop.check(edits))) == ["shop.orders rename coupon code", "shop.public.orders add gift"]

@@ -122,6 +122,8 @@ def test_an_edited_create_table_is_compared_with_the_old_one():
             "exception when duplicate_object then null; end $$",
         ),
         ("postgres", "alter table ${schema}.orders add x int"),
+        ("postgres", "create table t (a int); insert into t (a) values (1) on conflict (a) do update set a = 2"),
+        ("postgres", "create table t (a timestamptz); select create_hypertable('t', 'a')"),
         ("mysql", "alter table orders drop foreign key k, drop index i, add unique key u (id), algorithm=inplace"),
         ("mysql", "alter table orders comment = 'All of them'"),
     ],
@@ -149,6 +151,7 @@ def test_what_breaks_nothing(dialect, sql):
         "drop type mood cascade",
         "alter type mood rename value 'a' to 'b'",
         "select archive_orders()",
+        "select drop_column(name, 'note') from names",
         "\\i other.sql",
     ],
 )

@@ -19,6 +19,7 @@ BEFORE, AFTER = "id:int user_id:int amount:numeric", "id:int user_id:int fee:num
 CERTAIN, DOUBTFUL, DROPPED = "amount>fee", "amount>fee?", "-amount +fee"
 V2, V3, V4 = (f"db/V{n}__change.sql" for n in (2, 3, 4))
 DROP, ADD = "alter table raw.orders drop column amount;\n", "alter table raw.orders add column fee numeric;\n"
+SCALE = "update raw.orders set fee = fee * 100;\n"
 STAGING = "models/stg.sql"
 PROJECT = {
     "dbt_project.yml": "name: analytics\n",
@@ -94,6 +95,20 @@ def changes(catalog, tmp_path):
         "with a copy between": ([{V2: f"{ADD}update raw.orders set fee = amount;\n{DROP}"}], DOUBTFUL),
         "as a generated column": ([{V2: ADD.replace(";", " generated always as (amount) stored;") + DROP}], DOUBTFUL),
         "in two releases": ([{V2: ADD}, {V3: DROP}], DOUBTFUL),
+        "with other values": ([{V2: rename() + SCALE}], DOUBTFUL),
+        "with other values in a later commit": ([{V2: rename()}, {V3: SCALE}], DOUBTFUL),
+        "after other values": ([{V2: SCALE.replace("fee", "amount")}, {V3: rename()}], CERTAIN),
+        "beside a migration of other data": ([{V2: rename(), V3: "update raw.orders set user_id = 1"}], CERTAIN),
+        "with a retype that computes": (
+            [{V2: "alter table raw.orders alter amount type numeric using amount * 100;" + rename()}],
+            DOUBTFUL,
+        ),
+        "and then made anew": ([{V2: rename()}, {V3: DROP.replace("amount", "fee") + ADD}], DOUBTFUL),
+        "and then dropped and added": ([{V2: rename()}, {V3: DROP.replace("amount", "fee")}, {V4: ADD}], DOUBTFUL),
+        "for its own engine": ([{"db/postgresql/2.sql": rename()}], CERTAIN),
+        "for another engine": ([{"db/clickhouse/2.sql": rename(), "db/2.sqlite3.up.sql": rename()}], DOUBTFUL),
+        "beside another engine's": ([{"db/mysql/2.sql": rename(), "db/postgresql/2.sql": DROP + ADD}], DROPPED),
+        "in a test": ([{"tests/data/2.sql": rename()}], DOUBTFUL),
         "only in the rollback": ([{"db/2.down.sql": rename()}], DOUBTFUL),
         "in another schema": ([{V2: rename(name="archive.orders")}], DOUBTFUL),
         "in another table": ([{V2: rename(name="raw.refunds")}], DOUBTFUL),

@@ -29,5 +29,5 @@ def read_change(before, after, tables):
     changed = tuple(path for path in sorted({*before, *after}) if before.get(path) != after.get(path))
     earlier = MigratedTables(repo, before, GivenTables(tables))
     reader = DdlReader("postgres", earlier)
-    gaps = ChangedMigrations(Candidate(repo, "a", "b", before, after, changed), earlier, reader).read(lambda _: False)
+    gaps = ChangedMigrations(Candidate(repo, "a", "b", before, after, changed), earlier, reader).read(changed)
     return [table for _, table in reader.changes], gaps

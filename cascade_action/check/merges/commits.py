@@ -9,9 +9,11 @@ from typing import cast
 from cascade_action.analysis.files import FileView
 from cascade_action.check.candidate import Candidate, Files
 from cascade_action.check.differences import Difference, edited, with_downstream
+from cascade_action.check.migrations.file_kinds import other_engine
 from cascade_action.check.revision import Revision
 from cascade_action.detect import in_order
-from cascade_action.model.change import Change, Kind
+from cascade_action.git.history import name_pattern
+from cascade_action.model.change import Change, Kind, Retyping
 from cascade_action.model.rename_evidence import NO_SUCCESSOR
 
 # As SQL, SQLAlchemy, Django and Liquibase can fill a new column. A foreign key's ON UPDATE fills none.
@@ -55,6 +57,23 @@ def rebuilt(
 def may_copy_values(migration: bytes) -> bool:
     """By its words alone, since a statement that fills a new column breaks nothing and so is no gap."""
     return _FILLS.search(migration) is not None
+
+
+def for_engine(commit: Candidate, dialect: str) -> Candidate:
+    """Without the files for another engine, whose tables may have the same names."""
+
+    def own(paths: Sequence[str]) -> tuple[str, ...]:
+        return tuple(path for path in paths if not other_engine(path, dialect))
+
+    return replace(commit, changed=own(commit.changed), changed_otherwise=own(commit.changed_otherwise))
+
+
+def rewritten_columns(columns: Collection[str], changes: Sequence[Change], unjudged: Sequence[str]) -> tuple[str, ...]:
+    """Those that a retype computes, or that are named in the `unjudged` texts: the migrations that have a gap."""
+    computed = {each.column for each in changes if each.retyping is Retyping.UNKNOWN and not each.was}
+    computed |= {each.to or "" for each in changes if each.kind is Kind.RENAME and each.column in computed}
+    named = (name for name in columns if any(re.search(name_pattern([name]), text, re.I) for text in unjudged))
+    return tuple(sorted({*computed, *named}))
 
 
 def with_drops(difference: Difference, certain: bool) -> Difference:

@@ -1,15 +1,23 @@
 """Chooses the commits that are worth reading, and keeps what they did to the tables in question."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cascade_action.analysis import RepoSnapshot
 from cascade_action.analysis.files import from_project, from_root, searched_files
 from cascade_action.catalog.protocol import Catalog
 from cascade_action.check.candidate import Files, from_commits
 from cascade_action.check.differences import Difference
-from cascade_action.check.merges.commits import may_copy_values, rebuilt, standing_part, with_drops
+from cascade_action.check.merges.commits import (
+    for_engine,
+    may_copy_values,
+    rebuilt,
+    rewritten_columns,
+    standing_part,
+    with_drops,
+)
 from cascade_action.check.merges.earlier_catalog import EarlierResolver
+from cascade_action.check.migrations.file_kinds import is_sql
 from cascade_action.check.migrations.tables import after_migrations, read_migrations
 from cascade_action.check.revision import Revision
 from cascade_action.config.settings import Config, RepoConfig, matches
@@ -22,6 +30,7 @@ from cascade_action.repair import TableLookup, dialect_for
 from cascade_action.repair.migrations import has_migration_marks, is_usual_place
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
+from cascade_action.util.text import lossy_text
 
 _MOST_MIGRATIONS = 100  # commits; the newest count, since they may take back what older ones did
 _MOST_EDITS = 20  # commits that edit models, each of which takes two readings of the project
@@ -73,34 +82,41 @@ class _MergeSearch:
         migrating = set([each for each in merges if self._migrates(each)][-_MOST_MIGRATIONS:])
         editing = set(merges[-_MOST_EDITS:] if self._models else ())
         for merge in merges:
-            altered = self._altered(merge) if merge in migrating else []
+            altered, unjudged = self._altered(merge) if merge in migrating else ([], [])
             found = dict(self._rebuilt(merge, altered) if merge in editing else ()) | dict(self._asked_about(altered))
-            for query, (path, difference) in found.items():
-                changes = self._resolver.advance(query, difference.changes)
-                if merge.time >= query.since:
-                    yield query, MergedChange(merge.time, self._source(merge, path), changes)
+            for query in list(self._resolver.asked) if unjudged else found:
+                own = found.get(query)
+                changes = self._resolver.advance(query, own.changes) if own else ()
+                columns = [column.name for column in self._resolver.asked[query].columns]
+                rewritten = rewritten_columns(columns, changes, unjudged)
+                if merge.time >= query.since and (own or rewritten):
+                    source = self._source(merge, own.path) if own else ""
+                    yield query, MergedChange(merge.time, source, changes, rewritten)
 
-    def _altered(self, merge: Merge) -> list[Difference]:
-        """No drop is certain beside a gap, or beside what may have copied the column to a new one."""
+    def _altered(self, merge: Merge) -> tuple[list[Difference], list[str]]:
+        """The tables that its migrations alter, and the texts of those migrations that have a gap.
+
+        No drop is certain beside a gap, or beside what may have copied the column to a new one.
+        """
         commit = from_commits(self._repo, self._git, merge.parent, merge.commit)
         touched = self._git.changed_paths(merge.parent, merge.commit)
-        standing = standing_part(commit, touched, self._own_files)
+        standing = for_engine(standing_part(commit, touched, self._own_files), self._project.dialect)
         altered, gaps = read_migrations(standing, self._project, self._project, self._resolver)
         migrations = (standing.after[p] for p in touched if p in standing.after and self._may_be_migration(p))
         is_plain = bool(altered) and not (gaps or any(map(may_copy_values, migrations)))
-        return [with_drops(each, certain=is_plain) for each in altered]
+        with_gaps = (path for path in touched if path in standing.after and any(gap.startswith(path) for gap in gaps))
+        unjudged = [lossy_text(standing.after[path]) for path in with_gaps]
+        return [with_drops(each, certain=is_plain) for each in altered], unjudged
 
-    def _asked_about(self, altered: Sequence[Difference]) -> Iterator[tuple[MergeQuery, tuple[str, Difference]]]:
+    def _asked_about(self, altered: Sequence[Difference]) -> Iterator[tuple[MergeQuery, Difference]]:
         codebase = self._project.project.with_tables(self._resolver.tables)
         for each in altered:
             for query, table in self._resolver.asked.items():
                 is_namesake = ends_with(table.full_name, each.table.rpartition(".")[2])
                 if is_namesake and codebase.is_table(each.table, self._resolver.named(query)):
-                    yield query, (each.path, each)
+                    yield query, each
 
-    def _rebuilt(
-        self, merge: Merge, altered: Sequence[Difference]
-    ) -> Iterator[tuple[MergeQuery, tuple[str, Difference]]]:
+    def _rebuilt(self, merge: Merge, altered: Sequence[Difference]) -> Iterator[tuple[MergeQuery, Difference]]:
         """Here a revert is one more change, which leads back."""
         commit, tables = from_commits(self._repo, self._git, merge.parent, merge.commit), self._resolver.tables
         base = self._revision(commit.base, commit.before, tables)
@@ -108,7 +124,7 @@ class _MergeSearch:
         changed = rebuilt(base, head, set(map(commit.within, merge.paths)), altered, set(self._models.values()))
         for query, key in self._models.items():
             if key in changed:
-                yield query, (from_root(self._repo, changed[key].path), changed[key])
+                yield query, replace(changed[key], path=from_root(self._repo, changed[key].path))
 
     def _matters(self, merge: Merge) -> bool:
         """Whether the search found something in a migration, in the project, or in a file that has gone since."""
@@ -119,7 +135,7 @@ class _MergeSearch:
         return any(self._may_be_migration(path) for path in merge.paths if path in self._own_files)
 
     def _may_be_migration(self, path: str) -> bool:
-        if path.lower().endswith(".sql"):
+        if is_sql(path):
             return from_project(self._repo, path) not in self._project.templates
         return is_usual_place(path) or has_migration_marks(self._files[path])
 

@@ -151,16 +151,36 @@ def _of_sql(call: LibraryCall) -> Iterator[ops.Operation]:
         sql = sql.argument(0, "text", "statement")
     if isinstance(sql, str):
         yield ops.RunSql(call.line, sql)
+    elif update := _update_as_sql(sql):
+        yield ops.RunSql(call.line, update)
     elif not _only_reads_or_adds(sql):
         is_built = isinstance(sql, LibraryCall) and sql.callee.package == "sqlalchemy"
         raise NotReadable(ops.RUNS_A_PROGRAM if is_built else "runs SQL whose text Cascade cannot work out")
 
 
-def _only_reads_or_adds(statement: object) -> bool:
-    names = set()
+def _chain(statement: object) -> Iterator[LibraryCall]:
+    """The calls of `table.update().values()`, the last first."""
     while isinstance(statement, LibraryCall):
-        names.add(statement.name)
+        yield statement
         statement = statement.callee.owner
+
+
+def _update_as_sql(statement: object) -> str:
+    """An UPDATE of the same columns as one that SQLAlchemy builds; empty if those are not known."""
+    calls = list(_chain(statement))
+    update = next((each for each in calls if each.name == "update"), None)
+    table = update and (update.callee.owner or update.argument(0, "table"))
+    values = [each for each in calls if each.name == "values"]
+    if not (isinstance(table, LibraryCall) and table.name.lower() == "table" and len(values) == 1):
+        return ""
+    if values[0].arguments or values[0].is_spread:
+        return ""
+    name = ops.qualified(table.text(None, "schema", default=""), table.text(0, "name"))
+    return f"update {name} set " + ", ".join(f"{column} = null" for column in values[0].keywords)
+
+
+def _only_reads_or_adds(statement: object) -> bool:
+    names = {call.name for call in _chain(statement)}
     is_harmless = names & {"select", "insert", "CreateSchema", "CreateSequence"}
     return bool(is_harmless) and names.isdisjoint(
         ("update", "delete", "on_conflict_do_update", "on_duplicate_key_update")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from cascade_action.analysis import Resolver
+from cascade_action.check.migrations.file_kinds import is_sql
 from cascade_action.config.settings import RepoConfig, matches
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import DBT, platform_of
@@ -59,7 +60,7 @@ class MigratedTables:
 
     def may_exist(self, name: str) -> bool:
         """Whether the catalog or an earlier migration has the name."""
-        earlier = (path for path in self._files if path.lower().endswith(".sql") or is_usual_place(path))
+        earlier = (path for path in self._files if is_sql(path) or is_usual_place(path))
         word = name.rpartition(".")[2]
         is_open = "${" in word or bool(self.namesakes(name))
         return is_open or any(has_word(lossy_text(self._files[path]).lower(), word) for path in earlier)

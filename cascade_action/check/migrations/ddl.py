@@ -194,8 +194,10 @@ class DdlReader:
         )
 
     def _only_fills_what_is_new(self, statement: DdlStatement) -> bool:
-        """Whether it is an UPDATE of columns that these migrations add, and that nothing can be reading yet."""
-        tree = self._tree(statement) if statement.pieces[0].lower() == "update" else None
+        """Whether it writes only to columns or a table that these migrations add, which nothing can be reading yet."""
+        tree = self._tree(statement) if statement.pieces[0].lower() in ("update", "insert") else None
+        if isinstance(tree, exp.Insert) and (target := tree.this.find(exp.Table)):
+            return self._tables.is_new(self._key(target), "")
         if not (isinstance(tree, exp.Update) and isinstance(tree.this, exp.Table)) or tree.this.args.get("joins"):
             return False
         targets = [each.this for each in tree.expressions]

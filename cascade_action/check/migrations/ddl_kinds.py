@@ -18,7 +18,8 @@ _PROGRAM = re.compile(
     r"""(?:begin\ )?(?:update|delete|truncate|merge|do|call|exec|execute|declare|rename|sp_rename|exchange|detach)\b
     |replace\b|insert\ (?:overwrite|or\ replace)\b|insert\b.*\b(?:do|key)\ update\b|\\\ ?(?:ir?|include\w*)\b|source\b
     |with\b.*\b(?:update|delete|merge)\b
-    |select\ (?:\w+\ \.\ )?(?!setval\b|set_config\b|pg_advisory|count\b)\w+\ \((?!.*\bfrom\b)""",
+    |select\ (?:\w+\ \.\ )?(?!setval\b|set_config\b|pg_advisory|count\b|create_hypertable\b)\w+\ \((?!.*\bfrom\b)
+    |select\ (?:\w+\ \.\ )?\w*(?:alter|drop|rename|exec|migrat)\w*\ \(""",
     _FLAGS | re.VERBOSE,
 )
 _HIDDEN_DDL = re.compile(

@@ -1,16 +1,18 @@
 """Gives each changed file to the reader for its tool, in the order that the migrations run."""
 
 import posixpath
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from cascade_action.check.candidate import Candidate
 from cascade_action.check.migrations import operations as ops
 from cascade_action.check.migrations.alembic import alembic_operations, is_revision
 from cascade_action.check.migrations.catalog_tables import MigratedTables
 from cascade_action.check.migrations.ddl import DdlReader
+from cascade_action.check.migrations.declarations import SchemaLoss, declared_losses, may_declare_tables
 from cascade_action.check.migrations.django import django_operations, is_django_migration
+from cascade_action.check.migrations.file_kinds import has_only_queries, is_in_migrations, is_of_tests, is_sql
 from cascade_action.check.migrations.liquibase import liquibase_operations
-from cascade_action.check.migrations.other_tools import is_other_migration, possible_tables
+from cascade_action.check.migrations.other_tools import possible_tables
 from cascade_action.check.migrations.prisma import prisma_losses
 from cascade_action.check.migrations.python_code import HelperModules
 from cascade_action.errors import CascadeError
@@ -38,12 +40,12 @@ class ChangedMigrations:
         self._database = _DATABASES.get(candidate.repo.dialect or "", "")
         self._gaps: list[str] = []
 
-    def read(self, is_template: Callable[[str], bool]) -> list[str]:
-        """Has the reader apply them, and returns all gaps. `is_template` tells a framework's files, such as dbt's."""
+    def read(self, paths: Iterable[str]) -> list[str]:
+        """Has the reader apply the migrations among these changed files, and returns all gaps."""
         candidate = self._candidate
-        changed = [path for path in (*candidate.changed, *candidate.changed_otherwise) if not is_template(path)]
+        changed = [path for path in paths if not self._is_never_applied(path)]
         new = self._to_run(changed)
-        for path in (path for path in changed if path.lower().endswith(".sql") and self._is_removed_script(path)):
+        for path in (path for path in changed if is_sql(path) and self._is_removed_script(path)):
             self._reader.read(path, lossy_text(candidate.before[path]), "")
         of_django = [path for path in new if path.endswith(".py") and is_django_migration(self._text(path))]
         for path in (path for path in new if path not in of_django):
@@ -55,7 +57,7 @@ class ChangedMigrations:
                 self._gaps.append(f"{path} is nested too deeply to be read")
         for path, found in django_operations(of_django, *self._modules, self._database) if of_django else ():
             self._reader.apply(path, found)
-        return [*sorted(self._gaps), *self._reader.gaps, *self._prisma_gaps(changed)]
+        return [*sorted(self._gaps), *self._reader.gaps, *self._without_migration(self._declared_losses(changed))]
 
     def _to_run(self, changed: Sequence[str]) -> list[str]:
         """Without those that only move to another folder, and with those that a changelog now includes."""
@@ -64,7 +66,7 @@ class ChangedMigrations:
         paths = [p for p in changed if p in after and not (moved and (posixpath.basename(p), after[p]) in moved)]
         if any(map(self._is_changelog, paths)):
             included = self._after.changelogs.order.keys() - self._before.changelogs.order.keys()
-            paths += included.difference(changed)
+            paths += included.difference(self._candidate.changed, self._candidate.changed_otherwise)
         order = MigrationOrder(self._after)
         return sorted(paths, key=lambda path: (order.folder(path), order.key(path), path))
 
@@ -80,7 +82,7 @@ class ChangedMigrations:
         if self._after.is_rollback(path) or self._after.is_dump(path):
             return
         is_edited = self._candidate.before.get(path, data := self._candidate.after[path]) != data
-        if path.lower().endswith(".sql"):
+        if is_sql(path):
             old = decode(self._candidate.before[path], path) if is_edited else ""
             self._reader.read(path, old, decode(data, path))
         elif path.endswith(".py") and is_revision(self._text(path)):
@@ -89,9 +91,10 @@ class ChangedMigrations:
         elif self._is_changelog(path):
             earlier = liquibase_operations(path, self._before, self._database) if is_edited else []
             self._apply(path, liquibase_operations(path, self._after, self._database), earlier)
-        elif is_other_migration(path, text := self._text(path), self._after):
-            named = {name: place for name, place in possible_tables(text) if self._tables.namesakes(name)}
-            if named:
+        else:
+            old, text = lossy_text(self._candidate.before.get(path, b"")), self._text(path)
+            possible = possible_tables(path, old, text, self._after)
+            if named := {name: place for name, place in possible.items() if self._tables.namesakes(name)}:
                 where = f"{path}:{line_at(text, min(named.values()))}"
                 self._gaps.append(f"{where} is a migration that Cascade cannot read, and names {series(list(named))}")
 
@@ -99,22 +102,34 @@ class ChangedMigrations:
         """Only what an edit adds counts. Of code that cannot be read, it is not known what that is."""
         self._reader.apply(path, ops.only_in(operations, (e for e in earlier if not isinstance(e, ops.Unjudged))))
 
-    def _prisma_gaps(self, changed: Collection[str]) -> Iterator[str]:
-        """For what a schema loses although no migration takes it from the database."""
-        folders = {posixpath.dirname(path) for path in changed if path.endswith(".prisma")}
-        if not folders:
-            return
-        before, after = (
-            {path: files[path] for path in files if path.endswith(".prisma") and posixpath.dirname(path) in folders}
-            for files in (self._candidate.before, self._candidate.after)
-        )
-        for loss in prisma_losses(before, after):
+    def _declared_losses(self, changed: Collection[str]) -> Iterator[SchemaLoss]:
+        sides = self._candidate.before, self._candidate.after
+        if folders := {posixpath.dirname(path) for path in changed if path.endswith(".prisma")}:
+            yield from prisma_losses(
+                *({p: s[p] for p in s if p.endswith(".prisma") and posixpath.dirname(p) in folders} for s in sides)
+            )
+        declaring = [p for p in changed if may_declare_tables(p) and not (is_of_tests(p) or is_in_migrations(p))]
+        before, after = ({path: side[path] for path in declaring if path in side} for side in sides)
+        yield from declared_losses(before, after, self._tables.columns)
+
+    def _without_migration(self, losses: Iterable[SchemaLoss]) -> Iterator[str]:
+        """A gap for each that no migration has taken from the database, or is about to."""
+        for loss in losses:
             table, column = loss.table.lower(), loss.column.lower()
             columns = [each.name.lower() for each in self._tables.columns(table) or ()]
             is_gone = bool(column and columns) and column not in columns
             if not is_gone and not self._reader.has_altered(table, column):
+                verb = "retypes" if loss.is_retyped else "removes or renames"
                 what = ops.qualified(loss.table, loss.column)
-                yield f"{loss.path}:{loss.line} {loss.verb} {what} without a migration, as `prisma db push` does"
+                yield f"{loss.path}:{loss.line} {verb} {what} without a migration, as a push of the schema does"
+
+    def _is_never_applied(self, path: str) -> bool:
+        """Whether it is SQL for tests, or for the application to run."""
+        side = self._after if path in self._candidate.after else self._before
+        if not is_sql(path) or path not in side.files:
+            return False
+        is_migration = is_in_migrations(path) or side.is_history(path)
+        return is_of_tests(path) or (not is_migration and has_only_queries(lossy_text(side.files[path])))
 
     def _is_changelog(self, path: str) -> bool:
         return path.lower().endswith(_CHANGELOGS) and is_changelog(self._text(path)[:8000])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from cascade_action.check.migrations.declarations import SchemaLoss
 from cascade_action.check.migrations.operations import qualified
 from cascade_action.sql.text import line_at
 from cascade_action.util.text import lossy_text
@@ -12,14 +13,6 @@ _COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _MODEL = re.compile(r"^[ \t]*model[ \t]+(\w+)[ \t]*\{(.*?)^[ \t]*\}", re.MULTILINE | re.DOTALL)
 _FIELD = re.compile(r'^[ \t]*(\w+)[ \t]+(\w+(?:\("[^"]*"\))?)(\[\])?(.*)', re.MULTILINE)
 _NAME = r'\(\s*(?:name\s*:\s*)?"([^"]+)"'
-
-
-class PrismaLoss(NamedTuple):
-    path: str
-    line: int  # in the schema as it was
-    table: str
-    column: str  # empty if the table goes
-    verb: str
 
 
 class _PrismaField(NamedTuple):
@@ -31,14 +24,14 @@ class _PrismaField(NamedTuple):
 _Tables = dict[str, dict[str, _PrismaField]]  # by table and column; the table itself has the empty name
 
 
-def prisma_losses(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Iterator[PrismaLoss]:
+def prisma_losses(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Iterator[SchemaLoss]:
     """`before` and `after` hold all files of one schema."""
     new = _tables(after)
     for table, columns in _tables(before).items():
         for column, was in columns.items() if table in new else [("", columns[""])]:
             now = new.get(table, {}).get(column)
             if now is None or now.type != was.type:
-                yield PrismaLoss(was.path, was.line, table, column, "retypes" if now else "removes or renames")
+                yield SchemaLoss(was.path, was.line, table, column, is_retyped=now is not None)
 
 
 def _tables(files: Mapping[str, bytes]) -> _Tables:

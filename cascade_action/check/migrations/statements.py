@@ -35,7 +35,7 @@ class DdlStatement:
 
 
 def statements_in(text: str, dialect: str) -> list[DdlStatement]:
-    """The statements before any rollback part, unparsed, so that one that sqlglot does not know hides no other.
+    """The statements of the way up, unparsed, so that one that sqlglot does not know hides no other.
 
     A word with a placeholder of Flyway or Liquibase, as in `${schema}.orders`, becomes a quoted name.
     """

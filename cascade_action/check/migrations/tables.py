@@ -9,12 +9,18 @@ from cascade_action.check.candidate import Candidate
 from cascade_action.check.differences import Difference
 from cascade_action.check.migrations.catalog_tables import MigratedTables
 from cascade_action.check.migrations.ddl import DdlReader
+from cascade_action.check.migrations.file_kinds import other_engine
 from cascade_action.check.migrations.files import ChangedMigrations
 from cascade_action.check.revision import Revision
+from cascade_action.config.dialect_names import DIALECTS
 from cascade_action.detect import apply_changes
 from cascade_action.model.change import TableChange
 from cascade_action.repair import KnownTable, TableLookup
 from cascade_action.sql.execution.query import matching_name
+from cascade_action.util.groups import grouped
+
+# In a warehouse's repository, a folder such as `mysql` is more likely named after a source.
+_OF_APPLICATIONS = ("postgres", "mysql", "mariadb", "sqlserver", "oracle")
 
 
 @dataclass
@@ -34,10 +40,22 @@ def read_migrations(
     """
     scripts = (head.nodes[key] for key in base.nodes.keys() & head.nodes.keys() if not head.nodes[key].unique_id)
     models = {script.relation: from_root(candidate.repo, script.path) for script in scripts}
-    tables = MigratedTables(candidate.repo, candidate.before, resolver)
-    reader, templates = DdlReader(head.dialect, tables, models), base.templates | head.templates
-    gaps = ChangedMigrations(candidate, tables, reader).read(lambda path: candidate.within(path) in templates)
-    return [_altered(path, change, tables) for path, change in reader.changes], gaps
+    # A format also claims the Python in which it finds no query, and that may be a migration.
+    templates = {path for path in base.templates | head.templates if not path.endswith(".py")}
+    altered: list[Difference] = []
+    gaps: list[str] = []
+    paths = (p for p in (*candidate.changed, *candidate.changed_otherwise) if candidate.within(p) not in templates)
+    is_application = head.dialect in _OF_APPLICATIONS
+    for engine, own in grouped((other_engine(p, head.dialect) if is_application else "", p) for p in paths).items():
+        if engine and engine not in DIALECTS:
+            continue  # an embedded database, whose tables nothing else reads
+        settings = {"dialect": engine, "database": None, "default_schema": None, "reads": ()} if engine else {}
+        repo = candidate.repo.model_copy(update=settings)
+        tables = MigratedTables(repo, candidate.before, resolver)
+        reader = DdlReader(engine or head.dialect, tables, models)
+        gaps += ChangedMigrations(replace(candidate, repo=repo), tables, reader).read(own)
+        altered += [_altered(path, change, tables) for path, change in reader.changes]
+    return altered, gaps
 
 
 def _altered(path: str, change: TableChange, tables: MigratedTables) -> Difference:

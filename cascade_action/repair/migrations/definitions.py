@@ -70,10 +70,8 @@ class _Database:
         code = _NOT_CODE.sub(lambda found: (" " if found[0][0] in "-/" else "\0") * len(found[0]), sql)
         position, line, counted = 0, applied.line, 0
         while head := _HEAD.search(code, position):
-            verb, kind = (
-                head["verb"].lower(),
-                head["kind"].lower().replace("procedure", "proc").replace("proc", "procedure"),
-            )
+            verb, kind = head["verb"].lower(), head["kind"].lower()
+            kind = "procedure" if kind == "proc" else kind
             position = _end_of(code, head, kind)
             rest, name = code[head.end() : position].lower(), _name(head["name"])
             line, counted = line + sql.count("\n", counted, head.start()), head.start()

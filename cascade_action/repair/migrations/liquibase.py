@@ -14,7 +14,7 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import lossy_text
 
-_MARK = re.compile(r"^[^\w\n]*databaseChangeLog\b|^--[ \t]*liquibase formatted", re.IGNORECASE | re.MULTILINE)
+_MARK = re.compile(r"(?:^|\?>)[^\w\n]*databaseChangeLog\b|^--[ \t]*liquibase formatted", re.IGNORECASE | re.MULTILINE)
 _RUNS_AGAIN = re.compile(r"""\brun(?:OnChange|Always)["']?\s*[:=]\s*["']?true""", re.IGNORECASE)
 _CHANGESET = re.compile(r"^--[ \t]*changeset\b.*", re.IGNORECASE | re.MULTILINE)
 _MAY_BE_ROOT = re.compile(r"\.xml$|(?:change|liquibase|master|migrat).*\.(?:ya?ml|json)$", re.IGNORECASE)

@@ -28,7 +28,7 @@ _IN_SQL = re.compile(
 _IN_CODE = re.compile(
     r"^(?:revision, )?down_revision\b"  # Alembic
     r"|^class Migration\(migrations\.Migration\)"  # Django
-    r"|^class \S+ < (?:ActiveRecord|Gitlab::Database)::Migration\b|^Sequel\.migration\b"
+    r"|^[ \t]*class \S+ < (?:ActiveRecord|Gitlab::Database)::Migration\b|^Sequel\.migration\b"
     r"|^[ \t]*use Ecto\.Migration\b|^[ \t]*goose\.AddMigration|^from yoyo import .*\bstep\b"
     r"|^[\w \t]*class\b.*\b(?:implements MigrationInterface|extends (?:BaseJava|Abstract)?Migration)\b"
     r"|\boverride void Up\(MigrationBuilder\b",
@@ -40,7 +40,7 @@ _ROLLBACK = re.compile(
     r"/U\d[^/]*$|/(?:revert|verify|rollbacks?|undo|down)/[^/]*$|[/.](?:down|undo|rollback)(?:\.[^/]+)?\.sql$"
 )
 _MAY_BE_ROLLBACK = re.compile(r"(.*)([_-])(?:down|undo|rollback)\.sql")
-_DUMP = re.compile(r"(?:^|[/_])(?:schema|structure)\.sql$")
+_DUMP = re.compile(r"(?:^|/)(?![vV]?\d)(?:[^/]*_)?(?:schema|structure)\.sql$")
 _NUMBERED = re.compile(r"\d[^/]*$")
 _BESIDE_NUMBERED = ("atlas.sum", "meta/_journal.json", "tern.conf")  # Atlas, Drizzle, tern
 _OF_SQITCH = re.compile(r"(?:^|(?<=/))(?:deploy|revert|verify)/")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import NamedTuple
 
 from cascade_action.repair.migrations.liquibase import ChangelogStep, applied_changesets, is_changelog
@@ -13,13 +14,14 @@ from cascade_action.util.text import lossy_text
 
 _CODE = (".py", ".rb", ".js", ".cjs", ".mjs", ".ts", ".go", ".java", ".kt", ".cs", ".php", ".exs")
 _DEFINES = re.compile(rb"view|function|proc|trigger|cascade")  # for lower case, as IGNORECASE takes six times as long
-_SQL_WAY_DOWN = re.compile(
-    r"^(?:--|#)[ \t]*(?:\+(?:goose|migrate)[ \t]+down|migrate:down|down migration|--- !downs|//@undo|-- create above)",
+_SECTION = re.compile(
+    r"^(?:--|#)[ \t]*(?:(?P<up>\+(?:goose|migrate)[ \t]+up\b|migrate:up|up migration|--- !ups)"
+    r"|\+(?:goose|migrate)[ \t]+down|migrate:down|(?P<prose>down migration)|--- !downs|//@undo|-- create above).*",
     re.IGNORECASE | re.MULTILINE,
 )
+_COMMENT_OF_PLAY = re.compile(r"^#.*", re.MULTILINE)
 _WAY_DOWN = re.compile(
-    rf"{_SQL_WAY_DOWN.pattern}"
-    r"|^[\w \t.]*\b(?:def|func|function|async|void|fn) (?:self\.)?down(?:grade)?\w*\b"
+    r"^[\w \t.]*\b(?:def|func|function|async|void|fn) (?:self\.)?down(?:grade)?\w*\b"
     r"|^[\w \t.]*\bdown\b\s*(?:[=:(]|do\b)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -44,8 +46,15 @@ class AppliedSql(NamedTuple):
 
 
 def way_up(sql: str) -> str:
-    """The part of a file before a mark such as `-- +goose Down`."""
-    return _SQL_WAY_DOWN.split(sql)[0]
+    """The file with empty lines in the place of its way down, which starts at a mark such as `-- +goose Down`."""
+    marks = list(_SECTION.finditer(sql))
+    ups = [mark["up"].lower() for mark in marks if mark["up"]]
+    marks = [mark for mark in marks if not mark["prose"] or "up migration" in ups]  # or it is only a comment
+    starts = [*(mark.start() for mark in marks), len(sql)]
+    sections = (sql[start:end] for start, end in pairwise(starts))
+    kept = (each if mark["up"] else "\n" * each.count("\n") for mark, each in zip(marks, sections, strict=True))
+    text = sql[: starts[0]] + "".join(kept)
+    return _COMMENT_OF_PLAY.sub("", text) if "--- !ups" in ups else text
 
 
 def timelines(migrations: Migrations) -> list[list[AppliedSql]]:
@@ -75,8 +84,8 @@ def _applied_in(migrations: Migrations, path: str, data: bytes) -> Iterator[Appl
         text = lossy_text(data)
         yield from (AppliedSql(path, line_at(text, start), text[start:end]) for start, end in applied_changesets(text))
     elif migrations.is_history(path):
-        text = _WAY_DOWN.split(lossy_text(data))[0]
-        yield from _strings(path, text) if is_code else [AppliedSql(path, 1, text)]
+        text = way_up(lossy_text(data))
+        yield from _strings(path, _WAY_DOWN.split(text)[0]) if is_code else [AppliedSql(path, 1, text)]
 
 
 def _strings(path: str, text: str) -> Iterator[AppliedSql]:

@@ -180,9 +180,10 @@ def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...
     if changes == earlier and record.is_confirmed:
         return history.put(record)
     former_names = {**record.net.former_names, **(_old_names(earlier) if record.is_confirmed else {})}
-    # It may have been that of another change, or of an earlier turn of a flap.
+    # The record's impact may be that of another change, or of an earlier turn of a flap.
     is_own_impact = was <= now and (record.is_confirmed or record.risk is not None)
     successor = record.net.successor if move_among(changes) else ""
+    is_first = not (record.is_confirmed or record.repos)
     accepted = replace(
         record,
         phase=record.phase if record.is_confirmed else Phase.ACTIVE,
@@ -190,10 +191,8 @@ def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...
         dismissed=record.dismissed and now <= was,
         impact=record.impact if is_own_impact else None,
         risk=None,
-        refused=record.refused if record.is_confirmed or record.repos else earlier_refusals(history, record, changes),
-        unasked=record.unasked
-        if record.is_confirmed or record.repos
-        else earlier_closed_drafts(history, record, changes),
+        refused=earlier_refusals(history, record, changes) if is_first else record.refused,
+        unasked=earlier_closed_drafts(history, record, changes) if is_first else record.unasked,
     )
     return history.put(accepted, f"{short_name(record.dataset)}: {describe_changes(changes, most=20)}")
 

@@ -138,7 +138,7 @@ def _answered(net: NetChange, decision: HumanDecision) -> NetChange:
 
 
 def _called_off(record: IncidentRecord, reason: str) -> IncidentRecord:
-    """That goes for the views that went with it too."""
+    """The record cancelled, together with the views that were dropped with it."""
     return cancelled(replace(record, dropped_views=()), reason)
 
 

@@ -81,7 +81,7 @@ class Uncertainty:
             yield from (replace(each, old=TABLE) for each in found if not doubts_about_name(old, each.new or ""))
 
     def _upstream(self, query: MergeQuery, merges: Sequence[MergedChange]) -> Iterator[UpstreamRename]:
-        """Also from a name in between, whose column the copy may have too."""
+        """The renames in a table that this one is loaded from, also those of a name in between."""
         before, after, table = _names(self._schemas[0]), _names(self._schemas[-1]), short_name(query.dataset)
         for each in merged_renames(merges, dict.fromkeys((*before, *after)), before, after, letters):
             yield UpstreamRename(each.old, each.new or "", table, self._record.id, each.evidence)
@@ -97,9 +97,9 @@ class Uncertainty:
 
 
 def with_wait(record: IncidentRecord, is_unread: bool, builders: Collection[str], now: int) -> IncidentRecord:
-    """The record while a repository `is_unread`, as it is still at work. Once all have answered, the record as it was.
+    """The record with its wait for merged commits begun, kept or ended. `is_unread`: a repository is still busy.
 
-    It is not confirmed while any of these, the `builders`, may define its table; but not for long.
+    `builders` are the busy ones that may define its table. They put off its confirmation for up to `WAIT_FOR_MERGES`.
     """
     since = (record.merges_awaited or now) if is_unread else 0
     inbox = unconfirmed(record)

@@ -45,7 +45,7 @@ def is_undone(history: History, record: IncidentRecord) -> bool:
 
 
 def why_over(history: History, record: IncidentRecord) -> str:
-    """For one that `is_undone`."""
+    """The reason for cancelling an incident that `is_undone`."""
     ending = (other for other in history.after(record) if any(c.overlap is Overlap.ENDS for c in other.net.changes))
     later = next(ending, None) if any(change.overlap for change in record.net.changes) else None
     return f"the old column has gone, and incident {later.id} has the repair for that" if later else UNDONE

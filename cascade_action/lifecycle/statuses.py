@@ -88,7 +88,7 @@ def lacks_repair(status: RepoStatus) -> bool:
     return bool(status.error) or (bool(status.findings.changed) and not (is_offered and is_sound))
 
 
-def has_moved(record: IncidentRecord, commits: Mapping[str, str]) -> bool:
+def has_new_commits(record: IncidentRecord, commits: Mapping[str, str]) -> bool:
     """Whether any of these default branches, by repository, may show something that the last analysis did not."""
     statuses = ((record.status_in(repo), commit) for repo, commit in commits.items())
     return any(

@@ -6,7 +6,7 @@ from cascade_action.model.change import Kind, move_among
 from cascade_action.model.impact import Impact
 from cascade_action.model.incident import Incident, Progress
 from cascade_action.model.plan import Migration, PlanFile, Step, patch_file
-from cascade_action.plan.view_ddl import in_order
+from cascade_action.plan.view_ddl import one_by_one
 from cascade_action.plan.views import DependentView
 from cascade_action.report import assets, sections
 from cascade_action.report.merge_order import goes_first, in_merge_order
@@ -52,8 +52,8 @@ def steps(preview: Incident, migration: Migration, views: Sequence[DependentView
 def _about_views(views: Sequence[DependentView]) -> str:
     edited = [view.name for view in views if view.new_query]
     return (
-        f"Agree on a time with the owners of the views that are in the way. The change drops {in_order(views[::-1])}, "
-        "and makes them again in the opposite order."
+        f"Agree on a time with the owners of the views that are in the way. "
+        f"The change drops {one_by_one(views[::-1])}, and makes them again in the opposite order."
         + (f" Review the new definition of {series(edited)} in {PlanFile.MIGRATION}." if edited else "")
     )
 

@@ -68,7 +68,7 @@ def around_views(
     return Script(statements, script.by_hand, cautions)
 
 
-def in_order(views: Sequence[DependentView]) -> str:
+def one_by_one(views: Sequence[DependentView]) -> str:
     return ", then ".join(view.name for view in views)
 
 
@@ -76,7 +76,7 @@ def _by_hand(views: Sequence[DependentView], warehouse: Warehouse) -> str:
     problems = "".join(f" {view.name} needs a person: {view.problem}." for view in views if view.problem)
     return (
         f"{warehouse.title} refuses this while views depend on the column. Save their definitions and grants, and drop "
-        f"{in_order(views[::-1])}. Afterwards, make {in_order(views)} again, to fit the changed table.{problems}"
+        f"{one_by_one(views[::-1])}. Afterwards, make {one_by_one(views)} again, to fit the changed table.{problems}"
     )
 
 

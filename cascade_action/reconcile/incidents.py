@@ -21,7 +21,7 @@ from cascade_action.lifecycle.questions import (
 )
 from cascade_action.lifecycle.required_changes import is_undone, required_change, why_over
 from cascade_action.lifecycle.states import conclude
-from cascade_action.lifecycle.statuses import has_moved, lacks_repair
+from cascade_action.lifecycle.statuses import has_new_commits, lacks_repair
 from cascade_action.model.change import DatasetChange
 from cascade_action.model.dataset import DatasetFacts
 from cascade_action.model.impact import Asset, Impact
@@ -103,7 +103,7 @@ class IncidentReconciler:
         commits = {name: repo.snapshot.commit for name, repo in analysis.repos.items()}
         for incident, change in self.required().items():
             record, unread = self._work[incident], analysis.unread_for(change)
-            if record.risk and not (record.is_due(self._work.now) or has_moved(record, commits)):
+            if record.risk and not (record.is_due(self._work.now) or has_new_commits(record, commits)):
                 continue
             with self._failures.blocking(incident):
                 inputs = key_of(basis, repr(analysis.rules), *sorted(unread)), change

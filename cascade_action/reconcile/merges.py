@@ -1,7 +1,7 @@
 """Has the repositories say what was merged, for the incidents that are in doubt. The rules are in `lifecycle`."""
 
+import heapq
 from collections.abc import Callable, Collection, Mapping, Sequence
-from heapq import merge as in_order
 from typing import NamedTuple
 
 from cascade_action.config.settings import RepoConfig, matches
@@ -46,7 +46,7 @@ def settle_by_merges(
     informed = set()
     for query in queries:
         key, before = key_of(query), work.history(work[query.incident].dataset)
-        merges = list(in_order(*(each.found[key] for each in read), key=lambda each: each.time))
+        merges = list(heapq.merge(*(each.found[key] for each in read), key=lambda each: each.time))
         with failures.blocking(query.incident):
             if merges and (after := incidents[query.incident].answered(before, query, merges, work.now)) is not before:
                 work.update(after)

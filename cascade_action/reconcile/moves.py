@@ -68,7 +68,7 @@ def drop_following_nodes(work: UnitOfWork, facts: Mapping[str, DatasetFacts]) ->
 
 
 def hand_on_loaders_renames(work: UnitOfWork, dataset: str) -> None:
-    """To the table that this one has certainly become."""
+    """Tells the table that this one has certainly become of the loader's renames in it."""
     record = rules.last_removal(history := work.history(dataset))
     if record and record.is_made and record.net.is_move and record.net.successor and not record.net.is_move_in_doubt:
         work.update(with_renames_inherited(work.history(record.net.successor), history))

@@ -117,7 +117,7 @@ class _MergeSearch:
                     yield query, each
 
     def _rebuilt(self, merge: Merge, altered: Sequence[Difference]) -> Iterator[tuple[MergeQuery, Difference]]:
-        """Here a revert is one more change, which leads back."""
+        """The tables in question whose models the commit changes. A revert counts as a change like any other."""
         commit, tables = from_commits(self._repo, self._git, merge.parent, merge.commit), self._resolver.tables
         base = self._revision(commit.base, commit.before, tables)
         head = self._revision(commit.head, commit.after, after_migrations(tables, altered))

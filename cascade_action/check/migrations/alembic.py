@@ -188,7 +188,7 @@ def _only_reads_or_adds(statement: object) -> bool:
 
 
 def _writes(call: LibraryCall) -> bool:
-    """Other than through `op` or `execute`. An enum's `drop` does not: it fails while a column has the type."""
+    """Whether it changes tables other than by `op` or `execute`. An enum's `drop` fails while a column has the type."""
     owner = call.callee.owner
     is_operation = call.callee.package == "alembic" and call.name.startswith(("drop_", "alter_", "rename_"))
     return is_operation or call.name in _WRITES or (call.name == "drop" and owner is not None and owner.name == "Table")

@@ -132,7 +132,7 @@ class ChangedMigrations:
         return is_of_tests(path) or (not is_migration and has_only_queries(lossy_text(side.files[path])))
 
     def _is_changelog(self, path: str) -> bool:
-        return path.lower().endswith(_CHANGELOGS) and is_changelog(self._text(path)[:8000])
+        return path.lower().endswith(_CHANGELOGS) and is_changelog(self._text(path))
 
     def _text(self, path: str) -> str:
         return lossy_text(self._candidate.after[path])

@@ -7,29 +7,30 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
-from xml.etree import ElementTree
 
-from cascade_action.repair.documents import load_text
-from cascade_action.sql.limits import CannotTell
+from cascade_action.repair.migrations.changelog_elements import UNREADABLE, ChangelogElement, parsed_changelog
 from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import lossy_text
 
+START_BYTES = 8000  # of a file, within which its tool's marks are looked for
 _MARK = re.compile(r"(?:^|\?>)[^\w\n]*databaseChangeLog\b|^--[ \t]*liquibase formatted", re.IGNORECASE | re.MULTILINE)
 _RUNS_AGAIN = re.compile(r"""\brun(?:OnChange|Always)["']?\s*[:=]\s*["']?true""", re.IGNORECASE)
 _CHANGESET = re.compile(r"^--[ \t]*changeset\b.*", re.IGNORECASE | re.MULTILINE)
 _MAY_BE_ROOT = re.compile(r"\.xml$|(?:change|liquibase|master|migrat).*\.(?:ya?ml|json)$", re.IGNORECASE)
+_HOLDING_SQL = ("sql", "selectQuery", "procedureBody", "procedureText")  # in YAML and JSON
 _DOCUMENTS = (".xml", ".yml", ".yaml", ".json")
 
 
 class ChangelogStep(NamedTuple):
     kind: str  # such as `include`, `sqlFile` or `createView`
-    settings: Mapping[str, object]
+    settings: Mapping[str, str]
     text: str
     is_live: bool
     is_rollback: bool
 
 
-def is_changelog(start: str) -> bool:
+def is_changelog(text: str) -> bool:
+    start = text[:START_BYTES]
     lowered = start.lower()
     return ("changelog" in lowered or "liquibase" in lowered) and _MARK.search(start) is not None
 
@@ -40,7 +41,7 @@ def has_live_changeset(text: str) -> bool:
 
 def applied_changesets(text: str) -> list[tuple[int, int]]:
     """The stretches of formatted SQL that run only once."""
-    headers = list(_CHANGESET.finditer(text)) if is_changelog(text[:8000]) else []
+    headers = list(_CHANGESET.finditer(text)) if is_changelog(text) else []
     spans = pairwise([*(header.start() for header in headers), len(text)])
     return [span for header, span in zip(headers, spans, strict=True) if not has_live_changeset(header[0])]
 
@@ -53,7 +54,8 @@ class Changelogs:
         self.rollbacks: set[str] = set()
         self.steps: dict[str, list[tuple[int, ChangelogStep]]] = {}  # by changelog, each with its place in `order`
         self._count = 0
-        roots = [path for path in files if _MAY_BE_ROOT.search(path) and is_changelog(lossy_text(files[path][:8000]))]
+        possible = filter(_MAY_BE_ROOT.search, files)
+        roots = [path for path in possible if is_changelog(lossy_text(files[path][:START_BYTES]))]
         steps = {path: self._steps(path) for path in sorted(roots)}
         included = {other for path, own in steps.items() for step in own for other in self.included(path, *step[:2])}
         for path in sorted(steps, key=lambda path: path in included):
@@ -76,17 +78,15 @@ class Changelogs:
 
     def _steps(self, path: str) -> list[ChangelogStep]:
         """None of a changelog that Liquibase could not read either."""
-        with suppress(CannotTell, ElementTree.ParseError, RecursionError, ValueError, LookupError):
-            if path.endswith(".xml"):
-                return list(_of_element(ElementTree.fromstring(self._files[path])))
+        with suppress(*UNREADABLE, RecursionError):
             if path.endswith(_DOCUMENTS):
-                return list(_of_data("", load_text(lossy_text(self._files[path]).expandtabs())))
+                return list(_steps_in(parsed_changelog(path, self._files[path])))
         return []
 
-    def included(self, changelog: str, kind: str, settings: Mapping[str, object]) -> list[str]:
+    def included(self, changelog: str, kind: str, settings: Mapping[str, str]) -> list[str]:
         """The files that an element such as `include` or `sqlFile` names."""
         named = settings.get("file") or settings.get("path")
-        if not isinstance(named, str) or kind == "loadData":
+        if not named or kind == "loadData":
             return []
         named = re.sub(r"^classpath\*?:", "", named.replace("\\", "/")).strip("/")
         # Unless it is relative, a path starts at a search path, which is usually some folder around the changelog.
@@ -106,26 +106,11 @@ class Changelogs:
         return found
 
 
-def _of_element(element: ElementTree.Element, is_live: bool = False, is_undo: bool = False) -> Iterator[ChangelogStep]:
-    step = _step(element.tag.rpartition("}")[2], element.attrib, "".join(element.itertext()), is_live, is_undo)
-    yield step
-    for child in element:
-        yield from _of_element(child, step.is_live, step.is_rollback)
-
-
-def _of_data(kind: str, value: object, is_live: bool = False, is_undo: bool = False) -> Iterator[ChangelogStep]:
-    if isinstance(value, list):
-        yield from (step for item in value for step in _of_data(kind, item, is_live, is_undo))
-    elif isinstance(value, dict):
-        text = next(
-            (value[key] for key in ("sql", "selectQuery", "procedureBody", "procedureText") if key in value), ""
-        )
-        step = _step(kind, value, text if isinstance(text, str) else "", is_live, is_undo)
-        yield step
-        for key, child in value.items():
-            yield from _of_data(str(key), child, step.is_live, step.is_rollback)
-
-
-def _step(kind: str, settings: Mapping[str, object], text: str, is_live: bool, is_undo: bool) -> ChangelogStep:
-    runs_again = any(str(settings.get(key)).lower() == "true" for key in ("runOnChange", "runAlways"))
-    return ChangelogStep(kind, settings, text, is_live or runs_again, is_undo or kind == "rollback")
+def _steps_in(element: ChangelogElement, is_live: bool = False, is_rollback: bool = False) -> Iterator[ChangelogStep]:
+    settings = element.settings
+    is_live |= any(settings.get(key, "").lower() == "true" for key in ("runOnChange", "runAlways"))
+    is_rollback |= element.kind == "rollback"
+    text = next((settings[key] for key in _HOLDING_SQL if key in settings), element.text)
+    yield ChangelogStep(element.kind, settings, text, is_live, is_rollback)
+    for child in element.children:
+        yield from _steps_in(child, is_live, is_rollback)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from cascade_action.repair.migrations.liquibase import Changelogs, has_live_changeset, is_changelog
+from cascade_action.repair.migrations.liquibase import START_BYTES, Changelogs, has_live_changeset, is_changelog
 from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import lossy_text
 
@@ -48,7 +48,6 @@ _USUAL_PLACE = re.compile(
     r"(?:migrat|alembic|changelog|liquibase|flyway|sqitch|drizzle|evolutions|/db/|/deploy/.*sql$|/[vubr][\d._]*__|\.up\.)",
     re.IGNORECASE,
 )
-_START_BYTES = 8000
 
 
 class Migrations:
@@ -109,7 +108,7 @@ def is_usual_place(path: str) -> bool:
 
 def has_migration_marks(data: bytes) -> bool:
     """Whether the contents alone show that all of a file is a versioned migration."""
-    start = lossy_text(data[:_START_BYTES])
+    start = lossy_text(data[:START_BYTES])
     if is_changelog(start):
         return not has_live_changeset(lossy_text(data))
     return bool(_IN_SQL.search(start) or (any(sign in start for sign in _SIGNS_IN_CODE) and _IN_CODE.search(start)))

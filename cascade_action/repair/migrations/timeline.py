@@ -80,8 +80,7 @@ def _applied_in(migrations: Migrations, path: str, data: bytes) -> Iterator[Appl
     is_code = path.endswith(_CODE)
     if not is_code and migrations.is_repeatable(path):
         yield AppliedSql(path, 1, lossy_text(data), is_live=True)
-    elif not is_code and is_changelog(lossy_text(data[:8000])):
-        text = lossy_text(data)
+    elif not is_code and is_changelog(text := lossy_text(data)):
         yield from (AppliedSql(path, line_at(text, start), text[start:end]) for start, end in applied_changesets(text))
     elif migrations.is_history(path):
         text = way_up(lossy_text(data))
@@ -104,7 +103,7 @@ def _unquoted(string: re.Match[str]) -> str:
 
 
 def _sql_of(step: ChangelogStep) -> str:
-    name = ".".join(str(step.settings[key]) for key in ("schemaName", "viewName") if key in step.settings)
+    name = ".".join(step.settings[key] for key in ("schemaName", "viewName") if key in step.settings)
     if step.kind == "createView" and not step.text.strip().lower().startswith("create"):
         return f"create view {name} as {step.text.strip()}"
     if step.kind == "dropView":

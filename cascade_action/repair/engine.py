@@ -9,24 +9,25 @@ from cascade_action.config.dialect_names import dialect_of
 from cascade_action.model.change import Strategy, TableChange
 from cascade_action.model.patch import FileEdit, Leftover, Patch, Proof, Reading
 from cascade_action.repair.codebase import Codebase
-from cascade_action.repair.moves.changes import afterwards, split_moves
-from cascade_action.repair.moves.layer import move_repairs
+from cascade_action.repair.moves.changes import split_moves, with_new_names
 from cascade_action.repair.moves.patches import with_column_repairs
+from cascade_action.repair.moves.repairer import move_repairs
 from cascade_action.repair.registry import MixedProject
 from cascade_action.repair.unknown_dialect import withheld_if_unknown
-from cascade_action.sql import blockers, limits
+from cascade_action.sql import blockers
 from cascade_action.sql.analysis.baseline import Baseline, baseline_of, source_maps_of
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.analysis.uses import table_lines
 from cascade_action.sql.binding.statements import TOO_DEEP
-from cascade_action.sql.editing.splices import applied
+from cascade_action.sql.editing.splices import applied_to_files
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import ModelRepairer, Policy, Repair, Suggest
 from cascade_action.sql.models import Model
+from cascade_action.sql.names import without_internal_names
 from cascade_action.sql.proof import Disproved, prove, same_branches, untouched_branches
-from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.schema_diff import SchemaDiff, causes_of
 from cascade_action.sql.source_map import Span
-from cascade_action.sql.text import bytes_like, text_of
+from cascade_action.sql.text import bytes_like
 from cascade_action.util.groups import grouped
 
 _VISITS = 50  # of one model; only models that read each other in a circle come near it
@@ -35,7 +36,7 @@ _VISITS = 50  # of one model; only models that read each other in a circle come 
 def repair(
     codebase: Codebase, changes: Sequence[TableChange], strategy: Strategy, suggest: Suggest | None = None
 ) -> Patch:
-    """Every edit to SQL is proved, and whatever else the changes break is a leftover."""
+    """The patch for these changes. Every edit to SQL is proved, and whatever else they break is a leftover."""
     platforms = [change.platform for change in changes if change.platform]
     dialect = next(filter(dialect_of, platforms), next(iter(platforms), None))
     moves, others = split_moves(_merged(changes))
@@ -45,13 +46,14 @@ def repair(
     others += [each.columns for each in moves if each.columns.changes]
     if not others:
         return moved
-    patched = afterwards(codebase.with_files({edit.path: edit.after for edit in moved.edits}), moves)
+    patched = with_new_names(codebase.with_files({edit.path: edit.after for edit in moved.edits}), moves)
     return with_column_repairs(moved, _repair_columns(patched, dialect, _merged(others), strategy, suggest), moves)
 
 
 def _repair_columns(
     codebase: Codebase, dialect: str | None, changes: Sequence[TableChange], strategy: Strategy, suggest: Suggest | None
 ) -> Patch:
+    """Goes through the project, each time under a stricter policy, until that policy no longer changes."""
     project, unchanged = codebase.project(dialect), codebase.binder(dialect)
     diffs = [unchanged.diff_for(change) for change in changes]
     policy = Policy(strategy, cache(suggest) if suggest else None)  # a project may be gone through several times
@@ -65,9 +67,13 @@ def _repair_columns(
         bridging = policy.bridging | _not_followed(results.values())
         if strategy is Strategy.PROPAGATE and codebase.settings.has_other_repos:
             bridging |= _not_located(binder)
-        sealed = policy.sealed | (policy.frozen & unproved)
-        waiting = policy.waiting | _with_unrepaired_swap(results.values())
-        stricter = replace(policy, frozen=policy.frozen | unproved, sealed=sealed, bridging=bridging, waiting=waiting)
+        stricter = replace(
+            policy,
+            no_plain_edits=policy.no_plain_edits | unproved,
+            no_edits=policy.no_edits | (policy.no_plain_edits & unproved),
+            bridging=bridging,
+            unrepaired_swaps=policy.unrepaired_swaps | _with_unrepaired_swap(results.values()),
+        )
         if stricter == policy:
             others = [result for each in project.formats for result in each.other_repairs(binder)]
             others = [withheld_if_unknown(result, binder.dialect, codebase.files) for result in others]
@@ -110,9 +116,10 @@ def _repair_models(
 
 
 def _is_ruled_out(key: str, result: Repair, policy: Policy) -> bool:
-    """A stricter policy only takes proposals away, so the first that was proved stays the first unless it is one."""
-    edited = (span.holds(splice.path, splice.start) for span in policy.frozen for splice in result.splices)
-    return key in policy.bridging or any(edited) or any(splice.path in policy.waiting for splice in result.splices)
+    """Whether a stricter policy forbids a result. If not, the result stands: a policy only takes proposals away."""
+    edited = (span.holds(splice.path, splice.start) for span in policy.no_plain_edits for splice in result.splices)
+    has_swap = any(splice.path in policy.unrepaired_swaps for splice in result.splices)
+    return key in policy.bridging or any(edited) or has_swap
 
 
 def _repair_model(project: MixedProject, binder: ProjectBinder, model: Model, policy: Policy) -> Repair | None:
@@ -149,7 +156,7 @@ def _unreadable(binder: ProjectBinder, model: Model, problem: CannotTell) -> Rep
     diffs = [diff for diff in others if binder.may_read(model, diff, problem)]
     if not diffs:
         return None
-    causes = _causes(diffs)
+    causes = causes_of(diffs)
     found = blockers.unreadable(model, diffs, problem)
     leftovers = (Leftover(model.path, found.line, found.reason, causes),) if found else ()
     return Repair(causes, tuple(diffs), Reading(model.path, model.relation, (), problem.reason, causes), leftovers)
@@ -194,7 +201,7 @@ def _prove_shared_code(
                 if key not in proofs:  # for another span, with the same edits
                     branches = untouched_branches(binder, model, patched)
                     branches = branches or len(prove(binder, baseline_of(binder, model), patched, allowed).pairs)
-                    proofs[key] = Proof(model.path, branches, causes=_causes(editing))
+                    proofs[key] = Proof(model.path, branches, causes=causes_of(editing))
         except (CannotTell, Disproved):
             unproved.add(span)
     return [proof for key, proof in proofs.items() if not (key in results and results[key].proof)], unproved
@@ -203,33 +210,41 @@ def _prove_shared_code(
 def _patch(binder: ProjectBinder, files: Mapping[str, bytes], results: list[Repair], shared: list[Proof]) -> Patch:
     editors = grouped((splice.path, result) for result in results for splice in result.splices)
     edits = [
-        FileEdit(path, files[path], bytes_like(files[path], text), _causes(editors[path]))
+        FileEdit(path, files[path], bytes_like(files[path], text), causes_of(editors[path]))
         for path, text in _patched(files, results).items()
     ]
-    leftovers = dict.fromkeys(leftover for result in results for leftover in result.leftovers)
+    leftovers = dict.fromkeys(_for_people(leftover) for result in results for leftover in result.leftovers)
     still_read = (diff for result in results if result.leftovers for diff in result.diffs)
     return Patch(
         edits=tuple(edits),
         leftovers=tuple(sorted(leftovers, key=lambda leftover: (leftover.path, leftover.line))),
-        proofs=(*(result.proof for result in results if result.proof), *shared),
+        proofs=(*(_proof_for_people(result.proof) for result in results if result.proof), *shared),
         readers=tuple(_direct_readings(results)),
         outputs=tuple(_outputs(binder)),
         draft=bool(edits) and any(diff.built and diff.drops for diff in still_read),
     )
 
 
+def _for_people(leftover: Leftover) -> Leftover:
+    return replace(leftover, reason=without_internal_names(leftover.reason))
+
+
+def _proof_for_people(proof: Proof) -> Proof:
+    executed = replace(proof.executed, detail=without_internal_names(proof.executed.detail))
+    return replace(proof, executed=executed, reads=without_internal_names(proof.reads))
+
+
 def _patched(files: Mapping[str, bytes], results: Iterable[Repair]) -> dict[str, str]:
-    splices = [splice for result in results for splice in result.splices]
-    return applied({path: text_of(files[path], limits.YAML_BYTES) for path in {s.path for s in splices}}, splices)
+    return applied_to_files(files, [splice for result in results for splice in result.splices])
 
 
 def _direct_readings(results: list[Repair]) -> Iterator[Reading]:
-    """Only of the tables that the caller named, and not of models that change in turn."""
+    """The readings of the tables that the caller named, without those of models that change in turn."""
     for result in results:
         given = [diff for diff in result.diffs if not diff.built]
         if given and result.reading:
             uses = tuple(use for use in result.reading.uses if any(use.table == diff.table for diff in given))
-            yield replace(result.reading, uses=uses, causes=_causes(given))
+            yield replace(result.reading, uses=uses, causes=causes_of(given))
 
 
 def _outputs(binder: ProjectBinder) -> Iterator[TableChange]:
@@ -239,12 +254,8 @@ def _outputs(binder: ProjectBinder) -> Iterator[TableChange]:
             yield TableChange(diff.table, diff.changes, before, after, binder.dialect.name, diff.causes)
 
 
-def _causes(things: Iterable[SchemaDiff | Repair]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(cause for thing in things for cause in thing.causes))
-
-
 def _merged(changes: Sequence[TableChange]) -> list[TableChange]:
-    """One for each table. The same change may come twice, as from a warehouse and from its dbt sibling."""
+    """One change for each table. The same may come twice, as from a warehouse and from its dbt sibling."""
     merged: dict[str, TableChange] = {}
     for change in changes:
         first = merged.setdefault(change.table.lower(), change)

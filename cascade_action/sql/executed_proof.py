@@ -56,11 +56,10 @@ def _input(binder: ProjectBinder, parts: tuple[str, ...], table: Table) -> "Inpu
     from cascade_action.sql.execution import Input, changed_input
 
     found = binder.diff_of(table)
-    shape = found[0].before if found else binder.shape(table)
-    columns = shape.columns if shape.is_listed and not shape.has_more else None
+    shape = found.diff.before if found else binder.shape(table)
     if found is None:
-        return Input(".".join(parts), columns)
-    changed = changed_input(".".join(parts), columns, found[0], binder.dialect)
+        return Input(".".join(parts), shape.exact_columns)
+    changed = changed_input(".".join(parts), shape.exact_columns, found.diff, binder.dialect)
     return changed if changed.derived or changed.overlapping else replace(changed, added=())
 
 
@@ -74,7 +73,7 @@ def _selected(branch: BoundBranch, statement: Statement) -> list[Field]:
 
 
 def _followed(baseline: Baseline, before: list[Field], after: list[Field]) -> tuple[dict[str, str], set[str]]:
-    """Binding has shown that nothing depends on these names."""
+    """The outputs that are renamed, and those that are dropped, where binding has shown that no one uses them."""
     gone = [field for field in before if baseline.only_carries_dropped(field)]
     kept = [field for field in before if field not in gone]
     renamed = {ours.name: theirs.name for ours, theirs in zip(kept, after, strict=False) if ours.name != theirs.name}

@@ -17,6 +17,7 @@ OTHER_TABLES = f"{UNKNOWN}other_tables"  # in a list of tables, all those that d
 
 _PLACE_OF = f"{UNKNOWN}place_of_"
 _HOLE = re.compile(rf"{_PLACE_OF}\w*|{UNKNOWN_DATABASE}|{UNKNOWN_SCHEMA}|{UNKNOWN_VALUE}(?:_\d+)?")
+_INTERNAL_NAME = re.compile(rf"{_HOLE.pattern}|{UNKNOWN}\w*", re.IGNORECASE)
 # DataHub folds BigQuery's shards into `events` or `events_yyyymmdd`. SQL reads them as `events_*` or `events_20*`.
 SHARDS = "_yyyymmdd"
 _ALL_SHARDS = re.compile(rf"(?<=[^\W\d_])_?\d*\*$|(?<=\d)_\d*\*$|{SHARDS}$")
@@ -32,7 +33,7 @@ class Name(NamedTuple):
 
     @classmethod
     def of(cls, *parts: str) -> "Name":
-        """From the last three parts: a catalog may put a platform instance before them."""
+        """The name of the last three parts, as a catalog may put a platform instance first: `eu.wh.raw.orders`."""
         *_, database, schema, table = (
             "",
             "",
@@ -42,7 +43,7 @@ class Name(NamedTuple):
 
     @property
     def dotted(self) -> str:
-        """The last parts, as far back as they are known."""
+        """The last parts, as far back as they are known: `raw.orders` if the database is a hole."""
         if not is_known(self.schema):
             return self.table
         return ".".join(self if is_known(self.database) else self[1:])
@@ -102,6 +103,11 @@ class Table:
         return f"{self.model}:{self.name.table}" if self.model else ".".join(self.name)
 
     @property
+    def identity(self) -> str:
+        """As `key`, but it tells a model's table from that table as its last build left it."""
+        return f"{self.key} as last built" if self.is_earlier_build else self.key
+
+    @property
     def is_built(self) -> bool:
         return bool(self.model or self.csv)
 
@@ -122,7 +128,7 @@ def place_of(owner: str) -> str:
 
 
 def with_shards(table: Table, written: str) -> Table:
-    """With what else BigQuery's table may be in a catalog, given the last part of its name as it is written.
+    """The table with the other names that a catalog may have for it, given the last part of its name in BigQuery.
 
     `events_*` also reads `events_intraday`, and `events_20260101` is listed as `events`. All shards together are
     called `events_yyyymmdd`, which keeps them apart from a plain table `events`.
@@ -136,12 +142,17 @@ def with_shards(table: Table, written: str) -> Table:
 
 
 def names_shards(written: str) -> bool:
-    """So do `events_*`, `events_20*` and `events_yyyymmdd`."""
+    """Whether a name stands for all shards, as `events_*`, `events_20*` and `events_yyyymmdd` do."""
     return _ALL_SHARDS.search(written.lower()) is not None
 
 
 def is_known(part: str) -> bool:
     return bool(part) and UNKNOWN not in part
+
+
+def without_internal_names(message: str) -> str:
+    """A message for people, with `…` for each hole: `raw.cascade__value_1_eu` gives `raw.…_eu`."""
+    return _INTERNAL_NAME.sub("…", message)
 
 
 def _agree(one: str, other: str) -> bool:

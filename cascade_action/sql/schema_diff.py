@@ -1,16 +1,16 @@
-"""One table's change, in the form that the engine works with, and the table on either side of it."""
+"""One table's change, in the form that the engine works with."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from cascade_action.model.change import Change, Kind, Overlap, TableChange
 from cascade_action.model.schema import Column, Schema
 from cascade_action.sql.binding.derivations import Derivation, derivation_of
-from cascade_action.sql.binding.values import Cell, Entry, Field, Member, Origin, Relation, Rest, Value, meaning
 from cascade_action.sql.dialects import DEFAULT_DIALECT, DIALECTS, Dialect
 from cascade_action.sql.dotted_names import DottedNames
 from cascade_action.sql.names import Name, Table
-from cascade_action.sql.text import has_taken
+from cascade_action.sql.text import looks_repaired
 from cascade_action.util.lazy import cached_property
 
 
@@ -27,13 +27,21 @@ class Shape:
     def names(self) -> DottedNames:
         return DottedNames(self.columns, self.flat)
 
+    @property
+    def exact_columns(self) -> Schema | None:
+        """None unless it has just these columns in every build."""
+        return self.columns if self.is_listed and not self.has_more else None
+
 
 def listed(columns: Schema | None) -> Shape:
+    """The shape of a table with just these columns; an unknown one if there are none."""
     return Shape(columns, is_listed=True, has_more=False) if columns else Shape()
 
 
 @dataclass(frozen=True)
 class SchemaDiff:
+    """The changes to one table, with its columns before them."""
+
     table: str  # as the caller named it
     changes: tuple[Change, ...]
     before: Shape
@@ -86,7 +94,7 @@ class SchemaDiff:
         return {old: new for old, new in self.renames.items() if old in names}
 
     def without_ended_overlaps(self) -> "SchemaDiff":
-        """As if those had been made in place, and the table had never had both columns."""
+        """The diff as if each rename in `ended` had been made in place, and the table had never had both columns."""
         if not self.ended:
             return self
         successors = {new.lower() for new in self.ended.values()}
@@ -97,7 +105,7 @@ class SchemaDiff:
     def is_followed_in(self, text: str, old: str) -> bool:
         """Whether text that cannot be bound looks repaired for one of `successors`."""
         overlap = Overlap.BEGINS if old in self.overlapping else Overlap.ENDS if old in self.ended else None
-        return has_taken(text, self.leaf(old), self.successors[old], overlap)
+        return looks_repaired(text, self.leaf(old), self.successors[old], overlap)
 
     @cached_property
     def successors(self) -> dict[str, str]:
@@ -115,7 +123,7 @@ class SchemaDiff:
         return self.drops.union(self.successors)
 
     def derivations(self, dialect: Dialect) -> dict[str, Derivation]:
-        """By old name. A struct's field has none, nor has an expression that this dialect cannot read."""
+        """How each old column is rebuilt, by its name. Fields of structs and unreadable expressions are left out."""
         given = (each for each in self.changes if each.certain and (each.overlap or each.expression))
         found = (derivation_of(self.key, each, dialect) for each in given if not self.is_field(each.column))
         return {each.origin.column: each for each in found if each}
@@ -151,7 +159,7 @@ class SchemaDiff:
 
     @property
     def is_table_dropped(self) -> bool:
-        """Or moved, after which the old name is just as gone."""
+        """Whether no table has the old name any more: it was dropped or moved."""
         return any(change.kind in (Kind.DROP_TABLE, Kind.MOVE_TABLE) for change in self.changes)
 
     @cached_property
@@ -162,7 +170,7 @@ class SchemaDiff:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Text without any of these, and without a star, is not affected."""
+        """The old, new and added names in lower case. Text without any of them, and without a star, is not affected."""
         names = (*self.columns, *self.successors.values(), *(column.name for column in self.added))
         return frozenset(part for name in names for part in name.lower().split("."))
 
@@ -180,7 +188,7 @@ class SchemaDiff:
 
     @property
     def note_start(self) -> str:
-        return f"Written for {Name.of(self.table).table} after it renamed"
+        return f"Written for {self.name.table} after it renamed"
 
     @cached_property
     def duplicate_columns(self) -> dict[str, str]:
@@ -190,7 +198,10 @@ class SchemaDiff:
         return {new: present.get(old, old) for old in self.renames if (new := self.new_path(old).lower()) in unchanged}
 
     def with_changed_columns(self) -> "SchemaDiff":
-        """A changed column was there, whatever the catalog says. With no list, `a.b` is taken for a field of `a`."""
+        """The diff with each changed column in `before`, whatever the catalog says.
+
+        If the columns are not listed, `a.b` is taken for a field of `a`.
+        """
         present = {column.name.lower() for column in self.before.columns}
         missing = [name for lower, name in self.columns.items() if lower not in present]
         unplaced = [name for name in missing if "." in name and not self.is_field(name)]
@@ -212,8 +223,18 @@ class SchemaDiff:
         return (*(replace(column, name=self.new_path(column.name)) for column in kept), *self.added)
 
 
+class _Caused(Protocol):
+    @property
+    def causes(self) -> tuple[str, ...]: ...
+
+
+def causes_of(things: Iterable[_Caused]) -> tuple[str, ...]:
+    """The causes of several diffs, repairs or readings: each once, in order."""
+    return tuple(dict.fromkeys(cause for thing in things for cause in thing.causes))
+
+
 def diff_of(change: TableChange, in_catalog: Shape, dialect: Dialect = DIALECTS[DEFAULT_DIALECT]) -> SchemaDiff:
-    """The catalog may show the table on either side of the change."""
+    """The diff for a caller's change. `in_catalog` may show the table before the change or after it."""
     changes = change.changes
     seen = listed(change.before or change.after) if change.before or change.after else in_catalog
     seen = replace(
@@ -255,112 +276,13 @@ def _with_operands(diff: SchemaDiff, typed: Schema, dialect: Dialect) -> SchemaD
 
 
 def watching(table: str, columns: Collection[str], shape: Shape) -> SchemaDiff:
-    """No change at all: it only asks how these columns are used. None at all means every column."""
+    """A diff that changes nothing, to learn how these columns are used. No columns means every column."""
     names = tuple(columns) or tuple(column.name for column in shape.names.top_level)
     return SchemaDiff(table, (), shape, watched=names).with_changed_columns()
 
 
-def added_mark(name: str) -> str:
-    """How an added column is listed among the renames that a model has adopted."""
-    return "+" + name.lower()
-
-
-def relation_of(identity: str, shape: Shape, dialect: Dialect) -> Relation:
-    """A table that does not change."""
-    return side_of(SchemaDiff(identity, (), shape), dialect, (), is_lenient=False)
-
-
-def side_of(diff: SchemaDiff, dialect: Dialect, renamed: Collection[str] | None, is_lenient: bool) -> Relation:
-    """The table with some renames applied, or with the whole change if `renamed` is None.
-
-    A lenient table also answers to a renamed column's other name, where nothing else does.
-    """
-    names = [column.name for column in diff.before.names.top_level]
-    entries: list[Entry] = []
-    absent = set()
-    for name in names:
-        lower = name.lower()
-        is_new = lower in diff.renames and (renamed is None or lower in renamed)
-        now, other = (diff.renames[lower], name) if is_new else (name, diff.renames.get(lower, ""))
-        absent |= {lower, other.lower()}
-        if lower in diff.drops and (renamed is None or (renamed and diff.reuses_names)):
-            continue
-        if is_new and name in diff.duplicate_columns.values():
-            continue
-        origin = Origin(diff.key, lower) if lower in diff.columns else None
-        own = frozenset([origin] if origin else [])
-        held = meaning(diff.key, diff.duplicate_columns.get(lower, name))
-        value = Value(held, own, own, _members(diff, lower, renamed, is_lenient))
-        entries.append(_field(now, value, dialect, diff)._replace(origin=origin, fallback=other.lower() * is_lenient))
-    for name in _added_at_top_level(diff):
-        if renamed is None or added_mark(name) in renamed:
-            entries.append(_field(name, Value(meaning("added", name)), dialect, diff)._replace(is_added=True))
-    if diff.before.has_more:
-        absent |= {column.name.lower() for column in diff.added}
-        entries.append(Rest(meaning(diff.key), frozenset(absent)))
-    if derivations := diff.derivations(dialect):
-        entries = _with_derivations(entries, diff, derivations, is_after=renamed is None)
-    return Relation(meaning(diff.key), tuple(entries), derivations=tuple(derivations.values()))
-
-
-def _with_derivations(
-    entries: list[Entry], diff: SchemaDiff, derivations: Mapping[str, Derivation], is_after: bool
-) -> list[Entry]:
-    """Before the change, an old column holds what its expression gives. After it, what a loader has left does not."""
-
-    def present_name(field: Field) -> str:
-        is_renamed = field.origin and field.origin.column not in derivations and field.origin.column in diff.renames
-        return (diff.renames[field.origin.column] if field.origin and is_renamed else field.name).lower()
-
-    held = {present_name(entry): entry.value.meaning for entry in entries if isinstance(entry, Field)}
-    held = {column.name.lower(): meaning("added", column.name) for column in diff.added} | held
-    operands = frozenset().union(*(each.columns for each in derivations.values()))
-
-    def marked(field: Field) -> Field:
-        derivation = derivations.get(field.origin.column) if field.origin else None
-        if derivation and derivation.overlap is Overlap.ENDS:
-            return field._replace(value=field.value._replace(cell=Cell(diff.key, field.name.lower())))
-        name = present_name(field)
-        value = field.value._replace(cell=Cell(diff.key, name)) if derivation or name in operands else field.value
-        if derivation and not is_after:
-            cell = Cell(diff.key, name, is_constant=not derivation.columns)
-            value = value._replace(meaning=held.get(derivation.copied, derivation.value.meaning), cell=cell)
-        return field._replace(value=value, is_rebuilt=bool(derivation and not derivation.overlap))
-
-    return [marked(entry) if isinstance(entry, Field) else entry for entry in entries]
-
-
-def _added_at_top_level(diff: SchemaDiff) -> list[str]:
-    after = DottedNames(diff.columns_after() if diff.added else ())
-    return [column.name for column in diff.added if not after.parent(column.name)]
-
-
-def _field(name: str, value: Value, dialect: Dialect, diff: SchemaDiff) -> Field:
-    stored = diff.stored(name, dialect)
-    spelling = dialect.quoted(stored if dialect.quotes_keep_case else name) if dialect.needs_quotes(stored) else name
-    any_case = dialect.folds_to_upper and name.islower() and not diff.shows_true_case
-    return Field(stored, value, spelling, any_case=any_case, placed=not diff.before.has_more)
-
-
-def _members(diff: SchemaDiff, struct: str, renamed: Collection[str] | None, is_lenient: bool) -> tuple[Member, ...]:
-    prefix = struct + "."
-    fields = (name for name in diff.columns if name.startswith(prefix) and struct in diff.before.names.path(name))
-    inner = sorted({name.removeprefix(prefix).partition(".")[0] for name in fields})
-    present, missing = [], []
-    for name in inner:
-        path = prefix + name
-        origin = Origin(diff.key, path) if path in diff.columns else None
-        member = Member(name, name, origin, _members(diff, path, renamed, is_lenient))
-        new = diff.renames.get(path, "").lower()
-        now, other = (new, name) if new and (renamed is None or path in renamed) else (name, new)
-        present.append(Member(name, "") if renamed is None and path in diff.drops else member._replace(name=now))
-        if other:
-            missing.append(member._replace(name=other, is_fallback=True) if is_lenient else Member(other, ""))
-    return (*sorted(present, key=lambda member: not member.identity), *missing)
-
-
 def _without_implied(diff: SchemaDiff) -> SchemaDiff:
-    """The fields of a renamed struct keep their own names."""
+    """The diff without the renames that follow from their struct's, such as `a.x` to `b.x` beside `a` to `b`."""
 
     def is_implied(change: Change) -> bool:
         old = change.column.lower()
@@ -380,7 +302,7 @@ def _looks_changed(columns: Schema, changes: Iterable[Change]) -> bool:
 
 
 def _in_catalog_case(change: Change, columns: Schema, is_after: bool) -> Change:
-    """People type names in any letter case."""
+    """The rename in the letter case of the catalog, as people type names in any."""
     spelled: Mapping[str, str] = {column.name.lower(): column.name for column in columns}
     if change.kind is not Kind.RENAME or not change.to or change.to.lower() == change.column.lower():
         return change
@@ -394,6 +316,7 @@ def _in_catalog_case(change: Change, columns: Schema, is_after: bool) -> Change:
 
 
 def _undone(columns: list[Column], diff: SchemaDiff) -> list[Column]:
+    """The columns as they were before the renames, for a catalog that shows them afterwards."""
     renames = [c for c in diff.changes if c.kind is Kind.RENAME and c.to and c.overlap is not Overlap.BEGINS]
     old_names = {(change.to or "").lower(): change.column for change in renames}
     undone, names = [], DottedNames(tuple(columns))

@@ -13,7 +13,7 @@ from cascade_action.sql.binding.derivations import Derivation
 from cascade_action.sql.binding.values import Entry, Field, Meaning, Origin, Origins, Relation, Rest
 from cascade_action.sql.dialects import Clause
 
-WEIGHT = {Role.CARRIES: 0, Role.COMPUTES: 1, Role.SHAPES: 2}
+_WEIGHT = {Role.CARRIES: 0, Role.COMPUTES: 1, Role.SHAPES: 2}
 _WIDE = 32  # columns, from which an index pays
 
 
@@ -84,6 +84,11 @@ class Match(NamedTuple):
     source: Source | None  # None for an alias in the select list
     field: Field
 
+    @property
+    def qualifier(self) -> str:
+        """What to write before the column, such as `o.`; empty if its source has no name."""
+        return f"{self.source.qualifier}." if self.source and self.source.qualifier else ""
+
 
 @dataclass(eq=False)
 class Scope:
@@ -147,7 +152,7 @@ class ExpressionSite(NamedTuple):
     in_aggregate: bool = False
 
     def at_least(self, role: Role) -> "ExpressionSite":
-        return self._replace(role=role) if WEIGHT[role] > WEIGHT[self.role] else self
+        return self._replace(role=role) if _WEIGHT[role] > _WEIGHT[self.role] else self
 
 
 class Reference(NamedTuple):

@@ -6,7 +6,6 @@ It is given whole files, in a project whose own declarations have been patched, 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 from sqlglot import exp
 
@@ -25,7 +24,7 @@ from cascade_action.sql.text import Overlay
 
 
 def prove_move(before: MoveBinder, after: MoveBinder, model: Model, patched: Overlay) -> list[BranchPair]:
-    """Raises `Disproved` with the first difference."""
+    """The model's branches before and after the patch, in pairs. Raises `Disproved` with the first difference."""
     rules = model.rules
     if objection := rules.objection_to_text(patched):
         raise Disproved(objection)
@@ -47,12 +46,12 @@ def prove_move(before: MoveBinder, after: MoveBinder, model: Model, patched: Ove
 
 
 def is_built_by_framework(table: Table) -> bool:
-    """Then the framework's name for it leads to wherever it is built."""
+    """Whether a framework builds the table, so that its name for it, such as a `ref()`, leads to wherever it is."""
     return bool(table.ids) and (table.is_built or table.is_built_elsewhere)
 
 
 def old_tables(binder: MoveBinder, branch: BoundBranch) -> Iterator[Table]:
-    """Those that it reads or inspects in any way, also by a string or in text that no branch renders."""
+    """The moved tables that a branch reads or inspects by their old names, also in a string or in unrendered text."""
     unrendered = (table for gap in branch.rendered.unrendered for table in gap.tables)
     tables = (*branch.tables.values(), *branch.rendered.inspected, *unrendered)
     return (table for table in tables if binder.leaving(table) and not is_built_by_framework(table))
@@ -74,8 +73,7 @@ def executed_move(before: MoveBinder, after: MoveBinder, pairs: list[BranchPair]
                 moved = [
                     ".".join(name) for name, each in theirs.tables.items() if move and after.arriving(each) is move
                 ]
-                given = Input(".".join(parts), shape.columns if shape.is_listed and not shape.has_more else None)
-                inputs.append(replace(given, new_names=tuple(moved)))
+                inputs.append(Input(".".join(parts), shape.exact_columns, new_names=tuple(moved)))
             if sum(bool(each.new_names) for each in inputs) > len({each.new_names for each in inputs} - {()}):
                 return RunResult(Outcome.NOT_RUN, "it writes the table's name in several ways")
             return same_rows(old_sql, new_sql, before.dialect.grammar, inputs)
@@ -89,7 +87,7 @@ def _check_none_is_left(binder: MoveBinder, branch: BoundBranch, references: lis
 
 
 def _compare_tables(before: MoveBinder, after: MoveBinder, ours: BoundBranch, theirs: BoundBranch) -> None:
-    """Such an edit would not be proved anyway. This gives the plainer reason."""
+    """Raises `Disproved` if a table that has not moved is replaced. Later checks would too, less plainly."""
     was, now = (
         {binder.identity(table): ".".join(parts) for parts, table in branch.tables.items() if not binder.diff_of(table)}
         for binder, branch in ((before, ours), (after, theirs))
@@ -131,11 +129,11 @@ def _compare_texts(
     for reference in (each for each in was if each.found and each.node is None):
         if not reference.is_certain:
             raise Disproved("it is named in a statement that Cascade does not follow")
-        if is_qualifier_in(sql, reference, [each.written.start for each in was]):
+        if _is_qualifier_in(sql, reference, [each.written.start for each in was]):
             raise Disproved("its name may be a qualifier in a statement that Cascade does not follow")
 
 
-def is_qualifier_in(sql: str, reference: TableReference, tables: list[int]) -> bool:
+def _is_qualifier_in(sql: str, reference: TableReference, tables: list[int]) -> bool:
     """Whether SQL that is not parsed may depend on the reference's name. `tables` are the offsets of all references."""
     move, words = reference.move, words_in(sql, reference.statement)
     following = [word[0].lower() for word in words if word.start() >= reference.written.end][:1]

@@ -1,4 +1,4 @@
-"""The manual's `sh` blocks are run, the commands in its other blocks are parsed, and its links are followed."""
+"""Runs the manual's `sh` blocks, compares its `output` blocks, parses its other commands and follows its links."""
 
 import os
 import re
@@ -25,12 +25,37 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
-def test_the_examples_run_in_an_empty_folder(page, tmp_path):
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+def stale_quotes(page, output):
+    """The lines of the page's `output` blocks that were not printed. Spacing is ignored, and … stands for any text."""
+    printed = [" ".join(line.split()) for line in output.splitlines()]
+    stale, is_quoted = [], False
+    for number, line in enumerate(page.read_text().splitlines(), 1):
+        if line.lstrip().startswith("```"):
+            is_quoted = line.strip() == "```output"
+        elif is_quoted and line.strip():
+            pattern = ".*".join(map(re.escape, " ".join(line.split()).split("…")))
+            if not any(re.fullmatch(pattern, each) for each in printed):
+                stale.append(f"{page.name}:{number}: {line.strip()}")
+    return stale
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "(?:sh|output)")], ids=lambda page: page.name)
+def test_the_examples_run_in_an_empty_folder_and_print_what_is_quoted(page, tmp_path):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "COLUMNS": "300"}  # so that no line wraps
     script = "\n".join(blocks(page, "sh"))
     done = subprocess.run(["bash", "-euc", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    print(done.stdout)  # pytest shows it after a failure, to copy the new lines from
+    stale = stale_quotes(page, click.unstyle(done.stdout))
+    assert not stale, "These lines are quoted, but were not printed:\n" + "\n".join(stale)
+
+
+def test_a_stale_quote_is_named_by_its_line(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("Prose\n```output\n  risk:  91 (high)\nopened … in finance\nresolved\n```\nMore prose\n")
+    output = "risk: 91 (high)\nopened #7 in finance\nunresolved\n"
+    assert stale_quotes(page, output) == ["page.md:5: resolved"]
 
 
 def test_examples_that_need_a_server_use_real_commands_and_options():

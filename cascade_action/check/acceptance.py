@@ -16,6 +16,8 @@ from cascade_action.util.text import MEGABYTE, read_text
 
 Fingerprints = Mapping[Scope, str]  # a scope with nothing to accept has none
 
+_PROSE = (".md", ".rst", ".txt")
+
 
 def fingerprints(evidence: Evidence, code: Sequence[str], candidate: Candidate) -> Fingerprints:
     """Two filters can lose equally many rows, so the `code` that moves the values counts beside the figures.
@@ -27,7 +29,8 @@ def fingerprints(evidence: Evidence, code: Sequence[str], candidate: Candidate) 
         over = [(run.table, run.branch, each) for run in evidence.runs for each in run.measurements if each.breached]
         found[Scope.BREACHES] = _digest(evidence.repo, evidence.acceptable, over, code)
     if evidence.gaps:
-        files = [(path, candidate.after.get(path)) for path in candidate.changed]
+        code_files = (*candidate.changed, *(p for p in candidate.changed_otherwise if not p.lower().endswith(_PROSE)))
+        files = [(path, candidate.after.get(path)) for path in code_files]
         found[Scope.GAPS] = _digest(evidence.repo, sorted(evidence.gaps), files)
     return found
 

@@ -84,7 +84,7 @@ class ModelBuilder:
         try:
             return self._run(side, query, reads, first)
         except QueryFailed as error:
-            for age in others if error.is_unbound else ():
+            for age in others if error.kind == "Binder" else ():
                 with suppress(QueryFailed):
                     return self._run(side, query, reads, age)
             raise

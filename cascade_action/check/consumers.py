@@ -53,10 +53,6 @@ class Consumers:
             for each in self.reached
         )
 
-    @property
-    def own_patch(self) -> Patch:
-        return self.whole.repos[self.head.config.name].patch
-
     def of(self, difference: Difference, other_values: Collection[str]) -> TableFinding:
         """`other_values` are the columns whose values move too far. An empty name stands for the rows as a whole."""
         found = self._finding(difference, other_values, frozenset())
@@ -127,7 +123,7 @@ class Consumers:
         gaps = [f"{asset.name} may break: it {asset.reason}" for asset in direct if asset not in broken]
         if isinstance(difference, AlteredTable) and difference.doubt:
             gaps.append(difference.doubt)
-        elif table.dataset is None:
+        elif table.dataset is None and not self._is_ephemeral(difference):
             gaps.append(f"the catalog does not have {table.table}, so only the repositories were searched for readers")
         return TableFinding(
             table,
@@ -135,6 +131,10 @@ class Consumers:
             (*gaps, *table.impact.gaps),
             frozenset(asset.file for asset in broken if asset.file and asset.repo == self.head.config.name),
         )
+
+    def _is_ephemeral(self, difference: Difference) -> bool:
+        """Only its own project can read such a model."""
+        return any(model.table.is_ephemeral for model in self.base.codebase.models_at(difference.path))
 
     def _only_passes_on(self, asset: Asset, table: ChangedTable) -> bool:
         """A model here that takes the column only through `*` still runs, and is a changed table in its turn."""
@@ -157,7 +157,7 @@ class Consumers:
 
     def _is_restored(self, difference: Difference) -> bool:
         """Whether Cascade's patch gives a model back the columns that it lost through `*`."""
-        edits = {edit.path: edit.after for edit in self.own_patch.edits}
+        edits = {edit.path: edit.after for edit in self.whole.repos[self.head.config.name].patch.edits}
         if not edits or not difference.before or difference.path not in self.head.codebase.models:
             return False
         outputs = self.head.codebase.with_files(edits).outputs(difference.path)

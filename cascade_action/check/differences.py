@@ -1,7 +1,7 @@
 """What reading the SQL shows: which nodes a change edits, which lie downstream, and whose columns change."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -51,19 +51,30 @@ class Difference:
 
 
 def edited(base: Revision, head: Revision, changed: Collection[str]) -> list[Difference]:
-    """The nodes that are not what they were. `changed` holds paths."""
-    found = [_of(key, base, head) for key in _edited(base, head, changed)]
+    """The nodes that come, go, or get other SQL or another table. `changed` holds paths."""
+    keys = suspects(base, head, changed) | (base.nodes.keys() ^ head.nodes.keys())
+    found = [_of(key, base, head) for key in sorted(keys) if _is_edited(key, base, head)]
     for difference in found:
         _compare(difference, base, head)
     return found
 
 
+def suspects(base: Revision, head: Revision, changed: Collection[str]) -> set[str]:
+    """The ids of the nodes that these files may alter."""
+    return {key for side in (base, head) for path in changed for key in side.dependents(path)}
+
+
 def with_downstream(
-    base: Revision, head: Revision, starts: Sequence[Difference], levels: Mapping[str, int] = {}
+    base: Revision,
+    head: Revision,
+    starts: Sequence[Difference],
+    levels: Mapping[str, int] = {},
+    incidents: Sequence[Difference] = (),
 ) -> list[Difference]:
     """These and the readers of each table whose columns change, each after those that it reads.
 
     `levels` adds as many levels of readers below some nodes, by key. The rest of a large project is never read.
+    `incidents` are the tables that have changed already, and whose renames a model may pass on.
     """
     altered = [each for each in starts if not each.key]
     found = {each.key: _of(each.key, base, head) for each in starts if each.key}
@@ -75,21 +86,26 @@ def with_downstream(
         if depth <= followed.get(parent.key or parent.table, 0):
             continue
         followed[parent.key or parent.table] = depth
-        now_called = head.nodes[parent.key].relation if parent.key in head.nodes else parent.table
-        for key in (*head.readers(now_called), *(head.readers(parent.moved_to.lower()) if parent.moved_to else ())):
+        for key in _readers(parent, head):
             reader = found.setdefault(key, replace(_of(key, base, head), edited=False))
-            if key != parent.key and not any(each is parent for each in reader.parents):
+            if not any(each is parent for each in reader.parents):
                 reader.parents.append(parent)
             pending.append((reader, depth - 1))
     ordered = _upstream_first(found)
     for difference in ordered:
         if difference.edited or any(parent.changes for parent in difference.parents):
-            _compare(difference, base, head)
+            _compare(difference, base, head, incidents)
     return [*altered, *ordered]
 
 
+def _readers(difference: Difference, head: Revision) -> list[str]:
+    if difference.key in head.nodes:
+        return head.readers_of_node(difference.key)
+    return [key for name in (difference.table, difference.moved_to.lower()) if name for key in head.readers(name)]
+
+
 def _has_other_columns(key: str, base: Revision, head: Revision) -> bool:
-    """A seed counts as having them, since only its readers are run."""
+    """A removed node counts as having them. So does a seed, since its readers are run in its place."""
     if key not in base.nodes or key not in head.nodes or head.is_seed(key):
         return key in base.nodes or head.is_seed(key)
     return base.column_names(key) != head.column_names(key)
@@ -101,19 +117,13 @@ def _of(key: str, base: Revision, head: Revision) -> Difference:
     )
 
 
-def _edited(base: Revision, head: Revision, changed: Collection[str]) -> Iterator[str]:
-    suspects = {key for side in (base, head) for path in changed for key in side.dependents(path)}
-    suspects |= base.nodes.keys() ^ head.nodes.keys()
-    for key in sorted(suspects):
-        if key not in base.nodes or key not in head.nodes or _is_moved(key, base, head):
-            yield key
-            continue
-        if base.rendering(key) == head.rendering(key):
-            continue
-        old, new = base.definition(key), head.definition(key)
-        is_opaque = new.doubt and base.project.files[base.nodes[key].path] != head.project.files[head.nodes[key].path]
-        if (old.words, old.side_effects) != (new.words, new.side_effects) or is_opaque:
-            yield key
+def _is_edited(key: str, base: Revision, head: Revision) -> bool:
+    if key not in base.nodes or key not in head.nodes or _is_moved(key, base, head):
+        return True
+    if base.summary(key).code == head.summary(key).code:
+        return False
+    old, new = base.definition(key), head.definition(key)
+    return (old.words, old.unrendered) != (new.words, new.unrendered)
 
 
 def _is_moved(key: str, base: Revision, head: Revision) -> bool:
@@ -128,7 +138,8 @@ def _upstream_first(found: dict[str, Difference]) -> list[Difference]:
         return list(found.values())  # running them reports the circle
 
 
-def _compare(difference: Difference, base: Revision, head: Revision) -> None:
+def _compare(difference: Difference, base: Revision, head: Revision, incidents: Sequence[Difference] = ()) -> None:
+    """Fills in its earlier columns, their changes, and the gaps."""
     key = difference.key
     if key not in base.nodes:
         return
@@ -139,12 +150,12 @@ def _compare(difference: Difference, base: Revision, head: Revision) -> None:
         return
     if _is_moved(key, base, head):
         difference.gaps.append(f"{difference.table} is built under another name or schema, so its old table goes stale")
-    was, now = base.definition(key).side_effects, head.definition(key).side_effects
-    if settings := [name for name in was if name in now and was[name] != now[name]]:
-        difference.gaps.append(f"{difference.path} changes {', '.join(settings)}, whose effect no run can show")
+    was, now = base.definition(key), head.definition(key)
+    if was.words == now.words and was.unrendered != now.unrendered and not now.doubt:
+        difference.gaps.append(f"{difference.path} changes in a branch that cannot be rendered")
     new = head.outputs(key)
     if old.doubt == new.doubt:
-        difference.changes = _column_changes(old, new, difference.parents)
+        difference.changes = _column_changes(old, new, [*incidents, *difference.parents])
     else:
         difference.gaps.append(f"the columns of {difference.table} cannot be compared: {new.doubt or old.doubt}")
 

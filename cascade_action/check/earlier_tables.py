@@ -10,13 +10,11 @@ from cascade_action.analysis import RepoSnapshot
 from cascade_action.analysis.open_changes import OpenChanges
 from cascade_action.check.differences import Difference
 from cascade_action.check.revision import Revision
-from cascade_action.detect import apply_changes, invert
-from cascade_action.model.change import Kind, TableChange, move_among
+from cascade_action.detect import apply_changes, invert, same_family
+from cascade_action.model.change import Change, Kind, TableChange, move_among
 from cascade_action.model.schema import Schema
 from cascade_action.repair import KnownTable, TableLookup
 from cascade_action.sql.execution.query import matching_name
-
-_OF_NAMES = (Kind.RENAME, Kind.DROP, Kind.ADD)
 
 
 @dataclass(frozen=True)
@@ -30,8 +28,8 @@ class EarlierTable:
 
     @property
     def change(self) -> TableChange:
-        """Of its columns' names. A suggestion counts, as merging a repair that follows it is how a person says yes."""
-        changes = tuple(replace(each, certain=True) for each in self.given.changes if each.kind in _OF_NAMES)
+        """Of its columns. A suggestion counts, as merging a repair that follows it is how a person says yes."""
+        changes = tuple(replace(each, certain=True) for each in self.given.changes if _matters_to_a_run(each))
         before = apply_changes(self.now.columns, invert(changes))
         return replace(self.given, changes=changes, before=before, after=self.now.columns)
 
@@ -75,8 +73,15 @@ def _tables_in(sides: Sequence[Revision], edits: Sequence[Difference]) -> Iterat
 
 def _present(change: TableChange, tables: TableLookup) -> KnownTable | None:
     move = move_among(change.changes)
-    found = (table for table in tables((move and move.to) or change.table) if table.columns)
-    return next((table for table in found if table.platform == change.platform), None)
+    name = (move and move.to) or change.table
+    found = [table for table in tables(name) if table.columns and table.platform == change.platform]
+    return min(found, key=lambda table: table.full_name != name.lower(), default=None)
+
+
+def _matters_to_a_run(change: Change) -> bool:
+    if change.kind is Kind.RETYPE:
+        return bool(change.was and change.to) and not same_family(change.was or "", change.to or "")
+    return change.kind in (Kind.RENAME, Kind.DROP, Kind.ADD)
 
 
 def _as_certain(table: EarlierTable) -> TableChange:

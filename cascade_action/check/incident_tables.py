@@ -1,14 +1,19 @@
 """The same generated rows in an incident's table as it was, for the base, and as it is, for the head."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from enum import StrEnum
+from typing import NamedTuple
 
+from cascade_action.check.earlier_tables import EarlierTable
 from cascade_action.check.measure import BuiltTable, describe
 from cascade_action.check.revision import Revision
 from cascade_action.check.sides import Sides
+from cascade_action.model.change import Kind
+from cascade_action.model.schema import Schema
 from cascade_action.repair import Read, dialect_for
 from cascade_action.sql.execution.changing_table import ChangingTable, changed_input
-from cascade_action.sql.execution.fields import GeneratedField
+from cascade_action.sql.execution.fields import GeneratedField, Sort, declared_sort
 from cascade_action.sql.execution.query import matching_name
 from cascade_action.sql.execution.sandbox import CannotRun, Sandbox, quoted
 from cascade_action.sql.execution.values import Filling
@@ -23,10 +28,17 @@ class Age(StrEnum):
     BOTH = "both"
 
 
+class _Cast(NamedTuple):
+    age: Age  # of the table that needs it
+    column: str
+    sort: Sort
+
+
 class IncidentTables:
     def __init__(self, box: Sandbox, sides: Sides) -> None:
         self._box, self._sides = box, sides
         self._tables: dict[str, ChangingTable] = {}  # by the earlier name
+        self._casts: dict[str, list[_Cast]] = {}  # likewise
         self._loaded: dict[tuple[str, Age], BuiltTable] = {}
 
     @property
@@ -46,7 +58,8 @@ class IncidentTables:
             raise CannotRun(f"it reads {read.relation}, which is now {earlier.now.full_name}")
         if earlier.name not in self._tables:
             dialect = dialect_for(side.dialect)
-            source = changed_input(earlier.name, earlier.columns, diff_of(earlier.change, Shape(), dialect), dialect)
+            columns, self._casts[earlier.name] = _typed_for_generating(earlier, side.dialect)
+            source = changed_input(earlier.name, columns, diff_of(earlier.change, Shape(), dialect), dialect)
             self._tables[earlier.name] = ChangingTable(source, side.dialect)
         return earlier.name
 
@@ -64,5 +77,28 @@ class IncidentTables:
                 self._box.run(f"create temp table {quoted(local)} as select old.*{gained} from {tables}")
             else:
                 self._tables[name].load(self._box, local, fillings, changed=age is Age.PRESENT)
+                for _, column, sort in (each for each in self._casts[name] if each.age is age):
+                    cast = f"{quoted(column)} type {sort} using try_cast({quoted(column)} as {sort})"
+                    self._box.run(f"alter table {quoted(local)} alter {cast}")
             self._loaded[name, age] = describe(self._box, local)
         return self._loaded[name, age]
+
+
+def _typed_for_generating(table: EarlierTable, dialect: str) -> tuple[Schema, list[_Cast]]:
+    """A retyped column is generated in one type and cast to the other. Any value can be cast to text."""
+    columns, casts = {column.name.lower(): column for column in table.columns}, []
+    changes = table.change.changes
+    renamed = {each.column.lower(): (each.to or "").lower() for each in changes if each.kind is Kind.RENAME}
+    for change in (each for each in changes if each.kind is Kind.RETYPE):
+        name, (was, now) = (
+            change.column.lower(),
+            (declared_sort(each or "", dialect) for each in (change.was, change.to)),
+        )
+        if "." in name or name not in columns or not (was and now):
+            continue
+        if was is Sort.TEXT:
+            columns[name] = replace(columns[name], type=change.to or "")
+            casts.append(_Cast(Age.EARLIER, name, was))
+        else:
+            casts.append(_Cast(Age.PRESENT, renamed.get(name, name), now))
+    return tuple(columns.values()), casts

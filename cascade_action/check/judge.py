@@ -1,6 +1,6 @@
 """The steps of a check, in order. It reads the repositories and the catalog, and writes nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -10,19 +10,20 @@ from cascade_action.analysis.fetching import fetch_snapshots
 from cascade_action.analysis.open_changes import open_changes
 from cascade_action.analysis.snapshot import RepoAnalysis
 from cascade_action.catalog.protocol import Catalog
+from cascade_action.check import side_effects
 from cascade_action.check.candidate import Candidate
 from cascade_action.check.consumers import Consumers, TableFinding
 from cascade_action.check.differences import Difference, edited
 from cascade_action.check.earlier_tables import as_they_were, earlier_tables
 from cascade_action.check.migrations.tables import after_migrations, read_migrations
-from cascade_action.check.refusals import Refusals
+from cascade_action.check.refusals import Refusals, project_files
 from cascade_action.check.revision import Revision
 from cascade_action.check.runs import Results, Say, run_models
 from cascade_action.check.sides import Sides
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
 from cascade_action.impact import AnalysedRepo
-from cascade_action.model.check import Breach, Evidence, Rule
+from cascade_action.model.check import Breach, Evidence, RowSource, Rule
 from cascade_action.model.incident import Stage
 from cascade_action.model.patch import Patch
 from cascade_action.model.urns import DBT, dataset_key
@@ -31,27 +32,34 @@ from cascade_action.report import words
 from cascade_action.report.check import describe_measurement
 from cascade_action.util import clock
 
-_PACKAGE_FILES = ("packages.yml", "dependencies.yml", "package-lock.yml")
 _NAMES_TO_TRY = 20  # to learn the warehouse from the catalog
 
 
 @dataclass(frozen=True)
 class Judgement:
     evidence: Evidence
-    patch: Patch  # what the repository that was checked needs on top of the change
-    repo: RepoAnalysis  # from which that comes
-    code: Sequence[str]  # of the edited nodes that give other values, without layout and comments
+    repo: RepoAnalysis | None = None  # of the one that was checked; None if its project cannot be read
+    code: Sequence[str] = ()  # of the edited nodes that give other values, without layout and comments
+
+    @property
+    def patch(self) -> Patch:
+        """What the repository that was checked needs on top of the change."""
+        return self.repo.patch if self.repo else Patch()
 
 
 def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lambda _: None) -> Judgement:
     say("Reading the change")
+    blank = Evidence(candidate.repo.name, candidate.base, candidate.head, clock.now())
+    if any(unreadable := project_files.unreadable(candidate)):
+        return Judgement(replace(blank, breaches=unreadable.breaches, gaps=unreadable.gaps))
     as_configured, candidate = candidate, _with_dialect(candidate, catalog)
     resolver = Resolver(catalog, config)
     tables, incidents = resolver.tables, open_changes(config, catalog, may_be_in_ci=True)
     before_change = partial(RepoSnapshot, candidate.repo, candidate.base, candidate.before, config)
     after_change = partial(RepoSnapshot, candidate.repo, candidate.head, candidate.after, config)
     start, snapshot = before_change(tables), after_change(tables)
-    base, head = Revision(start.codebase()), Revision(snapshot.codebase())
+    head = Revision(snapshot.codebase())
+    base = Revision(start.codebase(), head)
 
     altered, migration_gaps = read_migrations(as_configured, base, head, resolver)
     if altered:
@@ -61,7 +69,7 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lam
     changed = _changed_in_project(candidate, base, head)
     edits = edited(base, head, changed)
     if earlier := earlier_tables(start, (base, head), edits, incidents):
-        base = Revision(before_change(as_they_were(tables, earlier)).codebase())
+        base = Revision(before_change(as_they_were(tables, earlier)).codebase(), head)
         edits = edited(base, head, changed)
     results = run_models(Sides(base, head, earlier), [*altered, *edits], config.check, say)
     reached = results.reached
@@ -80,12 +88,10 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lam
     found = [consumers.of(each, moved.get(each.path, ())) for each in subjects]
 
     progress = list(consumers.whole.progress(Stage.MANUAL))  # until a pull request is opened
-    gaps = [*candidate.gaps, *migration_gaps, *_package_gaps(changed), *doubts, *_gaps(reached, results, found)]
-    evidence = Evidence(
-        candidate.repo.name,
-        candidate.base,
-        candidate.head,
-        clock.now(),
+    gaps = [*candidate.gaps, *migration_gaps, *side_effects.gaps(base, head, changed), *doubts]
+    gaps += _gaps(reached, results, found, refusals.paths)
+    evidence = replace(
+        blank,
         tables=tuple(finding.table for finding in found),
         runs=tuple(results.runs),
         breaches=(*refused, *_breaches(reached, results, found)),
@@ -96,13 +102,14 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lam
     )
     causing = (each.key for each in edits if each.path in results.moved or head.is_seed(each.key))
     code = sorted(repr(sql) for key in causing for sql in head.definition(key).words.values())
-    return Judgement(evidence, consumers.own_patch, consumers.whole.repos[candidate.repo.name], code)
+    return Judgement(evidence, consumers.whole.repos[candidate.repo.name], code)
 
 
 def _changed_in_project(candidate: Candidate, base: Revision, head: Revision) -> list[str]:
     """Paths from `project_dir`, and the keys of the further models in those files."""
     used = base.project.used_paths | head.project.used_paths
-    paths = [path for path in map(candidate.within, candidate.changed) if path in used or not path.startswith("../")]
+    settings = (path for path in candidate.changed_otherwise if path.endswith(".json"))  # such as dataform.json
+    paths = [p for p in map(candidate.within, (*candidate.changed, *settings)) if p in used or not p.startswith("../")]
     return paths + [key for key, model in head.project.models.items() if key != model.path and model.path in paths]
 
 
@@ -134,20 +141,18 @@ def _breaches(reached: Sequence[Difference], results: Results, found: Sequence[T
         if each.path in results.unbound and each.path not in explained:
             yield Breach(Rule.BROKEN_MODEL, each.table, f"it no longer runs: {results.unbound[each.path]}")
     for each in reached:
+        is_generated = any(RowSource.GENERATED in run.rows_from for run in results.runs if run.path == each.path)
         for measurement in results.causes.get(each.path, ()):
-            yield Breach(measurement.metric, each.table, describe_measurement(measurement), measurement)
+            yield Breach(measurement.metric, each.table, describe_measurement(measurement, is_generated), measurement)
 
 
-def _gaps(reached: Sequence[Difference], results: Results, found: Sequence[TableFinding]) -> Iterator[str]:
-    broken = {path for finding in found for path in finding.broken}
+def _gaps(
+    reached: Sequence[Difference], results: Results, found: Sequence[TableFinding], refused: Collection[str]
+) -> Iterator[str]:
+    """That a model was not run is left out where a breach says why."""
+    broken = {*refused, *(path for finding in found for path in finding.broken)}
     for difference in reached:
         yield from difference.gaps
         yield from results.gaps.get(difference.path, ()) if difference.path not in broken else ()
     for finding in found:
         yield from finding.gaps
-
-
-def _package_gaps(changed: Sequence[str]) -> list[str]:
-    return [
-        f"{path} changes, and the macros of packages are not compared" for path in changed if path in _PACKAGE_FILES
-    ]

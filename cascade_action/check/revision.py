@@ -9,10 +9,16 @@ from cascade_action.util.lazy import cached_property
 
 
 class Revision(Definitions):
-    def __init__(self, project: Codebase) -> None:
+    def __init__(self, project: Codebase, later: "Revision | None" = None) -> None:
+        """A node that `later` replaces with another for the same table, as a seed with a model, takes that one's id."""
         super().__init__(project)
         self.project = project
         self.outputs = cache(self._outputs)
+        if later:
+            new = {node.table.name: key for key, node in later.nodes.items() if key not in self.nodes}
+            gone = {node.table.name: key for key, node in self.nodes.items() if key not in later.nodes}
+            successors = {key: new[table] for table, key in gone.items() if table in new}
+            self.nodes = {successors.get(key, key): node for key, node in self.nodes.items()}
 
     @cached_property
     def templates(self) -> set[str]:

@@ -1,6 +1,7 @@
 """Runs the models that a change reaches, before and after it, and measures how far their values move."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -17,6 +18,7 @@ from cascade_action.repair import BranchKey as Branch
 from cascade_action.report import words
 from cascade_action.sql.execution.sandbox import CannotRun, QueryFailed, Sandbox, sandbox
 from cascade_action.sql.execution.values import OTHER_COLUMN
+from cascade_action.sql.text import has_word
 
 Say = Callable[[str], None]  # tells a person who waits which step has begun
 
@@ -42,8 +44,9 @@ def run_models(sides: Sides, starts: Sequence[Difference], limits: CheckConfig, 
     Generated rows suit the queries that are run, so each round that goes further starts afresh, with twice the levels.
     """
     levels: dict[str, int] = {}
+    incidents = [Difference(each.name, "", changes=each.change.changes) for each in sides.earlier]
     for depth in (2**number for number in count()):
-        reached = with_downstream(sides.base, sides.head, starts, levels)
+        reached = with_downstream(sides.base, sides.head, starts, levels, incidents)
         say(f"Running {words.count(sum(bool(each.key) for each in reached), 'model')} before and after")
         with sandbox(_SECONDS) as box:
             runner = _Runner(box, sides, reached, limits)
@@ -52,7 +55,7 @@ def run_models(sides: Sides, starts: Sequence[Difference], limits: CheckConfig, 
         results, read = runner.results, {parent.key for each in reached for parent in each.parents}
         moved = (each for each in reached if each.path in results.moved and each.key not in read)
         further = [each.key for each in moved if each.edited or not results.follows[each.path]]
-        if not any(sides.readers(key) for key in further if key not in levels):
+        if not any(sides.head.readers_of_node(key) for key in further if key not in levels):
             break
         levels |= dict.fromkeys(further, depth)
     return results
@@ -64,19 +67,21 @@ class _Runner:
     def __init__(self, box: Sandbox, sides: Sides, reached: Sequence[Difference], limits: CheckConfig) -> None:
         self._box, self._base, self._head, self._limits = box, sides.base, sides.head, limits
         self._builder = ModelBuilder(box, sides, reached, limits.samples)
-        self._steady: set[str] = set()  # the paths of those that give their readers just what they did before
+        self._steady: set[str] = set()  # by key, or else by table: those that give all that they did, unchanged
         self.results = Results(reached)
 
     def visit(self, difference: Difference) -> None:
         key, follows = difference.key, self.results.follows
         follows[difference.path] = {path for parent in difference.parents for path in follows.get(parent.path, ())}
-        if key not in self._head.nodes or self._head.is_seed(key):
+        if not key and all(each.kind is Kind.ADD for each in difference.changes):
+            self._steady.add(difference.table)
+        if key not in self._head.nodes or self._is_left_to_readers(key):
             return
         if key not in self._base.nodes:
             self._try_new(difference)
             return
-        if not (difference.edited or difference.changes) and all(p.path in self._steady for p in difference.parents):
-            self._steady.add(difference.path)
+        if self._is_unaffected(difference):
+            self._steady.add(key)
             return
         branches = list(self._branches(key))
         if len(branches) > MOST_BRANCHES:
@@ -85,7 +90,34 @@ class _Runner:
         self.results.runs += runs
         moved = difference.path in self.results.moved or any(run.not_run for run in runs)
         if not moved and not any(change.breaking for change in difference.changes):
-            self._steady.add(difference.path)
+            self._steady.add(key)
+
+    def _is_left_to_readers(self, key: str) -> bool:
+        """A further row in a seed matters only if it moves the models that read it."""
+        if key not in self._base.nodes:
+            return self._head.is_seed(key)
+        return self._base.is_seed(key) and self._head.is_seed(key) and bool(self._head.readers_of_node(key))
+
+    def _is_unaffected(self, reader: Difference) -> bool:
+        """A table's new column can make a name ambiguous, or change what `select distinct *` gives.
+
+        Most do neither, so a reader that cannot be run is a gap only if it names the column.
+        """
+        if reader.edited or reader.changes or not {each.key or each.table for each in reader.parents} <= self._steady:
+            return False
+        added = [each.column.lower() for parent in reader.parents for each in parent.changes if each.kind is Kind.ADD]
+        if not added:
+            return True
+        try:
+            old = self._builder.build(self._base, reader.key)
+        except CannotRun:
+            variants = self._head.definition(reader.key).variants.values()
+            return not any(has_word(variant.sql.lower(), name) for variant in variants for name in added)
+        with suppress(CannotRun):
+            new = self._builder.build(self._head, reader.key)
+            measurements = TableComparison(self._box, old.table, new.table, {}).measure(self._limits, private=True)
+            return old.table.types == new.table.types and not any(each.moved for each in measurements)
+        return False
 
     def _branches(self, key: str) -> Iterator[tuple[Branch, Branch]]:
         """The default, and each other whose SQL changes. One that a side lacks is compared with that side's default."""
@@ -109,7 +141,7 @@ class _Runner:
         except CannotRun as error:
             if isinstance(error, QueryFailed) and error.is_unbound and not old.is_guessed:
                 self.results.unbound[run.path] = error.message
-                return replace(run, not_run=str(error))
+                return replace(run, not_run=error.message)
             return self._not_run(run, error)
 
     def _try_new(self, difference: Difference) -> None:
@@ -120,7 +152,8 @@ class _Runner:
             self.results.runs.append(self._not_run(Run(difference.table, difference.path), error))
 
     def _measured(self, run: Run, difference: Difference, old: Built, new: Built) -> Run:
-        if old.generated - new.generated and (others := new.generated - old.generated):
+        has_lost_input = old.generated - new.generated or old.rows_from - new.rows_from
+        if has_lost_input and (others := new.generated - old.generated):
             raise CannotRun(f"it now reads {min(others)}, and generated rows cannot show that this holds the same")
         if not run.branch:
             difference.changes = in_order([*difference.changes, *_changes_when_run(difference, old.table, new.table)])
@@ -138,7 +171,7 @@ class _Runner:
 
     def _keys(self, key: str) -> set[str]:
         """The names that are keys in the tables which a model reads."""
-        reads = self._base.definition(key).variants[DEFAULT].reads.values()
+        reads = (read for variant in self._base.definition(key).variants.values() for read in variant.reads.values())
         return {column.name.lower() for read in reads for column in read.columns or () if column.key}
 
     def _note_causes(self, path: str, measurements: Sequence[Measurement], comparison: TableComparison) -> None:

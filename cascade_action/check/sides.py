@@ -17,9 +17,6 @@ class Sides:
         self._by_name = {name: each for each in earlier for name in (each.name, each.now.full_name)}
         self._query = cache(self._parse)  # most SQL is the same on both sides
 
-    def readers(self, key: str) -> list[str]:
-        return [each for each in self.head.readers(self.head.nodes[key].relation) if each != key]
-
     def earlier_table(self, relation: str) -> EarlierTable | None:
         return self._by_name.get(matching_name(relation, self._by_name) or "")
 

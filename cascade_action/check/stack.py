@@ -80,7 +80,7 @@ class Stack:
 
     def _formatted(self, judgement: Judgement) -> Patch:
         """The edited files are laid over the default branch, as nobody has reviewed the pull request's scripts."""
-        if not self._remote.config.format_command:
+        if not (self._remote.config.format_command and judgement.repo):
             return judgement.patch
         output = self._remote.run_formatter(self._remote.refresh(), judgement.patch.edits)
         return formatted(judgement.patch, output, judgement.repo.snapshot, judgement.repo.changes)

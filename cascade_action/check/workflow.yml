@@ -15,19 +15,22 @@ name: Cascade
 
 on:
   pull_request:
+    types: [opened, reopened, synchronize, edited]
   merge_group:
   issue_comment:
-    types: [created, deleted]
+    types: [created, edited, deleted]
 
 permissions: {}
 
 jobs:
   allowed:
     if: >-
-      (github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name == github.repository)
+      (github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name == github.repository
+      && (github.event.action != 'edited' || github.event.changes.base))
       || github.event_name == 'merge_group'
       || (github.event.issue.pull_request && !startsWith(github.event.comment.body, '<!-- cascade:')
-      && (startsWith(github.event.comment.body, '/cascade stack') || contains(github.event.comment.body, '/cascade accept')))
+      && (startsWith(github.event.comment.body, '/cascade stack') || contains(github.event.comment.body, '/cascade accept')
+      || contains(github.event.changes.body.from, '/cascade accept')))
     runs-on: ubuntu-latest
     timeout-minutes: 5
     permissions:

@@ -1,8 +1,9 @@
 """What defines each table that a codebase builds, in a form that can be compared and run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import cast
 
 import sqlglot
 from sqlglot import exp
@@ -14,15 +15,18 @@ from cascade_action.repair.format import KnowsDependents
 from cascade_action.sql.analysis.project_binder import BEFORE, parse_problem
 from cascade_action.sql.binding.expressions import OPAQUE_CALL
 from cascade_action.sql.binding.statements import query_text
-from cascade_action.sql.branches import BoundBranch
+from cascade_action.sql.branches import BoundBranch, Branch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
 from cascade_action.sql.names import UNKNOWN_VALUE, Table
 from cascade_action.sql.schema_diff import SchemaDiff, Shape
 from cascade_action.util.lazy import cached_property
+from cascade_action.util.text import lossy_text
 
 BranchKey = frozenset[str]  # the template's conditions that do not have their default outcome
 DEFAULT: BranchKey = frozenset()
+
+_OF_CSV = ("delimiter", "column_types")  # the settings that say how to read a seed
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,15 @@ class NodeDefinition:
     variants: Mapping[BranchKey, Variant] = field(default_factory=dict)
     doubt: str = ""  # why it cannot be run
     words: Mapping[BranchKey, object] = field(default_factory=dict)  # equal for SQL that differs only in layout
-    side_effects: Mapping[str, object] = field(default_factory=dict)  # hooks and settings, by name
+    unrendered: object = None  # equal for the same code behind what rendering could not work out
+
+
+@dataclass(frozen=True)
+class NodeSummary:
+    """What rendering alone shows of a node. It parses no SQL, and so is far quicker to get than a definition."""
+
+    code: object  # equal only for nodes with the same definition
+    settings: Mapping[str, object]  # its hooks and what else decides its rows beside its query, by name
 
 
 class Definitions:
@@ -83,6 +95,7 @@ class Definitions:
         self._bound: dict[str, list[BoundBranch] | CannotTell] = {}
         self._definitions: dict[str, NodeDefinition] = {}
         self.readers = cache(self._readers)
+        self.summary = cache(self._summarise)
         self.dialect = self._binder.dialect.grammar
 
     @cached_property
@@ -96,9 +109,16 @@ class Definitions:
         """From each node's key among the models, which is its path unless it shares its file, to its id."""
         return {node.key: key for key, node in self.nodes.items()}
 
-    def _readers(self, relation: str) -> list[str]:
-        """The ids of the nodes that read, or may read, a table directly."""
-        diff = SchemaDiff(relation, (), Shape())
+    def readers_of_node(self, key: str) -> list[str]:
+        """The ids of the other nodes that read, or may read, this one directly."""
+        node = self.nodes[key]
+        return [
+            each for each in self.readers(node.relation, node.table if node.table.is_ephemeral else None) if each != key
+        ]
+
+    def _readers(self, relation: str, ephemeral: Table | None = None) -> list[str]:
+        """The same for a table. An ephemeral model has to be given itself, as no name leads to it."""
+        diff = SchemaDiff(relation, (), Shape(), built=ephemeral)
         keys = (each.key if each.key in self.keys else each.path for each in self._project.candidates(diff))
         models = (self._project.models[key] for key in dict.fromkeys(keys) if key in self.keys)
         return [self.keys[key] for key in readers_of(self._codebase.watcher([diff]), diff, models, self._bind)]
@@ -116,17 +136,6 @@ class Definitions:
         found = (each.dependents(path) if isinstance(each, KnowsDependents) else each.models for each in formats)
         return {self.keys[key] for keys in found for key in keys if key in self.keys}
 
-    def rendering(self, key: str) -> object:
-        """Equal only for nodes with the same definition. It parses no SQL, and so is far quicker than that."""
-        node = self.nodes[key]
-        if node.rules.is_csv:
-            return self.definition(key)
-        try:
-            branches = node.unchecked_branches(self._binder.warehouse_on(BEFORE), {})
-        except CannotTell as problem:
-            return problem.reason, node.files[node.path], node.rules.included_code({})
-        return [(each.sql, each.flipped) for each in branches], node.rules.build_settings(branches[0].config)
-
     def unbound_names(self, model: Model) -> list[str]:
         """The columns that its default branch names and none of its tables has. It need not build a table."""
         branch = self._bind(model)[0]
@@ -138,22 +147,45 @@ class Definitions:
         """The columns that a table had when it was last ingested; none if the catalog lacks it."""
         return self._binder.matcher.columns(table) or ()
 
-    def _define(self, node: Model) -> NodeDefinition:
-        data = node.files[node.path]
+    def _summarise(self, key: str) -> NodeSummary:
+        node = self.nodes[key]
         if node.rules.is_csv:
-            return NodeDefinition(words={DEFAULT: (data, node.rules.build_settings({}))})
+            return NodeSummary(
+                self.definition(key), {k: v for k, v in node.rules.build_settings({}).items() if k not in _OF_CSV}
+            )
+        try:
+            branches = node.unchecked_branches(self._binder.warehouse_on(BEFORE), {})
+        except CannotTell:
+            return NodeSummary(_source(node), node.rules.build_settings({}))
+        settings = node.rules.build_settings(branches[0].config)
+        hooks = cast(list[object], settings.get("hooks", []))  # those that the template does not set
+        on_the_side = dict.fromkeys(each.sql[: each.own_start] for each in branches if not each.is_forced)
+        return NodeSummary(
+            ([(each.sql[each.own_start :], each.flipped) for each in branches], self._unrendered(node, branches)),
+            settings | {"hooks": [*hooks, *map(self._words, filter(None, on_the_side))]},
+        )
+
+    def _define(self, node: Model) -> NodeDefinition:
+        if node.rules.is_csv:
+            settings = node.rules.build_settings({})
+            return NodeDefinition(words={DEFAULT: (node.files[node.path], [settings.get(key) for key in _OF_CSV])})
         try:
             first, *others = branches = [branch for branch in self._bind(node) if not branch.rendered.is_forced]
         except CannotTell as problem:
-            return NodeDefinition(doubt=problem.reason, words={DEFAULT: (data, node.rules.included_code({}))})
+            return NodeDefinition(doubt=problem.reason, words={DEFAULT: _source(node)})
         by_key = {DEFAULT: first} | {branch.rendered.flipped: branch for branch in others}
-        hooks = {self._words(each.rendered.sql[: each.rendered.own_start]) for each in branches}
         return NodeDefinition(
             variants={key: self._variant(branch) for key, branch in by_key.items()},
             doubt=parse_problem(first) or _why_not_runnable(_queries(first)),
             words={key: self._words(each.rendered.sql[each.rendered.own_start :]) for key, each in by_key.items()},
-            side_effects=node.rules.build_settings(first.rendered.config) | {"hooks": hooks},
+            unrendered=self._unrendered(node, [each.rendered for each in branches]),
         )
+
+    def _unrendered(self, node: Model, branches: Sequence[Branch]) -> object:
+        """`env_var('A')` and `env_var('B')` render alike, so where SQL has such a hole, its source counts."""
+        if any(_has_holes(each.sql[each.own_start :]) for each in branches if not each.is_forced):
+            return self._words(lossy_text(node.files[node.path])), node.rules.included_code({})
+        return [each.text for each in branches[0].unrendered]
 
     def _bind(self, model: Model) -> list[BoundBranch]:
         if model.key not in self._bound:
@@ -204,5 +236,12 @@ def _queries(branch: BoundBranch) -> list[str]:
 def _why_not_runnable(queries: list[str]) -> str:
     if len(queries) != 1:
         return "it is not one query"
-    lacks = OPAQUE_CALL in queries[0] or UNKNOWN_VALUE in queries[0]
-    return "it needs a macro, a var or a query's result that is not at hand" if lacks else ""
+    return "it needs a macro, a var or a query's result that is not at hand" if _has_holes(queries[0]) else ""
+
+
+def _has_holes(sql: str) -> bool:
+    return OPAQUE_CALL in sql or UNKNOWN_VALUE in sql
+
+
+def _source(node: Model) -> object:
+    return node.files[node.path], node.rules.included_code({})

@@ -9,6 +9,7 @@ from cascade_action.model.check import (
     Evidence,
     Measurement,
     Metric,
+    Rule,
     Run,
     Scope,
     Verdict,
@@ -24,7 +25,7 @@ from cascade_action.report.merge_order import goes_first
 from cascade_action.report.pull_request import BODY_LIMIT, TITLE_LIMIT
 from cascade_action.report.quoting import code, link, prose
 from cascade_action.report.seal import sealed
-from cascade_action.report.view import repairs_of
+from cascade_action.report.view import Repairs, repairs_of
 
 MEASUREMENT_HEADINGS = ("Model", "Column", "Measure", "Before", "After", "Moved", "Limit")
 IN_QUEUE = "In the merge queue, on top of what merges first, this did not pass. Rebase it to see the same here."
@@ -47,6 +48,8 @@ _METRICS = {
 def summary(evidence: Evidence) -> str:
     """The reason for the verdict, in one line of plain text."""
     reasons = [_breach(breach) for breach in evidence.breaches] or evidence.gaps
+    if evidence.breaches and (cause := _cause(evidence, evidence.breaches[0])):
+        reasons = [cause, *reasons[1:]]
     if reasons:
         return quoting.plain(reasons[0]) + (f" (and {len(reasons) - 1:,} more)" if len(reasons) > 1 else "")
     if evidence.accepted:
@@ -54,6 +57,16 @@ def summary(evidence: Evidence) -> str:
     measured = {run.table for run in evidence.runs}
     stayed = f"{words.count(len(measured), 'model')} ran within the limits"
     return f"No consumer breaks, and {stayed}" if measured else "No consumer breaks, and no model's SQL changes"
+
+
+def _cause(evidence: Evidence, breach: Breach) -> str:
+    """A broken consumer, after the change that breaks it; empty for any other breach."""
+    changes = [each for table in evidence.tables if table.table == breach.table for each in table.changes]
+    breaking = [each for each in changes if each.breaking]
+    named = [each for each in breaking if each.column and f" {each.column.lower()} " in f"{breach.detail.lower()} "]
+    if breach.rule is not Rule.BROKEN_CONSUMER or not breaking:
+        return ""
+    return f"{quoting.name(breach.table)}: {words.describe_changes(named or breaking)}, but {breach.detail}"
 
 
 def acceptance(given: Acceptance, quote: words.Quote = quoting.name, say: words.Quote = str) -> str:
@@ -79,9 +92,11 @@ def earlier_tables(evidence: Evidence, quote: words.Quote = quoting.name) -> lis
 
 
 def ways_through(evidence: Evidence, command: str) -> list[str]:
-    """`command` has a place for `accept` or `accept-gaps`."""
+    """`command` has a place for `accept` or `accept-gaps`. There are none while something is broken."""
+    if len(evidence.acceptable) < len(evidence.breaches):
+        return []
     ways = [f"If this is intended, {command.format('accept')}."] if evidence.acceptable else []
-    if evidence.gaps and len(evidence.acceptable) == len(evidence.breaches):
+    if evidence.gaps:
         ways.append(f"If you have checked the rest yourself, {command.format('accept-gaps')}.")
     return ways
 
@@ -90,11 +105,11 @@ def _breach(breach: Breach, quote: words.Quote = quoting.name, say: words.Quote 
     return f"{quote(breach.table)}: {say(breach.detail)}"
 
 
-def describe_measurement(measurement: Measurement) -> str:
+def describe_measurement(measurement: Measurement, is_generated: bool) -> str:
     subject = _METRICS[measurement.metric] + (f" of {measurement.column}" if measurement.column else "")
     _, before, after, moved, limit = figures(measurement)
     change = f"moves by {moved}" if measurement.before is None else f"goes from {before} to {after}"
-    return f"the {subject} {change}, and the limit is {limit}"
+    return f"the {subject} {change}{' on generated rows' * is_generated}, and the limit is {limit}"
 
 
 def figures(measurement: Measurement) -> tuple[str, str, str, str, str]:
@@ -106,8 +121,7 @@ def figures(measurement: Measurement) -> tuple[str, str, str, str, str]:
 
 def moved(evidence: Evidence) -> list[tuple[Run, Measurement]]:
     """The measurements that are causes, and then one for each other run whose values moved."""
-    breaches = (*evidence.breaches, *(breach for each in evidence.accepted for breach in each.breaches))
-    wanted, causes, others = {(each.table, each.measurement) for each in breaches}, [], []
+    wanted, causes, others = _causes(evidence), [], []
     for run in evidence.runs:
         own = [(run, each) for each in run.measurements if (run.table, each) in wanted]
         first = max((each for each in run.measurements if each.moved), key=lambda each: each.breached, default=None)
@@ -116,14 +130,23 @@ def moved(evidence: Evidence) -> list[tuple[Run, Measurement]]:
     return causes + others
 
 
+def _causes(evidence: Evidence) -> set[tuple[str, Measurement]]:
+    """The measurements that are breaches, accepted or not, each with its table."""
+    breaches = (*evidence.breaches, *(breach for each in evidence.accepted for breach in each.breaches))
+    return {(each.table, each.measurement) for each in breaches if each.measurement}
+
+
 def run_name(run: Run, quote: words.Quote = quoting.name) -> str:
     return quote(run.table) + (f" ({run.branch})" if run.branch else "")
 
 
-def _how_run(run: Run) -> str:
+def _how_run(run: Run, evidence: Evidence) -> str:
     if run.not_run:
         return f"not run: {run.not_run}"
-    outcome = "over a limit" if any(each.breached for each in run.measurements) else "within the limits"
+    outcome = "within the limits"
+    if any(each.breached for each in run.measurements):
+        is_cause = any(table == run.table for table, _ in _causes(evidence))
+        outcome = "over a limit" if is_cause else "over a limit through what it reads"
     return f"{outcome}, on {words.series(run.rows_from) or 'its own SQL'}"
 
 
@@ -136,6 +159,13 @@ def _how_repaired(repair: Progress, quote: words.Quote = quoting.name) -> str:
     return f"{quote(repair.repo)}: {'; '.join(parts) or words.STAGES[repair.stage]}"
 
 
+def _repositories(evidence: Evidence) -> Repairs:
+    """Where a repair was looked for is worth saying only if a change might need one."""
+    repairs = repairs_of((*evidence.repairs, *evidence.searched))
+    may_need_one = any(each.may_need_edits for table in evidence.tables for each in table.changes)
+    return Repairs(repairs.needed, repairs.searched if may_need_one else [])
+
+
 def outline(evidence: Evidence) -> dict[str, list[str]]:
     """Plain lines under their headings, for a terminal."""
 
@@ -146,7 +176,7 @@ def outline(evidence: Evidence) -> dict[str, list[str]]:
         where = repair.pull_request.url if repair.pull_request else repair.reason
         return f"{_how_repaired(repair)}. {where}".strip()
 
-    repairs = repairs_of((*evidence.repairs, *evidence.searched))
+    repairs = _repositories(evidence)
     return {
         "Changes": [
             f"{table.table}: {words.describe_change(each)}" for table in evidence.tables for each in table.changes
@@ -158,7 +188,10 @@ def outline(evidence: Evidence) -> dict[str, list[str]]:
         "Affected assets": [affected(asset) for asset in assets.affected(evidence.tables)],
         "Risk": [risk] if (risk := _highest_risk(evidence.tables)) else [],
         "Repair": [*map(repaired, repairs.needed), *map(sections.searched, repairs.searched)],
-        "Models run": [*earlier_tables(evidence), *(f"{run_name(run)}: {_how_run(run)}" for run in evidence.runs)],
+        "Models run": [
+            *earlier_tables(evidence),
+            *(f"{run_name(run)}: {_how_run(run, evidence)}" for run in evidence.runs),
+        ],
     }
 
 
@@ -249,7 +282,7 @@ def _measurements(evidence: Evidence, rows: int) -> str:
         "Before and after",
         *map(words.sentence, earlier_tables(evidence, code)),
         markdown.table(MEASUREMENT_HEADINGS, moved(evidence), row, rows),
-        markdown.bullets(evidence.runs, lambda run: f"{run_name(run, code)}: {prose(_how_run(run))}", rows),
+        markdown.bullets(evidence.runs, lambda run: f"{run_name(run, code)}: {prose(_how_run(run, evidence))}", rows),
     )
 
 
@@ -278,7 +311,7 @@ def _repairs(evidence: Evidence, rows: int) -> str:
         can_stack = repair.repo == evidence.repo and repair.findings.changed and evidence.verdict is not Verdict.PASS
         return f"{text} {_HOW_TO_STACK}" if can_stack else text
 
-    repairs = repairs_of((*evidence.repairs, *evidence.searched))
+    repairs = _repositories(evidence)
     searched = markdown.blocks(repairs.searched, lambda each: prose(sections.searched(each, counts=False)), rows)
     return markdown.section("Repair", markdown.bullets(repairs.needed, describe, rows), searched)
 

@@ -14,7 +14,7 @@ from cascade_action.check.refusals.side import ProjectSide, manifest_of
 from cascade_action.check.refusals.type_scope import TypeScope
 from cascade_action.check.revision import Revision
 from cascade_action.errors import Failures
-from cascade_action.model.check import Breach, Run
+from cascade_action.model.check import Breach, Rule, Run
 from cascade_action.repair.dbt.manifest.resources import Resource
 from cascade_action.util.lazy import cached_property
 
@@ -43,6 +43,11 @@ class Refusals:
         if any(each.is_certain for each in self._syntax):
             return False
         return bool(self._outward_references or other_projects.withdrawn(self._scope))
+
+    @property
+    def paths(self) -> set[str]:
+        """Those of the files that dbt refuses outright, whatever their tables hold."""
+        return {each.path for each in self._own if each.is_certain and each.rule is Rule.DBT_REFUSES}
 
     def judged(self, others: Sequence[RepoSnapshot], unread: Collection[str]) -> tuple[list[Breach], list[str]]:
         """The breaches and the gaps. `unread` are the names of the repositories that could not be fetched."""
@@ -122,7 +127,8 @@ class Refusals:
     def _reshaped(self) -> list[str]:
         """The nodes whose columns, or what is said of them, may differ."""
         manifest = self._head.manifest
-        keys = self._scope.edited | self._types.in_doubt | {each.key for each in self._scope.reached if each.changes}
+        keys = self._scope.edited | self._types.in_doubt
+        keys |= {each.key for each in self._scope.reached if each.changes or any(p.changes for p in each.parents)}
         snapshots = (each for each in manifest.resources if each.kind == "snapshot")
         keys |= {each.id for each in snapshots if self._head.query_of(each) in keys}
         return sorted(key for key in keys if key in manifest.by_id and manifest.by_id[key].node.builds_a_table)

@@ -10,7 +10,7 @@ from cascade_action.repair.dbt.format import DbtFormat
 from cascade_action.repair.dbt.manifest.manifest import Manifest
 from cascade_action.repair.dbt.manifest.resources import Resource
 from cascade_action.repair.dbt.project.inventory import Inventory
-from cascade_action.repair.dbt.project.layout import FileKind, as_list, as_mapping
+from cascade_action.repair.dbt.project.layout import as_list, as_mapping
 from cascade_action.repair.documents import data_of
 from cascade_action.sql.limits import CannotTell
 
@@ -23,13 +23,12 @@ def manifest_of(codebase: Codebase) -> Manifest:
 
 
 class ProjectSide:
-    def __init__(self, revision: Revision, is_partial: bool = False) -> None:
-        """`is_partial` says that some files which dbt reads are not at hand."""
+    def __init__(self, revision: Revision) -> None:
         self.revision = revision
         self.manifest = manifest_of(revision.project)
         self.inventory = self.manifest.inventory
         self.dialect = self.inventory.target.dialect.name
-        self.is_partial = is_partial
+        self.is_partial = False  # whether some files that dbt reads are not at hand
         self._outputs: dict[str, Outputs] = {}
         self._yaml: dict[str, dict[str, Any] | CannotTell] = {}
 
@@ -45,8 +44,7 @@ class ProjectSide:
 
     def query_of(self, resource: Resource) -> str:
         """The id of the node whose SQL or file gives its columns. A snapshot in YAML takes those of what it refs."""
-        is_in_yaml = resource.kind is FileKind.SNAPSHOT and resource.path.endswith((".yml", ".yaml"))
-        return next((each.id for each in self.parents(resource)), "") if is_in_yaml else resource.id
+        return next((each.id for each in self.parents(resource)), "") if resource.is_in_yaml else resource.id
 
     def outputs(self, resource: Resource) -> Outputs:
         if (key := self.query_of(resource)) not in self._outputs:

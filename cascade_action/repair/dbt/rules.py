@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from cascade_action.repair.dbt.project.inventory import Inventory
-from cascade_action.repair.dbt.project.layout import FileKind
+from cascade_action.repair.dbt.project.layout import FileKind, Package
 from cascade_action.repair.dbt.project.macros import definitions
 from cascade_action.repair.dbt.project.nodes import KEYS_OF_HISTORY, KEYS_WITH_COLUMNS, REBUILT, DbtNode
 from cascade_action.repair.dbt.readers import table_in
@@ -18,7 +18,13 @@ from cascade_action.util.text import lossy_text
 
 _HOOKS = ("post-hook", "post_hook", "pre-hook", "pre_hook")
 _NO_COLUMNS = ("alias", "schema", "database", "materialized", "tags", "meta", "labels", "docs", "group", "grants")
-_BUILD_SETTINGS = ("enabled", "unique_key", "incremental_strategy", "strategy", "check_cols", "updated_at")
+# They decide which of its rows an incremental model or a snapshot keeps, replaces or adds.
+HISTORY_SETTINGS = (
+    *KEYS_OF_HISTORY,
+    *("unique_key", "incremental_strategy", "partition_by", "partitions", "full_refresh"),
+    *("event_time", "begin", "batch_size", "lookback"),
+    *("strategy", "hard_deletes", "invalidate_hard_deletes", "dbt_valid_to_current", "snapshot_meta_column_names"),
+)
 
 
 class DbtRules(ModelRules):
@@ -82,23 +88,22 @@ class DbtRules(ModelRules):
         """Any string counts, in a var too, but the `alias` in Fivetran's list of columns."""
         pattern = re.compile(rf"""(["']alias["']\s*:\s*)?["']{re.escape(name)}["']""", re.IGNORECASE)
         texts = [self._own_text(overlay), *self.included_code(overlay)]
-        words = words_of("\n".join(texts))
-        texts += [
-            repr(value) for key, value in self._inventory.variables(self._node.package).items() if key.lower() in words
-        ]
         return any(not found[1] for text in texts for found in pattern.finditer(text))
 
     def included_code(self, overlay: Overlay) -> list[str]:
-        edited = {path: definitions(text) for path, text in overlay.items()}
-        macros = self._inventory.macros.reached_from(self._own_text(overlay))
-        return [edited.get(macro.file.path, {}).get(macro.name, macro.definition).source for macro in macros]
+        return code_used_by(self._own_text(overlay), self._inventory, self._node.package, overlay)
 
     def build_settings(self, config: Mapping[str, object]) -> dict[str, object]:
-        if self.is_csv:
-            return {key: self._node.setting(key) for key in ("delimiter", "column_types")}
-        settings = {key: config.get(key, self._node.setting(key)) for key in _BUILD_SETTINGS}
-        settings["enabled"] = True if settings["enabled"] is None else settings["enabled"]
-        return settings | {"materialized": self._node.setting("materialized") == "ephemeral"}
+        node = self._node
+        keys = ("delimiter", "column_types") if self.is_csv else HISTORY_SETTINGS if node.may_keep_rows(config) else ()
+        settings = {key: config.get(key, node.setting(key)) for key in ("enabled", *keys)}
+        hooks = [hook for key in _HOOKS for hook in (*node.project_settings(key), node.declared_setting(key)) if hook]
+        hooks += filter(None, [node.declared_setting("sql_header") or node.project_setting("sql_header")])
+        return settings | {
+            "enabled": True if settings["enabled"] is None else settings["enabled"],
+            "materialized": sorted(node.materializations(config) - {"view", "table"}),
+            "hooks": hooks and hooks + code_used_by(str(hooks), self._inventory, node.package, {}),
+        }
 
     def _objection_to_outputs(self, config: Mapping[str, object], renamed: list[str], dropped: list[str]) -> str:
         """Why the model has to keep these columns as they are, whatever else is edited."""
@@ -136,6 +141,15 @@ class DbtRules(ModelRules):
         entries = self._inventory.properties.entries("snapshots", [self._node.name])
         relations = ((entry, scalar(entry.node, "relation")) for entry in entries if child(entry.node, "relation"))
         return any(table_in(self._inventory, entry.file.package, text) == self._node.table for entry, text in relations)
+
+
+def code_used_by(template: str, inventory: Inventory, package: Package, overlay: Overlay) -> list[str]:
+    """The text of the macros that a template may call, then the values of the vars that it or they name."""
+    edited = {path: definitions(text) for path, text in overlay.items()}
+    macros = inventory.macros.reached_from(template)
+    texts = [edited.get(macro.file.path, {}).get(macro.name, macro.definition).source for macro in macros]
+    words = words_of("\n".join((template, *texts)))
+    return texts + [repr(value) for name, value in inventory.variables(package).items() if str(name).lower() in words]
 
 
 def _keeps_history(materialization: str) -> bool:

@@ -81,7 +81,7 @@ class Manifest:
         paths = search.using(names)
         computing = (each for path in search.computing_tables for each in self.by_path.get(path, ()))
         paths |= {each.path for each in computing if any(map(each.may_spell, names))}
-        paths |= {each.path for each in self.resources if each.path.endswith((".yml", ".yaml"))}
+        paths |= {each.path for each in self.resources if each.is_in_yaml}
         found = (each for path in sorted(paths) for each in self.by_path.get(path, ()))
         return [each for each in found if any(call.name in names for call in each.possible_calls)]
 

@@ -39,6 +39,11 @@ class Resource:
     def label(self) -> str:
         return f"{self.name} v{self.version}" if self.version else self.name
 
+    @property
+    def is_in_yaml(self) -> bool:
+        """Whether it is a snapshot that has no file of SQL."""
+        return self.path.endswith((".yml", ".yaml"))
+
     @cached_property
     def text(self) -> str:
         if self._text is not None or self.kind is FileKind.SEED:

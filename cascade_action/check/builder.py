@@ -57,7 +57,7 @@ class ModelBuilder:
         self._numbers = count()
         self._built: dict[tuple[Revision, str, Branch], Built | CannotRun] = {}
         self._real: dict[str, Built | None] = {}  # inputs that the change does not reach, by relation
-        self._fields: dict[tuple[Revision, str], GeneratedField] = {}  # the same, and those to generate
+        self._fields: dict[tuple[Revision, str], GeneratedField] = {}  # of each input, be its rows real or generated
         self._generated: dict[GeneratedField, Built] = {}
         self._fillings = self._plan_rows()
 

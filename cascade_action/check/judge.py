@@ -18,7 +18,8 @@ from cascade_action.check.earlier_tables import as_they_were, earlier_tables
 from cascade_action.check.migrations.tables import after_migrations, read_migrations
 from cascade_action.check.refusals import Refusals, project_files
 from cascade_action.check.revision import Revision
-from cascade_action.check.runs import Results, Say, run_models
+from cascade_action.check.runner import Results
+from cascade_action.check.runs import Say, run_models
 from cascade_action.check.sides import Sides
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
@@ -29,7 +30,7 @@ from cascade_action.model.patch import Patch
 from cascade_action.model.urns import DBT, dataset_key
 from cascade_action.repair import dialect_of
 from cascade_action.report import words
-from cascade_action.report.check import describe_measurement
+from cascade_action.report.measurements import describe_measurement
 from cascade_action.util import clock
 
 _NAMES_TO_TRY = 20  # to learn the warehouse from the catalog

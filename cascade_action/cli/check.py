@@ -99,6 +99,7 @@ def _show(evidence: Evidence, saved: Path) -> None:
     from rich.text import Text
 
     from cascade_action.report import check as wording
+    from cascade_action.report import measurements
     from cascade_action.report.quoting import name, visible
 
     out = console()
@@ -108,12 +109,12 @@ def _show(evidence: Evidence, saved: Path) -> None:
         if lines:
             out.print(Text(f"\n{title}", "bold"))
             out.print("\n".join(f"  {visible(line)}" for line in lines), soft_wrap=True)
-    if moved := wording.moved(evidence):
-        table = Table(*wording.MEASUREMENT_HEADINGS, box=None, padding=(0, 0, 0, 2))
+    if moved := measurements.moved(evidence):
+        table = Table(*measurements.MEASUREMENT_HEADINGS, box=None, padding=(0, 0, 0, 2))
         for column in table.columns:
             column.overflow = "fold"
         for run, each in moved:
-            cells = wording.run_name(run), name(each.column), *wording.figures(each)
+            cells = measurements.run_name(run), name(each.column), *measurements.figures(each)
             table.add_row(*cells, style="red" if each.breached else None)
         out.print(Text("\nBefore and after", "bold"), table)
     out.print(f"\nEvidence: {saved}", soft_wrap=True)

@@ -43,6 +43,7 @@ class Read:
 class Variant:
     sql: str
     reads: Mapping[str, Read]  # by the name in the SQL
+    unbound: tuple[str, ...] = ()  # the columns that it names and none of its tables has
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ class Definitions:
         branch = self._bind(model)[0]
         if problem := parse_problem(branch):
             raise CannotTell(problem)
-        return [str(key[1]) for key in branch.notes.faults if isinstance(key, tuple) and key[0] == "unbound"]
+        return _unbound(branch)
 
     def in_catalog(self, table: Table) -> Schema:
         """The columns that a table had when it was last ingested; none if the catalog lacks it."""
@@ -199,7 +200,7 @@ class Definitions:
 
     def _variant(self, branch: BoundBranch) -> Variant:
         reads = {".".join(parts).lower(): self._read(table) for parts, table in branch.tables.items()}
-        return Variant(";".join(_queries(branch)), reads)
+        return Variant(";".join(_queries(branch)), reads, tuple(_unbound(branch)))
 
     def _read(self, table: Table) -> Read:
         """A model's SQL knows its columns best, and the catalog their types."""
@@ -231,6 +232,10 @@ def _writes_rows(branch: BoundBranch) -> bool:
 
 def _queries(branch: BoundBranch) -> list[str]:
     return [text for statement in branch.own_statements if (text := query_text(branch.bound, statement))]
+
+
+def _unbound(branch: BoundBranch) -> list[str]:
+    return [str(key[1]) for key in branch.notes.faults if isinstance(key, tuple) and key[0] == "unbound"]
 
 
 def _why_not_runnable(queries: list[str]) -> str:

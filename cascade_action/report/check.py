@@ -8,7 +8,6 @@ from cascade_action.model.check import (
     ChangedTable,
     Evidence,
     Measurement,
-    Metric,
     Rule,
     Run,
     Scope,
@@ -21,13 +20,13 @@ from cascade_action.model.passport import Passport
 from cascade_action.model.patch import Findings
 from cascade_action.model.pull_request import Wording
 from cascade_action.report import assets, markdown, quoting, sections, words
+from cascade_action.report.measurements import MEASUREMENT_HEADINGS, figures, how_run, moved, run_name
 from cascade_action.report.merge_order import goes_first
 from cascade_action.report.pull_request import BODY_LIMIT, TITLE_LIMIT
 from cascade_action.report.quoting import code, link, prose
 from cascade_action.report.seal import sealed
 from cascade_action.report.view import Repairs, repairs_of
 
-MEASUREMENT_HEADINGS = ("Model", "Column", "Measure", "Before", "After", "Moved", "Limit")
 IN_QUEUE = "In the merge queue, on top of what merges first, this did not pass. Rebase it to see the same here."
 
 _ROWS = 40
@@ -36,13 +35,6 @@ _HOW_TO_ACCEPT = "someone with write access can comment `/cascade {} REASON`"
 _HOW_TO_STACK = (
     "Ask for the patch with `--stack`: on GitHub comment `/cascade stack`, and on GitLab run the job `cascade-stack`."
 )
-_METRICS = {
-    Metric.ROW_COUNT: "row count",
-    Metric.NULL_RATE: "null rate",
-    Metric.SUM: "sum",
-    Metric.DISTRIBUTION: "distribution",
-    Metric.PAIRING: "pairing of values",
-}
 
 
 def summary(evidence: Evidence) -> str:
@@ -105,51 +97,6 @@ def _breach(breach: Breach, quote: words.Quote = quoting.name, say: words.Quote 
     return f"{quote(breach.table)}: {say(breach.detail)}"
 
 
-def describe_measurement(measurement: Measurement, is_generated: bool) -> str:
-    subject = _METRICS[measurement.metric] + (f" of {measurement.column}" if measurement.column else "")
-    _, before, after, moved, limit = figures(measurement)
-    change = f"moves by {moved}" if measurement.before is None else f"goes from {before} to {after}"
-    return f"the {subject} {change}{' on generated rows' * is_generated}, and the limit is {limit}"
-
-
-def figures(measurement: Measurement) -> tuple[str, str, str, str, str]:
-    """The measure, before, after, how far it moved, and its limit."""
-    style = _share if measurement.metric is Metric.NULL_RATE else _number
-    before, after = ("-" if value is None else style(value) for value in (measurement.before, measurement.after))
-    return _METRICS[measurement.metric], before, after, _share(measurement.moved), _share(measurement.limit)
-
-
-def moved(evidence: Evidence) -> list[tuple[Run, Measurement]]:
-    """The measurements that are causes, and then one for each other run whose values moved."""
-    wanted, causes, others = _causes(evidence), [], []
-    for run in evidence.runs:
-        own = [(run, each) for each in run.measurements if (run.table, each) in wanted]
-        first = max((each for each in run.measurements if each.moved), key=lambda each: each.breached, default=None)
-        causes += own
-        others += [(run, first)] if first and not own else []
-    return causes + others
-
-
-def _causes(evidence: Evidence) -> set[tuple[str, Measurement]]:
-    """The measurements that are breaches, accepted or not, each with its table."""
-    breaches = (*evidence.breaches, *(breach for each in evidence.accepted for breach in each.breaches))
-    return {(each.table, each.measurement) for each in breaches if each.measurement}
-
-
-def run_name(run: Run, quote: words.Quote = quoting.name) -> str:
-    return quote(run.table) + (f" ({run.branch})" if run.branch else "")
-
-
-def _how_run(run: Run, evidence: Evidence) -> str:
-    if run.not_run:
-        return f"not run: {run.not_run}"
-    outcome = "within the limits"
-    if any(each.breached for each in run.measurements):
-        is_cause = any(table == run.table for table, _ in _causes(evidence))
-        outcome = "over a limit" if is_cause else "over a limit through what it reads"
-    return f"{outcome}, on {words.series(run.rows_from) or 'its own SQL'}"
-
-
 def _how_repaired(repair: Progress, quote: words.Quote = quoting.name) -> str:
     findings = repair.findings
     parts = [f"Cascade can repair {words.series(findings.changed, quote=quote)}"] if findings.changed else []
@@ -163,7 +110,7 @@ def _repositories(evidence: Evidence) -> Repairs:
     """Where a repair was looked for is worth saying only if a change might need one."""
     repairs = repairs_of((*evidence.repairs, *evidence.searched))
     may_need_one = any(each.may_need_edits for table in evidence.tables for each in table.changes)
-    return Repairs(repairs.needed, repairs.searched if may_need_one else [])
+    return Repairs(repairs.needed, repairs.searched if may_need_one or repairs.needed else [])
 
 
 def outline(evidence: Evidence) -> dict[str, list[str]]:
@@ -190,7 +137,7 @@ def outline(evidence: Evidence) -> dict[str, list[str]]:
         "Repair": [*map(repaired, repairs.needed), *map(sections.searched, repairs.searched)],
         "Models run": [
             *earlier_tables(evidence),
-            *(f"{run_name(run)}: {_how_run(run, evidence)}" for run in evidence.runs),
+            *(f"{run_name(run)}: {how_run(run, evidence)}" for run in evidence.runs),
         ],
     }
 
@@ -282,7 +229,7 @@ def _measurements(evidence: Evidence, rows: int) -> str:
         "Before and after",
         *map(words.sentence, earlier_tables(evidence, code)),
         markdown.table(MEASUREMENT_HEADINGS, moved(evidence), row, rows),
-        markdown.bullets(evidence.runs, lambda run: f"{run_name(run, code)}: {prose(_how_run(run, evidence))}", rows),
+        markdown.bullets(evidence.runs, lambda run: f"{run_name(run, code)}: {prose(how_run(run, evidence))}", rows),
     )
 
 
@@ -314,11 +261,3 @@ def _repairs(evidence: Evidence, rows: int) -> str:
     repairs = _repositories(evidence)
     searched = markdown.blocks(repairs.searched, lambda each: prose(sections.searched(each, counts=False)), rows)
     return markdown.section("Repair", markdown.bullets(repairs.needed, describe, rows), searched)
-
-
-def _share(value: float) -> str:
-    return "<0.1%" if 0 < value < 0.001 else f"{_number(round(value * 100, 1))}%"
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:,.5g}"

@@ -87,6 +87,22 @@ def test_a_gap_takes_a_word_of_its_own_which_lapses_with_the_code(shop):
     assert shop.json(*where, doubled)["verdict"] == "inconclusive"
 
 
+def test_the_gap_of_a_migration_that_is_not_read_lapses_with_its_code(shop):
+    path = "db/migrate/20240101_tidy.rb"
+    code = "class Tidy < ActiveRecord::Migration\n  add_index :orders, :status\nend\n"
+    *where, _ = arguments = shop.change({path: code})
+    assert shop.json(*arguments, "--accept-gaps", "Only an index")["accepted"]
+    assert (
+        shop.json(*where, shop.commit({path: code.replace("add_index", "remove_column")}))["verdict"] == "inconclusive"
+    )
+
+
+def test_a_project_file_that_does_not_parse_gets_a_failing_status(shop, repo, pull):
+    repo.remote.commit({"dbt_project.yml": "name: [analytics"}, branch="filter")
+    assert check(shop, "--stack", "--accept", "Intended")["verdict"] == "fail"
+    assert (repo.statuses[-1]["state"], "not valid YAML" in pull.comments[0].body) == ("failure", True)
+
+
 @pytest.mark.parametrize("reason", [" ", "x" * 301])
 def test_a_reason_is_needed(shop, reason):
     result = shop.run("check", "--accept", reason)

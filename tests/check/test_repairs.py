@@ -129,6 +129,40 @@ def test_a_model_that_is_half_repaired_or_repaired_already_is_compared_as_it_sta
     checked(company, by_hand(company, rest), "pass")
 
 
+def test_a_repair_that_passes_the_new_name_on_is_compared_too(company):
+    company.settings["strategy"] = "propagate"
+    renamed(company)
+    company.settle()
+    checked(company, company.pull("analytics"), "pass")
+    wrong = STAGING_SQL.replace("user_id", "order_id as customer_id")
+    checked(company, by_hand(company, {STAGING_FILE: wrong, SPEND_FILE: SPEND_SQL.replace(" as user_id", "")}), "fail")
+
+
+def test_a_repair_that_forgets_a_filter_fails(company):
+    company.repos["analytics"].remote.commit({STAGING_FILE: f"{STAGING_SQL}where user_id > 0\n"})
+    renamed(company)
+    company.settle()
+    checked(company, by_hand(company, {STAGING_FILE: f"{BRIDGED_SQL}where user_id > 0\n"}), "fail")
+
+
+@pytest.mark.parametrize(
+    ("retype", "broken", "right", "wrong"),
+    [
+        (("amount:numeric", "amount"), "amount * 2", "amount::numeric * 2", "amount::numeric * 3"),
+        (("status", "status:int"), "lower(status)", "lower(status::text)", "lower(order_id::text)"),
+    ],
+)
+def test_a_cast_repairs_a_column_of_another_type(company, retype, broken, right, wrong):
+    def model(value):
+        return {"models/cast.sql": STAR_SQL.replace("*", f"{value} as value")}
+
+    company.repos["analytics"].remote.commit(model(broken))
+    company.change(BEFORE.replace(*retype))
+    company.settle()
+    checked(company, by_hand(company, model(right)), "pass")
+    checked(company, by_hand(company, model(wrong)), "fail")
+
+
 def test_a_table_that_has_changed_twice(company):
     company.change(RENAMED)
     company.settle()

@@ -6,7 +6,11 @@ import yaml
 
 from tests.support.company import dataset
 
-CASES = yaml.safe_load(Path(__file__).with_name("verdicts.yml").read_text())
+CASES = {
+    name: case
+    for file in ("verdicts.yml", "reach.yml")
+    for name, case in yaml.safe_load(Path(__file__).with_name(file).read_text()).items()
+}
 LOST_DIVISION = {"models/discounts.sql": ("{{ share('percent') }}", "percent")}
 RENAMED_STATUS = {"models/stg_orders.sql": ("status,", "status as state,")}
 
@@ -23,7 +27,7 @@ def changes(evidence):
 @pytest.mark.parametrize("name", CASES)
 def test_verdict(shop, name):
     case = CASES[name]
-    shop.files |= case.get("given", {})
+    shop.files = case.get("files", shop.files) | case.get("given", {})
     shop.config["check"] = case.get("thresholds", {})
     evidence = shop.check(case["edits"])
     assert evidence["verdict"] == case["verdict"], reasons(evidence)
@@ -43,6 +47,18 @@ def test_impact_names_owners_and_risk_in_another_repository(shop):
     ]
     assert table["risk"]["original"] > table["risk"]["residual"] == 0
     assert "where state = 'paid'" in evidence["repairs"][0]["findings"]["diff"]
+
+
+def test_the_first_line_names_the_cause_and_only_a_way_through_is_offered(shop):
+    edit = ("status, amount from source)", "status as state, amount from source where amount > 3)")
+    output = shop.run("check", *shop.change({"models/stg_orders.sql": edit})).stdout
+    assert output.startswith("FAIL  stg_orders: status was renamed to state, but wh.finance.paid filters")
+    assert "--accept" not in output
+
+
+def test_a_ref_to_nothing_is_reported_alone(shop):
+    evidence = shop.check({"models/revenue.sql": ("discounts", "discount")})
+    assert ([each["rule"] for each in evidence["breaches"]], evidence["gaps"]) == (["dbt_refuses"], [])
 
 
 def test_other_values_are_followed_to_their_consumers(shop):

@@ -16,6 +16,12 @@ def test_actionlint_accepts_it():
     assert done.returncode == 0, done.stdout
 
 
+def test_it_runs_again_for_an_edited_command_and_for_another_base():
+    events = yaml.safe_load(WORKFLOW.read_text())[True]  # YAML reads `on` as that
+    assert all("edited" in events[name]["types"] for name in ("issue_comment", "pull_request"))
+    assert all(f"github.event.changes.{key}" in JOBS["allowed"]["if"] for key in ("body.from", "base"))
+
+
 def test_only_the_default_branch_is_checked_out_and_no_event_text_reaches_a_shell():
     steps = [step for job in JOBS.values() for step in job["steps"]]
     [checkout] = [step for step in steps if "checkout" in step.get("uses", "")]

@@ -53,6 +53,11 @@ class Query:
         self.tables = tuple(dict.fromkeys(map(table_name, references)))
         _shorten_qualifiers(self.tree, self.tables)
 
+    @property
+    def aliases(self) -> set[str]:
+        """The names that it gives to expressions."""
+        return {each.alias for each in self.tree.find_all(exp.Alias)}
+
     def for_duckdb(self, local_names: Mapping[str, str]) -> str:
         """The SQL, reading each of its `tables` from the sandbox's table of the given name."""
         tree = self.tree.copy()

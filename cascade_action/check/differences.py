@@ -33,6 +33,10 @@ class Difference:
         return {change.column.lower(): (change.to or "").lower() for change in renames}
 
     @property
+    def added(self) -> list[str]:
+        return [change.column.lower() for change in self.changes if change.kind is Kind.ADD]
+
+    @property
     def moved_to(self) -> str:
         """The name that DDL gives the table; empty if it keeps its own."""
         move = move_among(self.changes)

@@ -78,7 +78,7 @@ class Runner:
         """
         if reader.edited or reader.changes or not {each.key or each.table for each in reader.parents} <= self._steady:
             return False
-        added = [each.column.lower() for parent in reader.parents for each in parent.changes if each.kind is Kind.ADD]
+        added = [name for parent in reader.parents for name in parent.added]
         if not added:
             return True
         try:

@@ -5,15 +5,11 @@ from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 
 from cascade_action.check.differences import suspects
-from cascade_action.check.refusals.side import manifest_of
+from cascade_action.check.refusals import beside_models
 from cascade_action.check.revision import Revision
-from cascade_action.repair.dbt.manifest.project_code import project_code, yaml_snapshots
-from cascade_action.repair.dbt.project.layout import PACKAGE_LISTS, PROJECT_FILE, SETTINGS_FILES
 from cascade_action.report.words import series
 from cascade_action.util.groups import grouped
 
-_NO_RUN = "whose effect no run can show"
-_PACKAGE_FILES = (*PACKAGE_LISTS, "package-lock.yml")
 _ACTION_IN_JAVASCRIPT = re.compile(rb"\b(?:publish|operate)\s*\(")  # Dataform's
 _MODEL_IN_PYTHON = re.compile(rb"\bsqlmesh\b.*^\s*@model\b", re.DOTALL | re.MULTILINE)  # SQLMesh's
 
@@ -21,13 +17,9 @@ _MODEL_IN_PYTHON = re.compile(rb"\bsqlmesh\b.*^\s*@model\b", re.DOTALL | re.MULT
 def gaps(base: Revision, head: Revision, changed: Collection[str]) -> Iterator[str]:
     """`changed` holds paths from `project_dir`."""
     yield from _of_nodes(base, head, changed)
-    yield from _of_dbt_project(base, head, changed)
+    yield from beside_models.gaps(base, head, changed)
     for path in changed:
-        if path in _PACKAGE_FILES:
-            yield f"{path} changes, and the macros of packages are not compared"
-        elif path == PROJECT_FILE and path not in head.project.files:
-            yield f"{path} is removed, and dbt builds nothing without it"
-        elif _writes_tables(base, path) or _writes_tables(head, path):
+        if _writes_tables(base, path) or _writes_tables(head, path):
             yield f"{path} changes, and Cascade does not run such code"
 
 
@@ -36,23 +28,12 @@ def _of_nodes(base: Revision, head: Revision, changed: Collection[str]) -> Itera
     keys = sorted(suspects(base, head, changed) & base.nodes.keys() & head.nodes.keys())
     for names, paths in grouped((_other_settings(key, base, head), head.nodes[key].path) for key in keys).items():
         if names:
-            yield f"{series(paths)} {'change' if paths[1:] else 'changes'} {', '.join(names)}, {_NO_RUN}"
+            yield f"{series(paths)} {'change' if paths[1:] else 'changes'} {', '.join(names)}, {beside_models.NO_RUN}"
 
 
 def _other_settings(key: str, base: Revision, head: Revision) -> tuple[str, ...]:
     was, now = base.summary(key).settings, head.summary(key).settings
     return tuple(name for name in was if name in now and was[name] != now[name])
-
-
-def _of_dbt_project(base: Revision, head: Revision, changed: Collection[str]) -> Iterator[str]:
-    before, after = manifest_of(base.project), manifest_of(head.project)
-    macro_paths = before.macro_paths | after.macro_paths
-    if any(path in macro_paths or PurePosixPath(path).name in SETTINGS_FILES for path in changed):
-        was, now = project_code(before), project_code(after)
-        yield from (f"the change alters {name}, {_NO_RUN}" for name in was | now if was.get(name) != now.get(name))
-    if any(path.endswith((".yml", ".yaml")) for path in changed):
-        was, now = yaml_snapshots(before), yaml_snapshots(after)
-        yield from (f"the change alters the snapshot {name}, {_NO_RUN}" for name in was if was[name] != now.get(name))
 
 
 def _writes_tables(side: Revision, path: str) -> bool:

@@ -29,7 +29,8 @@ from cascade_action.report.view import Repairs, repairs_of
 
 IN_QUEUE = "In the merge queue, on top of what merges first, this did not pass. Rebase it to see the same here."
 
-_ROWS = 40
+_ROWS = 40  # of a list in a comment
+_LINES = 15  # of one in a terminal
 _SCOPES = {Scope.BREACHES: "this change", Scope.GAPS: "what was not checked"}
 _HOW_TO_ACCEPT = "someone with write access can comment `/cascade {} REASON`"
 _HOW_TO_STACK = (
@@ -124,6 +125,7 @@ def outline(evidence: Evidence) -> dict[str, list[str]]:
         return f"{_how_repaired(repair)}. {where}".strip()
 
     repairs = _repositories(evidence)
+    runs = [f"{run_name(run)}: {how_run(run, evidence)}" for run in evidence.runs]
     return {
         "Changes": [
             f"{table.table}: {words.describe_change(each)}" for table in evidence.tables for each in table.changes
@@ -132,14 +134,19 @@ def outline(evidence: Evidence) -> dict[str, list[str]]:
         "Not checked": list(evidence.gaps),
         "Accepted": acceptances(evidence),
         "Next": ways_through(evidence, "run this again with --{} REASON"),
-        "Affected assets": [affected(asset) for asset in assets.affected(evidence.tables)],
+        "Affected assets": _first([affected(asset) for asset in assets.affected(evidence.tables)]),
         "Risk": [risk] if (risk := _highest_risk(evidence.tables)) else [],
         "Repair": [*map(repaired, repairs.needed), *map(sections.searched, repairs.searched)],
         "Models run": [
             *earlier_tables(evidence),
-            *(f"{run_name(run)}: {how_run(run, evidence)}" for run in evidence.runs),
+            *_first(runs),
         ],
     }
+
+
+def _first(lines: list[str]) -> list[str]:
+    """So that a long list does not push the verdict off the screen."""
+    return [*lines[:_LINES], f"and {len(lines) - _LINES:,} more, in the evidence"] if lines[_LINES + 1 :] else lines
 
 
 def passport(evidence: Evidence, catalog_url: str | None) -> Passport:

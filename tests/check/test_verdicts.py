@@ -56,6 +56,14 @@ def test_the_first_line_names_the_cause_and_only_a_way_through_is_offered(shop):
     assert "--accept" not in output
 
 
+def test_the_terminal_lists_only_the_first_of_many_affected_assets(shop):
+    source = {"inputEdges": [{"destinationUrn": dataset("analytics.revenue")}]}
+    for number in range(20):
+        shop.put(f"urn:li:chart:(looker,c{number})", "chartInfo", {"title": f"Chart {number}", **source})
+    output = shop.run("check", *shop.change({"models/revenue.sql": ("as net", "as income")})).stdout
+    assert "and 5 more, in the evidence" in output
+
+
 def test_a_ref_to_nothing_is_reported_alone(shop):
     evidence = shop.check({"models/revenue.sql": ("discounts", "discount")})
     assert ([each["rule"] for each in evidence["breaches"]], evidence["gaps"]) == (["dbt_refuses"], [])

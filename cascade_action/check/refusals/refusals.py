@@ -128,7 +128,7 @@ class Refusals:
         """The nodes whose columns, or what is said of them, may differ."""
         manifest = self._head.manifest
         keys = self._scope.edited | self._types.in_doubt
-        keys |= {each.key for each in self._scope.reached if each.changes or any(p.changes for p in each.parents)}
+        keys |= {each.key for each in self._scope.reached if each.changes or any(p.added for p in each.parents)}
         snapshots = (each for each in manifest.resources if each.kind == "snapshot")
         keys |= {each.id for each in snapshots if self._head.query_of(each) in keys}
         return sorted(key for key in keys if key in manifest.by_id and manifest.by_id[key].node.builds_a_table)

@@ -6,7 +6,7 @@ from cascade_action.model.change import Kind, move_among
 from cascade_action.model.impact import Impact
 from cascade_action.model.incident import Incident, Progress
 from cascade_action.model.plan import Migration, PlanFile, Step, patch_file
-from cascade_action.plan.view_ddl import in_order
+from cascade_action.plan.view_ddl import one_by_one
 from cascade_action.plan.views import DependentView
 from cascade_action.report import assets, sections
 from cascade_action.report.merge_order import goes_first, in_merge_order
@@ -16,8 +16,8 @@ from cascade_action.report.words import series
 def steps(preview: Incident, migration: Migration, views: Sequence[DependentView] = ()) -> Iterator[Step]:
     """Patches merge before a drop. After any other change, since they use what it brings."""
     impact, bridge = preview.impact or Impact(), migration.bridge
-    shielded = {risk.urn for risk in preview.risk.assets if risk.shielded} if preview.risk else set()
-    exposed = [asset for asset in impact.assets if asset.urn not in shielded and asset.repo is None]
+    protected = {risk.urn for risk in preview.risk.assets if risk.shielded} if preview.risk else set()
+    exposed = [asset for asset in impact.assets if asset.urn not in protected and asset.repo is None]
     names = series([asset.name for asset in exposed])
     repos = in_merge_order(preview.progress)
     early = [each for each in repos if goes_first(each.findings, preview.changes)]
@@ -31,7 +31,7 @@ def steps(preview: Incident, migration: Migration, views: Sequence[DependentView
         yield Step(f"Look for readers that Cascade could not see: {'; '.join(impact.gaps[:3])}.", impact.owners)
     yield from (Step(text, owners[each.repo]) for each in repos for text in _preparing(each, each in early))
     if exposed:
-        yield Step(f"Agree on a time with the owners of what no patch shields: {names}.", assets.owners(exposed))
+        yield Step(f"Agree on a time with the owners of what no repair protects: {names}.", assets.owners(exposed))
     if views:
         yield Step(_about_views(views), tuple(dict.fromkeys(owner for view in views for owner in view.owners)))
 
@@ -52,8 +52,8 @@ def steps(preview: Incident, migration: Migration, views: Sequence[DependentView
 def _about_views(views: Sequence[DependentView]) -> str:
     edited = [view.name for view in views if view.new_query]
     return (
-        f"Agree on a time with the owners of the views that are in the way. The change drops {in_order(views[::-1])}, "
-        "and makes them again in the opposite order."
+        f"Agree on a time with the owners of the views that are in the way. "
+        f"The change drops {one_by_one(views[::-1])}, and makes them again in the opposite order."
         + (f" Review the new definition of {series(edited)} in {PlanFile.MIGRATION}." if edited else "")
     )
 

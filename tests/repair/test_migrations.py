@@ -8,7 +8,7 @@ from tests.repair import shop
 
 FILL = "update raw.orders set status = 'guest' where user_id is null;\n"
 VIEW = "create or replace view buyers as select user_id from raw.orders;\n"
-MENDED = VIEW.replace("user_id", "customer_id as user_id")
+REPAIRED = VIEW.replace("user_id", "customer_id as user_id")
 FUNCTION = "create function newest(n int) returns int as $$ select max(user_id) from raw.orders; $$ language sql;\n"
 XML = '<?xml version="1.0"?>\n<databaseChangeLog xmlns="urn:liquibase">\n{}\n</databaseChangeLog>'
 FORMATTED = "--liquibase formatted sql\n--changeset ann:1\n"
@@ -75,7 +75,7 @@ def test_live_scripts_are_repaired(files):
 def test_only_the_changesets_that_run_again_are_edited():
     start = f"{FORMATTED}{FILL}--changeset ann:2 runOnChange:true\n"
 
-    assert repaired({"a.sql": start + VIEW}) == ({"a.sql": start + MENDED}, [])
+    assert repaired({"a.sql": start + VIEW}) == ({"a.sql": start + REPAIRED}, [])
 
 
 def test_marks_outside_project_dir_count():
@@ -98,15 +98,15 @@ TRIGGER = """create function stamp() returns trigger as $f$ begin new.user_id :=
 create trigger stamping before insert on raw.orders for each row execute function stamp();"""
 STANDING = {
     "a view": ({"V1__a.sql": f"-- Buyers.\n{VIEW}"}, ["V1__a.sql:2"]),
-    "the latest version": ({"V9__a.sql": MENDED, "V10__a.sql": VIEW}, ["V10__a.sql:1"]),
-    "numbered folders": ({"9/02_a.up.sql": VIEW, "10/01_a.up.sql": MENDED}, []),
-    "mended": ({"V9__a.sql": VIEW, "V10__a.sql": MENDED, "U10__a.sql": VIEW}, []),
-    "mended by a repeatable script": ({"V1__a.sql": VIEW, "R__a.sql": MENDED}, []),
+    "the latest version": ({"V9__a.sql": REPAIRED, "V10__a.sql": VIEW}, ["V10__a.sql:1"]),
+    "numbered folders": ({"9/02_a.up.sql": VIEW, "10/01_a.up.sql": REPAIRED}, []),
+    "repaired": ({"V9__a.sql": VIEW, "V10__a.sql": REPAIRED, "U10__a.sql": VIEW}, []),
+    "repaired by a repeatable script": ({"V1__a.sql": VIEW, "R__a.sql": REPAIRED}, []),
     "dropped": ({"V1__a.sql": VIEW, "V2__a.sql": "drop view if exists other, public.buyers;"}, []),
     "dropped with its table": ({"V1__a.sql": VIEW, "V2__a.sql": "drop table raw.orders cascade;"}, []),
-    "renamed": ({"V1__a.sql": VIEW, "V2__a.sql": f"alter view buyers rename to was; {MENDED}"}, ["V1__a.sql:1"]),
+    "renamed": ({"V1__a.sql": VIEW, "V2__a.sql": f"alter view buyers rename to was; {REPAIRED}"}, ["V1__a.sql:1"]),
     "dropped only on the way down": ({"1.sql": f"-- +goose Up\n{VIEW}-- +goose Down\ndrop view buyers;"}, ["1.sql:2"]),
-    "another database": ({"a/migrations/1.sql": VIEW, "b/migrations/2.sql": MENDED}, ["a/migrations/1.sql:1"]),
+    "another database": ({"a/migrations/1.sql": VIEW, "b/migrations/2.sql": REPAIRED}, ["a/migrations/1.sql:1"]),
     "another table": ({"V1__a.sql": VIEW.replace("raw.", "legacy.")}, []),
     "another table's column": ({"V1__a.sql": "create view v as select u.user_id from raw.orders, raw.users u"}, []),
     "a function": ({"V1__a.sql": FILL + FUNCTION}, ["V1__a.sql:2"]),
@@ -114,11 +114,11 @@ STANDING = {
         {"V1__a.sql": FUNCTION, "V2__a.sql": "create function newest() returns int as '1';"},
         ["V1__a.sql:1"],
     ),
-    "a mended function": ({"V1__a.sql": FUNCTION, "V2__a.sql": FUNCTION.replace("user_id", "customer_id")}, []),
+    "a repaired function": ({"V1__a.sql": FUNCTION, "V2__a.sql": FUNCTION.replace("user_id", "customer_id")}, []),
     "a procedure": ({"V1__a.sql": f"create procedure p() begin select 1; {FILL} end;"}, ["V1__a.sql:1"]),
     "a trigger": ({"V1__a.sql": TRIGGER}, ["V1__a.sql:1"]),
-    "sqitch's order": ({"sqitch.plan": "b 2024\na 2024\n", "deploy/b.sql": VIEW, "deploy/a.sql": MENDED}, []),
-    "alembic's order": ({"v/b.py": alembic("b", None, VIEW), "v/a.py": alembic("a", "b", MENDED, VIEW)}, []),
+    "sqitch's order": ({"sqitch.plan": "b 2024\na 2024\n", "deploy/b.sql": VIEW, "deploy/a.sql": REPAIRED}, []),
+    "alembic's order": ({"v/b.py": alembic("b", None, VIEW), "v/a.py": alembic("a", "b", REPAIRED, VIEW)}, []),
     "alembic": ({"v/b.py": alembic("b", None, VIEW, "drop view buyers")}, ["v/b.py:4"]),
     "django": ({"migrations/0001_a.py": f'RunSQL("""{VIEW}""", "drop view buyers")'}, ["migrations/0001_a.py:1"]),
     "rails": (
@@ -130,7 +130,7 @@ STANDING = {
         ["log.xml:3"],
     ),
     "liquibase's order": (
-        {"log.xml": XML.format('<include file="b.sql"/><include file="a.sql"/>'), "b.sql": VIEW, "a.sql": MENDED},
+        {"log.xml": XML.format('<include file="b.sql"/><include file="a.sql"/>'), "b.sql": VIEW, "a.sql": REPAIRED},
         [],
     ),
 }

@@ -8,11 +8,11 @@ from cascade_action.model.impact import Grade
 from cascade_action.repair.cube.cubes import Cube, CubeIndex
 from cascade_action.repair.cube.model import CubeFile
 from cascade_action.repair.cube.queries import member_given_by
-from cascade_action.repair.frameworks.graphs import reached
 from cascade_action.repair.frameworks.unbound_sql import STAR
 from cascade_action.repair.semantic_model import BrokenPart, DatasetIdentity, SemanticModel
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
+from cascade_action.util.graphs import reached
 from cascade_action.util.lazy import cached_property
 
 _LIST = re.compile(r"^cubes\s*:.*\n(?:[ #-].*\n?|\r?\n)*", re.MULTILINE)
@@ -22,7 +22,7 @@ _ALL_OF_A_TABLE = re.compile(r"\s*select\s+\*\s+from\s+\S+\s*", re.IGNORECASE)
 
 
 def only_cube_in(text: str) -> str:
-    """Its name, if a file has one cube and that has a source of its own; else empty. It parses no YAML."""
+    """The name of a file's only cube, if that has a source of its own; else empty. It parses no YAML."""
     listed = "".join(_LIST.findall(text))
     first = _FIRST_ITEM.search(listed)
     if not first or "{%" in text or len(re.findall(f"^{first[1]}- ", listed, re.MULTILINE)) > 1:
@@ -62,7 +62,7 @@ class CubeDataset(CubeFile, SemanticModel):
         if fields is None or cube is None or cube.source is None:
             return BrokenPart(frozenset(given - {""}), Grade.POSSIBLE)
         uses = [(cube.member_of(each)[1].lower(), _REFERENCE.findall(each.text.lower())) for each in cube.member_sql]
-        broken = reached(given, lambda name: (user for user, used in uses if name in used))
+        broken = set(reached(given, lambda name: (user for user, used in uses if name in used)))
         is_query = cube.source.keys[-1] == "sql" and not _ALL_OF_A_TABLE.fullmatch(cube.source.text)
         if is_query and not STAR.search(cube.source.text):
             return BrokenPart(fields & broken, Grade.CONFIRMED)

@@ -24,8 +24,9 @@ from cascade_action.repair.lookml.snippets import (
     views_of,
 )
 from cascade_action.repair.lookml.statements import RenderedStatement, rendered
-from cascade_action.repair.lookml.substitution import Piece, Substituter, derived_table
+from cascade_action.repair.lookml.substitution import Substituter, derived_table
 from cascade_action.repair.lookml.syntax import LookmlNode
+from cascade_action.repair.placeholders.rendering import Piece
 from cascade_action.sql.models import Target
 from cascade_action.sql.names import UNKNOWN_VALUE
 from cascade_action.sql.source_map import PieceKind, Span
@@ -63,7 +64,7 @@ class LookmlQueries:
         }
 
     def slots_with(self, words: Collection[str]) -> set[object]:
-        """Those whose SQL may be affected by a change to these columns. Any other names none of them."""
+        """The slots whose SQL may be affected by a change to these columns. Any other names none of them."""
         is_table_open = bool(words and self.owner.missing)  # its other columns may show which table it is not
         return {
             slot
@@ -77,7 +78,7 @@ class LookmlQueries:
         return self.owner.home.kind == "view" and any(_TAKES_ROW.search(each.lower()) for each in self.texts.values())
 
     def derived_tables(self) -> list[RenderedStatement]:
-        """One for each branch; none if the view has no query."""
+        """The statement that creates its derived table, in each branch; none if the view has no query."""
         query = derived_query(self.owner)
         if query is None:
             return []

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from cascade_action.repair.lookml.choices import LiquidChoices, in_every_branch
 from cascade_action.repair.lookml.liquid import LiquidBranch, LiquidError
-from cascade_action.repair.lookml.substitution import FIELD, Piece
+from cascade_action.repair.lookml.substitution import FIELD
 from cascade_action.repair.lookml.syntax import LookmlNode
 from cascade_action.repair.placeholders.context import SqlContext
 from cascade_action.repair.placeholders.holes import Hole, Place, holes_in
-from cascade_action.repair.placeholders.rendering import HOLE, Rendering, Replacement, Values
+from cascade_action.repair.placeholders.rendering import HOLE, Piece, Rendering, Replacement, Values
 from cascade_action.sql.binding.statements import unparsed_in
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.source_map import Span
@@ -24,7 +24,7 @@ class OpenName(NamedTuple):
 
 
 class BadLiquid(Exception):
-    """Its arguments are the reason and the `Span`."""
+    """A `LiquidError` at its place in a file. Its arguments are the reason and the `Span`."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,10 @@ class RenderedStatement:
 def rendered(
     pieces: list[Piece], values: Values, parameters: Callable[[str], LookmlNode | None], dialect: Dialect
 ) -> list[RenderedStatement]:
-    """A branch that does not parse is left out if others take all its text: it is a mix that no user can choose."""
+    """A statement's SQL in each branch.
+
+    One that does not parse is left out if others take all its text: it is a mix that no user can choose.
+    """
     template = Rendering.of(pieces)
 
     def render(choices: LiquidChoices) -> RenderedStatement:

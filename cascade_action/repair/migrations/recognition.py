@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from cascade_action.repair.migrations.liquibase import Changelogs, has_live_changeset, is_changelog
+from cascade_action.repair.migrations.liquibase import START_BYTES, Changelogs, has_live_changeset, is_changelog
 from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import lossy_text
 
@@ -28,7 +28,7 @@ _IN_SQL = re.compile(
 _IN_CODE = re.compile(
     r"^(?:revision, )?down_revision\b"  # Alembic
     r"|^class Migration\(migrations\.Migration\)"  # Django
-    r"|^class \S+ < (?:ActiveRecord|Gitlab::Database)::Migration\b|^Sequel\.migration\b"
+    r"|^[ \t]*class \S+ < (?:ActiveRecord|Gitlab::Database)::Migration\b|^Sequel\.migration\b"
     r"|^[ \t]*use Ecto\.Migration\b|^[ \t]*goose\.AddMigration|^from yoyo import .*\bstep\b"
     r"|^[\w \t]*class\b.*\b(?:implements MigrationInterface|extends (?:BaseJava|Abstract)?Migration)\b"
     r"|\boverride void Up\(MigrationBuilder\b",
@@ -40,7 +40,7 @@ _ROLLBACK = re.compile(
     r"/U\d[^/]*$|/(?:revert|verify|rollbacks?|undo|down)/[^/]*$|[/.](?:down|undo|rollback)(?:\.[^/]+)?\.sql$"
 )
 _MAY_BE_ROLLBACK = re.compile(r"(.*)([_-])(?:down|undo|rollback)\.sql")
-_DUMP = re.compile(r"(?:^|[/_])(?:schema|structure)\.sql$")
+_DUMP = re.compile(r"(?:^|/)(?![vV]?\d)(?:[^/]*_)?(?:schema|structure)\.sql$")
 _NUMBERED = re.compile(r"\d[^/]*$")
 _BESIDE_NUMBERED = ("atlas.sum", "meta/_journal.json", "tern.conf")  # Atlas, Drizzle, tern
 _OF_SQITCH = re.compile(r"(?:^|(?<=/))(?:deploy|revert|verify)/")
@@ -48,7 +48,6 @@ _USUAL_PLACE = re.compile(
     r"(?:migrat|alembic|changelog|liquibase|flyway|sqitch|drizzle|evolutions|/db/|/deploy/.*sql$|/[vubr][\d._]*__|\.up\.)",
     re.IGNORECASE,
 )
-_START_BYTES = 8000
 
 
 class Migrations:
@@ -109,7 +108,7 @@ def is_usual_place(path: str) -> bool:
 
 def has_migration_marks(data: bytes) -> bool:
     """Whether the contents alone show that all of a file is a versioned migration."""
-    start = lossy_text(data[:_START_BYTES])
+    start = lossy_text(data[:START_BYTES])
     if is_changelog(start):
         return not has_live_changeset(lossy_text(data))
     return bool(_IN_SQL.search(start) or (any(sign in start for sign in _SIGNS_IN_CODE) and _IN_CODE.search(start)))

@@ -52,13 +52,13 @@ class NotebookFormat(PythonFormat):
     def is_claimed(self, path: str) -> bool:
         return path in self.claims or bool(editable_python(self._files, [path]))
 
-    def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Proposals:  # type: ignore[override]
+    def proposals(self, binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> Proposals:
         if any(diff.reuses_names and diff.renames for diff in baseline.diffs.values()):
             raise CannotTell("one column takes another's name, and a notebook cannot show which it is written for")
         return Proposals(binder, baseline, maps)
 
     def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
-        if notebook_of(path, text).frame != notebook_of(path, self._sources.text(path)).frame:
+        if notebook_of(path, text).fixed_parts != notebook_of(path, self._sources.text(path)).fixed_parts:
             raise CannotTell("more of the notebook than its code would change")
         return super().models_to_prove(path, text, dialect)
 

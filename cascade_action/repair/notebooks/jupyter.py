@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cascade_action.repair.notebooks.cells import ON_ONE_LINE, Language, NotebookCell
-from cascade_action.repair.placeholders.rendering import Rendering
+from cascade_action.repair.notebooks.cells import Language, NotebookCell
+from cascade_action.repair.placeholders.rendering import Piece, Rendering
+from cascade_action.repair.python.code.literals import ON_ONE_LINE
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.source_map import PieceKind, Span
 
@@ -23,7 +24,7 @@ class _Member(NamedTuple):
 
 
 def jupyter_cells(path: str, text: str) -> list[NotebookCell]:
-    """Raises `CannotTell` unless it is a notebook of format 4."""
+    """The cells of a notebook. Raises `CannotTell` unless it is of format 4."""
     try:
         whole = _members(text, text.index("{"))
         kernel = _language_of(whole["metadata"].value if "metadata" in whole else {})
@@ -33,7 +34,7 @@ def jupyter_cells(path: str, text: str) -> list[NotebookCell]:
 
 
 def jupyter_source(path: str, written: str) -> Rendering | None:
-    """Of one cell, from the JSON of its `source` alone. None if this is anything else."""
+    """The source of one cell, from the JSON of its `source` alone. None if the text is anything else."""
     try:
         return _source(path, written, _Member(json.loads(written), 0, len(written)))
     except (ValueError, TypeError):
@@ -72,7 +73,7 @@ def _source(path: str, text: str, source: _Member) -> Rendering:
     return Rendering.of(piece for line in lines for piece in _pieces(path, text, line))
 
 
-def _pieces(path: str, text: str, string: _Member) -> Iterator[tuple[str, PieceKind, Span]]:
+def _pieces(path: str, text: str, string: _Member) -> Iterator[Piece]:
     if not isinstance(string.value, str):
         raise TypeError(string.value)
     for found in _STRETCH.finditer(text, string.start + 1, string.end - 1):

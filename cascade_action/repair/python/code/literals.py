@@ -10,6 +10,8 @@ Escapes = tuple[tuple[str, str], ...]  # as in `Span`
 
 BRACES: Escapes = ((r"[{}]", r"\g<0>\g<0>"),)
 PERCENT: Escapes = (("%", "%%"),)
+# Where an edit may not start a line: in a short string, in a notebook's JSON, and after a MAGIC of Databricks.
+ON_ONE_LINE: Escapes = ((r"(?<=\()\s*\n\s*|\s*\n\s*(?=\))", ""), (r"\s*\n\s*", " "))
 
 _PLAIN = re.compile(
     r"""\#[^\r\n]*|(?P<prefix>\w*)(?P<quote>'''|\"\"\"|'|")(?P<body>(?:\\.|(?!(?P=quote))[^\\])*+)(?P=quote)""",
@@ -20,7 +22,10 @@ _LAST_WORD = re.compile(r"(?<!\w)\w+\Z")
 
 
 class Stretch(NamedTuple):
-    """Of the source. A field has no text, and any other text that differs from the source is an escape."""
+    """A part of a literal's source.
+
+    A field has no text, and any other text that differs from the source is an escape.
+    """
 
     start: int
     end: int
@@ -30,7 +35,7 @@ class Stretch(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def stretches_of(source: str, is_formatted: bool) -> tuple[Stretch, ...]:
-    """`source` is one literal, or several adjacent ones."""
+    """The parts of one literal, or of several adjacent ones."""
     if is_formatted:
         return tuple(_of_formatted(source))
     strings = (each for each in _PLAIN.finditer(source) if each["quote"])
@@ -91,6 +96,6 @@ def _escapes(prefix: str, quote: str) -> Escapes:
     prefix = prefix.lower()
     found = [*[(r"\\", r"\\\\")] * ("r" not in prefix), *BRACES * ("f" in prefix)]
     if len(quote) == 1:
-        found += [(r"(?<=\()\s*\n\s*|\s*\n\s*(?=\))", ""), (r"\s*\n\s*", " ")]
+        found += ON_ONE_LINE
         found += [(quote, rf"\\{quote}")] * ("r" not in prefix)
     return tuple(found)

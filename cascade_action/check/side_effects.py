@@ -11,6 +11,7 @@ from cascade_action.report.words import series
 from cascade_action.util.groups import grouped
 
 _ACTION_IN_JAVASCRIPT = re.compile(rb"\b(?:publish|operate)\s*\(")  # Dataform's
+_UNIT_TEST = re.compile(rb"""\btype\s*:\s*["']test["']""")  # Dataform's
 _MODEL_IN_PYTHON = re.compile(rb"\bsqlmesh\b.*^\s*@model\b", re.DOTALL | re.MULTILINE)  # SQLMesh's
 
 
@@ -50,4 +51,6 @@ def _writes_tables(side: Revision, path: str) -> bool:
         scripts = (each for each in files if each.endswith(".js") and f"/{each}".startswith(f"{root}/definitions/"))
         return any(PurePosixPath(path).stem.encode() in files[each] and _writes_tables(side, each) for each in scripts)
     model = side.project.models.get(path)
-    return model is not None and model.unique_id.startswith("file.") and not model.rules.counts_rows_only
+    if model is None or not model.unique_id.startswith(("file.dataform.", "file.sqlmesh.")):
+        return False
+    return not (model.rules.counts_rows_only or _UNIT_TEST.search(files[path]))

@@ -112,6 +112,10 @@ a var in dataform.json:
   edits: {dataform.json: ['"5"', '"500000"']}
   verdict: fail
 an action in JavaScript: {files: *df, edits: {definitions/j.js: ["1 as a", "2 as b"]}, verdict: inconclusive}
+a unit test in Dataform:
+  files: *df
+  edits: {definitions/t.sqlx: "config {type: \"test\", dataset: \"spend\"}\nselect 1 as user_id, 2 as total"}
+  verdict: pass
 an operation in Dataform: {files: *df, edits: {definitions/op.sqlx: ["<", ">"]}, verdict: inconclusive}
 a project file that does not parse: {edits: {dbt_project.yml: "name: [analytics"}, verdict: fail}
 the repair of a project file: {given: {dbt_project.yml: "name: [analytics"}, edits: {dbt_project.yml: "name: analytics"}, verdict: inconclusive}

@@ -57,7 +57,7 @@ class ModelBuilder:
         self._numbers = count()
         self._built: dict[tuple[Revision, str, Branch], Built | CannotRun] = {}
         self._real: dict[str, Built | None] = {}  # inputs that the change does not reach, by relation
-        self._fields: dict[tuple[Revision, str], GeneratedField] = {}  # the same, and those to generate
+        self._fields: dict[tuple[Revision, str], GeneratedField] = {}  # of each input, be its rows real or generated
         self._generated: dict[GeneratedField, Built] = {}
         self._fillings = self._plan_rows()
 
@@ -84,7 +84,7 @@ class ModelBuilder:
         try:
             return self._run(side, query, reads, first)
         except QueryFailed as error:
-            for age in others if error.is_unbound else ():
+            for age in others if error.kind == "Binder" else ():
                 with suppress(QueryFailed):
                     return self._run(side, query, reads, age)
             raise

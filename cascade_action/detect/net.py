@@ -61,6 +61,8 @@ def _returned(links: Links, first: Tree, now: Tree) -> Links:
 def _with_statements(links: Links, ends: SchemaComparison, hints: Hints) -> Links:
     """The links, overruled by what people stated. A stated rename may span several steps."""
     kept = same_names(ends.before.columns, ends.after.columns)
+    for name in step.passed_on(ends.before.columns, ends.after.columns, hints):
+        kept.pop(name, None)
     went = [name for name in ends.before.columns if name not in kept]
     stated, dropped = step.stated(went, ends.after.columns, hints)
     established = set(kept.values()) - set(same_names(hints.added_earlier, ends.after.columns).values())

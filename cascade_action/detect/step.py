@@ -32,8 +32,25 @@ def link_fields(parent: Link, comparison: SchemaComparison, hints: Hints) -> lis
     old_names = {leaf(column.name, parent.old): column.name for column in olds}
     new_names = {leaf(column.name, parent.new): column.name for column in news}
     kept = {old_names[old]: new_names[new] for old, new in same_names(old_names, new_names).items()}
+    for name in passed_on(old_names.values(), new_names.values(), hints):
+        kept.pop(name, None)
     links = [Link(old, new) for old, new in kept.items()] + _renames(olds, news, kept, comparison, hints)
     return links + [inner for link in links for inner in link_fields(link, comparison, hints)]
+
+
+def passed_on(before: Collection[str], after: Collection[str], hints: Hints) -> set[str]:
+    """The names in both lists that people say are another column's now: `b`, after `a` to `b` while `b` became `c`."""
+    statements = {old.casefold(): (new or "").casefold() for old, new in {**hints.declared, **hints.answers}.items()}
+    olds, news = ({name.casefold(): name for name in names if statements} for names in (before, after))
+    found = set[str]()
+    for gone in olds.keys() - news.keys():
+        chain, name = list[str](), statements.get(gone)
+        while name in olds and name in news and name not in chain:
+            chain.append(name)
+            name = statements.get(name)
+        if name in news and name not in olds:
+            found.update(olds[each] for each in chain)
+    return found
 
 
 def stated(went: Iterable[str], came: Iterable[str], hints: Hints) -> tuple[list[Link], set[str]]:

@@ -367,3 +367,20 @@ def test_a_malformed_event_is_kept_and_blocks_nothing(company, aspect):
     company.settle()
     assert [reject.origin for reject in company.journal.rejects()] == ["events.jsonl:12"]
     assert brief(company.incident().changes) == "user_id>customer_id"
+
+
+@pytest.mark.parametrize("how", ["declared", "answered"])
+def test_two_stated_renames_that_pass_a_name_on_are_no_loaders_rename(company, how):
+    renames = {"order_id": "ticket", "user_id": "order_id"}
+    if how == "declared":
+        company.settings["renames"] = {"wh.raw.orders": renames}
+    company.change("ticket:int order_id:int status coupon amount:numeric")
+    company.settle()
+    if how == "answered":
+        assert (company.states(), company.branches()) == (["needs_person"], [])
+        company.decide("answer", **renames)
+
+    assert {each.column: (each.to, each.overlap) for each in company.incident().changes} == {
+        old: (new, None) for old, new in renames.items()
+    }
+    assert "ticket as order_id,\n    order_id as user_id," in company.proposed("analytics", "models/stg_orders.sql")

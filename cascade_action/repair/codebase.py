@@ -98,10 +98,15 @@ class Codebase:
 
     def read(self, key: str, columns: Mapping[str, Collection[str]]) -> Reading:
         """How a model uses these columns of these tables. No columns means the whole table."""
-        diffs = [watching(table, names, self.unchanged.shape_named(table)) for table, names in columns.items()]
+        models, shapeless = self.models_at(key), self.watcher(watching(*each, Shape()) for each in columns.items())
+        # Most candidates read no such table, and its columns can take all the models above it to work out.
+        if not any(_may_reach(shapeless, model) for model in models):
+            return joint_reading([Reading(model.path, model.relation) for model in models])
+        binder = self.watcher(
+            watching(table, names, self.unchanged.shape_named(table)) for table, names in columns.items()
+        )
         whole = [table for table, names in columns.items() if not names]
-        binder = self.watcher(diffs)
-        return joint_reading([read_watched(binder, model, whole) for model in self.models_at(key)])
+        return joint_reading([read_watched(binder, model, whole) for model in models])
 
     def naming(self, table: str) -> list[str]:
         """Every model that may read the table, and some that do not. It parses no SQL.
@@ -198,6 +203,13 @@ def _named(change: TableChange) -> SchemaDiff:
 
 def _has_dataset(model: Model) -> bool:
     return bool(isinstance(model, SemanticModel) or model.unique_id or model.relation)
+
+
+def _may_reach(binder: ProjectBinder, model: Model) -> bool:
+    try:
+        return binder.may_reach_change(model)
+    except CannotTell:
+        return True
 
 
 def read_watched(binder: ProjectBinder, model: Model, whole: Collection[str]) -> Reading:

@@ -10,10 +10,14 @@ from cascade_action.repair.python.code.program import Program
 from cascade_action.repair.python.code.sources import module_name
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.text import has_word
+from cascade_action.util.groups import grouped
+from cascade_action.util.lazy import cached_property
 
 _SEAM = r"""["'][\s\\]*+[rf]{0,2}["']"""  # between adjacent literals
 _BEFORE_VALUE = r"""\{|%[s(]|["']\s*\+"""
 _AFTER_VALUE = r"""(?:\}|[%)]s|\+\s*[rf]{0,2}["'])"""
+_BEFORE_END = re.compile(r"""\b(\w++)["'{%]""")  # of a literal's text, or before a value
+_AFTER_START = re.compile(r"""(?:["'}]|[%)]s)(\w+)""")
 _JOINT = r"\}_\{|s_%[s(]"  # between two values
 _HAS_JOINT = re.compile(rf"""{_JOINT}|["']_["']\s*(?:\+|\.join)""")
 
@@ -40,23 +44,27 @@ class SplitNames:
         """Those that join a half of the name to something, if both halves are written out. It parses nothing."""
         found = set[str]()
         for head, tail in _halves(table):
-            # Each pattern begins with its text, for which the search is quickest.
-            first, last = re.escape(head), re.escape(tail)
-            start = rf"{first}(?<!\w{first})"
-            patterns = {
-                (len(head), 0): rf"""{start}_?["'{{%]""",
-                (len(tail), 1): rf"""{last}(?!\w)(?:(?<=["'}}_]{last})|(?<=[%)]s{last}))""",
-            }
-            rarer, other = (patterns[each] for each in sorted(patterns, reverse=True))
-            if (some := self._matching(rarer)) and (others := self._matching(other)):
+            some, others = self._heads.get(re.split(r"\W", head)[-1]), self._tails.get(re.split(r"\W", tail)[0])
+            if some and others:
+                first, last = re.escape(head), re.escape(tail)
+                start = rf"{first}(?<!\w{first})"  # a pattern that begins with its text is the quickest to search for
                 joined = re.compile(rf"{start}_?(?:{_BEFORE_VALUE}|{_SEAM}_?{last})|{_AFTER_VALUE}_?{last}(?!\w)")
                 found.update(path for path in some | others if joined.search(self._texts[path]))
                 found.update(self._with_joint(some, others) if f"{head}_{tail}" == table else ())
         return found
 
-    def _matching(self, pattern: str) -> set[str]:
-        search = re.compile(pattern).search
-        return {path for path, text in self._texts.items() if search(text)}
+    @cached_property
+    def _heads(self) -> dict[str, set[str]]:
+        return self._index(_BEFORE_END)
+
+    @cached_property
+    def _tails(self) -> dict[str, set[str]]:
+        return self._index(_AFTER_START)
+
+    def _index(self, pattern: re.Pattern[str]) -> dict[str, set[str]]:
+        """The files by each word that the pattern finds, so that the many tables of a walk share one search."""
+        words = ((word.strip("_"), path) for path, text in self._texts.items() for word in set(pattern.findall(text)))
+        return {word: set(paths) for word, paths in grouped(words).items()}
 
     def _with_joint(self, *homes: set[str]) -> Iterator[str]:
         """The files that join two values as `f"{layer}_{name}"` does, and have each half or may import it."""

@@ -226,6 +226,6 @@ def _mentioning_files(repo: RepoAnalysis, change: DatasetChange, impact: Impact)
     listed = {asset.file for asset in impact.assets if asset.repo == repo.config.name}
     for table, path in (*parents, *((each, (change.dataset,)) for each in own)):
         for found in (each for each in reversed(repo.mentions.get(table, ())) if each.path not in listed):
-            urn, reason = RepoFile(repo, found.path).made_up_urn, f"names what changed, in {found.path}:{found.line}"
+            urn, reason = RepoFile(repo, found.path).made_up_urn, f"names what changes, in {found.path}:{found.line}"
             asset = Asset(urn, FILE, found.path, (*path, urn), Grade.POSSIBLE, Basis.NAME, reason, parents=path[-1:])
             yield replace(asset, repo=repo.config.name, file=found.path, in_catalog=False)

@@ -1,4 +1,7 @@
-"""The reasons why a model needs a person, each with its line."""
+"""The reasons why a model needs a person, each with its line.
+
+A reason is in the present tense, which holds for a change that was made and for one that is only planned.
+"""
 
 from collections.abc import Iterator
 
@@ -69,7 +72,7 @@ def to_any_edit(binder: ProjectBinder, baseline: Baseline, maps: SourceMaps) -> 
 def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[CannotTell]:
     """The uses of a dropped column that only a person can replace; failing those, why no edit was proved."""
     needed = [
-        CannotTell(f"{_named(baseline, origin)} was dropped, and here it {_DOES[role]}", line)
+        CannotTell(f"{_named(baseline, origin)} is dropped, and here it {_DOES[role]}", line)
         for origin, role, line in _active_uses(baseline, maps)
         if origin in baseline.dropped
     ]
@@ -85,11 +88,11 @@ def unproved(baseline: Baseline, maps: SourceMaps, objection: str) -> list[Canno
     )
     lost = next((origin for origin in carried if origin in baseline.dropped), None)
     if lost and baseline.history is RowHistory.KEPT:
-        return [CannotTell(f"{_named(baseline, lost)} was dropped, and this model keeps its history", line)]
+        return [CannotTell(f"{_named(baseline, lost)} is dropped, and this model keeps its history", line)]
     if lost and (taker := baseline.model.rules.result_taker):
-        return [CannotTell(f"{_named(baseline, lost)} was dropped, and {taker} may take it from this result", line)]
+        return [CannotTell(f"{_named(baseline, lost)} is dropped, and {taker} may take it from this result", line)]
     if lost:
-        return [CannotTell(f"{_named(baseline, lost)} was dropped, and cannot just be left out: {objection}", line)]
+        return [CannotTell(f"{_named(baseline, lost)} is dropped, and cannot just be left out: {objection}", line)]
     reason = f"no edit could be proved right: {objection}"
     if other := _table_of_other_caller(baseline):
         reason = f"this SQL is shared and also runs on {other}, and {reason}"
@@ -122,7 +125,7 @@ def remaining(baseline: Baseline, maps: SourceMaps) -> list[CannotTell]:
         if change and change.breaking:
             was = f" from {change.was}" if change.was else ""
             found.append(
-                CannotTell(f"{_named(baseline, origin)} changed{was} to {change.to}, and here it {does}", line)
+                CannotTell(f"{_named(baseline, origin)} changes{was} to {change.to}, and here it {does}", line)
             )
     return found
 
@@ -140,7 +143,7 @@ def with_changes(problem: CannotTell, baseline: Baseline) -> CannotTell:
 
 def _gone(diff: SchemaDiff) -> str:
     successor = next((change.to for change in diff.changes if not change.column), None)
-    return f"is gone (perhaps now {successor})" if successor else "was dropped"
+    return f"is gone (perhaps now {successor})" if successor else "is dropped"
 
 
 def _guesses(baseline: Baseline, maps: SourceMaps) -> Iterator[CannotTell]:

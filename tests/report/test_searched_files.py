@@ -16,7 +16,7 @@ from tests.support.incidents import FINDINGS, ORDERS, incident
 
 def file(path, repo="analytics"):
     urn = DatasetKey("cascade", f"{repo}/{path}", "PROD").urn
-    found = Asset(urn, "file", path, (ORDERS, urn), Grade.POSSIBLE, Basis.NAME, f"names what changed, in {path}:7")
+    found = Asset(urn, "file", path, (ORDERS, urn), Grade.POSSIBLE, Basis.NAME, f"names what changes, in {path}:7")
     return replace(found, parents=(ORDERS,), repo=repo, file=path, in_catalog=False)
 
 

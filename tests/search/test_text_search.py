@@ -39,11 +39,11 @@ def test_any_encoding_and_line_ending_gives_the_same_line(encoding, ending):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        (RENAME, ["wh.raw.orders.user_id is now customer_id"]),
+        (RENAME, ["wh.raw.orders.user_id becomes customer_id"]),
         (Change(Kind.RENAME, "user_id", "id", certain=False), ["wh.raw.orders.user_id is gone (perhaps now id)"]),
-        (Change(Kind.DROP, "user_id"), ["wh.raw.orders.user_id was dropped"]),
-        (Change(Kind.DROP_TABLE), ["wh.raw.orders was dropped"]),
-        (Change(Kind.RETYPE, "user_id", "text"), ["wh.raw.orders.user_id now has the type text"]),
+        (Change(Kind.DROP, "user_id"), ["wh.raw.orders.user_id is dropped"]),
+        (Change(Kind.DROP_TABLE), ["wh.raw.orders is dropped"]),
+        (Change(Kind.RETYPE, "user_id", "text"), ["wh.raw.orders.user_id gets the type text"]),
         (Change(Kind.RETYPE, "user_id", "bigint", retyping=Retyping.WIDENING), []),
         (Change(Kind.ADD, "user_id"), []),
         (Change(Kind.NULLABILITY, "user_id", "nullable"), []),

@@ -121,7 +121,7 @@ def _stale_inputs(workflow: DataformProject, binder: ProjectBinder, diff: Schema
                 old = [each for each in needed if has_word(code, each) and each not in given]
                 if block.startswith("input") and action and old and binder.is_changed_by(diff, action.table):
                     line = line_at(text, text.find(block))
-                    reason = f"{old[0]} changed in {diff.table}, and this test's input still gives it"
+                    reason = f"{old[0]} changes in {diff.table}, and this test's input still gives it"
                     yield Leftover(path, line, reason, diff.causes)
 
 

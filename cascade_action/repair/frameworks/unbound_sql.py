@@ -56,4 +56,4 @@ def has_bare_column(expression: str, column: str, dialect: Dialect) -> bool:
 
 
 def ambiguity(name: str, joined: str, diff: SchemaDiff) -> str:
-    return f"{name} is not qualified, and {joined} now has a column of that name from {diff.table}; qualify it"
+    return f"{name} is not qualified, and {joined} gets a column of that name from {diff.table}; qualify it"

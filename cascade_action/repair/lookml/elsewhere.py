@@ -56,7 +56,7 @@ def _in_other_files(binder: ProjectBinder, model: LookmlModel, baseline: Baselin
             retype = diff.retypes.get(column)
             span = _written_at(maps.of(branch), touch.node)
             if span and span.path != model.path and (touch.origin in baseline.dropped or (retype and retype.breaking)):
-                happened = f"now has the type {retype.to}" if retype else "was dropped"
+                happened = f"gets the type {retype.to}" if retype else "is dropped"
                 reason = (
                     f"{diff.table}.{diff.columns[column]} {happened}, and the {model.kind} {model.name} reads it here"
                 )

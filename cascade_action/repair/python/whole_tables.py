@@ -35,7 +35,7 @@ class WholeTables(TableLiterals):
         return (Leftover(*each, self._diff.causes) for each in dict.fromkeys(found) if each[0] in claimed)
 
     def _split_names(self) -> Iterator[_Finding]:
-        reason = f"{self._diff.table} is gone, and this puts its name together for code that is not followed"
+        reason = f"{self._diff.table} goes away, and this puts its name together for code that is not followed"
         for role in (role for literal, role in self._roles.items() if not self._is_spelled_in(literal.path)):
             for use in role.having(Fate.PASSED, Fate.EXPOSED):
                 if may_be_name(use, self._diff.name.table) and self._has_table(use.text):

@@ -126,7 +126,7 @@ class SqlMeshFormat(BaseFormat):
                 listed = header.tokens.written(item[1:])
                 if change and change.to and not is_same_type(listed, change.to, binder.dialect):
                     line = line_at(header.tokens.text, header.tokens.extent(item)[0])
-                    reason = f"{change.column} now comes as {change.to}, and its header casts it to {listed}"
+                    reason = f"{change.column} gets the type {change.to}, and its header casts it to {listed}"
                     yield Leftover(model.path, line, reason, diff.causes)
 
     def _find_matching(self, pattern: re.Pattern[str]) -> set[str]:

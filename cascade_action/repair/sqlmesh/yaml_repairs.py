@@ -90,7 +90,7 @@ class YamlRepairer:
             new = diff.renames.get(old, "")
             is_doubled = new.lower() != old and new.lower() in present and not diff.reuses_names
             if is_row and (old in diff.expressions or is_doubled):
-                self._leave(at, diff, f"{diff.table}.{old} is gone, and this row has to give its value in another way")
+                self._leave(at, diff, f"{diff.table}.{old} is dropped, and this row has to give its value in another way")
             elif old in diff.drops or is_doubled:
                 gone.append(key.value)
                 self._expect_key(at, None, diff)
@@ -111,13 +111,13 @@ class YamlRepairer:
             if kind := like.get(column.name.lower()) or column.type:
                 self._set(types.child(column.name), kind, diff)
             else:
-                self._leave(types, diff, f"{diff.table} now has {column.name}; add it here with its type")
+                self._leave(types, diff, f"{diff.table} gets {column.name}; add it here with its type")
 
     def _report_text(self, declaration: DescribedTable, diff: SchemaDiff) -> None:
         """Columns in SQL or CSV, and in the audits of an external model."""
         entry, names = declaration.entry, sorted(diff.old_names - diff.overlapping.keys())
         if names and (path := entry.child("path")):
-            self._leave(path, diff, f"{names[0]} changed in {diff.table}, and the rows in this file may have it")
+            self._leave(path, diff, f"{names[0]} changes in {diff.table}, and the rows in this file may have it")
         structs = [name for name in names if diff.is_field(name)]
         places = [(each, structs) for part in (declaration.types, *declaration.rows) for each in part.values()]
         places += [(each, names) for each in declaration.texts]
@@ -125,7 +125,7 @@ class YamlRepairer:
             text = " ".join([value.text, *(str(each.keys[-1]) for each in value.values() if wanted is structs)]).lower()
             for name in [name for name in wanted if has_word(text, diff.leaf(name))][:1]:
                 kind = "an audit" if "audits" in value.keys else "text that Cascade does not edit"
-                self._leave(value, diff, f"{name} changed in {diff.table}, and it is named here in {kind}")
+                self._leave(value, diff, f"{name} changes in {diff.table}, and it is named here in {kind}")
 
     def _move(self, declaration: DescribedTable, move: Move) -> None:
         written, dialect = declaration.name_node.value, self._binder.dialect

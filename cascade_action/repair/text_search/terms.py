@@ -79,13 +79,13 @@ class SearchTerms:
     def _happened(self) -> str:
         change, column = self.change, f"{self.table.table}.{self.change.column}"
         if change.kind is Kind.RENAME:
-            return f"{column} is now {change.to}" if change.certain else f"{column} is gone (perhaps now {change.to})"
+            return f"{column} becomes {change.to}" if change.certain else f"{column} is gone (perhaps now {change.to})"
         if change.to and not change.column:
             table, is_certain = self.table.table, change.kind is Kind.MOVE_TABLE and change.certain
-            return f"{table} is now {change.to}" if is_certain else f"{table} is gone (perhaps now {change.to})"
+            return f"{table} becomes {change.to}" if is_certain else f"{table} is gone (perhaps now {change.to})"
         if change.kind is Kind.RETYPE:
-            return f"{column} now has the type {change.to}"
-        return f"{column if change.column else self.table.table} was dropped"
+            return f"{column} gets the type {change.to}"
+        return f"{column if change.column else self.table.table} is dropped"
 
 
 def _offsets(code: str, names: Iterable[str]) -> frozenset[int]:

@@ -102,7 +102,7 @@ def _about_used_columns(baseline: Baseline, branch: BoundBranch) -> Iterator[tup
     for origin in sorted(used):
         diff = baseline.diffs[origin.table]
         if new := diff.moved.get(origin.column):
-            yield f"{diff.columns[origin.column]} became {new}, which is in another struct", touched[origin]
+            yield f"{diff.columns[origin.column]} becomes {new}, which is in another struct", touched[origin]
 
 
 def _is_taken_up(origin: Origin, baseline: Baseline, branch: BoundBranch) -> bool:

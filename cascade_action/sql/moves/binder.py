@@ -27,7 +27,7 @@ class Move:
 
     @property
     def happened(self) -> str:
-        return f"{self.old.table} is now {self.new.table}"
+        return f"{self.old.table} becomes {self.new.table}"
 
 
 class MoveBinder(ProjectBinder):

@@ -525,7 +525,7 @@
             - name: d1
               sql: coupon
   manual:
-    - 'orders.yml:8: coupon was dropped'
+    - 'orders.yml:8: coupon is dropped'
 
 - name: a dropped column that the query only carries
   plain: true

@@ -77,7 +77,7 @@
             - name: orders
             - name: users
   manual:
-    - 'models/sources.yml:4: wh.raw.orders.ordered_at was dropped, and is named here'
+    - 'models/sources.yml:4: wh.raw.orders.ordered_at is dropped, and is named here'
 
 - name: merged_in
   rename: {ordered_at: placed_at}
@@ -185,7 +185,7 @@
       sources:
         +freshness: {filter: ordered_at is not null}
   manual:
-    - 'dbt_project.yml:3: ordered_at changed in wh.raw.orders, but other tables get this setting too; give this one its own'
+    - 'dbt_project.yml:3: ordered_at changes in wh.raw.orders, but other tables get this setting too; give this one its own'
 
 - name: project_setting_of_a_model_bridges
   rename: {ordered_at: placed_at}
@@ -219,7 +219,7 @@
         +event_time: user_id
         shop: {codes: {+column_types: {customer_id: int}}}
   manual:
-    - 'dbt_project.yml:3: user_id changed in codes, but other tables get this setting too; give this one its own'
+    - 'dbt_project.yml:3: user_id changes in codes, but other tables get this setting too; give this one its own'
 
 - name: freshness_of_a_model
   rename: {ordered_at: placed_at}
@@ -250,7 +250,7 @@
       {{ config(materialized='incremental', on_schema_change='append_new_columns') }}
       select order_id from @orders
   manual:
-    - 'models/a.yml:2: a.coupon was dropped, and is named here'
+    - 'models/a.yml:2: a.coupon is dropped, and is named here'
   outputs: [a]
 
 - name: predicates_in_the_project
@@ -266,7 +266,7 @@
   after:
     models/view.sql: select order_id from @orders
   manual:
-    - 'models/a.sql:2: wh.raw.orders.coupon was dropped, and cannot just be left out: a setting in dbt_project.yml, or a hook in YAML, names its column coupon'
+    - 'models/a.sql:2: wh.raw.orders.coupon is dropped, and cannot just be left out: a setting in dbt_project.yml, or a hook in YAML, names its column coupon'
   outputs: [view]
 
 - name: predicate_reads_the_table

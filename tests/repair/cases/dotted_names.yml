@@ -54,14 +54,14 @@
   rename: {id: address.id}
   sql: select id from @orders
   manual:
-    - 'models/model.sql:1: id became address.id, which is in another struct'
+    - 'models/model.sql:1: id becomes address.id, which is in another struct'
 
 - name: out_of_a_struct
   tables: {wh.raw.orders: 'address:struct address.city:text'}
   rename: {address.city: city}
   sql: select address.city from @orders
   manual:
-    - 'models/model.sql:1: address.city became city, which is in another struct'
+    - 'models/model.sql:1: address.city becomes city, which is in another struct'
 
 - name: output_of_a_model
   dialect: postgres

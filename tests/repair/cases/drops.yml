@@ -29,13 +29,13 @@
   drop: [coupon]
   sql: select order_id from @orders where coupon is not null
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and here it decides which rows come out'
 
 - name: drop_changes_grain
   drop: [coupon]
   sql: select distinct status, coupon from @orders
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and here it decides which rows come out'
 
 - name: drop_unused
   drop: [coupon]
@@ -95,25 +95,25 @@
   drop: [coupon]
   sql: select coupon, count(*) as n from @orders group by 1
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and here it decides which rows come out'
 
 - name: group_all
   drop: [coupon]
   sql: select coupon, count(*) as n from @orders group by all
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and here it decides which rows come out'
 
 - name: value
   drop: [coupon]
   sql: select coalesce(coupon, 'x') as coupon from @orders
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it feeds a value'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and here it feeds a value'
 
 - name: only
   drop: [coupon]
   sql: select coupon from @orders
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and cannot just be left out: a select list would be empty'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and cannot just be left out: a select list would be empty'
 
 - name: union
   drop: [coupon]
@@ -125,13 +125,13 @@
   drop: [coupon]
   sql: select order_id, coupon from @orders union all select order_id, method from @payments
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it feeds a value'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and here it feeds a value'
 
 - name: union_distinct
   drop: [coupon]
   sql: select status, coupon from @orders union select status, coupon from @orders
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and here it decides which rows come out'
 
 - name: list
   drop: [coupon]
@@ -159,7 +159,7 @@
   after:
     models/a.sql: select order_id from @orders
   manual:
-    - 'models/b.sql:1: a.coupon was dropped, and here it decides which rows come out'
+    - 'models/b.sql:1: a.coupon is dropped, and here it decides which rows come out'
   outputs: [a]
 
 - name: col_list
@@ -171,19 +171,19 @@
   drop: [coupon]
   sql: select order_id, coupon from @orders order by coupon, 1 limit 2
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and here it decides which rows come out'
 
 - name: rebind
   drop: [user_id]
   sql: select name from @users where user_id in (select user_id from @orders)
   manual:
-    - 'models/model.sql:1: wh.raw.orders.user_id was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.user_id is dropped, and here it decides which rows come out'
 
 - name: distinct_star
   drop: [coupon]
   sql: select distinct * from @orders
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and here it decides which rows come out'
 
 - name: comma_left_in_a_branch
   dialect: postgres
@@ -198,7 +198,7 @@
       coupon
     from @orders
   manual:
-    - 'models/model.sql:6: wh.raw.orders.coupon was dropped, and cannot just be left out: a comma would be left over in one of its Jinja branches'
+    - 'models/model.sql:6: wh.raw.orders.coupon is dropped, and cannot just be left out: a comma would be left over in one of its Jinja branches'
 
 - name: leading_comma_left
   drop:
@@ -212,7 +212,7 @@
       , order_id
     from @orders
   manual:
-    - 'models/model.sql:2: wh.raw.orders.coupon was dropped, and cannot just be left out: a comma would be left over in one of its Jinja branches'
+    - 'models/model.sql:2: wh.raw.orders.coupon is dropped, and cannot just be left out: a comma would be left over in one of its Jinja branches'
 
 - name: drop_paren
   drop:
@@ -270,14 +270,14 @@
     - user_id
   sql: select name from @orders natural join @users
   manual:
-    - 'models/model.sql:1: wh.raw.orders.user_id was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.user_id is dropped, and here it decides which rows come out'
 
 - name: drop_captures_alias
   drop:
     - coupon
   sql: select order_id, status as coupon from @orders where coupon = 'VIP'
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and here it decides which rows come out'
 
 - name: drop_other_same
   drop:
@@ -307,7 +307,7 @@
     models/b.sql: select order_id from @@a
     models/c.sql: select order_id from @@b order by 1 limit 1
   manual:
-    - 'models/d.sql:1: b.code was dropped, and here it feeds a value'
+    - 'models/d.sql:1: b.code is dropped, and here it feeds a value'
   outputs:
     - a
     - b
@@ -318,4 +318,4 @@
     - coupon
   sql: select coupon, order_id from @orders order by all limit 2
   manual:
-    - 'models/model.sql:1: wh.raw.orders.coupon was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.coupon is dropped, and here it decides which rows come out'

@@ -65,7 +65,7 @@
   job: |
     from feast import *
     FeatureView(name="v", schema=[Field(name="coupon")], source=SparkSource(table="raw.orders"))
-  manual: ["job.py:2: coupon was dropped"]
+  manual: ["job.py:2: coupon is dropped"]
 - name: a loader's rename
   begins: {user_id: customer_id}
   job: |

@@ -222,7 +222,7 @@
       {% macro mode() %}{{ return(env_var('MODE', 'a')) }}{% endmacro %}
   sql: "select order_id from @orders \n{% if mode() == 'b' %}where coupon is null{% endif %}"
   manual:
-  - 'models/model.sql:2: coupon was dropped'
+  - 'models/model.sql:2: coupon is dropped'
 
 - name: loop_over_schemas_that_are_not_given
   sql: |-

@@ -182,11 +182,11 @@
 - name: a retyped column
   retype: {amount: text}
   job: spark.table("raw.orders").agg(F.sum("amount"))
-  manual: ["job.py:1: now has the type text"]
+  manual: ["job.py:1: gets the type text"]
 - name: a dropped table
   drop_table: true
   job: spark.table("raw.orders").count()
-  manual: ["job.py:1: was dropped"]
+  manual: ["job.py:1: is dropped"]
 - name: a swap
   rename: {user_id: order_id, order_id: user_id}
   job: spark.table("raw.orders").select("user_id")

@@ -125,7 +125,7 @@
   drop: [customer_id]
   tables: {wh.raw.orders: "order_id:int user_id:int customer_id:int"}
   sql: select coalesce(customer_id, user_id) as user_id from @orders
-  manual: ["models/model.sql:1: was dropped"]
+  manual: ["models/model.sql:1: is dropped"]
 
 - &ends
   name: ends

@@ -224,7 +224,7 @@
   plain: true
   drop: [coupon]
   manual:
-    - 'facts.view.lkml:5: coupon was dropped'
+    - 'facts.view.lkml:5: coupon is dropped'
   files:
     facts.view.lkml: |
       view: facts {

@@ -539,7 +539,7 @@
       view: orders { sql_table_name: raw.orders ;; dimension: id { sql: ${TABLE}.order_id ;; } }
       view: tickets { sql_table_name: raw.tickets ;; dimension: id { sql: ${TABLE}.order_id ;; } dimension: c { sql: customer_id ;; } }
       explore: tickets { join: orders { sql_on: ${tickets.id} = ${orders.id} ;; } }
-  manual: ['m.model.lkml:2: now has a column of that name']
+  manual: ['m.model.lkml:2: gets a column of that name']
 
 - name: a bare column that only the joined view has
   plain: true
@@ -574,7 +574,7 @@
       view: base { extension: required dimension: c { sql: coalesce(customer_id, 0) ;; } }
       view: tickets { extends: [base] sql_table_name: raw.tickets ;; }
       explore: tickets { join: f { from: facts sql_on: 1 = 1 ;; } }
-  manual: ['m.model.lkml:2: now has a column of that name']
+  manual: ['m.model.lkml:2: gets a column of that name']
   outputs: [facts__derived]
 
 - name: a whole row whose column another view names

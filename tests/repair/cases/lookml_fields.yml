@@ -460,8 +460,8 @@
   plain: true
   drop: [coupon]
   manual:
-    - 'orders.view.lkml:3: coupon was dropped'
-    - 'orders.view.lkml:4: coupon was dropped'
+    - 'orders.view.lkml:3: coupon is dropped'
+    - 'orders.view.lkml:4: coupon is dropped'
   files:
     orders.view.lkml: |
       view: orders {
@@ -484,7 +484,7 @@
   plain: true
   retype: {amount: text}
   manual:
-    - 'orders.view.lkml:3: changed from int to text'
+    - 'orders.view.lkml:3: changes from int to text'
   files:
     orders.view.lkml: |
       view: orders {
@@ -506,7 +506,7 @@
   plain: true
   drop_table: true
   manual:
-    - 'orders.view.lkml:2: was dropped'
+    - 'orders.view.lkml:2: is dropped'
   files:
     orders.view.lkml: |
       view: orders {

@@ -610,7 +610,7 @@
   drop: [coupon]
   manual:
     - 'base.view.lkml:3: the view orders reads it here'
-    - 'orders.view.lkml:1: coupon was dropped'
+    - 'orders.view.lkml:1: coupon is dropped'
   files:
     base.view.lkml: |
       view: base {

@@ -392,7 +392,7 @@
   edits:
     facts.view.lkml: [["raw.orders", "raw.purchases"]]
   manual:
-    - "facts.view.lkml:5: is now wh.raw.purchases, and this trigger may look it up by its old name"
+    - "facts.view.lkml:5: becomes wh.raw.purchases, and this trigger may look it up by its old name"
     - "shop.model.lkml:2: this trigger"
     - "shop.model.lkml:3: this trigger"
     - "shop.model.lkml:4: this trigger"
@@ -412,4 +412,4 @@
     shop.model.lkml: |
       datagroup: a { sql_trigger: select last_modified_time from raw.__TABLES__ where table_id = "orders" ;; }
       datagroup: b { sql_trigger: select last_modified_time from legacy.__TABLES__ where table_id = "orders" ;; }
-  manual: ["shop.model.lkml:1: wh.raw.orders is gone, and this trigger"]
+  manual: ["shop.model.lkml:1: wh.raw.orders is dropped, and this trigger"]

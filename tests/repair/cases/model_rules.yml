@@ -21,7 +21,7 @@
   after:
     models/materialized_view.sql: '{{ config(materialized=''materialized_view'') }} select order_id from @orders'
   manual:
-    - 'models/by_period.sql:1: wh.raw.orders.coupon was dropped, and cannot just be left out: a build as by_period may keep rows that have it'
+    - 'models/by_period.sql:1: wh.raw.orders.coupon is dropped, and cannot just be left out: a build as by_period may keep rows that have it'
   outputs: [materialized_view]
 
 - name: meta
@@ -77,7 +77,7 @@
           columns: [{name: order_id}]
     models/b.sql: select order_id from @orders
   manual:
-    - 'models/a.sql:1: wh.raw.orders.coupon was dropped, and cannot just be left out: the meta in models/a.yml:2 names coupon'
+    - 'models/a.sql:1: wh.raw.orders.coupon is dropped, and cannot just be left out: the meta in models/a.yml:2 names coupon'
   outputs: [b]
 
 - name: widening_under_fail
@@ -93,9 +93,9 @@
     models/a.yml: |
       models: [{name: in_yaml, config: {on_schema_change: fail}}]
   manual:
-    - 'models/carried.sql:1: stg.cents is now bigint, which on_schema_change=''fail'' refuses: run `dbt run --full-refresh --select carried`'
-    - 'models/computed.sql:1: wh.raw.orders.amount is now bigint, which on_schema_change=''fail'' refuses: run `dbt run --full-refresh --select computed`'
-    - 'models/in_yaml.sql:1: wh.raw.orders.amount is now bigint, which on_schema_change=''fail'' refuses: run `dbt run --full-refresh --select in_yaml`'
+    - 'models/carried.sql:1: stg.cents becomes bigint, which on_schema_change=''fail'' refuses: run `dbt run --full-refresh --select carried`'
+    - 'models/computed.sql:1: wh.raw.orders.amount becomes bigint, which on_schema_change=''fail'' refuses: run `dbt run --full-refresh --select computed`'
+    - 'models/in_yaml.sql:1: wh.raw.orders.amount becomes bigint, which on_schema_change=''fail'' refuses: run `dbt run --full-refresh --select in_yaml`'
   outputs: [carried, in_yaml, rebuilt, stg]
 
 - name: longer_text_under_fail
@@ -124,7 +124,7 @@
           columns: [{name: user_id, data_type: int}, {name: status, data_type: varchar(20)}]
           versions: [{v: 1}]
   manual:
-    - 'models/a.yml:4: user_id changed in a_v1, and a versioned contract may not change: the model needs a new version'
+    - 'models/a.yml:4: user_id changes in a_v1, and a versioned contract may not change: the model needs a new version'
   outputs: [a_v1]
 
 - name: versioned_contract_renamed
@@ -151,7 +151,7 @@
           columns: [{name: user_id, data_type: int}, {name: status, data_type: varchar(10)}]
           versions: [{v: 1}]
   manual:
-    - 'models/a_v1.sql:1: wh.raw.orders.status was dropped, and cannot just be left out: its contract is versioned, so the model needs a new version'
+    - 'models/a_v1.sql:1: wh.raw.orders.status is dropped, and cannot just be left out: its contract is versioned, so the model needs a new version'
 
 - name: versions_that_share_columns
   strategy: propagate

@@ -72,7 +72,7 @@
     {{ config(materialized='incremental') }}
     select order_id, coupon from @orders
   manual:
-    - 'models/model.sql:2: wh.raw.orders.coupon was dropped, and this model keeps its history'
+    - 'models/model.sql:2: wh.raw.orders.coupon is dropped, and this model keeps its history'
 
 - name: drop_in_config
   drop: [coupon]
@@ -80,7 +80,7 @@
     {{ config(cluster_by='coupon') }}
     select order_id, coupon from @orders
   manual:
-    - 'models/model.sql:2: wh.raw.orders.coupon was dropped, and cannot just be left out: its cluster_by names coupon'
+    - 'models/model.sql:2: wh.raw.orders.coupon is dropped, and cannot just be left out: its cluster_by names coupon'
 
 - name: rename_onto_dropped_name
   rename: {coupon: status}
@@ -137,7 +137,7 @@
     select 1 as one
     from @orders
   manual:
-    - 'models/model.sql:2: it reads wh.raw.orders, which was dropped'
+    - 'models/model.sql:2: it reads wh.raw.orders, which is dropped'
 
 - name: widening
   retype: {amount: bigint}
@@ -153,8 +153,8 @@
       from @@a
       where cents > 0
   manual:
-    - 'models/b.sql:2: a.cents changed from int to text, and here it feeds a value'
-    - 'models/b.sql:4: a.cents changed from int to text, and here it decides which rows come out'
+    - 'models/b.sql:2: a.cents changes from int to text, and here it feeds a value'
+    - 'models/b.sql:4: a.cents changes from int to text, and here it decides which rows come out'
   outputs: [a]
 
 - name: reserved_new_name
@@ -197,8 +197,8 @@
     models/b.sql: select 1 as x from @@a join @users using (user_id)
     models/c.sql: select user_id from @orders union all select user_id from @users
   manual:
-    - 'models/b.sql:1: a.user_id changed from int to text, and here it decides which rows come out'
-    - 'models/c.sql:1: wh.raw.orders.user_id changed from int to text, and here it feeds a value'
+    - 'models/b.sql:1: a.user_id changes from int to text, and here it decides which rows come out'
+    - 'models/c.sql:1: wh.raw.orders.user_id changes from int to text, and here it feeds a value'
   outputs:
     - a
 

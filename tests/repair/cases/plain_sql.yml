@@ -134,7 +134,7 @@
       insert into mart.a (id, coupon)
       select order_id, coupon from raw.orders
   manual:
-    - 'a.sql:2: wh.raw.orders.coupon was dropped, and here it feeds a value'
+    - 'a.sql:2: wh.raw.orders.coupon is dropped, and here it feeds a value'
 
 - name: braces_are_not_jinja
   dialect: postgres
@@ -245,7 +245,7 @@
       create table mart.t as select user_id, coupon from raw.orders;
       create index i on mart.t (coupon);
   manual:
-    - 'a.sql:1: wh.raw.orders.coupon was dropped, and cannot just be left out: another of its statements names the column coupon of t'
+    - 'a.sql:1: wh.raw.orders.coupon is dropped, and cannot just be left out: another of its statements names the column coupon of t'
 
 - name: index_in_another_file
   plain: true

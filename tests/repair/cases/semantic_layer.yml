@@ -69,8 +69,8 @@
   after:
     models/a.sql: select order_id, user_id from @orders
   manual:
-    - 'models/a.yml:8: a.ordered_at was dropped, and is named here'
-    - 'models/a.yml:16: a.amount was dropped, and is named here'
+    - 'models/a.yml:8: a.ordered_at is dropped, and is named here'
+    - 'models/a.yml:16: a.amount is dropped, and is named here'
   outputs: [a]
 
 - name: time_spine
@@ -105,4 +105,4 @@
       models:
         - {name: a, columns: [{name: user_id, entity: {type: foreign, name: buyer}}]}
   manual:
-    - 'models/a.yml:2: user_id changed in a, and no edit here could be proved: the semantic layer would use the new name without the quotes that it needs'
+    - 'models/a.yml:2: user_id changes in a, and no edit here could be proved: the semantic layer would use the new name without the quotes that it needs'

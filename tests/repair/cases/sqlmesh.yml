@@ -998,7 +998,7 @@
       - name: raw.orders
         columns: {user_id: INT}
   manual:
-    - 'models/m.sql:2: which was dropped'
+    - 'models/m.sql:2: which is dropped'
 
 - name: an audit is given the column by a model, or by its defaults
   plain: true

@@ -111,7 +111,7 @@
   drop: [items.sku]
   sql: select b from @orders cross join unnest(items) as t(a, b)
   manual:
-    - 'models/model.sql:1: wh.raw.orders.items.sku was dropped, and here it decides which rows come out'
+    - 'models/model.sql:1: wh.raw.orders.items.sku is dropped, and here it decides which rows come out'
 
 - name: cluster
   dialect: clickhouse

@@ -251,7 +251,7 @@
   drop_table: true
   tables: {wh.raw.orders: null}
   sql: select user_id from @orders
-  manual: ["models/model.sql:1: which was dropped"]
+  manual: ["models/model.sql:1: which is dropped"]
 
 - name: a_lookml_view_is_no_table
   plain: true

@@ -132,7 +132,7 @@
                         to: source('shop', 'orders')
                         field: user_id
   manual:
-    - 'models/sources.yml:7: wh.raw.orders.ordered_at was dropped, and is named here'
+    - 'models/sources.yml:7: wh.raw.orders.ordered_at is dropped, and is named here'
 
 - name: source_reserved_name
   rename: {user_id: order}
@@ -505,8 +505,8 @@
                 - unique:
                     column_name: "order_id || '-' || customer_id"
   manual:
-    - 'models/sources.yml:10: user_id changed in wh.raw.orders, but in a subquery it may be another table''s'
-    - 'models/sources.yml:18: user_id changed in wh.raw.orders, and this test wants it in two tables'
+    - 'models/sources.yml:10: user_id changes in wh.raw.orders, but in a subquery it may be another table''s'
+    - 'models/sources.yml:18: user_id changes in wh.raw.orders, and this test wants it in two tables'
 
 - name: other_tables_test
   files:

@@ -329,8 +329,8 @@
               freshness: {filter: "ordered_at >>> ("}
               columns: [{name: placed_at}]
   manual:
-    - 'models/sources.yml:6: ordered_at changed in wh.raw.orders, but Jinja in YAML cannot be proved'
-    - 'models/sources.yml:7: ordered_at changed in wh.raw.orders, but this cannot be read as duckdb'
+    - 'models/sources.yml:6: ordered_at changes in wh.raw.orders, but Jinja in YAML cannot be proved'
+    - 'models/sources.yml:7: ordered_at changes in wh.raw.orders, but this cannot be read as duckdb'
 
 - name: anchor_of_one_table
   files:
@@ -495,4 +495,4 @@
           tables:
             - {name: orders, columns: [{name: user_id, data_tests: [not_null]}, {name: amount}]}
   manual:
-    - 'models/sources.yml:5: user_id changed in wh.raw.orders, but this may be another table'
+    - 'models/sources.yml:5: user_id changes in wh.raw.orders, but this may be another table'

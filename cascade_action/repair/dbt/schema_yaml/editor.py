@@ -47,7 +47,7 @@ class Editor:
             case _:
                 edit = self._text(mention)
         if edit and mention.refusal:
-            raise CannotTell(f"{edit.column} changed in {self._diff.table}, {mention.refusal}", edit.line)
+            raise CannotTell(f"{edit.column} changes in {self._diff.table}, {mention.refusal}", edit.line)
         return edit
 
     def _text(self, mention: Mention) -> YamlEdit | None:
@@ -135,7 +135,7 @@ class Editor:
         return [yaml_writing.setting(data_type, change.to.upper() if data_type.text.isupper() else change.to.lower())]
 
     def _dropped(self, column: str, line: int) -> CannotTell:
-        return CannotTell(f"{self._diff.table}.{column} was dropped, and is named here", line)
+        return CannotTell(f"{self._diff.table}.{column} is dropped, and is named here", line)
 
 
 def _is_shared_description(entry: Cursor) -> bool:

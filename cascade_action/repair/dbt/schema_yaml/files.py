@@ -142,5 +142,5 @@ def _unproved(edit: YamlEdit, objection: YamlObjection) -> CannotTell:
     if (objection.reason == ELSEWHERE or not objection.keys) and any(map(edit.mention.at.document.is_shared, parts)):
         reason = f"this names a changed column of {edit.diff.table}, but through an anchor that others share"
     else:
-        reason = f"{edit.column} changed in {edit.diff.table}, and no edit here could be proved: {objection.reason}"
+        reason = f"{edit.column} changes in {edit.diff.table}, and no edit here could be proved: {objection.reason}"
     return CannotTell(reason, edit.line)

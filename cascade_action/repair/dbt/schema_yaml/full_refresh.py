@@ -50,7 +50,7 @@ def full_refreshes(inventory: Inventory, binder: ProjectBinder, diff: SchemaDiff
             outputs = _outputs_typed_by(baseline, Origin(diff.key, name))
             if any(stored.get(output) != (change.to or "").lower() for output in outputs):  # else it was rebuilt
                 reason = (
-                    f"{diff.table}.{change.column} is now {change.to}, which on_schema_change='fail' refuses: "
+                    f"{diff.table}.{change.column} becomes {change.to}, which on_schema_change='fail' refuses: "
                     f"run `dbt run --full-refresh --select {node.name}`"
                 )
                 yield path, CannotTell(reason, line_at(text, max(text.find(_SETTING), 0)))

@@ -24,7 +24,7 @@ class Mention:
     at: Cursor
     notation: Notation = Notation.SQL
     implied: Cursor | None = None  # the value that counts while `at` has none of its own; it is never edited
-    refusal: str = ""  # why it may not be edited, to follow "user_id changed in orders, "
+    refusal: str = ""  # why it may not be edited, to follow "user_id changes in orders, "
 
     @property
     def value(self) -> Cursor:

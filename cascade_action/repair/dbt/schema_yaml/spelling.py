@@ -118,4 +118,4 @@ class Speller:
             new = self._diff.renames.get(old, "").lower()
             is_repaired = new and not self._diff.reuses_names and has_word(lower, new)
             if has_word(lower, self._diff.leaf(old)) and not is_repaired:
-                raise CannotTell(f"{old} changed in {self._diff.table}, but {reason}")
+                raise CannotTell(f"{old} changes in {self._diff.table}, but {reason}")

@@ -43,8 +43,8 @@ class ReadSite:
         diff = self.diff
         name = f"{diff.table}.{diff.columns[column]}"
         if column in diff.successors:
-            return f"{name} is now {diff.successors[column]}"
-        return f"{name} was dropped" if column in diff.drops else f"{name} now has the type {diff.retypes[column].to}"
+            return f"{name} becomes {diff.successors[column]}"
+        return f"{name} is dropped" if column in diff.drops else f"{name} gets the type {diff.retypes[column].to}"
 
     def replace(self, span: Span, code: str) -> None:
         self.splices += put(span, code)

@@ -85,9 +85,9 @@ def catalog_record(record: IncidentRecord, marks: MarkIndex, config: Config) -> 
             moves.append(ColumnMove(record.dataset, _path(old), _path(new), links, readers, *documentation, siblings))
         elif old.name in moved:
             moves.append(ColumnMove(record.dataset, moved[old.name], _path(new), siblings=siblings))
-    made = record.made_change
+    passport, made = report.passport(record.incident, config.catalog_url, config.repos), record.made_change
     wanted = CatalogRecord(
-        passport=replace(report.passport(record.incident, config.catalog_url), change=made.change if made else None),
+        passport=replace(passport, change=made.change if made else None),
         marks={urn: marks.on(urn) for urn in marked},
         moves=tuple(moves),
         alarm=_is_marked(record) if config.raise_incidents and record.is_confirmed else None,

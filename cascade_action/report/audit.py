@@ -58,7 +58,7 @@ def audit(incident: Incident, read: Callable[[], StoredPassport | None], config:
     elif not seal_holds(stored.text, stored.seal):
         seal = Seal.ALTERED
     else:
-        due = passport(incident, config.catalog_url)
+        due = passport(incident, config.catalog_url, config.repos)
         agrees = (stored.seal, stored.title, stored.state) == (due.seal, due.title, due.state)
         seal = Seal.INTACT if agrees else Seal.DIFFERENT
     return Audit(seal, _FINDINGS[seal], stored)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from cascade_action.config.settings import RepoConfig
 from cascade_action.model.change import move_among
 from cascade_action.model.impact import Asset, AssetRisk
 from cascade_action.model.incident import Incident, Instruction, Progress, Stage
 from cascade_action.model.passport import Passport
 from cascade_action.model.urns import short_name
 from cascade_action.report import assets, markdown, quoting, sections, summary, words
+from cascade_action.report.paths import Roots
 from cascade_action.report.quoting import code, link, prose
 from cascade_action.report.seal import sealed
 from cascade_action.report.standing import state_sentence
@@ -19,7 +21,9 @@ _RELATED = 200
 _TITLE_LIMIT = 250
 
 
-def passport(incident: Incident, catalog_url: str | None) -> Passport:
+def passport(incident: Incident, catalog_url: str | None, repos: Sequence[RepoConfig] = ()) -> Passport:
+    """`repos` tells where each project lies, so that paths start at its repository's root."""
+    incident = Roots(repos).incident(incident)
     view = incident_view(incident)
     affected, explain = view.affected, code(f"cascade explain {incident.id}")
 

@@ -74,7 +74,7 @@ def incident(request: Request, prefix: str) -> HTMLResponse:
 def passport(request: Request, prefix: str) -> HTMLResponse:
     site, found = _site(request), _find(request, prefix).incident
     audit = site.audit(found)
-    document = audit.stored or report.passport(found, site.config.catalog_url)
+    document = audit.stored or report.passport(found, site.config.catalog_url, site.config.repos)
     address = catalog_page(passport_urn(found.id), site.config.catalog_url)
     return render(request, "passport.html", incident=found, audit=audit, document=document, address=address)
 

@@ -12,7 +12,7 @@ from cascade_action.demo import PIPELINE_NAME
 from cascade_action.journal import Journal
 from cascade_action.model.incident import Incident
 from cascade_action.report.audit import Audit, Seal
-from cascade_action.web.paths import Roots
+from cascade_action.report.paths import Roots
 
 _AUDITS = ThreadPoolExecutor(4, "audit")
 

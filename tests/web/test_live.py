@@ -188,6 +188,10 @@ def test_paths_start_at_the_repositorys_root(company, get):
         assert f"transform/{KNOWN_FILE} bound: passed" in said
         assert said.count(KNOWN_FILE) == said.count(f"transform/{KNOWN_FILE}") > 1
         assert "../" not in said
+    passport = page_text(get(f"/incidents/{company.incident().id}/passport"))
+    assert "VERIFIED" in passport
+    assert passport.count(KNOWN_FILE) == passport.count(f"transform/{KNOWN_FILE}") > 1
+    assert "../" not in passport
 
 
 def test_so_do_those_of_a_check(company, get):
@@ -199,6 +203,14 @@ def test_so_do_those_of_a_check(company, get):
     company.run("check", "--name", "analytics", "--pr", str(analytics.open_pull("buyers").number), exits=3)
     said = page_text(get(only_check(get)))
     assert said.count(spend) == said.count(f"transform/{spend}") > 2
+
+
+def test_a_what_if_does_not_speak_of_the_past(company, get):
+    company.repos["finance"].remote.commit({"export.sh": UNREPAIRABLE["export.sh"]})
+    for change, reason in (("drop", "user_id is dropped, and"), ("rename", "user_id becomes customer_id, and")):
+        said = page_text(get(f"/what-if?table=raw.orders&change={change}&column=user_id&to=customer_id"))
+        assert reason in said
+        assert not re.search("was (dropped|renamed)|is now|what changed", said)
 
 
 def test_a_what_if_leads_with_its_gaps_and_is_no_pass(company, get):

@@ -25,7 +25,8 @@ _SCHEMA = re.compile(r"""(?:schema|dataset|nspname)\w*\)?\s*=\s*["'](\w+)["']|(\
 def stale_triggers(model: LookmlModel, diff: SchemaDiff, dialect: Dialect) -> Iterator[Leftover]:
     """A leftover for each string such as that in `where table_name = 'ORDERS'`. Raises `CannotTell`."""
     new = next((change.to or "" for change in diff.changes if change.kind is Kind.MOVE_TABLE), "")
-    reason = f"{diff.table} {f'becomes {new}' if new else 'is dropped'}, and this trigger may look it up by its old name"
+    fate = f"becomes {new}" if new else "is dropped"
+    reason = f"{diff.table} {fate}, and this trigger may look it up by its old name"
     statements = (node for variant in model.variants for node in statements_in(variant.owner))
     for trigger in (node for node in statements if node.key.startswith("sql_trigger")):
         for offset, name in _names_in_strings(trigger.value, dialect):

@@ -90,7 +90,7 @@ class YamlRepairer:
             new = diff.renames.get(old, "")
             is_doubled = new.lower() != old and new.lower() in present and not diff.reuses_names
             if is_row and (old in diff.expressions or is_doubled):
-                self._leave(at, diff, f"{diff.table}.{old} is dropped, and this row has to give its value in another way")
+                self._leave(at, diff, f"{diff.table}.{old} is dropped, and this row has to give its value another way")
             elif old in diff.drops or is_doubled:
                 gone.append(key.value)
                 self._expect_key(at, None, diff)

@@ -61,7 +61,8 @@ def fix(folder: Path, table: str, write: bool, as_json: bool, **flags: Any) -> N
       cascade fix dbt --table wh.raw.orders --drop coupon --catalog catalog.json --write
       cascade fix . --table wh.raw.orders --derive "amount=cents / 100"
     """
-    from cascade_action.app.fix import FixRequest, fix_folder, write_edits
+    from cascade_action.app.fix import FixRequest, fix_folder
+    from cascade_action.app.folder import write_edits
     from cascade_action.repair import unified_diff
 
     if not all(part.strip() for part in table.split(".")):

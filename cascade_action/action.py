@@ -103,7 +103,7 @@ def _read(envelope: EventEnvelope, now: int, encoded_twice: bool) -> Event:
 
 
 def _text(aspect: Any, encoded_twice: bool) -> str | None:
-    """DataHub Cloud sends each byte as a character, which its source then encodes as UTF-8: `ö` arrives as `Ã¶`."""
+    """The aspect's JSON. DataHub Cloud's source encodes it as UTF-8 twice, so that `ö` arrives as `Ã¶`."""
     if aspect is None:
         return None
     try:
@@ -123,7 +123,7 @@ def _origin(event: EventEnvelope) -> str:
 
 
 def _exit() -> None:
-    """The framework exits with 0 for anything but a failure in `act`, which a quiet topic may not call for days."""
+    """Ends the process with 1. The framework does that only when `act` fails, and it may not call `act` for days."""
     BUILDS.stop()
     logging.shutdown()
     os._exit(1)

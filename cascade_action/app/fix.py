@@ -64,7 +64,7 @@ def _fix(request: FixRequest, catalog: Catalog) -> tuple[Patch, Coverage]:
 
 
 def _checked(change: Change, changes: Sequence[Change], columns: Schema, dialect: str) -> Change:
-    """An expression may read the catalog's columns, as the changes leave them. Without any, it may read any other."""
+    """The change with its expression checked against the columns that the changes leave, as far as they are known."""
     if not change.expression:
         return change
     names = [column.name for column in columns] or columns_named(change.expression, dialect)
@@ -75,7 +75,7 @@ def _checked(change: Change, changes: Sequence[Change], columns: Schema, dialect
 
 
 def _within_folder(patch: Patch) -> Patch:
-    """With a leftover in place of each edit to a file outside the folder, which shows the first line to change."""
+    """The patch with a leftover for each edit outside the folder, which shows the first line to change."""
     outside = {edit.path: edit for edit in patch.edits if edit.path.startswith("../")}
     leftovers = []
     for path, edit in outside.items():

@@ -12,7 +12,7 @@ from cascade_action.util.mistakes import first_problem
 
 
 def replay(pipeline: PipelineFile, events: Path) -> None:
-    """Through the framework's own pipeline, with the file's filters, so that it shows what the daemon would do."""
+    """Runs the events through the framework's own pipeline and the file's filters, as the daemon would."""
     from datahub_actions.pipeline.pipeline import Pipeline, PipelineException
     from pydantic import ValidationError
 
@@ -28,7 +28,7 @@ def replay(pipeline: PipelineFile, events: Path) -> None:
         raise CascadeError(f"{pipeline.path}: {first_problem(error)}") from None
     except Exception as error:  # the framework wraps whatever a plugin raises
         raise CascadeError(f"{pipeline.path}: {_first_cause(error)}") from error
-    with closing(run), _Failure() as failure:
+    with closing(run), _LoggedFailure() as failure:
         try:
             run.run()
         except PipelineException as error:
@@ -47,13 +47,13 @@ def _first_cause(error: BaseException) -> BaseException:
     return error if isinstance(error, CascadeError) or error.__cause__ is None else _first_cause(error.__cause__)
 
 
-class _Failure(logging.Filter):
+class _LoggedFailure(logging.Filter):
     """The framework logs what `act` raised and then raises something else. This takes the first from its log."""
 
     _logger = logging.getLogger("datahub_actions.pipeline.pipeline")
     cause: BaseException | None = None
 
-    def __enter__(self) -> "_Failure":
+    def __enter__(self) -> "_LoggedFailure":
         self._logger.addFilter(self)
         return self
 

@@ -19,7 +19,7 @@ def open_journal(config: Config) -> "Journal":
 
 
 def open_embedded(config: Config, has_server: bool) -> "EmbeddedCatalog | None":
-    """None when the catalog is a server. There must be exactly one catalog: neither is a fallback for the other."""
+    """The catalog in `catalog_file`; None if the catalog is a server. A pipeline must have exactly one of the two."""
     from cascade_action.catalog.embedded import EmbeddedCatalog
 
     if has_server and config.catalog_file:
@@ -50,7 +50,7 @@ def open_catalog(pipeline: "PipelineFile") -> Catalog:
 
 
 def in_mode(catalog: Catalog, config: Config) -> Catalog:
-    """In a dry run, writes go to `state_dir` instead."""
+    """The catalog; in a dry run, one that reads from it and writes to `state_dir`."""
     from cascade_action.catalog.dry_run import DryRunCatalog
 
     return catalog if config.mode is Mode.APPLY else DryRunCatalog(catalog, config.state_dir / "planned")

@@ -119,7 +119,7 @@ class Patch:
         )
 
     def below(self, upper: "Patch") -> "Patch":
-        """With a patch that was made for the files as this one leaves them."""
+        """This patch followed by `upper`, which was made for the files as this one leaves them."""
         edits = {edit.path: edit for edit in self.edits}
         for edit in upper.edits:
             own = edits.get(edit.path)

@@ -17,7 +17,7 @@ def when_blocked(incident: Incident) -> NextStep:
 
 
 def in_repository(incident: Incident, progress: Progress) -> NextStep:
-    """For one that was declined, or has a reason why Cascade cannot go on."""
+    """For a repository whose repair was declined, or in which Cascade cannot go on."""
     again = try_again(incident.id, "propose the repair again")
     dismissal = () if incident.dismissed else (dismiss_rest(incident.id),)
     match progress.stage:

@@ -23,7 +23,7 @@ class Roots:
     repos: Sequence[RepoConfig]
 
     def incident(self, incident: Incident) -> Incident:
-        """All but its diffs, which `diff` reads."""
+        """The incident with its paths from the root, but for those in its diffs, which `diff` gives."""
         if not any(repo.prefix for repo in self.repos):
             return incident
         impact = incident.impact and self._impact(incident.impact)

@@ -4,7 +4,6 @@ Nothing here reads an incident's state, progress or clock, so the same repair al
 A change of wording here rewrites every open pull request at the next upgrade.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -126,10 +125,11 @@ def _after_merge(findings: Findings, rows: int) -> list[str]:
 
 
 def _outputs(findings: Findings, rows: int) -> str:
-    tables = defaultdict(list)
-    for output in findings.outputs:
-        for change in output.changes:
-            tables[words.describe_change(change, code, ahead=change.kind is not Kind.RETYPE)].append(output.table)
+    tables = grouped(
+        (words.describe_change(change, code, ahead=change.kind is not Kind.RETYPE), output.table)
+        for output in findings.outputs
+        for change in output.changes
+    )
     listed = markdown.bullets(list(tables), lambda said: f"{words.series(tables[said], rows, code)}: {said}", rows)
     return listed and markdown.paragraphs("What changes for the readers of these models:", listed)
 
@@ -170,10 +170,9 @@ def links_section(incidents: Sequence[Incident], context: Context, rows: int) ->
     def related_pull(entry: tuple[str, str]) -> str:
         repo, url = entry
         where = link("pull request", url) if quoting.is_web_address(url) else code(url)
-        order = " (merge it first)" * (repo in context.merge_after) + " (merge it afterwards)" * (
-            repo in context.merge_before
-        )
-        return f"The same change in {code(repo)}: {where}{order}"
+        first = " (merge it first)" if repo in context.merge_after else ""
+        afterwards = " (merge it afterwards)" if repo in context.merge_before else ""
+        return f"The same change in {code(repo)}: {where}{first}{afterwards}"
 
     def in_catalog(incident: Incident) -> str:
         dataset = link(code(short_name(incident.dataset)), assets.catalog_page(incident.dataset, context.catalog_url))

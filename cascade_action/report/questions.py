@@ -66,9 +66,8 @@ def _moves(asked: Sequence[OpenQuestion]) -> list[OpenQuestion]:
 
 def _title_of_moves(moves: Sequence[OpenQuestion]) -> str:
     if moves[1:]:
-        return (
-            f"Were {sum(len(each.schema_move.incidents) if each.schema_move else 1 for each in moves):,} tables moved?"
-        )
+        tables = sum(len(each.schema_move.incidents) if each.schema_move else 1 for each in moves)
+        return f"Were {tables:,} tables moved?"
     (only,) = moves
     if only.schema_move:
         return only.schema_move.question()

@@ -26,9 +26,8 @@ _QUICK_ACTION = re.compile(r"^(?=/\w+(?:\s|$))", re.MULTILINE)
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)[-+#=/])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_remembered = lru_cache(
-    maxsize=4096
-)  # the passports and pull requests of a pass repeat most of their names and phrases
+# The passports and pull requests of a pass repeat most of their names and phrases.
+_remembered = lru_cache(maxsize=4096)
 
 
 def visible(text: str) -> str:

@@ -80,6 +80,7 @@ def _other_entries(repo: str, incidents: Sequence[Incident], catalog_url: str | 
 
 
 def _here(incident: Incident, repo: str) -> Progress:
+    """The incident's progress in this repository."""
     return next((each for each in incident.progress if each.repo == repo), Progress(repo, Stage.CLEAN))
 
 
@@ -141,7 +142,7 @@ def _leftovers(here: Progress) -> Sequence[Leftover]:
 
 
 def _questions(incident: Incident, here: Progress) -> list[OpenQuestion]:
-    """Those that no draft in this repository asks."""
+    """The open questions that no draft in this repository asks."""
     return [doubt for doubt in doubts([incident]) if doubt.change.kind is Kind.DROP or not here.question]
 
 

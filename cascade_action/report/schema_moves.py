@@ -46,8 +46,8 @@ class SchemaMove:
 
 def schema_moves(incidents: Sequence[Incident]) -> tuple[list[SchemaMove], list[Incident]]:
     """The moves of several tables, and the incidents with what is left to tell of them."""
-    ways = grouped((way, incident) for incident in incidents if (way := _way(incident)))
-    moves = [SchemaMove(old, new, certain, group) for (old, new, certain, _), group in ways.items() if group[1:]]
+    routes = grouped((route, incident) for incident in incidents if (route := _route(incident)))
+    moves = [SchemaMove(old, new, certain, group) for (old, new, certain, _), group in routes.items() if group[1:]]
     told = {incident.id for move in moves for incident in move.incidents}
     rest = []
     for incident in incidents:
@@ -66,7 +66,8 @@ def one_for_each_move(incidents: Sequence[Incident]) -> list[tuple[Incident, Sch
     return [(incident, move) for incident, move in listed if move is None or move.incidents[0] is incident]
 
 
-def _way(incident: Incident) -> tuple[str, str, bool, tuple[str, str]] | None:
+def _route(incident: Incident) -> tuple[str, str, bool, tuple[str, str]] | None:
+    """Old schema, new schema, certainty and warehouse of a table that moves under its own name; else None."""
     move, key = move_among(incident.changes), dataset_key(incident.dataset)
     if move is None or move.alternatives or key is None:
         return None

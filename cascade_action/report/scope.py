@@ -69,7 +69,7 @@ class RepoScope:
 
     @cached_property
     def unexplained(self) -> list[Asset]:
-        """Its unprotected assets, unless a failed run, a question or a leftover already says what to do for them."""
+        """The unprotected assets here, unless a failed run, a question or a leftover already says what to do."""
         if self.has_failed or doubts(self.incidents):
             return []
         left = {leftover.path for leftover in self.findings.leftovers}

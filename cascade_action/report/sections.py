@@ -10,6 +10,11 @@ from cascade_action.report import assets, markdown, words
 from cascade_action.report.quoting import block, code, prose
 from cascade_action.report.schema_moves import schema_moves
 
+PROOF_LEGEND = (
+    "_Bound_: the edited model was rendered and resolved against the new schema, and each column that it keeps means "
+    "what it meant before. _Executed_: the old and the new SQL were run in DuckDB on generated rows and compared. "
+    "Cascade never connects to the warehouse."
+)
 _EVIDENCE_PER_CHANGE = 10
 
 
@@ -107,10 +112,3 @@ def output_list(findings: Findings, rows: int) -> str:
         rows,
     )
     return outputs and markdown.paragraphs("Once this is merged, these models have other columns:", outputs)
-
-
-PROOF_LEGEND = (
-    "_Bound_: the edited model was rendered and resolved against the new schema, and each column that it keeps means "
-    "what it meant before. _Executed_: the old and the new SQL were run in DuckDB on generated rows and compared. "
-    "Cascade never connects to the warehouse."
-)

@@ -128,7 +128,7 @@ def incident_view(incident: Incident) -> IncidentView:
 
 
 def dismissals(repo: str, incidents: Sequence[Incident], findings: Findings) -> list[Option]:
-    """One for each incident that may have raised a false alarm in this repository."""
+    """A command to dismiss each incident that may have raised a false alarm in this repository."""
     leftovers = _leftovers(incidents, [Progress(repo, Stage.PROPOSED, findings=findings)])
     return [option for task in leftovers for option in task.options]
 

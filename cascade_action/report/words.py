@@ -148,6 +148,7 @@ def describe_supposed(change: Change, quote: Quote = quoting.name) -> str:
 
 
 def _clause(change: Change, quote: Quote, was: str) -> str:
+    """`was` is the verb that sets the tense: "was", "will be" or "would be"."""
     column, to = quote(change.column), quote(change.to or "")
     match change.kind:
         case Kind.RENAME if change.certain and change.overlap is Overlap.BEGINS:

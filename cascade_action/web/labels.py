@@ -27,7 +27,7 @@ _SEALS = {
 
 
 def passport(audit: Audit) -> Label:
-    """VERIFIED only for what the catalog holds now, whatever the journal remembers."""
+    """The passport's badge. It is VERIFIED only for what the catalog holds now, whatever the journal remembers."""
     if audit.seal is Seal.INTACT and audit.stored:
         return Label(audit.stored.phase, "good" if audit.stored.phase == WritebackPhase.VERIFIED else "warn")
     return _SEALS[audit.seal]
@@ -54,7 +54,7 @@ def stage_in_what_if(progress: Progress) -> Label:
 
 
 def stage_in_check(progress: Progress) -> Label:
-    """A check gives the stage `manual` to any repair that is not open, whether or not Cascade has its patch."""
+    """How much of the patch Cascade has, since a check gives the stage `manual` to any repair that is not open."""
     if progress.stage is not Stage.MANUAL or not progress.findings.changed:
         return _stage(progress)
     if progress.findings.leftovers:

@@ -25,12 +25,12 @@ def name(text: str) -> Markup:
 
 
 def code(text: str) -> Markup:
-    """A sentence that `words` makes with this as its `quote` may be marked safe."""
+    """A name in `<code>`, escaped. So a sentence that `words` makes with this as its `quote` may be marked safe."""
     return Markup("<code>{}</code>").format(name(quoting.name(text)))
 
 
 def command(text: str) -> Markup:
-    """A browser would break a line within `--stack`."""
+    """A shell command whose flags stay whole, since a browser would break a line within `--stack`."""
     flag = Markup('<span class="flag">{}</span>')
     return Markup(" ").join(flag.format(word) if _FLAG.fullmatch(word) else name(word) for word in text.split(" "))
 
@@ -45,7 +45,7 @@ def prose(text: str) -> Markup:
 
 
 def markdown(text: str) -> Markup:
-    """Whoever may edit a document in the catalog wrote this, so it gets neither HTML nor images."""
+    """Markdown without HTML or images, since whoever may edit a document in the catalog may have written it."""
     tokens = _MARKDOWN.parse(quoting.visible_lines(text.replace("\u200b", "")))
     _label_cells(tokens)
     return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))

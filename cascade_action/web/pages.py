@@ -83,7 +83,6 @@ def passport(request: Request, prefix: str) -> HTMLResponse:
 def ask(request: Request, form: Annotated[what_if.Form, Depends()]) -> HTMLResponse:
     site, status = _site(request), HTTPStatus.OK
     values: dict[str, object] = {"form": form, "choices": what_if.CHOICES, "incident": None, "problem": ""}
-    values["supposed"] = True
     # A link from another site fills the form in, and no more: a preview fetches repositories.
     if form.table and request.headers.get("sec-fetch-site") != "cross-site":
         try:
@@ -92,7 +91,7 @@ def ask(request: Request, form: Annotated[what_if.Form, Depends()]) -> HTMLRespo
         except CascadeError as error:
             status = HTTPStatus.SERVICE_UNAVAILABLE if isinstance(error, Unavailable) else HTTPStatus.BAD_REQUEST
             values["problem"] = str(error)
-    return render(request, "what_if.html", status, **values)
+    return render(request, "what_if.html", status, supposed=True, **values)
 
 
 @router.get("/checks")

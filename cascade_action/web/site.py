@@ -54,7 +54,7 @@ class Site:
         return wiring.open_real_catalog(self.pipeline)
 
     def audit(self, incident: Incident, seconds: float | None = None) -> Audit:
-        """With `seconds`, it gives up after that long, so that a catalog that hangs does not hold the page up."""
+        """Checks the passport. It gives up after `seconds`, so that a catalog that hangs does not hold the page up."""
         if seconds is None:
             return incidents.audit_passport(self.pipeline, incident)
         pending = _AUDITS.submit(self.audit, incident)

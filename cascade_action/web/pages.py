@@ -74,7 +74,7 @@ def incident(request: Request, prefix: str) -> HTMLResponse:
 def passport(request: Request, prefix: str) -> HTMLResponse:
     site, found = _site(request), _find(request, prefix).incident
     audit = site.audit(found)
-    document = audit.stored or report.passport(found, site.config.catalog_url)
+    document = audit.stored or report.passport(found, site.config.catalog_url, site.config.repos)
     address = catalog_page(passport_urn(found.id), site.config.catalog_url)
     return render(request, "passport.html", incident=found, audit=audit, document=document, address=address)
 
@@ -83,7 +83,6 @@ def passport(request: Request, prefix: str) -> HTMLResponse:
 def ask(request: Request, form: Annotated[what_if.Form, Depends()]) -> HTMLResponse:
     site, status = _site(request), HTTPStatus.OK
     values: dict[str, object] = {"form": form, "choices": what_if.CHOICES, "incident": None, "problem": ""}
-    values["supposed"] = True
     # A link from another site fills the form in, and no more: a preview fetches repositories.
     if form.table and request.headers.get("sec-fetch-site") != "cross-site":
         try:
@@ -92,7 +91,7 @@ def ask(request: Request, form: Annotated[what_if.Form, Depends()]) -> HTMLRespo
         except CascadeError as error:
             status = HTTPStatus.SERVICE_UNAVAILABLE if isinstance(error, Unavailable) else HTTPStatus.BAD_REQUEST
             values["problem"] = str(error)
-    return render(request, "what_if.html", status, **values)
+    return render(request, "what_if.html", status, supposed=True, **values)
 
 
 @router.get("/checks")

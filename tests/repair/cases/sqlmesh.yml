@@ -1069,9 +1069,21 @@
   plain: true
   files:
     models/p.py: |
-      \@model("marts.p", columns={"user_id": "int"})
+      from sqlmesh import model
+
+      \@model("marts.p", kind="FULL", columns={"user_id": "int"})
       def execute(context, **kwargs):
           table = context.resolve_table("raw.orders")
           return context.fetchdf(f"select user_id from {table}")
+    config.yaml: |
+      model_defaults:
+        dialect: duckdb
+    models/one.sql: |
+      MODEL (name marts.one);
+      select 1 as n
+    external_models.yaml: |
+      - name: wh.raw.orders
+        columns: {user_id: INT}
   edits:
+    external_models.yaml: [[user_id, customer_id]]
     models/p.py: [[select user_id, select customer_id as user_id]]

@@ -1,4 +1,6 @@
+import socket
 import time
+from urllib.parse import urlsplit
 
 import pytest
 from prometheus_client import REGISTRY
@@ -146,3 +148,15 @@ def test_a_limit_that_names_no_time_is_waited_out_for_longer_each_time():
             pauses.append(wait.retry_after)
             now += wait.retry_after
     assert pauses == [60, 120, 240, 60]
+
+
+@pytest.mark.parametrize(
+    "rest", ["Content-Length: 9\r\n\r\n", "Content-Length: 9\r\n\r\n{", "Transfer-Encoding: chunked\r\n\r\n1\r\n{\r\n"]
+)
+def test_the_stand_in_drops_a_request_that_a_killed_client_left_unfinished(github, rest):
+    url = urlsplit(github.api_url)
+    with socket.create_connection((url.hostname, url.port)) as client:
+        client.sendall(f"POST {url.path}/repos/acme/analytics/pulls HTTP/1.1\r\n{rest}".encode())
+        client.shutdown(socket.SHUT_WR)
+        assert client.recv(1) == b""
+    assert github.requests == []

@@ -210,7 +210,9 @@ class _Handler(loopback.QuietHandler):
             self.send_error(404)
             return
         path = url.path.removeprefix(stand_in.root).removeprefix(stand_in.api)
-        if reply := stand_in.answer(Request(self.command, path, dict(parse_qsl(url.query)), headers, self._data())):
+        if (data := self._data()) is None:
+            self.close_connection = True
+        elif reply := stand_in.answer(Request(self.command, path, dict(parse_qsl(url.query)), headers, data)):
             status, headers, body = reply
             with suppress(ConnectionError):  # tests kill their clients
                 self.send_response(status)
@@ -222,10 +224,14 @@ class _Handler(loopback.QuietHandler):
     do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = respond  # noqa: N815
 
     def _data(self):
+        """The request's body, or None if the client went away before its end."""
         if self.headers.get("Transfer-Encoding") != "chunked":
-            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            data = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
+            return data if len(data) == length else None
         data = b""
-        while size := int(self.rfile.readline(), 16):
+        while line := self.rfile.readline():
+            size = int(line, 16)
             data += self.rfile.read(size + 2)[:-2]
-        self.rfile.readline()
-        return data
+            if not size:
+                return data
+        return None

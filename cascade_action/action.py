@@ -26,13 +26,14 @@ from cascade_action.reconcile.intake import Intake, reject
 from cascade_action.reconcile.replay import Replay
 from cascade_action.reconcile.worker import Reconciler, Worker
 from cascade_action.replay_source import ORIGIN, ReplaySource
-from cascade_action.util import clock, metrics
+from cascade_action.util import clock, garbage, metrics
 
 logger = logging.getLogger("datahub_actions.cascade")
 
 
 class CascadeAction(Action):
     def __init__(self, config: Config, ctx: PipelineContext) -> None:
+        garbage.collect_for_daemon()
         embedded = wiring.open_embedded(config, has_server=ctx.graph is not None)
         self._journal = wiring.open_journal(config)
         reconciler = Reconciler(config, self._journal, wiring.in_mode(embedded or _server(ctx), config))

@@ -6,7 +6,7 @@ from hypothesis import settings
 
 os.environ["DATAHUB_TELEMETRY_ENABLED"] = "false"
 os.environ["DO_NOT_TRACK"] = "1"
-gc.set_threshold(100_000)  # as the command does
+gc.set_threshold(100_000)  # near what the daemon sets
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

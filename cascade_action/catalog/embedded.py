@@ -10,7 +10,7 @@ from pathlib import Path
 from cascade_action.catalog.aspects import checked, digest, key_aspect, parse
 from cascade_action.catalog.edges import column_edges_of, edges_of
 from cascade_action.catalog.local import Stamp, by_digest, stamp_of, value_after
-from cascade_action.catalog.metadata_file import Entities, as_proposal, collector_paused, read_entities
+from cascade_action.catalog.metadata_file import Entities, as_proposal, read_entities
 from cascade_action.catalog.names import Listing
 from cascade_action.catalog.overlay import AspectKey, EventStamp, Overlay
 from cascade_action.catalog.protocol import Aspects, Edge, Versioned, Write
@@ -19,6 +19,7 @@ from cascade_action.errors import CascadeError, Refused, Unavailable
 from cascade_action.model.event import Event
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import entity_type
+from cascade_action.util.garbage import collector_paused
 from cascade_action.util.lazy import cached_property
 
 _Index = dict[str, list[tuple[AspectKey, Edge]]]  # by destination, with the aspect that holds each edge

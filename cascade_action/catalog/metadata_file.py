@@ -1,9 +1,6 @@
 """Reads DataHub metadata files, as the `file` sink writes them, into what a server would hold after ingesting them."""
 
-import gc
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +11,7 @@ from cascade_action.catalog.siblings import missing_siblings
 from cascade_action.errors import CascadeError
 from cascade_action.model.schema import Json
 from cascade_action.model.urns import entity_type
+from cascade_action.util.garbage import collector_paused
 from cascade_action.util.text import MEGABYTE, json_values, read_text
 
 SIZE_LIMIT = 256 * MEGABYTE
@@ -135,17 +133,3 @@ def _urn(urn: Any) -> str:
 def _label(entry: Any) -> str:
     urn = entry.get("entityUrn") if isinstance(entry, dict) else None
     return f" ({urn!s:.200})" if urn else ""
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Pauses the garbage collector: JSON has no cycles, and searching for them takes longer than parsing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()  # with unfreeze, moves them to the oldest generation unsearched
-        gc.unfreeze()
-        if was_enabled:
-            gc.enable()

@@ -1,7 +1,5 @@
 """The `cascade` command. Each subcommand is a module that is imported only when it is used."""
 
-import atexit
-import gc
 import importlib
 import io
 import os
@@ -12,6 +10,7 @@ import click
 from cascade_action import __version__
 from cascade_action.cli.signals import ending_builds
 from cascade_action.errors import CascadeError, system_fault
+from cascade_action.util import garbage
 
 COMMANDS = (
     *("demo", "init", "doctor"),
@@ -21,7 +20,6 @@ COMMANDS = (
     *("fix", "check", "plan"),
 )
 NEEDS_PERSON = 3  # the exit status
-_ALLOCATIONS_PER_COLLECTION = 1_000_000  # at Python's default, a sixth of a run goes on searching live syntax trees
 
 
 class _Commands(click.Group):
@@ -57,5 +55,4 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Names, diffs and JSON must come out whole, which a narrower locale cannot promise.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    atexit.register(gc.freeze)  # or the interpreter searches them all once more on its way out
+    garbage.collect_for_command()

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from cascade_action.util import garbage
 from tests.support.company import BEFORE, DROPPED, RENAMED
 from tests.support.generated import GeneratedCompany, RunningCascade
 
@@ -101,6 +102,7 @@ def processor_seconds():
 
 
 def measure(company, job):
+    garbage.collect_for_daemon()
     with tempfile.TemporaryDirectory() as scratch:
         small = GeneratedCompany(Path(scratch))
         small.add_repo("shop", ["orders"])

@@ -158,3 +158,23 @@ def test_integers_divide_as_they_do_in_the_warehouse(dialect, outcome):
         is Outcome.PASSED
     )
     assert compared(before, before.replace("8.0", "8"), dialect=dialect).outcome is outcome
+
+
+WIDE = schema(" ".join(f"c{number}:int" for number in range(200)) + " user_id:int")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "outcome"),
+    [
+        ("select c150, user_id from t", "select c150, buyer_id as user_id from t", Outcome.PASSED),
+        ("select c150, user_id from t", "select c151 as c150, buyer_id as user_id from t", Outcome.FAILED),
+        ("select count(*), sum(user_id) from t", "select count(*), sum(buyer_id) from t", Outcome.PASSED),
+        ("select c150 from t", "select c150 from t where user_id > 0", Outcome.FAILED),
+        ("select #170 as x from t", "select #170 as x from t", Outcome.PASSED),
+        ("select * from t", "select * rename (buyer_id as user_id) from t", Outcome.PASSED),
+        ("select to_json(t) ->> 'c150' as x from t", "select to_json(t) ->> 'c151' as x from t", Outcome.FAILED),
+        ("select max(columns('c19.')) from t", "select min(columns('c19.')) from t", Outcome.FAILED),
+    ],
+)
+def test_a_wide_table_has_every_column_that_a_query_may_read(before, after, outcome):
+    assert same_rows(before, after, "duckdb", [Input("t", WIDE, RENAME)]).outcome is outcome

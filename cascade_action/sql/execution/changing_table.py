@@ -1,6 +1,6 @@
 """A table whose generated rows can be loaded as they were before a change, and as they are after it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
@@ -15,6 +15,8 @@ from cascade_action.sql.execution.sandbox import Sandbox
 from cascade_action.sql.execution.values import Filling
 from cascade_action.sql.schema_diff import SchemaDiff
 
+_NARROW = 50  # columns that a table always keeps
+
 
 @dataclass(frozen=True)
 class Input:
@@ -28,6 +30,15 @@ class Input:
     added: Schema = ()  # the new columns, but for those in `overlapping`
     overlapping: Mapping[str, str] = field(default_factory=dict)  # old columns that stay beside their successors
     new_names: tuple[str, ...] = field(default=(), kw_only=True)  # as in the patched SQL, if the table has moved
+
+    def narrowed_to(self, names: Set[str]) -> "Input":
+        """Without those columns of a wide table that are not named, changed or keys. Loading them is most of a run."""
+        if not self.columns or len(self.columns) <= _NARROW or self.derived:
+            return self
+        changed = (*self.renamed, *self.dropped, *self.overlapping)
+        needed = {name.lower().partition(".")[0] for name in (*names, *changed)}
+        rest = (each for each in self.columns[_NARROW:] if each.key or each.name.lower().partition(".")[0] in needed)
+        return replace(self, columns=(*self.columns[:_NARROW], *rest))
 
 
 def changed_input(name: str, columns: Schema | None, diff: SchemaDiff, dialect: Dialect) -> Input:

@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from sqlglot import exp
-
 from cascade_action.model.patch import Outcome, RunResult
 from cascade_action.sql.execution.changing_table import ChangingTable, Input, lowered
 from cascade_action.sql.execution.hints import gather_hints
@@ -25,6 +23,8 @@ def same_rows(
     """FAILED is a real difference. Whatever merely stops the comparison is NOT_RUN, with the reason."""
     try:
         before, after = Query(before_sql, dialect), Query(after_sql, dialect)
+        if before.names_all_that_it_reads and after.names_all_that_it_reads:
+            inputs = [each.narrowed_to(before.identifiers | after.identifiers) for each in inputs]
         with sandbox() as box:
             stage = _Stage(box, before, inputs, dialect)
             old = stage.run(before, changed=False)
@@ -71,9 +71,8 @@ class _Stage:
 
     def names(self, query: Query) -> set[str]:
         """The names that an output can have been given. DuckDB makes up the others, and not as warehouses do."""
-        written = {identifier.name for identifier in query.tree.find_all(exp.Identifier)}
         renamed = {name for each in self._inputs.values() for name in each.renamed.values()}
-        return written | renamed | {name for table in self._fields for name in table.members}
+        return query.identifiers | renamed | {name for table in self._fields for name in table.members}
 
     def is_to_blame(self, error: QueryFailed) -> bool:
         """Whether an error of the patched query is its own fault, and not that of a guess about the columns."""

@@ -26,6 +26,7 @@ _CLOCKS: dict[type[exp.Expr], str] = {
 _CLOCK_NAMES = {"now": "timestamp", "getdate": "timestamp", "sysdate": "timestamp", "today": "date"}
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE)
 _PARAMETER = re.compile(rf"{UNKNOWN_VALUE}_\d+")
+_READ_UNNAMED = (exp.Star, exp.Columns, exp.Pivot, exp.PositionalColumn)
 _RANDOM = (exp.Rand, exp.Randn, exp.Uuid, exp.TableSample, exp.CurrentTime)
 _RANDOM_NAMES = {"gen_random_uuid", "uuid_generate_v4", "uuidv4", "uuidv7", "nextval"}
 
@@ -57,6 +58,22 @@ class Query:
     def aliases(self) -> set[str]:
         """The names that it gives to expressions."""
         return {each.alias for each in self.tree.find_all(exp.Alias)}
+
+    @property
+    def identifiers(self) -> set[str]:
+        return {each.name for each in self.tree.find_all(exp.Identifier)}
+
+    @property
+    def names_all_that_it_reads(self) -> bool:
+        """False for `*`, a natural join, a pivot, a column taken by position, and a row used as a value."""
+        rows = {table.alias_or_name for table in self.tree.find_all(exp.Table)}
+        return not any(
+            (isinstance(node, _READ_UNNAMED) and not isinstance(node.parent, exp.Count))
+            or (isinstance(node, exp.Join) and node.method == "NATURAL")
+            or (isinstance(node, exp.Table) and node.alias_column_names)
+            or (isinstance(node, exp.Column | exp.TableColumn) and node.name in rows)
+            for node in self.tree.walk()
+        )
 
     def for_duckdb(self, local_names: Mapping[str, str]) -> str:
         """The SQL, reading each of its `tables` from the sandbox's table of the given name."""

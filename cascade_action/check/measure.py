@@ -1,7 +1,7 @@
 """Compares two tables in the sandbox. Only aggregates leave it."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -102,18 +102,24 @@ class TableComparison:
     def _is_numeric(self, column: str) -> bool:
         return is_number(self._before.types[column]) and is_number(self._after.types[self.pairs[column]])
 
-    def _sides(self, table: BuiltTable, names: Iterable[str]) -> Iterator[_Side]:
-        """`names` are this table's for each of the pairs. One statement serves all, as a model may have hundreds."""
-        numeric = list(map(self._is_numeric, self.pairs))
-        values = list(map(_comparable, names, numeric))
-        totals = (f"fsum({v}), avg(abs({v}))" if is_sum else "0, 0" for v, is_sum in zip(values, numeric, strict=True))
-        figures = (f"count({v}), sum(hash({v})), {own}" for v, own in zip(values, totals, strict=True))
-        found = self._box.run(f"select {', '.join(figures)} from {quoted(table.name)}").values[0] if values else ()
-        for index, value in enumerate(values):
-            filled, checksum, total, size = found[4 * index : 4 * index + 4]
-            query = f"from (select {value} as value from {quoted(table.name)}) where value notnull"
+    def _sides(self, table: BuiltTable, names: Iterable[str]) -> list[_Side]:
+        """`names` are this table's for each of the pairs."""
+        columns = list(zip(names, map(self._is_numeric, self.pairs), strict=True))
+        found = {
+            numeric: self._alike(table, [name for name, kind in columns if kind == numeric], numeric)
+            for numeric in (True, False)
+        }
+        return [next(found[numeric]) for _, numeric in columns]
+
+    def _alike(self, table: BuiltTable, names: Sequence[str], numeric: bool) -> Iterator[_Side]:
+        """Stacks the columns into one, since DuckDB takes far longer to plan an aggregate than to work it out."""
+        totals = "fsum(value), avg(abs(value))" if numeric else "0, 0"
+        figures = f"select place, count(value), sum(hash(value)), {totals} from ({_stacked(table, names, numeric)})"
+        found = {place: rest for place, *rest in self._box.run(f"{figures} group by place").values}
+        for place, name in enumerate(names):
+            filled, checksum, total, size = found.get(place, (0, 0, 0, 0))
             null_rate = 1 - filled / table.rows if table.rows else 0.0
-            yield _Side(query, filled, null_rate, total or 0.0, size or 0.0, checksum)
+            yield _Side(_stacked(table, [name], numeric), filled, null_rate, total or 0.0, size or 0.0, checksum)
 
     def _distance(self, old: _Side, new: _Side, numeric: bool) -> float:
         """For quantities, how far the values must move, as a share of their size. Else, the share that must change."""
@@ -131,20 +137,27 @@ class TableComparison:
 
     def _unmatched(self, pairs: Mapping[str, str]) -> int:
         """How many of the old rows have no equal among the new, in these columns."""
-        old = ", ".join(_rounded(column, self._is_numeric(column)) for column in pairs)
-        new = ", ".join(_rounded(renamed, self._is_numeric(column)) for column, renamed in pairs.items())
-        lost = f"select {old} from {quoted(self._before.name)} except all select {new} from {quoted(self._after.name)}"
-        return int(self._box.run(f"select count(*) from ({lost})").values[0][0])
+        numbers = [column for column in pairs if self._is_numeric(column)]
+        others = [column for column in pairs if not self._is_numeric(column)]
+        old = _rounded_rows(self._before, numbers, others)
+        new = _rounded_rows(self._after, map(pairs.__getitem__, numbers), map(pairs.__getitem__, others))
+        return int(self._box.run(f"select count(*) from ({old} except all {new})").values[0][0])
 
 
-def _comparable(column: str, numeric: bool) -> str:
-    """SQL for the column's value. Infinity and NaN become null, since they would swallow every sum."""
-    value = quoted(column)
-    return f"case when isfinite({value}::double) then {value}::double end" if numeric else f"{value}::varchar"
+def _stacked(table: BuiltTable, names: Sequence[str], numeric: bool) -> str:
+    """A query for each `value` in these columns, with its column's `place`. Infinity and NaN would swallow a sum."""
+    values = _listed(names, "double" if numeric else "varchar")
+    stacked = f"select unnest(range({len(names)})) as place, unnest({values}) as value from {quoted(table.name)}"
+    return f"from ({stacked}) where {'isfinite(value)' if numeric else 'value notnull'}"
 
 
-def _rounded(column: str, numeric: bool) -> str:
-    return f"printf('%.12g', {quoted(column)}::double + 0)" if numeric else f"{quoted(column)}::varchar"
+def _rounded_rows(table: BuiltTable, numbers: Iterable[str], others: Iterable[str]) -> str:
+    rounded = f"[printf('%.12g', number + 0) for number in {_listed(numbers, 'double')}]"
+    return f"select {rounded}, {_listed(others, 'varchar')} from {quoted(table.name)}"
+
+
+def _listed(names: Iterable[str], kind: str) -> str:
+    return f"[{', '.join(f'{quoted(name)}::{kind}' for name in names)}]::{kind}[]"
 
 
 def _any_value(table: BuiltTable) -> str:

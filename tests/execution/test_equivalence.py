@@ -45,6 +45,10 @@ QUERIES = [
         "bigquery",
         "select @ as who, safe_divide(amount, 2) as half from `wh.raw.orders` where date(made_at) > '2020-01-01'",
     ),
+    ("bigquery", "select @ as who, extract(date from made_at) as day, cast(trim(note) as int64) as n from orders"),
+    ("bigquery", "select @ as who, parse_date('%Y%m%d', note) as day, date(made_at, status) as local from orders"),
+    ("bigquery", "select @ as who, to_base64(cast(note as bytes)) as code, timestamp_seconds(id) as at from orders"),
+    ("bigquery", "select @ as who, note from orders, unnest(split(orders.note, ' ')) as note where note != ''"),
     ("redshift", "select @ as who, amount * 2 as twice, twice + 1 as more from orders where made_at < getdate()"),
     ("databricks", "select `@` as who, count(*) as n from orders group by 1"),
     ("trino", "select @ as who, date_trunc('month', made_at) as month from orders"),
@@ -59,6 +63,13 @@ def test_a_right_patch_passes_and_a_rebound_column_does_not(dialect, sql, known)
     assert right.outcome is Outcome.PASSED, right.detail
     wrong = compared(before, sql.replace("@", "seller_id"), known, dialect)
     assert wrong.outcome is (Outcome.FAILED if known else Outcome.NOT_RUN), wrong.detail
+
+
+@pytest.mark.parametrize("use", ["tags[offset(0)]", "array_length(tags)", "cast(tags as array<string>)"])
+def test_a_column_that_is_used_as_an_array_is_one(use):
+    sql = f"select @ as who, {use} as value from orders"
+    result = compared(sql.replace("@", "user_id"), sql.replace("@", "buyer_id"), known=False, dialect="bigquery")
+    assert result.outcome is Outcome.PASSED, result.detail
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from sqlglot.errors import SqlglotError
 from cascade_action.model.schema import Schema
 from cascade_action.sql.execution.sandbox import CannotRun
 
+TIME_ZONE = "time zone"
+
 
 class Sort(StrEnum):
     """A family of types, named for the DuckDB type that stands for it."""
@@ -46,6 +48,7 @@ class GeneratedField:
     open: bool = True  # whether it may have members that are not listed
     members: dict[str, "GeneratedField"] = field(default_factory=dict)
     used_as: list[Sort] = field(default_factory=list)
+    text_format: str = ""  # what parses it as text expects: a `strftime` format, or `TIME_ZONE`
     conditions: list[Condition] = field(default_factory=list)
     joined: list["GeneratedField"] = field(default_factory=list)  # fields that it has to equal
     alike: list["GeneratedField"] = field(default_factory=list)  # fields that have to be of its type

@@ -7,7 +7,7 @@ from itertools import pairwise
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
-from cascade_action.sql.execution.fields import Condition, GeneratedField, Sort, sort_of
+from cascade_action.sql.execution.fields import TIME_ZONE, Condition, GeneratedField, Sort, sort_of
 from cascade_action.sql.execution.query import Query
 from cascade_action.sql.execution.sandbox import CannotRun
 from cascade_action.sql.execution.tracing import CHOICES, JSON_READS, Tracer, alternatives
@@ -33,6 +33,8 @@ _TAKE_TIMES = (
     *(exp.Year, exp.Month, exp.Day, exp.Date, exp.TsOrDsToDate, exp.TimeToStr, exp.AtTimeZone),
 )
 _SHIFT_TIMES = (exp.DateAdd, exp.DateSub, exp.TimestampAdd, exp.TimestampSub, exp.TsOrDsAdd)
+_PARSE_TIMES = (exp.StrToDate, exp.StrToTime, exp.ParseDatetime, exp.ParseTime)
+_TAKE_ARRAYS = (exp.Unnest, exp.Explode, exp.ArraySize, exp.ArrayToString)
 _TAKE_TRUTHS = (exp.And, exp.Or, exp.Not, exp.Where)
 
 
@@ -63,6 +65,10 @@ class _Reader:
                 continue
             for operand, sort in _demands(node):
                 self._use(operand, sort)
+            for operand, text_format in _texts(node):
+                for origin in self._origins(operand):
+                    origin.declared = origin.declared or Sort.TEXT
+                    origin.text_format = origin.text_format or text_format
             for left, operator, right in _comparisons(node):
                 self._compare(left, operator, right, node)
             if isinstance(node, CHOICES):
@@ -72,7 +78,7 @@ class _Reader:
                 self._join_using(node)
             elif isinstance(node, (exp.Dot, *JSON_READS)):
                 self._origins(node)
-            elif isinstance(node, exp.Unnest | exp.Explode):
+            elif _takes_array(node):
                 for array in self._origins(node.this or node.expressions[0]):
                     array.repeated = array.repeated or array.declared is None
 
@@ -138,9 +144,26 @@ def _demands(node: exp.Expr) -> Iterator[tuple[exp.Expr, Sort | None]]:
 _NEEDS = (
     (_TAKE_NUMBERS, Sort.NUMBER),
     (_TAKE_TEXT, Sort.TEXT),
+    ((exp.UnixToTime,), Sort.INTEGER),
     (_TAKE_TIMES, Sort.TIMESTAMP),
     (_TAKE_TRUTHS, Sort.BOOLEAN),
 )
+
+
+def _texts(node: exp.Expr) -> Iterator[tuple[exp.Expr, str]]:
+    """The operands that have to be stored as text, whatever they are cast to later, each with its format if any."""
+    if isinstance(node, _PARSE_TIMES) and (written := node.args.get("format")) and written.is_string:
+        yield node.this, written.name
+    elif isinstance(node, _TAKE_TEXT) or (isinstance(node, exp.Cast) and node.to.is_type("binary", "varbinary")):
+        yield node.this, ""
+    if isinstance(zone := node.args.get("zone"), exp.Expr):
+        yield zone, TIME_ZONE
+
+
+def _takes_array(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Bracket):
+        return all(index.is_int for index in node.expressions)
+    return isinstance(node, _TAKE_ARRAYS) or (isinstance(node, exp.Cast) and node.to.this is exp.DataType.Type.ARRAY)
 
 
 def _comparisons(node: exp.Expr) -> Iterator[tuple[exp.Expr, str, exp.Expr]]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlglot import Dialect as Grammar
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel, SqlglotError
-from sqlglot.optimizer.scope import Scope, traverse_scope
+from sqlglot.optimizer.scope import Scope, find_all_in_scope, traverse_scope
 
 from cascade_action.sql.dialects import dialect_for
 from cascade_action.sql.execution.sandbox import CannotRun
@@ -24,6 +24,7 @@ _CLOCKS: dict[type[exp.Expr], str] = {
     exp.Localtimestamp: "timestamp",
 }
 _CLOCK_NAMES = {"now": "timestamp", "getdate": "timestamp", "sysdate": "timestamp", "today": "date"}
+_PARTS_THAT_ARE_CASTS = {"date": "date", "time": "time", "datetime": "timestamp"}
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE)
 _PARAMETER = re.compile(rf"{UNKNOWN_VALUE}_\d+")
 _READ_UNNAMED = (exp.Star, exp.Columns, exp.Pivot, exp.PositionalColumn)
@@ -40,6 +41,8 @@ class Query:
             self.tree = _query_in(statement)
             self.names_matter = not isinstance(statement, exp.Insert) and not isinstance(statement.this, exp.Schema)
             _prepare(self.tree)
+            if Grammar.get_or_raise(dialect).UNNEST_COLUMN_ONLY:
+                _qualify_elements(self.tree)
             self.scopes: list[Scope] = traverse_scope(self.tree)
         except (SqlglotError, RecursionError) as error:
             raise CannotRun(f"it cannot be parsed: {_first_line(error)}") from None
@@ -135,8 +138,25 @@ def _prepare(tree: exp.Query) -> None:
         elif isinstance(node, _COMPARISONS) and (column := _compared_with_parameter(node)):
             # No one value suits every type, so the column's hash chooses the rows.
             node.replace(exp.paren((exp.Anonymous(this="hash", expressions=[column]) % 3).neq(0)))
+        elif isinstance(node, exp.Extract) and (kind := _PARTS_THAT_ARE_CASTS.get(node.name.lower())):
+            node.replace(exp.cast(node.expression, kind, copy=False))
         elif kind := _CLOCKS.get(type(node)) or _CLOCK_NAMES.get(function):
             node.replace(exp.cast(exp.Literal.string(str(NOW.date() if kind == "date" else NOW)), kind))
+
+
+def _qualify_elements(tree: exp.Query) -> None:
+    """After BigQuery's `from t, unnest(tags) as tags`, `tags` is the element. DuckDB finds the name ambiguous."""
+    for join in tree.find_all(exp.Join):
+        unnest = join.this
+        if not isinstance(unnest, exp.Unnest) or unnest.args.get("offset") or not join.parent:
+            continue
+        inside = {id(column): column.name for column in unnest.find_all(exp.Column)}
+        if (name := next(iter(unnest.alias_column_names), "")) in inside.values():
+            elements = exp.to_identifier(f"{name} (elements)")
+            unnest.args["alias"].set("this", elements)
+            for column in find_all_in_scope(join.parent, exp.Column):
+                if column.name == name and not column.table and id(column) not in inside:
+                    column.set("table", elements.copy())
 
 
 def _compared_with_parameter(comparison: exp.Binary) -> exp.Expr | None:

@@ -15,13 +15,15 @@ from datetime import datetime, timedelta
 from random import Random
 from typing import Any
 
-from cascade_action.sql.execution.fields import Condition, GeneratedField, Sort
+from cascade_action.sql.execution.fields import TIME_ZONE, Condition, GeneratedField, Sort
 from cascade_action.sql.execution.query import NOW
 
 ROWS = 24
 OTHER_COLUMN = "any other column"  # in a table whose columns are inferred, so that `*` is more than the SQL names
 _ALIGNED = 8
 _DAYS_AGO = (0, 1, 2, 4, 6, 13, 27, 45, 80, 170, 350, 500)
+
+_ZONES = ("UTC", "America/New_York", "Europe/Berlin", "Asia/Tokyo", "America/Los_Angeles")
 
 _BY_NAME = (
     (re.compile(r"(^|_)(at|ts|time|timestamp|created|updated)$"), Sort.TIMESTAMP),
@@ -60,10 +62,11 @@ class _Domain:
     def __init__(self, fields: list[GeneratedField], look: Sort, number: int) -> None:
         self.look = look
         self._number = number
+        self._format = next((field.text_format for field in fields if field.text_format), "")
         self._is_key = len(fields) > 1
         conditions = [condition for field in fields for condition in field.conditions]
         self._constants = list(dict.fromkeys(near for each in conditions for near in _around(each.constant, look)))
-        self._common = [_value(look, number, index) for index in range(len(_DAYS_AGO))]
+        self._common = [self._value(index) for index in range(len(_DAYS_AGO))]
         # A joined key that has to be NULL asks for a row that matches nothing, which the mixed rows have.
         candidates = [*self._common, *self._constants, *([] if self._is_key else [None])]
         scores = [sum(c.filters and _holds(c, value, look) for c in conditions) for value in candidates]
@@ -87,7 +90,14 @@ class _Domain:
     def _spare(self, random: Random, count: int) -> list[Any]:
         """Values that the aligned rows do not have."""
         indexes = random.sample(range(3 * ROWS), count)
-        return [_value(self.look, self._number, len(_DAYS_AGO) + index) for index in indexes]
+        return [self._value(len(_DAYS_AGO) + index) for index in indexes]
+
+    def _value(self, index: int) -> Any:
+        if self.look is not Sort.TEXT or not self._format:
+            return _value(self.look, self._number, index)
+        if self._format == TIME_ZONE:
+            return _ZONES[(self._number + index) % len(_ZONES)]
+        return _moment(self._number, index).strftime(self._format)
 
 
 def _reach(start: GeneratedField, neighbours: Callable[[GeneratedField], list[GeneratedField]]) -> list[GeneratedField]:

@@ -57,9 +57,11 @@ class Difference:
 def edited(base: Revision, head: Revision, changed: Collection[str]) -> list[Difference]:
     """The nodes that come, go, or get other SQL or another table. `changed` holds paths."""
     keys = suspects(base, head, changed) | (base.nodes.keys() ^ head.nodes.keys())
-    found = [_of(key, base, head) for key in sorted(keys) if _is_edited(key, base, head)]
-    for difference in found:
-        _compare(difference, base, head)
+    found = []
+    for key in sorted(keys):
+        if _is_edited(key, base, head):
+            found.append(_of(key, base, head))
+            _compare(found[-1], base, head)  # at once, while its syntax trees are cached
     return found
 
 

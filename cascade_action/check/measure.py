@@ -61,8 +61,8 @@ class TableComparison:
 
     def is_empty(self) -> bool:
         """Whether there is no value on either side, as when an aggregate has been given no rows."""
-        filled = (f"(select 1 from {quoted(t.name)} where {_any_value(t)})" for t in (self._before, self._after))
-        return not self._box.run(f"{' union all '.join(filled)} limit 1").values
+        queries = (_stacked(table, list(table.types), numeric=False) for table in (self._before, self._after))
+        return not any(self._box.run(f"{query} and value <> '0' limit 1").values for query in queries)
 
     def measure(self, limits: CheckConfig, private: bool) -> list[Measurement]:
         rows = self._before.rows, self._after.rows
@@ -158,10 +158,6 @@ def _rounded_rows(table: BuiltTable, numbers: Iterable[str], others: Iterable[st
 
 def _listed(names: Iterable[str], kind: str) -> str:
     return f"[{', '.join(f'{quoted(name)}::{kind}' for name in names)}]::{kind}[]"
-
-
-def _any_value(table: BuiltTable) -> str:
-    return " or ".join(f"{quoted(column)}::varchar <> '0'" for column in table.types)
 
 
 def _relative(before: float, after: float) -> float:

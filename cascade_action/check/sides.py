@@ -1,11 +1,10 @@
 """The project before and after a change."""
 
 from collections.abc import Collection, Sequence
-from functools import cache
 
 from cascade_action.check.earlier_tables import EarlierTable
 from cascade_action.check.revision import Revision
-from cascade_action.repair import BranchKey, Read
+from cascade_action.repair import BranchKey, Read, Variant
 from cascade_action.sql.execution.query import Query, matching_name
 from cascade_action.sql.execution.sandbox import CannotRun
 
@@ -15,7 +14,7 @@ class Sides:
         """The base sees the tables in `earlier` as they were."""
         self.base, self.head, self.earlier = base, head, earlier
         self._by_name = {name: each for each in earlier for name in (each.name, each.now.full_name)}
-        self._query = cache(self._parse)  # most SQL is the same on both sides
+        self._queries: dict[str, Query | CannotRun] = {}  # by their SQL, most of which is the same on both sides
 
     def earlier_table(self, relation: str) -> EarlierTable | None:
         return self._by_name.get(matching_name(relation, self._by_name) or "")
@@ -26,7 +25,7 @@ class Sides:
         if definition.doubt:
             raise CannotRun(definition.doubt)
         variant = definition.variants[branch]
-        if isinstance(query := self._query(variant.sql), CannotRun):
+        if isinstance(query := self._query(variant), CannotRun):
             raise query
         return query, {name: variant.reads.get(name) or Read(name, "", None) for name in query.tables}
 
@@ -41,8 +40,10 @@ class Sides:
                     pending.append(node)
         return found
 
-    def _parse(self, sql: str) -> Query | CannotRun:
-        try:
-            return Query(sql, self.base.dialect)
-        except CannotRun as reason:
-            return reason
+    def _query(self, variant: Variant) -> Query | CannotRun:
+        if variant.sql not in self._queries:
+            try:
+                self._queries[variant.sql] = Query(variant.sql, self.base.dialect, variant.tree)
+            except CannotRun as reason:
+                self._queries[variant.sql] = reason
+        return self._queries[variant.sql]

@@ -20,6 +20,7 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
 from cascade_action.sql.names import UNKNOWN_VALUE, Table
 from cascade_action.sql.schema_diff import SchemaDiff, Shape
+from cascade_action.sql.syntax.trees import keeps_queries
 from cascade_action.util.lazy import cached_property
 from cascade_action.util.text import lossy_text
 
@@ -44,6 +45,7 @@ class Variant:
     sql: str
     reads: Mapping[str, Read]  # by the name in the SQL
     unbound: tuple[str, ...] = ()  # the columns that it names and none of its tables has
+    tree: exp.Expr | None = field(default=None, compare=False)  # of `sql`, where binding has one; not to be altered
 
 
 @dataclass(frozen=True)
@@ -200,7 +202,7 @@ class Definitions:
 
     def _variant(self, branch: BoundBranch) -> Variant:
         reads = {".".join(parts).lower(): self._read(table) for parts, table in branch.tables.items()}
-        return Variant(";".join(_queries(branch)), reads, tuple(_unbound(branch)))
+        return Variant(";".join(_queries(branch)), reads, tuple(_unbound(branch)), _tree(branch))
 
     def _read(self, table: Table) -> Read:
         """A model's SQL knows its columns best, and the catalog their types."""
@@ -232,6 +234,12 @@ def _writes_rows(branch: BoundBranch) -> bool:
 
 def _queries(branch: BoundBranch) -> list[str]:
     return [text for statement in branch.own_statements if (text := query_text(branch.bound, statement))]
+
+
+def _tree(branch: BoundBranch) -> exp.Expr | None:
+    statements = branch.own_statements
+    is_plain = len(statements) == 1 and isinstance(statements[0].node, exp.Query) and not statements[0].builds
+    return statements[0].node if is_plain and keeps_queries(branch.bound.dialect) else None
 
 
 def _unbound(branch: BoundBranch) -> list[str]:

@@ -64,7 +64,7 @@ class ModelTypes:
             return TypedColumns(rest=opaque(definition.words).origin)
         variant = definition.variants[DEFAULT]
         tables = {name: self._of_input(read) for name, read in variant.reads.items()}
-        return types_of_query(variant.sql, self._dialect, tables)
+        return types_of_query(variant.sql, self._dialect, tables, variant.tree)
 
     def _of_input(self, read: Read) -> TypedColumns:
         if read.node in self._reached and not read.is_this:

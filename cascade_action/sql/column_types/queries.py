@@ -26,9 +26,10 @@ class TypedColumns:
 Tables = Mapping[str, TypedColumns]  # by their names in the SQL
 
 
-def types_of_query(sql: str, dialect: str, tables: Tables) -> TypedColumns:
+def types_of_query(sql: str, dialect: str, tables: Tables, tree: exp.Expr | None = None) -> TypedColumns:
+    """`tree` spares parsing `sql` again."""
     try:
-        return _settled(_of_query(sqlglot.parse_one(sql, read=dialect), tables, dialect), dialect)
+        return _settled(_of_query(tree or sqlglot.parse_one(sql, read=dialect), tables, dialect), dialect)
     except (SqlglotError, RecursionError):
         return TypedColumns(rest=opaque(sql, tables).origin)
 

@@ -66,9 +66,7 @@ class _Reader:
             for operand, sort in _demands(node):
                 self._use(operand, sort)
             for operand, text_format in _texts(node):
-                for origin in self._origins(operand):
-                    origin.declared = origin.declared or Sort.TEXT
-                    origin.text_format = origin.text_format or text_format
+                self._store_as_text(operand, text_format)
             for left, operator, right in _comparisons(node):
                 self._compare(left, operator, right, node)
             if isinstance(node, CHOICES):
@@ -89,6 +87,11 @@ class _Reader:
         if sort:
             for origin in self._origins(value):
                 origin.used_as.append(sort)
+
+    def _store_as_text(self, value: exp.Expr, text_format: str) -> None:
+        for origin in self._origins(value):
+            origin.declared = origin.declared or Sort.TEXT
+            origin.text_format = origin.text_format or text_format
 
     def _match_types(self, one: exp.Expr, other: exp.Expr) -> None:
         self._use(one, _evident_sort(other))

@@ -35,9 +35,10 @@ _RANDOM_NAMES = {"gen_random_uuid", "uuid_generate_v4", "uuidv4", "uuidv7", "nex
 class Query:
     """The query in a SELECT, CREATE … AS or INSERT statement. Names are in lower case, as DuckDB ignores case."""
 
-    def __init__(self, sql: str, dialect: str) -> None:
+    def __init__(self, sql: str, dialect: str, tree: exp.Expr | None = None) -> None:
+        """`tree` spares parsing `sql` again, and is left as it is."""
         try:
-            statement = _only_statement(sql, dialect)
+            statement = tree.copy() if tree else _only_statement(sql, dialect)
             self.tree = _query_in(statement)
             self.names_matter = not isinstance(statement, exp.Insert) and not isinstance(statement.this, exp.Schema)
             _prepare(self.tree)

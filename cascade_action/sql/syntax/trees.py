@@ -23,6 +23,11 @@ def restated(statement: exp.Expr, dialect: Dialect) -> exp.Expr:
     return statement
 
 
+def keeps_queries(dialect: Dialect) -> bool:
+    """Whether a query that is restated is still one that the warehouse would run."""
+    return dialect.grammar not in ("clickhouse", "hive", "spark")
+
+
 def _changed_table(statement: exp.Expr) -> None:
     """`update o set … from orders o` changes `orders`, and reads it only once."""
     key = "from_" if isinstance(statement, exp.Update) else "using"

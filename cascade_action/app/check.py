@@ -20,6 +20,7 @@ from cascade_action.forge.hosted_repo import HostedRepo
 from cascade_action.git.working_copy import WorkingCopy
 from cascade_action.impact import load_rules
 from cascade_action.model.check import Acceptance, Evidence, Scope
+from cascade_action.report.paths import Roots
 from cascade_action.util.user import user_name
 
 
@@ -73,9 +74,12 @@ class Check:
             evidence_files.write(evidence, path)
         return evidence, saved
 
+    def as_shown(self, evidence: Evidence) -> Evidence:
+        return Roots([self._candidate.repo, *self._config.repos]).evidence(evidence)
+
     def publish(self, evidence: Evidence) -> str | None:
         """Returns the passport's URN, if one was asked for."""
-        url = self._config.catalog_url
+        url, evidence = self._config.catalog_url, self.as_shown(evidence)
         if self._pull and self._request.queued:
             publish.ensure_queue_told(self._repo, self._pull, evidence, url)
         elif self._thread:

@@ -31,6 +31,7 @@ from cascade_action.model.urns import DBT, dataset_key
 from cascade_action.repair import dialect_of
 from cascade_action.report import words
 from cascade_action.report.measurements import describe_measurement
+from cascade_action.report.paths import named_files
 from cascade_action.util import clock
 
 _NAMES_TO_TRY = 20  # to learn the warehouse from the catalog
@@ -103,7 +104,15 @@ def judge(candidate: Candidate, config: Config, catalog: Catalog, say: Say = lam
     )
     causing = (each.key for each in edits if each.path in results.moved or head.is_seed(each.key))
     code = sorted(repr(sql) for key in causing for sql in head.definition(key).words.values())
-    return Judgement(evidence, consumers.whole.repos[candidate.repo.name], code)
+    return Judgement(_with_named_files(evidence, candidate), consumers.whole.repos[candidate.repo.name], code)
+
+
+def _with_named_files(evidence: Evidence, candidate: Candidate) -> Evidence:
+    """A migration is named from the root already, so a changed file's own path is never taken for another's."""
+    if not candidate.repo.prefix:
+        return evidence
+    files = set(map(candidate.within, {*candidate.before, *candidate.after}))
+    return replace(evidence, named_files=named_files(evidence, files.difference(candidate.changed)))
 
 
 def _changed_in_project(candidate: Candidate, base: Revision, head: Revision) -> list[str]:

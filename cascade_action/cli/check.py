@@ -72,7 +72,7 @@ def check(config_path: Path, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(to_json(evidence))
     else:
-        _show(evidence, saved)
+        _show(run.as_shown(evidence), saved)
     if urn := run.publish(evidence):
         click.echo(f"Passport: {urn}", err=True)
     if (options["pr"] or options["passport"]) and pipeline.config.mode != "apply":

@@ -17,7 +17,7 @@ from cascade_action.cli.change_flags import (
 )
 from cascade_action.cli.options import json_option, print_diff, print_json
 from cascade_action.config.dialect_names import DIALECTS, OTHER_NAMES
-from cascade_action.model.change import Strategy
+from cascade_action.model.change import Kind, Strategy
 from cascade_action.model.patch import Coverage, Outcome, Patch
 
 
@@ -63,11 +63,16 @@ def fix(folder: Path, table: str, write: bool, as_json: bool, **flags: Any) -> N
     """
     from cascade_action.app.fix import FixRequest, fix_folder
     from cascade_action.app.folder import write_edits
+    from cascade_action.plan.changes import type_hint
     from cascade_action.repair import unified_diff
 
     if not all(part.strip() for part in table.split(".")):
         raise click.BadParameter("give a name such as wh.raw.orders", param_hint="--table")
     asked = changes_from(*map(flags.pop, ("renames", "drops", "retypes", "move_to", "derives")))
+    for change in asked:
+        # Only a warning, since the warehouse has the type by now, and it may be one of its own.
+        if change.kind is Kind.RETYPE and (hint := type_hint(change.to or "")):
+            click.echo(f"Cascade does not know the type given for {change.column}; {hint}", err=True)
     with contradictions_as_usage_errors():
         patch, coverage = fix_folder(FixRequest(folder, table, asked, **flags))
     if write:

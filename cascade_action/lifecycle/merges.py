@@ -21,6 +21,7 @@ from cascade_action.model.record import IncidentRecord, Phase, UpstreamRename
 from cascade_action.model.schema import Schema
 from cascade_action.model.urns import platform_of, short_name
 from cascade_action.util.clock import DAY
+from cascade_action.util.lazy import cached_property
 
 _WINDOW = 90 * DAY  # from a merge to the incident, since a release may come long after it
 
@@ -42,17 +43,17 @@ class Uncertainty:
             return
         query = MergeQuery(record.id, record.dataset, facts.platform, (), record.opened - _WINDOW, self._schemas[0])
         if unconfirmed(record).removed:
-            if pairing and pairing.successor and (not pairing.certain or (self._went() and self._came())):
+            if pairing and pairing.successor and (not pairing.certain or (self._went and self._came)):
                 table = table_word(short_name(record.dataset))
-                yield replace(query, names=(table, *self._went()), successor=pairing.successor)
+                yield replace(query, names=(table, *self._went), successor=pairing.successor)
             return
         is_open = may_hide_rename(self._changes) or self._looks_like_a_fault()
-        if is_open and self._went() and self._came():
-            yield replace(query, names=self._went())
-        if facts.in_place and (is_open or any(each.kind is Kind.ADD for each in self._changes)) and self._came():
+        if is_open and self._went and self._came:
+            yield replace(query, names=self._went)
+        if facts.in_place and (is_open or any(each.kind is Kind.ADD for each in self._changes)) and self._came:
             for urn in facts.upstreams:
                 if is_table_elsewhere(record.dataset, urn) and dialect_of(platform_of(urn)):
-                    yield replace(query, dataset=urn, platform=platform_of(urn), names=self._came(), before=())
+                    yield replace(query, dataset=urn, platform=platform_of(urn), names=self._came, before=())
 
     def answered(self, history: History, query: MergeQuery, merges: Sequence[MergedChange], now: int) -> History:
         """The history with what the merges add. Its incident is then to be confirmed again."""
@@ -86,9 +87,11 @@ class Uncertainty:
         for each in merged_renames(merges, dict.fromkeys((*before, *after)), before, after, letters):
             yield UpstreamRename(each.old, each.new or "", table, self._record.id, each.evidence)
 
+    @cached_property
     def _went(self) -> tuple[str, ...]:
         return _only_in(chain.from_iterable(map(_names, self._schemas)), _names(self._schemas[-1]))
 
+    @cached_property
     def _came(self) -> tuple[str, ...]:
         return _only_in(_names(self._schemas[-1]), _names(self._schemas[0]))
 

@@ -131,6 +131,7 @@ class Evidence:
     incidents: tuple[TableChange, ...] = ()  # that the base has not followed, so that it ran on the earlier tables
     accepted: tuple[Accepted, ...] = ()
     lapsed: tuple[Acceptance, ...] = ()  # of other breaches or gaps than there are now
+    named_files: tuple[str, ...] = ()  # the project's files that its sentences name, by their paths from `project_dir`
 
     @property
     def acceptable(self) -> tuple[Breach, ...]:

@@ -17,7 +17,7 @@ from cascade_action.plan.warehouses import Warehouse
 from cascade_action.plan.wording import unquoted
 from cascade_action.report import quoting, words
 from cascade_action.report.quoting import name as shown
-from cascade_action.sql.dialects import LetterCase
+from cascade_action.sql.dialects import Dialect, LetterCase
 from cascade_action.sql.dotted_names import DottedNames
 
 
@@ -131,8 +131,7 @@ def _as_catalogued(name: str, table: PlanTable, warehouse: Warehouse | None) -> 
 def _retype(column: Column, to: str, warehouse: Warehouse | None, is_made: bool) -> Change:
     new = warehouse.spelled(to.strip()) if warehouse else to.strip()
     if not is_made and not is_type(new, warehouse.dialect if warehouse else None):
-        close = words.series(nearest_types(new, warehouse.dialect if warehouse else None), quote=shown, last="or")
-        hint = f"did you mean {close}?" if close else "name a user-defined one with its schema"
+        hint = type_hint(new, warehouse.dialect if warehouse else None) or "name a user-defined one with its schema"
         raise CascadeError(f"'{shown(to)}' is not a column type; {hint}")
     how = retyping(column.type, new, warehouse.dialect.name if warehouse else "") if column.type else Retyping.UNKNOWN
     if how is None and not is_made:
@@ -140,6 +139,12 @@ def _retype(column: Column, to: str, warehouse: Warehouse | None, is_made: bool)
             f"{shown(column.name)} is {shown(column.type)}, which to Cascade is the same as {shown(new)}"
         )
     return Change(Kind.RETYPE, column.name, new, was=column.type if how else None, retyping=how or Retyping.UNKNOWN)
+
+
+def type_hint(text: str, dialect: Dialect | None = None) -> str:
+    """`did you mean bigint?` for `bigitn`; empty for a type, and for text that is like none."""
+    close = [] if is_type(text, dialect) else nearest_types(text, dialect)
+    return f"did you mean {words.series(close, quote=shown, last='or')}?" if close else ""
 
 
 def _refuse_repeats(changes: Sequence[Change]) -> None:

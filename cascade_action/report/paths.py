@@ -1,12 +1,13 @@
-"""Paths as the page and the passport show them: from the repository's root. The journal has them from `project_dir`."""
+"""Paths as the page, the passport and a check show them: from the repository's root, and not from `project_dir`."""
 
 import posixpath
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from cascade_action.config.settings import RepoConfig
-from cascade_action.model.check import Evidence
+from cascade_action.model.check import Accepted, Evidence
 from cascade_action.model.impact import Asset, Impact
 from cascade_action.model.incident import Incident, Progress
 from cascade_action.model.patch import Findings, Proof
@@ -16,6 +17,8 @@ _CODE = r"`[^`]*`"
 _FILE_NAME = r"(?!/)[\w./@+-]*\.[A-Za-z]\w*"
 # By its look alone. A bare `orders.sql` may be a column, and a bare `profiles.yml` may be meant in general.
 _PATH = re.compile(r"[^/]+/.+|.+\.(?:sqlx?|ya?ml|lkml|py|ipynb|js):\d+")
+
+_Reasoned = TypeVar("_Reasoned", Evidence, Accepted)
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,20 @@ class Roots:
         return replace(incident, impact=impact, progress=tuple(map(self._progress, incident.progress)))
 
     def evidence(self, evidence: Evidence) -> Evidence:
+        if not any(repo.prefix for repo in self.repos):
+            return evidence
         reworded = self._rewording(evidence)
+
+        def with_reasons(holder: _Reasoned) -> _Reasoned:
+            breaches = tuple(replace(breach, detail=reworded(breach.detail)) for breach in holder.breaches)
+            return replace(holder, breaches=breaches, gaps=tuple(map(reworded, holder.gaps)))
+
         return replace(
-            evidence,
+            with_reasons(evidence),
             tables=tuple(replace(table, impact=self._impact(table.impact)) for table in evidence.tables),
-            breaches=tuple(replace(breach, detail=reworded(breach.detail)) for breach in evidence.breaches),
-            gaps=tuple(map(reworded, evidence.gaps)),
+            runs=tuple(replace(run, not_run=reworded(run.not_run)) for run in evidence.runs),
             repairs=tuple(map(self._progress, evidence.repairs)),
+            accepted=tuple(map(with_reasons, evidence.accepted)),
         )
 
     def diff(self, progress: Progress) -> list[FileDiff]:
@@ -57,8 +67,7 @@ class Roots:
             is_path = path and (path in files or (not only_these and _PATH.fullmatch(path + line)))
             return self._path(repo, path) + line if is_path else found[0]
 
-        names = "|".join([*(re.escape(path) for path in files if " " in path and path in text), _FILE_NAME])
-        return re.sub(rf"{_CODE}|(?<![^\s(])(?P<path>{names})(?P<line>:\d+)?(?=[.,;:)]*(?:\s|$))", rooted, text)
+        return _file_names(text, files).sub(rooted, text)
 
     def _progress(self, progress: Progress) -> Progress:
         repo, findings = progress.repo, progress.findings
@@ -98,7 +107,7 @@ class Roots:
         assets = (asset for table in evidence.tables for asset in table.impact.assets)
         quoted = {asset.reason: asset for asset in assets if asset.file}
         own = (path for each in evidence.repairs if each.repo == evidence.repo for path in _files(each.findings))
-        files = {*own, *(run.path for run in evidence.runs)}
+        files = {*own, *evidence.named_files, *(run.path for run in evidence.runs)}
 
         def reworded(text: str) -> str:
             if asset := next((asset for reason, asset in quoted.items() if text.endswith(reason)), None):
@@ -106,6 +115,19 @@ class Roots:
             return self._sentence(evidence.repo, text, files, only_these=True)
 
         return reworded
+
+
+def named_files(evidence: Evidence, files: Collection[str]) -> tuple[str, ...]:
+    """Those of the project's files that a check's sentences name."""
+    details = (breach.detail for breach in evidence.breaches)
+    text = "\n".join([*details, *evidence.gaps, *(run.not_run for run in evidence.runs)])
+    return tuple(sorted({found["path"] for found in _file_names(text, files).finditer(text) if found["path"] in files}))
+
+
+def _file_names(text: str, files: Collection[str]) -> re.Pattern[str]:
+    """Matches code in backticks, or else a `path` and its `line`. Only one of `files` may hold a space."""
+    names = "|".join([*(re.escape(path) for path in files if " " in path and path in text), _FILE_NAME])
+    return re.compile(rf"{_CODE}|(?<![^\s(])(?P<path>{names})(?P<line>:\d+)?(?=[.,;:)]*(?:\s|$))")
 
 
 def _files(findings: Findings) -> set[str]:

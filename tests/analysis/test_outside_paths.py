@@ -90,7 +90,9 @@ def test_code_that_a_project_outside_uses_too_is_not_edited():
     patch = patch_of(FILES | {"other/dbt_project.yml": PROJECT, "other/packages.yml": FILES["sub/packages.yml"]})
 
     assert [edit.path for edit in patch.edits] == INSIDE
-    refused = [each.path for each in patch.leftovers if "the project in ../other uses it too" in each.reason]
+    refused = [
+        each.path for each in patch.leftovers if "the project of ../other/dbt_project.yml uses it too" in each.reason
+    ]
     assert refused == ["../core/models/packaged.sql", "../shared/common.sql"]
 
 

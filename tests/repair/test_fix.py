@@ -85,6 +85,14 @@ def test_the_catalog_tells_a_widening(folder, catalog, new_type, status):
     result = fix(folder, "--table", "raw.orders", "--retype", f"amount={new_type}", "--catalog", catalog)
 
     assert result.exit_code == status
+    assert "did you mean" not in result.stderr
+
+
+def test_a_mistyped_type_gets_the_nearest_names(folder, catalog):
+    result = fix(folder, "--table", "raw.orders", "--retype", "amount=bigitn", "--catalog", catalog)
+
+    assert "does not know the type given for amount; did you mean bigint?" in result.stderr
+    assert result.exit_code == 3
 
 
 def test_links_do_not_lead_out_of_the_folder(folder, tmp_path):

@@ -199,10 +199,13 @@ def test_so_do_those_of_a_check(company, get):
     project = {"dbt_project.yml": "name: analytics\n", "models/sources.yml": SOURCES, **MODELS["analytics"]}
     analytics.remote.commit(dict.fromkeys(project) | {f"transform/{path}": text for path, text in project.items()})
     company.settings["repos"][0]["project_dir"] = "transform"
-    analytics.remote.commit({f"transform/{STAGING_FILE}": BUYERS_SQL}, branch="buyers")
-    company.run("check", "--name", "analytics", "--pr", str(analytics.open_pull("buyers").number), exits=3)
-    said = page_text(get(only_check(get)))
-    assert said.count(spend) == said.count(f"transform/{spend}") > 2
+    hooked = project["dbt_project.yml"] + "on-run-start: ['drop table raw.users']\n"
+    analytics.remote.commit({f"transform/{STAGING_FILE}": BUYERS_SQL, "transform/dbt_project.yml": hooked}, branch="b")
+    number = analytics.open_pull("b").number
+    printed = company.run("check", "--name", "analytics", "--pr", str(number), exits=3)
+    for said in (page_text(get(only_check(get))), printed):
+        assert said.count(spend) == said.count(f"transform/{spend}") > 1
+        assert said.count("dbt_project.yml") == said.count("transform/dbt_project.yml") > 0
 
 
 def test_a_what_if_does_not_speak_of_the_past(company, get):

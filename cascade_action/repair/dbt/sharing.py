@@ -86,7 +86,8 @@ def _line(files: Mapping[str, bytes], path: str, offset: int) -> int:
 
 
 def _unseen(project: str) -> str:
-    return f"the project in {project} uses it too; to prove both, set `project_dir` to a folder that holds both"
+    advice = "to prove both, set `project_dir` to a folder that holds both"
+    return f"the project of {project}/dbt_project.yml uses it too; {advice}"
 
 
 def _refuse(project: str) -> NoReturn:

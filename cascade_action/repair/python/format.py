@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import ClassVar
 
-from cascade_action.model.patch import Leftover
 from cascade_action.repair.format import BaseFormat, Claim, Explanation, Hits, left_to_a_person
 from cascade_action.repair.notebooks.sources import PythonAndNotebooks
 from cascade_action.repair.placeholders.rendering import HOLE
@@ -25,6 +24,7 @@ from cascade_action.repair.python.split_names import SplitNames
 from cascade_action.repair.python.sql_files import SqlFileCallers
 from cascade_action.repair.python.unfollowed_strings import UnfollowedStrings
 from cascade_action.repair.python.whole_tables import WholeTables
+from cascade_action.repair.table_definitions import definition_repair
 from cascade_action.repair.word_index import longest_words
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.dialects import Dialect
@@ -87,9 +87,20 @@ class PythonFormat(BaseFormat):
         return [*found.union(filter(None, map(self._model_of, heads)))]
 
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
-        reads = self._reads.repairs(binder)
-        told = {(each.path, each.line) for repair in reads for each in repair.leftovers}
-        return reads + left_to_a_person(e for e in self._outside_queries(binder) if (e.path, e.line) not in told)
+        found = self._reads.repairs(binder)
+        told = {(each.path, each.line) for repair in found for each in repair.leftovers}
+        for diff in (each for each in binder.diffs.values() if each.is_breaking and self.claims):
+            naming = list(self._literals_naming(diff))
+            strings = UnfollowedStrings(self._unedited, binder, diff, naming)
+            defining = {
+                model.head: repair
+                for model in filter(None, map(self._model_of, strings.creating_heads()))
+                if (repair := definition_repair(binder, model, diff, strings.unknown_writer(model.path)))
+            }
+            whole = WholeTables(self._unedited, binder, diff, naming)
+            others = (*strings.leftovers(self.claims, defining), *whole.leftovers(self.claims))
+            found += (*defining.values(), *left_to_a_person(e for e in others if (e.path, e.line) not in told))
+        return found
 
     def models_to_prove(self, path: str, text: str, dialect: Dialect) -> list[Model]:
         before, after = self._unedited.program.module(path), self.queries({path: text}).program.module(path)
@@ -120,13 +131,6 @@ class PythonFormat(BaseFormat):
             if head.path in self.claims and head in self._unedited.role(head).queries:
                 return QueryModel(self, head, self._target)
         return None
-
-    def _outside_queries(self, binder: ProjectBinder) -> Iterator[Leftover]:
-        """The leftovers in strings that no query accounts for."""
-        for diff in (each for each in binder.diffs.values() if each.is_breaking and self.claims):
-            naming = list(self._literals_naming(diff))
-            for search in (UnfollowedStrings, WholeTables):
-                yield from search(self._unedited, binder, diff, naming).leftovers(self.claims)
 
     def _literals_naming(self, diff: SchemaDiff) -> Iterator[LiteralId]:
         words, program = longest_words([diff.name.table]), self._unedited.program

@@ -9,7 +9,7 @@ from contextlib import suppress
 from cascade_action.model.patch import Leftover
 from cascade_action.repair.python import airflow
 from cascade_action.repair.python.code.flow import Fate
-from cascade_action.repair.python.code.pieces import text_in
+from cascade_action.repair.python.code.pieces import LiteralId, text_in
 from cascade_action.repair.python.code.program import StringUse
 from cascade_action.repair.python.code.values import key_of
 from cascade_action.repair.python.explanations import may_be_name
@@ -24,6 +24,7 @@ from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
 _CREATED = re.compile(rf"\bcreate\s+table\s+(?:if\s+not\s+exists\s+)?({TABLE_NAME})\s*\(([^;]*)", re.IGNORECASE)
+_CREATES = re.compile(r"\bcreate\s+(?:\w+\s+){0,5}?table\b", re.IGNORECASE)
 _SQL_FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]+\.[hs]ql\b")
 _CLAUSE = (
     r"""(?:\A[\s{{}}]*(?:where|and|or|having|qualify|on|set|(?:order|group)\s+by)[\s(]+(?:\w+\.)?"?{column}\b"""
@@ -33,24 +34,42 @@ _TAKES_RESULT = frozenset(("query", "eval", "filter", "where", "expr", "selectEx
 
 
 class UnfollowedStrings(TableLiterals):
-    def leftovers(self, claimed: Collection[str]) -> Iterator[Leftover]:
-        """At most one leftover for each changed column in each of these files."""
+    def leftovers(self, claimed: Collection[str], defining: Collection[LiteralId]) -> Iterator[Leftover]:
+        """At most one leftover for each changed column in each of these files.
+
+        `defining` are the heads of the queries whose CREATE TABLE has been edited or reported.
+        """
         for column in sorted({*self._diff.old_names, *self._diff.retypes} - {""}):
             paths = self._program.sources.words.having(longest_words([self._diff.leaf(column)]))
             for path in sorted(each for each in paths if each in claimed):
                 found = (
-                    *self._definitions(path, column),
+                    *self._definitions(path, column, defining),
                     *self._clauses(path, column),
                     *self._beside(path, column),
                     *self._writes(path, column),
                 )
                 yield from (Leftover(path, line, reason, self._diff.causes) for line, reason in found[:1])
 
-    def _definitions(self, path: str, column: str) -> Iterator[tuple[int, str]]:
-        """As a test's fixture has. Its queries are repaired, so they would no longer fit the table that it makes."""
-        texts = [(each, self._program.module(path).written(each)) for each in self._roles if each.path == path]
+    def creating_heads(self) -> list[LiteralId]:
+        """The heads of the queries that have the table's name and create a table."""
+        return sorted({head for head, text in self._query_texts if _CREATES.search(text)})
+
+    def unknown_writer(self, path: str) -> str:
+        """What in this file may fill the table by its columns' names, as a reason; or empty."""
+        uses = (use for role in self._roles.values() for use in role.having(Fate.PASSED) if use.sink.path == path)
+        calls = (use.sink.call for use in uses if self._gives_table(use) or self._is_written(use))
+        return next((f"{call.last_name} may fill it by its columns' names" for call in calls if call), "")
+
+    @cached_property
+    def _query_texts(self) -> list[tuple[LiteralId, str]]:
         queries = (each for role in self._roles.values() for each in role.queries.items())
-        texts += ((head, text_in(use.pieces)) for head, uses in queries if head.path == path for use in uses)
+        return [(head, text_in(use.pieces)) for head, uses in queries for use in uses]
+
+    def _definitions(self, path: str, column: str, defining: Collection[LiteralId]) -> Iterator[tuple[int, str]]:
+        """Those that are not parsed. The queries are repaired, so they would no longer fit the table that it makes."""
+        own = (each for each, role in self._roles.items() if each.path == path and not role.queries)
+        texts = [(each, self._program.module(path).written(each)) for each in own]
+        texts += ((head, text) for head, text in self._query_texts if head.path == path and head not in defining)
         for literal, text in texts if column in self._diff.old_names else ():
             for name, body in _CREATED.findall(text.lower()):
                 if self._is_changed(name) and self._is_stale(body, column):
@@ -86,14 +105,17 @@ class UnfollowedStrings(TableLiterals):
         for role in self._roles.values() if is_stale and path in self._querying else ():
             for use in role.having(Fate.PASSED):
                 call = use.sink.call
-                if call and call.span.path == path and call.last_name in WRITERS and self._is_target(use):
+                if call and call.span.path == path and self._is_written(use):
                     reason = (
                         f"this writes a frame to {self._diff.table}, and the frame may have the old column {column}"
                     )
                     yield line_at(self._program.text(path), call.span.start), reason
 
-    def _is_target(self, use: StringUse) -> bool:
-        schema = use.sink.call.get(None, "schema") if use.sink.call else None
+    def _is_written(self, use: StringUse) -> bool:
+        """Whether it is the table's name, given to a call that writes a frame."""
+        if not use.sink.call or use.sink.call.last_name not in WRITERS:
+            return False
+        schema = use.sink.call.get(None, "schema")
         return self._is_changed(".".join(filter(None, (str(key_of(schema) or "") if schema else "", use.text))))
 
     def _lines_with(self, path: str, word: str) -> Iterator[int]:

@@ -1,6 +1,6 @@
 """Files of plain SQL behind the `Format` protocol. Applied migrations are not among them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from cascade_action.repair.explanations import explain_model
@@ -9,6 +9,7 @@ from cascade_action.repair.migrations import Migrations
 from cascade_action.repair.scripts.callers import ScriptCallers
 from cascade_action.repair.scripts.script import SqlScript
 from cascade_action.repair.scripts.stored_readers import StoredReaders
+from cascade_action.repair.table_definitions import definition_repair
 from cascade_action.repair.word_index import WordIndex, longest_words
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.model_repair import Repair
@@ -51,10 +52,20 @@ class ScriptFormat(BaseFormat):
         unparsed = (
             each for script in self._templated for diff in diffs for each in script.unparsed_reads(binder, diff)
         )
-        return left_to_a_person(unparsed) + self._stored.repairs(binder, diffs)
+        definitions = [each for diff in diffs for each in self._definitions(binder, diff)]
+        return left_to_a_person(unparsed) + definitions + self._stored.repairs(binder, diffs)
 
     def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
         return explain_model(binder, self.models[hits.path], hits)
+
+    def _definitions(self, binder: ProjectBinder, diff: SchemaDiff) -> Iterator[Repair]:
+        """A script that only defines tables, and that nothing is known to run, may be a record of the old schema."""
+        with_table = self._words.having(longest_words([diff.name.table]))
+        with_column = self._words.having(longest_words(diff.old_names))
+        for script in (each for each in self._scripts if each.key in with_table and each.key in with_column):
+            repair = definition_repair(binder, script, diff) if script.creates else None
+            if repair and (script.uses_table(binder, diff) or self._callers.calls(script.path)):
+                yield repair
 
     @cached_property
     def _tables(self) -> dict[str, list[Table]]:

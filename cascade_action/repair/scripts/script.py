@@ -104,6 +104,11 @@ class SqlScript(Model):
                         reason = f"it may read {old[0]} of {diff.table} through a placeholder, but {item.reason}"
                         yield Leftover(self.path, line, reason, diff.causes)
 
+    def uses_table(self, binder: ProjectBinder, diff: SchemaDiff) -> bool:
+        """Whether a statement that is bound reads or writes the diff's table. Raises `CannotTell`."""
+        tables = (table for branch in binder.bind(self, BEFORE) for table in branch.tables.values())
+        return any(binder.is_changed_by(diff, table) for table in tables)
+
     def may_fill_in(self, diff: SchemaDiff) -> bool:
         """Whether a placeholder gives the table's name, or may. If it could be any, a column must be named too."""
         table, words = diff.name.table, self._words

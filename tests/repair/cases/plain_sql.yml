@@ -284,7 +284,7 @@
       create view v as select user_id from raw.orders;
   after:
     a.sql: |-
-      create table if not exists raw.orders (order_id int, user_id int);
+      create table if not exists raw.orders (order_id int, customer_id int);
       create view v as select customer_id as user_id from raw.orders;
 
 - name: copy_out

@@ -97,14 +97,6 @@
       log.debug(sql[7:])
       run(re.sub(r"\s+", " ", sql))
   edits: {job.py: [[select user_id, select customer_id as user_id]]}
-- name: a fixture that creates the table
-  files:
-    test_job.py: |
-      run("create table raw.orders (order_id int, user_id int)")
-      run("create table legacy.orders (order_id int, user_id int)")
-      run("select 1 from raw.orders where user_id = 2")
-  edits: {test_job.py: [[where user_id, where customer_id]]}
-  manual: ["test_job.py:1: it creates wh.raw.orders with the old column"]
 
 # A variable that may hold another table
 - name: in a later turn of a loop
@@ -243,7 +235,7 @@
         db.sql(f"create table if not exists {table} (order_id int, user_id int)")
 
     create("raw.orders")
-  manual: ["job.py:2: it creates wh.raw.orders with the old column"]
+  edits: {job.py: [[user_id, customer_id]]}
 - name: a star over the table, and then a table from a parameter
   job: |
     def load(table):

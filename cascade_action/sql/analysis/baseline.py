@@ -4,17 +4,18 @@ A model that was already repaired, wholly or in part, is read against the names 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
 from cascade_action.sql.analysis.name_resolver import Fit
 from cascade_action.sql.analysis.project_binder import BEFORE, Found, ProjectBinder, Side
+from cascade_action.sql.binding.sources import name_of
 from cascade_action.sql.binding.values import Entry, Field, Origin, Relation, reads_of
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
-from cascade_action.sql.names import UNKNOWN_VALUE
+from cascade_action.sql.names import UNKNOWN, UNKNOWN_VALUE, Name, Table
 from cascade_action.sql.rules import RowHistory
 from cascade_action.sql.schema_diff import SchemaDiff, causes_of
 from cascade_action.sql.source_map import SourceMaps
@@ -92,7 +93,8 @@ def baseline_of(binder: ProjectBinder, model: Model, overlay: Overlay | None = N
     found = binder.diffs_read_by(branches)
     is_ruled_out = not found and model.rules.has_name_patterns
     added = {column.name.lower() for each in found.values() for column in each.diff.added}
-    if all(each.is_any_table for each in found.values()) and not any(_uses_changed_column(b, added) for b in branches):
+    is_any = all(each.is_any_table for each in found.values())
+    if is_any and not any(_uses_changed_column(binder, each, added) for each in branches):
         found = {}
     tables = () if found or is_ruled_out else (table for branch in branches for table in branch.tables.values())
     if any(UNKNOWN_VALUE in table.name.table for table in tables):
@@ -111,13 +113,19 @@ def source_maps_of(binder: ProjectBinder, baseline: Baseline) -> SourceMaps:
     return baseline.model.source_maps(binder.warehouse_on(baseline.side), baseline.words)
 
 
-def _uses_changed_column(branch: BoundBranch, added: set[str]) -> bool:
+def _uses_changed_column(binder: ProjectBinder, branch: BoundBranch, added: set[str]) -> bool:
     """Whether it names a changed column, and none that the changed table lacks, which would show another table."""
     lacking = {key[1] for key in branch.notes.faults if isinstance(key, tuple) and key[0] == "unbound"} - added
     is_named = any(isinstance(touch.node, exp.Identifier | exp.Column) for touch in branch.notes.touches)
     fitting = [(node, relation) for node, relation in branch.notes.tables if lacking and reads_of(relation.entries)]
-    are_others = bool(fitting) and all(_asked_of(*each) & lacking for each in fitting)
-    return is_named and not (lacking and (len(branch.tables) == 1 or are_others))
+    others = {Name.of(*name_of(node)) for node, relation in fitting if _asked_of(node, relation) & lacking}
+    if not is_named or (lacking and len(branch.tables) == 1):
+        return False
+    if not others:
+        return True
+    apart = {name: Table(Name("", "", f"{UNKNOWN}other_{name.dotted}")) for name in others}
+    rest = binder.bind_branch(replace(branch.rendered, tables={**branch.rendered.tables, **apart}), BEFORE)
+    return rest.tables == branch.tables or _uses_changed_column(binder, rest, added)
 
 
 def _asked_of(table: exp.Expr, relation: Relation) -> set[str]:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
 from cascade_action.model.change import Kind
 from cascade_action.repair.explanations import explain_models
@@ -25,6 +26,7 @@ from cascade_action.repair.python.queries import LiteralRole, Queries, head_of
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Model
+from cascade_action.sql.names import Name, Table
 from cascade_action.sql.text import WORD
 from cascade_action.util.groups import grouped
 
@@ -36,6 +38,7 @@ _SENTENCE = re.compile(
     re.IGNORECASE,
 )
 _QUERY_WITHIN = re.compile(r"""["'(=]\s*select\b|\s--?[a-z]""", re.IGNORECASE)
+_READ = re.compile(r"""\b(?:from|join)\s+([\w."`-]+)\Z""")
 _LOOKUP = re.compile(r"""(?<![\w.])(\w+)\[["'](\w+)["']\]""")
 _READS_PARAMS = re.compile(r"""params["']?\]?(?:\[|\.get\()""")
 
@@ -69,7 +72,8 @@ def _explanation(
             given = [use for use in passed if _is_bound_with_sql(use, module)]
         is_label = bool(passed) and all(_is_label(use, table) for use in passed)
         heads.update(role.queries)
-        if role.doubt or any(use not in given and may_be_name(use, table) for use in passed):
+        naming = (use for use in passed if use not in given and may_be_name(use, table))
+        if role.doubt or not all(_names_other_tables(binder, hits, module.literals[node], use) for use in naming):
             shared |= written
         elif not role.queries and (given or _is_no_name(role) or is_label):
             explained |= written
@@ -120,6 +124,19 @@ def _is_no_name(role: LiteralRole) -> bool:
 def may_be_name(use: StringUse, table: str) -> bool:
     """Whether unknown code may take the string for this table, or find the table in it."""
     return not (_is_sentence(use) or _is_label(use, table))
+
+
+def _names_other_tables(binder: ProjectBinder, hits: Hits, literal: LiteralId, use: StringUse) -> bool:
+    """Whether the literal has the table's name only after another schema, as `f"from {LEGACY}.orders"` may."""
+    text, table = use.text.lower(), hits.diff.name.table
+    ends = zip(accumulate(len(piece.text) for piece in use.pieces), use.pieces, strict=True)
+    own = [range(end - len(piece.text), end) for end, piece in ends if piece.literal == literal]
+    mentions = re.finditer(rf"(?<!\w){re.escape(table)}(?!\w)", text)
+    reads = [_READ.search(text, max(0, m.start() - 200), m.end()) for m in mentions if any(m.start() in r for r in own)]
+    names = [Name.of(each[1]) for each in reads if each]
+    is_default = any(piece.is_default for piece in use.pieces)
+    is_another = all(name.has_schema and not binder.is_changed_by(hits.diff, Table(name)) for name in names)
+    return 0 < len(names) == len(reads) and is_another and not is_default
 
 
 def _is_label(use: StringUse, table: str) -> bool:

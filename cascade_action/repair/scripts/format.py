@@ -9,6 +9,7 @@ from cascade_action.repair.migrations import Migrations
 from cascade_action.repair.scripts.callers import ScriptCallers
 from cascade_action.repair.scripts.script import SqlScript
 from cascade_action.repair.scripts.stored_readers import StoredReaders
+from cascade_action.repair.scripts.unparsed_reads import unparsed_reads
 from cascade_action.repair.table_definitions import definition_repair
 from cascade_action.repair.word_index import WordIndex, longest_words
 from cascade_action.sql.analysis.project_binder import ProjectBinder
@@ -50,7 +51,7 @@ class ScriptFormat(BaseFormat):
     def other_repairs(self, binder: ProjectBinder) -> list[Repair]:
         diffs = [diff for diff in binder.diffs.values() if diff.is_breaking]
         unparsed = (
-            each for script in self._templated for diff in diffs for each in script.unparsed_reads(binder, diff)
+            each for script in self._templated for diff in diffs for each in unparsed_reads(binder, script, diff)
         )
         definitions = [each for diff in diffs for each in self._definitions(binder, diff)]
         return left_to_a_person(unparsed) + definitions + self._stored.repairs(binder, diffs)

@@ -1,11 +1,10 @@
 """One file of plain SQL. Its CREATE statements say which tables it builds."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from cascade_action.model.patch import Leftover
 from cascade_action.repair.migrations import applied_changesets
 from cascade_action.repair.placeholders.context import code_only
 from cascade_action.repair.placeholders.rendering import HOLE
@@ -21,7 +20,7 @@ from cascade_action.sql.names import UNKNOWN, Name, Table
 from cascade_action.sql.rules import ModelRules, RowHistory
 from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
-from cascade_action.sql.text import Overlay, has_word, lowered, words_of
+from cascade_action.sql.text import Overlay, lowered, words_of
 from cascade_action.util.lazy import cached_property
 
 _PART = r"""(?:[\w$-]+|"[^"]+"|`[^`]+`|\[[^]]+\])"""
@@ -31,8 +30,7 @@ _CREATE = re.compile(
 _WRITE = re.compile(rf"\b(?:insert|merge)\s+(?:into|overwrite)\s+(?:table\s+)?({_PART}(?:\.{_PART})*)", re.IGNORECASE)
 _QUERY = re.compile(r"(?:\A|;)[\s(]*(?:select|with)\b", re.IGNORECASE)
 _TABLE_BY_PLACEHOLDER = re.compile(r"\b(?:from|join|into|update|using)\s+[\w.`\"]*(?:\$?\{|\$\()")
-_ALIAS = re.compile(r"\s+(?:as\s+)?(\w+)")
-_OPEN_TABLE = re.compile(rf"""\b(?:from|join|into|update|using)\s+([\w."`-]*{HOLE.pattern}[\w"`]*+)(?!\.)""")
+OPEN_TABLE = re.compile(rf"""\b(?:from|join|into|update|using)\s+([\w."`-]*{HOLE.pattern}[\w"`]*+)(?!\.)""")
 
 
 class SqlScript(Model):
@@ -90,20 +88,6 @@ class SqlScript(Model):
             return [variant.branch.sql for variant in self._variants] != [self.text({})]
         return True
 
-    def unparsed_reads(self, binder: ProjectBinder, diff: SchemaDiff) -> Iterator[Leftover]:
-        """The statements that do not parse, name an old column, and have a hole where the table could be."""
-        with suppress(CannotTell):  # the engine reports that
-            for branch in binder.bind(self, BEFORE) if self.may_fill_in(diff) else ():
-                for item in branch.bound.unparsed:
-                    text = item.text.lower()
-                    names = [Name.of(each[1]) for each in _OPEN_TABLE.finditer(text) if not _is_another(each, diff)]
-                    old = [each for each in sorted(diff.old_names) if has_word(text, each)]
-                    old = [each for each in old if each in diff.drops or not diff.is_followed_in(text, each)]
-                    if old and any(binder.is_changed_by(diff, Table(name)) for name in names):
-                        line = self.source_maps(binder.warehouse_on(BEFORE), ()).of(branch).line(item.offset)
-                        reason = f"it may read {old[0]} of {diff.table} through a placeholder, but {item.reason}"
-                        yield Leftover(self.path, line, reason, diff.causes)
-
     def uses_table(self, binder: ProjectBinder, diff: SchemaDiff) -> bool:
         """Whether a statement that is bound reads or writes the diff's table. Raises `CannotTell`."""
         tables = (table for branch in binder.bind(self, BEFORE) for table in branch.tables.values())
@@ -157,7 +141,7 @@ class SqlScript(Model):
         except CannotTell:
             return {"*"} if _TABLE_BY_PLACEHOLDER.search(lowered(self.files[self.path])) else set()
         texts = [variant.branch.sql.lower() for variant in variants]
-        names = {Name.of(name) for text in texts for name in _OPEN_TABLE.findall(text)}
+        names = {Name.of(name) for text in texts for name in OPEN_TABLE.findall(text)}
         names.update(*(variant.open_names for variant in variants))
         brought = {word for text in texts for word in words_of(text) - self._words if UNKNOWN not in word}
         return {HOLE.sub("*", name.table) for name in names} | brought
@@ -178,18 +162,6 @@ class SqlScript(Model):
     @cached_property
     def _variants(self) -> list[ScriptVariant]:
         return variants_of(self.path, self.text({}), self.target)
-
-
-def _is_another(table: re.Match[str], diff: SchemaDiff) -> bool:
-    """Whether a statement takes a column from a table, by its alias, that the changed one has never had."""
-    text = table.string
-    is_wrapped = text.endswith("(select * ", 0, table.start()) and text.startswith(")", table.end())
-    alias = _ALIAS.match(text, table.end() + is_wrapped)
-    if diff.before.has_more or not alias or len(re.findall(rf"\b{alias[1]}\b(?!\.)", text)) > 1:
-        return False
-    own = {each.name.lower().partition(".")[0] for each in (*diff.before.columns, *diff.columns_after())}
-    taken = re.findall(rf"(?<![\w.]){alias[1]}\.([a-z]\w*+)(?![$(.])", text)
-    return any(name not in own and UNKNOWN not in name for name in taken)
 
 
 class _ScriptRules(ModelRules):

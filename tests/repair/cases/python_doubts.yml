@@ -188,6 +188,44 @@
   files:
     any.sql: select e.user_id, h.host from {{ events }} as e join {{ hosts }} as h on h.host = e.status
   manual: ["any.sql:1: its table may be"]
+- name: the one that may still be it is not asked for the column
+  plain: true
+  files:
+    any.sql: |
+      with seen as (
+        select e.user_id, e.topic from {{ events }} as e join ({{ picked }}) as p on p.order_id = e.order_id
+        {% if live %} -- all of them
+        {% elif day %} where topic > '{{ day }}'
+        {% else %} NO SUCH MODE {% endif %}
+      )
+      select user_id from seen
+- name: unless that is in the branch which does not parse
+  plain: true
+  files:
+    any.sql: |
+      select e.topic from {{ events }} as e join ({{ picked }}) as p on p.order_id = e.order_id
+      {% if live %}{% else %} NO SUCH MODE p.user_id {% endif %}
+  manual: ["any.sql:2: it may read user_id"]
+- name: or that branch lacks what showed another table
+  plain: true
+  files:
+    any.sql: |
+      select e.user_id from {{ events }} as e
+      {% if live %} where e.topic = 'a' {% else %} NO SUCH MODE {% endif %}
+  manual: ["any.sql:2: it may read user_id"]
+- name: another schema's table, in a query that becomes part of a file
+  plain: true
+  job: |
+    SCHEMA = "legacy"
+    query = f"select o.user_id from {SCHEMA}.orders o"
+    path.write_text(f"AUDIT (name buyers);\n{query};")
+- name: but not the changed table
+  plain: true
+  job: |
+    SCHEMA = "raw"
+    query = f"select o.user_id from {SCHEMA}.orders o"
+    path.write_text(f"AUDIT (name buyers);\n{query};")
+  manual: ["job.py:2: cannot be proved for all that use it"]
 - name: a column that the change adds is none that it lacks
   plain: true
   rename: {user_id: customer_id}

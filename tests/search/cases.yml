@@ -40,6 +40,17 @@
     - 'reply = {"orders": 3, "user_id": 7}'
     - "run('select user_id from legacy.orders', table='orders')"
 
+- name: a_column_that_is_called_like_its_table
+  table: wh.raw.status
+  change: {kind: rename, column: status, to: state}
+  found:
+    'run("select status from raw.status")': 1
+    "rows = load(tables['status'])\nprint(rows[0]['status'])": 1
+    "run(f'select * from {name}')\nprint(loaded['status']['status'])": 2
+  clean:
+    - "for load in loads.get('status'): print(load)"
+    - "log(f'read from {source}')\njob['status'] = job['status'].lower()"
+
 - name: shell
   path: export.sh
   found:

@@ -24,6 +24,8 @@ _TABLE_CUE = re.compile(
 _UNNAMED_TABLE = re.compile(
     r"""\b(from|join)\s+[\w."`{}$]*(\{[^{}\n]*\}|\$\w+|%s|["']\s*\+)(?![\w}`"]*\.)|table\(\w+[,)]""", re.I
 )
+_LOOKED_UP_IN = re.compile(r"""(\w+)(?:\[|\.get\()["']\Z""")
+_HOLDS_TABLES = re.compile(r"tab|tbl|db|base|schema|catalog|source|set|model|frames|dfs|name|conf|cfg|param", re.I)
 _TEMPLATE_CALL = re.compile(r"""\b(?:source|ref|var)\(\s*(?:["'][^"'\n]*["']\s*,\s*)?["']([^"'\n]*)["']""")
 # Where a query starts, or where it or the string that holds it ends.
 _QUERY_BOUND = re.compile(r"""\bselect\b|;|\"\"\"|'''|["']\s*\)|["']\s*\n\s*\w+\s*=|\Z""", re.I)
@@ -48,13 +50,13 @@ _BRIDGES = (
 )
 
 
-def table_mentions(code: str, table: str) -> list[int]:
+def table_mentions(code: str, table: str, column: str = "") -> list[int]:
     """The offsets of names that may be the table: for `wh.raw.orders`, `{schema}.orders` but not `legacy.orders`."""
     *containers, name = table.lower().split(".")
     in_queries, as_values, has_namesake = [], [], False
     for match in re.finditer(rf"(?<!\w-){_word(name)}(?![-/]\w|\s+import\b)", code, re.I):
         before = _before(code, match.start())
-        if _CHANGED_BY_DDL.search(before):
+        if _CHANGED_BY_DDL.search(before) or (name == column and _is_field_of_row(code, match)):
             continue
         qualified = _QUALIFIERS.search(before)
         parts = [part.strip('"`[]').lower() for part in qualified[0].split(".")[:-1]] if qualified else []
@@ -125,6 +127,13 @@ def _is_table_value(code: str, name: re.Match[str], containers: Sequence[str]) -
         return True  # no everyday phrase, or a short one that is a first argument or a constant
     has_schema = containers and re.search(rf"""["':=]\s*{_word(containers[-1])}(?!\.)""", code, re.I)
     return bool(has_schema or _UNNAMED_TABLE.search(code))
+
+
+def _is_field_of_row(code: str, name: re.Match[str]) -> bool:
+    """For a column that is called like its table: `row["status"]` is the column, and `tables["status"]` the table."""
+    holder = _LOOKED_UP_IN.search(_before(code, name.start()))
+    is_looked_into = re.match(rf"""["'][\])](?:\[["']|\.){_word(name[0])}""", code[name.end() : name.end() + _REACH])
+    return holder is not None and not _HOLDS_TABLES.search(holder[1]) and not is_looked_into
 
 
 def _may_be(written: str, actual: str) -> bool:

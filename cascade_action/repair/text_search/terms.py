@@ -67,7 +67,7 @@ class SearchTerms:
         if self.change.kind is Kind.MOVE_TABLE:
             for pattern in (_NO_MENTION_AFTER_MOVE, *[_COMPARED_VALUE] * path.lower().endswith(".sql")):
                 code = pattern.sub(lambda found: re.sub(r".", " ", found[0]), code)
-        mentions = table_mentions(code, self._full_name) + alias_mentions(code, self.table_aliases)
+        mentions = table_mentions(code, self._full_name, self.column_name) + alias_mentions(code, self.table_aliases)
         is_named = self.change.column and (mentions or has_table)
         offsets = column_uses(code, self._full_name, mentions, self.change) if is_named else mentions
         return list(dict.fromkeys(code.count("\n", 0, offset) + 1 for offset in offsets[:_MOST_USES]))

@@ -46,7 +46,9 @@ def _compare(binder: ProjectBinder, branch: BoundBranch, diff: SchemaDiff, befor
                 raise Disproved(f"{ours.name} would not become {new} everywhere")
             ours.replace(theirs.copy())
     if expected.sql(dialect.grammar) != after.sql(dialect.grammar):
-        raise Disproved("the same text also defines another table")
+        raise Disproved("more would change than that column, as when the same text also defines another table")
+    if unread := diff.renames.keys() & {each.name.lower() for each in after.find_all(exp.Var)}:
+        raise Disproved(f"{min(unread)} may or may not be that column")
     columns = [each.name.lower() for each in after.find_all(exp.ColumnDef) if not each.find_ancestor(exp.DataType)]
     if len(set(columns)) < len(columns):
         raise Disproved("it has the new column too")

@@ -13,6 +13,7 @@ from cascade_action.repair.table_definitions.statements import is_definition, ma
 from cascade_action.sql.analysis.baseline import Baseline, source_maps_of
 from cascade_action.sql.analysis.name_resolver import Fit
 from cascade_action.sql.analysis.project_binder import BEFORE, Found, ProjectBinder
+from cascade_action.sql.binding.statements import offset_of
 from cascade_action.sql.binding.values import Origin
 from cascade_action.sql.branches import BoundBranch
 from cascade_action.sql.editing.draft import Draft
@@ -20,8 +21,10 @@ from cascade_action.sql.editing.splices import Splice, applied, put
 from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.model_repair import Repair
 from cascade_action.sql.models import Model
+from cascade_action.sql.names import UNKNOWN
 from cascade_action.sql.proof import Disproved
 from cascade_action.sql.schema_diff import SchemaDiff
+from cascade_action.sql.source_map import PieceKind
 from cascade_action.sql.table_relations import side_of
 from cascade_action.sql.text import lowered
 
@@ -34,9 +37,10 @@ _PLAIN_OPTIONS = (
     *(exp.DistKeyProperty, exp.DistStyleProperty, exp.TransientProperty, exp.UnloggedProperty),
     *(exp.SchemaCommentProperty, exp.CharacterSetProperty, exp.CollateProperty, exp.AutoIncrementProperty),
 )
-_OWN_STORAGE = re.compile(r"engine=(?:innodb|myisam|\w*mergetree\b.*)|description=.*", re.IGNORECASE | re.DOTALL)
+_OWN_STORAGE = re.compile(r"(?is)engine=(?:innodb|myisam|\w*mergetree\b.*)|using (?:delta|iceberg)|description=.*")
 _LOADS_BY_NAME = re.compile(r"\binto\s+\S+\s+by\s+name\b|\bcopy\s+(?:into\s+)?\S+\s+from\b|\bload\s+data\b")
 _ALTERS = r"\balter\s+table\s[^;]{{0,200}}?\b(?:rename|change)\W+(?:column\W+)?{old}\W+(?:to\W+)?{new}\b"
+_MAINTAINS = r"\b(?:alter\s+table|comment\s+on|grant)\s[^;]{{0,500}}?\b{old}\b"
 # As in `rename column a to b`, `change a b` and `alter_column("t", "a", new_column_name="b")`.
 _RENAMES = (
     r"(?:rename(?!\(\s*(?:columns|\{{))|change|alter_column)[^;]{{0,200}}?\b{old}\W+(?:(?:to|new_\w*name)\W+)?{new}\b"
@@ -67,7 +71,7 @@ class _OldName(NamedTuple):
 
 def definition_repair(binder: ProjectBinder, model: Model, diff: SchemaDiff, doubt: str = "") -> Repair | None:
     """None if no definition that it can parse has the table. `doubt` is the format's reason to edit none here."""
-    if diff.built or diff.reuses_names:
+    if diff.built or diff.reuses_names or any(map(diff.is_field, diff.old_names)):
         return None
     with suppress(CannotTell):  # the engine reports a model that cannot be rendered
         branches = binder.bind(model, BEFORE)
@@ -89,7 +93,9 @@ def _old_names(binder: ProjectBinder, branch: BoundBranch, diff: SchemaDiff) -> 
         listed = {each.name.lower() for each in names}
         waiting = {old for old, new in diff.overlapping.items() if new.lower() in listed}  # the loader's two columns
         for name in (each for each in names if each.name.lower() in diff.old_names - waiting):
-            if found := match_of(binder, branch, table_of(name, definition), diff):
+            new = diff.stored(diff.renames.get(name.name.lower(), ""), binder.dialect)
+            is_new = binder.dialect.fold(name.name, name.quoted) == new  # only its letter case changed
+            if not is_new and (found := match_of(binder, branch, table_of(name, definition), diff)):
                 yield _OldName(name, definition, branch, found)
 
 
@@ -134,11 +140,23 @@ class _DefinitionRepairer:
                 yield "without a schema, it may be a table of this code's own"
             if each.is_own and (option := self._other_option(each.definition)):
                 yield f"with {option}, its columns' names may have to match data that is kept elsewhere"
+            if self._has_placeholder(each):
+                yield "a placeholder in it may name that column too"
         if _LOADS_BY_NAME.search(self._model.text({}).lower()):
             yield "this file may load it by its columns' names"
         for column in sorted({each.column for each in names}):
+            if self._has(self._model.path, _MAINTAINS, column):
+                yield f"an ALTER, a COMMENT or a GRANT in this file may need {column} too"
             renaming = (path for path in self._model.files if self._has(path, _RENAMES, column))
             yield from (f"{path} renames that column, and may run after it" for path in renaming)
+
+    def _has_placeholder(self, old: _OldName) -> bool:
+        """Whether the definition has one with no value after the table's name. That for a clause leaves a space."""
+        sql, start = old.branch.rendered.sql, offset_of(old.definition.this.expressions[0]) or 0
+        statement = next(each for each in old.branch.bound.statements if each.node is old.definition)
+        end = f"{sql};".index(";", statement.end)
+        given = (each for each in self._maps.of(old.branch).regions if each.kind is PieceKind.OUTPUT)
+        return UNKNOWN in sql[start:end] or any(start < e.start < end and sql[e.start : e.end] == " " for e in given)
 
     def _other_option(self, definition: exp.Expr) -> str:
         options = definition.args["properties"].expressions if definition.args.get("properties") else []
@@ -148,7 +166,7 @@ class _DefinitionRepairer:
     def _has(self, path: str, pattern: str, old: str) -> bool:
         """Whether a file has the table's name, and this pattern of a column's old and new names."""
         text, new = lowered(self._model.files[path]), self._diff.renames.get(old, "").lower()
-        if not (new and new in text and self._diff.name.table in text):
+        if not (new and old in text and self._diff.name.table in text):
             return False
         return re.search(pattern.format(old=re.escape(old), new=re.escape(new)), text) is not None
 

@@ -47,6 +47,11 @@
   dialect: bigquery
   job: run("create table `wh.raw.orders` (user_id int64, buyer struct<user_id int64>) cluster by user_id")
   edits: {job.py: [[(user_id, (customer_id], [by user_id, by customer_id]]}
+- name: a table that keeps its own files
+  plain: true
+  dialect: databricks
+  job: spark.sql("create table raw.orders (user_id int) using delta partitioned by (user_id)")
+  edits: {job.py: [[user_id, customer_id]]}
 - name: an index keeps its name
   plain: true
   dialect: mysql
@@ -57,6 +62,22 @@
   rename: {user_id: "buyer's id"}
   job: run('create table raw.orders (user_id int)')
   edits: {job.py: [[user_id, '"buyer\''s id"']]}
+- name: quotes that keep the letter case
+  plain: true
+  dialect: snowflake
+  job: run('create transient table raw.orders ("USER_ID" int) cluster by (user_id)')
+  edits: {job.py: [[USER_ID, CUSTOMER_ID], [user_id, customer_id]]}
+- name: two renames and a move, with no catalog
+  plain: true
+  tables: {wh.raw.orders: null}
+  rename: {user_id: customer_id, amount: cents}
+  move_to: wh.raw.purchases
+  job: run("create table raw.orders (user_id int, amount int)")
+  edits: {job.py: [[user_id, customer_id], [amount, cents], [orders, purchases]]}
+- name: as Windows saves it
+  plain: true
+  job: "\uFEFF# Bestellübersicht\r\nrun(\"\"\"create table raw.orders (\r\n\tuser_id int\r\n)\"\"\")"
+  edits: {job.py: [[user_id, customer_id]]}
 - name: in a notebook's cell
   plain: true
   cells: ["%%sql\ncreate table raw.orders (order_id int, user_id int)"]
@@ -73,6 +94,13 @@
   job: |
     run("create table raw.orders (order_id int, user_id int)")
     run("alter table raw.orders rename column user_id to customer_id")
+- name: a new letter case, which it has already
+  plain: true
+  dialect: postgres
+  rename: {user_id: User_Id}
+  job: |
+    run('create table raw.orders ("User_Id" int)')
+    run('copy raw.payments from stdin')
 - name: a temporary table
   plain: true
   job: run("create temp table orders (user_id int)")
@@ -133,6 +161,24 @@
     job.py: run("create table raw.orders (order_id int, user_id int)")
     migrations/V2__buyers.sql: alter table raw.orders rename user_id to customer_id;
   manual: ["job.py:1: migrations/V2__buyers.sql renames that column"]
+- name: a key that is added afterwards
+  plain: true
+  job: |
+    run("create table raw.orders (order_id int, user_id int)")
+    run("alter table raw.orders add primary key (user_id)")
+  manual: ["job.py:1: an ALTER, a COMMENT or a GRANT"]
+- name: a field of a struct
+  plain: true
+  rename: {address.city: address.town}
+  tables: {wh.raw.orders: "address:struct address.city:text"}
+  job: run("create table raw.orders (address struct(city text))")
+  manual: ["job.py:1: with the old column address.city"]
+- name: placeholders for further columns and for a clause
+  plain: true
+  files:
+    a.py: run(f"create table if not exists raw.orders (user_id int, {keys()})")
+    b.py: run(f"create table raw.orders (user_id int) {layout()}")
+  manual: ["a.py:1: a placeholder in it", "b.py:1: a placeholder in it"]
 - name: it has the new column too
   plain: true
   job: run("create table raw.orders (user_id int, customer_id int)")
@@ -166,6 +212,14 @@
       SQLExecuteQueryOperator(task_id="create", sql="create.sql", params={"layer": "raw"})
     dags/create.sql: create table if not exists {{ params.layer }}.orders (order_id int, user_id int)
   edits: {dags/create.sql: [[user_id, customer_id]]}
+- name: in each branch, with the new name passed on
+  plain: true
+  strategy: propagate
+  files:
+    seed.sql: |
+      create table raw.orders ({% if wide %} user_id bigint {% else %} user_id int {% endif %});
+      select user_id from raw.orders;
+  edits: {seed.sql: [[user_id, customer_id]]}
 - name: a dump of the schema
   plain: true
   dialect: postgres

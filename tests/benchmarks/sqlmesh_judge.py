@@ -3,13 +3,19 @@
 It prints the project's tables and some columns that models read. For each rename and patch that it is then given, it
 prints the files that are broken. SQLMesh renders each model and audit. DuckDB must give the same column names and rows
 as before, on made-up rows; where there are none, the query must be the same but for the name, once it is qualified.
+A script that loads tables must leave the same ones but for the name, both in an empty database and in the renamed one.
 """
 
 import json
 import logging
 import random
+import runpy
+import shlex
+import shutil
 import sys
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 from sqlglot import exp
@@ -111,6 +117,51 @@ class Judge:
                 yield path, "it has the old name"
 
 
+class Loader:
+    """Runs a project's script in a copy of the project. `database` is the file of DuckDB that it writes."""
+
+    def __init__(self, root, copy, command, database):
+        self.argv, self.copy, self.database = shlex.split(command), copy, copy / database
+        shutil.copytree(root, copy, dirs_exist_ok=True)
+        self.path, self.text = self.argv[0], (root / self.argv[0]).read_text()
+        self.database.unlink(missing_ok=True)
+        self.first = self.run(self.text)
+        self.loaded = self.database.read_bytes()
+        self.second = self.run(self.text)
+
+    def run(self, text):
+        """The columns and rows of each table afterwards."""
+        (self.copy / self.path).write_text(text)
+        sys.argv = self.argv
+        with chdir(self.copy), redirect_stdout(sys.stderr):
+            runpy.run_path(str(self.copy / self.path), run_name="__main__")
+        with duckdb.connect(self.database) as db:
+            names = db.sql("select schema_name || '.' || table_name from duckdb_tables()").fetchall()
+            tables = {name: db.table(name) for (name,) in names}
+            return {name: (each.columns, each.types, sorted(each.fetchall())) for name, each in tables.items()}
+
+    def broken(self, table, column, edits):
+        if table not in self.first and self.path not in edits:
+            return {}
+        for state, before in (("an empty", self.first), ("the renamed", self.second)):
+            self.database.unlink()
+            if before is self.second:
+                self.database.write_bytes(self.loaded)
+                with duckdb.connect(self.database) as db:
+                    db.execute(f'alter table if exists {table} rename "{column}" to "{column}_v2"')
+            try:
+                found = self.run(edits.get(self.path, self.text))
+            except Exception as error:  # noqa: BLE001 - a patched script may fail in any way
+                return {self.path: f"in {state} database: {str(error).splitlines()[0]}"}
+            renamed = {
+                name: ([each + "_v2" * ((name, each) == (table, column)) for each in columns], *rest)
+                for name, (columns, *rest) in before.items()
+            }
+            if found != renamed:
+                return {self.path: f"in {state} database it leaves other columns or rows"}
+        return {}
+
+
 def name_of(table):
     return f"{table.db}.{table.name}".lower()
 
@@ -122,9 +173,12 @@ def _value(kind):
 if __name__ == "__main__":
     logging.disable()
     set_console(NoopConsole())
-    judge = Judge(Path(sys.argv[1]).resolve())
+    project, count, seed, *loader = sys.argv[1:]
+    judge = Judge(Path(project).resolve())
     columns = judge.columns_read()
-    samples = random.Random(int(sys.argv[3])).sample(columns, min(int(sys.argv[2]), len(columns)))
+    samples = random.Random(int(seed)).sample(columns, min(int(count), len(columns)))
     print(json.dumps([judge.tables, samples]), flush=True)
-    for line in sys.stdin:
-        print(json.dumps(judge.broken(*json.loads(line))), flush=True)
+    with TemporaryDirectory() as folder:
+        judges = [judge, Loader(judge.root, Path(folder), *loader)] if loader else [judge]
+        for given in map(json.loads, sys.stdin):
+            print(json.dumps(dict(fault for each in judges for fault in each.broken(*given).items())), flush=True)

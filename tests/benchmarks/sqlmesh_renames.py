@@ -4,10 +4,13 @@ The table is treated as another team's: its model, if it has one, gives way to a
 which shares no code with Cascade, picks the samples and judges them in SQLMesh's own environment.
 
     python tests/benchmarks/sqlmesh_renames.py path/to/project --python .venv/sqlmesh/bin/python
+
+A sample is `unjudged` if its patch edits other code than SQLMesh's, unless that is the script which `--loader` runs.
 """
 
 import argparse
 import json
+import shlex
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -47,6 +50,7 @@ def main():
     parser.add_argument("--python", required=True, help="that of an environment with SQLMesh")
     parser.add_argument("--no-catalog", action="store_true")
     parser.add_argument("--exclude", action="append", default=[], metavar="GLOB", help="as a repository's `exclude`")
+    parser.add_argument("--loader", nargs=2, default=[], metavar=("COMMAND", "FILE"), help="a script, and its database")
     parser.add_argument("--samples", default="30")
     parser.add_argument("--seed", default="0")
     options = parser.parse_args()
@@ -59,7 +63,9 @@ def main():
         options.project,
         options.samples,
         options.seed,
+        *options.loader,
     ]
+    loader = shlex.split(options.loader[0])[0] if options.loader else None
     counts = Counter()
     with subprocess.Popen(call, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as judge:
         tables, samples = json.loads(judge.stdout.readline())
@@ -73,9 +79,11 @@ def main():
             verdict = verdict or ("needs a person" if broken else "false alarm" if reported else "right")
             if verdict == "false alarm" and not any(path.endswith((".sql", ".yaml")) for path in reported):
                 verdict = "reports a file that SQLMesh does not run"
+            if verdict == "right" and not all(path.endswith((".sql", ".yaml")) or path == loader for path in edits):
+                verdict = "unjudged"
             counts.update([verdict, *["files edited"] * len(edits)])
             if verdict != "right":
-                print(verdict, ".".join(sample), silent, [f"{e.path}:{e.line}: {e.reason}" for e in leftovers[:2]])
+                print(verdict, ".".join(sample), broken, [f"{e.path}:{e.line}: {e.reason}" for e in leftovers[:2]])
     print(f"{len(samples)} renames:", dict(sorted(counts.items())))
 
 

@@ -97,14 +97,6 @@
       log.debug(sql[7:])
       run(re.sub(r"\s+", " ", sql))
   edits: {job.py: [[select user_id, select customer_id as user_id]]}
-- name: a fixture that creates the table
-  files:
-    test_job.py: |
-      run("create table raw.orders (order_id int, user_id int)")
-      run("create table legacy.orders (order_id int, user_id int)")
-      run("select 1 from raw.orders where user_id = 2")
-  edits: {test_job.py: [[where user_id, where customer_id]]}
-  manual: ["test_job.py:1: it creates wh.raw.orders with the old column"]
 
 # A variable that may hold another table
 - name: in a later turn of a loop
@@ -196,6 +188,44 @@
   files:
     any.sql: select e.user_id, h.host from {{ events }} as e join {{ hosts }} as h on h.host = e.status
   manual: ["any.sql:1: its table may be"]
+- name: the one that may still be it is not asked for the column
+  plain: true
+  files:
+    any.sql: |
+      with seen as (
+        select e.user_id, e.topic from {{ events }} as e join ({{ picked }}) as p on p.order_id = e.order_id
+        {% if live %} -- all of them
+        {% elif day %} where topic > '{{ day }}'
+        {% else %} NO SUCH MODE {% endif %}
+      )
+      select user_id from seen
+- name: unless that is in the branch which does not parse
+  plain: true
+  files:
+    any.sql: |
+      select e.topic from {{ events }} as e join ({{ picked }}) as p on p.order_id = e.order_id
+      {% if live %}{% else %} NO SUCH MODE p.user_id {% endif %}
+  manual: ["any.sql:2: it may read user_id"]
+- name: or that branch lacks what showed another table
+  plain: true
+  files:
+    any.sql: |
+      select e.user_id from {{ events }} as e
+      {% if live %} where e.topic = 'a' {% else %} NO SUCH MODE {% endif %}
+  manual: ["any.sql:2: it may read user_id"]
+- name: another schema's table, in a query that becomes part of a file
+  plain: true
+  job: |
+    SCHEMA = "legacy"
+    query = f"select o.user_id from {SCHEMA}.orders o"
+    path.write_text(f"AUDIT (name buyers);\n{query};")
+- name: but not the changed table
+  plain: true
+  job: |
+    SCHEMA = "raw"
+    query = f"select o.user_id from {SCHEMA}.orders o"
+    path.write_text(f"AUDIT (name buyers);\n{query};")
+  manual: ["job.py:2: cannot be proved for all that use it"]
 - name: a column that the change adds is none that it lacks
   plain: true
   rename: {user_id: customer_id}
@@ -243,7 +273,7 @@
         db.sql(f"create table if not exists {table} (order_id int, user_id int)")
 
     create("raw.orders")
-  manual: ["job.py:2: it creates wh.raw.orders with the old column"]
+  edits: {job.py: [[user_id, customer_id]]}
 - name: a star over the table, and then a table from a parameter
   job: |
     def load(table):

@@ -80,7 +80,7 @@ CONSTANTS: dict[str, Any] = sandbox.GLOBALS | {
     "load_relation": lambda relation: relation,
     "flags": SimpleNamespace(FULL_REFRESH=False, WHICH="run"),
     "graph": _Graph(),
-    "invocation_id": UNKNOWN_VALUE,
+    "invocation_id": "00000000-0000-4000-8000-000000000000",
     "project_name": UNKNOWN_VALUE,
     "dbt_version": "1.10.0",
     "run_started_at": _FixedClock.now(datetime.UTC),

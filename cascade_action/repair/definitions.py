@@ -1,5 +1,6 @@
 """What defines each table that a codebase builds, in a form that can be compared and run."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -27,6 +28,7 @@ from cascade_action.util.text import lossy_text
 BranchKey = frozenset[str]  # the template's conditions that do not have their default outcome
 DEFAULT: BranchKey = frozenset()
 
+_SEMICOLON = re.compile(r"(?:\s|--[^\n]*+|/\*.*?\*/)*+;", re.DOTALL)
 _OF_CSV = ("delimiter", "column_types")  # the settings that say how to read a seed
 
 
@@ -46,6 +48,7 @@ class Variant:
     reads: Mapping[str, Read]  # by the name in the SQL
     unbound: tuple[str, ...] = ()  # the columns that it names and none of its tables has
     tree: exp.Expr | None = field(default=None, compare=False)  # of `sql`, where binding has one; not to be altered
+    has_semicolon: bool = False  # after `sql`
 
 
 @dataclass(frozen=True)
@@ -202,7 +205,9 @@ class Definitions:
 
     def _variant(self, branch: BoundBranch) -> Variant:
         reads = {".".join(parts).lower(): self._read(table) for parts, table in branch.tables.items()}
-        return Variant(";".join(_queries(branch)), reads, tuple(_unbound(branch)), _tree(branch))
+        return Variant(
+            ";".join(_queries(branch)), reads, tuple(_unbound(branch)), _tree(branch), _has_semicolon(branch)
+        )
 
     def _read(self, table: Table) -> Read:
         """A model's SQL knows its columns best, and the catalog their types."""
@@ -240,6 +245,10 @@ def _tree(branch: BoundBranch) -> exp.Expr | None:
     statements = branch.own_statements
     is_plain = len(statements) == 1 and isinstance(statements[0].node, exp.Query) and not statements[0].builds
     return statements[0].node if is_plain and keeps_queries(branch.bound.dialect) else None
+
+
+def _has_semicolon(branch: BoundBranch) -> bool:
+    return any(_SEMICOLON.match(branch.bound.sql, statement.end) for statement in branch.own_statements)
 
 
 def _unbound(branch: BoundBranch) -> list[str]:

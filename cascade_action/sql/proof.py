@@ -128,7 +128,8 @@ def _compare_branches(before: BoundBranch, after: BoundBranch, language: str) ->
     if [each.builds for each in before.bound.statements] != [each.builds for each in after.bound.statements]:
         raise Disproved("it would run other statements")
     is_edited = before.rendered.sql != after.rendered.sql
-    if is_edited and (extra := extra_commas(after.bound)) and extra > extra_commas(before.bound):
+    extra = is_edited and extra_commas(after.bound.sql, after.bound.dialect)
+    if extra and extra > extra_commas(before.bound.sql, before.bound.dialect):
         raise Disproved(f"a comma would be left over in one of its {language} branches")
     for key, fault in after.bound.notes.faults.items():
         if key not in before.bound.notes.faults:

@@ -110,17 +110,18 @@ def query_text(bound: Bound, statement: Statement) -> str:
     return str(inner.sql(bound.dialect.grammar)) if inner and is_whole else ""
 
 
-def extra_commas(bound: Bound) -> int:
+def extra_commas(sql: str, dialect: Dialect) -> int:
     """How many commas separate nothing. The parser lets them pass, and a warehouse does not."""
     try:
-        kinds = [token.token_type for token in tokens_of(bound.sql, bound.dialect)]
+        kinds = [token.token_type for token in tokens_of(sql, dialect)]
     except SqlglotError:
         return 0  # it is among the unparsed
     openers = (TokenType.SELECT, TokenType.DISTINCT, TokenType.COMMA, TokenType.L_PAREN)
-    closers = () if bound.dialect.takes_trailing_comma else (TokenType.FROM, TokenType.R_PAREN)
+    ends = (TokenType.FROM, TokenType.R_PAREN, TokenType.HAVING, TokenType.ORDER_BY, TokenType.SEMICOLON)
+    closers = () if dialect.takes_trailing_comma else ends
     return sum(
         (second is TokenType.COMMA and first in openers) or (first is TokenType.COMMA and second in closers)
-        for first, second in pairwise(kinds)
+        for first, second in pairwise([*kinds, TokenType.SEMICOLON])
     )
 
 

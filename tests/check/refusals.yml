@@ -321,3 +321,43 @@ cases:
     edits: {models/t.yml: "models:\n  - name: spend\n   columns: []\n"}
     verdict: fail
     says: models/t.yml:3
+
+  a comma before FROM:
+    edits: {models/spend.sql: [as total, "as total,"]}
+    verdict: fail
+    says: a comma that separates nothing
+  a comma at the end: {edits: {models/spend.sql: [group by 1, "group by 1,"]}, verdict: fail, says: a comma}
+  a comma that DuckDB takes: {dialect: duckdb, edits: {models/spend.sql: [as total, "as total,"]}, verdict: pass}
+  a semicolon:
+    edits: {models/spend.sql: [group by 1, "group by 1 -- by user\n;"]}
+    verdict: fail
+    says: ends in a semicolon
+  a semicolon in a comment: {edits: {models/spend.sql: [group by 1, "group by user_id -- was 1;"]}, verdict: pass}
+  QUALIFY on PostgreSQL:
+    edits: {models/revenue.sql: ["}}", "}} qualify row_number() over () = 1"]}
+    verdict: fail
+    says: postgres has no QUALIFY
+  GROUP BY ALL on PostgreSQL: {edits: {models/spend.sql: [by 1, by all]}, verdict: fail, says: no GROUP BY ALL}
+  EXCLUDE on PostgreSQL:
+    edits: {models/new.sql: "select * exclude (day) from {{ ref('sales') }}"}
+    verdict: fail
+    says: no EXCLUDE
+  a function of another warehouse:
+    edits: {models/new.sql: "select ifnull(amount, 0) as amount from {{ ref('sales') }}"}
+    verdict: inconclusive
+    says: no built-in ifnull()
+  a type of another warehouse:
+    edits: {models/new.sql: "select cast(day as string) as day from {{ ref('sales') }}"}
+    verdict: inconclusive
+    says: no built-in type string
+  a float that is rounded on PostgreSQL:
+    edits: {models/new.sql: "with s as (select percent::float / 3 as x from {{ ref('sales') }}) select round(x, 2) as x from s"}
+    verdict: inconclusive
+    says: round() of a float
+  a number that is rounded, and compared with a string:
+    edits: {models/new.sql: "select round(percent / 3.0, 2) as number from {{ ref('sales') }} where percent = '25'"}
+    verdict: pass
+  a join of text with a number:
+    edits: {models/new.sql: "select day from {{ ref('sales') }} s join {{ ref('stg_orders') }} o on o.status = s.percent"}
+    verdict: inconclusive
+    says: comparison of text with a number

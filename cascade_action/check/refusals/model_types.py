@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 from cascade_action.check.refusals.side import ProjectSide
 from cascade_action.errors import CascadeError
-from cascade_action.repair import DEFAULT, Read
+from cascade_action.repair import DEFAULT, Read, Variant
 from cascade_action.repair.dbt.manifest.resources import Resource
 from cascade_action.sql import limits
-from cascade_action.sql.column_types.queries import TypedColumns, types_of_query
+from cascade_action.sql.column_types.queries import Tables, TypedColumns, types_of_query
 from cascade_action.sql.column_types.values import ColumnType, declared, opaque
 
 # dbt gives a seed's column the first type that all its values are written as.
@@ -58,13 +58,15 @@ class ModelTypes:
                 self._depth -= 1
         return self._found[key]
 
+    def inputs(self, variant: Variant) -> Tables:
+        return {name: self._of_input(read) for name, read in variant.reads.items()}
+
     def _of_query(self, key: str) -> TypedColumns:
         definition = self.side.revision.definition(key)
         if DEFAULT not in definition.variants:
             return TypedColumns(rest=opaque(definition.words).origin)
         variant = definition.variants[DEFAULT]
-        tables = {name: self._of_input(read) for name, read in variant.reads.items()}
-        return types_of_query(variant.sql, self._dialect, tables, variant.tree)
+        return types_of_query(variant.sql, self._dialect, self.inputs(variant), variant.tree)
 
     def _of_input(self, read: Read) -> TypedColumns:
         if read.node in self._reached and not read.is_this:

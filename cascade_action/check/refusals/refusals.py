@@ -5,7 +5,16 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from cascade_action.analysis import RepoSnapshot
 from cascade_action.check.candidate import Candidate
 from cascade_action.check.differences import Difference
-from cascade_action.check.refusals import casts, contracts, files, named_columns, other_projects, references, settings
+from cascade_action.check.refusals import (
+    casts,
+    contracts,
+    files,
+    foreign_syntax,
+    named_columns,
+    other_projects,
+    references,
+    settings,
+)
 from cascade_action.check.refusals.kept_tables import KeptTable
 from cascade_action.check.refusals.references import Reference
 from cascade_action.check.refusals.refusal import Refusal
@@ -66,7 +75,7 @@ class Refusals:
         found = list(self._syntax)
         if self._head.manifest.package_names and not any(each.is_certain for each in found):
             found += [] if self._is_compiled else self._anew(self._when_parsed)
-            found += [*self._anew(self._of_columns), *self._against_earlier()]
+            found += [*self._anew(self._of_columns), *self._against_earlier(), *self._anew(self._of_sql)]
             found += casts.untried(self._scope.reached, self._runs)
         return found
 
@@ -91,6 +100,12 @@ class Refusals:
             yield from references.of_code(side, resource, self._scope.removed_macros)
             if resource.id in self._with_new_parents:
                 yield from references.circle(side, resource)
+
+    def _of_sql(self, side: ProjectSide) -> Iterator[Refusal]:
+        types = self._types.before if side is self._base else self._types.after
+        for key in (each.key for each in self._scope.reached if each.edited and each.key in side.revision.nodes):
+            if resource := side.enabled(key):
+                yield from foreign_syntax.of_model(resource, types)
 
     def _of_columns(self, side: ProjectSide) -> Iterator[Refusal]:
         for resource in filter(None, map(side.enabled, self._reshaped)):

@@ -1,6 +1,7 @@
 """Follows the types of columns through a query's CTEs, joins, unions and stars."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sqlglot
@@ -24,30 +25,41 @@ class TypedColumns:
 
 
 Tables = Mapping[str, TypedColumns]  # by their names in the SQL
+Selects = list[tuple[exp.Select, ExpressionTypes]]
 
 
 def types_of_query(sql: str, dialect: str, tables: Tables, tree: exp.Expr | None = None) -> TypedColumns:
     """`tree` spares parsing `sql` again."""
     try:
-        return _settled(_of_query(tree or sqlglot.parse_one(sql, read=dialect), tables, dialect), dialect)
+        return _settled(_of_query(tree or sqlglot.parse_one(sql, read=dialect), tables, dialect, []), dialect)
     except (SqlglotError, RecursionError):
         return TypedColumns(rest=opaque(sql, tables).origin)
 
 
-def _of_query(query: exp.Expr, tables: Tables, dialect: str, outer: "_FromClause | None" = None) -> TypedColumns:
+def typed_selects(tree: exp.Expr, dialect: str, tables: Tables) -> Selects:
+    """Each SELECT that the query's columns come through, with what gives the types of its expressions."""
+    selects: Selects = []
+    with suppress(SqlglotError, RecursionError):  # its types are then opaque
+        _of_query(tree, tables, dialect, selects)
+    return selects
+
+
+def _of_query(
+    query: exp.Expr, tables: Tables, dialect: str, seen: Selects, outer: "_FromClause | None" = None
+) -> TypedColumns:
     for cte in query.ctes if isinstance(query, exp.Query) else ():
-        tables = {**tables, cte.alias.lower(): _as_table(cte, _of_query(cte.this, tables, dialect), dialect)}
+        tables = {**tables, cte.alias.lower(): _as_table(cte, _of_query(cte.this, tables, dialect, seen), dialect)}
     if isinstance(query, exp.Subquery):
-        return _of_query(query.this, tables, dialect, outer)
+        return _of_query(query.this, tables, dialect, seen, outer)
     if isinstance(query, exp.SetOperation):
-        left, right = (_of_query(each, tables, dialect, outer) for each in (query.left, query.right))
+        left, right = (_of_query(each, tables, dialect, seen, outer) for each in (query.left, query.right))
         if left.rest or right.rest or len(left.columns) != len(right.columns) or query.args.get("by_name"):
             columns = tuple((name, opaque(kind, right)) for name, kind in left.columns)
             return TypedColumns(columns, opaque(left.rest, right).origin)
         pairs = zip(left.columns, right.columns, strict=True)
         return TypedColumns(tuple((name, common_type([one, other], dialect)) for (name, one), (_, other) in pairs))
     if isinstance(query, exp.Select):
-        return _FromClause(query, tables, dialect, outer).selected()
+        return _FromClause(query, tables, dialect, seen, outer).selected()
     return TypedColumns(rest=opaque(query.sql(comments=False), tables).origin)
 
 
@@ -68,11 +80,15 @@ def _settled(found: TypedColumns, dialect: str) -> TypedColumns:
 class _FromClause:
     """The tables that one SELECT sees."""
 
-    def __init__(self, select: exp.Select, tables: Tables, dialect: str, outer: "_FromClause | None") -> None:
+    def __init__(
+        self, select: exp.Select, tables: Tables, dialect: str, seen: Selects, outer: "_FromClause | None"
+    ) -> None:
         self._select, self._tables, self._dialect, self._outer = select, tables, dialect, outer
         self._sources: dict[str, TypedColumns] = {}
         self._aliases: dict[str, ColumnType] = {}
         self._types = ExpressionTypes(dialect, self._column, self._subquery)
+        self._seen = seen
+        seen.append((select, self._types))
         joins = select.args.get("joins") or []
         self._shared = {name.name.lower() for join in joins for name in join.args.get("using") or ()}
         sources = [each.this for each in (select.args.get("from_"), *joins) if each]
@@ -107,7 +123,7 @@ class _FromClause:
 
     def _read(self, source: exp.Expr) -> TypedColumns:
         if isinstance(source, exp.Subquery) and not source.args.get("pivots"):
-            return _of_query(source, self._tables, self._dialect, self)
+            return _of_query(source, self._tables, self._dialect, self._seen, self)
         if isinstance(source, exp.Table) and isinstance(source.this, exp.Identifier) and not source.args.get("pivots"):
             name = ".".join(part.name for part in source.parts).lower()
             return self._tables.get(name) or TypedColumns(rest=name)
@@ -146,5 +162,5 @@ class _FromClause:
         return self._outer._unqualified(name) if self._outer else opaque(name)
 
     def _subquery(self, query: exp.Expr) -> ColumnType:
-        found = _settled(_of_query(query, self._tables, self._dialect, self), self._dialect)
+        found = _settled(_of_query(query, self._tables, self._dialect, self._seen, self), self._dialect)
         return found.columns[0][1] if len(found.columns) == 1 and not found.rest else opaque(found)

@@ -22,6 +22,18 @@ a table that goes:
   edits: {db/V2__a.sql: alter table orders rename to purchases;}
   verdict: fail
   says: which gets no more rows
+a partitioned table takes the name, without the rows:
+  edits:
+    db/V2__a.sql: &partitioned |
+      alter table orders rename to orders_old;
+      create table orders (like orders_old including defaults) partition by range (id);
+  verdict: inconclusive
+  says: puts an empty table in the place of orders
+and then gets them:
+  edits:
+    db/V2__a.sql: *partitioned
+    db/V3__b.sql: alter table public.orders attach partition orders_old default;
+  verdict: pass
 what an application does daily:
   edits:
     db/2_notes.up.sql: |

@@ -8,6 +8,7 @@ from tests.check.test_verdicts import reasons
 
 RENAME = "alter table raw.orders rename to purchases;"
 AWAY = "alter table raw.orders rename to old;"
+FILL = "insert into raw.n select * from raw.orders;"
 
 
 def migrate(sql, dialect="postgres"):
@@ -61,7 +62,7 @@ def test_a_move_in_each_dialect(dialect, sql, to):
         ("postgres", f"{RENAME} drop table raw.purchases", [("drop_table", "", None)]),
         (
             "postgres",
-            f"create table raw.n (like raw.orders including all); {AWAY} alter table raw.n rename to orders",
+            f"create table raw.n (like raw.orders including all); {FILL} {AWAY} alter table raw.n rename to orders",
             [],
         ),
         (
@@ -71,11 +72,16 @@ def test_a_move_in_each_dialect(dialect, sql, to):
         ),
         (
             "postgres",
-            f"create table raw.n (id int, user_id int); {AWAY} alter table raw.n rename to orders; drop table raw.old",
+            "create table raw.n (id int, user_id int); insert into raw.n select id, user_id from raw.orders;"
+            f"{AWAY} alter table raw.n rename to orders; drop table raw.old",
             [("drop", "note", None)],
         ),
         ("postgres", "create table raw.n (like raw.orders); drop table raw.orders", [("drop_table", "", None)]),
-        ("mysql", "create table raw.n like raw.orders; rename table raw.orders to raw.old, raw.n to raw.orders", []),
+        (
+            "mysql",
+            f"create table raw.n like raw.orders; {FILL} rename table raw.orders to raw.old, raw.n to raw.orders",
+            [],
+        ),
         (
             "mysql",
             "alter table raw.orders rename to raw.purchases, drop column note",
@@ -97,6 +103,8 @@ def test_what_the_readers_of_the_old_name_get(dialect, sql, expected):
         ("postgres", f"{RENAME} create view raw.orders (a, b, c) as select * from raw.purchases", "be compared"),
         ("duckdb", f"{RENAME} create view raw.orders as select * exclude (id) from raw.purchases", "be compared"),
         ("postgres", f"{AWAY} alter table raw.unknown rename to orders", "be compared"),
+        ("postgres", f"create table raw.n (like raw.orders); {AWAY} alter table raw.n rename to orders", "empty table"),
+        ("snowflake", "create table raw.n like raw.orders; alter table raw.orders swap with raw.n", "empty table"),
         ("postgres", "alter schema raw rename to landing", "whose effect Cascade cannot tell"),
         ("snowflake", RENAME, "goes to that of the session"),
         ("tsql", "exec sp_rename 'orders.note', 'remark'", "runs a program"),

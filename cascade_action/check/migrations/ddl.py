@@ -133,6 +133,8 @@ class DdlReader:
                 self._note(statement.line, _CANNOT_TELL)
         elif kinds.hides_ddl(words):
             self._note(statement.line, _CANNOT_TELL)
+        if filled := kinds.filled_table(words):
+            self._tables.fill(self._key(filled))
 
     def _note(self, line: int, reason: str) -> None:
         self._gaps.append(f"{self._path}:{line} {reason}")
@@ -185,7 +187,7 @@ class DdlReader:
             and selected[0].is_star
             and not any(part for star in selected[0].find_all(exp.Star) for part in star.args.values())
         ):
-            return replace(source, is_copy=True)
+            return replace(source, is_copy=True, is_empty=source.is_empty or isinstance(model, exp.LikeProperty))
         if not all(isinstance(each.unalias(), exp.Column) and not each.is_star for each in selected):
             return Contents(None)
         types = {column.name.lower(): column.type for column in source.columns or ()}

@@ -45,6 +45,10 @@ _MAY_CHANGE = re.compile(
     _FLAGS,
 )
 _CASTING = re.compile(r'(?:::|\bas\b)\s*[\w\s".]+(?:\([\d\s,]+\))?[\[\]]*|\bcast\s*\(|[()"]', _FLAGS)
+_NAME = r"(\S+(?: \. \S+)*)"
+_FILLS = re.compile(
+    rf"insert (?:ignore )?(?:into )?{_NAME} .*?\bselect\b|alter table (?:only )?{_NAME} attach partition\b", _FLAGS
+)
 _SESSION_SCHEMA = re.compile(
     r"(?:use(?: schema)?|set (?:local |session )?(?:search_path (?:to|=)|schema)) (.*)", _FLAGS
 )
@@ -84,6 +88,12 @@ def only_adds(action: str) -> bool:
 def is_only_a_cast(using: str, column: str) -> bool:
     """Whether the expression after USING keeps the column's values: `total::bigint` does, `total / 100` does not."""
     return _CASTING.sub("", using).strip().lower() == column.lower()
+
+
+def filled_table(statement: str) -> str:
+    """The table that it gives the rows of a query or a partition; empty if there is none."""
+    found = _FILLS.match(statement)
+    return re.sub(r"[\s\"`\[\]]", "", found[1] or found[2]) if found else ""
 
 
 def session_schema(statement: str) -> str | None:

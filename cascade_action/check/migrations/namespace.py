@@ -16,7 +16,7 @@ class Contents:
     origin: str = ""  # the name before the migration of the table that it is or copies; empty if it is made anew
     changes: tuple[Change, ...] = ()  # to the columns of that table
     is_copy: bool = False
-    is_empty: bool = False  # it is made without rows
+    is_empty: bool = False  # it is made without rows, and no query has filled it
     dropped: frozenset[str] = frozenset()  # that table's columns whose values are gone, in lower case
 
 
@@ -28,6 +28,7 @@ class Namespace:
         self._paths: dict[str, str] = {}  # the first file that touches each name that was there before
         self._spellings: dict[str, str] = {}  # of new names
         self._dropped: set[str] = set()
+        self._vacated: set[str] = set()  # the names whose tables got other names
         self._emptied: dict[str, str] = {}  # the file that makes each dropped table again, without rows
         self._cascaded: dict[str, str] = {}  # the file that drops each table together with the views on it
         self._altered: set[tuple[str, str]] = set()  # tables and columns, also where nothing changes in the end
@@ -79,14 +80,20 @@ class Namespace:
             self._paths.setdefault(name, path)
         self._now[name] = contents
 
+    def fill(self, name: str) -> None:
+        if contents := self._now.get(name):
+            self._now[name] = replace(contents, is_empty=False)
+
     def move(self, path: str, name: str, to: str, spelled: str) -> None:
         if contents := self.get(name):
+            self._vacated.add(name)
             self._put(path, name, None)
             self.create(path, to, contents)
             self._spellings[to] = spelled
 
     def swap(self, path: str, one: str, other: str) -> None:
         first, second = self.get(one), self.get(other)
+        self._vacated |= {one, other}
         self._put(path, one, second)
         self._put(path, other, first)
 
@@ -111,6 +118,9 @@ class Namespace:
             now = self._now[name]
             if self._differences(name, now) is None:
                 yield f"{path} puts another table in the place of {name}, and their columns cannot be compared"
+            elif now and now.is_empty and name in (self._vacated | self._dropped) - self._emptied.keys():
+                if self._columns_of(name):
+                    yield f"{path} puts an empty table in the place of {name}, and copies no rows to it"
             elif now and now.origin == name:
                 gone = {change.column.lower() for change in now.changes if change.kind is Kind.DROP}
                 for column in sorted(now.dropped - gone):

@@ -79,7 +79,11 @@ class ModelBuilder:
                 return self._load(side.seed(key), RowSource.SEEDS)
             except CascadeError as error:
                 raise CannotRun(str(error)) from None
-        query, reads = self._parsed(side, key, branch)
+        return self.build_instead(side, key, branch, self._parsed(side, key, branch)[0])
+
+    def build_instead(self, side: Revision, key: str, branch: Branch, query: Query) -> Built:
+        """Runs a query on a model's inputs."""
+        _, reads = self._parsed(side, key, branch)
         first, *others = self._incident_tables.ages(side, reads.values())
         try:
             return self._run(side, query, reads, first)

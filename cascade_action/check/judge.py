@@ -164,5 +164,6 @@ def _gaps(
     for difference in reached:
         yield from difference.gaps
         yield from results.gaps.get(difference.path, ()) if difference.path not in broken else ()
+    yield from (gap for path, gap in results.unshown.items() if path not in broken)
     for finding in found:
         yield from finding.gaps

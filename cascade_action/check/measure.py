@@ -77,6 +77,28 @@ class TableComparison:
             found.append(Measurement(Metric.PAIRING, "", None, None, moved, limits.distribution))
         return found
 
+    def is_same(self) -> bool:
+        return self._before.rows == self._after.rows and not self._unmatched(self.pairs)
+
+    def moves_some_rows_far(self, measurements: Sequence[Measurement]) -> bool:
+        """Whether one would be over its limit if the rows that differ were more common. Rounding moves none far."""
+        sums = {each.column for each in measurements if each.metric is Metric.SUM}
+        return any(
+            each.metric is Metric.NULL_RATE or each.column not in sums or self._longest_move(each.column) > each.limit
+            for each in measurements
+            if each.moved and each.limit < 1
+        )
+
+    def _longest_move(self, column: str) -> float:
+        """Of a number, as a share of its size, with the values of both sides in order."""
+        sides = ((self._before, column), (self._after, self.pairs[column]))
+        old, new = (f"({_stacked(table, [name], numeric=True)} order by value)" for table, name in sides)
+        move = "abs(old.value - new.value) / greatest(abs(old.value), abs(new.value))"
+        moves = (
+            f"select {move} from {old} old positional join {new} new where abs(old.value - new.value) > 1e-{_PLACES}"
+        )
+        return max((each for (each,) in self._box.run(moves).values), default=0.0)
+
     def columns_with_other_values(self) -> set[str]:
         """Those in which the smaller table has a value that the larger has not."""
         return {old for old, new in self.pairs.items() if self._unmatched({old: new}) > max(self._lost_rows, 0)}

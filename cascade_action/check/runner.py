@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from cascade_action.check import branches
 from cascade_action.check.builder import Built, InputNotRun, ModelBuilder
 from cascade_action.check.differences import Difference
 from cascade_action.check.measure import BuiltTable, TableComparison
 from cascade_action.check.sides import Sides
+from cascade_action.check.unshown import UnshownEdits
 from cascade_action.config.settings import CheckConfig
 from cascade_action.detect import in_order, retype, same_family
 from cascade_action.model.change import Change, Kind
 from cascade_action.model.check import Measurement, RowSource, Run
-from cascade_action.repair import DEFAULT
 from cascade_action.repair import BranchKey as Branch
 from cascade_action.sql.execution.sandbox import CannotRun, QueryFailed, Sandbox
 from cascade_action.sql.execution.values import OTHER_COLUMN
@@ -27,6 +28,7 @@ class Results:
     reached: Sequence[Difference]
     runs: list[Run] = field(default_factory=list)
     gaps: dict[str, list[str]] = field(default_factory=dict)  # by path
+    unshown: dict[str, str] = field(default_factory=dict)  # by path: a gap for an edit that the rows do not show
     unbound: dict[str, str] = field(default_factory=dict)  # by path: why a model that used to run no longer can
     moved: set[str] = field(default_factory=set)  # the paths of those with other values, types or order of columns
     causes: dict[str, list[Measurement]] = field(default_factory=dict)  # by path: the breaches that no other explains
@@ -40,6 +42,7 @@ class Runner:
         self._box, self._base, self._head, self._limits = box, sides.base, sides.head, limits
         self._sides = sides
         self._builder = ModelBuilder(box, sides, reached, limits.samples)
+        self._unshown = UnshownEdits(box, sides, self._builder, reached)
         self._steady: set[str] = set()  # by key, or else by table: those that give all that they did, unchanged
         self.results = Results(reached)
 
@@ -56,14 +59,23 @@ class Runner:
         if self._is_unaffected(difference):
             self._steady.add(key)
             return
-        branches = list(self._branches(key))
-        if len(branches) > MOST_BRANCHES:
+        pairs = list(branches.changed_branches(self._base, self._head, key))
+        if len(pairs) > MOST_BRANCHES:
             self._note_gap(difference.path, f"{difference.path} changes in more than {MOST_BRANCHES} Jinja branches")
-        runs = [self._run(difference, *pair) for pair in branches[:MOST_BRANCHES]]
+        runs = [self._run(difference, *pair) for pair in pairs[:MOST_BRANCHES]]
         self.results.runs += runs
+        if difference.path in self.results.causes:
+            self._forget_unshown(difference)
         moved = difference.path in self.results.moved or any(run.not_run for run in runs)
         if not moved and not any(change.breaking for change in difference.changes):
             self._steady.add(key)
+
+    def _forget_unshown(self, breached: Difference) -> None:
+        """A breach shows the edits that lead to it, so to accept it is enough."""
+        found = [breached]
+        for each in found:
+            self.results.unshown.pop(each.path, None)
+            found += [parent for parent in each.parents if parent.path in self.results.moved and parent not in found]
 
     def _is_left_to_readers(self, key: str) -> bool:
         """A further row in a seed matters only if it moves the models that read it."""
@@ -88,23 +100,11 @@ class Runner:
             return not any(has_word(variant.sql.lower(), name) for variant in variants for name in added)
         with suppress(CannotRun):
             new = self._builder.build(self._head, reader.key)
-            measurements = TableComparison(self._box, old.table, new.table, {}).measure(self._limits, private=True)
-            return old.table.types == new.table.types and not any(each.moved for each in measurements)
+            return old.table.types == new.table.types and TableComparison(self._box, old.table, new.table, {}).is_same()
         return False
 
-    def _branches(self, key: str) -> Iterator[tuple[Branch, Branch]]:
-        """The default, and each other whose SQL changes. One that a side lacks is compared with that side's default."""
-        old, new = self._base.definition(key).words, self._head.definition(key).words
-        yield DEFAULT, DEFAULT
-        seen = [(old[DEFAULT], new[DEFAULT])]
-        for branch in {**old, **new}:
-            before, after = (branch if branch in side else DEFAULT for side in (old, new))
-            if old[before] != new[after] and (old[before], new[after]) not in seen:
-                seen.append((old[before], new[after]))
-                yield before, after
-
     def _run(self, difference: Difference, before: Branch, after: Branch) -> Run:
-        run = Run(difference.table, difference.path, _label(before | after))
+        run = Run(difference.table, difference.path, branches.label(before | after))
         try:
             old = self._builder.build(self._base, difference.key, before)
         except CannotRun as error:
@@ -113,11 +113,20 @@ class Runner:
             new = self._builder.build(self._head, difference.key, after)
             if name := self._misplaced_alias(difference.key, before, after):
                 return self._unbound(run, f"{name} is only an alias, which {self._head.dialect} does not see there")
-            return self._measured(run, difference, old, new)
+            if self._leaves_production_alone(difference.key, before | after, old, new):
+                return replace(run, rows_from=_rows_from(old, new))
+            return self._measured(run, difference, old, new, (before, after))
         except CannotRun as error:
             if isinstance(error, QueryFailed) and error.is_unbound and not old.is_guessed:
                 return self._unbound(run, error.message)
             return self._not_run(run, error)
+
+    def _leaves_production_alone(self, key: str, branch: Branch, old: Built, new: Built) -> bool:
+        """Whether a branch's other rows make no other table there."""
+        if branch != {branches.INCREMENTAL}:
+            return branches.is_outside_production(branch)
+        full, unique_key = self._builder.build(self._head, key), branches.replacing_key(self._head, key)
+        return branches.only_writes_again(self._box, old.table, new.table, full.table, unique_key)
 
     def _misplaced_alias(self, key: str, before: Branch, after: Branch) -> str:
         """DuckDB takes `select a as b from t where b > 0`, and many warehouses do not."""
@@ -134,19 +143,23 @@ class Runner:
         except CannotRun as error:
             self.results.runs.append(self._not_run(Run(difference.table, difference.path), error))
 
-    def _measured(self, run: Run, difference: Difference, old: Built, new: Built) -> Run:
+    def _measured(self, run: Run, difference: Difference, old: Built, new: Built, pair: tuple[Branch, Branch]) -> Run:
         has_lost_input = old.generated - new.generated or old.rows_from - new.rows_from
         if has_lost_input and (others := new.generated - old.generated):
             raise CannotRun(f"it now reads {min(others)}, and generated rows cannot show that this holds the same")
         if not run.branch:
             difference.changes = in_order([*difference.changes, *_changes_when_run(difference, old.table, new.table)])
-        rows_from = tuple(source for source in RowSource if source in old.rows_from | new.rows_from)
+        rows_from = _rows_from(old, new)
         comparison = TableComparison(self._box, old.table, new.table, difference.renamed, self._keys(difference.key))
         if comparison.is_empty():
             raise CannotRun(f"it gives no values on {' and '.join(rows_from) or 'its own'}; give it samples")
         measurements = comparison.measure(self._limits, private=RowSource.SAMPLES in rows_from)
         if any(each.breached for each in measurements) and (difference.edited or not self.results.follows[run.path]):
             self._note_causes(run.path, measurements, comparison)
+        elif difference.edited and RowSource.GENERATED in rows_from:
+            is_explained = bool(self.results.follows[run.path]) and any(each.moved for each in measurements)
+            if not is_explained and (reason := self._unshown.reason(difference.key, pair, comparison, measurements)):
+                self.results.unshown.setdefault(run.path, f"{run.path} {reason}; give it samples")
         kept = [(name, kind) for name, kind in new.table.types.items() if name in old.table.types]
         if kept != list(old.table.types.items()) or any(measurement.moved for measurement in measurements):
             self.results.moved.add(run.path)
@@ -183,6 +196,10 @@ class Runner:
         self.results.gaps.setdefault(path, []).append(gap)
 
 
+def _rows_from(old: Built, new: Built) -> tuple[RowSource, ...]:
+    return tuple(source for source in RowSource if source in old.rows_from | new.rows_from)
+
+
 def _changes_when_run(difference: Difference, old: BuiltTable, new: BuiltTable) -> Iterator[Change]:
     """A type of another family, and a column that goes from behind a `*` on a table whose columns are not known."""
     known = {change.column.lower() for change in difference.changes}
@@ -198,9 +215,3 @@ def _without_data(error: CannotRun) -> str:
     if isinstance(error, QueryFailed) and error.kind not in _BEFORE_ANY_ROW:
         return f"DuckDB cannot run it on these rows ({error.kind} error)"
     return str(error)
-
-
-def _label(branch: Branch) -> str:
-    """Such as `with is_incremental switched`. Only that test and plain vars have names to show."""
-    tests = sorted({"a Jinja test" if "(" in test else test for test in branch})
-    return f"with {' and '.join(tests)} switched" if tests else ""

@@ -7,6 +7,7 @@ from cascade_action.check.revision import Revision
 from cascade_action.repair import BranchKey, Read, Variant
 from cascade_action.sql.execution.query import Query, matching_name
 from cascade_action.sql.execution.sandbox import CannotRun
+from cascade_action.util.lazy import cached_property
 
 
 class Sides:
@@ -28,6 +29,12 @@ class Sides:
         if isinstance(query := self._query(variant), CannotRun):
             raise query
         return query, {name: variant.reads.get(name) or Read(name, "", None) for name in query.tables}
+
+    @cached_property
+    def derivations(self) -> list[Query]:
+        """The expressions that give the incidents' old columns from their new ones."""
+        expressions = (change.expression for each in self.earlier for change in each.given.changes)
+        return [Query(f"select {each}", self.base.dialect) for each in expressions if each]
 
     def with_passing_on(self, keys: Collection[str]) -> set[str]:
         """These nodes, and those above them that pass an incident's change on through `*`."""

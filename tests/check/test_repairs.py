@@ -65,6 +65,12 @@ def derived(company):
     answer(company, "--derive", "amount=amount_cents / 100.0")
 
 
+def derived_with_a_bound(company):
+    company.change(BEFORE.replace("amount:numeric", "amount_cents:int"))
+    company.settle()
+    answer(company, "--derive", "amount=greatest(amount_cents, 0) / 100.0")
+
+
 def loaded(company):
     company.change(f"{BEFORE} customer_id:int")
     company.settle()
@@ -83,6 +89,7 @@ def moved(company):
         (suggested, STAGING_FILE, "fee as", "order_id as", "fail"),
         (dropped, STAGING_FILE, "amount", "amount * 2 as amount", "fail"),
         (derived, STAGING_FILE, "amount_cents / 100.0", "amount_cents", "fail"),
+        (derived_with_a_bound, STAGING_FILE, "amount_cents, 0", "amount_cents, 5", "inconclusive"),
         (loaded, STAGING_FILE, "coalesce(customer_id, user_id)", "customer_id", "fail"),
         (moved, SOURCES_FILE, "identifier: purchases", "identifier: sales", "inconclusive"),
     ],

@@ -8,7 +8,7 @@ from tests.support.company import dataset
 
 CASES = {
     name: case
-    for file in ("verdicts.yml", "reach.yml")
+    for file in ("verdicts.yml", "reach.yml", "unshown.yml")
     for name, case in yaml.safe_load(Path(__file__).with_name(file).read_text()).items()
 }
 LOST_DIVISION = {"models/discounts.sql": ("{{ share('percent') }}", "percent")}

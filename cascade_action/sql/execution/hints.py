@@ -108,7 +108,7 @@ class _Reader:
         if _is_constant(right):
             condition = _condition(operator, right, node)
             for origin in origins:
-                origin.conditions.append(condition)
+                origin.conditions += [condition, *_longer_match(node)]
         elif operator in ("eq", "ne"):
             _join(origins + self._origins(right, through_casts=True))
 
@@ -198,6 +198,12 @@ def _condition(operator: str, constant: exp.Expr, node: exp.Expr) -> Condition:
         text = text.replace("%", "")
     filters = isinstance(node, exp.Where) or isinstance(above, exp.Where | exp.Join | exp.Having | exp.Qualify)
     return Condition(_NEGATED[operator] if negated else operator, text, filters)
+
+
+def _longer_match(node: exp.Expr) -> list[Condition]:
+    """A text that tells `like '%a%'` from `like 'a%'`."""
+    is_pattern = isinstance(node, exp.Like | exp.ILike) and node.expression.is_string
+    return [Condition("eq", node.expression.name.replace("%", "z"), filters=False)] if is_pattern else []
 
 
 def _is_constant(value: exp.Expr) -> bool:

@@ -13,7 +13,7 @@ _STATES = {
     State.PROPOSED: "A pull request is open for every broken model. Nothing is repaired until they merge.",
     State.RESOLVED: "Nothing that Cascade knows of is still broken by this change.",
     State.DECLINED: "A person closed the pull request. It is not proposed again unless someone asks.",
-    State.CANCELLED: "The change was undone upstream, or a person called the repair off.",
+    State.CANCELLED: "Cascade does nothing more about this.",
 }
 
 
@@ -21,20 +21,24 @@ def state_sentence(incident: Incident) -> str:
     """What the incident's state means, and the reason for it."""
     if incident.dismissed and incident.state is State.RESOLVED:
         return _dismissal(incident)
+    if incident.reason and incident.state is State.SETTLING:  # the table is quiet, and it waits for something else
+        return sentence(incident.reason)
     said = [_proposed(incident) if incident.state is State.PROPOSED else _STATES[incident.state]]
-    if incident.dismissed and incident.state.open:
-        said.append(_dismissal(incident))
     if incident.reason:
         said.append(f"Why: {sentence(incident.reason)}")
+    if incident.dismissed and incident.state.open:
+        said.append(_dismissal(incident))
     return " ".join(said)
 
 
 def _proposed(incident: Incident) -> str:
-    working = _repos(incident, Stage.WORKING)
+    working, repaired = _repos(incident, Stage.WORKING), _repos(incident, Stage.REPAIRED)
     has_gaps = incident.impact and incident.impact.gaps
-    if not (incident.dismissed or working or has_gaps):
+    if not (incident.dismissed or working or repaired or has_gaps):
         return _STATES[State.PROPOSED]
     said = [f"A pull request is open in {_repos(incident, Stage.PROPOSED, Stage.EDITED)}."]
+    if repaired:
+        said.append(f"The default branch is repaired in {repaired}.")
     if working:
         said.append(f"Cascade is still working on {working}.")
     if has_gaps:

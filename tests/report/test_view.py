@@ -24,6 +24,7 @@ from cascade_action.report import check, terminal
 from cascade_action.report.audit import Audit, Seal
 from cascade_action.report.data import incident_data
 from cascade_action.report.plan import plan_files, plan_story
+from cascade_action.report.standing import state_sentence
 from cascade_action.report.view import reasons_for_a_person
 from cascade_action.web import pages
 from cascade_action.web.site import Site
@@ -213,6 +214,7 @@ def test_a_preview_offers_no_command():
     [
         ({"impact": GAP}, "Some evidence is missing"),
         ({"progress": (PROPOSED, Progress("finance", Stage.WORKING))}, "Cascade is still working on finance."),
+        ({"progress": (PROPOSED, Progress("finance", Stage.REPAIRED))}, "The default branch is repaired in finance."),
         ({"progress": (PROPOSED, Progress("finance", Stage.DECLINED)), "dismissed": True}, "finance stays unrepaired"),
         ({"progress": (replace(PROPOSED, findings=LEFTOVER),), "dismissed": True}, "analytics stays unrepaired"),
     ],
@@ -222,6 +224,26 @@ def test_no_report_claims_a_pull_request_for_every_model_when_that_is_not_known(
         assert "A pull request is open in analytics." in text, name
         assert said in text, name
         assert "every broken model" not in text, name
+
+
+@pytest.mark.parametrize(
+    ("facts", "said"),
+    [
+        ({"state": State.SETTLING}, "Cascade is waiting for the table to be quiet."),
+        ({"state": State.SETTLING, "reason": "Cascade is still working on bi"}, "Cascade is still working on bi."),
+        (
+            {"state": State.CANCELLED, "reason": "it went with incident 3f9a"},
+            "Cascade does nothing more about this. Why: it went with incident 3f9a.",
+        ),
+        (
+            {"state": State.BLOCKED, "reason": "the catalog is down", "dismissed": True},
+            "Cascade cannot go on for now, and will try again. Why: the catalog is down. "
+            "A person dismissed what was left, and Cascade does not repair that.",
+        ),
+    ],
+)
+def test_a_state_is_given_no_cause_but_its_own(facts, said):
+    assert state_sentence(incident(**facts)) == said
 
 
 def test_only_a_commit_keeps_the_released_words_for_two_models():

@@ -26,7 +26,7 @@ _FINDINGS = {
     Seal.INTACT: "The seal holds, and the passport in the catalog agrees with the journal.",
     Seal.DIFFERENT: (
         "The seal holds, but the journal would write this passport differently now: an update is due, "
-        "another release or configuration wrote it, or someone edited it and sealed it anew."
+        "another release or configuration wrote it, or someone edited it."
     ),
     Seal.ALTERED: "The passport in the catalog was altered after Cascade wrote it: its text does not match its seal.",
     Seal.MISSING: "The passport is missing from the catalog.",
@@ -43,7 +43,7 @@ class Audit:
 
     @property
     def alarming(self) -> bool:
-        return self.seal in (Seal.ALTERED, Seal.MISSING, Seal.UNREADABLE)
+        return self.seal in (Seal.DIFFERENT, Seal.ALTERED, Seal.MISSING, Seal.UNREADABLE)
 
 
 def audit(incident: Incident, read: Callable[[], StoredPassport | None], config: Config) -> Audit:

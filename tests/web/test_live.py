@@ -91,6 +91,10 @@ def test_links_lead_to_the_forge_and_the_catalog_and_the_passport_is_the_servers
     assert links(get(path)) >= {*pulls, f"{CATALOG}/document/{quote(urn, safe='')}"}
 
     stored = company.datahub.get(urn, "documentInfo")
+    company.datahub.put(urn, "documentInfo", stored | {"title": "All is well"})
+    assert re.search('role="alert"><p>[^<]*someone edited it', get())
+    assert ">VERIFIED<" not in get()
+
     text = stored["contents"]["text"].replace("**State:**", "All is well. **State:**")
     company.datahub.put(urn, "documentInfo", stored | {"contents": {"text": text}})
     for page in (get(), get(path)):

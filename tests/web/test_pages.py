@@ -13,6 +13,22 @@ from cascade_action.app import wiring
 from cascade_action.cli import main
 from tests.support.reading import page_text
 
+FIRST_LINES = r"cells => cells.map(cell => cell.innerText.split('\n')[0])"
+READERS_OF_USER_ID = {
+    "warehouse.analytics.stg_orders",
+    "warehouse.analytics.customer_value",
+    "warehouse.finance.monthly_revenue",
+    "dags/large_orders.py",
+    "finance.view.orders",
+    "Revenue by month",
+    "Monthly close",
+    "Top customers",
+    "Customer health",
+    "user_id",
+    "churn_predictor",
+    "churn-endpoint",
+}
+
 
 def written(pipeline):
     """All that a page must leave alone."""
@@ -93,7 +109,7 @@ def test_what_if_takes_moves_and_derived_columns(page, change, fields, added):
 def test_a_what_if_links_to_the_open_incident_that_it_depends_on(page):
     page.goto("/what-if?table=raw.orders&change=drop&column=customer_id")
     expect(page.locator("main")).not_to_contain_text("nothing is affected", ignore_case=True)
-    expect(page.locator("#assets")).to_contain_text("stg_orders")
+    assert set(page.locator("#assets td:first-child").evaluate_all(FIRST_LINES)) == READERS_OF_USER_ID
     expect(page.locator("section.card").first).to_have_id("gaps")
     page.locator("#gaps a").first.click()
     expect(page.locator("h1")).to_contain_text("user_id was renamed to customer_id")

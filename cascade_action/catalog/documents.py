@@ -22,8 +22,9 @@ _RELATABLE = (
 
 def read_passport(catalog: Catalog, incident: str) -> StoredPassport | None:
     urn, name = document_key(incident)
-    document = catalog.aspects([urn], [name]).get(urn, {}).get(name)
-    if document is None:
+    aspects = catalog.aspects([urn], [name, "status"]).get(urn, {})
+    document = aspects.get(name)
+    if document is None or aspects.get("status", {}).get("removed"):  # as DataHub's pages delete it
         return None
     properties = custom_properties(document)
     is_verified = properties.get("writeback") == WritebackPhase.VERIFIED

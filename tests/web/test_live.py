@@ -104,6 +104,8 @@ def test_links_lead_to_the_forge_and_the_catalog_and_the_passport_is_the_servers
     assert 'role="alert"' in get()
     assert "All is well." in get(path)
 
+    company.datahub.put(urn, "status", {"removed": True})
+    assert "Passport MISSING" in page_text(get())
     company.datahub.delete(urn)
     assert "Passport MISSING" in page_text(get())
 

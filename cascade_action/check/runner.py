@@ -157,8 +157,8 @@ class Runner:
         if any(each.breached for each in measurements) and (difference.edited or not self.results.follows[run.path]):
             self._note_causes(run.path, measurements, comparison)
         elif difference.edited and RowSource.GENERATED in rows_from:
-            is_explained = bool(self.results.follows[run.path]) and any(each.moved for each in measurements)
-            if not is_explained and (reason := self._unshown.reason(difference.key, pair, comparison, measurements)):
+            own = [] if self.results.follows[run.path] else measurements  # a breach above explains what moves
+            if reason := self._unshown.reason(difference.key, pair, comparison, own):
                 self.results.unshown.setdefault(run.path, f"{run.path} {reason}; give it samples")
         kept = [(name, kind) for name, kind in new.table.types.items() if name in old.table.types]
         if kept != list(old.table.types.items()) or any(measurement.moved for measurement in measurements):

@@ -5,6 +5,7 @@ Those rows lack some cases, such as a customer with ten orders, and have the oth
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 from cascade_action.check.builder import ModelBuilder
 from cascade_action.check.differences import Difference
@@ -24,6 +25,7 @@ class UnshownEdits:
     def __init__(self, box: Sandbox, sides: Sides, builder: ModelBuilder, reached: Sequence[Difference]) -> None:
         self._box, self._sides, self._builder = box, sides, builder
         self._edited = {each.key for each in reached if each.edited and each.key}
+        self._details = cache(details_of)
         self._tried: dict[str, set[tuple[Revision, str]]] = {}  # by key: the details that an earlier branch has shown
 
     def reason(
@@ -59,8 +61,10 @@ class UnshownEdits:
         if any(side.is_seed(key) for side, _ in (own, other)):
             return []
         query, counterpart = (self._sides.parsed(side, key, branch)[0] for side, branch in (own, other))
+        if not only_among(self._details(query), self._details(counterpart)):
+            return []  # as for most edits, and quick to see
         queries = (counterpart, *self._above(other[0], key), *self._sides.derivations)
-        others = [detail for each in queries for detail in details_of(each)]
+        others = [detail for each in queries for detail in self._details(each)]
         return only_among(details_behind(query, {*kept, *counterpart.identifiers}), others)
 
     def _above(self, side: Revision, key: str) -> Iterator[Query]:

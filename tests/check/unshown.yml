@@ -109,3 +109,8 @@ a lookback that replaces a day with a part of it:
 a column with the id of dbt's run:
   edits: {models/spend.sql: [as total, "as total, '{{ invocation_id }}' as run_id"]}
   verdict: pass
+an unshown edit below a breach:
+  given: {models/kinds.sql: "select count(*) >= 50 as is_busy from {{ ref('stg_orders') }}"}
+  edits: {models/stg_orders.sql: [amount from, amount * 2 as amount from], models/kinds.sql: ["50", "80"]}
+  verdict: fail
+  says: models/kinds.sql gains COUNT(*) >= 80

@@ -114,7 +114,7 @@ def _details(nodes: Iterable[exp.Expr]) -> Iterator[Detail]:
         elif isinstance(node, exp.Abs | exp.Rank | exp.DenseRank):
             yield Detail(node, node.key)
         elif isinstance(node, exp.SafeDivide):  # as `a / nullif(b, 0)`
-            yield Detail(node, _constant(exp.Literal.number(0)))
+            yield Detail(node, _constant(exp.Literal(this="0", is_string=False)))
         elif _removes_repeats(node):
             yield Detail(node, "DISTINCT")
 

@@ -113,7 +113,7 @@ class _Reader:
             _join(origins + self._origins(right, through_casts=True))
 
     def _join_using(self, join: exp.Join) -> None:
-        sources = self._tracer.sources(self._scope)
+        sources = dict(self._tracer.sources(self._scope))
         if right := sources.pop(join.alias_or_name, None):
             for key in join.args.get("using") or ():
                 _join(self._tracer.pick([right], key.name) + self._tracer.pick(list(sources.values()), key.name))

@@ -5,6 +5,7 @@ becomes a column of the first table whose columns are not known.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
@@ -39,6 +40,7 @@ class Tracer:
         """`tables` has each name that the queries read. A query stands for a view."""
         self._tables = tables
         self._outputs: dict[tuple[int, str], list[GeneratedField]] = {}
+        self.sources, self._starred, self._names = cache(self._sources), cache(self._stars), cache(_output_names)
 
     def origins(self, value: exp.Expr, scope: Scope, *, through_casts: bool = False) -> list[GeneratedField]:
         if isinstance(value, exp.Column):
@@ -52,10 +54,10 @@ class Tracer:
         if isinstance(value, CHOICES):
             return [origin for choice in alternatives(value) for origin in self.origins(choice, scope)]
         inner = next((s for s in scope.subquery_scopes if s.expression is value.unnest()), None)
-        names = _output_names(inner) if inner else []
+        names = self._names(inner) if inner else []
         return self.read(inner, names[0]) if inner and names else []
 
-    def sources(self, scope: Scope) -> dict[str, Source]:
+    def _sources(self, scope: Scope) -> Mapping[str, Source]:
         found: dict[str, Source] = {}
         for alias, _ in scope.references:
             source = scope.sources.get(alias)
@@ -81,11 +83,11 @@ class Tracer:
         return self._outputs[key]
 
     def _output(self, scope: Scope, name: str) -> list[GeneratedField]:
-        names = _output_names(scope)
+        names = self._names(scope)
         if isinstance(scope.expression, exp.SetOperation):
             found = []
             for branch in branches(scope):
-                own = _output_names(branch)
+                own = self._names(branch)
                 by_position = name in names and len(own) == len(names) and "*" not in own
                 found += self.pick([branch], own[names.index(name)] if by_position else name)
             return found
@@ -110,12 +112,12 @@ class Tracer:
     def _has(self, source: Source, name: str, surely: bool) -> bool:
         if isinstance(source, GeneratedField):
             return name in source.members or (source.open and not surely)
-        if name in _output_names(source):
+        if name in self._names(source):
             return True
         inner = branches(source)[:1] if isinstance(source.expression, exp.SetOperation) else self._starred(source)
         return any(self._has(each, name, surely) for each in inner)
 
-    def _starred(self, scope: Scope) -> list[Source]:
+    def _stars(self, scope: Scope) -> list[Source]:
         if not isinstance(scope.expression, exp.Select):
             return []
         stars = {select.text("table") for select in scope.expression.selects if select.is_star}

@@ -33,7 +33,6 @@ logger = logging.getLogger("datahub_actions.cascade")
 
 class CascadeAction(Action):
     def __init__(self, config: Config, ctx: PipelineContext) -> None:
-        garbage.collect_for_daemon()
         embedded = wiring.open_embedded(config, has_server=ctx.graph is not None)
         self._journal = wiring.open_journal(config)
         reconciler = Reconciler(config, self._journal, wiring.in_mode(embedded or _server(ctx), config))
@@ -45,6 +44,7 @@ class CascadeAction(Action):
             self._intake = Intake(config, self._journal, embedded, since=0)
             self._replay = ctx.event_source.listener = Replay(reconciler)
             return
+        garbage.collect_for_daemon()
         since = round(config.since.timestamp() * 1000) if config.since else self._journal.first_start(clock.now())
         self._intake = Intake(config, self._journal, embedded, since)
         self._worker = Worker(reconciler, on_death=_exit)

@@ -8,7 +8,7 @@ from typing import cast
 from cascade_action.model.change import TableChange
 from cascade_action.model.patch import Reading, Role, Use
 from cascade_action.repair.format import Claim
-from cascade_action.repair.registry import MixedProject
+from cascade_action.repair.mixed_project import MixedProject
 from cascade_action.repair.semantic_model import SemanticModel
 from cascade_action.sql.analysis.baseline import baseline_of, source_maps_of
 from cascade_action.sql.analysis.known_tables import Reach, TableLookup

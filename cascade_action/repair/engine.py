@@ -9,10 +9,10 @@ from cascade_action.config.dialect_names import dialect_of
 from cascade_action.model.change import Strategy, TableChange
 from cascade_action.model.patch import FileEdit, Leftover, Patch, Proof, Reading
 from cascade_action.repair.codebase import Codebase
+from cascade_action.repair.mixed_project import MixedProject
 from cascade_action.repair.moves.changes import split_moves, with_new_names
 from cascade_action.repair.moves.patches import with_column_repairs
 from cascade_action.repair.moves.repairer import move_repairs
-from cascade_action.repair.registry import MixedProject
 from cascade_action.repair.unknown_dialect import withheld_if_unknown
 from cascade_action.sql import blockers
 from cascade_action.sql.analysis.baseline import Baseline, baseline_of, source_maps_of

@@ -62,8 +62,6 @@ class Format(Protocol):
     """The files of one kind in one folder. It hands its SQL to the engine as models, and never edits SQL itself."""
 
     name: ClassVar[str]  # as reports show it
-    suffixes: ClassVar[tuple[str, ...]]  # of the files that it may claim or report, in lower case
-    needs_own_files: ClassVar[bool]  # if so, it is not made for a folder that has none left for it
 
     claims: dict[str, Claim]  # by path
     models: dict[str, Model]  # by key; see also `FindsModels`
@@ -124,7 +122,6 @@ class KnowsDependents(Protocol):
 class BaseFormat:
     """The answers of a `Format` that has nothing but models, each of which is a whole file."""
 
-    needs_own_files: ClassVar[bool] = True
     claims: dict[str, Claim]
     models: dict[str, Model]
 

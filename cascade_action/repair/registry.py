@@ -1,44 +1,82 @@
-"""The formats that Cascade reads, and one folder's files shared out among them."""
+"""The formats that Cascade reads. Each is imported on first use, as all together take a tenth of a cold repair."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable
+from typing import NamedTuple
 
 from cascade_action.model.urns import platform_of
-from cascade_action.repair.cube.datasets import CubeDataset
-from cascade_action.repair.cube.format import CubeFormat
-from cascade_action.repair.data_checks import is_data_check
-from cascade_action.repair.dataform.format import DataformFormat
-from cascade_action.repair.dbt.format import DbtFormat
 from cascade_action.repair.dbt.project import outside
-from cascade_action.repair.format import Explanation, FindsModels, Format, Hits
-from cascade_action.repair.lookml.format import LookmlFormat
-from cascade_action.repair.lookml.model import LookmlModel
-from cascade_action.repair.notebooks.format import NotebookFormat
-from cascade_action.repair.python.format import PythonFormat
-from cascade_action.repair.scripts.format import ScriptFormat
+from cascade_action.repair.format import SQL_SUFFIXES, Format
 from cascade_action.repair.semantic_model import SemanticModel
-from cascade_action.repair.sqlmesh.format import SqlMeshFormat
-from cascade_action.sql.analysis.project_binder import ProjectBinder
-from cascade_action.sql.models import Model, Target
-from cascade_action.sql.names import Table
-from cascade_action.sql.schema_diff import SchemaDiff
-from cascade_action.util.groups import grouped
-from cascade_action.util.lazy import cached_property
+
+
+class KnownFormat(NamedTuple):
+    load: Callable[[], type[Format]]
+    suffixes: tuple[str, ...]  # of the files that it may claim or report, in lower case
+    needs_own_files: bool = True  # if so, it is not made for a folder that has none left for it
+
+
+def _dbt() -> type[Format]:
+    from cascade_action.repair.dbt.format import DbtFormat
+
+    return DbtFormat
+
+
+def _sqlmesh() -> type[Format]:
+    from cascade_action.repair.sqlmesh.format import SqlMeshFormat
+
+    return SqlMeshFormat
+
+
+def _dataform() -> type[Format]:
+    from cascade_action.repair.dataform.format import DataformFormat
+
+    return DataformFormat
+
+
+def _cube() -> type[Format]:
+    from cascade_action.repair.cube.format import CubeFormat
+
+    return CubeFormat
+
+
+def _notebooks() -> type[Format]:
+    from cascade_action.repair.notebooks.format import NotebookFormat
+
+    return NotebookFormat
+
+
+def _scripts() -> type[Format]:
+    from cascade_action.repair.scripts.format import ScriptFormat
+
+    return ScriptFormat
+
+
+def _python() -> type[Format]:
+    from cascade_action.repair.python.format import PythonFormat
+
+    return PythonFormat
+
+
+def _lookml() -> type[Format]:
+    from cascade_action.repair.lookml.format import LookmlFormat
+
+    return LookmlFormat
+
 
 # A file goes to the first that claims it.
-FORMATS: tuple[type[Format], ...] = (
-    DbtFormat,
-    SqlMeshFormat,
-    DataformFormat,
-    CubeFormat,
-    NotebookFormat,
-    ScriptFormat,
-    PythonFormat,
-    LookmlFormat,
+FORMATS = (
+    KnownFormat(_dbt, (*SQL_SUFFIXES, ".yml", ".yaml", ".py", ".csv")),
+    KnownFormat(_sqlmesh, (".sql", ".yaml", ".yml", ".py")),
+    KnownFormat(_dataform, (".sqlx", ".js")),
+    KnownFormat(_cube, (".yml", ".yaml", ".yml.jinja", ".yaml.jinja", ".js")),
+    KnownFormat(_notebooks, (".ipynb", ".py", ".sql", ".scala", ".r")),
+    # It also reports the views that migrations in other languages define.
+    KnownFormat(_scripts, (*SQL_SUFFIXES, ".hql"), needs_own_files=False),
+    KnownFormat(_python, (".py",)),
+    KnownFormat(_lookml, (".lkml", ".dashboard.lookml")),
 )
 
-_SEMANTIC_MODELS: tuple[type[SemanticModel], ...] = (CubeDataset, LookmlModel)
-
-SUFFIXES = tuple(dict.fromkeys(suffix for kind in FORMATS for suffix in kind.suffixes))
+SUFFIXES = tuple(dict.fromkeys(suffix for each in FORMATS for suffix in each.suffixes))
 
 # Only dbt names files outside its own folder.
 outside_places, settings_of_sharers = outside.outside_places, outside.settings_of_sharers
@@ -46,59 +84,13 @@ outside_places, settings_of_sharers = outside.outside_places, outside.settings_o
 
 def semantic_type(urn: str) -> type[SemanticModel] | None:
     """That of the models which the datasets of this one's platform stand for; None if they are tables."""
-    platform = platform_of(urn)
-    return next((each for each in _SEMANTIC_MODELS if each.platform == platform), None)
+    match platform_of(urn):
+        case "cube":
+            from cascade_action.repair.cube.datasets import CubeDataset
 
+            return CubeDataset
+        case "looker":
+            from cascade_action.repair.lookml.model import LookmlModel
 
-class _Models(dict[str, Model]):
-    """Lists the models that are known without parsing, and finds any other by its key."""
-
-    def __init__(self, listed: Iterable[tuple[str, Model]], models_in: Callable[[str], Sequence[Model]]) -> None:
-        super().__init__(listed)
-        self._models_in = models_in
-
-    def __missing__(self, key: str) -> Model:
-        return {model.key: model for model in self._models_in(key.rpartition("#")[0])}[key]
-
-
-class MixedProject:
-    """All formats as one `Project`, so that a change passes from the models of one to those of another."""
-
-    def __init__(self, files: Mapping[str, bytes], target: Target) -> None:
-        self.target = target
-        self.formats: list[Format] = []
-        self.format_of: dict[str, Format] = {}  # by path
-        offered = [path for path in files if not is_data_check(path, files)]
-        for kind in FORMATS:
-            unclaimed = (
-                path for path in offered if path.lower().endswith(kind.suffixes) and path not in self.format_of
-            )
-            if (paths := sorted(unclaimed)) or not kind.needs_own_files:
-                found = kind(files, paths, target)
-                self.formats.append(found)
-                self.format_of |= dict.fromkeys(found.claims, found)
-        listed = sorted(item for each in self.formats for item in each.models.items())
-        self.models: dict[str, Model] = _Models(listed, self.models_in)
-
-    def models_in(self, path: str) -> Sequence[Model]:
-        """All those of one file, which may have to be parsed."""
-        owner = self.format_of.get(path)
-        return owner.models_in(path) if isinstance(owner, FindsModels) else self._listed.get(path, ())
-
-    def tables_called(self, name: str) -> list[Table]:
-        return [table for each in self.formats for table in each.tables_called(name)]
-
-    def candidates(self, diff: SchemaDiff) -> list[Model]:
-        found = {model.key: model for each in self.formats for model in each.candidates(diff)}
-        return [found[key] for key in sorted(found) if not diff.built or key != diff.built.model]
-
-    def explain(self, binder: ProjectBinder, hits: Hits) -> Explanation:
-        """What the file's format shows about the hits. Code that is nested too deeply leaves them all unexplained."""
-        try:
-            return self.format_of[hits.path].explain(binder, hits)
-        except RecursionError:
-            return Explanation()
-
-    @cached_property
-    def _listed(self) -> dict[str, list[Model]]:
-        return grouped((model.path, model) for model in self.models.values())
+            return LookmlModel
+    return None

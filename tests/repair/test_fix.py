@@ -127,7 +127,7 @@ def test_a_mistake_is_explained(folder, catalog, arguments, status, words):
     assert words in result.stderr
 
 
-def test_it_does_not_load_the_datahub_sdk(folder, catalog):
+def test_it_loads_neither_the_datahub_sdk_nor_a_format_that_it_does_not_need(folder, catalog):
     code = "import sys; from cascade_action.cli import main; main(standalone_mode=False); print(*sys.modules)"
 
     done = subprocess.run(
@@ -138,6 +138,7 @@ def test_it_does_not_load_the_datahub_sdk(folder, catalog):
     )
 
     assert "sqlglot" in done.stdout.split()
+    assert {"cascade_action.repair.python", "cascade_action.repair.lookml"}.isdisjoint(done.stdout.split())
     assert "datahub" not in done.stdout.split()
 
 

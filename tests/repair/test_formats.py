@@ -6,7 +6,7 @@ import pytest
 
 from cascade_action.model.change import Strategy
 from cascade_action.model.patch import Outcome
-from cascade_action.repair import registry, repair
+from cascade_action.repair import mixed_project, registry, repair
 from cascade_action.repair.format import BaseFormat, Claim
 from cascade_action.sql.branches import Branch
 from cascade_action.sql.models import Model
@@ -46,7 +46,6 @@ class RunbookFormat(BaseFormat):
     """SQL between `<sql>` and `</sql>` in a text file."""
 
     name = "Runbook"
-    suffixes = (".txt",)
 
     def __init__(self, files, paths, target):
         blocks = [Block(files, path, target, n) for path in paths for n in range(files[path].count(b"<sql>"))]
@@ -59,7 +58,9 @@ class RunbookFormat(BaseFormat):
 
 @pytest.fixture
 def runbooks(monkeypatch):
-    monkeypatch.setattr(registry, "FORMATS", (*registry.FORMATS, RunbookFormat))
+    monkeypatch.setattr(
+        mixed_project, "FORMATS", (*registry.FORMATS, registry.KnownFormat(lambda: RunbookFormat, (".txt",)))
+    )
 
 
 @pytest.mark.usefixtures("runbooks")

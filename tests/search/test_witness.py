@@ -13,7 +13,7 @@ import yaml
 from cascade_action.analysis import RepoSnapshot
 from cascade_action.config.settings import Config, RepoConfig
 from cascade_action.repair.dbt.format import DbtFormat
-from cascade_action.repair.registry import MixedProject
+from cascade_action.repair.mixed_project import MixedProject
 from tests.repair import shop
 
 CASES = yaml.safe_load(Path(__file__).with_name("witness.yml").read_text())

@@ -31,7 +31,6 @@ _TABLE_BY_JINJA = re.compile(r"""\b(?:sql_?table:|from|join)\s+[\w."'`]*\{\{(?![
 
 class CubeFormat(BaseFormat):
     name: ClassVar[str] = "Cube"
-    suffixes: ClassVar[tuple[str, ...]] = (".yml", ".yaml", ".yml.jinja", ".yaml.jinja", ".js")
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         in_yaml = (path for path in paths if not (path.startswith("../") or path.lower().endswith(".js")))

@@ -44,7 +44,6 @@ _REF = re.compile(r"\b(?:ref|resolve)\s*\([^()]*\)")
 
 class DataformFormat(BaseFormat):
     name: ClassVar[str] = "Dataform"
-    suffixes: ClassVar[tuple[str, ...]] = (".sqlx", ".js")
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         own = [path for path in paths if path.lower().endswith(".sqlx") and not path.startswith("../")]

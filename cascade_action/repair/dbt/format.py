@@ -17,7 +17,7 @@ from cascade_action.repair.dbt.reformatting import nodes_to_prove
 from cascade_action.repair.dbt.schema_yaml.constraints import with_constraints
 from cascade_action.repair.dbt.schema_yaml.sections import yaml_repairs
 from cascade_action.repair.dbt.sharing import AnySpelling, ProjectModel, disputed_sources, without_disputed_edits
-from cascade_action.repair.format import SQL_SUFFIXES, BaseFormat, Explanation, Hits
+from cascade_action.repair.format import BaseFormat, Explanation, Hits
 from cascade_action.sql.analysis.baseline import Baseline
 from cascade_action.sql.analysis.project_binder import ProjectBinder
 from cascade_action.sql.dialects import Dialect
@@ -32,7 +32,6 @@ from cascade_action.sql.source_map import SourceMaps
 
 class DbtFormat(BaseFormat):
     name: ClassVar[str] = "dbt"
-    suffixes: ClassVar[tuple[str, ...]] = (*SQL_SUFFIXES, ".yml", ".yaml", ".py", ".csv")
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         self.inventory = inventory = Inventory(AnySpelling(cast(dict[str, bytes], files)), paths, target)

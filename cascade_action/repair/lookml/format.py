@@ -33,7 +33,6 @@ from cascade_action.sql.source_map import SourceMaps
 
 class LookmlFormat(BaseFormat):
     name: ClassVar[str] = "LookML"
-    suffixes: ClassVar[tuple[str, ...]] = (".lkml", ".dashboard.lookml")
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         own = [path for path in paths if not path.startswith("../")]

@@ -13,7 +13,7 @@ from cascade_action.repair.notebooks.builders import builders_among
 from cascade_action.repair.notebooks.code import notebook_of
 from cascade_action.repair.notebooks.model import NotebookModel, NotebookQueries
 from cascade_action.repair.notebooks.session import NotebookSettings
-from cascade_action.repair.notebooks.sources import SUFFIXES, notebooks_among
+from cascade_action.repair.notebooks.sources import notebooks_among
 from cascade_action.repair.python.code.pieces import LiteralId
 from cascade_action.repair.python.editable import editable_python
 from cascade_action.repair.python.format import PythonFormat
@@ -34,7 +34,6 @@ from cascade_action.util.lazy import cached_property
 
 class NotebookFormat(PythonFormat):
     name: ClassVar[str] = "notebooks"
-    suffixes: ClassVar[tuple[str, ...]] = SUFFIXES
     _queries_type = NotebookQueries
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:

@@ -42,7 +42,6 @@ _OPEN_TABLE = re.compile(rf"{_BEFORE_TABLE}(?:\$?\{{|%[s(]|\(\s*[$:]|{HOLE.patte
 
 class PythonFormat(BaseFormat):
     name: ClassVar[str] = "Python"
-    suffixes: ClassVar[tuple[str, ...]] = (".py",)
     _queries_type: ClassVar[type[Queries]] = QueriesAndReads
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:

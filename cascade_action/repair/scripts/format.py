@@ -1,12 +1,11 @@
 """Files of plain SQL behind the `Format` protocol. Applied migrations are not among them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from cascade_action.repair.explanations import explain_model
-from cascade_action.repair.format import SQL_SUFFIXES, BaseFormat, Claim, Explanation, Hits, left_to_a_person
+from cascade_action.repair.format import BaseFormat, Claim, Explanation, Hits, left_to_a_person
 from cascade_action.repair.migrations import Migrations
-from cascade_action.repair.scripts.callers import ScriptCallers
 from cascade_action.repair.scripts.script import SqlScript
 from cascade_action.repair.scripts.stored_readers import StoredReaders
 from cascade_action.repair.scripts.unparsed_reads import unparsed_reads
@@ -20,11 +19,12 @@ from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.util.groups import grouped
 from cascade_action.util.lazy import cached_property
 
+if TYPE_CHECKING:
+    from cascade_action.repair.scripts.callers import ScriptCallers
+
 
 class ScriptFormat(BaseFormat):
     name: ClassVar[str] = "SQL"
-    suffixes: ClassVar[tuple[str, ...]] = (*SQL_SUFFIXES, ".hql")
-    needs_own_files: ClassVar[bool] = False  # it also reports the views that migrations in other languages define
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         self._files = files
@@ -32,7 +32,7 @@ class ScriptFormat(BaseFormat):
         migrations = Migrations(files)
         self._stored = StoredReaders(migrations, target)
         live = (path for path in paths if not path.startswith("../") and not migrations.is_history(path))
-        self._callers = ScriptCallers(files, paths, target.production)
+        self._paths = paths
         self._scripts = [SqlScript(files, path, target, self._callers) for path in live]
         self.models: dict[str, Model] = {script.key: script for script in self._scripts}
         self.claims = {path: Claim.SEARCHED if path in self.models else Claim.IGNORED for path in paths}
@@ -67,6 +67,12 @@ class ScriptFormat(BaseFormat):
             repair = definition_repair(binder, script, diff) if script.creates else None
             if repair and (script.uses_table(binder, diff) or self._callers.calls(script.path)):
                 yield repair
+
+    @cached_property
+    def _callers(self) -> "ScriptCallers":
+        from cascade_action.repair.scripts.callers import ScriptCallers  # slow, and needless without scripts
+
+        return ScriptCallers(self._files, self._paths, self._target.production)
 
     @cached_property
     def _tables(self) -> dict[str, list[Table]]:

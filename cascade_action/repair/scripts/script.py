@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
 
 from cascade_action.repair.migrations import applied_changesets
 from cascade_action.repair.placeholders.context import code_only
 from cascade_action.repair.placeholders.rendering import HOLE
 from cascade_action.repair.placeholders.source_maps import ScriptSourceMaps
 from cascade_action.repair.placeholders.variants import ScriptVariant, of_all_callers, variants_of
-from cascade_action.repair.scripts.callers import ScriptCallers
 from cascade_action.sql.analysis.project_binder import BEFORE, ProjectBinder
 from cascade_action.sql.binding.statements import TOO_DEEP
 from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
@@ -22,6 +22,9 @@ from cascade_action.sql.schema_diff import SchemaDiff
 from cascade_action.sql.source_map import SourceMaps
 from cascade_action.sql.text import Overlay, lowered, words_of
 from cascade_action.util.lazy import cached_property
+
+if TYPE_CHECKING:
+    from cascade_action.repair.scripts.callers import ScriptCallers
 
 _PART = r"""(?:[\w$-]+|"[^"]+"|`[^`]+`|\[[^]]+\])"""
 _CREATE = re.compile(
@@ -37,7 +40,7 @@ class SqlScript(Model):
     """A file of SQL as a model. Of Liquibase's formatted SQL, only the changesets that run again count."""
 
     def __init__(
-        self, files: Mapping[str, bytes], path: str, target: Target, callers: ScriptCallers | None = None
+        self, files: Mapping[str, bytes], path: str, target: Target, callers: "ScriptCallers | None" = None
     ) -> None:
         super().__init__(files, path, target)
         self._callers = callers

@@ -38,7 +38,6 @@ _NAME_BY_MACRO = re.compile(r"\bname\s+[^,\n]*@")
 
 class SqlMeshFormat(BaseFormat):
     name: ClassVar[str] = "SQLMesh"
-    suffixes: ClassVar[tuple[str, ...]] = (".sql", ".yaml", ".yml", ".py")
 
     def __init__(self, files: Mapping[str, bytes], paths: Sequence[str], target: Target) -> None:
         self._files = files

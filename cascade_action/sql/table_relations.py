@@ -1,5 +1,6 @@
 """A table's columns as the binder takes them: before a change, after it, or with some of its renames."""
 
+import re
 from collections.abc import Collection, Mapping
 
 from cascade_action.model.change import Overlap
@@ -8,6 +9,8 @@ from cascade_action.sql.binding.values import Cell, Entry, Field, Member, Origin
 from cascade_action.sql.dialects import Dialect
 from cascade_action.sql.dotted_names import DottedNames
 from cascade_action.sql.schema_diff import SchemaDiff, Shape
+
+_NESTED = re.compile(r"struct|record|row|tuple|map|json|variant|object|super", re.IGNORECASE)
 
 
 def added_mark(name: str) -> str:
@@ -27,7 +30,7 @@ def side_of(diff: SchemaDiff, dialect: Dialect, renamed: Collection[str] | None,
     """
     names = [column.name for column in diff.before.names.top_level]
     entries: list[Entry] = []
-    absent = set()
+    absent, with_fields = set(), _with_fields(diff.before) if diff.columns else ()
     for name in names:
         lower = name.lower()
         is_new = lower in diff.renames and (renamed is None or lower in renamed)
@@ -41,7 +44,8 @@ def side_of(diff: SchemaDiff, dialect: Dialect, renamed: Collection[str] | None,
         own = frozenset([origin] if origin else [])
         held = meaning(diff.key, diff.duplicate_columns.get(lower, name))
         value = Value(held, own, own, _members(diff, lower, renamed, is_lenient))
-        entries.append(_field(now, value, dialect, diff)._replace(origin=origin, fallback=other.lower() * is_lenient))
+        field = _field(now, value, dialect, diff)._replace(origin=origin, fallback=other.lower() * is_lenient)
+        entries.append(field._replace(has_fields=True) if origin and lower in with_fields else field)
     for name in _added_at_top_level(diff):
         if renamed is None or added_mark(name) in renamed:
             entries.append(_field(name, Value(meaning("added", name)), dialect, diff)._replace(is_added=True))
@@ -51,6 +55,12 @@ def side_of(diff: SchemaDiff, dialect: Dialect, renamed: Collection[str] | None,
     if derivations := diff.derivations(dialect):
         entries = _with_derivations(entries, diff, derivations, is_after=renamed is None)
     return Relation(meaning(diff.key), tuple(entries), derivations=tuple(derivations.values()))
+
+
+def _with_fields(shape: Shape) -> set[str]:
+    """The columns that are structs or documents, in lower case."""
+    nested = (column.name for column in shape.columns if "." in column.name or _NESTED.match(column.type))
+    return {name.lower().partition(".")[0] for name in nested}
 
 
 def _with_derivations(

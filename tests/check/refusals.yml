@@ -228,6 +228,10 @@ cases:
     edits: {models/log.sql: ["orders') }}", "orders') }} {% if is_incremental() %} -- {{ ref('sales') }}\n{% endif %}"]}
     verdict: fail
     says: depends_on
+  a ref in the incremental branch of a view, which dbt never takes:
+    given: {models/log.sql: "select * from {{ ref('stg_orders') }}"}
+    edits: {models/log.sql: ["orders') }}", "orders') }} {% if is_incremental() %} -- {{ ref('gone') }}\n{% endif %}"]}
+    verdict: pass
   a seed with a new column:
     given: {seeds/codes.csv: "a\n1\n"}
     edits: {seeds/codes.csv: "a,b\n1,2\n"}

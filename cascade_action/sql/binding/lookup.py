@@ -92,8 +92,8 @@ class Lookup:
                 if source is None or (length > len(source.path) and known(scope.columns_near(first), first)):
                     continue
                 columns = source.columns_near(self.fold(name))
-                if length == 1 and not known(columns, self.fold(name)) and known(source.columns_near(first), first):
-                    return None  # a struct that is called like its table
+                if length == 1 and _is_field(self.fold(name), columns, known(source.columns_near(first), first)):
+                    return None
                 match = self.among(columns, name)
                 return (_at_depth(match, depth).field if match else self._unbound(name)), parts[length + 1 :]
         return None
@@ -193,6 +193,19 @@ class Lookup:
         key = name.name.lower()
         self.notes.fault(("unbound", key), f"no table here has a column {name.name}", name)
         return Field(self.fold(name), Value(meaning("unbound", key)))
+
+
+def _is_field(name: str, columns: list[Visible], namesakes: list[Match]) -> bool:
+    """Whether `address.city` is a field of a column that is called like its table, and no column of that table.
+
+    A catalog may lack a column, so a changed one is taken for a struct only if it is known to be one.
+    """
+    if not namesakes or known(columns, name):
+        return False
+    fields = [match.field for match in namesakes]
+    if any(member.name == name.lower() for field in fields for member in field.value.members):
+        return True
+    return not possible(columns, name) and all(field.has_fields or not field.value.carries for field in fields)
 
 
 def _is_element(match: Match) -> bool:

@@ -82,6 +82,7 @@ class Field(NamedTuple):
     placed: bool = True  # false when its position among the table's other columns is not known
     is_added: bool = False  # new with the change; `*` may gain it without any harm
     is_rebuilt: bool = False  # it goes with the change, and an expression is to take its place
+    has_fields: bool = False  # it is watched, and the catalog shows that it is a struct or a document
 
 
 class Rest(NamedTuple):

@@ -95,3 +95,30 @@
   sql: select transform(items, i -> i.sku) as s from @orders
   manual:
     - 'models/model.sql:1: no edit could be proved right: its column s would hold something else'
+
+# A column that is called like its table
+- name: the qualifier is no struct, without a catalog
+  tables: {wh.raw.orders: null}
+  rename: {status: state}
+  sql: select status.order_id, status.status from @orders as status where status.amount > 0
+  patched: select status.order_id, status.state as status from @orders as status where status.amount > 0
+- name: nor where the catalog lacks the other column
+  dialect: redshift
+  rename: {status: state}
+  sql: select status.status, status.description from @orders as status
+  patched: select status.state as status, status.description from @orders as status
+- name: nor when the column takes its table's name
+  tables: {wh.raw.orders: null}
+  rename: {status: state}
+  sql: select state.order_id, state.status from @orders as state
+  patched: select state.order_id, state.state as status from @orders as state
+- name: a struct that the catalog shows
+  tables: {wh.raw.orders: "order_id:int address:struct address.city:string"}
+  rename: {address: place}
+  sql: select address.city from @orders as address
+  patched: select place.city from @orders as address
+- name: a field of such a struct
+  tables: {wh.raw.orders: "order_id:int address:struct address.city:string"}
+  rename: {address.city: address.town}
+  sql: select address.order_id, address.city from @orders as address
+  patched: select address.order_id, address.town as city from @orders as address

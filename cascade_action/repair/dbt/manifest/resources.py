@@ -20,6 +20,7 @@ from cascade_action.sql.text import text_if_readable, words_of
 from cascade_action.util.lazy import cached_property
 
 _NO_WAREHOUSE = WarehouseFacts(lambda _: ((), True))  # as when dbt parses
+_REBUILT = ("view", "table", "ephemeral")  # for these, `is_incremental()` is never true
 _ALSO_BESIDE_CONFIG = ("access", "group", "contract")
 
 
@@ -58,7 +59,7 @@ class Resource:
     @cached_property
     def incremental_calls(self) -> tuple[TableCall, ...]:
         """Those of a later build."""
-        is_asked = any("is_incremental" in text for text in self._code)
+        is_asked = any("is_incremental" in text for text in self._code) and self.materialized not in _REBUILT
         return self._evaluate(self.text, frozenset(["is_incremental"])).calls if is_asked else ()
 
     @cached_property

@@ -89,10 +89,14 @@ class Lookup:
             for length in range(min(len(parts) - 1, 3), 0, -1):
                 source = scope.source_named(path[:length])
                 first, name = self.fold(parts[0]), parts[length]
-                if source is None or (length > len(source.path) and known(scope.columns_near(first), first)):
+                if source is None:
                     continue
-                columns = source.columns_near(self.fold(name))
-                if length == 1 and _is_field(self.fold(name), columns, known(source.columns_near(first), first)):
+                if length > len(source.path) and _is_struct(known(scope.columns_near(first), first), parts[1]):
+                    continue
+                columns = source.columns_near(folded := self.fold(name))
+                namesakes = known(source.columns_near(first), first) if length == 1 else []
+                is_lacking = bool(namesakes) and not known(columns, folded)
+                if is_lacking and _is_struct(namesakes, name, is_all_known=not possible(columns, folded)):
                     return None
                 match = self.among(columns, name)
                 return (_at_depth(match, depth).field if match else self._unbound(name)), parts[length + 1 :]
@@ -195,17 +199,15 @@ class Lookup:
         return Field(self.fold(name), Value(meaning("unbound", key)))
 
 
-def _is_field(name: str, columns: list[Visible], namesakes: list[Match]) -> bool:
-    """Whether `address.city` is a field of a column that is called like its table, and no column of that table.
+def _is_struct(namesakes: list[Match], member: exp.Identifier, is_all_known: bool = True) -> bool:
+    """Whether the `address` of `address.city` is one of these columns, where a table or a schema is called that too.
 
     A catalog may lack a column, so a changed one is taken for a struct only if it is known to be one.
     """
-    if not namesakes or known(columns, name):
-        return False
     fields = [match.field for match in namesakes]
-    if any(member.name == name.lower() for field in fields for member in field.value.members):
+    if any(each.name == member.name.lower() for field in fields for each in field.value.members):
         return True
-    return not possible(columns, name) and all(field.has_fields or not field.value.carries for field in fields)
+    return is_all_known and any(field.has_fields or not field.value.carries for field in fields)
 
 
 def _is_element(match: Match) -> bool:

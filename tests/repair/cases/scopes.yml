@@ -465,7 +465,7 @@
 
 - name: alias_named_col
   sql: select user_id.order_id, user_id.user_id from @orders as user_id
-  patched: select user_id.order_id, user_id.user_id from (select * rename (customer_id as user_id) from @orders) as user_id
+  patched: select user_id.order_id, user_id.customer_id as user_id from @orders as user_id
 
 - name: cte_named_col
   sql: with user_id as (select user_id from @orders) select user_id from user_id

@@ -122,3 +122,10 @@
   rename: {address.city: address.town}
   sql: select address.order_id, address.city from @orders as address
   patched: select address.order_id, address.town as city from @orders as address
+- name: a column that is called like its schema
+  plain: true
+  settings: {database: wh, schema: raw}
+  tables: {wh.raw.orders: "order_id:int raw:text"}
+  rename: {raw: payload}
+  files: {a.sql: "select raw.orders.order_id, raw from orders"}
+  edits: {a.sql: [[", raw from", ", payload as raw from"]]}

@@ -61,7 +61,7 @@ class Project:
             for (kind, field), spec in () if "extension" in layers[0] else view["fields"].items():
                 texts = [text for key, text in sorted(spec.items()) if key.startswith("sql")]
                 texts += [when["sql"] for when in spec.get("case", {}).get("whens", [])]
-                if not texts and kind in FIELDS[:3] and spec.get("type") not in ("count", "distance"):
+                if not texts and kind in FIELDS[:3] and spec.get("type") not in ("count", "distance", "list"):
                     texts = [f"${{TABLE}}.{field}"]
                 for number, text in enumerate(texts):
                     sql = f'select f({text}\n) as x from {self.table(name)}\n as "{name}"'
@@ -109,7 +109,7 @@ def without_liquid(sql):
 def parsed(sql, dialect):
     """None if it does not parse."""
     try:
-        return sqlglot.parse_one(re.sub(r'"(\w+)"', r"\1", sql) if dialect == "bigquery" else sql, read=dialect)
+        return sqlglot.parse_one(re.sub(r'"(\w+)"(?=\.)', r"\1", sql) if dialect == "bigquery" else sql, read=dialect)
     except sqlglot.errors.SqlglotError:
         return None
 

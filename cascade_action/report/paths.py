@@ -125,7 +125,7 @@ def named_files(evidence: Evidence, files: Collection[str]) -> tuple[str, ...]:
 
 
 def _file_names(text: str, files: Collection[str]) -> re.Pattern[str]:
-    """Matches code in backticks, or else a `path` and its `line`. Only one of `files` may hold a space."""
+    """Matches code in backticks, or else a `path` and its `line`. A path with a space has to be among `files`."""
     names = "|".join([*(re.escape(path) for path in files if " " in path and path in text), _FILE_NAME])
     return re.compile(rf"{_CODE}|(?<![^\s(])(?P<path>{names})(?P<line>:\d+)?(?=[.,;:)]*(?:\s|$))")
 

@@ -24,7 +24,8 @@ def same_rows(
     try:
         before, after = Query(before_sql, dialect), Query(after_sql, dialect)
         if before.names_all_that_it_reads and after.names_all_that_it_reads:
-            inputs = [each.narrowed_to(before.identifiers | after.identifiers) for each in inputs]
+            named = before.identifiers | after.identifiers
+            inputs = [each.narrowed_to(named) for each in inputs]
         with sandbox() as box:
             stage = _Stage(box, before, inputs, dialect)
             old = stage.run(before, changed=False)

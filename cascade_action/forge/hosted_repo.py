@@ -49,7 +49,7 @@ class HostedRepo:
             return False
         moved = wanted.keys() & checkout.changed_paths(parent, base) if parent != base else ()
         ours, common = map(checkout.files, (base, parent)) if moved else ({}, {})
-        theirs = checkout.files(commit)
+        theirs = {path: data for path, (entry, data) in checkout.written(parent, commit).items() if entry.is_file}
         return all(
             after == theirs.get(path)
             if path not in moved

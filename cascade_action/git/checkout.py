@@ -77,8 +77,8 @@ class Checkout(GitRepository):
 
     def written(self, parent: str, commit: str) -> dict[str, tuple[objects.TreeEntry, bytes]]:
         """The files that a commit adds or changes, by their paths from the root."""
-        everything = self._entries(commit, ".")
-        entries = {path: everything[path] for path in self.changed_paths(parent, commit) if path in everything}
+        parent, commit = self.resolve(parent), self.resolve(commit)
+        entries = self._read(lambda git: objects.changed_entries(git, parent, commit))
         contents = self._blobs({entry.blob for entry in entries.values()})
         return {path: (entry, contents[entry.blob]) for path, entry in entries.items()}
 

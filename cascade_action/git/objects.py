@@ -91,6 +91,13 @@ def list_tree(git: Git, tree: str, folder: str = ".") -> dict[str, TreeEntry]:
     return entries
 
 
+def changed_entries(git: Git, old: str, new: str) -> dict[str, TreeEntry]:
+    """What `new` adds or changes, by path. The sizes are left at 0."""
+    records = git.run("diff-tree", "-r", "-z", "--diff-filter=d", old, new).records
+    described = ((path, record.split()) for record, path in zip(records[::2], records[1::2], strict=True))
+    return {path: TreeEntry(mode, blob, 0) for path, (_, mode, _, blob, _) in described if _stays_inside(path)}
+
+
 def read_blobs(git: Git, blobs: Collection[str]) -> dict[str, bytes]:
     if not blobs:
         return {}

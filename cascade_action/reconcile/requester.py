@@ -12,7 +12,7 @@ from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.tasks import Analyse, Ending, Fetch, Propose, Response, Task, TaskRequest
 from cascade_action.util import clock
 
-_POLL = 0.1  # seconds
+_POLL = 0.25  # seconds, for the responses of other processes; its own workers wake it
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class MixedProject:
             unclaimed = (
                 path for path in offered if path.lower().endswith(kind.suffixes) and path not in self.format_of
             )
-            if (paths := sorted(unclaimed)) or not kind.needs_own_files:
+            if kind.is_needed(files, paths := sorted(unclaimed)):
                 found = kind.load()(files, paths, target)
                 self.formats.append(found)
                 self.format_of |= dict.fromkeys(found.claims, found)

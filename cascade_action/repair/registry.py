@@ -1,18 +1,26 @@
 """The formats that Cascade reads. Each is imported on first use, as all together take a tenth of a cold repair."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from cascade_action.model.urns import platform_of
 from cascade_action.repair.dbt.project import outside
 from cascade_action.repair.format import SQL_SUFFIXES, Format
 from cascade_action.repair.semantic_model import SemanticModel
+from cascade_action.sql.text import lowered
 
 
 class KnownFormat(NamedTuple):
     load: Callable[[], type[Format]]
     suffixes: tuple[str, ...]  # of the files that it may claim or report, in lower case
-    needs_own_files: bool = True  # if so, it is not made for a folder that has none left for it
+    signs: tuple[str, ...] = ()  # in lower case; a folder that is anything to it has a file with one, if any are given
+    needs_own_files: bool = True
+
+    def is_needed(self, files: Mapping[str, bytes], paths: Sequence[str]) -> bool:
+        """Whether to make it for a folder that has these files left for it."""
+        if self.signs:
+            return any(sign in text for text in (lowered(files[path]) for path in paths) for sign in self.signs)
+        return bool(paths) or not self.needs_own_files
 
 
 def _dbt() -> type[Format]:
@@ -66,9 +74,9 @@ def _lookml() -> type[Format]:
 # A file goes to the first that claims it.
 FORMATS = (
     KnownFormat(_dbt, (*SQL_SUFFIXES, ".yml", ".yaml", ".py", ".csv")),
-    KnownFormat(_sqlmesh, (".sql", ".yaml", ".yml", ".py")),
+    KnownFormat(_sqlmesh, (".sql", ".yaml", ".yml", ".py"), signs=("model", "audit")),
     KnownFormat(_dataform, (".sqlx", ".js")),
-    KnownFormat(_cube, (".yml", ".yaml", ".yml.jinja", ".yaml.jinja", ".js")),
+    KnownFormat(_cube, (".yml", ".yaml", ".yml.jinja", ".yaml.jinja", ".js"), signs=("cube",)),
     KnownFormat(_notebooks, (".ipynb", ".py", ".sql", ".scala", ".r")),
     # It also reports the views that migrations in other languages define.
     KnownFormat(_scripts, (*SQL_SUFFIXES, ".hql"), needs_own_files=False),

@@ -2,9 +2,10 @@
 
     python -m tests.benchmarks.latency --dbt PATH/TO/dbt    # beside `dbt parse` of the same project; needs dbt-duckdb
     python -m tests.benchmarks.latency --models 20000
+    python -m tests.benchmarks.latency --command PATH/TO/cascade    # another release
 
 The models stand in chains of ten. A tenth of the chains start at the table that changes, and the others at tables with
-the same column names.
+the same column names. No two chains have the same SQL, so none profits from what was parsed or run for another.
 """
 
 import argparse
@@ -43,7 +44,7 @@ ranked as (
     {% if var('paid_only', false) %} and status = 'paid' {% endif %}
 )
 
-select order_id, user_id, status, coupon, amount from ranked where position = 1
+select order_id, user_id, status, coupon, amount from ranked where position <= CHAIN
 """
 
 
@@ -65,7 +66,7 @@ def lay_out(folder, models):
         upstream, relation = dataset(f"raw.{table}"), f"{{{{ source('shop', '{table}') }}}}"
         for name in (f"m{chain}_{step}" for step in range(CHAIN)):
             urn = dataset(f"analytics.{name}")
-            files[f"models/{name}.sql"] = MODEL.replace("RELATION", relation)
+            files[f"models/{name}.sql"] = MODEL.replace("RELATION", relation).replace("CHAIN", str(chain + 1))
             catalog.append(as_proposal(urn, "schemaMetadata", schema_aspect(BEFORE)))
             catalog.append(as_proposal(urn, "upstreamLineage", lineage_aspect(urn, upstream, COLUMNS)))
             upstream, relation = urn, f"{{{{ ref('{name}') }}}}"
@@ -88,11 +89,11 @@ def run(command, folder):
     return time.perf_counter() - started, usage.ru_maxrss // 1024
 
 
-def measure(models, dbt):
+def measure(command, models, dbt):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         remote = lay_out(folder, models)
-        seconds, memory = run([Path(sys.executable).with_name("cascade"), "replay", "events.jsonl"], folder)
+        seconds, memory = run([command, "replay", "events.jsonl"], folder)
         (branch,) = remote.branches()
         assert len(remote.changed(branch)) == models // CHAIN // 10
         print(f"cascade replay: {seconds:.1f} s, {memory} MB")
@@ -108,8 +109,9 @@ def main():
     parser.add_argument("--models", type=int, default=2000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--dbt")
+    parser.add_argument("--command", default=Path(sys.executable).with_name("cascade"))
     options = parser.parse_args()
-    median = statistics.median(measure(options.models, options.dbt) for _ in range(options.runs))
+    median = statistics.median(measure(options.command, options.models, options.dbt) for _ in range(options.runs))
     print(f"median {'ratio' if options.dbt else 'seconds'} {median:.2f}")
 
 

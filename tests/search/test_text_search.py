@@ -119,11 +119,13 @@ def test_many_changes_and_calls_read_again_only_the_files_that_have_both_names()
     changes = [TableChange(name, (RENAME,), causes=(name,)) for name in ("orders", *(f"t{n}" for n in range(300)))]
     assert not files.reads
     assert search.leftovers(changes[1:]) == ()
+    assert max(files.reads.values()) < 10
+    files.reads.clear()
     assert [(each.path, each.causes) for each in search.leftovers(changes)] == [
         ("a.py", ("orders",)),
         ("b.py", ("orders",)),
     ]
-    assert files.reads == {"a.py": 2, "b.py": 2, "other.py": 1}
+    assert files.reads == {"a.py": 2, "b.py": 2}
 
 
 @pytest.mark.parametrize(

@@ -24,14 +24,19 @@ class DbtModel(Model):
         self._node = node
         self._rendered: list[Branch] = []  # kept only if no change to a table can alter them
         self._unchecked: list[Branch] = []  # likewise
+        self._patched: tuple[Overlay, list[Branch]] = {}, []  # likewise, for the last overlay
 
     def branches(self, warehouse: WarehouseFacts, overlay: Overlay) -> list[Branch]:
         if self.path.endswith(".py"):
             raise CannotTell("it is a Python model")
         if self._rendered and not overlay:
             return self._rendered
+        if overlay and overlay == self._patched[0]:
+            return self._patched[1]
         branches = self._inventory.renderer(self._node, warehouse, overlay).branches(self.text(overlay))
-        if not overlay and _are_fixed(branches):
+        if overlay and _are_fixed(branches):
+            self._patched = dict(overlay), branches
+        elif _are_fixed(branches):
             self._rendered = branches
         return branches
 

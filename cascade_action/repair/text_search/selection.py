@@ -3,12 +3,14 @@
 import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING
 
 from cascade_action.errors import CascadeError
 from cascade_action.repair.migrations import Migrations, has_migration_marks
 from cascade_action.util.text import lossy_text
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 _BY_PATH = {
     "vendored": r"/(node_modules|bower_components|dbt_packages|dbt_modules|site-packages|\.venv|\.yarn|\.terraform)/",
@@ -42,10 +44,10 @@ def is_excluded(path: str, globs: Collection[str]) -> bool:
 
 
 @lru_cache
-def _exclusions(globs: tuple[str, ...]) -> GitIgnoreSpec:
+def _exclusions(globs: tuple[str, ...]) -> "GitIgnoreSpec":
     lines = (glob.replace("\\", "/").removeprefix("./") for glob in globs if glob.strip())
     try:
-        return GitIgnoreSpec.from_lines(line if line.startswith(("*", "/", "!")) else f"/{line}" for line in lines)
+        return _spec(tuple(line if line.startswith(("*", "/", "!")) else f"/{line}" for line in lines))
     except (ValueError, re.error) as error:
         raise CascadeError(f"`exclude` has a glob that is not valid: {error}") from None
 
@@ -70,7 +72,7 @@ class FileSelection:
             if match.end() < len(path) and any(folder + marker in self._files for marker in markers):
                 return reason
             for reason, patterns in self._attributes.get(folder, {}).items():
-                if _attribute_patterns(tuple(patterns)).match_file(path[match.start() :]):
+                if _spec(tuple(patterns)).match_file(path[match.start() :]):
                     return reason
         return _first_match(_BY_PATH, f"/{path}") or (
             "migration" if self._migrations.is_history_by_path(path) else None
@@ -89,7 +91,11 @@ def _has_sign(start: bytes) -> bool:
     return any(sign in lowered for sign in _SIGNS)
 
 
-_attribute_patterns = lru_cache(GitIgnoreSpec.from_lines)
+@lru_cache
+def _spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # slow to import, and many repositories have no patterns
+
+    return GitIgnoreSpec.from_lines(patterns)
 
 
 def _first_match(patterns: Mapping[str, str], text: str) -> str | None:

@@ -31,6 +31,9 @@ class Input:
     overlapping: Mapping[str, str] = field(default_factory=dict)  # old columns that stay beside their successors
     new_names: tuple[str, ...] = field(default=(), kw_only=True)  # as in the patched SQL, if the table has moved
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # its mappings have none
+
     def narrowed_to(self, names: Set[str]) -> "Input":
         """Without those columns of a wide table that are not named, changed or keys. Loading them is most of a run."""
         if not self.columns or len(self.columns) <= _NARROW or self.derived:

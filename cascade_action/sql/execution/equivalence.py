@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 
 from cascade_action.model.patch import Outcome, RunResult
 from cascade_action.sql.execution.changing_table import ChangingTable, Input, lowered
@@ -21,30 +22,47 @@ def same_rows(
     dropped_outputs: Collection[str] = (),
 ) -> RunResult:
     """FAILED is a real difference. Whatever merely stops the comparison is NOT_RUN, with the reason."""
+    renamed, dropped = frozenset(lowered(renamed_outputs).items()), frozenset(map(str.lower, dropped_outputs))
     try:
-        before, after = Query(before_sql, dialect), Query(after_sql, dialect)
-        if before.names_all_that_it_reads and after.names_all_that_it_reads:
-            named = before.identifiers | after.identifiers
-            inputs = [each.narrowed_to(named) for each in inputs]
-        with sandbox() as box:
-            stage = _Stage(box, before, inputs, dialect)
-            old = stage.run(before, changed=False)
-            try:
-                new = stage.run(after, changed=True)
-            except QueryFailed as error:
-                if stage.is_to_blame(error):
-                    return RunResult(Outcome.FAILED, f"the patched query does not bind: {error.message}")
-                raise
-            expected = _expected(old, lowered(renamed_outputs), {name.lower() for name in dropped_outputs})
-            new = _expected(new, {}, stage.gained - set(expected.columns))
-            names = stage.names(before) | set(lowered(renamed_outputs).values()) if before.names_matter else set()
-            if difference := _other_columns(expected, new, names):
-                return RunResult(Outcome.FAILED, difference)
-            if Counter(expected.values) != Counter(new.values):
-                stage.rule_out_chance(before, old)
-                return RunResult(Outcome.FAILED, _other_rows(expected, new))
+        return _compared(before_sql, after_sql, dialect, tuple(inputs), renamed, dropped)
     except CannotRun as reason:
         return RunResult(Outcome.NOT_RUN, str(reason))
+
+
+@lru_cache(maxsize=512)
+def _compared(
+    before_sql: str,
+    after_sql: str,
+    dialect: str,
+    inputs: tuple[Input, ...],
+    renamed: frozenset[tuple[str, str]],
+    dropped: frozenset[str],
+) -> RunResult:
+    """Each commit and each new incident has the open repairs made again, and most come out the same.
+
+    What stops a comparison is raised, and so is not kept: a time limit may not be met a second time.
+    """
+    before, after = Query(before_sql, dialect), Query(after_sql, dialect)
+    if before.names_all_that_it_reads and after.names_all_that_it_reads:
+        named = before.identifiers | after.identifiers
+        inputs = tuple(each.narrowed_to(named) for each in inputs)
+    with sandbox() as box:
+        stage = _Stage(box, before, inputs, dialect)
+        old = stage.run(before, changed=False)
+        try:
+            new = stage.run(after, changed=True)
+        except QueryFailed as error:
+            if stage.is_to_blame(error):
+                return RunResult(Outcome.FAILED, f"the patched query does not bind: {error.message}")
+            raise
+        expected = _expected(old, dict(renamed), dropped)
+        new = _expected(new, {}, stage.gained - set(expected.columns))
+        names = stage.names(before) | {name for _, name in renamed} if before.names_matter else set()
+        if difference := _other_columns(expected, new, names):
+            return RunResult(Outcome.FAILED, difference)
+        if Counter(expected.values) != Counter(new.values):
+            stage.rule_out_chance(before, old)
+            return RunResult(Outcome.FAILED, _other_rows(expected, new))
     if all(value in (None, "0") for row in new.values for value in row):  # which is what aggregates make of no rows
         return RunResult(Outcome.NOT_RUN, "it gives an empty result on the generated rows")
     return RunResult(Outcome.PASSED, "the same row" if len(new.values) == 1 else f"the same {len(new.values)} rows")

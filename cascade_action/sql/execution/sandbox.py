@@ -2,10 +2,12 @@
 
 import re
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -48,32 +50,45 @@ class Sandbox:
     def __init__(self, connection: "DuckDBPyConnection", seconds: float) -> None:
         self._connection = connection
         self._seconds = seconds
+        self._deadline = inf  # of the running statement
 
     def run(self, sql: str) -> Rows:
         """Takes no parameters, because DuckDB imports pandas and NumPy to bind them."""
         import duckdb
 
-        alarm = threading.Timer(self._seconds, self._connection.interrupt)
-        alarm.start()
+        self._deadline = time.monotonic() + self._seconds
         try:
             result = self._connection.execute(sql)
             rows = Rows(tuple(column[0] for column in result.description), result.fetchmany(MAX_ROWS + 1))
         except duckdb.Error as error:
-            if alarm.finished.is_set() or isinstance(error, duckdb.InterruptException):
+            if time.monotonic() > self._deadline or isinstance(error, duckdb.InterruptException):
                 raise CannotRun(f"it ran for more than {self._seconds:g} s") from None
             kind = type(error).__name__.removesuffix("Exception")
             raise QueryFailed(kind, str(error).partition("\n")[0].split(" Error: ", 1)[-1]) from None
         finally:
-            alarm.cancel()
+            self._deadline = inf
         if len(rows.values) > MAX_ROWS:
             raise CannotRun(f"it gives more than {MAX_ROWS:,} rows")
         return rows
+
+    def watch(self, closed: threading.Event) -> None:
+        """Interrupts each statement that runs out of time, until `closed` is set."""
+        while not closed.wait(self._seconds / 20):
+            if time.monotonic() > self._deadline:
+                self._connection.interrupt()
 
 
 @contextmanager
 def sandbox(seconds: float = SECONDS) -> Iterator[Sandbox]:
     with _database().cursor() as connection:
-        yield Sandbox(connection, seconds)
+        box, closed = Sandbox(connection, seconds), threading.Event()
+        watcher = threading.Thread(target=box.watch, args=[closed], name="cascade-sandbox", daemon=True)
+        watcher.start()
+        try:
+            yield box
+        finally:
+            closed.set()
+            watcher.join()
 
 
 def quoted(name: str) -> str:

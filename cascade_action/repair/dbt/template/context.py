@@ -12,7 +12,7 @@ from cascade_action.repair.dbt.template import sandbox
 from cascade_action.repair.dbt.template.adapter import Adapter, DbtRelation, Trace, samples_for
 from cascade_action.repair.dbt.template.arms import COVERAGE, Arm
 from cascade_action.repair.dbt.template.branches import DECIDE, DECIDE_TRUTH, DECIDE_UNSET, Choices
-from cascade_action.repair.dbt.template.builtin_macros import builtin_macros
+from cascade_action.repair.dbt.template.builtin_macros import Macros, builtin_macros
 from cascade_action.repair.dbt.template.constants import CONSTANTS, MacroReturn
 from cascade_action.repair.dbt.template.coverage import ArmCoverage
 from cascade_action.repair.dbt.template.fivetran_macros import fivetran_macros
@@ -24,6 +24,7 @@ from cascade_action.sql.limits import CannotTell
 from cascade_action.sql.models import Target
 from cascade_action.sql.names import UNKNOWN_VALUE, Table
 from cascade_action.sql.production import is_for_development
+from cascade_action.util.lazy import cached_property
 
 _BUILTIN_PACKAGES = ("dbt", "dbt_utils", "fivetran_utils")
 _HOOKS = ("pre_hook", "post_hook", "pre-hook", "post-hook", "sql_header")
@@ -73,8 +74,6 @@ class Names(Mapping[str, Any]):
         self._production = target.production
         self._choices = choices
         self._adapter = Adapter(target.dialect, warehouse, self.trace, self._dispatch)
-        self._builtin_macros = builtin_macros(target.dialect, self._adapter, self.trace)
-        self._builtin_macros |= fivetran_macros(self._var, self._source, self._adapter, self._builtin_macros)
         self._last_result = QueryResult()
         self._found: dict[str, Any] = {}
         self._builtins = CONSTANTS | self._dbt_functions(target)
@@ -103,6 +102,12 @@ class Names(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self._builtins)
+
+    @cached_property
+    def _builtin_macros(self) -> Macros:
+        macros = builtin_macros(self._dialect, self._adapter, self.trace)
+        macros |= fivetran_macros(self._var, self._source, self._adapter, macros)
+        return macros
 
     def _compiled(self, source: str) -> Template:
         template, outline = sandbox.compiled(source)

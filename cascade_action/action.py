@@ -1,6 +1,5 @@
 """The `cascade` action. `act` only journals: a slow `act` would livelock the Kafka source."""
 
-import atexit
 import logging
 import os
 from contextlib import suppress
@@ -19,7 +18,7 @@ from cascade_action.config.pipeline_file import parse_config
 from cascade_action.config.secrets import remember_kafka_secrets
 from cascade_action.config.settings import Config
 from cascade_action.errors import CascadeError
-from cascade_action.git.process import BUILDS
+from cascade_action.git.process import BUILDS, stop_programs
 from cascade_action.journal import Reject
 from cascade_action.model.event import Event
 from cascade_action.reconcile.intake import Intake, reject
@@ -51,7 +50,6 @@ class CascadeAction(Action):
         if config.metrics_port:
             metrics.serve(config.metrics_host, config.metrics_port, self._worker.problem)
         self._worker.start()
-        atexit.register(BUILDS.stop)  # the framework does not always call `close`
         logger.info("Cascade is watching, in %s mode, with %d repositories", config.mode, len(config.repos))
 
     @classmethod
@@ -125,6 +123,6 @@ def _origin(event: EventEnvelope) -> str:
 
 def _exit() -> None:
     """Ends the process with 1. The framework does that only when `act` fails, and it may not call `act` for days."""
-    BUILDS.stop()
+    stop_programs()
     logging.shutdown()
     os._exit(1)

@@ -8,7 +8,7 @@ import sys
 import click
 
 from cascade_action import __version__
-from cascade_action.cli.signals import ending_builds
+from cascade_action.cli.signals import ending_programs
 from cascade_action.errors import CascadeError, system_fault
 from cascade_action.util import garbage
 
@@ -34,7 +34,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            with ending_builds():
+            with ending_programs():
                 return super().invoke(ctx)
         except CascadeError as error:
             raise click.ClickException(str(error)) from error

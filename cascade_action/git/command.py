@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from cascade_action.errors import CascadeError, Unavailable
-from cascade_action.git.process import process_group
+from cascade_action.git.process import GIT_COMMANDS
 from cascade_action.masking import mask
 
 TOKEN_USER = "x-access-token"  # a token is sent as this user's password, unless the forge names another
@@ -94,7 +94,7 @@ class Git:
         held = () if self.lock is None else (self.lock,)
         command = ["git", *(("-C", str(self.folder)) if self.folder else ()), *arguments]
         try:
-            with process_group(command, env=self._environment(), pass_fds=held, **pipes) as process:
+            with GIT_COMMANDS.started(command, env=self._environment(), pass_fds=held, **pipes) as process:
                 data, errors = process.communicate(stdin, self.timeout_seconds)
         except subprocess.TimeoutExpired:
             raise Unavailable(f"git {arguments[0]} did not finish in {self.timeout_seconds:g} seconds") from None

@@ -1,5 +1,6 @@
 """Runs a program with no terminal and a time limit, and ends everything that it started."""
 
+import atexit
 import os
 import signal
 import subprocess
@@ -15,17 +16,6 @@ _GRACE_SECONDS = 2
 _GONE = (ProcessLookupError, PermissionError)  # macOS says so with the second
 _TERMINATED = (-signal.SIGTERM, 128 + signal.SIGTERM)  # a program's exit status, and its shell's
 _SHUTDOWN_LAG_SECONDS = 5
-
-
-@contextmanager
-def process_group(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-    """Starts `command` in a group of its own, which is stopped if the block ends while it still runs."""
-    with subprocess.Popen(command, start_new_session=True, **options) as process:
-        try:
-            yield process
-        finally:
-            if process.poll() is None:
-                stop_groups(process)
 
 
 def stop_groups(*processes: subprocess.Popen[bytes]) -> None:
@@ -46,21 +36,35 @@ class ProcessRegistry:
         self._running: set[subprocess.Popen[bytes]] = set()
         self._stopped = threading.Event()
 
-    def run(self, command: Sequence[str], timeout: float, **options: Any) -> int | None:
-        """The exit status, or None if time ran out. Raises `Stopping` for a program that `stop` ended or prevented."""
+    @contextmanager
+    def started(self, command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+        """Starts `command` in a group of its own, which is stopped if the block ends while it still runs.
+
+        Raises `Stopping` for a program that `stop` ended or prevented.
+        """
         with self._lock:
             self._check()
             process = subprocess.Popen(command, start_new_session=True, **options)
             self._running.add(process)
-        try:
-            status = process.wait(timeout)
-        except subprocess.TimeoutExpired:
-            status = None
-        finally:
-            stop_groups(process)  # whatever it left in the background, too
-            process.wait()
-            with self._lock:
-                self._running.remove(process)
+        with process:
+            try:
+                yield process
+            finally:
+                if process.poll() is None:
+                    stop_groups(process)
+                with self._lock:
+                    self._running.remove(process)
+        self._check()
+
+    def run(self, command: Sequence[str], timeout: float, **options: Any) -> int | None:
+        """The exit status, or None if time ran out. It also ends what the program left in the background."""
+        with self.started(command, **options) as process:
+            try:
+                status = process.wait(timeout)
+            except subprocess.TimeoutExpired:
+                status = None
+            finally:
+                stop_groups(process)
         # A supervisor such as systemd signals every process at once, so the program may hear of it first.
         self._check(_SHUTDOWN_LAG_SECONDS if status in _TERMINATED else 0)
         return status
@@ -82,6 +86,19 @@ class ProcessRegistry:
 
 
 BUILDS = ProcessRegistry()
+GIT_COMMANDS = ProcessRegistry()  # apart from the builds, as a shutdown lets a pass finish its pushes
+
+
+@atexit.register
+def stop_programs() -> None:
+    """For the end of the process, which no program may outlive."""
+    BUILDS.stop()
+    GIT_COMMANDS.stop()
+
+
+def resume_programs() -> None:
+    BUILDS.resume()
+    GIT_COMMANDS.resume()
 
 
 def _groups_of(leaders: set[int]) -> set[int]:

@@ -1,6 +1,8 @@
 """Serves the journal's requests on threads, each under its repository's claim. Every process has one."""
 
 import threading
+import time
+from dataclasses import replace
 from uuid import uuid4
 
 from cascade_action.journal import RequestState, pack, unpack
@@ -86,5 +88,6 @@ class RepoWorkers:
             if not claimed or (body := self._journal.requests.start(state.id)) is None:
                 return False
             reconciler = RepoReconciler(self._repos[state.repo], self._services, unpack(TaskRequest, body))
-            self._journal.requests.respond(state.id, pack(reconciler.run(self.lent.pop(state.id, None))))
+            started, response = time.monotonic(), reconciler.run(self.lent.pop(state.id, None))
+            self._journal.requests.respond(state.id, pack(replace(response, seconds=time.monotonic() - started)))
             return True

@@ -155,3 +155,4 @@ class Response:
     finished: tuple[Proposal, ...] = ()  # which the journal no longer lists
     error: str = ""
     retry_after: float | None = None
+    seconds: float = 0  # that the task took

@@ -19,10 +19,12 @@ from cascade_action.lifecycle import schedule
 from cascade_action.reconcile.comments import CommentReconciler
 from cascade_action.reconcile.inbox import fold_drift, fold_events
 from cascade_action.reconcile.loaders import fold_declared
+from cascade_action.reconcile.patience import Patience
 from cascade_action.reconcile.repo_workers import RepoWorkers
-from cascade_action.reconcile.requester import Patience, Requester
+from cascade_action.reconcile.requester import Requester
 from cascade_action.reconcile.services import Services
 from cascade_action.reconcile.steps import run_pass
+from cascade_action.reconcile.tasks import Fetch, Task
 from cascade_action.util import clock, metrics
 from cascade_action.util.clock import DAY, HOUR, MINUTE, SECOND
 
@@ -53,10 +55,10 @@ class Reconciler:
         with self.journal.claim(wait=False) as claimed:
             if claimed:
                 self._fold(now)
-                due = self.journal.first_due()
-                is_due = self._has_settled(now) or (due is not None and due <= now) or self.journal.decisions()
-                if is_due or self._requester.has_news():
-                    self._pass(now)
+                due, is_urgent = self.journal.first_due(), self._has_urgent_work(now)
+                if is_urgent or (due is not None and due <= now) or self._requester.has_news():
+                    with self._requester.hurrying(partial(self._delays_urgent_work, is_urgent)):
+                        self._pass(now)
 
     def settle(self, now: int) -> None:
         """Works only on what has settled by `now`: a replayed month has no use for its timers."""
@@ -125,6 +127,15 @@ class Reconciler:
 
     def _fold(self, now: int) -> None:
         fold_events(self.journal, now, schedule.settle_time(self.config))
+
+    def _has_urgent_work(self, now: int) -> bool:
+        """Whether a change that has settled, or a person's decision, waits for a pass."""
+        has_arrived = schedule.has_settled(self.journal.arrival_span(), now, self.config)
+        return has_arrived or self._has_settled(now) or bool(self.journal.decisions())
+
+    def _delays_urgent_work(self, is_pass_urgent: bool, task: Task) -> bool:
+        """The rest of a pass waits for its fetches, but no pull request waits for another repository's."""
+        return (is_pass_urgent and isinstance(task, Fetch)) or self._has_urgent_work(clock.now())
 
     def _has_settled(self, now: int) -> bool:
         return schedule.has_settled(self.journal.unsettled_span(), now, self.config)

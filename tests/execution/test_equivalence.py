@@ -189,3 +189,18 @@ WIDE = schema(" ".join(f"c{number}:int" for number in range(200)) + " user_id:in
 )
 def test_a_wide_table_has_every_column_that_a_query_may_read(before, after, outcome):
     assert same_rows(before, after, "duckdb", [Input("t", WIDE, RENAME)]).outcome is outcome
+
+
+def test_a_comparison_is_run_once_and_serves_no_other_change():
+    before, after = "select user_id as who from orders", "select buyer_id as who from orders"
+    first = same_rows(before, after, "duckdb", [Input("orders", ORDERS, RENAME)])
+    assert first.outcome is Outcome.PASSED
+    assert same_rows(before, after, "duckdb", [Input("orders", ORDERS, dict(RENAME))]) is first
+    assert (
+        same_rows(before, after, "duckdb", [Input("orders", ORDERS, {"seller_id": "buyer_id"})]).outcome
+        is Outcome.FAILED
+    )
+    assert (
+        same_rows(before, after, "duckdb", [Input("orders", ORDERS, RENAME)], {"who": "buyer"}).outcome
+        is Outcome.FAILED
+    )

@@ -1,8 +1,9 @@
-"""A shutdown ends builds, which then have no result."""
+"""A shutdown ends builds and git commands, which then have no result."""
 
 import os
 import select
 import signal
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,9 +16,18 @@ from cascade_action.git.process import ProcessRegistry
 DETACHED = f"{sys.executable} -S -c 'import os, time; os.setsid(); print(flush=True); time.sleep(60)' & wait"
 COMMAND = """
 import sys
-from cascade_action.cli.signals import BUILDS, ending_builds
-with ending_builds():
+from cascade_action.cli.signals import ending_programs
+from cascade_action.git.process import BUILDS
+with ending_programs():
     BUILDS.run(["sh", "-c", "echo; sleep 60 & wait"], 60)
+"""
+FETCH = """
+import sys, threading
+from cascade_action.cli.signals import ending_programs
+from cascade_action.git.command import Git
+with ending_programs():
+    threading.Thread(target=Git().run, args=["ls-remote", sys.argv[1]], daemon=True).start()
+    sys.stdin.read()
 """
 
 
@@ -47,3 +57,15 @@ def test_a_command_that_is_terminated_takes_its_build_along():
         command.terminate()
         assert has_no_writer(command.stdout.fileno())
         assert command.wait() == -signal.SIGTERM
+
+
+@pytest.mark.parametrize("end", [subprocess.Popen.terminate, subprocess.Popen.communicate], ids=["signal", "exit"])
+def test_git_does_not_outlive_the_process_while_its_remote_hangs(end):
+    with socket.create_server(("127.0.0.1", 0)) as remote:
+        url = f"git://127.0.0.1:{remote.getsockname()[1]}/analytics.git"
+        command = subprocess.Popen([sys.executable, "-c", FETCH, url], stdin=subprocess.PIPE)
+        with command, remote.accept()[0] as connection, connection.makefile("rb") as received:
+            connection.settimeout(10)
+            assert received.read(4)
+            end(command)
+            assert b"git-upload-pack" in received.read()  # which returns only once git has hung up

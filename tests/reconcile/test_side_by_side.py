@@ -1,11 +1,12 @@
 """A repository that is slow or dead holds up nothing else."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
 
-from cascade_action.reconcile.requester import Patience
+from cascade_action.reconcile.patience import Patience
 from tests.support.company import (
     BEFORE,
     BRIDGED_SQL,
@@ -33,8 +34,8 @@ def finish_all(company):
     passes_until(company, lambda: not company.journal.requests.states())
 
 
-def hurried(company, fetch=600, analyse=600, propose=600):
-    company.patience = Patience(fetch, analyse, propose)
+def hurried(company, fetch=600, analyse=600, propose=600, in_a_hurry=600):
+    company.patience = Patience(fetch, analyse, propose, in_a_hurry)
     company.restart()
 
 
@@ -110,6 +111,56 @@ def test_a_hanging_remote_is_a_gap_until_it_answers_and_no_all_clear(company):
     assert company.proposed("analytics", STAGING_FILE) == BRIDGED_SQL
     assert "not searched" not in company.pull("finance").body
     assert company.states() == company.states(USERS) == ["proposed"]
+
+
+def test_a_new_change_does_not_wait_out_a_hanging_remote(company):
+    hurried(company, in_a_hurry=0.2)
+    with hanging(company, "acme/analytics"):
+        company.change(RENAMED)
+        company.settle()
+        passes_until(company, lambda: company.pulls("finance"))
+        assert company.stages()["analytics"] == "working"
+    finish_all(company)
+    assert company.stages() == {"analytics": "proposed", "finance": "proposed"}
+
+
+def test_a_decision_does_not_wait_out_a_hanging_remote(proposed):
+    hurried(proposed, in_a_hurry=0.2)
+    with hanging(proposed, "acme/analytics"):
+        proposed.decide("undo")
+        passes_until(proposed, lambda: not proposed.pulls("finance"))
+        assert proposed.pulls("analytics")
+    finish_all(proposed)
+    assert proposed.branches() == []
+
+
+def test_a_pass_waits_for_a_build_only_until_another_change_has_settled(company):
+    started, finish = company.folder / "started", company.folder / "finish"
+    company.settings["repos"][0]["verify_command"] = f"touch {started}; until test -e {finish}; do sleep 0.05; done"
+    company.repos["finance"].remote.commit(USERS_READER)
+    hurried(company, in_a_hurry=0.2)
+    company.change(RENAMED)
+    with ThreadPoolExecutor() as pool:
+        passes = pool.submit(lambda: company.settle() or passes_until(company, started.exists))
+        try:
+            until(lambda: started.exists() and company.pulls("finance"))
+            company.change(USERS_RENAMED, USERS)
+            passes.result(60)
+            company.settle()
+            passes_until(company, lambda: len(company.pulls("finance")) == 2)
+        finally:
+            finish.touch()
+    finish_all(company)
+    assert company.passports() == [("proposed", "VERIFIED")] * 2
+
+
+def test_a_routine_pass_waits_for_a_slow_remote_and_so_reports_no_gap(proposed):
+    hurried(proposed, in_a_hurry=0)
+    with ThreadPoolExecutor() as pool, hanging(proposed, "acme/analytics"):
+        routine = pool.submit(proposed.wait, 300)
+        with pytest.raises(TimeoutError):
+            routine.result(1)
+    assert proposed.stages() == {"analytics": "proposed", "finance": "proposed"}
 
 
 def test_work_ends_although_no_task_is_ever_done_in_time(company):

@@ -24,13 +24,13 @@ from cascade_action.model.passport import passport_urn
 from cascade_action.model.record import Verb
 from cascade_action.model.urns import DatasetKey, field_urn
 from cascade_action.reconcile.intake import Intake
-from cascade_action.reconcile.requester import Patience
+from cascade_action.reconcile.patience import Patience
 from cascade_action.reconcile.worker import Reconciler
 from tests.support import gms
 from tests.support.github import ALWAYS, running_github
 
 START = 1_790_000_000_000
-PATIENT = Patience(600, 600, 600)  # so that one step does all the work, however busy the machine is
+PATIENT = Patience(600, 600, 600, 600)  # so that one step does all the work, however busy the machine is
 
 
 def dataset(name, platform="postgres"):

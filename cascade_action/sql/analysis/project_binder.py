@@ -12,7 +12,8 @@ from cascade_action.sql import limits
 from cascade_action.sql.analysis.diff_index import DiffIndex
 from cascade_action.sql.analysis.name_resolver import Fit, NameResolver
 from cascade_action.sql.analysis.written_tables import may_name_another_table
-from cascade_action.sql.binding.statements import bind, query_text
+from cascade_action.sql.binding.cache import cached_bind
+from cascade_action.sql.binding.statements import query_text
 from cascade_action.sql.binding.values import Field, Origin, Relation, open_relation
 from cascade_action.sql.branches import BoundBranch, Branch, WarehouseFacts
 from cascade_action.sql.limits import CannotTell
@@ -207,7 +208,7 @@ class ProjectBinder:
             tables[parts] = table if table.model or completed == parts else self.matcher.table(completed, branch)
             return relation_for(tables[parts])
 
-        return BoundBranch(branch, bind(branch.sql, self.dialect, relation, exact), tables)
+        return BoundBranch(branch, cached_bind(branch.sql, self.dialect, relation, exact), tables)
 
     def warehouse_on(self, side: Side) -> WarehouseFacts:
         def columns(table: Table) -> tuple[Schema, bool]:

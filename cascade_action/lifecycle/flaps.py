@@ -32,6 +32,10 @@ def is_dismissed_flap(record: IncidentRecord) -> bool:
     return record.hold == _DISMISSED_HOLD
 
 
+def flapping_columns(history: History) -> dict[str, ColumnActivity]:
+    return {name: each for name, each in history.dataset.activity.items() if each.changes >= _FLAPPING_FROM}
+
+
 def with_activity(history: History, record: IncidentRecord, now: int) -> History:
     """The history once the schema that the record's inbox has settled on is counted."""
     dataset, schemas = history.dataset, record.net.own_schemas or ((),)
@@ -46,9 +50,11 @@ def with_activity(history: History, record: IncidentRecord, now: int) -> History
 
 def held_as_flap(history: History, record: IncidentRecord, changes: Sequence[Change]) -> IncidentRecord | None:
     """The record on hold, if its inbox, which brings it to `changes`, is one more turn of a flap."""
-    inbox = unconfirmed(record)
-    flapping = {name: each for name, each in history.dataset.activity.items() if each.changes >= _FLAPPING_FROM}
-    new = breaks(changes) - (breaks(record.net.changes) if record.is_confirmed else set())
+    inbox, flapping = unconfirmed(record), flapping_columns(history)
+    confirmed = breaks(record.net.changes) if record.is_confirmed else set()
+    if not (inbox.removed or confirmed <= breaks(changes)):
+        return None  # or the repair of what is undone would stay open
+    new = breaks(changes) - confirmed
     columns = {name for _, old, new_name in new for name in (old, new_name) if name is not None}
     is_announced = any(old in record.net.answers for _, old, _ in new)  # as by a plan
     if inbox.vouched_for or is_announced or not flapping or not columns <= flapping.keys():

@@ -7,6 +7,7 @@ from itertools import product
 
 from cascade_action.detect import compose, of_columns
 from cascade_action.lifecycle.confirmation import UNDONE
+from cascade_action.lifecycle.flaps import flapping_columns, is_flapping
 from cascade_action.lifecycle.history import History
 from cascade_action.model.change import Change, DatasetChange, Kind, Overlap, Reversal, TableChange
 from cascade_action.model.patch import Leftover
@@ -42,6 +43,19 @@ def is_undone(history: History, record: IncidentRecord) -> bool:
     """Whether later incidents have taken back all that a superseded one required."""
     is_superseded = record.phase is Phase.SUPERSEDED
     return is_superseded and not any(change.may_need_edits for change in _carried_through(history, record).changes)
+
+
+def pausing_flap(history: History, record: IncidentRecord) -> str:
+    """The later incident that holds a flap of a superseded one's columns; empty if none does.
+
+    Any repair is wrong at every other turn. The incident stays open, as the flap may end where it is needed.
+    """
+    if record.phase is not Phase.SUPERSEDED or not record.is_open:
+        return ""
+    if (later := history.current) is None or not is_flapping(later):
+        return ""
+    names = {name for each in _carried_through(history, record).changes for name in (each.column, each.to)}
+    return "" if names.isdisjoint(flapping_columns(history)) else later.id
 
 
 def why_over(history: History, record: IncidentRecord) -> str:

@@ -17,10 +17,10 @@ from cascade_action.report.words import count, series
 _AWAITED = "the planned change has not been made yet"
 
 
-def conclude(record: IncidentRecord) -> IncidentRecord:
-    """The record showing its present state, and closed if that state is an end."""
+def conclude(record: IncidentRecord, flap: str = "") -> IncidentRecord:
+    """The record showing its present state, and closed if that state is an end. `flap` is one that pauses it."""
     record = released_if_unread(record)
-    standing = state_of(record)
+    standing = Standing(State.SETTLING, f"it waits for the flap in incident {flap}") if flap else state_of(record)
     closed = None if standing.state.open else standing
     is_same = (standing, closed) == (record.shown, record.closed)
     return record if is_same else replace(record, shown=standing, closed=closed)

@@ -19,7 +19,7 @@ from cascade_action.lifecycle.questions import (
     suggested_change,
     suggestions,
 )
-from cascade_action.lifecycle.required_changes import is_undone, required_change, why_over
+from cascade_action.lifecycle.required_changes import is_undone, pausing_flap, required_change, why_over
 from cascade_action.lifecycle.states import conclude
 from cascade_action.lifecycle.statuses import has_new_commits, lacks_repair
 from cascade_action.model.change import DatasetChange
@@ -68,12 +68,14 @@ class IncidentReconciler:
             self._weighed[record.id] = _lacking(record)
 
     def choose_active(self) -> None:
-        """Reopens a harmless incident for its second look, and cancels one that later ones have undone."""
+        """Reopens a harmless incident for its second look, and cancels or pauses one that later ones have undone."""
         work = self._work
         for record in work:
             if record.closed and record.closed.state is State.HARMLESS and record.is_due(work.now):
                 work.put(record := replace(record, closed=None))  # for its second look
-            if self._is_active(record):
+            if record.risk and self._pausing_flap(record):
+                work.put(replace(record, risk=None))  # it counted on repairs that are now withdrawn
+            elif self._is_active(record):
                 with self._failures.blocking(record.id):
                     if is_undone(work.history(record.dataset), record):
                         work.put(cancelled(record, why_over(work.history(record.dataset), record)))
@@ -189,7 +191,7 @@ class IncidentReconciler:
         """Derives the states. Returns the incidents that were due or have news."""
         work, concluded = self._work, []
         for record in work:
-            done = conclude(record)
+            done = conclude(record, self._pausing_flap(record))
             if done.is_due(work.now) or work.has_news(done):
                 is_same_state = done.shown.state is record.shown.state
                 note = "" if is_same_state else ": ".join(filter(None, (done.shown.state, done.shown.reason)))
@@ -225,7 +227,10 @@ class IncidentReconciler:
     def _is_active(self, record: IncidentRecord) -> bool:
         """Whether the repositories must follow it in this pass."""
         is_ready = record.impact is not None or record.is_due(self._work.now)
-        return is_analysed(record) and is_ready and not record.error
+        return is_analysed(record) and is_ready and not (record.error or self._pausing_flap(record))
+
+    def _pausing_flap(self, record: IncidentRecord) -> str:
+        return pausing_flap(self._work.history(record.dataset), record)
 
 
 def _lacking(record: IncidentRecord) -> set[str]:

@@ -34,6 +34,8 @@ from cascade_action.util import metrics
 from cascade_action.util.clock import SECOND
 from cascade_action.util.digest import digest
 
+_LEFT_BY_PEOPLE = (ProposalState.EDITED, ProposalState.DECLINED, ProposalState.MERGED)
+
 
 def observed(proposal: Proposal, repo: HostedRepo, base: str | None) -> Proposal:
     """The proposal as people, or a crash, have left it. `base` is the default branch; None if it has not moved."""
@@ -81,8 +83,9 @@ class Proposer:
         return self._refusals
 
     def _reconcile(self, proposal: Proposal) -> None:
-        # An open incident that could not be looked at must not lose its repair.
-        absent = (self._records[each] for each in (self._records.keys() & proposal.incidents) - self._analysed)
+        # An open incident that could not be looked at must not lose its repair, nor a paused one what people did.
+        known = self._analysed if proposal.state in _LEFT_BY_PEOPLE else self._analysed.union(self._task.paused)
+        absent = (self._records[each] for each in (self._records.keys() & proposal.incidents) - known)
         if any(record.is_open for record in absent) or self._refusals.keys() & proposal.incidents:
             return
         own, needs = self._fingerprints(proposal), self._task.needs_of(proposal)
@@ -172,6 +175,8 @@ class Proposer:
         return report.comment_not_needed(self._why_not_needed(proposal))
 
     def _why_not_needed(self, proposal: Proposal) -> str:
+        if not set(proposal.incidents).isdisjoint(self._task.paused):
+            return "the table keeps changing back and forth"
         records = (self._records[incident] for incident in proposal.incidents if incident in self._records)
         reasons = (record.closed.reason for record in records if record.closed and record.is_cancelled)
         return next(reasons, self._why_not_asked(proposal) or "the default branch no longer needs it")

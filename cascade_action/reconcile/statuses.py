@@ -11,7 +11,7 @@ from cascade_action.errors import Busy, CascadeError, Failures
 from cascade_action.lifecycle.denials import denied_edits
 from cascade_action.lifecycle.questions import suggestions, with_question
 from cascade_action.lifecycle.refusals import inherited_proposals
-from cascade_action.lifecycle.required_changes import fingerprint, returned_columns, taken_out
+from cascade_action.lifecycle.required_changes import fingerprint, pausing_flap, returned_columns, taken_out
 from cascade_action.lifecycle.statuses import advance, with_proposals, without_answer
 from cascade_action.model.change import DatasetChange
 from cascade_action.model.incident import Stage
@@ -70,6 +70,7 @@ class Statuses:
             {each: suggestions(self._work[each]) for each in sorted(asking)},
             tuple(sorted(each for each in proposed if each in certain.changes and each not in needs.fingerprints)),
             tuple(each for each in needs.fingerprints if _is_out_of_sight(self._work[each], name)),
+            tuple(sorted(each for each in proposed if each in self._work and self._is_paused(self._work[each]))),
         )
 
     def follow_questions(self, suggested: Analysed) -> None:
@@ -98,6 +99,9 @@ class Statuses:
                         status = self._advanced(record, repairs, analysis.repos[name], answer)
                 statuses.append(status or self._unread(record, change, name, failures[name]))
             self._put_all(incident, filter(None, statuses))
+
+    def _is_paused(self, record: IncidentRecord) -> bool:
+        return bool(pausing_flap(self._work.history(record.dataset), record))
 
     def _needs_in(self, name: str, of: Analysed, are_questions: bool) -> Needs:
         if (analysed := of.analysis.repos.get(name)) is None:

@@ -93,6 +93,7 @@ class Propose:
     asked: Mapping[str, Mapping[str, str]]  # those renames, by incident; also where they need no edit here just now
     unneeded: tuple[str, ...]  # the incidents of its proposals that were analysed, and need none
     out_of_sight: tuple[str, ...]  # the incidents that have a pull request in a repository that is out of reach
+    paused: tuple[str, ...] = ()  # the incidents of its proposals that wait for a flap to end
     reword: bool = False  # without it, a pull request whose commit stays also keeps its words
     refusals: Mapping[str, str] = field(default_factory=dict)  # earlier in the pass, and not to be tried again in it
 

@@ -60,6 +60,7 @@ FLAPPING = (A, *turns(B, A, B, A, B))
         "a table": ((A, *turns(REMOVED, RETURNED) * 5), [*TWICE, "new -* held"]),
         "a fault": ((A, *turns(EMPTY, A) * 5), [*TWICE, "new -a -id -x -y -z held"]),
         "within an incident": ((A, *turns(B), *turns(B.replace(" x", ""), B) * 5), ["active a>b held"]),
+        "a table within an incident": ((A, *turns(B), *turns(REMOVED, RETURNED) * 5), ["active a>b held"]),
         "merged each time": (
             (A, *turns(B, A, B, A, B, A, confirm=ADOPTED)),
             ["superseded a>b", "superseded b>a", "superseded a>b", "new b>a held"],

@@ -160,12 +160,18 @@ class AnyHistory(RuleBasedStateMachine):
         assert self.what_is_known_of(self.unreachable) == self.known
 
     def catch_up(self):
-        """Once Cascade has had the time to see everything, a broken default branch has an open incident."""
+        """Once Cascade has had the time to see everything, a broken default branch has an open incident.
+
+        And no pull request that could be merged would break a sound one.
+        """
         self.company.now += 61_000
         self.company.sync()
         if not self.is_catalog_wrong and any(self.is_broken(repo) for repo in FILES):
             assert self.incidents(lambda each: each.state.open and not each.is_planned)
             assert self.is_held_as_flap() or "cascade:breaking-pending" in self.company.datahub.tags(ORDERS)
+        for repo in () if self.is_catalog_wrong else FILES.keys() - self.refused - {self.unreachable}:
+            for pull in (each for each in self.company.pulls(repo) if not each.draft):
+                assert not self.is_sound(repo, FILES[repo]) or self.is_sound(repo, FILES[repo], pull.branch)
 
     def teardown(self):
         with self.stack:

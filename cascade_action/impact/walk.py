@@ -41,7 +41,7 @@ def assess(
     queries = reader.query_counts(urn for node in walk.reached if node.in_catalog for urn in node.entity.members)
     gaps = [*walk.gaps, *_dead_ends(walk.reached), *reader.gaps, *check.contradictions()]
     if not repositories and not graph.root.consumers:
-        gaps.append("lineage shows no consumer, but its index may lag and no repository is configured to search")
+        gaps.append("lineage shows no consumer, but its index may lag and no repository was searched")
     followed = (node.entity.urn for node in check.cleared if not node.hits)
     return Impact(
         assets=assets_of(walk.reached, dataset, graph.root, check, queries),

@@ -6,6 +6,8 @@ from dataclasses import replace
 from uuid import uuid4
 
 from cascade_action.journal import RequestState, pack, unpack
+from cascade_action.reconcile.capacity import Job, has_room, host_of
+from cascade_action.reconcile.patience import Patience
 from cascade_action.reconcile.repairs import CachedRepairs
 from cascade_action.reconcile.repository import RepoReconciler
 from cascade_action.reconcile.services import Services
@@ -22,13 +24,13 @@ def is_stale(state: RequestState) -> bool:
 
 
 class RepoWorkers:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, patience: Patience) -> None:
         self.process = uuid4().hex
         self.lent: dict[str, CachedRepairs] = {}  # by request
-        self._services, self._journal = services, services.journal
+        self._services, self._journal, self._patience = services, services.journal, patience
         self._repos = {repo.name: repo for repo in services.repos}
         self._lock = threading.Lock()
-        self._threads: dict[str, tuple[str, threading.Thread]] = {}  # with their tasks' kinds, by repository
+        self._threads: dict[str, tuple[Job, threading.Thread]] = {}  # by repository
         self._has_responded = threading.Event()
         self._faults: list[BaseException] = []
         self.is_stopping = False
@@ -40,11 +42,10 @@ class RepoWorkers:
             if self._faults:
                 raise self._faults.pop()
             for state in filter(self._may_serve, states.values()):
-                # Each kind has room of its own, so that long builds keep no repository from being read.
-                at_work = sum(kind == state.kind for kind, _ in self._threads.values())
-                if at_work < self._services.config.parallel_repos and state.repo not in self._threads:
+                job = Job(state.kind, host_of(self._repos[state.repo].config.url), time.monotonic())
+                if state.repo not in self._threads and self._has_room(job):
                     thread = threading.Thread(target=self._run, args=[state], name=f"cascade-{state.repo}", daemon=True)
-                    self._threads[state.repo] = state.kind, thread
+                    self._threads[state.repo] = job, thread
                     thread.start()
         return states
 
@@ -67,6 +68,10 @@ class RepoWorkers:
         for thread in threads:
             thread.join(seconds / len(threads))
         return not any(thread.is_alive() for thread in threads)
+
+    def _has_room(self, job: Job) -> bool:
+        running = (each for each, _ in self._threads.values())
+        return has_room(job, running, self._services.config.parallel_repos, self._patience.in_a_hurry)
 
     def _may_serve(self, state: RequestState) -> bool:
         is_ours = state.version == self._services.repairs.version and state.process in ("", self.process)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Collection, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -93,7 +94,9 @@ class Repositories:
         epoch = self._epoch(is_new=self._everything or any(isinstance(record.inbox, Unsettled) for record in due))
         retries = self._statuses.retries()
         stale = self._each(lambda name: name in retries or not self._is_fresh(name, epoch))
-        self._ask({name: Fetch(epoch, retries.get(name, ())) for name in stale if stale[name]})
+        # Going on without a repository would split such an incident for good, as that one may have merged its repair.
+        with self._requester.unhurried() if any(map(_has_changed_again, due)) else nullcontext():
+            self._ask({name: Fetch(epoch, retries.get(name, ())) for name in stale if stale[name]})
         self._repairs = self._each(self._open)
         self._statuses.follow_proposals()
 
@@ -101,7 +104,7 @@ class Repositories:
         """Whether a default branch has taken up the change. It reads files only if the table changed again."""
         if any(status.adopted for status in record.repos):
             return Adoption.YES
-        if not (record.is_confirmed and (unconfirmed(record).schemas or unconfirmed(record).removed)):
+        if not _has_changed_again(record):
             return Adoption.NO
         reading = self._each(lambda name: self._repairs[name].snapshot.reads_new_names(record.incident.table_change))
         return Adoption.UNKNOWN if self._failures or any(reading.values()) else Adoption.NO
@@ -257,3 +260,7 @@ class Repositories:
             with self._failures.boundary(name):
                 results[name] = step(name)
         return results
+
+
+def _has_changed_again(record: IncidentRecord) -> bool:
+    return record.is_confirmed and bool(unconfirmed(record).schemas or unconfirmed(record).removed)

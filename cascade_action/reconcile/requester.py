@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from uuid import uuid4
 
 from cascade_action.journal import RequestState, pack, unpack
@@ -25,11 +25,14 @@ class Requester:
     @contextmanager
     def hurrying(self, delays: Callable[[Task], bool]) -> Iterator[None]:
         """Within this, it gives up sooner on a task for as long as that `delays` other work."""
-        self._delays = delays
+        earlier, self._delays = self._delays, delays
         try:
             yield
         finally:
-            self._delays = _delays_nothing
+            self._delays = earlier
+
+    def unhurried(self) -> AbstractContextManager[None]:
+        return self.hurrying(_delays_nothing)
 
     def ask(self, tasks: Mapping[str, Task], now: int, lent: Mapping[str, CachedRepairs] = {}) -> dict[str, Response]:
         """The responses that came in time, by repository. Call it only with the incidents' claim."""

@@ -42,8 +42,8 @@ class Reconciler:
         load_rules(config.risk_rules)  # so that a bad file is refused at the start
         repos = [HostedRepo(repo, config, journal.forge_writes) for repo in config.repos]
         self._services = Services(config, journal, catalog, repos, RepairCache(journal, config), suggester(config))
-        self.repo_workers = RepoWorkers(self._services)
         self._patience = patience or Patience()
+        self.repo_workers = RepoWorkers(self._services, self._patience)
         self._requester = Requester(self._services, self.repo_workers, self._patience)
         hosted = (repo for repo in config.repos if repo.forge.type != "local" and not self._services.dry_run)
         self.comments = [CommentReconciler(repo, self._services) for repo in hosted]

@@ -124,6 +124,28 @@ def test_a_new_change_does_not_wait_out_a_hanging_remote(company):
     assert company.stages() == {"analytics": "proposed", "finance": "proposed"}
 
 
+def test_a_hanging_remote_gives_up_its_place(company):
+    company.settings["parallel_repos"] = 1
+    hurried(company, fetch=0.3, in_a_hurry=0.1)
+    with hanging(company, "acme/analytics"):
+        company.change(RENAMED)
+        company.settle()
+        passes_until(company, lambda: company.pulls("finance"))
+        assert company.stages()["analytics"] == "working"
+    finish_all(company)
+    assert company.stages() == {"analytics": "proposed", "finance": "proposed"}
+
+
+def test_a_slow_remote_does_not_split_an_incident_whose_table_changes_again(proposed):
+    hurried(proposed, in_a_hurry=0)
+    proposed.change(BEFORE)
+    with ThreadPoolExecutor() as pool, hanging(proposed, "acme/analytics"):
+        settled = pool.submit(proposed.settle)
+        with pytest.raises(TimeoutError):
+            settled.result(1)
+    assert (proposed.states(), proposed.branches()) == (["cancelled"], [])
+
+
 def test_a_decision_does_not_wait_out_a_hanging_remote(proposed):
     hurried(proposed, in_a_hurry=0.2)
     with hanging(proposed, "acme/analytics"):

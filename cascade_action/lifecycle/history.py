@@ -41,6 +41,12 @@ class History:
         notes = (*self.notes, (record.id, note)) if note else self.notes
         return History(self.dataset, (*self.before(record), record, *self.after(record)), notes)
 
+    def put_last(self, record: IncidentRecord, note: str) -> "History":
+        """As `put`, but it counts as opened after all the others."""
+        others = replace(self, records=(*self.before(record), *self.after(record)))
+        opened = max([record.opened, *(other.opened + 1 for other in others.records)])
+        return others.put(replace(record, opened=opened), note)
+
     def discard(self, record: IncidentRecord, reason: str) -> "History":
         """Forgets an incident that left no trace in the catalog, and cancels any other."""
         if record.published:

@@ -1,6 +1,6 @@
 """A change that `cascade plan` announced: its approval, and its arrival in the catalog."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from cascade_action.detect import retyping, suspicion
@@ -73,21 +73,26 @@ def _arrived(history: History, plan: IncidentRecord, before: Schema) -> History:
         history = history.put(replace(earlier, phase=Phase.SUPERSEDED, inbox=None))
     elif earlier:
         history = history.discard(due_at(earlier, plan.opened), f"it is part of the planned change {plan.id}")
-    first = _starting_schema(plan, before, inbox.schemas if inbox else ())
+    made = (change for record in history.after(plan) if record.is_made for change in record.net.changes)
+    first = _starting_schema(plan, before, made)
     net = replace(plan.net, schemas=(first,), successor_schemas=0)
     phase = Phase.NEW if plan.phase is Phase.PLANNED else Phase.ACTIVE
     arrived = replace(plan, phase=phase, inbox=inbox, net=net, shown=Standing())
-    return history.put(arrived, "the planned change has arrived")
+    # Last, since the incidents that came while it waited must follow it, and whatever else folds into it.
+    return history.put_last(arrived, "the planned change has arrived")
 
 
-def _starting_schema(plan: IncidentRecord, before: Schema, since: Sequence[Schema]) -> Schema:
-    """`before`, with the plan's own columns as they were at first, since it may have been carried out in steps."""
+def _starting_schema(plan: IncidentRecord, before: Schema, made: Iterable[Change]) -> Schema:
+    """`before`, with the plan's own columns as they were at first, since it may have been carried out in steps.
+
+    `made` are the changes of the incidents since its approval, among which are any such steps.
+    """
     own = {change.column.lower() for change in plan.net.changes}
     own |= {change.to.lower() for change in plan.net.changes if change.kind is Kind.RENAME and change.to}
     first = {column.name: column for column in plan.net.schemas[0] if column.name.lower() in own}
-    came = {column.name for schema in since for column in schema} - {column.name for column in before}
-    if not came.isdisjoint(first):  # the plan starts from a later schema, so no step of it is in `before`
-        return before
+    taken = {each.column for each in made if each.kind is Kind.DROP or (each.to or "").lower() in own}
+    if not first.keys() <= taken | {column.name for column in before}:
+        return before  # the plan starts from a later schema, or one of its columns has gone another way
     others = {column.name: column for column in before if column.name in first or column.name.lower() not in own}
     return tuple((others | first).values())
 

@@ -114,6 +114,9 @@ def _carried_through(history: History, record: IncidentRecord) -> TableChange:
     # The end of a loader's rename breaks the build, so it is news, whatever people said to its start.
     ends = {change.column for change in own.changes if change.overlap is Overlap.BEGINS}
     changes = tuple(c for c in net if c.column in columns and not (c.overlap is Overlap.ENDS and c.column in ends))
+    # A planned rename may be made in two steps, of which the first looked like a drop.
+    renamed = {change.column for change in changes if change.kind is Kind.RENAME}
+    changes = tuple(c for c in changes if not (c.kind is Kind.DROP and c.column in renamed))
     return replace(own, changes=changes, before=None, after=[record, *later][-1].incident.table_change.after)
 
 

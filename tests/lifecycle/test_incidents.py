@@ -172,7 +172,16 @@ def test_confirm(steps, expected):
         "withdrawn": ((A, PLAN, UNDO, MOVED, CONFIRM), ["cancelled", "active -a +b"]),
         "after another incident": (
             (A, PLAN, WITHOUT_X, CONFIRM, B.replace(" x", ""), CONFIRM),
-            ["active a>b", "superseded -x"],
+            ["superseded -x", "active a>b"],
+        ),
+        "in two confirmed steps": (
+            (A, WIDER_PLAN, B, CONFIRM, B.replace(" x", ""), CONFIRM),
+            ["superseded a>b", "active a>b -x"],
+        ),
+        "by way of another name": ((A, PLAN, C, CONFIRM, B, CONFIRM), ["superseded a>c", "active c>b"]),
+        "after its column was renamed back": (
+            (A, C, CONFIRM, planning(Change(Kind.RENAME, "c", "b"), on=C), A, CONFIRM, B, CONFIRM),
+            ["cancelled", "active a>b"],
         ),
     }
 )

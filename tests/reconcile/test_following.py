@@ -130,6 +130,26 @@ def test_a_plan_that_is_not_carried_out_leaves_the_repair_of_what_has_happened(p
     assert "customer_id" in proposed.repos["finance"].remote.read(KNOWN_FILE, pull.branch)
 
 
+@pytest.mark.parametrize("name", ["buyer_id", "user_id"])
+def test_a_rename_that_came_while_a_plan_waited_follows_the_table_after_that(company, name):
+    company.approve(Change(Kind.RENAME, "amount", "total"))
+    planned = RENAMED.replace("amount", "total")
+    for columns in (RENAMED, planned, planned.replace("customer_id", name)):
+        company.change(columns)
+        company.settle()
+    repairs = [company.repos["finance"].remote.read(KNOWN_FILE, pull.branch) for pull in company.pulls("finance")]
+    assert repairs == ([KNOWN_SQL.replace("user_id", name)] if name != "user_id" else [])
+
+
+def test_a_planned_rename_that_is_made_as_a_drop_and_then_an_addition_is_repaired_as_a_rename(company):
+    company.approve(Change(Kind.RENAME, "user_id", "customer_id"))
+    for columns in (BEFORE.replace("user_id:int ", ""), RENAMED):
+        company.change(columns)
+        company.settle()
+    assert (company.proposed("analytics", STAGING_FILE), company.pull("analytics").draft) == (BRIDGED_SQL, False)
+    assert "needs_person" not in company.states()
+
+
 def test_a_pull_request_is_reworded_at_once_when_a_related_one_merges(proposed):
     proposed.merge("analytics")
     proposed.sync()

@@ -10,8 +10,9 @@ from cascade_action.lifecycle.confirmation import UNDONE
 from cascade_action.lifecycle.flaps import flapping_columns, is_flapping
 from cascade_action.lifecycle.history import History
 from cascade_action.model.change import Change, DatasetChange, Kind, Overlap, Reversal, TableChange
+from cascade_action.model.incident import State
 from cascade_action.model.patch import Leftover
-from cascade_action.model.record import IncidentRecord, Phase
+from cascade_action.model.record import IncidentRecord, Phase, Standing
 from cascade_action.model.urns import short_name
 from cascade_action.util.digest import digest
 
@@ -108,7 +109,7 @@ def _carried_through(history: History, record: IncidentRecord) -> TableChange:
     if record.phase is not Phase.SUPERSEDED:
         return own
     # A removed table is its own incident's business. Should it return, this one's repairs are needed as they were.
-    later = [other for other in history.after(record) if other.is_made and not other.net.is_gone]
+    later = [other for other in history.after(record) if _has_happened(other) and not other.net.is_gone]
     columns = {change.column for change in own.changes}
     net = reduce(compose, (other.net.changes for other in later), own.changes)
     # The end of a loader's rename breaks the build, so it is news, whatever people said to its start.
@@ -118,6 +119,12 @@ def _carried_through(history: History, record: IncidentRecord) -> TableChange:
     renamed = {change.column for change in changes if change.kind is Kind.RENAME}
     changes = tuple(c for c in changes if not (c.kind is Kind.DROP and c.column in renamed))
     return replace(own, changes=changes, before=None, after=[record, *later][-1].incident.table_change.after)
+
+
+def _has_happened(record: IncidentRecord) -> bool:
+    """Also true of one that was cancelled because, with the later incidents, it leaves nothing to edit."""
+    is_undone_later = record.phase is Phase.SUPERSEDED and record.closed == Standing(State.CANCELLED, UNDONE)
+    return record.is_made or (is_undone_later and not record.net.is_move)
 
 
 def _waiting_for_answer(history: History, record: IncidentRecord) -> Iterator[str]:

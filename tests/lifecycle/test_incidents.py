@@ -4,8 +4,10 @@ import pytest
 
 from cascade_action.detect import apply_changes
 from cascade_action.errors import CascadeError
+from cascade_action.lifecycle.confirmation import UNDONE
 from cascade_action.lifecycle.decisions import checked_decision, decide
 from cascade_action.lifecycle.folding import fold_catalog
+from cascade_action.lifecycle.history import cancelled
 from cascade_action.lifecycle.plans import approve
 from cascade_action.lifecycle.required_changes import is_undone, required_change
 from cascade_action.model.change import Change, Kind
@@ -193,6 +195,26 @@ def test_a_plan_undoes_nothing_until_it_is_carried_out():
     back = Incident("preview", ORDERS, 0, 0, schemas=(schema(B), schema(A)), changes=(Change(Kind.RENAME, "b", "a"),))
     history, _ = approve(told(*RENAMED, B.replace(" x", ""), ADOPTED), back, 9)
     assert brief(required_change(history, history.records[0]).change.changes) == "a>b"
+
+
+def cancelling_the_undone(history, _):
+    for record in history.records:
+        history = history.put(cancelled(record, UNDONE)) if is_undone(history, record) else history
+    return history
+
+
+@table(
+    {
+        "a column's return": ((A, B.replace(" x", ""), CONFIRM, B, ADOPTED, f"{B} n", ADOPTED), "a>b"),
+        "a rename that is undone, and made again": (
+            (A, B, CONFIRM, C, ADOPTED, B, ADOPTED, cancelling_the_undone, C, CONFIRM),
+            "a>c",
+        ),
+    }
+)
+def test_an_incident_follows_a_later_change_whose_own_incident_was_cancelled(steps, expected):
+    history = told(*steps, cancelling_the_undone)
+    assert brief(required_change(history, history.records[0]).change.changes) == expected
 
 
 def test_a_table_has_one_open_plan():

@@ -112,7 +112,7 @@ def confirm(history: History, incident: str, known: Circumstances) -> History:
     net = replace(record.net, schemas=schemas, successor_schemas=0, is_unlikely=False)
     record = replace(record, net=net, inbox=Held(doubt, doubted, inbox.removed) if doubt else None)
     if not doubt or (record.is_confirmed and schemas):
-        return _accept(history, record, changes)
+        return _with_hold_kept(_accept(history, record, changes), record, known)
     return history.put(replace(record, net=replace(net, changes=reported)))
 
 
@@ -195,6 +195,17 @@ def _accept(history: History, record: IncidentRecord, changes: tuple[Change, ...
         unasked=earlier_closed_drafts(history, record, changes) if is_first else record.unasked,
     )
     return history.put(accepted, f"{short_name(record.dataset)}: {describe_changes(changes, most=20)}")
+
+
+def _with_hold_kept(history: History, record: IncidentRecord, known: Circumstances) -> History:
+    """If the credible schemas have undone the incident, a new one holds the doubtful schema that came after them."""
+    if record.inbox is None or history[record.id].is_open:
+        return history
+    later = history.new_record(record.net.last_event, record.net.schemas[-1])
+    changes = _net_changes(history, later, (*later.net.schemas, *record.inbox.schemas), known)
+    net = replace(later.net, changes=changes, platform=record.net.platform)
+    later = replace(later, net=net, inbox=record.inbox, schedule=Schedule(record.schedule.due))
+    return history.put(replace(history[record.id], inbox=None)).put(later)
 
 
 def _with_answers(history: History, incident: str, known: Circumstances) -> History:

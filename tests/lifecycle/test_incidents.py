@@ -236,6 +236,8 @@ def test_a_table_has_one_open_plan():
         "a hold is a fault": ((A, EMPTY, CONFIRM, DISMISS), ["cancelled"]),
         "that comes again": ((A, EMPTY, CONFIRM, DISMISS, EMPTY), ["cancelled"]),
         "and is no baseline": ((A, EMPTY, CONFIRM, DISMISS, B, CONFIRM), ["cancelled", "active a>b"]),
+        "a hold outlasts an undo": ((*RENAMED, A, EMPTY, CONFIRM), ["cancelled", "new -a -id -x -y -z held"]),
+        "and hides no rename": ((*RENAMED, A, EMPTY, CONFIRM, C, CONFIRM), ["cancelled", "active a>c"]),
         "during an incident": ((*RENAMED, EMPTY, CONFIRM, DISMISS), ["active a>b"]),
         "undo": ((*RENAMED, UNDO), ["cancelled"]),
         "undo spares what is settling": ((*RENAMED, C, UNDO, CONFIRM), ["cancelled", "active b>c"]),

@@ -4,6 +4,10 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 PYTEST_ARGS ?= -n 3 --dist worksteal
 BIN := .venv/bin
 
+# On a slow disk, flushes take half of the tests' time. So their files go to memory, where that has room and can run programs.
+IN_MEMORY = $(shell findmnt -bnro AVAIL,OPTIONS /dev/shm 2>/dev/null | awk '$$1 > 4e9 && !/noexec/ {print "TMPDIR=/dev/shm"; exit}')
+PYTEST = $(if $(TMPDIR),,$(IN_MEMORY)) $(BIN)/pytest $(PYTEST_ARGS)
+
 # Kills at every write, slow repositories, random histories, the repair cases on MariaDB and ClickHouse,
 # `cascade check` on GitLab and Gitea, and moved tables on real input.
 LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py side_by_side.py any_history.py move_histories.py merges.py) tests/warehouses \
@@ -44,17 +48,17 @@ demo: .venv/run.stamp
 	$(BIN)/cascade demo
 
 test: setup setup-end-to-end
-	$(BIN)/pytest $(PYTEST_ARGS) $(addprefix --ignore ,$(LONG_TESTS) tests/real_tools)
+	$(PYTEST) $(addprefix --ignore ,$(LONG_TESTS) tests/real_tools)
 
 test-long: setup setup-end-to-end .venv/airflow.stamp .venv/migrations.stamp
-	$(BIN)/pytest $(PYTEST_ARGS) $(LONG_TESTS) $(QUICK_TOOL_TESTS)
+	$(PYTEST) $(LONG_TESTS) $(QUICK_TOOL_TESTS)
 
 # Also needs Node.js and Java 17.
 test-real-tools: setup setup-end-to-end $(patsubst %,.venv/%.stamp,airflow migrations sqlmesh frames spark dataform cube)
-	$(BIN)/pytest $(PYTEST_ARGS) tests/real_tools
+	$(PYTEST) tests/real_tools
 
 test-pinned-sqlglot: setup .venv/pinned-sqlglot
-	PYTHONPATH="$(CURDIR)/.venv/pinned-sqlglot" $(BIN)/pytest $(PYTEST_ARGS) $(SQL_TESTS)
+	PYTHONPATH="$(CURDIR)/.venv/pinned-sqlglot" $(PYTEST) $(SQL_TESTS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -21,13 +21,15 @@ from cascade_action.git.process import BUILDS
 with ending_programs():
     BUILDS.run(["sh", "-c", "echo; sleep 60 & wait"], 60)
 """
+# It polls, as Cascade does: a signal that comes just before a blocking read is not handled until the read ends.
 FETCH = """
-import sys, threading
+import select, sys, threading
 from cascade_action.cli.signals import ending_programs
 from cascade_action.git.command import Git
 with ending_programs():
     threading.Thread(target=Git().run, args=["ls-remote", sys.argv[1]], daemon=True).start()
-    sys.stdin.read()
+    while not select.select([sys.stdin], [], [], 0.1)[0]:
+        pass
 """
 
 

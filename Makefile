@@ -36,6 +36,8 @@ cube_PACKAGES := @cubejs-backend/schema-compiler@1.7.43
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export DATAHUB_TELEMETRY_ENABLED := false
+# Many container images set it, and each process that a test starts would then compile Cascade again.
+unexport PYTHONDONTWRITEBYTECODE
 
 # uv is much quicker, but only pip knows of a mirror in pip's own settings.
 install_into = $(BIN)/uv pip install --quiet --compile-bytecode --python $(1)/bin/python $(2) \

@@ -6,6 +6,7 @@ from hypothesis import settings
 
 os.environ["DATAHUB_TELEMETRY_ENABLED"] = "false"
 os.environ["DO_NOT_TRACK"] = "1"
+os.environ["no_proxy"] = "127.0.0.1,localhost"  # no proxy reaches loopback, and the search for one is slow
 gc.set_threshold(100_000)  # near what the daemon sets
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -8,11 +8,12 @@ BIN := .venv/bin
 IN_MEMORY = $(shell findmnt -bnro AVAIL,OPTIONS /dev/shm 2>/dev/null | awk '$$1 > 4e9 && !/noexec/ {print "TMPDIR=/dev/shm"; exit}')
 PYTEST = $(if $(TMPDIR),,$(IN_MEMORY)) $(BIN)/pytest $(PYTEST_ARGS)
 
-# Kills at every write, slow repositories, random histories, the repair cases on MariaDB and ClickHouse,
-# `cascade check` on GitLab and Gitea, and moved tables on real input.
-LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py side_by_side.py any_history.py move_histories.py merges.py) tests/warehouses \
-	$(addprefix tests/forge/test_,fronts.py contract.py gitea.py) tests/check/test_stack_rules.py \
-	tests/end_to_end/test_moved_tables.py
+# Kills at every write, faults and outages, slow repositories, histories of several changes, the repair cases on MariaDB
+# and ClickHouse, `cascade check` on GitLab and Gitea, and moved tables on real input.
+LONG_TESTS := $(addprefix tests/reconcile/test_,crashes.py faults.py outages.py side_by_side.py) \
+	$(addprefix tests/reconcile/test_,any_history.py following.py move_histories.py merges.py) \
+	$(addprefix tests/forge/test_,fronts.py contract.py gitea.py) tests/catalog/test_writer_faults.py tests/warehouses \
+	tests/check/test_stack_rules.py tests/end_to_end/test_moved_tables.py
 
 # Patches confirmed by the tools whose files they edit. The others take too long to install for CI.
 QUICK_TOOL_TESTS := $(addprefix tests/real_tools/test_,airflow.py lookml.py migrations.py)
